@@ -1,0 +1,42 @@
+"""Run and check Ascend fused compute and communication (MC2) kernels without NPUs.
+
+This module is the job side. Kernels use `hcclsim.asc` and `hcclsim.reg`, and host tiling
+uses `hcclsim.host`. Every module whose name starts with an underscore is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hcclsim._diagnostics.diagnostic import Diagnostic
+    from hcclsim._diagnostics.errors import SimulationError
+    from hcclsim._job.context import chip
+    from hcclsim._job.group import Group, new_group, world
+    from hcclsim._job.launch import Launch
+    from hcclsim._launcher.run import run
+
+__version__ = "0.1.0"
+__all__ = ["Diagnostic", "Group", "Launch", "SimulationError", "chip", "new_group", "run", "world"]
+
+# Loaded on first use: the command line must set BLAS's thread count before NumPy is imported.
+_HOMES = {
+    "Diagnostic": "_diagnostics.diagnostic",
+    "Group": "_job.group",
+    "Launch": "_job.launch",
+    "SimulationError": "_diagnostics.errors",
+    "chip": "_job.context",
+    "new_group": "_job.group",
+    "run": "_launcher.run",
+    "world": "_job.group",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hcclsim' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"hcclsim.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

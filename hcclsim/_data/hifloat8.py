@@ -1,0 +1,31 @@
+"""HiFloat8, the tapered 8-bit float of arXiv 2409.16626. No array library has it."""
+
+import math
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+# After the sign comes a prefix that says how many bits the exponent takes.
+_EXPONENT_BITS = {"11": 4, "10": 3, "01": 2, "001": 1, "0001": 0}
+_INFINITY = 0x6F
+
+
+@cache
+def values() -> NDArray[np.float32]:
+    """The value of each of the 256 bit patterns."""
+    magnitudes = [_magnitude(code) for code in range(128)]
+    return np.array([*magnitudes, math.nan, *(-each for each in magnitudes[1:])], np.float32)
+
+
+def _magnitude(code: int) -> float:
+    if code == _INFINITY:
+        return math.inf
+    bits = f"{code:07b}"
+    for prefix, width in _EXPONENT_BITS.items():
+        if bits.startswith(prefix):
+            field, fraction = bits[len(prefix) :][:width], bits[len(prefix) + width :]
+            # The exponent is a sign and a magnitude whose leading 1 is not stored.
+            exponent = int("1" + field[1:], 2) * (-1 if field[0] == "1" else 1) if field else 0
+            return math.ldexp(int("1" + fraction, 2), exponent - len(fraction))
+    return math.ldexp(1, code - 23) if code else 0.0

@@ -1,0 +1,187 @@
+"""Explains a deadlock that a scheduler or the coordinator has proved.
+
+Each rank gives its standing: who waits, where, and for whom. Together they form a wait-for
+graph, in which there is always either a party that has left or a cycle.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from hcclsim._diagnostics.diagnostic import Diagnostic, Site, site
+from hcclsim._diagnostics.source import Source
+from hcclsim._diagnostics.wording import party_list, rank_list, series
+from hcclsim._rules.job import DEADLOCK
+
+HOST = "host code"
+_MAX_SITES = 8
+_MAX_CYCLE = 6
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """Why a task is blocked."""
+
+    call: str  # "SyncAll"
+    source: Source
+    needs: Callable[[], Iterable[str]] = tuple  # parties on this rank that have yet to act
+    hint: str = ""
+    meeting: str = ""  # ranks that wait for each other at the same thing give the same name
+    members: Sequence[int] = ()  # the ranks that must come to it
+    idle: bool = False  # it only waits for work, so it is news only if someone needs it
+
+
+Reason = Waiting | Callable[[], Waiting]  # the second, if the account can change meanwhile
+
+
+@dataclass(frozen=True)
+class Waiter:
+    party: str
+    call: str
+    site: Site
+    needs: Sequence[str]
+    hint: str
+    meeting: str
+    members: Sequence[int]
+    idle: bool
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where everything on one rank stands. A party that does not wait has left."""
+
+    rank: int
+    waiters: Sequence[Waiter] = field(default_factory=tuple)
+
+    @classmethod
+    def of(cls, rank: int, blocked: Iterable[tuple[str, Reason]]) -> "Standing":
+        waiters = [
+            Waiter(
+                party,
+                why.call,
+                site(why.source),
+                list(why.needs()),
+                why.hint,
+                why.meeting,
+                list(why.members),
+                why.idle,
+            )
+            for party, reason in blocked
+            for why in [reason() if callable(reason) else reason]
+        ]
+        return cls(rank, waiters)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "Standing":
+        waiters = [Waiter(**{**w, "site": Site._from_dict(w["site"])}) for w in fields["waiters"]]
+        return cls(fields["rank"], waiters)
+
+
+Node = tuple[int, str]  # rank and party; the party is empty for a rank that has ended
+
+
+class _Graph:
+    def __init__(self, standings: Sequence[Standing]) -> None:
+        self.waiters = {(s.rank, w.party): w for s in standings for w in s.waiters}
+        self._by_rank = {standing.rank: standing.waiters for standing in standings}
+        self._present = {(rank, waiter.meeting) for (rank, _), waiter in self.waiters.items()}
+
+    def needs(self, node: Node) -> list[Node]:
+        waiter = self.waiters[node]
+        absent = [rank for rank in waiter.members if (rank, waiter.meeting) not in self._present]
+        local = [(node[0], party) for party in waiter.needs]
+        return local + [(rank, self._stand_in(rank, waiter.party)) for rank in absent]
+
+    def _stand_in(self, rank: int, party: str) -> str:
+        """Who holds up an absent rank: the waiter's counterpart there, or else anyone."""
+        waiters = self._by_rank.get(rank, ())
+        if (rank, party) in self.waiters or not waiters:
+            return party if waiters else ""
+        return min(waiters, key=lambda waiter: waiter.idle).party
+
+    def relevant(self) -> list[Node]:
+        found = {node: None for node, waiter in self.waiters.items() if not waiter.idle}
+        queue = list(found)
+        for node in queue:
+            for needed in self.needs(node):
+                if needed in self.waiters and needed not in found:
+                    found[needed] = None
+                    queue.append(needed)
+        return sorted(found, key=lambda node: node[0])
+
+
+def explain_deadlock(standings: Sequence[Standing]) -> Diagnostic:
+    graph = _Graph(sorted(standings, key=lambda standing: standing.rank))
+    nodes = graph.relevant() or list(graph.waiters)
+    many_ranks = len({rank for node in nodes for rank, _ in (node, *graph.needs(node))}) > 1
+    culprits, message = _missing_party(graph, nodes, many_ranks) or _cycle(graph, nodes, many_ranks)
+    hints = [graph.waiters[node].hint for node in culprits]
+    first_rank, first_party = culprits[0]
+    cores = [party for _, party in nodes if party.rpartition(" ")[2].isdigit()]
+    return Diagnostic(
+        DEADLOCK.name,
+        "error",
+        message,
+        rank=first_rank,
+        core=first_party if first_party in cores else None,
+        sites=_sites(graph, [*culprits, *nodes], many_ranks),
+        hint=next(filter(None, hints), ""),
+        ranks=tuple(sorted({rank for rank, _ in nodes})),
+        cores=tuple(dict.fromkeys(cores)),
+    )
+
+
+def _missing_party(
+    graph: _Graph, nodes: list[Node], many_ranks: bool
+) -> tuple[list[Node], str] | None:
+    for node in nodes:
+        needs = graph.needs(node)
+        gone = [needed for needed in needs if needed not in graph.waiters]
+        subject = f"{_name(node, many_ranks)} waits in {graph.waiters[node].call}"
+        if not needs:
+            return [node], f"{subject}, and nobody is left who could end the wait"
+        if gone:
+            ranks = [rank for rank, party in gone if not party]
+            who = rank_list(ranks) if ranks else party_list(party for _, party in gone)
+            fate = "already ended the job" if ranks else "already left the kernel"
+            return [node], f"{subject} for {who}, which {fate}"
+    return None
+
+
+def _cycle(graph: _Graph, nodes: list[Node], many_ranks: bool) -> tuple[list[Node], str]:
+    path = [nodes[0]]
+    while (following := graph.needs(path[-1])[0]) not in path:
+        path.append(following)
+    cycle = path[path.index(following) :]
+    links = [f"{_name(node, many_ranks)} waits in {graph.waiters[node].call}" for node in cycle]
+    if len(links) == 1:
+        return cycle, f"{links[0]} for something that only it could do, further on"
+    if len(links) > _MAX_CYCLE:
+        links[_MAX_CYCLE - 1 :] = [f"... {len(links) - _MAX_CYCLE} more", links[-1]]
+    lines = [links[0], *(f"-> {link}" for link in links[1:]), "-> and so back to the first"]
+    return cycle, "\n".join(["a cycle of waits; each needs the next to act first", *lines])
+
+
+def _name(node: Node, many_ranks: bool) -> str:
+    rank, party = node
+    if party == HOST:
+        return f"rank {rank}"
+    return f"{party} on rank {rank}" if many_ranks else party
+
+
+def _sites(graph: _Graph, nodes: list[Node], many_ranks: bool) -> tuple[Site, ...]:
+    """One entry for each line where somebody waits, with everyone who waits there."""
+    crowds: dict[tuple[Site, str], list[Node]] = {}
+    for node in dict.fromkeys(nodes):
+        waiter = graph.waiters[node]
+        crowds.setdefault((waiter.site, waiter.call), []).append(node)
+    sites = []
+    for (at, call), crowd in list(crowds.items())[:_MAX_SITES]:
+        parties = {party for _, party in crowd} - {HOST}
+        who = [party_list(parties)] if parties else []
+        who += [rank_list(rank for rank, _ in crowd)] if many_ranks or not parties else []
+        sites.append(replace(at, note=f"{series(who, 'on')}: waiting in {call}"))
+    return tuple(sites)

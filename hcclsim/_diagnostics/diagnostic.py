@@ -1,0 +1,84 @@
+"""A finding, as users, reports and tests see it."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from hcclsim._diagnostics.source import Source, positions
+from hcclsim._rules.rule import Severity
+
+
+@dataclass(frozen=True)
+class Site:
+    """A line of the user's source, and what happens there."""
+
+    file: str
+    line: int
+    note: str = ""
+    callers: tuple[tuple[str, int], ...] = ()  # the lines that led here, innermost first
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    @classmethod
+    def _from_dict(cls, fields: dict[str, Any]) -> "Site":
+        return cls(**{**fields, "callers": tuple(map(tuple, fields["callers"]))})
+
+
+def site(source: Source, note: str = "") -> Site:
+    (file, line), *callers = positions(source) or [("<unknown>", 0)]
+    return Site(file, line, note, tuple(callers))
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One finding. `rank` and `core` saw it first; `ranks` and `cores` list all that did."""
+
+    rule: str
+    severity: Severity
+    message: str
+    rank: int | None = None
+    core: str | None = None  # "AIV 3"
+    sites: tuple[Site, ...] = ()
+    hint: str = ""
+    ranks: tuple[int, ...] = ()
+    cores: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        from hcclsim._diagnostics.render import render
+
+        return render([self])
+
+    def _to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def _from_dict(cls, fields: dict[str, Any]) -> "Diagnostic":
+        tuples = {
+            "sites": tuple(map(Site._from_dict, fields["sites"])),
+            "ranks": tuple(fields["ranks"]),
+            "cores": tuple(fields["cores"]),
+        }
+        return cls(**{**fields, **tuples})
+
+
+def identity(diagnostic: Diagnostic) -> object:
+    """What makes two findings the same one, though their cores and addresses differ."""
+    lines = frozenset((at.file, at.line) for at in diagnostic.sites)
+    return diagnostic.rule, diagnostic.severity, lines or diagnostic.message
+
+
+def merge(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Fold repeats into their first occurrence. Errors come last, where the eye lands."""
+    repeats: dict[object, list[Diagnostic]] = {}
+    for diagnostic in diagnostics:
+        repeats.setdefault(identity(diagnostic), []).append(diagnostic)
+    merged = [
+        replace(
+            same[0],
+            ranks=tuple(sorted({rank for each in same for rank in each.ranks})),
+            cores=tuple(dict.fromkeys(core for each in same for core in each.cores)),
+        )
+        for same in repeats.values()
+    ]
+    return sorted(merged, key=lambda diagnostic: diagnostic.severity == "error")

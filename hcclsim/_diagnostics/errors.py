@@ -1,0 +1,89 @@
+"""The exceptions that end a launch or a job, and tracebacks without the simulator's frames."""
+
+import sys
+import traceback
+from collections.abc import Iterable, Iterator
+from types import TracebackType
+from typing import Any
+
+from hcclsim._data.usage import UsageError
+from hcclsim._diagnostics.diagnostic import Diagnostic
+from hcclsim._diagnostics.render import printable, render, wants_colour
+from hcclsim._diagnostics.source import is_ours
+
+
+class SimulationError(Exception):
+    """A launch or a job broke a rule. `diagnostics` holds its errors and warnings."""
+
+    __module__ = "hcclsim"
+
+    def __init__(self, diagnostics: Iterable[Diagnostic], _footer: str = "") -> None:
+        self.diagnostics = list(diagnostics)
+        self._footer = _footer
+        super().__init__(self.diagnostics, _footer)
+
+    def __str__(self) -> str:
+        return self._render(colour=False)
+
+    def _render(self, colour: bool) -> str:
+        return f"{render(self.diagnostics, colour)}\n\n{printable(self._footer)}".strip()
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this instead of a traceback."""
+        return self._render(colour=True).splitlines()
+
+
+class Abort(BaseException):
+    """Unwinds a launch that cannot go on. `except Exception` in a kernel does not stop it."""
+
+
+def is_our_bug(error: BaseException) -> bool:
+    """Whether hcclsim's own code failed, rather than the user's or a check of ours."""
+    if not isinstance(error, Exception) or isinstance(error, UsageError | SimulationError):
+        return False
+    if isinstance(error, MemoryError | RecursionError):
+        return False
+    files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return bool(files) and is_ours(files[-1])
+
+
+def user_traceback(error: BaseException) -> traceback.TracebackException:
+    """The traceback that the user's code alone would have printed."""
+    summary = traceback.TracebackException.from_exception(error)
+    for each in _chain(summary):
+        each.stack[:] = [frame for frame in each.stack if not is_ours(frame.filename)]
+    return summary
+
+
+def format_traceback(summary: traceback.TracebackException) -> str:
+    return "".join(summary.format()).replace(f"{UsageError.__module__}.", "").rstrip()
+
+
+def _chain(summary: traceback.TracebackException | None) -> Iterator[traceback.TracebackException]:
+    if summary:
+        yield summary
+        for linked in (summary.__cause__, summary.__context__, *(summary.exceptions or ())):
+            yield from _chain(linked)
+
+
+def report_uncaught_errors() -> None:
+    """Make a plain `python job.py` print our reports without a traceback of ours."""
+    previous = sys.excepthook
+    if getattr(previous, "__module__", None) == __name__:
+        return
+
+    def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> Any:
+        if isinstance(error, SimulationError):
+            print(error._render(wants_colour(sys.stderr)), file=sys.stderr)
+        elif is_our_bug(error):
+            previous(kind, error, trace)
+            print(f"\n{OUR_BUG}", file=sys.stderr)
+        elif previous is sys.__excepthook__ and isinstance(error, Exception):
+            print(format_traceback(user_traceback(error)), file=sys.stderr)
+        else:
+            previous(kind, error, trace)
+
+    sys.excepthook = hook
+
+
+OUR_BUG = "This is a bug in hcclsim, not in your code. Please report it with this traceback."

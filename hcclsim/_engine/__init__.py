@@ -1,0 +1,1 @@
+"""Scheduling, virtual time and happens-before. Nothing here knows about Ascend."""

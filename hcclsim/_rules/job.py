@@ -1,0 +1,90 @@
+"""Rules about a whole job or launch."""
+
+from hcclsim._rules.rule import Example, Rule
+
+INTERNAL_ERROR = "internal-error"  # not a rule that a user can break: a bug of ours
+
+DEADLOCK = Rule(
+    "deadlock",
+    "error",
+    "Cores, servers or ranks wait for each other, or for one that has left.",
+    "Everything spins until a timeout ends the job, by default after 1836 seconds.",
+    Example(
+        "vector",
+        """
+        - if core < 3:
+        !     asc.sync_all()
+        + asc.sync_all()
+        """,
+        blocks=4,
+        kernel_type="MIX_AIV_1_0",
+    ),
+    fatal=True,
+)
+
+RANK_FAILED = Rule(
+    "rank-failed",
+    "error",
+    "A rank raised an exception, exited with a non-zero status, or was killed.",
+    "The other ranks wait for it in their next collective until they time out.",
+    Example(
+        "job",
+        """
+        ! share = 8 // world.rank
+        + share = 8 // world.size
+          world.barrier()
+        """,
+        ranks=2,
+    ),
+    fatal=True,
+)
+
+TIMEOUT = Rule(
+    "timeout",
+    "error",
+    "The job ran past --timeout. This is for endless loops, which cannot be proved endless.",
+    "The kernel runs until the runtime's own timeout kills it.",
+    Example(
+        "vector",
+        """
+          done = 0
+        ! while done != 100: done += 64
+        + while done < 100: done += 64
+        """,
+        options={"timeout": 2},
+    ),
+    fatal=True,
+)
+
+UNSUPPORTED = Rule(
+    "unsupported",
+    "error",
+    "The chip lacks this call, type or mode.",
+    "The kernel does not compile, or the call's effect is undefined.",
+    Example(
+        "vector",
+        """
+        ! asc.duplicate(u.reinterpret_cast(asc.int8), 0, 256)
+        + asc.duplicate(u.reinterpret_cast(asc.int16), 0, 128)
+        """,
+        options={"chip": "A3"},
+    ),
+    fatal=True,
+)
+
+WRONG_CORE = Rule(
+    "wrong-core",
+    "error",
+    "A cube core does vector work, or a vector core does cube work.",
+    "Undefined; many such calls silently do nothing.",
+    Example(
+        "vector",
+        """
+        ! asc.duplicate(u, 0.0, 64)
+        + if asc.ascend_is_aiv():
+        +     asc.duplicate(u, 0.0, 64)
+        """,
+        kernel_type="MIX_AIC_1_2",
+    ),
+    fatal=True,
+)

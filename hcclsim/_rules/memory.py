@@ -1,0 +1,133 @@
+"""Rules about addresses, contents and races."""
+
+from hcclsim._rules.rule import Example, Rule
+
+OUT_OF_BOUNDS = Rule(
+    "out-of-bounds",
+    "error",
+    "An access leaves its GM allocation, or the local memory.",
+    "In GM it silently hits a neighbour, or faults. Beyond a local memory it faults (inferred).",
+    Example(
+        "vector",
+        """
+        ! asc.data_copy(u, x[224], 64)
+        + asc.data_copy(u, x[224], 32)
+        """,
+    ),
+    fatal=True,
+)
+
+BUFFER_OVERRUN = Rule(
+    "buffer-overrun",
+    "error",
+    "An access leaves the local buffer that its tensor was given.",
+    "It silently reads or overwrites the next buffer.",
+    Example(
+        "vector",
+        """
+          pipe, queue = asc.TPipe(), asc.TQue(TPosition.VECIN, 1)
+        - pipe.init_buffer(queue, 1, 16)
+        + pipe.init_buffer(queue, 1, 16 * asc.float32.sizeof())
+        > asc.data_copy(queue.alloc_tensor(asc.float32), x, 16)
+        """,
+    ),
+)
+
+LOCAL_MEMORY_FULL = Rule(
+    "local-memory-full",
+    "error",
+    "A core's buffers add up to more than its local memory.",
+    "The first access beyond the memory faults (inferred).",
+    Example(
+        "vector",
+        """
+          pipe, queue = asc.TPipe(), asc.TQue(TPosition.VECIN, 1)
+        ! pipe.init_buffer(queue, 2, 128 * 1024)
+        + pipe.init_buffer(queue, 2, 64 * 1024)
+        """,
+    ),
+    fatal=True,
+)
+
+MISALIGNED = Rule(
+    "misaligned",
+    "error",
+    "A local address is not a multiple of 32 bytes, or a GM address not of its element's size.",
+    "The core raises an exception (inferred).",
+    Example(
+        "vector",
+        """
+        ! asc.data_copy(u[4], x, 32)
+        + asc.data_copy(u[8], x, 32)
+        """,
+    ),
+)
+
+USE_AFTER_FREE = Rule(
+    "use-after-free",
+    "error",
+    "A queue's tensor is used after FreeTensor.",
+    "The access races with the buffer's next owner (inferred).",
+    Example(
+        "vector",
+        """
+          pipe, queue = asc.TPipe(), asc.TQue(TPosition.VECOUT, 1)
+          pipe.init_buffer(queue, 1, 256)
+          t = queue.alloc_tensor(asc.float32)
+        - queue.free_tensor(t)
+        > asc.duplicate(t, 0.0, 64)
+        + queue.free_tensor(t)
+        """,
+    ),
+)
+
+UNINITIALISED_DATA = Rule(
+    "uninitialised-data",
+    "error",
+    "Bytes that were never given a value reach GM or scalar code. Only loading them is harmless.",
+    "Local memory holds whatever the last kernel left, so the results vary.",
+    Example(
+        "vector",
+        """
+        - asc.duplicate(u, 1.0, 60)
+        + asc.duplicate(u, 1.0, 64)
+          asc.pipe_barrier(PipeID.PIPE_ALL)
+        > asc.data_copy(y, u, 64)
+        """,
+    ),
+)
+
+PIPE_RACE = Rule(
+    "pipe-race",
+    "error",
+    "Two instructions of one core touch the same bytes, one writes, and nothing orders them.",
+    "Pipes run at once, and even copies on one pipe overlap, so the data depends on timing.",
+    Example(
+        "vector",
+        """
+        > asc.data_copy(u, x, 64)
+        + asc.set_flag(HardEvent.MTE2_MTE3)
+        + asc.wait_flag(HardEvent.MTE2_MTE3)
+        > asc.data_copy(y, u, 64)
+        """,
+    ),
+)
+
+CORE_RACE = Rule(
+    "core-race",
+    "error",
+    "Two cores touch the same bytes of GM, one writes, and nothing orders them.",
+    "The data depends on which core is faster.",
+    Example(
+        "vector",
+        """
+          asc.duplicate(u, core, 64)
+          asc.pipe_barrier(PipeID.PIPE_ALL)
+        > asc.data_copy(y[64 * core], u, 64)
+        + asc.sync_all()
+        > asc.data_copy(v, y[64 * (1 - core)], 64)
+        """,
+        blocks=2,
+        kernel_type="MIX_AIV_1_0",
+    ),
+)

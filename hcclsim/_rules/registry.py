@@ -1,0 +1,26 @@
+"""All rules by topic and by name."""
+
+from hcclsim._data.usage import UsageError, suggestion
+from hcclsim._rules import hccl, job, matmul, memory, movement, register, sync
+from hcclsim._rules.rule import Rule
+
+TOPICS = {
+    title: [rule for rule in vars(module).values() if isinstance(rule, Rule)]
+    for title, module in {
+        "Jobs and launches": job,
+        "Memory and races": memory,
+        "Copies and vector instructions": movement,
+        "Pipes, queues and flags": sync,
+        "Hccl": hccl,
+        "Matmul": matmul,
+        "Vector functions": register,
+    }.items()
+}
+RULES = {rule.name: rule for rules in TOPICS.values() for rule in rules}
+
+
+def find_rule(name: str) -> Rule:
+    if name not in RULES:
+        advice = suggestion(name, RULES) or "; `hcclsim explain` lists them"
+        raise UsageError(f"there is no rule {name!r}{advice}")
+    return RULES[name]

@@ -1,0 +1,192 @@
+"""The jobs around the rules' examples. An example fills the `...` line of one."""
+
+import re
+import textwrap
+from typing import NamedTuple
+
+from hcclsim._rules.rule import Example
+
+
+class Scaffold(NamedTuple):
+    setting: str  # what a reader must know to follow an example
+    code: str
+
+
+_IMPORTS = """\
+import numpy as np
+
+import hcclsim
+from hcclsim import asc, host, reg
+from hcclsim.asc import CubeFormat, HardEvent, PipeID, TPosition
+
+world = hcclsim.world()
+
+
+def gm(address):
+    tensor = asc.GlobalTensor()
+    tensor.set_global_buffer(address)
+    return tensor
+
+"""
+
+_HCCL_TILING = """
+FP32, SUM = asc.HcclDataType.HCCL_DATA_TYPE_FP32, asc.HcclReduceOp.HCCL_REDUCE_SUM
+CMD = asc.HcclCMDType
+
+
+class Tiling(asc.Struct):
+    init: asc.Mc2InitTiling
+    reduce: asc.Mc2CcTiling
+    gather: asc.Mc2CcTiling
+
+
+REDUCE, GATHER = asc.offsetof(Tiling, "reduce"), asc.offsetof(Tiling, "gather")
+tiling = Tiling()
+"""
+
+_HCCL_FILL = """
+config = host.Mc2CcTilingConfig(world.name, CMD.HCCL_CMD_ALLREDUCE, "AllReduce=level0:ring")
+config.get_tiling(tiling.init)
+config.get_tiling(tiling.reduce)
+config.set_op_type(CMD.HCCL_CMD_ALLGATHER)
+config.set_alg_config("AllGather=level0:ring")
+config.get_tiling(tiling.gather)
+
+"""
+
+_HCCL_KERNEL = """
+@asc.jit(kernel_type=asc.KernelType.KERNEL_TYPE)
+def kernel(x, y, tiling):
+"""
+
+_HCCL_START = """\
+    hccl = asc.Hccl()
+    hccl.init_v2(asc.get_hccl_context(0), tiling)
+    hccl.set_cc_tiling_v2(REDUCE)
+    hccl.set_cc_tiling_v2(GATHER)
+"""
+
+_HCCL_LAUNCH = """
+
+kernel[BLOCKS](np.ones(256, np.float32), np.zeros(256, np.float32), tiling)
+"""
+
+_HCCL_TERMS = "x and y are addresses of 256 floats. The tiling has entries at REDUCE and GATHER."
+
+_CUBE_TILER = """
+half = asc.MatmulType(TPosition.GM, CubeFormat.ND, asc.float16)
+tiling = asc.TCubeTiling()
+tiler = host.MatmulApiTiling(host.get_ascendc_platform())
+for set_type in (tiler.set_a_type, tiler.set_b_type, tiler.set_c_type, tiler.set_bias_type):
+    set_type(TPosition.GM, CubeFormat.ND, asc.float16)
+tiler.set_shape(64, 64, 64)
+"""
+
+_CUBE_KERNEL = """
+
+@asc.jit(kernel_type=asc.KernelType.KERNEL_TYPE)
+def kernel(a, b, c, tiling):
+    a, b, c = gm(a), gm(b), gm(c)
+    pipe, mm = asc.TPipe(), asc.Matmul(half, half, half)
+    asc.register_matmul(pipe, asc.get_sys_workspace(), mm, tiling)
+"""
+
+_CUBE_LAUNCH = """
+
+kernel[BLOCKS](*(np.ones((64, 64), np.float16) for _ in range(3)), tiling)
+"""
+
+SCAFFOLDS = {
+    "job": Scaffold("This is host code, and world is hcclsim.world().", "\n...\n"),
+    "vector": Scaffold(
+        "This is a kernel. x and y are GlobalTensors of 256 floats, u and v are LocalTensors of "
+        "64, and core is the block index.",
+        """
+@asc.jit(kernel_type=asc.KernelType.KERNEL_TYPE)
+def kernel(x, y):
+    x, y, core = gm(x), gm(y), asc.get_block_idx()
+    u, v = (asc.LocalTensor(asc.float32, TPosition.VECIN, at, 64) for at in (4096, 4352))
+    ...
+
+
+kernel[BLOCKS](np.ones(256, np.float32), np.zeros(256, np.float32))
+""",
+    ),
+    "hccl": Scaffold(
+        f"This is a kernel that has initialised hccl and set both entries. {_HCCL_TERMS}",
+        f"{_HCCL_TILING}{_HCCL_FILL}{_HCCL_KERNEL}{_HCCL_START}    ...\n{_HCCL_LAUNCH}",
+    ),
+    "hccl set-up": Scaffold(
+        f"This is a kernel. {_HCCL_TERMS}",
+        f"{_HCCL_TILING}{_HCCL_FILL}{_HCCL_KERNEL}    ...\n{_HCCL_LAUNCH}",
+    ),
+    "hccl host": Scaffold(
+        "This is host code. The tiling has the members init, reduce and gather.",
+        f"{_HCCL_TILING}...\n",
+    ),
+    "hccl tiling": Scaffold(
+        "This is host code that fills the tiling of a kernel with one AllReduce, set at REDUCE.",
+        f"""{_HCCL_TILING}...
+
+{_HCCL_KERNEL}    hccl = asc.Hccl()
+    hccl.init_v2(asc.get_hccl_context(0), tiling)
+    hccl.set_cc_tiling_v2(REDUCE)
+    hccl.all_reduce(x, y, 64, FP32, SUM, commit=True)
+    hccl.finalize()
+{_HCCL_LAUNCH}""",
+    ),
+    "matmul": Scaffold(
+        "This is a kernel. mm is registered with a tiling for a, b and c, which are GlobalTensors "
+        "of 64 x 64 halves.",
+        f"{_CUBE_TILER}tiler.enable_bias(True)\ntiler.get_tiling(tiling)\n{_CUBE_KERNEL}    ...\n"
+        f"{_CUBE_LAUNCH}",
+    ),
+    "matmul tiling": Scaffold(
+        "This is host code. tiler has the types and shape of a 64 x 64 x 64 product of halves, "
+        "which a kernel then computes with tiling.",
+        f"""{_CUBE_TILER}...
+{_CUBE_KERNEL}    mm.set_tensor_a(a)
+    mm.set_tensor_b(b)
+    mm.iterate_all(c)
+{_CUBE_LAUNCH}""",
+    ),
+    "vector function": Scaffold(
+        "This is a vector function. src and dst are LocalTensors of 1024 floats, r is a "
+        "vector_float, and mask has all lanes.",
+        """
+@reg.simd_vf
+def function(dst, src):
+    r, mask = reg.vector_float(), reg.asc_create_mask_b32(reg.PAT_ALL)
+    ...
+
+
+@asc.jit
+def kernel():
+    src, dst = (asc.LocalTensor(asc.float32, TPosition.VECIN, at, 1024) for at in (0, 4096))
+    asc.duplicate(src, 1.0, 1024)
+    function(dst, src)
+
+
+kernel[BLOCKS]()
+""",
+    ),
+}
+
+
+def setting(example: Example) -> str:
+    scaffold = SCAFFOLDS[example.scaffold]
+    if "KERNEL_TYPE" not in scaffold.code:
+        return scaffold.setting
+    return f"{scaffold.setting} It is launched as {example.kernel_type}[{example.blocks}]."
+
+
+def program(example: Example, repaired: bool) -> str:
+    """One version of an example, as a whole job."""
+    code = SCAFFOLDS[example.scaffold].code
+    code = code.replace("KERNEL_TYPE", example.kernel_type).replace("BLOCKS", str(example.blocks))
+    before, _, after = code.partition("...\n")
+    head = before.rstrip(" ")
+    body = textwrap.indent("\n".join(example.lines(repaired)) + "\n", before[len(head) :])
+    if example.reported_at and not repaired:
+        after = re.sub(f"({re.escape(example.reported_at)}.*)", r"\1  # reported", after)
+    return _IMPORTS + head + body + after
