@@ -1,0 +1,120 @@
+"""Moves the data of collectives, for host code and for the Hccl server alike.
+
+Long buffers go in rounds of one window per piece, which bounds the memory in flight. Each rank
+receives every rank's copy of its own slice, and combines them in the schedule's order.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hcclsim._comm.meeting import Meeting
+from hcclsim._comm.schedules import Schedule, reductions
+from hcclsim._data.arithmetic import ceil_div
+from hcclsim._data.dtypes import Array, Bytes
+from hcclsim._device.numerics import OPERATORS
+
+
+@dataclass(frozen=True)
+class Reduction:
+    plan: Schedule
+    op: str
+    dtype: np.dtype[np.generic]
+    widen: Callable[[Array], Array] | None = None  # applied to each rank's values first
+
+    def fold(self, pieces: Sequence[Bytes], rank: int, first: int, slice_length: int) -> Array:
+        """Combine the ranks' elements of slice `rank`, from element `first` on."""
+        operands: list[Array] = [piece.view(self.dtype) for piece in pieces]
+        if self.widen:
+            operands = [self.widen(operand) for operand in operands]
+        result = np.empty_like(operands[0])
+        lane_length = ceil_div(slice_length, self.plan.lanes)
+        for lane in range(self.plan.lanes):
+            part = slice(
+                max(lane * lane_length - first, 0), max((lane + 1) * lane_length - first, 0)
+            )
+            if result[part].size:
+                order = reductions(self.plan, rank * self.plan.lanes + lane)
+                self._combine([operand[part] for operand in operands], order, result[part])
+        return result
+
+    def _combine(self, partials: list[Array], order: list[tuple[int, int]], out: Array) -> None:
+        if not order:
+            out[...] = partials[0]
+            return
+        ours: set[int] = set()  # partial results that may be overwritten, unlike the inputs
+        with np.errstate(all="ignore"):
+            for index, (src, dst) in enumerate(order, 1):
+                spare = next((partials[rank] for rank in (dst, src) if rank in ours), None)
+                target = out if index == len(order) or not ours else spare
+                partials[dst] = OPERATORS[self.op](partials[dst], partials[src], out=target)
+                ours.add(dst)
+
+
+def _windows(meeting: Meeting, window: int) -> Iterator[slice]:
+    """The first swap tells every rank how many rounds there are."""
+    start = 0
+    while start == 0 or start < meeting.longest:
+        yield slice(start, start + window)
+        start += window
+
+
+def all_to_all(meeting: Meeting, send: Sequence[Bytes], recv: Sequence[Bytes | None]) -> None:
+    """`recv[i]` gets what rank i has in `send` for this rank; None discards it."""
+    longest = max(block.size for block in send)
+    for window in _windows(meeting, meeting.window()):
+        _store(meeting.swap([block[window] for block in send], longest), recv, window)
+    meeting.close()
+
+
+def all_gather(meeting: Meeting, send: Bytes, recv: Sequence[Bytes | None]) -> None:
+    for window in _windows(meeting, meeting.window(same_piece=True)):
+        _store(meeting.swap([send[window]] * meeting.size, send.size), recv, window)
+    meeting.close()
+
+
+def broadcast(meeting: Meeting, send: Bytes, root: int) -> Bytes:
+    """Only the root knows the length; `send` is empty elsewhere."""
+    parts = [
+        meeting.swap([send[window]] * meeting.size, send.size)[root].copy()
+        for window in _windows(meeting, meeting.window(same_piece=True))
+    ]
+    meeting.close()
+    return np.concatenate(parts)
+
+
+def reduce_scatter(
+    meeting: Meeting, reduction: Reduction, send: Sequence[Bytes], recv: Bytes
+) -> None:
+    for first, result in _reduce_own_slice(meeting, reduction, send):
+        recv[first * result.itemsize :][: result.nbytes] = result.view(np.uint8)
+    meeting.close()
+
+
+def all_reduce(meeting: Meeting, reduction: Reduction, send: Bytes, recv: Bytes) -> None:
+    itemsize = reduction.dtype.itemsize
+    length = ceil_div(send.size // itemsize, meeting.size) * itemsize
+    slices = [slice(rank * length, (rank + 1) * length) for rank in range(meeting.size)]
+    targets = [recv[each] for each in slices]
+    for first, result in _reduce_own_slice(meeting, reduction, [send[each] for each in slices]):
+        window = slice(first * itemsize, first * itemsize + meeting.window())
+        _store(meeting.swap([result.view(np.uint8)] * meeting.size), targets, window)
+    meeting.close()
+
+
+def _reduce_own_slice(
+    meeting: Meeting, reduction: Reduction, slices: Sequence[Bytes]
+) -> Iterator[tuple[int, Array]]:
+    itemsize = reduction.dtype.itemsize
+    for window in _windows(meeting, meeting.window()):
+        pieces = meeting.swap([each[window] for each in slices], slices[0].size)
+        first = window.start // itemsize
+        length = slices[meeting.rank].size // itemsize
+        yield first, reduction.fold(pieces, meeting.rank, first, length)
+
+
+def _store(pieces: Sequence[Bytes], blocks: Sequence[Bytes | None], window: slice) -> None:
+    for piece, block in zip(pieces, blocks, strict=True):
+        if block is not None:
+            block[window] = piece

@@ -1,0 +1,1 @@
+"""The kernel's Hccl: a client on each core, and a server for each group."""

@@ -1,0 +1,86 @@
+"""The collectives that a kernel can prepare, and which bytes each turn touches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hcclsim._comm.schedules import Pattern
+from hcclsim._data.dtypes import DataType
+from hcclsim._data.hccl import HcclCMDType
+from hcclsim._device.memory import Pointer
+
+
+class Operation(NamedTuple):
+    name: str
+    command: HcclCMDType
+    pattern: Pattern
+    config_name: str  # as algConfig spells it
+    sends_blocks: bool  # the buffer has a block for each rank, rather than one in all
+    receives_blocks: bool
+
+    @property
+    def reduces(self) -> bool:
+        return self.pattern in ("all_reduce", "reduce_scatter")
+
+
+_CMD = HcclCMDType
+ALL_REDUCE = Operation(
+    "AllReduce", _CMD.HCCL_CMD_ALLREDUCE, "all_reduce", "AllReduce", False, False
+)
+ALL_GATHER = Operation("AllGather", _CMD.HCCL_CMD_ALLGATHER, "all_gather", "AllGather", False, True)
+REDUCE_SCATTER = Operation(
+    "ReduceScatter", _CMD.HCCL_CMD_REDUCE_SCATTER, "reduce_scatter", "ReduceScatter", True, False
+)
+ALL_TO_ALL = Operation("AlltoAll", _CMD.HCCL_CMD_ALLTOALL, "all_to_all", "AlltoAll", True, True)
+ALL_TO_ALL_V = Operation("AlltoAllV", _CMD.HCCL_CMD_ALLTOALLV, "all_to_all", "AlltoAll", True, True)
+
+
+class Run(NamedTuple):
+    """Equal blocks at a constant distance, as one access."""
+
+    pointer: Pointer
+    length: int
+    rows: int = 1
+    pitch: int = 0
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One buffer of a Prepare. Counts and displacements are in elements, one for each block."""
+
+    base: Pointer  # of the collective's element type
+    counts: Sequence[int]
+    displacements: Sequence[int]
+
+    @classmethod
+    def strided(cls, base: Pointer, count: int, stride: int, blocks: int) -> "Layout":
+        return cls(base, (count,) * blocks, range(0, blocks * (stride or count), stride or count))
+
+    def blocks(self, turn: int = 0, turns: int = 1) -> list[Run]:
+        """Each block advances by its own count per turn, never by the stride."""
+        size = self.base.dtype.sizeof()
+        return [
+            Run(self.base.advance(start + turn * count), count * turns * size)
+            for start, count in zip(self.displacements, self.counts, strict=True)
+        ]
+
+    def runs(self, turn: int = 0, turns: int = 1) -> list[Run]:
+        """The same bytes as `blocks`, in as few accesses as possible."""
+        if not isinstance(self.displacements, range):
+            return [run for run in self.blocks(turn, turns) if run.length]
+        size, count = self.base.dtype.sizeof(), self.counts[0]
+        pitch = self.displacements.step * size
+        return [Run(self.base.advance(turn * count), count * turns * size, len(self.counts), pitch)]
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of one Prepare."""
+
+    operation: Operation
+    send: Layout
+    recv: Layout
+    dtype: DataType
+    reduce_op: str | None
+    stride: int
+    repeat: int

@@ -1,0 +1,107 @@
+"""Checks that the ranks of a group have come to the same collective."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from hcclsim._diagnostics.diagnostic import Diagnostic, Site
+from hcclsim._diagnostics.wording import rank_list, series
+from hcclsim._rules.hccl import COLLECTIVE_DIFFERS, COLLECTIVE_MISMATCH
+from hcclsim._rules.rule import Rule
+
+_MAX_FACTIONS = 4
+
+
+class Intent(NamedTuple):
+    """What one rank believes that the collective is."""
+
+    op: str
+    terms: dict[str, Any]  # must be equal on all ranks; None agrees with anything
+    site: Site
+    soft_terms: dict[str, Any] | None = None  # hardware tolerates a difference
+    send_counts: Sequence[int] = ()  # AlltoAllV
+    recv_counts: Sequence[int] = ()
+
+    def to_list(self) -> list[Any]:
+        return [self.op, self.terms, (self.site.file, self.site.line, self.site.callers), *self[3:]]
+
+    @classmethod
+    def from_list(cls, fields: list[Any]) -> "Intent":
+        op, terms, (file, line, callers), *rest = fields
+        return cls(op, terms, Site(file, line, "", tuple(map(tuple, callers))), *rest)
+
+
+def compare(intents: dict[int, Intent], what: str) -> Diagnostic | None:
+    """`intents` is keyed by world rank, in group order. `what` names the collective."""
+    given = {k: v for each in intents.values() for k, v in each.terms.items() if v is not None}
+    terms = {
+        rank: {"op": each.op} | {k: given.get(k) if v is None else v for k, v in each.terms.items()}
+        for rank, each in intents.items()
+    }
+    if found := _odd_ranks(COLLECTIVE_MISMATCH, intents, terms, what):
+        return replace(found, hint="every rank must issue the same collectives in the same order")
+    if found := _unequal_counts(intents, what):
+        return found
+    soft_terms = {rank: each.soft_terms or {} for rank, each in intents.items()}
+    if found := _odd_ranks(COLLECTIVE_DIFFERS, intents, soft_terms, what):
+        return replace(found, hint="turns are matched one by one, each with its own rank's stride")
+    return None
+
+
+def _odd_ranks(
+    rule: Rule, intents: dict[int, Intent], terms: dict[int, dict[str, Any]], what: str
+) -> Diagnostic | None:
+    first = next(iter(terms.values()))
+    if all(each == first for each in terms.values()):
+        return None
+    by_terms: dict[str, list[int]] = {}
+    for rank in sorted(terms):
+        by_terms.setdefault(repr(terms[rank]), []).append(rank)
+    majority, *minorities = sorted(by_terms.values(), key=lambda ranks: -len(ranks))
+    usual, unusual = terms[majority[0]], terms[minorities[0][0]]
+    keys = [key for key in usual if usual[key] != unusual.get(key)]
+    keys = keys[:1] if keys[:1] in (["op"], ["repeat"]) else keys
+
+    def claim(ranks: list[int]) -> str:
+        values = series([f"{key} {terms[ranks[0]].get(key)}" for key in keys])
+        return f"{rank_list(ranks)} {'have' if ranks[1:] else 'has'} {values}"
+
+    def line(ranks: list[int]) -> Site:
+        intent = intents[ranks[0]]
+        shown = {**intent.terms, **(intent.soft_terms or {})}
+        details = ", ".join(f"{key} {value}" for key, value in shown.items() if value is not None)
+        return replace(intent.site, note=f"{rank_list(ranks)}: {intent.op}({details})")
+
+    return Diagnostic(
+        rule.name,
+        rule.severity,
+        f"ranks disagree on {what}: {claim(minorities[0])}, but {claim(majority)}",
+        rank=minorities[0][0],
+        sites=tuple(map(line, [*minorities[: _MAX_FACTIONS - 1], majority])),
+        ranks=tuple(sorted(rank for ranks in minorities for rank in ranks)),
+    )
+
+
+def _unequal_counts(intents: dict[int, Intent], what: str) -> Diagnostic | None:
+    ranks = list(intents)
+    for source, sender in enumerate(intents.values()):
+        for target, sent in enumerate(sender.send_counts):
+            receiver = intents[ranks[target]]
+            if sent != (expected := receiver.recv_counts[source]):
+                giver, taker = ranks[source], ranks[target]
+                return Diagnostic(
+                    COLLECTIVE_MISMATCH.name,
+                    "error",
+                    f"ranks disagree on {what}: rank {giver} sends {sent} elements to "
+                    f"rank {taker}, which expects {expected}",
+                    rank=taker,
+                    sites=(
+                        replace(sender.site, note=f"rank {giver}: sendCounts[{target}] = {sent}"),
+                        replace(
+                            receiver.site, note=f"rank {taker}: recvCounts[{source}] = {expected}"
+                        ),
+                    ),
+                    hint="exchange the counts first, for example with group.all_to_all on the host",
+                    ranks=tuple(sorted({giver, taker})),
+                )
+    return None

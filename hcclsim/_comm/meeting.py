@@ -1,0 +1,156 @@
+"""One collective's traffic: a few swaps, in each of which every rank gives every rank a piece.
+
+A swap is one round trip through the group's first rank, which also compares the ranks' intents
+and agrees the start time. Small pieces ride in those messages. Large ones lie in shared memory,
+or go straight to their receivers, and only a notice takes the round trip.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hcclsim._comm.matching import Intent, compare
+from hcclsim._comm.postbox import Postbox
+from hcclsim._comm.staging import TRAY_BYTES, Staging
+from hcclsim._data.arithmetic import round_up
+from hcclsim._data.dtypes import Bytes
+from hcclsim._diagnostics.deadlock import Waiting
+from hcclsim._diagnostics.diagnostic import Diagnostic
+from hcclsim._diagnostics.errors import Abort
+from hcclsim._diagnostics.findings import Findings
+from hcclsim._diagnostics.source import Source
+from hcclsim._rules.registry import RULES
+
+_INLINE_BYTES = 64 << 10  # per rank and swap
+_ALIGNMENT = 64
+_NOTHING = np.empty(0, np.uint8)
+
+Parcel = bytes | list[int] | None  # the piece, its [start, length] in staging, or sent apart
+
+
+@dataclass(frozen=True)
+class Stream:
+    """A group's ordered sequence of collectives."""
+
+    postbox: Postbox
+    key: str
+    title: str  # "group 'tp'"
+    members: Sequence[int]  # world ranks
+    trays: int = 0  # the first of its two staging trays
+
+    @property
+    def rank(self) -> int:
+        return self.members.index(self.postbox.rank)
+
+
+class Meeting:
+    def __init__(
+        self, stream: Stream, intent: Intent, source: Source, findings: Findings, time: int = 0
+    ) -> None:
+        self.size = len(stream.members)
+        self.rank = stream.rank
+        self.time = time  # after the first swap, when the last rank arrived
+        self.longest = 0  # after the first swap, the longest piece that any rank announced
+        self.terms = intent.terms  # after the first swap, with other ranks' values for None
+        self.uneven = False  # the ranks differ in a way that hardware tolerates
+        self._stream = stream
+        self._intent = intent
+        self._findings = findings
+        self._position = stream.postbox.next_position(stream.key)
+        self._key = f"{stream.key}/{self._position}"
+        self._swaps = 0
+        self._staged = False
+        self._why = Waiting(
+            f"{intent.op} (number {self._position} on {stream.title})",
+            source,
+            hint="every rank of a group must take part in each of its collectives, in one order",
+            meeting=self._key,
+            members=stream.members,
+        )
+
+    def window(self, same_piece: bool = False) -> int:
+        """The most bytes that one piece of a swap may have."""
+        return TRAY_BYTES // (1 if same_piece else self.size) // _ALIGNMENT * _ALIGNMENT
+
+    def swap(self, pieces: Sequence[Bytes] = (), longest: int = 0) -> list[Bytes]:
+        """Give `pieces[i]` to rank i. What comes back is valid until the next swap."""
+        header: dict[str, Any] = {"parcels": self._pack(pieces)}
+        if not self._swaps:
+            header |= {"intent": self._intent.to_list(), "time": self.time, "longest": longest}
+        reply = self._round_trip(header)
+        if not self._swaps:
+            self.time, self.longest, self.terms = reply["time"], reply["longest"], reply["terms"]
+            if reply["finding"]:
+                self._note(Diagnostic._from_dict(reply["finding"]))
+        self._swaps += 1
+        self._staged = reply["staged"]
+        incoming = zip(self._stream.members, reply["parcels"], strict=False)
+        return [self._unpack(peer, parcel) for peer, parcel in incoming]
+
+    def close(self) -> None:
+        """Trays alternate, so each swap frees the one before. The last needs a swap of its own."""
+        if self._staged or not self._swaps:
+            self.swap()
+
+    def _note(self, finding: Diagnostic) -> None:
+        rule = RULES[finding.rule]
+        self._findings.add(rule, finding)
+        self.uneven = True
+        if rule.fatal:
+            raise Abort
+
+    def _pack(self, pieces: Sequence[Bytes]) -> list[Parcel]:
+        postbox = self._stream.postbox
+        if sum(piece.size for piece in pieces) <= _INLINE_BYTES or self.size == 1:
+            return [piece.tobytes() for piece in pieces]
+        if not postbox.staging:
+            for peer, piece in zip(self._stream.members, pieces, strict=True):
+                if piece.size:
+                    postbox.send(peer, f"{self._key}/data", {}, [piece.data])
+            return [None if piece.size else b"" for piece in pieces]
+        start = Staging.tray_start(postbox.rank, self._stream.trays + self._swaps % 2)
+        placed: dict[int, list[int]] = {}
+        for piece in pieces:
+            if id(piece) not in placed:
+                postbox.staging.bytes[start : start + piece.size] = piece
+                placed[id(piece)] = [start, piece.size]
+                start += round_up(piece.size, _ALIGNMENT)
+        return [placed[id(piece)] for piece in pieces]
+
+    def _unpack(self, peer: int, parcel: Parcel) -> Bytes:
+        postbox = self._stream.postbox
+        if parcel is None:
+            frame = postbox.receive(peer, f"{self._key}/data", self._why).frames[0]
+            return np.frombuffer(frame, np.uint8)
+        if isinstance(parcel, bytes):
+            return np.frombuffer(parcel, np.uint8) if parcel else _NOTHING
+        assert postbox.staging
+        return postbox.staging.bytes[parcel[0] : parcel[0] + parcel[1]]
+
+    def _round_trip(self, header: dict[str, Any]) -> dict[str, Any]:
+        postbox, (leader, *others) = self._stream.postbox, self._stream.members
+        if self.rank:
+            postbox.send(leader, self._key, header)
+            return postbox.receive(leader, self._key, self._why).header
+        headers = [header, *(postbox.receive(peer, self._key, self._why).header for peer in others)]
+        common = self._agree(headers) if not self._swaps else {}
+        sent = [each["parcels"] for each in headers]
+        common["staged"] = any(isinstance(parcels[0], list) for parcels in sent if parcels)
+        # After a mismatch the ranks' parcels do not fit together, and nobody will open them.
+        received = list(zip(*sent, strict=False)) or [()] * self.size
+        for peer, parcels in zip(others, received[1:], strict=True):
+            postbox.send(peer, self._key, {**common, "parcels": parcels})
+        return {**common, "parcels": received[0]}
+
+    def _agree(self, headers: list[dict[str, Any]]) -> dict[str, Any]:
+        intents = [Intent.from_list(header["intent"]) for header in headers]
+        what = f"collective number {self._position} on {self._stream.title}"
+        finding = compare(dict(zip(self._stream.members, intents, strict=True)), what)
+        return {
+            "time": max(header["time"] for header in headers),
+            "longest": max(header["longest"] for header in headers),
+            "terms": {k: v for each in intents for k, v in each.terms.items() if v is not None},
+            "finding": finding and finding._to_dict(),
+        }

@@ -1,0 +1,33 @@
+"""Shared memory through which the ranks of one host pass large payloads.
+
+It is mapped before the ranks are forked and has no name, so nothing can be left behind and the
+size of /dev/shm does not matter. Pages take memory only once they are touched.
+"""
+
+import mmap
+
+import numpy as np
+
+from hcclsim._data.dtypes import Bytes
+
+TRAY_BYTES = 8 << 20
+TRAYS_PER_RANK = 4  # two for each of the two groups that a kernel can use at once
+_MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
+
+
+class Staging:
+    def __init__(self, memory: mmap.mmap) -> None:
+        self.bytes: Bytes = np.frombuffer(memory, np.uint8)
+
+    @classmethod
+    def create(cls, ranks: int) -> "Staging | None":
+        """None if the host refuses; payloads then travel on the sockets."""
+        try:
+            flags = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS | _MAP_NORESERVE
+            return cls(mmap.mmap(-1, ranks * TRAYS_PER_RANK * TRAY_BYTES, flags))
+        except OSError:
+            return None
+
+    @staticmethod
+    def tray_start(rank: int, tray: int) -> int:
+        return (rank * TRAYS_PER_RANK + tray) * TRAY_BYTES

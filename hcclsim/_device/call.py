@@ -1,0 +1,98 @@
+"""One Ascend C call in progress: which core makes it, by what name, and from which line."""
+
+import sys
+from collections.abc import Callable
+
+from greenlet import getcurrent
+
+from hcclsim._data.chips import Chip, chips_where
+from hcclsim._data.enums import PipeID
+from hcclsim._data.usage import UsageError
+from hcclsim._device.access import Operation
+from hcclsim._device.core import Core, Pipe
+from hcclsim._device.kernel_types import CoreKind
+from hcclsim._diagnostics.findings import Notes
+from hcclsim._diagnostics.source import Source, source_of
+from hcclsim._diagnostics.wording import series
+from hcclsim._rules.job import UNSUPPORTED, WRONG_CORE
+from hcclsim._rules.register import VECTOR_FUNCTION_MISUSE
+from hcclsim._rules.rule import Rule, Severity
+
+
+def current_core(call_name: str) -> Core:
+    core: Core | None = getattr(getcurrent(), "owner", None)
+    if core is None:
+        raise UsageError(f"{call_name} can only be called in a kernel; launch one with kernel[n]()")
+    return core
+
+
+class Call:
+    __slots__ = ("core", "name", "source")
+
+    def __init__(self, name: str, core: Core, source: Source) -> None:
+        self.name = name  # as Ascend C spells it, which is what users search for
+        self.core = core
+        self.source = source
+
+    @classmethod
+    def begin(cls, name: str) -> "Call":
+        """Start a call that the running kernel has just made."""
+        call = cls(name, current_core(name), source_of(sys._getframe(1)))
+        if call.core.vector_function:
+            call.report(
+                VECTOR_FUNCTION_MISUSE,
+                f"{name} is called inside a vector function, which can only use the register API",
+                hint="move the call out of the @reg.simd_vf function",
+            )
+        call.core.device.scheduler.preempt()
+        return call
+
+    def report(
+        self,
+        rule: Rule,
+        message: str,
+        hint: str = "",
+        note: str = "",
+        also: Notes = (),
+        severity: Severity | None = None,
+    ) -> None:
+        """Report a broken rule at this call, and at the lines in `also`."""
+        notes = [(self.source, note), *also]
+        self.core.device.findings.report(rule, message, notes, hint, self.core.name, severity)
+
+    def require_chip(self, has: Callable[[Chip], bool], feature: str = "") -> None:
+        """Refuse this call, or a `feature` of it, on a chip that lacks it."""
+        chip = self.core.chip
+        if not has(chip):
+            others = chips_where(has)
+            hint = f"it needs --chip {series(others, 'or')}" if others else "no chip supports it"
+            self.report(
+                UNSUPPORTED, f"the {chip.name} does not support {feature or self.name}", hint
+            )
+
+    def require_core(self, kind: CoreKind, feature: str = "") -> None:
+        if self.core.kind is not kind:
+            self.report(
+                WRONG_CORE,
+                f"{self.core.name} uses {feature or self.name}, which needs a {kind.value} core",
+                hint=f"guard it with `if asc.ascend_is_{kind.name.lower()}():`, or give the "
+                f"kernel a kernel_type that has {kind.value} cores",
+            )
+
+    def issue(self, pipe: PipeID | Pipe, duration: int = 0, in_order: bool = False) -> Operation:
+        """Start an operation. With `in_order`, it also waits for earlier ones on its pipe."""
+        core = self.core
+        lane = pipe if isinstance(pipe, Pipe) else core.pipes.get(pipe)
+        if lane is None:
+            self.require_core(CoreKind.AIV if core.kind is CoreKind.AIC else CoreKind.AIC)
+            raise AssertionError(f"no core has {pipe!r}")
+        core.catch_up(lane)
+        if in_order:
+            lane.drain()
+        lane.time += duration
+        operation = Operation(core.device, core, lane, self.name, self.source)
+        if lane is core.scalar:
+            lane.drain()
+        else:
+            core.work_issued += 1
+        return operation

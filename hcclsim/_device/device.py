@@ -1,0 +1,127 @@
+"""The device during one launch: it starts a task on each core and runs them to the end."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from hcclsim._data.chips import Chip
+from hcclsim._data.enums import KernelType, PipeID
+from hcclsim._device.core import Core, HasUnits, LeaveKernel, Pipe
+from hcclsim._device.global_memory import GlobalMemory
+from hcclsim._device.kernel_types import PIPES, SHAPES, CoreKind
+from hcclsim._diagnostics.findings import Findings
+from hcclsim._diagnostics.source import Source
+from hcclsim._engine.clock import blank_clock
+from hcclsim._engine.scheduler import Condition, Scheduler
+from hcclsim._options import Options
+
+_SPARE_PIPES = 2  # for the Hccl servers
+_MAX_POISON_TAG = 255
+
+
+class PoisonOrigin(NamedTuple):
+    what: str  # completes "they hold ..."
+    hint: str
+    source: Source = ()
+
+
+_FRESH_MEMORY = PoisonOrigin(
+    "uninitialised local memory, or values computed from it",
+    "fill the buffer first, or move only the bytes that were written",
+)
+
+
+class Device(HasUnits):
+    def __init__(
+        self,
+        chip: Chip,
+        options: Options,
+        scheduler: Scheduler,
+        findings: Findings,
+        kernel_type: KernelType,
+        blocks: int,
+        cube_only: bool,
+    ) -> None:
+        super().__init__()
+        self.chip = chip
+        self.options = options
+        self.scheduler = scheduler
+        self.findings = findings
+        self.kernel_type = kernel_type
+        self.shape = SHAPES[kernel_type]
+        self.blocks = blocks
+        self.cube_only = cube_only or not self.shape.aivs  # Matmul takes its direct path
+        self.checked = options.check != "none"
+        self.gm = GlobalMemory(self.checked)
+        self.poison_origins = [_FRESH_MEMORY, _FRESH_MEMORY]  # by tag; 0 is never looked up
+        self.capacity = chip.aic_count if self.shape.aics else chip.aiv_count  # blocks at once
+        self.left: set[str] = set()  # the cores that have finished
+        self.departures = Condition(scheduler)
+        resident = min(blocks, self.capacity)
+        pipes = sum(self.cores_per_block(kind) * len(PIPES[kind]) for kind in CoreKind)
+        # In a mixed kernel each AIV also has a pipe for the Matmul work done on its behalf.
+        pipes += self.shape.aivs * self.shape.aics
+        self._origin = blank_clock(resident * pipes + _SPARE_PIPES)
+        self._pipes: list[Pipe] = []
+
+    @property
+    def time(self) -> int:
+        return max((pipe.time for pipe in self._pipes), default=0)
+
+    @property
+    def all_left(self) -> bool:
+        return len(self.left) == self.blocks * (self.shape.aics + self.shape.aivs)
+
+    def cores_per_block(self, kind: CoreKind) -> int:
+        return self.shape.aics if kind is CoreKind.AIC else self.shape.aivs
+
+    def core_names(self, kind: CoreKind, block: int | None = None) -> list[str]:
+        """The cores of one kind, in one block or in the whole launch."""
+        each = self.cores_per_block(kind)
+        first, end = (0, self.blocks) if block is None else (block, block + 1)
+        return [f"{kind.name} {index}" for index in range(first * each, end * each)]
+
+    def new_pipe(self, name: str) -> Pipe:
+        assert len(self._pipes) < self._origin.size
+        self._pipes.append(Pipe(name, len(self._pipes), self._origin))
+        return self._pipes[-1]
+
+    def poison_tag(self, origin: PoisonOrigin) -> int:
+        """The tag for bytes whose value is unspecified for the reason that `origin` gives."""
+        if origin not in self.poison_origins:
+            if len(self.poison_origins) > _MAX_POISON_TAG:
+                return 1
+            self.poison_origins.append(origin)
+        return self.poison_origins.index(origin, 1)
+
+    def start(self, kernel: Callable[[], None]) -> None:
+        for first_block in range(min(self.blocks, self.capacity)):
+            for kind in CoreKind:
+                for sub_block in range(self.cores_per_block(kind)):
+                    pipes = {pipe: self.new_pipe(pipe.name) for pipe in PIPES[kind]}
+                    body = partial(self._run_blocks, kernel, kind, first_block, sub_block, pipes)
+                    self.scheduler.spawn(body, kind.name, pipes[PipeID.PIPE_S])
+
+    def _run_blocks(
+        self,
+        kernel: Callable[[], None],
+        kind: CoreKind,
+        first_block: int,
+        sub_block: int,
+        pipes: dict[PipeID, Pipe],
+    ) -> None:
+        """Blocks beyond the physical cores run in later rounds."""
+        task = self.scheduler.current
+        for block in range(first_block, self.blocks, self.capacity):
+            core = task.owner = Core(self, kind, block, sub_block, pipes)
+            task.name = core.name
+            try:
+                kernel()
+            except LeaveKernel:
+                pass
+            except Exception as error:
+                error.add_note(f"(raised on {core.name})")
+                raise
+            core.finish()
+            self.left.add(core.name)
+            self.departures.notify()

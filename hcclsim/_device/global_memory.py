@@ -1,0 +1,59 @@
+"""The GM of one launch: its arguments and workspaces, each a bounds-checked allocation."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from hcclsim._data.arithmetic import round_up
+from hcclsim._data.dtypes import Array, Bytes, uint8
+from hcclsim._device.memory import Memory, Pointer, Space
+from hcclsim._engine.history import History
+
+_FIRST_ADDRESS = 1 << 40  # far from null and from local addresses
+_SPACING = 1 << 21
+
+
+class GlobalMemory:
+    """Addresses depend only on sizes, never on the host, so they repeat from run to run."""
+
+    def __init__(self, checked: bool) -> None:
+        self._checked = checked
+        self._next_address = _FIRST_ADDRESS
+        self._scratch: dict[str, Memory] = {}
+
+    def adopt(self, arrays: Mapping[str, Array]) -> dict[str, Memory]:
+        """Make each array an allocation, in place. Arrays that overlap share their history."""
+        clusters: list[list[str]] = []
+        end = 0
+        for name in sorted(arrays, key=lambda name: _host_address(arrays[name])):
+            start = _host_address(arrays[name])
+            if start >= end or not clusters:
+                clusters.append([])
+            clusters[-1].append(name)
+            end = max(end, start + arrays[name].nbytes)
+        order = list(arrays)
+        memories = {}
+        for cluster in sorted(clusters, key=lambda names: min(map(order.index, names))):
+            history, base = self._history(), self._next_address - _host_address(arrays[cluster[0]])
+            for name in cluster:
+                data = arrays[name].reshape(-1).view(np.uint8)
+                memories[name] = self._add(name, data, history, base + _host_address(arrays[name]))
+        return memories
+
+    def scratch(self, name: str, size: int) -> Pointer:
+        """An allocation that the framework provides, made on first use."""
+        if name not in self._scratch:
+            data = np.zeros(size, np.uint8)
+            self._scratch[name] = self._add(name, data, self._history(), self._next_address)
+        return Pointer(self._scratch[name], 0, uint8)
+
+    def _history(self) -> History | None:
+        return History() if self._checked else None
+
+    def _add(self, name: str, data: Bytes, history: History | None, address: int) -> Memory:
+        self._next_address = max(self._next_address, round_up(address + data.size + 1, _SPACING))
+        return Memory(name, Space.GM, data, history, address, ready=data.size)
+
+
+def _host_address(array: Array) -> int:
+    return int(array.__array_interface__["data"][0])

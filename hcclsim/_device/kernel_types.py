@@ -1,0 +1,41 @@
+"""Which cores each kernel type starts, and how they may synchronise."""
+
+from enum import Enum
+from typing import NamedTuple
+
+from hcclsim._data.enums import KernelType, PipeID
+
+
+class CoreKind(Enum):
+    AIC = "cube"
+    AIV = "vector"
+
+
+class Shape(NamedTuple):
+    aics: int  # per block
+    aivs: int
+    flag_modes: tuple[int, ...]  # of CrossCoreSetFlag; with none, hardware SyncAll is off too
+
+
+SHAPES = {
+    KernelType.AIV_ONLY: Shape(0, 1, ()),
+    KernelType.AIC_ONLY: Shape(1, 0, ()),
+    KernelType.MIX_AIV_HARD_SYNC: Shape(0, 1, (0,)),
+    KernelType.MIX_AIC_HARD_SYNC: Shape(1, 0, (0,)),
+    KernelType.MIX_AIV_1_0: Shape(0, 1, (0,)),
+    KernelType.MIX_AIC_1_0: Shape(1, 0, (0,)),
+    KernelType.MIX_AIC_1_1: Shape(1, 1, (0, 1, 2)),
+    KernelType.MIX_AIC_1_2: Shape(1, 2, (0, 1, 2, 4)),
+}
+
+PIPES = {
+    CoreKind.AIV: (PipeID.PIPE_S, PipeID.PIPE_V, PipeID.PIPE_MTE2, PipeID.PIPE_MTE3),
+    CoreKind.AIC: (
+        PipeID.PIPE_S,
+        PipeID.PIPE_M,
+        PipeID.PIPE_MTE1,
+        PipeID.PIPE_MTE2,
+        PipeID.PIPE_MTE3,
+        PipeID.PIPE_FIX,
+    ),
+}

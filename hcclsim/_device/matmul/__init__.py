@@ -1,0 +1,1 @@
+"""Matmul: the org shape gives strides, the single shape extents, and the base shape tiles."""

@@ -1,0 +1,125 @@
+"""Hardware loops, and the address registers that follow their counters."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from types import CodeType
+
+from hcclsim._device.call import Call
+from hcclsim._device.register.syntax import branches_by_loop
+from hcclsim._diagnostics.source import Source, at_line
+from hcclsim._diagnostics.wording import counted
+from hcclsim._rules import register as rules
+
+MAX_LEVELS = 4
+_MAX_TRIPS = 65535
+
+
+@dataclass(eq=False)
+class Loop:
+    code: CodeType
+    line: int
+    trips: range
+    counter: int = 0
+    has_inner_loop: bool = False
+    updates: dict[Source, Call] = field(default_factory=dict)  # of addr_regs, directly in its body
+
+    @property
+    def source(self) -> Source:
+        return at_line(self.code, self.line)
+
+    @property
+    def is_hardware(self) -> bool:
+        return self.trips.start == 0 and self.trips.step == 1 and len(self.trips) <= _MAX_TRIPS
+
+
+class LoopNest:
+    """The loops that are running, outermost first."""
+
+    def __init__(self) -> None:
+        self.loops: list[Loop] = []
+
+    @property
+    def is_first_trip(self) -> bool:
+        return not any(loop.counter for loop in self.loops)
+
+    def run(self, loop: Loop) -> Iterator[int]:
+        if self.loops:
+            self.loops[-1].has_inner_loop = True
+            for update in self.loops[-1].updates.values():
+                _report_outer_update(update)
+        self.loops.append(loop)
+        try:
+            for loop.counter, value in enumerate(loop.trips):  # noqa: B020 - it sets an attribute
+                yield value
+        finally:
+            self.loops.remove(loop)
+
+    def address(self, call: Call, unit: int, offsets: list[int]) -> int:
+        """An addr_reg is a function of the counters, not an accumulator. n offsets bind n loops."""
+        loops = self.loops
+        if not loops or call.source not in loops[-1].updates:
+            self._check(call, offsets)
+            loops[-1].updates[call.source] = call
+        counters = [loop.counter for loop in loops[-len(offsets) :]]
+        outermost_first = sum(map(int.__mul__, counters, offsets))
+        innermost_first = sum(map(int.__mul__, counters, reversed(offsets)))
+        order = call.core.device.options.addr_reg_order
+        if order is None and innermost_first != outermost_first:
+            call.report(
+                rules.ADDR_REG_ORDER,
+                "offset0 follows the innermost loop here, as the API page says, but other vendor "
+                "sources give it to the outermost, which would give other addresses",
+                hint="check on hardware, and choose with --addr-reg-order",
+            )
+        return unit * (outermost_first if order == "outermost-first" else innermost_first) % 2**32
+
+    def _check(self, call: Call, offsets: list[int]) -> None:
+        loops = self.loops
+        if len(offsets) > len(loops) or max(len(offsets), len(loops)) > MAX_LEVELS:
+            call.report(
+                rules.ADDR_REG_LOOPS,
+                f"{call.name} has {counted(len(offsets), 'offset')} inside "
+                f"{counted(len(loops), 'hardware loop')}",
+                hint=f"each offset needs a `for ... in range(n)` around it, {MAX_LEVELS} at most",
+            )
+        if loops[-1].has_inner_loop:
+            _report_outer_update(call)
+        for loop in loops:
+            if not loop.is_hardware and loop in loops[-len(offsets) :]:
+                call.report(
+                    rules.ADDR_REG_LOOPS,
+                    f"{call.name} has no counter to follow: {loop.trips} is not a hardware loop",
+                    hint=f"count from 0 in steps of 1, at most {_MAX_TRIPS} times",
+                    also=[(loop.source, "the loop")],
+                )
+            _check_branches(call, loop)
+
+
+def _report_outer_update(call: Call) -> None:
+    call.report(
+        rules.ADDR_REG_NOT_INNERMOST,
+        f"{call.name} is not in the innermost loop",
+        hint="set it in the innermost loop, with an offset for each level",
+    )
+
+
+def _check_branches(call: Call, loop: Loop) -> None:
+    branches = branches_by_loop(loop.code, loop.code.co_filename)
+    if branches is None:
+        call.report(
+            rules.BRANCH_IN_LOOP,
+            "this function's source cannot be read, so its loops were not checked for branches",
+            hint="define it in a file",
+            severity="note",
+        )
+    for branch in (branches or {}).get(loop.line, ()):
+        call.core.device.findings.report(
+            rules.BRANCH_IN_LOOP,
+            f"a loop that uses an addr_reg branches on {branch.depends_on}",
+            [(at_line(loop.code, branch.line), "the branch"), (call.source, "the addr_reg")],
+            "split the loop, or select lanes with a mask"
+            if branch.is_certain
+            else "if it is a template argument in C++, annotate it with asc.ConstExpr",
+            call.core.name,
+            None if branch.is_certain else "warning",
+        )

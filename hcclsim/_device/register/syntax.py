@@ -1,0 +1,101 @@
+"""Reads a vector function's syntax tree for the branches in its loops. Nothing is rewritten."""
+
+import ast
+import inspect
+import textwrap
+from collections.abc import Iterator
+from functools import cache
+from types import CodeType
+from typing import NamedTuple
+
+_BRANCHES = (ast.If, ast.IfExp, ast.While, ast.Match, ast.BoolOp)
+
+
+class Branch(NamedTuple):
+    line: int
+    depends_on: str  # "the loop counter i"
+    is_certain: bool  # False for a parameter, which may stand for a template argument
+
+
+@cache
+def branches_by_loop(code: CodeType, filename: str) -> dict[int, list[Branch]] | None:
+    """The run-time branches within each `for`, by the line of its range. None without source."""
+    try:
+        lines, first = inspect.getsourcelines(code)
+        tree = ast.increment_lineno(ast.parse(textwrap.dedent("".join(lines))), first - 1)
+    except (OSError, SyntaxError):
+        return None
+    function = tree.body[0]
+    if not isinstance(function, ast.FunctionDef):
+        return {}
+    varying = _varying_names(function)
+    return {
+        loop.iter.lineno: list(_branches(loop, varying))
+        for loop in ast.walk(function)
+        if isinstance(loop, ast.For)
+    }
+
+
+def _varying_names(function: ast.FunctionDef) -> dict[str, tuple[str, bool]]:
+    """Names whose value a C++ compiler would not know, and what each depends on."""
+    varying = {
+        parameter.arg: (f"the parameter {parameter.arg}", False)
+        for parameter in ast.walk(function.args)
+        if isinstance(parameter, ast.arg)
+        and not (parameter.annotation and "ConstExpr" in ast.unparse(parameter.annotation))
+    }
+    loops = [node for node in ast.walk(function) if isinstance(node, ast.For) and _is_range(node)]
+    for loop in loops:
+        for node in ast.walk(loop):
+            if isinstance(node, ast.AugAssign):
+                varying |= {
+                    name: (f"the running value {name}", True) for name in _names(node.target)
+                }
+        varying |= {name: (f"the loop counter {name}", True) for name in _names(loop.target)}
+    assignments = [
+        (name, node.value)
+        for node in ast.walk(function)
+        if isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr) and node.value
+        for target in (node.targets if isinstance(node, ast.Assign) else [node.target])
+        for name in _names(target)
+    ]
+    for _ in assignments:  # enough rounds for the longest chain
+        for name, value in assignments:
+            cause = _cause(value, varying)
+            if cause and (name not in varying or cause[1] > varying[name][1]):
+                varying[name] = cause
+    return varying
+
+
+def _is_range(loop: ast.For) -> bool:
+    return "range" in _names(loop.iter)
+
+
+def _names(node: ast.AST) -> list[str]:
+    return [each.id for each in ast.walk(node) if isinstance(each, ast.Name)]
+
+
+def _cause(expression: ast.AST, varying: dict[str, tuple[str, bool]]) -> tuple[str, bool] | None:
+    """What makes an expression vary, a certain cause first. Types are known when compiling."""
+    causes = []
+    nodes = [expression]
+    for node in nodes:
+        attribute = node.attr if isinstance(node, ast.Attribute) else None
+        if attribute in ("get_value", "value"):
+            causes.append(("data", True))
+        elif isinstance(node, ast.Name) and node.id in varying:
+            causes.append(varying[node.id])
+        elif attribute != "dtype":
+            nodes += ast.iter_child_nodes(node)
+    return max(causes, key=lambda cause: cause[1], default=None)
+
+
+def _branches(loop: ast.For, varying: dict[str, tuple[str, bool]]) -> Iterator[Branch]:
+    for node in (each for statement in loop.body for each in ast.walk(statement)):
+        if isinstance(node, _BRANCHES):
+            if isinstance(node, ast.BoolOp):  # its last operand decides nothing
+                test: ast.AST = ast.Tuple(node.values[:-1])
+            else:
+                test = node.subject if isinstance(node, ast.Match) else node.test
+            if cause := _cause(test, varying):
+                yield Branch(node.lineno, *cause)
