@@ -1,0 +1,40 @@
+"""Writes docs/rules.md from the rule registry. Run it after changing a rule."""
+
+from pathlib import Path
+
+from hcclsim._rules.registry import TOPICS
+from hcclsim._rules.rule import Rule
+from hcclsim._rules.scaffolds import setting
+
+_INTRODUCTION = """\
+# Rules
+
+<!-- Written by docs/generate.py. -->
+
+`hcclsim explain RULE` prints the same text, and `hcclsim explain RULE --job faulty` prints the
+example as a job that you can launch. [Checking](checking.md) explains severities and options.
+In an example, `-` lines are the fault and `+` lines are its repair.
+"""
+
+
+def rules_page() -> str:
+    parts = [_INTRODUCTION]
+    for topic, rules in TOPICS.items():
+        rows = [f"| [{r.name}](#{r.name}) | {r.severity} | {r.summary} |\n" for r in rules]
+        parts.append(f"## {topic}\n\n| Rule | Severity | Fault |\n|---|---|---|\n{''.join(rows)}")
+        parts += map(_section, rules)
+    return "\n".join(parts)
+
+
+def _section(rule: Rule) -> str:
+    example = rule.example
+    marks = {"!": "-", ">": " "}
+    diff = "".join(f"{marks.get(line[0], line[0])}{line[1:]}\n" for line in example.marked_lines())
+    return (
+        f"### {rule.name}\n\n{rule.standing.capitalize()}. On hardware: {rule.hardware}\n\n"
+        f"With `{example.flags()}`. {setting(example)}\n\n```diff\n{diff}```\n"
+    )
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("rules.md").write_text(rules_page(), encoding="utf-8")

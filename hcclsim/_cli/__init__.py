@@ -1,0 +1,1 @@
+"""The `hcclsim` command, a module for each subcommand."""

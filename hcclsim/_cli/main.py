@@ -1,0 +1,60 @@
+"""Parses the command line, and turns each way of ending into an exit status."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import hcclsim
+from hcclsim._cli import explain, launch
+from hcclsim._data.usage import UsageError
+from hcclsim._diagnostics.errors import OUR_BUG
+from hcclsim._diagnostics.render import printable
+
+_BAD_USAGE = 2
+_SIGNALLED = 128  # plus the signal's number, as shells have it
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see {self.prog} --help)")
+
+
+def _parser() -> argparse.ArgumentParser:
+    summary = (hcclsim.__doc__ or "").partition("\n")[0]
+    parser = _Parser(prog="hcclsim", description=summary, allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"hcclsim {hcclsim.__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in (launch, explain):
+        name, text = command.__name__.rpartition(".")[2], command.__doc__
+        subparser = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        command.add_arguments(subparser)
+        subparser.set_defaults(execute=command.execute)
+    return parser
+
+
+def _terminate(number: int, frame: object) -> NoReturn:
+    raise SystemExit(_SIGNALLED + number)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    signal.signal(signal.SIGTERM, _terminate)
+    try:
+        arguments = _parser().parse_args(argv)
+        status: int = arguments.execute(arguments)
+        sys.stdout.flush()
+    except UsageError as error:
+        print(f"hcclsim: {printable(str(error))}", file=sys.stderr)
+        return _BAD_USAGE
+    except KeyboardInterrupt:
+        print("hcclsim: interrupted", file=sys.stderr)
+        return _SIGNALLED + signal.SIGINT
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _SIGNALLED + signal.SIGPIPE
+    except Exception as error:
+        error.add_note(OUR_BUG)
+        raise
+    return status

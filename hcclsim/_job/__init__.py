@@ -1,0 +1,1 @@
+"""What a job sees of its rank: groups, host collectives and kernel launches."""

@@ -1,0 +1,260 @@
+"""Groups of ranks, and their collectives on NumPy arrays."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hcclsim._comm import collectives
+from hcclsim._comm.matching import Intent
+from hcclsim._comm.meeting import Meeting, Stream
+from hcclsim._comm.schedules import Pattern, schedule
+from hcclsim._data.dtypes import Array, Bytes
+from hcclsim._data.hccl import NAME_BYTES
+from hcclsim._data.usage import UsageError, describe, instance, integer
+from hcclsim._device.numerics import OPERATORS
+from hcclsim._diagnostics.deadlock import HOST, Waiting
+from hcclsim._diagnostics.diagnostic import site
+from hcclsim._diagnostics.findings import Findings
+from hcclsim._diagnostics.source import here
+from hcclsim._diagnostics.wording import series
+from hcclsim._engine.clock import Lane, blank_clock
+from hcclsim._engine.scheduler import Scheduler
+from hcclsim._job.context import RankContext, current
+
+T = TypeVar("T")
+
+_WORLD_NAME = "hccl_world_group"
+_ALGORITHM = "fullmesh"
+
+
+class Group:
+    """A communication domain. Get one from `hcclsim.world()` or `hcclsim.new_group()`.
+
+    Every member must make the same collective calls in the same order. Inputs are never
+    changed, and all members get the same bits.
+    """
+
+    __module__ = "hcclsim"
+
+    def __init__(self, _context: RankContext, _number: int, _name: str, _members: Sequence[int]):
+        self._context = _context
+        self._number = _number
+        self._name = _name
+        self._members = tuple(_members)
+        self._host_stream = self._stream("host")
+
+    @property
+    def rank(self) -> int:
+        """This process's number within the group."""
+        return self._members.index(self._context.rank)
+
+    @property
+    def size(self) -> int:
+        return len(self._members)
+
+    @property
+    def name(self) -> str:
+        """The name that a kernel's `Mc2CcTilingConfig` must be given."""
+        return self._name
+
+    def __repr__(self) -> str:
+        return f"<Group {self.name!r}: rank {self.rank} of {self.size}>"
+
+    def all_reduce(self, x: ArrayLike, op: str = "sum", out: Array | None = None) -> Array:
+        """Combine `x` over the ranks with "sum", "prod", "max" or "min". `out` may be `x`."""
+        x = _numeric(x)
+        reduction = self._reduction("all_reduce", x, op)
+        if out is not None:
+            instance(out, np.ndarray, "out")
+            if (out.shape, out.dtype) != (x.shape, x.dtype) or not out.flags.writeable:
+                raise UsageError(f"out must be a writable {x.dtype} array of shape {x.shape}")
+        direct = out is not None and out.flags.c_contiguous
+        if out is not None and direct and np.may_share_memory(x, out):
+            direct = out.ctypes.data == x.ctypes.data
+        result = out if out is not None and direct else np.empty_like(x)
+        self._meet(
+            "all_reduce",
+            _terms(x) | {"reduce op": op},
+            lambda meeting: collectives.all_reduce(meeting, reduction, _bytes(x), _bytes(result)),
+        )
+        if out is None or direct:
+            return result
+        out[...] = result
+        return out
+
+    def all_gather(self, x: ArrayLike) -> Array:
+        """Every rank's `x`, stacked: the shape is `(size, *x.shape)`."""
+        x = _numeric(x)
+        result = np.empty((self.size, *x.shape), x.dtype)
+        self._meet(
+            "all_gather",
+            _terms(x),
+            lambda meeting: collectives.all_gather(meeting, _bytes(x), self._blocks(result)),
+        )
+        return result
+
+    def reduce_scatter(self, x: ArrayLike, op: str = "sum") -> Array:
+        """Combine `x` over the ranks, and keep this rank's share of the first axis.
+
+        An input of shape `(size, *shape)`, as `all_gather` returns, gives `shape`.
+        """
+        x = self._divisible(x, "reduce_scatter")
+        reduction = self._reduction("reduce_scatter", x, op)
+        stacked = x.ndim > 1 and len(x) == self.size
+        shape = x.shape[1:] if stacked else (len(x) // self.size, *x.shape[1:])
+        result = np.empty(shape, x.dtype)
+        send, recv = self._blocks(x), _bytes(result)
+        self._meet(
+            "reduce_scatter",
+            _terms(x) | {"reduce op": op},
+            lambda meeting: collectives.reduce_scatter(meeting, reduction, send, recv),
+        )
+        return result
+
+    def all_to_all(self, x: ArrayLike) -> Array:
+        """Give rank i the i-th share of the first axis. The result has the shape of `x`."""
+        x = self._divisible(x, "all_to_all")
+        result = np.empty_like(x)
+        send, recv = self._blocks(x), self._blocks(result)
+        self._meet(
+            "all_to_all", _terms(x), lambda meeting: collectives.all_to_all(meeting, send, recv)
+        )
+        return result
+
+    def broadcast(self, x: ArrayLike | None, root: int = 0) -> Array:
+        """A copy of rank `root`'s `x`. Other ranks pass None, or an array like it."""
+        root = self._member(root, "root")
+        array = None if x is None and self.rank != root else _numeric(x)
+        send = _bytes(array) if array is not None and self.rank == root else np.empty(0, np.uint8)
+
+        def exchange(meeting: Meeting) -> Array:
+            data = collectives.broadcast(meeting, send, root)
+            return _rebuild(data, meeting.terms)
+
+        terms = {"type": None, "shape": None} if array is None else _terms(array)
+        return self._meet("broadcast", terms | {"root": root}, exchange)
+
+    def barrier(self) -> None:
+        """Return once every rank has come here."""
+        self._meet("barrier", {}, Meeting.close)
+
+    def send(self, x: ArrayLike, dst: int) -> None:
+        """Send a copy of `x` to rank `dst`, without waiting for it to be received."""
+        x, peer = _numeric(x), self._members[self._member(dst, "dst")]
+        key = f"{self._number}/pair"
+        self._block(
+            "send", lambda _: self._context.postbox.send(peer, key, _terms(x), [_bytes(x).data])
+        )
+
+    def recv(self, src: int) -> Array:
+        """The next array that rank `src` has sent to this one."""
+        peer, postbox = self._members[self._member(src, "src")], self._context.postbox
+        hint = f"rank {peer} must call send to rank {postbox.rank} on the same group"
+        why = Waiting(f"recv from rank {src}", here(), tuple, hint, f"recv {postbox.rank}", [peer])
+        message = self._block("recv", lambda _: postbox.receive(peer, f"{self._number}/pair", why))
+        return _rebuild(np.frombuffer(message.frames[0], np.uint8).copy(), message.header)
+
+    def _stream(self, kind: str, trays: int = 0) -> Stream:
+        title = f"group {self.name!r}" + " in host code" * (kind == "host")
+        return Stream(self._context.postbox, f"{self._number}/{kind}", title, self._members, trays)
+
+    def _meet(self, op: str, terms: dict[str, Any], exchange: Callable[[Meeting], T]) -> T:
+        source = here()
+        intent = Intent(op, terms, site(source))
+        return self._block(
+            op, lambda findings: exchange(Meeting(self._host_stream, intent, source, findings))
+        )
+
+    def _block(self, op: str, work: Callable[[Findings], T]) -> T:
+        """Host code blocks the way a core does, so that its deadlocks are proved the same way."""
+        context = self._context
+        require_current(self)
+        findings, scheduler = context.new_findings(), Scheduler(context.postbox)
+        results: list[T] = []
+        scheduler.spawn(lambda: results.append(work(findings)), HOST, Lane(0, blank_clock(1)))
+        context.simulate(scheduler, findings, f"Group.{op}")
+        context.conclude(findings.diagnostics())
+        return results[0]
+
+    def _member(self, rank: int, what: str) -> int:
+        return integer(rank, f"{what}, a rank within the group,", 0, self.size - 1)
+
+    def _reduction(self, pattern: Pattern, x: Array, op: str) -> collectives.Reduction:
+        if not isinstance(op, str) or op not in OPERATORS:
+            known = series([repr(name) for name in OPERATORS], "or")
+            raise UsageError(f"op must be {known}, not {describe(op)}")
+        return collectives.Reduction(schedule(pattern, _ALGORITHM, self.size), op, x.dtype)
+
+    def _divisible(self, x: ArrayLike, op: str) -> Array:
+        x = _numeric(x)
+        if not x.ndim or len(x) % self.size:
+            raise UsageError(
+                f"{op} needs a first axis that is a multiple of the group's {self.size} ranks, "
+                f"but the shape is {x.shape}"
+            )
+        return x
+
+    def _blocks(self, x: Array) -> list[Bytes]:
+        return list(_bytes(x).reshape(self.size, x.nbytes // self.size))
+
+
+def require_current(group: Group) -> None:
+    if group._context is not current():
+        raise UsageError("this Group belongs to another process; call hcclsim.world() in the rank")
+
+
+def _numeric(x: object) -> Array:
+    try:
+        array = np.asarray(x, order="C")
+    except ValueError as error:
+        raise UsageError(f"a collective needs a numeric array: {error}") from None
+    dtype = array.dtype
+    if dtype.kind not in "biufc" and dtype.type.__module__ != "ml_dtypes":
+        raise UsageError(f"a collective needs a numeric array, not {describe(x)} (dtype {dtype})")
+    return array if dtype.isnative else array.astype(dtype.newbyteorder())
+
+
+def _bytes(x: Array) -> Bytes:
+    return x.reshape(-1).view(np.uint8)
+
+
+def _terms(x: Array) -> dict[str, Any]:
+    return {"type": x.dtype.name, "shape": list(x.shape)}
+
+
+def _rebuild(data: Bytes, terms: dict[str, Any]) -> Array:
+    if not hasattr(np, terms["type"]):
+        import ml_dtypes  # noqa: F401 - it registers its names with NumPy
+    return np.ndarray(terms["shape"], terms["type"], data)
+
+
+def world() -> Group:
+    """The group of all ranks. Without a launcher it has one."""
+    context = current()
+    if not context.groups:
+        context.groups.append(Group(context, 0, _WORLD_NAME, range(context.postbox.size)))
+    group: Group = context.groups[0]
+    return group
+
+
+def new_group(ranks: Iterable[int], name: str | None = None) -> Group | None:
+    """Make a group of these world ranks, numbered in the order given.
+
+    Every rank of the world must make the same call. Those that are not members get None.
+    """
+    everyone, context = world(), current()
+    if not isinstance(ranks, Iterable):
+        raise UsageError(f"new_group needs a list of ranks, not {describe(ranks)}")
+    members = [integer(rank, "a rank of new_group", 0, everyone.size - 1) for rank in ranks]
+    if not members or len(set(members)) < len(members):
+        raise UsageError(f"new_group needs one or more distinct ranks, not {members}")
+    number = len(context.groups)
+    name = f"hccl_group_{number}" if name is None else instance(name, str, "a group's name")
+    if not (name.isprintable() and 0 < len(name.encode()) < NAME_BYTES):
+        raise UsageError(f"a group's name must be 1 to {NAME_BYTES - 1} bytes of printable text")
+    everyone._meet("new_group", {"ranks": members, "name": name}, Meeting.close)
+    group = Group(context, number, name, members) if context.rank in members else None
+    context.groups.append(group)
+    return group

@@ -1,0 +1,94 @@
+"""The kernel side, flat like the `AscendC` namespace.
+
+Types and enum members keep their Ascend C spelling. Calls and fields are snake_case, and
+template arguments are keyword arguments. Each docstring gives the Ascend C name.
+"""
+
+from hcclsim._data.cube_tiling import TCubeTiling
+from hcclsim._data.dtypes import (
+    DataType,
+    bfloat16,
+    bool_,
+    float16,
+    float32,
+    float64,
+    fp8_e4m3fn,
+    fp8_e5m2,
+    fp8_e8m0,
+    hifloat8,
+    int4,
+    int8,
+    int16,
+    int32,
+    int64,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+)
+from hcclsim._data.enums import (
+    CubeFormat,
+    HardEvent,
+    IterateOrder,
+    KernelType,
+    LayoutMode,
+    PipeID,
+    TPosition,
+)
+from hcclsim._data.hccl import (
+    DEFAULT_CFG,
+    HCCL_FAILED,
+    HCCL_GROUP_ID_0,
+    HCCL_MAX_HANDLE_ID,
+    HCCL_SUCCESS,
+    INVALID_HANDLE_ID,
+    CoreType,
+    HcclCMDType,
+    HcclDataType,
+    HcclReduceOp,
+    HcclServerConfig,
+    HcclServerType,
+    Mc2CcTiling,
+    Mc2InitTiling,
+)
+from hcclsim._data.structs import Struct, offsetof
+from hcclsim._data.usage import missing_names as _missing_names
+from hcclsim._device.matmul.types import (
+    CFG_MDL,
+    CFG_NORM,
+    MatmulConfig,
+    MatmulType,
+    get_mdl_config,
+    get_normal_config,
+)
+from hcclsim.asc._copies import DataCopyParams, data_copy
+from hcclsim.asc._hccl import Hccl, get_hccl_context, set_hccl_context
+from hcclsim.asc._kernel import ConstExpr, jit
+from hcclsim.asc._matmul import Matmul, register_matmul
+from hcclsim.asc._queues import TPipe, TQue, get_tpipe_ptr
+from hcclsim.asc._sync import (
+    cross_core_set_flag,
+    cross_core_wait_flag,
+    pipe_barrier,
+    set_flag,
+    sync_all,
+    wait_flag,
+)
+from hcclsim.asc._system import (
+    ascend_is_aic,
+    ascend_is_aiv,
+    ceildiv,
+    get_block_idx,
+    get_block_num,
+    get_sub_block_idx,
+    get_sub_block_num,
+    get_sys_workspace,
+    get_task_ratio,
+)
+from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, LocalTensor
+from hcclsim.asc._vector import duplicate
+
+half, float_, double, int_ = float16, float32, float64, int32
+
+__all__ = [name for name in dir() if not name.startswith("_")]
+__getattr__ = _missing_names(__name__, __all__)

@@ -1,0 +1,154 @@
+"""`@asc.jit`: kernels, their launch and their arguments."""
+
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, TypeVar, overload
+
+import numpy as np
+
+from hcclsim._data import dtypes
+from hcclsim._data.dtypes import Array
+from hcclsim._data.enums import KernelType
+from hcclsim._data.structs import Struct
+from hcclsim._data.usage import UsageError, describe, member
+from hcclsim._device.call import current_core
+from hcclsim._device.device import Device
+from hcclsim._device.memory import Pointer
+from hcclsim._job.context import current
+from hcclsim._job.group import Group
+from hcclsim._job.launch import Launch, launch
+from hcclsim.asc._tensors import GlobalAddress
+
+T = TypeVar("T")
+ConstExpr = Annotated[T, "ConstExpr"]
+"""Marks a parameter that is a template argument in C++, so a branch on it is `if constexpr`."""
+
+
+class Kernel:
+    """A function that runs on AI Cores. `kernel[blocks](*args)` launches it.
+
+    Called without brackets from another kernel, it is an ordinary `__aicore__` function.
+    """
+
+    def __init__(self, _function: Callable[..., Any], _type: KernelType, _cube_only: bool) -> None:
+        functools.update_wrapper(self, _function)
+        self._function, self._type, self._cube_only = _function, _type, _cube_only
+        self._name = getattr(_function, "__name__", "kernel")
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        current_core(f"{self._name}, without [blocks],")
+        return self._function(*args, **kwargs)
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        return self if instance is None else functools.partial(self, instance)
+
+    def __getitem__(self, blocks: int) -> Callable[..., Launch]:
+        return functools.partial(self._launch, blocks)
+
+    def _launch(
+        self, blocks: int, /, *args: Any, groups: Sequence[Group] | None = None, **kwargs: Any
+    ) -> Launch:
+        current()
+        try:
+            signature = inspect.signature(self._function)
+            signature.bind(*args, **kwargs)
+        except TypeError as error:
+            raise UsageError(f"cannot launch {self._name}: {error}") from None
+        names = [
+            name
+            for name, parameter in signature.parameters.items()
+            if parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD)
+        ]
+        labels = [*map(repr, names), *map(str, range(len(names), len(args)))][: len(args)]
+        labels = [f"argument {label}" for label in (*labels, *map(repr, kwargs))]
+        given = dict(zip(labels, (*args, *kwargs.values()), strict=True))
+
+        def bind(device: Device) -> Callable[[], None]:
+            placed = place_arguments(device, given)
+
+            def run_on_core() -> None:
+                own = [each._kernel_copy() if isinstance(each, Struct) else each for each in placed]
+                keywords = dict(zip(kwargs, own[len(args) :], strict=True))
+                if (result := self._function(*own[: len(args)], **keywords)) is not None:
+                    raise UsageError(
+                        f"{self._name} returns {describe(result)}, but a kernel is void; "
+                        "write results to an array argument"
+                    )
+
+            return run_on_core
+
+        return launch(self._name, bind, blocks, self._type, self._cube_only, groups)
+
+
+def place_arguments(device: Device, given: dict[str, Any]) -> list[Any]:
+    """Arrays become GM addresses. Everything else reaches the kernel as it is."""
+    arrays = {name: _array(name, value) for name, value in given.items() if _is_array(value)}
+    total = sum(array.nbytes for array in arrays.values())
+    if total > device.chip.gm_size:
+        raise UsageError(f"the arguments take {total} bytes, but GM has {device.chip.gm_size}")
+    placed = dict(given)
+    for name, memory in device.gm.adopt(arrays).items():
+        dtype = dtypes.from_numpy(arrays[name].dtype)
+        assert dtype
+        placed[name] = GlobalAddress(Pointer(memory, 0, dtype))
+    return list(placed.values())
+
+
+def _is_array(value: object) -> bool:
+    return isinstance(value, np.ndarray) or (
+        hasattr(value, "__dlpack__") and not isinstance(value, np.generic)
+    )
+
+
+def _array(name: str, value: Any) -> Array:
+    array = np.asarray(value) if isinstance(value, np.ndarray) else _from_dlpack(name, value)
+    if not array.flags.c_contiguous:
+        raise UsageError(
+            f"{name} is not C-contiguous, and GM is flat; pass np.ascontiguousarray of it"
+        )
+    if dtypes.from_numpy(array.dtype) is None:
+        advice = "; pack two to a uint8 and cast the address" * ("int4" in array.dtype.name)
+        raise UsageError(f"{name} has dtype {array.dtype}, which the device lacks{advice}")
+    return array
+
+
+def _from_dlpack(name: str, tensor: Any) -> Array:
+    try:
+        tensor = tensor.detach() if hasattr(tensor, "detach") else tensor
+        kind = str(getattr(tensor, "dtype", ""))
+        if kind.startswith(("torch.bfloat16", "torch.float8")):  # NumPy's DLPack lacks these
+            import ml_dtypes
+
+            bytewise = tensor.view(inspect.getmodule(type(tensor)).uint8)  # type: ignore[union-attr]
+            return np.asarray(np.from_dlpack(bytewise).view(getattr(ml_dtypes, kind[6:])))
+        return np.from_dlpack(tensor)
+    except Exception as error:
+        raise UsageError(f"{name} cannot be shared as a CPU array: {error}") from None
+
+
+@overload
+def jit(function: Callable[..., Any], /) -> Kernel: ...
+@overload
+def jit(
+    *, kernel_type: KernelType = ..., matmul_cube_only: bool = ...
+) -> Callable[[Callable[..., Any]], Kernel]: ...
+def jit(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    kernel_type: KernelType = KernelType.AIV_ONLY,
+    matmul_cube_only: bool = False,
+) -> Any:
+    """`__global__ __aicore__`, or plain `__aicore__`. Nothing is compiled: it stays Python.
+
+    `matmul_cube_only` is ASCENDC_CUBE_ONLY: the cube cores of a mixed kernel call Matmul directly.
+    """
+    kind = member(kernel_type, KernelType, "kernel_type")
+
+    def decorate(function: Callable[..., Any]) -> Kernel:
+        if not callable(function):
+            raise UsageError(f"jit decorates a function, not {describe(function)}; use keywords")
+        return Kernel(function, kind, matmul_cube_only)
+
+    return decorate if function is None else decorate(function)

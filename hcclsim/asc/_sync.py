@@ -1,0 +1,74 @@
+"""Flags and barriers, within a core and between cores."""
+
+from hcclsim._data.enums import HardEvent, PipeID
+from hcclsim._data.usage import UsageError, integer, member
+from hcclsim._device import events
+from hcclsim._device.call import Call
+from hcclsim._device.cross_core import Barriers, CrossCoreFlags
+from hcclsim._device.events import Events
+from hcclsim.asc._tensors import GlobalTensor, LocalTensor, pointer_of
+
+
+def set_flag(event: HardEvent, event_id: int = 0) -> None:
+    """SetFlag<event>: raise the flag once the source pipe has done its earlier work."""
+    call = Call.begin("SetFlag")
+    call.core.unit(Events).set(call, *_flag(call, event, event_id))
+
+
+def wait_flag(event: HardEvent, event_id: int = 0) -> None:
+    """WaitFlag<event>: stall the target pipe until the flag is raised, and lower it."""
+    call = Call.begin("WaitFlag")
+    call.core.unit(Events).wait(call, *_flag(call, event, event_id))
+
+
+def _flag(call: Call, event: HardEvent, event_id: int) -> tuple[HardEvent, int]:
+    return member(event, HardEvent, f"{call.name}'s event"), integer(event_id, "an event id")
+
+
+def pipe_barrier(pipe: PipeID) -> None:
+    """PipeBarrier<pipe>: earlier work on the pipe ends before later work on it starts."""
+    events.pipe_barrier(Call.begin("PipeBarrier"), member(pipe, PipeID, "PipeBarrier's pipe"))
+
+
+def sync_all(
+    gm_workspace: GlobalTensor | None = None,
+    ub_workspace: LocalTensor | None = None,
+    used_cores: int = 0,
+    is_aiv_only: bool = True,
+) -> None:
+    """SyncAll<isAIVOnly>: a barrier over all pipes of the vector cores, or of all cores.
+
+    With workspaces it is the software barrier, over the first `used_cores` (0 for all).
+    """
+    call = Call.begin("SyncAll")
+    barriers = call.core.device.unit(Barriers)
+    if gm_workspace is None and ub_workspace is None:
+        barriers.sync_all(call, bool(is_aiv_only))
+        return
+    if isinstance(gm_workspace, bool):
+        raise UsageError("give SyncAll's template argument by keyword: sync_all(is_aiv_only=False)")
+    barriers.software_sync_all(
+        call,
+        pointer_of(gm_workspace, "SyncAll's gm_workspace", GlobalTensor),
+        pointer_of(ub_workspace, "SyncAll's ub_workspace", LocalTensor),
+        integer(used_cores, "SyncAll's used_cores", 0),
+    )
+
+
+def cross_core_set_flag(flag_id: int, mode_id: int, pipe: PipeID) -> None:
+    """CrossCoreSetFlag<mode, pipe>: report once `pipe` has done its earlier work."""
+    call = Call.begin("CrossCoreSetFlag")
+    call.core.device.unit(CrossCoreFlags).set(call, *_cross_core(call, flag_id, mode_id, pipe))
+
+
+def cross_core_wait_flag(flag_id: int, mode_id: int = 0, pipe: PipeID = PipeID.PIPE_S) -> None:
+    """CrossCoreWaitFlag<mode, pipe>. The 950 stalls only `pipe`; the A2 and A3, the whole core."""
+    call = Call.begin("CrossCoreWaitFlag")
+    call.core.device.unit(CrossCoreFlags).wait(call, *_cross_core(call, flag_id, mode_id, pipe))
+
+
+def _cross_core(call: Call, flag_id: int, mode_id: int, pipe: PipeID) -> tuple[int, int, PipeID]:
+    mode = integer(mode_id, f"{call.name}'s mode")
+    if mode not in (0, 1, 2, 4):
+        raise UsageError(f"{call.name}'s mode must be 0, 1, 2 or 4, not {mode}; the id comes first")
+    return integer(flag_id, f"{call.name}'s id"), mode, member(pipe, PipeID, f"{call.name}'s pipe")

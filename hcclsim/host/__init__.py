@@ -1,0 +1,9 @@
+"""Host tiling: fills the structs that a kernel's Hccl and Matmul read."""
+
+from hcclsim._data.usage import missing_names as _missing_names
+from hcclsim.host._matmul_tiling import MatmulApiTiling, MultiCoreMatmulTiling
+from hcclsim.host._mc2_tiling import Mc2CcTilingConfig
+from hcclsim.host._platform import PlatformInfo, get_ascendc_platform
+
+__all__ = [name for name in dir() if not name.startswith("_")]
+__getattr__ = _missing_names(__name__, __all__)

@@ -1,0 +1,24 @@
+"""What a tiler knows about the chip."""
+
+from dataclasses import dataclass
+
+from hcclsim._job.context import chip
+
+
+@dataclass
+class PlatformInfo:
+    """PlatformInfo, in bytes. The defaults are those of a tiling object made with no platform."""
+
+    soc_version: str = "ASCEND910B"
+    l1_size: int = 524032
+    l0_c_size: int = 131072
+    ub_size: int = 196352
+    l0_a_size: int = 65536
+    l0_b_size: int = 65536
+
+
+def get_ascendc_platform() -> PlatformInfo:
+    """PlatformAscendC: the chip that this job simulates."""
+    c = chip()
+    soc_version = "ASCEND950" if c._is_950 else "ASCEND910B"
+    return PlatformInfo(soc_version, c.l1_size, c.l0c_size, c.ub_size, c.l0a_size, c.l0b_size)

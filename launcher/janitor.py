@@ -1,0 +1,59 @@
+"""A job's private folder, and a small process that cleans up if the launcher is killed."""
+
+import contextlib
+import os
+import shutil
+import signal
+import struct
+import tempfile
+import time
+
+from hcclsim._launcher.forking import fork
+
+_MAX_SOCKET_PATH = 107
+_LONGEST_NAME = len("/hcclsim-12345678/coordinator")
+_PID = struct.Struct("i")
+
+
+class Janitor:
+    """It sleeps on a pipe that only the launcher holds open, so any death wakes it."""
+
+    def __init__(self) -> None:
+        parent = tempfile.gettempdir()
+        fits = len(os.fsencode(parent)) + _LONGEST_NAME <= _MAX_SOCKET_PATH
+        self.folder = tempfile.mkdtemp(prefix="hcclsim-", dir=parent if fits else "/tmp")
+        watched, self._pipe = os.pipe()
+        try:
+            self._pid = fork(lambda: self._wait_for_death(watched))
+        except OSError:
+            os.close(self._pipe)
+            os.rmdir(self.folder)
+            raise
+        finally:
+            os.close(watched)
+
+    def enrol(self) -> None:
+        """Called by each rank, which leads a process group of its own."""
+        os.write(self._pipe, _PID.pack(os.getpid()))
+        os.close(self._pipe)
+
+    def dismiss(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        os.kill(self._pid, signal.SIGKILL)
+        with contextlib.suppress(ChildProcessError):
+            os.waitpid(self._pid, 0)
+        os.close(self._pipe)
+
+    def _wait_for_death(self, watched: int) -> None:
+        os.closerange(0, watched)
+        os.closerange(watched + 1, os.sysconf("SC_OPEN_MAX"))
+        with open(watched, "rb") as pipe:
+            enrolled = pipe.read()
+        for (pid,) in _PID.iter_unpack(enrolled):
+            with contextlib.suppress(OSError):
+                os.killpg(pid, signal.SIGKILL)
+        for _ in range(100):  # a dying rank may still be making its socket
+            shutil.rmtree(self.folder, ignore_errors=True)
+            if not os.path.exists(self.folder):
+                break
+            time.sleep(0.01)

@@ -1,0 +1,21 @@
+"""Makes sure that a job will not run out of file descriptors, which libzmq answers by aborting."""
+
+import os
+import resource
+
+from hcclsim._data.usage import UsageError
+
+_PER_RANK = 4  # the launcher's three pipes and one socket; a rank needs three for each peer
+_SPARE = 48
+
+
+def reserve_descriptors(ranks: int) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    needed = len(os.listdir("/proc/self/fd")) + _SPARE + _PER_RANK * ranks
+    if needed > hard != resource.RLIM_INFINITY:
+        raise UsageError(
+            f"{ranks} ranks need {needed} file descriptors, but the limit is {hard}; "
+            f"raise it with `ulimit -n {needed}`, or use fewer ranks"
+        )
+    if needed > soft != resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))

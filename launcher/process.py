@@ -1,0 +1,144 @@
+"""A rank's process as the launcher sees it: its pipes, its output and its exit."""
+
+import contextlib
+import io
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, BinaryIO
+
+from hcclsim._diagnostics.diagnostic import Diagnostic
+from hcclsim._launcher.forking import fork
+from hcclsim._rankworker.failures import rank_failure
+
+_READ_BYTES = 1 << 16
+_LONGEST_LINE = 1 << 20
+_LAST_READS = 32  # more than a pipe holds; something the rank started may write for ever
+
+_Sink = Callable[[bytes], object]
+
+
+class _Lines:
+    """Forwards a rank's stream by whole lines, so that ranks never cut into each other's."""
+
+    def __init__(self, rank: int, stream: str) -> None:
+        self._prefix = f"[rank {rank}] ".encode()
+        self._stream = stream
+        self._partial = b""
+
+    def __call__(self, data: bytes) -> None:
+        """Empty `data` marks the end."""
+        *lines, self._partial = (self._partial + data).split(b"\n")
+        if self._partial and (not data or len(self._partial) > _LONGEST_LINE):
+            lines.append(self._partial)
+            self._partial = b""
+        target = getattr(sys, self._stream)
+        if lines and target:
+            text = b"".join(self._prefix + line + b"\n" for line in lines)
+            if hasattr(target, "buffer"):
+                target.buffer.write(text)
+            else:
+                target.write(text.decode(errors="replace"))
+            target.flush()
+
+
+class RankProcess:
+    def __init__(
+        self, rank: int, body: Callable[[BinaryIO], None], siblings: Iterable["RankProcess"]
+    ) -> None:
+        self.rank = rank
+        self._private = io.BytesIO()
+        sinks: list[_Sink] = [_Lines(rank, "stdout"), _Lines(rank, "stderr"), self._private.write]
+        pipes = [os.pipe() for _ in sinks]
+        self.pipes: dict[int, _Sink] = {
+            read_end: sink for (read_end, _), sink in zip(pipes, sinks, strict=True)
+        }
+        stdout, stderr, private = (write_end for _, write_end in pipes)
+
+        def child() -> None:
+            for process in (*siblings, self):
+                process.close()
+            _redirect(stdout, stderr, keep_stdin=rank == 0)
+            body(open(private, "wb"))  # noqa: SIM115 - open until the process ends
+
+        try:
+            self.pid = fork(child)
+        except OSError:
+            self.close()
+            raise
+        finally:
+            for write_end in (stdout, stderr, private):
+                os.close(write_end)
+        for read_end in self.pipes:
+            os.set_blocking(read_end, False)
+
+    def pump(self, descriptor: int) -> bool:
+        """Pass on what one pipe holds. False once the pipe has ended."""
+        with contextlib.suppress(BlockingIOError):
+            data = os.read(descriptor, _READ_BYTES)
+            self.pipes[descriptor](data)
+            return bool(data)
+        return True
+
+    def flush(self) -> None:
+        for descriptor, sink in self.pipes.items():
+            with contextlib.suppress(BlockingIOError):
+                for _ in range(_LAST_READS):
+                    if not (data := os.read(descriptor, _READ_BYTES)):
+                        break
+                    sink(data)
+            sink(b"")
+
+    def replies(self) -> dict[str, bytes]:
+        """The complete records on the private pipe, by kind. Each is still pickled."""
+        records, stream = {}, io.BytesIO(self._private.getvalue())
+        with contextlib.suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                kind, payload = pickle.load(stream)
+                records[kind] = payload
+        return records
+
+    def exit_status(self) -> Any:
+        """None while it runs. It is left unreaped, so its id cannot be reused before `kill`."""
+        return os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+
+    def failure(self) -> Diagnostic | None:
+        """Why the process ended, if that was not an exit with status 0."""
+        status = self.exit_status()
+        if status.si_code == os.CLD_EXITED:
+            what = f"exited with status {status.si_status}"
+            return rank_failure(self.rank, what) if status.si_status else None
+        number = status.si_status
+        name = signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
+        hint = "if nobody killed it, the host may be out of memory" * (number == signal.SIGKILL)
+        return rank_failure(self.rank, f"was killed by {name}", hint=hint)
+
+    def kill(self) -> None:
+        """End the rank and whatever it has started."""
+        for send in (os.kill, os.killpg):
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                send(self.pid, signal.SIGKILL)
+
+    def reap(self) -> None:
+        with contextlib.suppress(ChildProcessError):
+            os.waitpid(self.pid, 0)
+
+    def close(self) -> None:
+        for descriptor in self.pipes:
+            os.close(descriptor)
+
+
+def _redirect(stdout: int, stderr: int, keep_stdin: bool) -> None:
+    """Streams are unbuffered, so that what was printed before a kill is kept."""
+    if not keep_stdin:
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+    for name, pipe, descriptor in (("stdout", stdout, 1), ("stderr", stderr, 2)):
+        os.dup2(pipe, descriptor)
+        os.close(pipe)
+        encoding = getattr(sys.__stdout__, "encoding", None)
+        raw = io.FileIO(descriptor, "w", closefd=False)
+        stream = io.TextIOWrapper(raw, encoding, "backslashreplace", write_through=True)
+        setattr(sys, name, stream)

@@ -1,0 +1,67 @@
+"""hcclsim.run: a job from a script, a notebook or a test."""
+
+import pickle
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from hcclsim._data.usage import UsageError, describe
+from hcclsim._diagnostics.errors import SimulationError, report_uncaught_errors
+from hcclsim._diagnostics.render import render, wants_colour
+from hcclsim._job.context import in_launched_rank
+from hcclsim._launcher.supervisor import supervise
+from hcclsim._options import Options, rank_count
+
+T = TypeVar("T")
+
+
+def run(fn: Callable[..., T], n: int, args: Iterable[Any] = (), **options: Any) -> list[T]:
+    """Call `fn(*args)` on `n` ranks, and return their results in order of rank.
+
+    Each rank is a fork of the caller, so `fn` may be any closure; results must be picklable.
+    `options` are those of `hcclsim launch`, such as `chip="A3"` or `allow=["pipe-race"]`.
+    Raises `SimulationError` if a rank fails or a rule is broken.
+    """
+    report_uncaught_errors()
+    if not callable(fn):
+        raise UsageError(f"run needs a function to call on each rank, not {describe(fn)}")
+    if not isinstance(args, tuple | list):
+        raise UsageError(f"args must be a tuple of arguments, not {describe(args)}")
+    if in_launched_rank():
+        raise UsageError(
+            "run cannot start ranks from inside a rank; use plain `python` for this job"
+        )
+    size, settings = rank_count(n), Options.parse(**options)
+    with _thread_pools().limit(limits=1):  # the ranks already fill the host's cores
+        outcome = supervise(lambda: fn(*args), size, settings)
+    if settings.report:
+        outcome.write_report(settings.report)
+    footer = f"Reproduce with: {_call(fn, size, bool(args), settings)}"
+    if outcome.failed:
+        raise SimulationError(outcome.diagnostics, footer)
+    if outcome.diagnostics:
+        print(
+            render(outcome.diagnostics, wants_colour(sys.stderr)),
+            footer,
+            sep="\n\n",
+            file=sys.stderr,
+        )
+    return [result and pickle.loads(result) for result in outcome.results]  # type: ignore[misc]
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
+
+
+def _call(fn: Callable[..., object], size: int, has_args: bool, options: Options) -> str:
+    words = [getattr(fn, "__name__", "fn"), str(size), *["args"] * has_args]
+    for field in fields(options):
+        value = getattr(options, field.name)
+        if field.name != "report" and (field.name in ("chip", "seed") or value != field.default):
+            words.append(f"{field.name}={value!r}")
+    return f"hcclsim.run({', '.join(words)})"

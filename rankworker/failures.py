@@ -1,0 +1,33 @@
+"""Says why a rank's code did not reach its end."""
+
+import traceback
+
+from hcclsim._diagnostics.diagnostic import Diagnostic, Site
+from hcclsim._diagnostics.errors import OUR_BUG, format_traceback, is_our_bug, user_traceback
+from hcclsim._diagnostics.source import is_ours
+from hcclsim._rules.job import INTERNAL_ERROR, RANK_FAILED
+
+
+def rank_failure(rank: int, what: str, sites: tuple[Site, ...] = (), hint: str = "") -> Diagnostic:
+    message = f"rank {rank} {what}"
+    return Diagnostic(RANK_FAILED.name, "error", message, rank, None, sites, hint, (rank,))
+
+
+def explain(rank: int, error: BaseException) -> Diagnostic:
+    frames = traceback.extract_tb(error.__traceback__)
+    sites = tuple(Site(f.filename, f.lineno or 0) for f in frames if not is_ours(f.filename))[-1:]
+    if isinstance(error, SystemExit):
+        how = f" with status {error.code}" if isinstance(error.code, int) else f": {error.code}"
+        return rank_failure(rank, f"exited{how}", sites)
+    if is_our_bug(error):
+        trace = "".join(traceback.format_exception(error)).rstrip()
+        message = f"hcclsim itself failed on rank {rank}\n{trace}"
+        return Diagnostic(INTERNAL_ERROR, "error", message, rank, None, sites, OUR_BUG, (rank,))
+    trace = format_traceback(user_traceback(error))
+    return rank_failure(rank, f"raised {type(error).__name__}\n{trace}", sites)
+
+
+def syntax_failure(error: SyntaxError, path: str) -> Diagnostic:
+    trace = "".join(traceback.format_exception_only(error)).rstrip()
+    sites = (Site(path, error.lineno or 1),)
+    return Diagnostic(RANK_FAILED.name, "error", f"the job does not compile\n{trace}", sites=sites)

@@ -1,0 +1,47 @@
+"""Lets the launcher ask a rank where it is, when --timeout expires."""
+
+import faulthandler
+import re
+import signal
+from collections.abc import Callable
+from pathlib import Path
+from types import FrameType
+
+from hcclsim._comm.postbox import Postbox
+from hcclsim._diagnostics.diagnostic import Site, site
+from hcclsim._diagnostics.source import is_ours, source_of
+
+STACK_SIGNAL = signal.SIGRTMIN + 5
+_DEPTH = 12
+
+
+def dump_path(folder: str, rank: int) -> Path:
+    return Path(folder, f"stack-{rank}")
+
+
+def answer_with(reply: Callable[[list[Site]], None], postbox: Postbox, dump: Path) -> None:
+    def handler(number: int, frame: FrameType | None) -> None:
+        source = source_of(frame, _DEPTH)
+        waiters = [waiter for waiter in postbox.standing().waiters if not waiter.idle]
+        while frame and is_ours(frame.f_code.co_filename) and frame.f_code.co_name != "listen":
+            frame = frame.f_back
+        blocked = frame is not None and is_ours(frame.f_code.co_filename)
+        sites = [] if blocked or not source else [site(source, "running")]
+        waits = {w.site: f"waiting in {w.call}" for w in waiters}
+        reply(sites + [Site(at.file, at.line, note, at.callers) for at, note in waits.items()])
+
+    signal.signal(STACK_SIGNAL, handler)
+    # Python handlers do not run during a long native call, but faulthandler does.
+    faulthandler.register(STACK_SIGNAL, dump.open("w"), all_threads=False, chain=True)
+
+
+def read_dump(dump: Path) -> list[Site]:
+    text = dump.read_text(errors="replace") if dump.exists() else ""
+    frames = re.findall(r'File "(.*)", line (\d+) in (\S+)', text)
+    calls = []
+    for file, line, function in frames:
+        if function == "enter_user_code":
+            break
+        if not is_ours(file):
+            calls.append((file, int(line)))
+    return [Site(*calls[0], "inside a long native call", tuple(calls[1:_DEPTH]))] if calls else []
