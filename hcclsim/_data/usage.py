@@ -65,7 +65,7 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 
 def missing_names(
-    module: str, known: Sequence[str], lacking: Callable[[str], str | None] = {}.get
+    module: str, known: Sequence[str], lacking: Callable[[str], str | None] = lambda name: None
 ) -> Callable[[str], Any]:
     """A module's `__getattr__`. `lacking` gives the Ascend C name of a call that we lack."""
 
