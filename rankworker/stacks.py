@@ -3,6 +3,7 @@
 import faulthandler
 import re
 import signal
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from types import FrameType
@@ -23,9 +24,8 @@ def answer_with(reply: Callable[[list[Site]], None], postbox: Postbox, dump: Pat
     def handler(number: int, frame: FrameType | None) -> None:
         source = source_of(frame, _DEPTH)
         waiters = [waiter for waiter in postbox.standing().waiters if not waiter.idle]
-        while frame and is_ours(frame.f_code.co_filename) and frame.f_code.co_name != "listen":
-            frame = frame.f_back
-        blocked = frame is not None and is_ours(frame.f_code.co_filename)
+        codes = [each.f_code for each, _ in traceback.walk_stack(frame)]
+        blocked = any(code.co_name == "listen" and is_ours(code.co_filename) for code in codes)
         sites = [] if blocked or not source else [site(source, "running")]
         waits = {w.site: f"waiting in {w.call}" for w in waiters}
         reply(sites + [Site(at.file, at.line, note, at.callers) for at, note in waits.items()])

@@ -174,14 +174,16 @@ def _name(node: Node, many_ranks: bool) -> str:
 
 def _sites(graph: _Graph, nodes: list[Node], many_ranks: bool) -> tuple[Site, ...]:
     """One entry for each line where somebody waits, with everyone who waits there."""
-    crowds: dict[tuple[Site, str], list[Node]] = {}
+    crowds: dict[tuple[Site, bool], list[Node]] = {}
     for node in dict.fromkeys(nodes):
         waiter = graph.waiters[node]
-        crowds.setdefault((waiter.site, waiter.call), []).append(node)
+        crowds.setdefault((waiter.site, bool(waiter.meeting)), []).append(node)
     sites = []
-    for (at, call), crowd in list(crowds.items())[:_MAX_SITES]:
+    for (at, _), crowd in list(crowds.items())[:_MAX_SITES]:
         parties = {party for _, party in crowd} - {HOST}
         who = [party_list(parties)] if parties else []
         who += [rank_list(rank for rank, _ in crowd)] if many_ranks or not parties else []
+        first, *others = dict.fromkeys(graph.waiters[node].call for node in crowd)
+        call = first + ", or the like" * bool(others)
         sites.append(replace(at, note=f"{series(who, 'on')}: waiting in {call}"))
     return tuple(sites)

@@ -1,0 +1,76 @@
+"""The race detector against a brute-force oracle that keeps every access as a set of bytes."""
+
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hcclsim._engine import history
+from hcclsim._engine.boxes import box, first_overlap
+from hcclsim._engine.clock import Lane, blank_clock
+from hcclsim._engine.history import Access, History, Mode
+
+LANES = 3
+shapes = st.tuples(st.integers(0, 60), st.integers(1, 9), st.integers(1, 12), st.integers(0, 14))
+
+
+def bytes_of(start, length, rows, pitch):
+    return {start + row * pitch + column for row in range(rows) for column in range(length)}
+
+
+@settings(max_examples=400)
+@given(shapes, shapes)
+def test_first_overlap_is_the_lowest_common_run(one, other):
+    common = bytes_of(*one) & bytes_of(*other)
+    run = first_overlap(box(*one), box(*other))
+    assert (run is None) == (not common)
+    if run:
+        assert run[0] == min(common)
+        assert set(range(*run)) <= common
+
+
+def first_race(rng):
+    """Run one random program until its first race. Returns whether it had one."""
+    lanes = [Lane(slot, blank_clock(LANES)) for slot in range(LANES)]
+    issued = [set() for _ in lanes]  # the oracle: which accesses each lane has made,
+    after = [set() for _ in lanes]  # and which its next access comes after
+    detector, accesses = History(), []
+    for number in range(25):
+        slot = rng.randrange(LANES)
+        for source in rng.choices(range(LANES), k=rng.randrange(16)):
+            lanes[slot].join(lanes[source].stamp())
+            after[slot] |= after[source] | issued[source]
+        mode = rng.choice([Mode.READ, Mode.READ, Mode.UPDATE, Mode.WRITE])
+        rows = rng.choice([1, 1, 3, 12])
+        shape = (
+            rng.randrange(200),
+            rng.randint(1, 4 if rows > 1 else 40),
+            rows,
+            rng.randrange(5, 18),
+        )
+        touched = bytes_of(*shape)
+        expected = {
+            earlier
+            for earlier, (other_mode, other) in enumerate(accesses)
+            if earlier not in after[slot] and touched & other
+            if Mode.WRITE in (mode, other_mode) or mode != other_mode
+        }
+        access = Access(mode, box(*shape), slot, lanes[slot].mark().epoch, number)
+        found = {rival.detail for rival in detector.races(access, lanes[slot].known)}
+        assert found <= expected
+        assert bool(found) == bool(expected)
+        if found:
+            return True
+        detector.record(access)
+        accesses.append((mode, touched))
+        issued[slot].add(number)
+    return False
+
+
+@pytest.mark.parametrize(("page", "planes"), [(16, 2), (16, 8), (1 << 18, 2), (1 << 18, 8)])
+def test_the_first_race_is_found_exactly(page, planes, monkeypatch):
+    monkeypatch.setattr(history, "_PAGE", page)
+    monkeypatch.setattr(history, "_MAX_PLANES", planes)
+    outcomes = [first_race(random.Random(seed)) for seed in range(400)]
+    assert 40 < sum(outcomes) < 360  # both racy and clean programs were tried

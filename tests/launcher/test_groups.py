@@ -1,0 +1,129 @@
+"""Host collectives and groups."""
+
+import ml_dtypes
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hcclsim
+from support import error, run
+
+DTYPES = [np.bool_, np.int8, np.uint64, np.float16, np.float64, np.complex64, ml_dtypes.bfloat16]
+OPS = {"sum": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minimum}
+
+
+@given(
+    ranks=st.integers(1, 6),
+    dtype=st.sampled_from(DTYPES),
+    op=st.sampled_from(list(OPS)),
+    tail=st.sampled_from([(1,), (0,), (3, 5), (20_000,)]),
+    transport=st.sampled_from(["auto", "zmq"]),
+)
+def test_collectives_match_numpy(ranks, dtype, op, tail, transport):
+    inputs = np.random.default_rng(0).integers(0, 3, (ranks, ranks, *tail)).astype(dtype)
+    combined = OPS[op].reduce(inputs, dtype=dtype)
+
+    def job():
+        world = hcclsim.world()
+        rank, x = world.rank, inputs[world.rank].copy()
+        for result, expected in [
+            (world.all_reduce(x, op), combined),
+            (world.all_gather(x), inputs),
+            (world.reduce_scatter(x, op), combined[rank]),
+            (world.all_to_all(x), inputs[:, rank]),
+            (world.broadcast(x, root=ranks - 1), inputs[-1]),
+            (world.broadcast(None if rank else x), inputs[0]),
+            (x, inputs[rank]),
+        ]:
+            np.testing.assert_array_equal(result, expected, strict=True)
+        return rank
+
+    assert run(job, ranks, transport=transport) == list(range(ranks))
+
+
+def test_reduce_scatter_splits_a_longer_first_axis():
+    shares = run(lambda: hcclsim.world().reduce_scatter(np.arange(4)).tolist(), 2)
+    assert shares == [[0, 2], [4, 6]]
+
+
+def test_scalars_lists_and_strided_arrays():
+    def job():
+        world, grid = hcclsim.world(), np.arange(6).reshape(2, 3)
+        results = world.all_reduce(2.5), world.all_gather([world.rank]), world.all_reduce(grid.T)
+        return [each.tolist() for each in results]
+
+    assert run(job, 2) == [[5.0, [[0], [1]], [[0, 6], [2, 8], [4, 10]]]] * 2
+
+
+def test_out_may_be_the_input_or_strided():
+    def job():
+        x, wide = np.ones(3), np.zeros(6)
+        assert hcclsim.world().all_reduce(x, out=x) is x
+        hcclsim.world().all_reduce(x, out=wide[::2])
+        return wide.tolist()
+
+    assert run(job, 3) == [[9, 0, 9, 0, 9, 0]] * 3
+
+
+def test_both_transports_give_the_same_bits():
+    def job():
+        world = hcclsim.world()
+        x = np.random.default_rng(world.rank).normal(size=300_001).astype(np.float32)
+        return world.all_reduce(x).tobytes()
+
+    assert len({*run(job, 5, transport="auto"), *run(job, 5, transport="zmq")}) == 1
+
+
+def test_send_does_not_wait_and_keeps_its_order():
+    def job():
+        world = hcclsim.world()
+        x = np.full((2, 1), world.rank, np.int16)
+        for _ in range(2):
+            world.send(x, (world.rank + 1) % 3)
+            x += 10
+        return [world.recv((world.rank - 1) % 3).tolist() for _ in range(2)]
+
+    assert run(job, 3) == [[[[left]] * 2, [[left + 10]] * 2] for left in (2, 0, 1)]
+
+
+def test_new_group_numbers_members_in_the_order_given():
+    def job():
+        rank = hcclsim.world().rank
+        groups = hcclsim.new_group([2, 0], "pair"), hcclsim.new_group(range(1, 4))
+        return [g and (g.name, g.rank, g.all_gather(rank).tolist()) for g in groups]
+
+    pair, rest = [2, 0], [1, 2, 3]
+    assert run(job, 4) == [
+        [("pair", 1, pair), None],
+        [None, ("hccl_group_2", 0, rest)],
+        [("pair", 0, pair), ("hccl_group_2", 1, rest)],
+        [None, ("hccl_group_2", 2, rest)],
+    ]
+
+
+def test_without_a_launcher_the_world_has_one_rank():
+    world = hcclsim.world()
+    assert (world.rank, world.size, hcclsim.chip().name) == (0, 1, "950")
+    assert world.all_reduce(np.arange(3)).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda w: w.all_reduce(["a"]), "needs a numeric array"),
+        (lambda w: w.all_reduce([[1], [1, 2]]), "needs a numeric array"),
+        (lambda w: w.all_reduce(1, "mean"), "op must be 'sum', 'prod', 'max' or 'min'"),
+        (lambda w: w.all_reduce(np.ones(2), out=np.ones(3)), "array of shape (2,)"),
+        (lambda w: w.all_to_all(np.ones(3)), "multiple of the group's 2 ranks"),
+        (lambda w: w.broadcast(1, root=2), "from 0 to 1, not 2"),
+        (lambda w: hcclsim.new_group([0, 0]), "distinct ranks"),
+        (lambda w: hcclsim.new_group([0], "x" * 128), "1 to 127 bytes"),
+        (lambda w: hcclsim.run(print, 2), "from inside a rank"),
+    ],
+)
+def test_misuse_names_the_cause_and_shows_only_the_users_frames(misuse, message):
+    found = error(lambda: misuse(hcclsim.world()), 2)
+    assert found.rule == "rank-failed"
+    assert message in found.message
+    assert found.message.count('File "') == found.message.count(f'File "{__file__}"')
