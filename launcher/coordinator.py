@@ -77,7 +77,8 @@ class Coordinator:
         self.ended.add(rank)
         self._standings = None
         if self.has_started and not self.is_over:
-            self._order_all("recount")  # its last messages may not have been counted yet
+            # Its last messages may not have been counted yet.
+            self._order_all("recount", gone=sorted(self._vanished))
 
     def dismiss(self) -> None:
         self._order_all("exit")
@@ -89,9 +90,10 @@ class Coordinator:
             if len(self._standings) == len(present):
                 self._judge(self._standings)
         elif not self.is_over and self._nothing_can_happen(present):
-            deferred = [(self._blocked[rank]["deferred"], rank) for rank in present]
-            if first := min((each for each in deferred if each[0] is not None), default=None):
-                self._order(first[1], "floor")
+            claims = [(*claim, rank) for rank in present if (claim := self._blocked[rank]["claim"])]
+            if claims:
+                floor, _, rank = min(claims)
+                self._order(rank, "floor", floor=floor)
             else:
                 self._standings = {}
                 self._order_all("describe")

@@ -5,12 +5,14 @@ and agrees the start time. Small pieces ride in those messages. Large ones lie i
 or go straight to their receivers, and only a notice takes the round trip.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from hcclsim._comm import causality
 from hcclsim._comm.matching import Intent, compare
 from hcclsim._comm.postbox import Postbox
 from hcclsim._comm.staging import TRAY_BYTES, Staging
@@ -21,6 +23,7 @@ from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._diagnostics.errors import Abort
 from hcclsim._diagnostics.findings import Findings
 from hcclsim._diagnostics.source import Source
+from hcclsim._engine.clock import NOTHING_FAR, Far, merge_far
 from hcclsim._rules.registry import RULES
 
 _INLINE_BYTES = 64 << 10  # per rank and swap
@@ -47,11 +50,18 @@ class Stream:
 
 class Meeting:
     def __init__(
-        self, stream: Stream, intent: Intent, source: Source, findings: Findings, time: int = 0
+        self,
+        stream: Stream,
+        intent: Intent,
+        source: Source,
+        findings: Findings,
+        time: int = 0,
+        far: Far = NOTHING_FAR,
     ) -> None:
         self.size = len(stream.members)
         self.rank = stream.rank
         self.time = time  # after the first swap, when the last rank arrived
+        self.far = far  # after the first swap, what any rank knew
         self.longest = 0  # after the first swap, the longest piece that any rank announced
         self.terms = intent.terms  # after the first swap, with other ranks' values for None
         self.uneven = False  # the ranks differ in a way that hardware tolerates
@@ -79,9 +89,11 @@ class Meeting:
         header: dict[str, Any] = {"parcels": self._pack(pieces)}
         if not self._swaps:
             header |= {"intent": self._intent.to_list(), "time": self.time, "longest": longest}
+            header["far"] = causality.to_wire(self.far)
         reply = self._round_trip(header)
         if not self._swaps:
             self.time, self.longest, self.terms = reply["time"], reply["longest"], reply["terms"]
+            self.far = causality.from_wire(reply["far"])
             if reply["finding"]:
                 self._note(Diagnostic._from_dict(reply["finding"]))
         self._swaps += 1
@@ -148,7 +160,9 @@ class Meeting:
         intents = [Intent.from_list(header["intent"]) for header in headers]
         what = f"collective number {self._position} on {self._stream.title}"
         finding = compare(dict(zip(self._stream.members, intents, strict=True)), what)
+        fars = [causality.from_wire(header["far"]) for header in headers]
         return {
+            "far": causality.to_wire(functools.reduce(merge_far, fars)),
             "time": max(header["time"] for header in headers),
             "longest": max(header["longest"] for header in headers),
             "terms": {k: v for each in intents for k, v in each.terms.items() if v is not None},

@@ -1,12 +1,12 @@
 """Where a rank's messages wait for the task that wants them."""
 
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from hcclsim._comm.staging import Staging
 from hcclsim._diagnostics.deadlock import Standing, Waiting
-from hcclsim._engine.scheduler import Scheduler, Stuck, Task, blocked
+from hcclsim._engine.scheduler import Claim, Floor, Scheduler, Stuck, Task, blocked
 
 Frame = bytes | memoryview
 
@@ -23,7 +23,8 @@ class Postbox:
         self.rank = rank
         self.size = size
         self.staging = staging
-        self.has_floor = False
+        self.floor = Floor.HELD if size == 1 else Floor.NONE
+        self.serve: Callable[[int, Message], Message] | None = None  # answers `call`
         self.scheduler: Scheduler | None = None  # the one that is running, if any
         self._generation = 0
         self._positions: Counter[str] = Counter()
@@ -42,7 +43,7 @@ class Postbox:
         if peer == self.rank:
             self.deliver(Message(header, [bytes(frame) for frame in frames]))
         else:
-            self.has_floor = False
+            self.floor = Floor.NONE
             self.transmit(peer, Message(header, frames))
 
     def receive(self, peer: int, key: str, why: Waiting) -> Message:
@@ -80,5 +81,16 @@ class Postbox:
     def transmit(self, peer: int, message: Message) -> None:
         raise AssertionError("a world of one rank has no peers")
 
-    def listen(self, earliest_deferred: int | None) -> None:
+    def call(self, peer: int, request: Message) -> Message | None:
+        """Have a blocked peer serve a request, while this rank holds the floor and stands still.
+
+        None if the peer's process has gone.
+        """
+        raise AssertionError("a world of one rank has no peers")
+
+    def notify(self, peer: int, notice: Message) -> None:
+        """As `call`, with no answer. The peer may then have something to do."""
+        raise AssertionError("a world of one rank has no peers")
+
+    def listen(self, claim: Claim | None) -> None:
         raise Stuck

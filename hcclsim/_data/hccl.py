@@ -75,7 +75,7 @@ class HcclDataType(IntEnum):
     HCCL_DATA_TYPE_RESERVED = 255
 
 
-ELEMENT_TYPES = {
+ELEMENT_TYPES: dict[int, dtypes.DataType] = {
     HcclDataType.HCCL_DATA_TYPE_INT8: dtypes.int8,
     HcclDataType.HCCL_DATA_TYPE_INT16: dtypes.int16,
     HcclDataType.HCCL_DATA_TYPE_INT32: dtypes.int32,
@@ -98,6 +98,12 @@ ELEMENT_TYPES = {
 class HcclServerType(IntEnum):
     HCCL_SERVER_TYPE_AICPU = 0
     HCCL_SERVER_TYPE_CCU = 5
+
+
+class ScopeType(IntEnum):
+    ALL = 0
+    QUEUE = 1
+    BLOCK = 2
 
 
 class CoreType(IntEnum):

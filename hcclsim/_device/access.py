@@ -1,14 +1,14 @@
 """The one path to memory. Every access is checked for bounds, alignment, races and poison."""
 
 import copy
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
 from hcclsim._data.dtypes import Array, Bytes, DataType
 from hcclsim._data.enums import PipeID
 from hcclsim._data.usage import UsageError
-from hcclsim._device import hazards
+from hcclsim._device import hazards, polling, signals
 from hcclsim._device.core import Core, Pipe
 from hcclsim._device.kernel_types import CoreKind
 from hcclsim._device.memory import Memory, Pointer, Space
@@ -16,6 +16,7 @@ from hcclsim._device.numerics import OPERATORS
 from hcclsim._diagnostics.findings import Notes
 from hcclsim._diagnostics.source import Source
 from hcclsim._engine.boxes import Box, box
+from hcclsim._engine.clock import Stamp
 from hcclsim._engine.history import Access, Mode
 from hcclsim._rules.rule import Rule
 
@@ -33,10 +34,45 @@ class Region(NamedTuple):
         return self.data.view(dtype.numpy)
 
 
+class Runs(NamedTuple):
+    """`length` bytes, or `rows` such runs that start `pitch` bytes apart."""
+
+    length: int
+    rows: int | None = None
+    pitch: int = 0
+
+    def at(self, start: int) -> Box:
+        return box(start, self.length, self.rows or 1, self.pitch)
+
+
+class Visit(NamedTuple):
+    """One access to a memory that other ranks share."""
+
+    mode: Mode
+    offset: int
+    runs: Runs
+    data: Bytes | None = None  # to store; with none, a write is only recorded
+    combine: tuple[DataType, str] | None = None  # of an atomic update
+    is_repeat: bool = False  # a polling loop has read these bytes before
+    tracked: bool = True
+
+
+class Port(Protocol):
+    """The way to a shared memory, which may lie in another process."""
+
+    is_remote: bool
+
+    def visit(self, op: "Operation", visit: Visit) -> Bytes:
+        """Carry it out, report its races, and return the bytes of a read."""
+
+    def advice(self, end: int) -> str:
+        """How to make the memory reach `end`."""
+
+
 class Operation:
     """One instruction on one pipe. Make its accesses before anything else is issued there."""
 
-    __slots__ = ("core", "device", "epoch", "name", "pipe", "source")
+    __slots__ = ("core", "device", "epoch", "name", "pipe", "saw_old_bytes", "source", "stamp")
 
     def __init__(
         self, device: "Device", core: Core | None, pipe: Pipe, name: str, source: Source
@@ -46,6 +82,8 @@ class Operation:
         self.pipe = pipe
         self.name = name
         self.source = source
+        self.stamp: Stamp | None = None  # of a write that may be a flag, for whoever sees it
+        self.saw_old_bytes = False  # it read from before a write that nothing orders it after
         pipe.issued = self.epoch = pipe.issued + 1
 
     def part(self, name: str, source: Source) -> "Operation":
@@ -58,17 +96,26 @@ class Operation:
         self, pointer: Pointer, length: int, rows: int | None = None, pitch: int = 0, align: int = 0
     ) -> Region:
         """`length` bytes, or a 2-D view of `rows` such runs that start `pitch` bytes apart."""
-        return self.access(Mode.READ, pointer, length, rows, pitch, align)
+        memory = pointer.memory
+        if memory.space is not Space.GM or not length or rows == 0:
+            return self.access(Mode.READ, pointer, length, rows, pitch, align)
+        runs = Runs(length, rows, pitch)
+        extent = runs.at(pointer.offset)
+        self.check(Mode.READ, pointer, extent, align)
+        watch = polling.watch(self, memory, extent)
+        is_repeat = bool(watch and watch.is_repeat)
+        if memory.port:
+            data = memory.port.visit(self, Visit(Mode.READ, pointer.offset, runs, is_repeat=is_repeat))
+        else:
+            data = view(pointer, *runs).data
+            self.track(Mode.READ, memory, extent, is_repeat)
+            if self.saw_old_bytes and memory.journal:
+                data = memory.journal.rewind(data, pointer.address, pitch, self.pipe.known)
+        return Region(watch.observe(self, data) if watch else data)
 
     def write(self, pointer: Pointer, value: Region, pitch: int = 0, align: int = 0) -> None:
         """Store `value`. If it is 2-D, its rows start `pitch` bytes apart."""
-        *rows, length = value.data.shape
-        target = self.access(Mode.WRITE, pointer, length, rows[0] if rows else None, pitch, align)
-        target.data[...] = value.data
-        if target.poison is not None:
-            target.poison[...] = 0 if value.poison is None else value.poison
-        else:
-            self.require_clean(value, f"reach {pointer.memory.name}")
+        self._store(pointer, value, pitch, align, None)
 
     def update(
         self,
@@ -83,11 +130,29 @@ class Operation:
 
         Call `scheduler.give_way()` before issuing it, so that sums follow virtual time.
         """
+        self._store(pointer, value, pitch, align, (dtype, op))
+
+    def _store(
+        self,
+        pointer: Pointer,
+        value: Region,
+        pitch: int,
+        align: int,
+        combine: tuple[DataType, str] | None,
+    ) -> None:
         *rows, length = value.data.shape
-        target = self.access(Mode.UPDATE, pointer, length, rows[0] if rows else None, pitch, align)
-        self.require_clean(value, f"reach {pointer.memory.name}")
-        with np.errstate(all="ignore"):
-            OPERATORS[op](target.typed(dtype), value.typed(dtype), out=target.typed(dtype))
+        mode, memory = Mode.UPDATE if combine else Mode.WRITE, pointer.memory
+        if memory.poison is None:
+            self.require_clean(value, f"reach {memory.name}")
+        if memory.port and value.data.size:
+            runs = Runs(length, rows[0] if rows else None, pitch)
+            self.check(mode, pointer, runs.at(pointer.offset), align)
+            memory.port.visit(self, Visit(mode, pointer.offset, runs, value.data, combine))
+            return
+        target = self.access(mode, pointer, length, rows[0] if rows else None, pitch, align)
+        deposit(target.data, value.data, combine)
+        if target.poison is not None:
+            target.poison[...] = 0 if value.poison is None else value.poison
 
     def access(
         self,
@@ -99,10 +164,16 @@ class Operation:
         align: int = 0,
     ) -> Region:
         """Check an access, and give a view of its bytes. `align` replaces the memory's own."""
+        memory = pointer.memory
         if length and rows != 0:
             extent = box(pointer.offset, length, rows or 1, pitch)
             self.check(mode, pointer, extent, align)
-            self.track(mode, pointer.memory, extent)
+            if not memory.port:
+                self.track(mode, memory, extent)
+            elif memory.port.is_remote:
+                raise UsageError(f"{self.name} cannot use {memory.name}, which is another rank's")
+            else:
+                memory.port.visit(self, Visit(mode, pointer.offset, Runs(length, rows, pitch)))
         return view(pointer, length, rows, pitch)
 
     def check(self, mode: Mode, pointer: Pointer, extent: Box, align: int = 0) -> None:
@@ -128,28 +199,41 @@ class Operation:
         if extent.start % align:
             hazards.misaligned(self, pointer, extent, align)
 
-    def track(self, mode: Mode, memory: Memory, extent: Box) -> None:
+    def track(self, mode: Mode, memory: Memory, extent: Box, is_repeat: bool = False) -> None:
         """Look for races, and remember the access for later ones."""
         pipe = self.pipe
+        is_gm_write = memory.space is Space.GM and mode is not Mode.READ
+        if is_gm_write:
+            self.device.unit(polling.Pollers).stir(memory, self.core)
         if memory.history is None:
             return
         if memory.origin:
             extent = Box(extent.start + memory.origin, *extent[1:])
         access = Access(mode, extent, pipe.slot, self.epoch, self)
+        if is_gm_write and self.core and signals.size(extent) <= signals.FLAG_BYTES:
+            self.stamp = pipe.stamp()
+            memory.journal = memory.journal or signals.Journal(memory, forgets_stamps=True)
+            memory.journal.note(access)
         for rival in memory.history.races(access, pipe.known):
             if not self._compiler_orders(rival.detail):
-                hazards.race(memory, rival, access)
+                polling.settle(memory, rival, access, is_repeat)
         memory.history.record(access)
 
-    def _compiler_orders(self, earlier: "Operation") -> bool:
+    @property
+    def follows_own_pipes(self) -> bool:
         """On a vector core, the compiler makes scalar code wait for the pipe that it depends on."""
         core = self.core
-        if core is None or core.kind is not CoreKind.AIV or self.pipe is not core.scalar:
+        return core is not None and core.kind is CoreKind.AIV and self.pipe is core.scalar
+
+    def _compiler_orders(self, earlier: "Operation") -> bool:
+        core = self.core
+        if earlier.pipe is self.pipe:
+            return core is not None and self.pipe is core.scalar  # which sees its own cache
+        if core is None or earlier.core is not core or earlier.pipe.name not in PipeID.__members__:
             return False
-        if earlier.core is not core or earlier.pipe.name not in PipeID.__members__:
-            return False
-        core.scalar.join(core.catch_up(earlier.pipe).stamp())
-        return True
+        if self.follows_own_pipes:
+            core.scalar.join(core.catch_up(earlier.pipe).stamp())
+        return self.follows_own_pipes
 
     def require_clean(self, value: Region, effect: str) -> None:
         """Report poison in `value`, which is about to have an `effect` such as "reach GM"."""
@@ -161,9 +245,18 @@ class Operation:
         core = self.core.name if self.core else None
         self.device.findings.report(rule, message, notes, hint, core)
 
-    def explain_race(self, own: Access, other: Access, where: str, first: bool) -> bool:
+    def explain_race(self, own: Access, other: Access, where: str) -> bool:
         """Let work that no core does report its races in its own terms."""
         return False
+
+
+def deposit(target: Bytes, data: Bytes, combine: tuple[DataType, str] | None) -> None:
+    if combine is None:
+        target[...] = data
+        return
+    values = target.view(combine[0].numpy)
+    with np.errstate(all="ignore"):
+        OPERATORS[combine[1]](values, data.view(values.dtype), out=values)
 
 
 def view(pointer: Pointer, length: int, rows: int | None = None, pitch: int = 0) -> Region:

@@ -25,6 +25,9 @@ class Unit(Generic[Owner]):
     def finish(self) -> None:
         """The kernel has ended: check what it left behind."""
 
+    def abandon(self) -> None:
+        """The launch has failed before its end. Only a device's units are told."""
+
 
 class HasUnits:
     def __init__(self) -> None:
@@ -35,10 +38,6 @@ class HasUnits:
         if unit is None:
             unit = self.units[kind] = kind(self)
         return unit
-
-    def finish_units(self) -> None:
-        for unit in list(self.units.values()):
-            unit.finish()
 
 
 class Pipe(Lane):
@@ -77,6 +76,7 @@ class Core(HasUnits):
         self.pipes = pipes
         self.scalar = pipes[PipeID.PIPE_S]
         self.work_issued = 0  # operations other than scalar ones; it tells polling from working
+        self.scalar_reads = 0  # only what reaches scalar code can end a polling loop
         self.vector_function: Any = None  # the one that is running, if any
         self._memories: dict[Space, Memory] = {}
 
@@ -94,7 +94,7 @@ class Core(HasUnits):
         scalar = self.scalar
         if pipe.scalar_known is not scalar.known:
             pipe.scalar_known = scalar.known
-            pipe.join(Stamp(scalar.time, scalar.known))
+            pipe.join(Stamp(scalar.time, scalar.known, scalar.far))
         elif pipe.time < scalar.time:
             pipe.time = scalar.time
         return pipe
@@ -126,7 +126,8 @@ class Core(HasUnits):
 
     def finish(self) -> None:
         self.barrier(PipeID.PIPE_ALL)
-        self.finish_units()
+        for unit in list(self.units.values()):
+            unit.finish()
         self.barrier(PipeID.PIPE_ALL)  # units may have issued work of their own
         self._memories.clear()
         self.units.clear()

@@ -2,6 +2,7 @@
 
 from hcclsim._data.arithmetic import ceil_div, round_up
 from hcclsim._data.chips import Chip
+from hcclsim._engine.clock import PICOSECONDS_PER_US
 
 _COPY_START_CYCLES = 200
 _VECTOR_START_CYCLES = 20
@@ -22,6 +23,12 @@ def copy(chip: Chip, nbytes: int) -> int:
 
 def vector(chip: Chip, nbytes: int) -> int:
     return cycles(chip, _VECTOR_START_CYCLES + ceil_div(nbytes, _VECTOR_BYTES_PER_CYCLE))
+
+
+def collective(chip: Chip, steps: int, nbytes: float, starts: bool = True) -> int:
+    """`steps` in turn, each of which moves `nbytes` over a link."""
+    latency = round(chip._timing.collective_latency_us * PICOSECONDS_PER_US)
+    return latency * starts + steps * transfer(nbytes, chip._timing.link_gbps)
 
 
 def cube(chip: Chip, m: int, n: int, k: int, bits: int) -> int:

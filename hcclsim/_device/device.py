@@ -1,21 +1,25 @@
 """The device during one launch: it starts a task on each core and runs them to the end."""
 
+import contextlib
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 from hcclsim._data.chips import Chip
 from hcclsim._data.enums import KernelType, PipeID
+from hcclsim._data.hccl import MAX_GROUPS
 from hcclsim._device.core import Core, HasUnits, LeaveKernel, Pipe
 from hcclsim._device.global_memory import GlobalMemory
 from hcclsim._device.kernel_types import PIPES, SHAPES, CoreKind
+from hcclsim._diagnostics.errors import Abort
 from hcclsim._diagnostics.findings import Findings
 from hcclsim._diagnostics.source import Source
-from hcclsim._engine.clock import blank_clock
+from hcclsim._engine.clock import NOTHING_FAR, Far, blank_clock, merge_far
 from hcclsim._engine.scheduler import Condition, Scheduler
 from hcclsim._options import Options
 
-_SPARE_PIPES = 2  # for the Hccl servers
+MAX_HCCL_QUEUES = 48
+_SPARE_PIPES = MAX_GROUPS * (1 + MAX_HCCL_QUEUES)  # for the Hccl servers
 _MAX_POISON_TAG = 255
 
 
@@ -61,12 +65,18 @@ class Device(HasUnits):
         pipes = sum(self.cores_per_block(kind) * len(PIPES[kind]) for kind in CoreKind)
         # In a mixed kernel each AIV also has a pipe for the Matmul work done on its behalf.
         pipes += self.shape.aivs * self.shape.aics
-        self._origin = blank_clock(resident * pipes + _SPARE_PIPES)
+        self.origin = blank_clock(resident * pipes + _SPARE_PIPES)
         self._pipes: list[Pipe] = []
+        self.far_at_start = NOTHING_FAR  # what the host knew of other ranks
 
     @property
     def time(self) -> int:
         return max((pipe.time for pipe in self._pipes), default=0)
+
+    @property
+    def far(self) -> Far:
+        fars = {id(pipe.far): pipe.far for pipe in self._pipes}
+        return reduce(merge_far, fars.values(), self.far_at_start)
 
     @property
     def all_left(self) -> bool:
@@ -82,8 +92,9 @@ class Device(HasUnits):
         return [f"{kind.name} {index}" for index in range(first * each, end * each)]
 
     def new_pipe(self, name: str) -> Pipe:
-        assert len(self._pipes) < self._origin.size
-        self._pipes.append(Pipe(name, len(self._pipes), self._origin))
+        assert len(self._pipes) < self.origin.size
+        self._pipes.append(Pipe(name, len(self._pipes), self.origin))
+        self._pipes[-1].far = self.far_at_start
         return self._pipes[-1]
 
     def poison_tag(self, origin: PoisonOrigin) -> int:
@@ -93,6 +104,12 @@ class Device(HasUnits):
                 return 1
             self.poison_origins.append(origin)
         return self.poison_origins.index(origin, 1)
+
+    def finish(self) -> None:
+        """Run the checks that belong to the end of the launch, however it ended."""
+        with contextlib.suppress(Abort):
+            for unit in list(self.units.values()):
+                unit.finish() if self.all_left else unit.abandon()
 
     def start(self, kernel: Callable[[], None]) -> None:
         for first_block in range(min(self.blocks, self.capacity)):

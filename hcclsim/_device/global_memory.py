@@ -20,6 +20,7 @@ class GlobalMemory:
         self._checked = checked
         self._next_address = _FIRST_ADDRESS
         self._scratch: dict[str, Memory] = {}
+        self._allocations: list[Memory] = []
 
     def adopt(self, arrays: Mapping[str, Array]) -> dict[str, Memory]:
         """Make each array an allocation, in place. Arrays that overlap share their history."""
@@ -47,12 +48,20 @@ class GlobalMemory:
             self._scratch[name] = self._add(name, data, self._history(), self._next_address)
         return Pointer(self._scratch[name], 0, uint8)
 
+    def resolve(self, address: int) -> Pointer | None:
+        """The allocation that a numeric address lies in."""
+        for memory in self._allocations:
+            if 0 <= address - memory.origin < memory.data.size:
+                return Pointer(memory, address - memory.origin, uint8)
+        return None
+
     def _history(self) -> History | None:
         return History() if self._checked else None
 
     def _add(self, name: str, data: Bytes, history: History | None, address: int) -> Memory:
         self._next_address = max(self._next_address, round_up(address + data.size + 1, _SPACING))
-        return Memory(name, Space.GM, data, history, address, ready=data.size)
+        self._allocations.append(Memory(name, Space.GM, data, history, address, ready=data.size))
+        return self._allocations[-1]
 
 
 def _host_address(array: Array) -> int:

@@ -8,6 +8,7 @@ from hcclsim._data.dtypes import Bytes
 from hcclsim._data.enums import HardEvent, PipeID
 from hcclsim._device.kernel_types import CoreKind
 from hcclsim._device.memory import Buffer, Memory, Pointer, span
+from hcclsim._device.signals import UNFLUSHED
 from hcclsim._diagnostics.wording import counted
 from hcclsim._engine.boxes import Box, first_overlap
 from hcclsim._engine.history import Access, Mode
@@ -16,6 +17,7 @@ from hcclsim._rules import memory as rules
 if TYPE_CHECKING:
     from hcclsim._device.access import Operation
 
+FLUSH_HINT = "call data_cache_clean_and_invalid on each 64-byte line, before the flag or barrier"
 VERBS = {Mode.READ: "reads", Mode.UPDATE: "atomically updates", Mode.WRITE: "writes"}
 PARTICIPLES = {Mode.READ: "read", Mode.UPDATE: "atomically updated", Mode.WRITE: "written"}
 
@@ -37,7 +39,9 @@ def out_of_bounds(op: "Operation", mode: Mode, pointer: Pointer, extent: Box) ->
         rules.OUT_OF_BOUNDS,
         f"{op.name} {VERBS[mode]} {_overrun(extent, 0, memory.data.size)} of {memory.name}\n"
         f"it takes {_shape(extent)} from byte {extent.start}; {memory.name} has {memory.data.size}",
-        hint="check the offset, count and strides; a last, shorter block needs its own count",
+        hint=memory.port.advice(extent.end)
+        if memory.port and extent.start >= 0
+        else "check the offset, count and strides; a last, shorter block needs its own count",
     )
 
 
@@ -98,9 +102,15 @@ def race(memory: Memory, earlier: Access, later: Access) -> None:
     where = span(memory, overlap[0] - memory.origin, overlap[1] - memory.origin)
     first: Operation = earlier.detail
     second: Operation = later.detail
-    if first.explain_race(earlier, later, where, True):
+    if first.epoch == UNFLUSHED:
+        reader = f"{second.core.name if second.core else second.pipe.name} {VERBS[later.mode]}"
+        notes = [(first.source, "stored in the cache"), (second.source, PARTICIPLES[later.mode])]
+        assert first.core
+        message = unflushed(reader, where, first.core.name)
+        core = first.core.name
+        second.device.findings.report(rules.UNFLUSHED_WRITE, message, notes, FLUSH_HINT, core)
         return
-    if second.explain_race(later, earlier, where, False):
+    if first.explain_race(earlier, later, where) or second.explain_race(later, earlier, where):
         return
     assert first.core
     assert second.core
@@ -113,6 +123,10 @@ def race(memory: Memory, earlier: Access, later: Access) -> None:
     notes = [(each.detail.source, describe(each)) for each in (earlier, later)]
     message = f"{second.core.name} {VERBS[later.mode]} {where} {message}"
     second.device.findings.report(rule, message, notes, hint, second.core.name)
+
+
+def unflushed(access: str, where: str, writer: str) -> str:
+    return f"{access} {where}, which {writer} has stored in its data cache and never flushed"
 
 
 def describe(access: Access) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,10 @@ from hcclsim._data.enums import TPosition
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.source import Source
 from hcclsim._engine.history import History
+
+if TYPE_CHECKING:
+    from hcclsim._device.access import Port
+    from hcclsim._device.signals import Journal
 
 NEVER_WRITTEN = 1  # the poison tag of fresh local memory; 0 is clean
 POISON_BYTE = 0xFF  # a NaN in every float type
@@ -60,6 +64,8 @@ class Memory:
     poison: Bytes | None = None  # for each byte of a checked local memory, a tag or 0
     ready: int = 0  # bytes from here on are not initialised yet
     owner: object = None  # the core of a local memory
+    journal: "Journal | None" = None  # of the writes that may be flags
+    port: "Port | None" = None  # if other ranks can reach it too, it keeps the history and journal
 
     @classmethod
     def local(cls, space: Space, size: int, owner: object, checked: bool) -> "Memory":

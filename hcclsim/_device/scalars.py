@@ -1,24 +1,46 @@
-"""Scalar reads and writes."""
+"""Scalar reads and writes. In GM they go through the core's data cache, unless told not to."""
+
+import numpy as np
 
 from hcclsim._data.dtypes import Array
 from hcclsim._data.enums import PipeID
+from hcclsim._data.usage import UsageError
 from hcclsim._device import costs
-from hcclsim._device.access import Region
+from hcclsim._device.access import Operation, Region
 from hcclsim._device.call import Call
-from hcclsim._device.memory import Pointer
-from hcclsim._device.queues import require_owner
+from hcclsim._device.data_cache import DataCache
+from hcclsim._device.memory import Pointer, Space
+from hcclsim._rules.job import UNSUPPORTED
+from hcclsim._device.kernel_types import CoreKind
+
+_GM_CYCLES = 100
 
 
-def load_scalar(call: Call, pointer: Pointer) -> Array:
-    require_owner(call, pointer)
-    size = pointer.dtype.sizeof()
-    op = call.issue(PipeID.PIPE_S, costs.cycles(call.core.chip, 1))
-    value = op.read(pointer, size, align=size)
-    op.require_clean(value, "reach scalar code")
+def load_scalar(call: Call, pointer: Pointer, cached: bool = True) -> Array:
+    op, size = _issue(call, pointer), pointer.dtype.sizeof()
+    if cached and pointer.space is Space.GM:
+        value = Region(call.core.unit(DataCache).load(op, pointer))
+    else:
+        value = op.read(pointer, size, align=size)
+        op.require_clean(value, "reach scalar code")
+    call.core.scalar_reads += 1
     return value.typed(pointer.dtype)
 
 
-def store_scalar(call: Call, pointer: Pointer, value: Array) -> None:
-    require_owner(call, pointer)
-    op = call.issue(PipeID.PIPE_S, costs.cycles(call.core.chip, 1))
-    op.write(pointer, Region(value.view("u1")), align=value.itemsize)
+def store_scalar(call: Call, pointer: Pointer, value: Array, cached: bool = True) -> None:
+    op, data = _issue(call, pointer), value.view(np.uint8)
+    if cached and pointer.space is Space.GM:
+        call.core.unit(DataCache).store(call, op, pointer, data)
+    else:
+        op.write(pointer, Region(data), align=data.size)
+
+
+def _issue(call: Call, pointer: Pointer) -> Operation:
+    if pointer.dtype.bits < 8:
+        raise UsageError(f"{call.name} cannot address one {pointer.dtype}; reinterpret it as int8")
+    if pointer.space is Space.UB:
+        call.require_core(CoreKind.AIV, f"UB in {call.name}")
+    elif pointer.space is not Space.GM:
+        call.report(UNSUPPORTED, f"{call.name} reaches only GM and UB, not {pointer.space.name}")
+    cycles = _GM_CYCLES if pointer.space is Space.GM else 1
+    return call.issue(PipeID.PIPE_S, costs.cycles(call.core.chip, cycles))

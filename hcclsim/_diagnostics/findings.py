@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hcclsim._diagnostics.diagnostic import Diagnostic, merge, site
+from hcclsim._diagnostics.diagnostic import Diagnostic, identity, merge, site
 from hcclsim._diagnostics.errors import Abort
 from hcclsim._diagnostics.source import Source
 from hcclsim._options import Options
@@ -59,7 +59,8 @@ class Findings:
     def add(self, rule: Rule, diagnostic: Diagnostic) -> None:
         """Record a finding that several ranks made together."""
         if counts_as := self.severity(rule):
-            self._first.setdefault(diagnostic, replace(diagnostic, severity=counts_as))
+            key = identity(diagnostic), diagnostic.core
+            self._first.setdefault(key, replace(diagnostic, severity=counts_as))
 
     @property
     def has_errors(self) -> bool:

@@ -12,7 +12,7 @@ from types import CodeType, FrameType
 Source = tuple[tuple[CodeType, int], ...]  # innermost call first
 
 PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
-_MAX_DEPTH = 4
+_MAX_DEPTH = 6
 
 
 def is_ours(filename: str) -> bool:

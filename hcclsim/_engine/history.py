@@ -8,12 +8,11 @@ nominate earlier accesses; `first_overlap` has the last word, so no report is ev
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from enum import IntEnum
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 from hcclsim._engine.boxes import Box, first_overlap
-from hcclsim._engine.clock import Clock
 
 _PAGE = 1 << 18  # the pitch of the plane for contiguous accesses; it keeps each list short
 _MAX_PLANES = 8  # beyond these, a new pitch is recorded run by run
@@ -26,10 +25,16 @@ class Mode(IntEnum):
     WRITE = 2
 
 
+class Knowledge(Protocol):
+    """A vector clock, or anything else that can be asked like one."""
+
+    def item(self, slot: Any, /) -> int: ...
+
+
 class Access(NamedTuple):
     mode: Mode
     box: Box
-    slot: int  # the lane that made it
+    slot: Hashable  # the lane that made it
     epoch: int
     detail: Any  # the caller's account of it, for the report
 
@@ -78,8 +83,8 @@ class _Cell:
 
     def __init__(self, write: Access | None = None) -> None:
         self.write = write
-        self.reads: dict[int, Access] = _NONE
-        self.updates: dict[int, Access] = _NONE
+        self.reads: dict[Hashable, Access] = _NONE
+        self.updates: dict[Hashable, Access] = _NONE
 
     def copy(self) -> "_Cell":
         cell = _Cell(self.write)
@@ -95,7 +100,7 @@ class _Cell:
             self.updates[access.slot] = access
 
 
-_NONE: dict[int, Access] = {}  # shared by every cell that has none, and never filled
+_NONE: dict[Hashable, Access] = {}  # shared by every cell that has none, and never filled
 _Plane = _Intervals[_Intervals[_Cell]]  # by row, then by column
 _Rectangle = tuple[int, int, int, int]  # first row, end row, first column, end column
 
@@ -107,7 +112,7 @@ class History:
         self._planes: dict[int, _Plane] = {}
         self._changed = False  # until something is written, reads cannot race
 
-    def races(self, access: Access, known: Clock) -> list[Access]:
+    def races(self, access: Access, known: Knowledge) -> list[Access]:
         """The earlier accesses that conflict with this one and that `known` does not cover."""
         mode = access.mode
         if mode is Mode.READ and not self._changed:

@@ -25,15 +25,24 @@ class Stuck(Exception):
     """Every task is blocked, and on nothing outside this process."""
 
 
+class Floor(IntEnum):
+    """While a process has the floor, all others are blocked, and stay so until it wakes one."""
+
+    NONE = 0
+    HELD = 1
+    UNWANTED = 2  # held, and no process anywhere has anything better to do than poll
+
+
+Claim = tuple[Floor, int]  # the floor that a process needs, and its virtual time; lowest wins
+
+
 class Outside(Protocol):
     """The other processes, as a scheduler sees them."""
 
-    @property
-    def has_floor(self) -> bool:
-        """Whether all of them are blocked and will stay so until this one sends something."""
+    floor: Floor
 
-    def listen(self, earliest_deferred: int | None) -> None:
-        """Block until a message has been delivered or the floor is given."""
+    def listen(self, claim: Claim | None) -> None:
+        """Give up the floor, and block until a message has been delivered or it is given."""
 
 
 class Phase(IntEnum):
@@ -42,6 +51,7 @@ class Phase(IntEnum):
     START = 0  # to begin work that other processes take part in; all resume together
     PUBLISH = 1  # to let other tasks see that such work has ended
     OBSERVE = 2  # to look at what has been published
+    SHARE = 3  # to touch what other processes can touch too, which always needs the floor
 
 
 class Task(greenlet):
@@ -65,6 +75,7 @@ class Scheduler:
         self._hub = getcurrent()
         self._ready: list[tuple[float, int, Task]] = []
         self._deferred: list[tuple[Phase, int, int, Task]] = []
+        self._dozing: dict[Task, None] = {}
         self._orders = itertools.count()
         self._live = 0
         self._listeners = 0
@@ -90,15 +101,32 @@ class Scheduler:
                 task = heapq.heappop(self._ready)[-1]
                 task.switch()
                 self._live -= task.dead
-            elif self._deferred and self._deferred[0][0] is Phase.START:
-                while self._deferred and self._deferred[0][0] is Phase.START:
-                    self.wake(heapq.heappop(self._deferred)[-1])
-            elif self._deferred and (not self._listeners or self._outside.has_floor):
-                self.wake(heapq.heappop(self._deferred)[-1])
+            elif self._deferred:
+                self._resume_deferred()
+            elif self._dozing:
+                self._resume_dozing()
             elif self._listeners:
-                self._outside.listen(self._deferred[0][1] if self._deferred else None)
+                self._outside.listen(None)
             else:
                 raise Stuck
+
+    def _resume_deferred(self) -> None:
+        phase, time, _, _ = self._deferred[0]
+        if phase is Phase.START:
+            while self._deferred and self._deferred[0][0] is Phase.START:
+                self.wake(heapq.heappop(self._deferred)[-1])
+        elif self._outside.floor or not (self._listeners or phase is Phase.SHARE):
+            self.wake(heapq.heappop(self._deferred)[-1])
+        else:
+            self._outside.listen((Floor.HELD, time))
+
+    def _resume_dozing(self) -> None:
+        """The last to doze goes first, so one poller uses up its rounds before the next starts."""
+        task = next(reversed(self._dozing))
+        if self._outside.floor is Floor.UNWANTED or not self._listeners:
+            self.wake(task)
+        else:
+            self._outside.listen((Floor.UNWANTED, task.lane.time))
 
     def unwind(self) -> None:
         """End the tasks that a failed run left blocked, so that their frames are freed."""
@@ -122,6 +150,7 @@ class Scheduler:
 
     def wake(self, task: Task) -> None:
         self._listeners -= task.listening
+        self._dozing.pop(task, None)
         task.reason, task.listening = None, False
         priority = self._random.random() if self._random else task.lane.time
         heapq.heappush(self._ready, (priority, task.order, task))
@@ -130,6 +159,25 @@ class Scheduler:
         task = self.current
         heapq.heappush(self._deferred, (phase, task.lane.time, task.order, task))
         self.park(reason)
+
+    def take_floor(self) -> None:
+        while not self._outside.floor:
+            self.defer(Phase.SHARE)
+
+    def doze(self, reason: object, listening: bool) -> None:
+        """Block until `rouse`, or until nothing else can run here or, if listening, anywhere."""
+        self._dozing[self.current] = None
+        self.park(reason, listening)
+
+    def rouse(self, task: Task) -> None:
+        """Wake a poller. If a message is the cause, its arrival must not decide when."""
+        if not task.listening:
+            self.wake(task)
+            return
+        self._dozing.pop(task, None)
+        self._listeners -= 1
+        task.listening = False
+        heapq.heappush(self._deferred, (Phase.SHARE, task.lane.time, task.order, task))
 
     def give_way(self) -> None:
         """Let tasks that are earlier in virtual time run first."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from hcclsim._comm.postbox import Postbox
+from hcclsim._comm.windows.directory import Windows
 from hcclsim._data.chips import Chip, load_chip
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.deadlock import explain_deadlock
@@ -33,19 +34,21 @@ class RankContext:
         self.postbox = postbox
         self.rank = postbox.rank
         self.groups: list[Any] = []  # the world, then one entry for each new_group call
-        self.launches = 0
+        self.windows = Windows(postbox, checked=options.check != "none")
         self.findings: Findings | None = None  # of the launch or collective that is running
         self._announced: set[object] = set()
 
     def new_findings(self) -> Findings:
         return Findings(self.options, self.rank)
 
-    def simulate(self, scheduler: Scheduler, findings: Findings, what: str) -> None:
-        """Run `scheduler` until its tasks end or cannot go on; `findings` then says why not."""
+    def require_host_code(self, what: str) -> None:
         if self.postbox.scheduler:
             raise UsageError(
                 f"{what} is host code: it cannot run inside a kernel, or on two threads at once"
             )
+
+    def simulate(self, scheduler: Scheduler, findings: Findings) -> None:
+        """Run `scheduler` until its tasks end or cannot go on; `findings` then says why not."""
         self.postbox.scheduler, self.findings = scheduler, findings
         try:
             scheduler.run()

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hcclsim._comm import collectives
+from hcclsim._comm import causality, collectives
 from hcclsim._comm.matching import Intent
 from hcclsim._comm.meeting import Meeting, Stream
 from hcclsim._comm.schedules import Pattern, schedule
@@ -143,10 +143,9 @@ class Group:
     def send(self, x: ArrayLike, dst: int) -> None:
         """Send a copy of `x` to rank `dst`, without waiting for it to be received."""
         x, peer = _numeric(x), self._members[self._member(dst, "dst")]
-        key = f"{self._number}/pair"
-        self._block(
-            "send", lambda _: self._context.postbox.send(peer, key, _terms(x), [_bytes(x).data])
-        )
+        key, postbox = f"{self._number}/pair", self._context.postbox
+        header = _terms(x) | {"far": causality.to_wire(self._context.windows.publish())}
+        self._block("send", lambda _: postbox.send(peer, key, header, [_bytes(x).data]))
 
     def recv(self, src: int) -> Array:
         """The next array that rank `src` has sent to this one."""
@@ -154,6 +153,7 @@ class Group:
         hint = f"rank {peer} must call send to rank {postbox.rank} on the same group"
         why = Waiting(f"recv from rank {src}", here(), tuple, hint, f"recv {postbox.rank}", [peer])
         message = self._block("recv", lambda _: postbox.receive(peer, f"{self._number}/pair", why))
+        self._context.windows.learn(causality.from_wire(message.header["far"]))
         return _rebuild(np.frombuffer(message.frames[0], np.uint8).copy(), message.header)
 
     def _stream(self, kind: str, trays: int = 0) -> Stream:
@@ -163,18 +163,25 @@ class Group:
     def _meet(self, op: str, terms: dict[str, Any], exchange: Callable[[Meeting], T]) -> T:
         source = here()
         intent = Intent(op, terms, site(source))
-        return self._block(
-            op, lambda findings: exchange(Meeting(self._host_stream, intent, source, findings))
-        )
+        windows = self._context.windows
+
+        def work(findings: Findings) -> T:
+            meeting = Meeting(self._host_stream, intent, source, findings, far=windows.publish())
+            result = exchange(meeting)
+            windows.learn(meeting.far)
+            return result
+
+        return self._block(op, work)
 
     def _block(self, op: str, work: Callable[[Findings], T]) -> T:
         """Host code blocks the way a core does, so that its deadlocks are proved the same way."""
         context = self._context
         require_current(self)
+        context.require_host_code(f"Group.{op}")
         findings, scheduler = context.new_findings(), Scheduler(context.postbox)
         results: list[T] = []
         scheduler.spawn(lambda: results.append(work(findings)), HOST, Lane(0, blank_clock(1)))
-        context.simulate(scheduler, findings, f"Group.{op}")
+        context.simulate(scheduler, findings)
         context.conclude(findings.diagnostics())
         return results[0]
 

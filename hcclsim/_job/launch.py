@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from hcclsim._comm.hccl.contexts import Contexts
+from hcclsim._comm.hccl.server import Domain
 from hcclsim._data.enums import KernelType
 from hcclsim._data.hccl import MAX_GROUPS
 from hcclsim._data.usage import UsageError, describe, integer
@@ -54,34 +55,28 @@ def launch(
 ) -> Launch:
     """`bind` places the arguments on the device, and returns what each core is to run."""
     context = current()
-    options = context.options
+    context.require_host_code("a kernel launch")
+    options, windows = context.options, context.windows
     blocks = integer(blocks, "the number of blocks", 1, MAX_BLOCKS)
     findings = context.new_findings()
-    seed = f"{options.seed}/{context.rank}/{context.launches}" if options.seed else None
+    seed = f"{options.seed}/{context.rank}/{windows.launch}" if options.seed else None
     scheduler = Scheduler(context.postbox, seed)
     device = Device(context.chip, options, scheduler, findings, kernel_type, blocks, cube_only)
     contexts = device.unit(Contexts)
-    members = _groups(groups)
-    contexts.groups = [
-        # One group may be given twice, and then has two streams.
-        (group._stream(f"kernel{members[:index].count(group)}", trays=2 * index), group.name)
-        for index, group in enumerate(members)
-    ]
-    device.start(bind(device))
-    context.launches += 1
+    contexts.domains, contexts.windows = _domains(groups), windows
+    kernel = bind(device)
     try:
-        context.simulate(scheduler, findings, "a kernel launch")
+        with windows.during(device):
+            device.start(kernel)
+            context.simulate(scheduler, findings)
     except Exception as error:
+        device.finish()
         if findings.has_errors:  # they came first, and are the likely cause
             raise SimulationError(findings.diagnostics()) from error
         raise
-    if device.all_left:
-        with contextlib.suppress(Abort):
-            device.finish_units()
+    device.finish()
     tasks = [
-        Task(
-            each.handle, each.request.operation.name, each.tiling_offset, each.plan.algorithm, group
-        )
+        Task(each.handle, each.name, each.tiling_offset, each.algorithm, group)
         for group, each in contexts.prepared
     ]
     time_us = device.time / PICOSECONDS_PER_US
@@ -91,10 +86,8 @@ def launch(
     return result
 
 
-def _groups(groups: Any) -> list[Group]:
-    if groups is None:
-        return [world()]
-    listed = list(groups) if isinstance(groups, list | tuple) else [groups]
+def _domains(groups: Any) -> list[Domain]:
+    listed = list(groups) if isinstance(groups, list | tuple) else [groups or world()]
     if len(listed) > MAX_GROUPS:
         raise UsageError(f"a kernel can use at most {MAX_GROUPS} groups, not {len(listed)}")
     for group in listed:
@@ -102,4 +95,8 @@ def _groups(groups: Any) -> list[Group]:
             advice = "; new_group gives None to a rank that is no member" * (group is None)
             raise UsageError(f"groups must list Group objects, not {describe(group)}{advice}")
         require_current(group)
-    return listed
+    # One group may be given twice, and then has two streams.
+    return [
+        Domain(group._stream(f"kernel{listed[:at].count(group)}", 2 * at), group.name, group._number)
+        for at, group in enumerate(listed)
+    ]

@@ -131,3 +131,78 @@ CORE_RACE = Rule(
         kernel_type="MIX_AIV_1_0",
     ),
 )
+
+UNFLUSHED_WRITE = Rule(
+    "unflushed-write",
+    "error",
+    "Bytes that SetValue left in one core's data cache are used by a copy, a core or a rank.",
+    "The cache is not coherent, so they see the old bytes.",
+    Example(
+        "vector",
+        """
+          if core == 0:
+        >     y.set_value(0, 1.0)
+        +     asc.data_cache_clean_and_invalid(y)
+          asc.sync_all()
+        > y.get_value(0)
+        """,
+        blocks=2,
+        kernel_type="MIX_AIV_1_0",
+    ),
+)
+
+STALE_CACHE_LINE = Rule(
+    "stale-cache-line",
+    "error",
+    "GetValue hits a cached line, although the element has changed in GM since.",
+    "It returns the old value, for ever if it is in a polling loop.",
+    Example(
+        "vector",
+        """
+        > y.get_value(0)
+          asc.duplicate(u, 1.0, 64)
+          asc.pipe_barrier(PipeID.PIPE_ALL)
+          asc.data_copy(y, u, 64)
+          asc.pipe_barrier(PipeID.PIPE_ALL)
+        + asc.data_cache_clean_and_invalid(y)
+        > y.get_value(1)
+        """,
+    ),
+)
+
+CACHE_LINE_CLASH = Rule(
+    "cache-line-clash",
+    "error",
+    "SetValue dirties a 64-byte line that something else writes too.",
+    "The whole line is written back, so the other's bytes are lost, depending on timing.",
+    Example(
+        "vector",
+        """
+        ! y.set_value(core, 1.0)
+        + y.set_value(16 * core, 1.0)
+        """,
+        blocks=2,
+    ),
+)
+
+WINDOW_RACE = Rule(
+    "window-race",
+    "error",
+    "Two accesses touch the same bytes of a rank's window, one writes, and nothing orders them.",
+    "Windows outlive a launch and give no ordering, so data and flags are lost at random.",
+    Example(
+        "hccl",
+        """
+          rank = hccl.get_rank_id()
+          own, peer = (gm(hccl.get_windows_in_addr(r).cast(asc.int32)) for r in (rank, 1 - rank))
+        > asc.write_gm_by_pass_dcache(peer, 42)
+        + asc.write_gm_by_pass_dcache(peer[16], 1)
+        + while asc.read_gm_by_pass_dcache(own[16]) != 1:
+        +     pass
+        > asc.read_gm_by_pass_dcache(own)
+          hccl.finalize()
+        """,
+        ranks=2,
+        options={"chip": "A3"},
+    ),
+)

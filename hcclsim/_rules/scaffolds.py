@@ -135,6 +135,48 @@ kernel[BLOCKS](np.ones(256, np.float32), np.zeros(256, np.float32))
     hccl.finalize()
 {_HCCL_LAUNCH}""",
     ),
+    "ccu": Scaffold(
+        "This is a kernel whose hccl uses the CCU, with an AllReduce tiling for sums of floats. "
+        "x and y are addresses of 256 floats.",
+        f"""{_HCCL_TILING}config = host.Mc2CcTilingConfig(world.name, 2, "", SUM, FP32, FP32)
+config.get_tiling(tiling.init)
+config.get_tiling(tiling.reduce)
+
+{_HCCL_KERNEL}    hccl = asc.Hccl(asc.HcclServerType.HCCL_SERVER_TYPE_CCU)
+    hccl.init_v2(asc.get_hccl_context(0), tiling)
+    hccl.set_cc_tiling_v2(REDUCE)
+    ...
+{_HCCL_LAUNCH}""",
+    ),
+    "batch write": Scaffold(
+        "This is a kernel whose hccl has one queue. x and y are addresses of 1024 bytes, and "
+        "records of 8 uint64 zeros.",
+        """
+class Tiling(asc.Struct):
+    init: asc.Mc2InitTiling
+    write: asc.Mc2CcTiling
+
+
+tiling = Tiling()
+command = asc.HcclCMDType.HCCL_CMD_BATCH_WRITE
+config = host.Mc2CcTilingConfig(world.name, command, "BatchWrite=level0:fullmesh")
+config.set_queue_num(1)
+config.set_comm_block_num(1)
+config.get_tiling(tiling.init)
+config.get_tiling(tiling.write)
+
+
+@asc.jit
+def kernel(x, y, records, tiling):
+    hccl = asc.Hccl()
+    hccl.init_v2(asc.get_hccl_context(0), tiling)
+    hccl.set_cc_tiling_v2(asc.offsetof(Tiling, "write"))
+    ...
+
+
+kernel[BLOCKS](np.ones(128), np.zeros(128), np.zeros(8, np.uint64), tiling)
+""",
+    ),
     "matmul": Scaffold(
         "This is a kernel. mm is registered with a tiling for a, b and c, which are GlobalTensors "
         "of 64 x 64 halves.",

@@ -1,10 +1,14 @@
 """The kernel's Hccl API."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, MutableSequence, Sequence
 from typing import Any
 
-from hcclsim._comm.hccl import operations
-from hcclsim._comm.hccl.client import Client, connect
+from hcclsim._comm.hccl import iterate, operations, prepares
+from hcclsim._comm.hccl.client import Client
+from hcclsim._comm.hccl.connect import connect
+from hcclsim._comm.hccl.queue_mode import QueueClient
+from hcclsim._comm.hccl.tiling import Blob, Slots
+from hcclsim._comm.hccl.writes import WriteArguments
 from hcclsim._comm.hccl.contexts import CoreContexts
 from hcclsim._comm.hccl.requests import Arguments
 from hcclsim._data.hccl import (
@@ -14,6 +18,7 @@ from hcclsim._data.hccl import (
     HcclReduceOp,
     HcclServerConfig,
     HcclServerType,
+    ScopeType,
 )
 from hcclsim._data.structs import Struct
 from hcclsim._data.usage import UsageError, describe, instance, integer, member
@@ -60,32 +65,57 @@ class Hccl:
     def init_v2(self, context: Address, init_tiling: Struct | None) -> None:
         """InitV2. `init_tiling` is the kernel's tiling struct, which starts with Mc2InitTiling."""
         call = Call.begin("InitV2")
-        if self._server_type is HcclServerType.HCCL_SERVER_TYPE_CCU:
-            call.report(UNSUPPORTED, "hcclsim does not model the CCU server", "use the AI CPU's")
-        pointer = address_of(context, "InitV2's context")
+        if isinstance(init_tiling, Struct):
+            self._connect(call, context, init_tiling)
+            return
+        self._init = self._init or call
+        call.report(
+            rules.BAD_HCCL_INIT,
+            f"InitV2 needs the kernel's own copy of the tiling, not {describe(init_tiling)}",
+            hint="pass the Struct that the kernel was launched with",
+        )
+
+    def init(self, context: Address, init_tiling: Struct | Address = None) -> None:
+        """Init (deprecated). With a tiling it pairs with `set_cc_tiling`; without, it needs none."""
+        call = Call.begin("Init")
+        if call.core.chip._is_950 and self._server_type is HcclServerType.HCCL_SERVER_TYPE_AICPU:
+            call.report(
+                rules.DEPRECATED_INIT,
+                "on the 950, Init does nothing with the AI CPU server; it is simulated all the same",
+                hint="use init_v2 and set_cc_tiling_v2",
+            )
+        self._connect(call, context, _blob(init_tiling, "Init's tiling"))
+
+    def _connect(self, call: Call, context: Address, tiling: Blob | None) -> None:
+        pointer = address_of(context, f"{call.name}'s context")
         if self._init:
             call.report(
                 rules.BAD_HCCL_INIT,
-                "InitV2 is called on an object that has been initialised before",
+                f"{call.name} is called on an object that has been initialised before",
                 hint="initialise an object once; after Finalize, make a new one",
                 also=[(self._init.source, "first initialised here")],
             )
             return
         self._init = call
-        if isinstance(init_tiling, Struct):
-            self._client = connect(call, self._config, pointer, init_tiling)
-        else:
-            call.report(
-                rules.BAD_HCCL_INIT,
-                f"InitV2 needs the kernel's own copy of the tiling, not {describe(init_tiling)}",
-                hint="pass the Struct that the kernel was launched with",
-            )
+        self._client = connect(call, self._server_type, self._config, pointer, Slots(call, tiling))
 
     def set_cc_tiling_v2(self, offset: int) -> int:
         """SetCcTilingV2: select the Mc2CcTiling at `offset` for later Prepares of its op type."""
-        call, client = self._begin("SetCcTilingV2")
         offset = integer(offset, "SetCcTilingV2's offset")
-        return client.slots.select(call, offset) if client else HCCL_FAILED
+        return self._select("SetCcTilingV2", Slots.select_offset, offset)
+
+    def set_cc_tiling(self, cc_op_tiling_data: Struct | Address) -> int:
+        """SetCcTiling (deprecated): as V2, given the Mc2CcTiling member or its GM address."""
+        entry = _blob(cc_op_tiling_data, "SetCcTiling's tiling")
+        return self._select("SetCcTiling", Slots.select_address, entry)
+
+    def _select(self, name: str, select: Callable[[Slots, Call, Any], int], entry: object) -> int:
+        call, client = self._begin(name)
+        if not client:
+            return HCCL_FAILED
+        result = select(client.slots, call, entry)
+        iterate.check_step_change(client, call)
+        return result
 
     def all_reduce(
         self,
@@ -176,6 +206,39 @@ class Hccl:
             vectors=[_counts(each) for each in (send_counts, sdispls, recv_counts, rdispls)],
         )
 
+    def all_to_all_v_write(
+        self,
+        usr_in: Address,
+        send_offsets: Address,
+        send_sizes: Address,
+        remote_win_offset: int,
+        local_data_size: int,
+        *,
+        commit: bool = False,
+    ) -> int:
+        """AlltoAllvWrite<commit> (CCU): write into each rank's input window. Units are bytes.
+
+        The two arrays are uint64 in GM, with entries j and ranks + j for rank j's two halves.
+        """
+        call, client = self._begin("AlltoAllvWrite")
+        source, offsets, sizes = (
+            address_of(each, "an address of AlltoAllvWrite")
+            for each in (usr_in, send_offsets, send_sizes)
+        )
+        at = integer(remote_win_offset, "AlltoAllvWrite's remote_win_offset", 0)
+        own = integer(local_data_size, "AlltoAllvWrite's local_data_size", 0)
+        given = source and offsets and sizes and WriteArguments(source, offsets, sizes, at, own)
+        return prepares.all_to_all_v_write(client, call, given, commit) if client else HCCL_FAILED
+
+    def batch_write(
+        self, batch_write_info: Address, item_num: int, queue_id: int = 0, *, commit: bool = False
+    ) -> int:
+        """BatchWrite: one-sided copies, described by records in GM. It is always committed."""
+        call, client = self._begin("BatchWrite")
+        records = address_of(batch_write_info, "BatchWrite's records")
+        items, queue = integer(item_num, "BatchWrite's item_num"), integer(queue_id, "a queue id")
+        return prepares.batch_write(client, call, records, items, queue) if client else HCCL_FAILED
+
     def commit(self, handle_id: int) -> None:
         """Commit: release the handle's next turn. It waits for no pipe and no other core."""
         call, client = self._begin("Commit")
@@ -192,11 +255,67 @@ class Hccl:
         call, client = self._begin("Query")
         return client.query(call, integer(handle_id, "Query's handle")) if client else HCCL_FAILED
 
-    def finalize(self) -> None:
-        """Finalize: on the worker, wait for every turn and stop the server."""
+    def iterate(
+        self,
+        handle_id: int,
+        seq_slices: MutableSequence[int],
+        seq_slice_len: int | None = None,
+        *,
+        sync: bool = True,
+    ) -> int:
+        """Iterate<sync>: fill `seq_slices` with a fine-grained AlltoAllV's next ranks; 0 at the end.
+
+        With `sync`, they are the ranks whose blocks have arrived; without, those to produce for.
+        """
+        call, client = self._begin("Iterate")
+        if not hasattr(seq_slices, "__setitem__") or not hasattr(seq_slices, "__len__"):
+            raise UsageError(f"Iterate fills a list, not {describe(seq_slices)}")
+        length = len(seq_slices) if seq_slice_len is None else integer(seq_slice_len, "a length")
+        handle = integer(handle_id, "Iterate's handle")
+        return iterate.iterate(client, call, handle, seq_slices, length, sync) if client else -1
+
+    def inter_hccl_group_sync(self, src_group_id: int, src_handle_id: int) -> None:
+        """InterHcclGroupSync: later tasks start only once that handle of the other context has ended."""
+        call, client = self._begin("InterHcclGroupSync")
+        if client:
+            client.group_sync(call, integer(src_group_id, "a group id"), integer(src_handle_id, "a handle"))
+
+    def queue_barrier(self, queue_id: int, *, scope: ScopeType = ScopeType.ALL) -> None:
+        """QueueBarrier<scope>: hold this core's queue until every queue has reached its barrier."""
+        call, client = self._begin("QueueBarrier")
+        call.require_chip(lambda chip: chip.name == "A3")
+        if member(scope, ScopeType, "QueueBarrier's scope") is not ScopeType.ALL:
+            call.report(UNSUPPORTED, "QueueBarrier only supports ScopeType.ALL")
+        if isinstance(client, QueueClient):
+            client.queue_barrier(call, integer(queue_id, "a queue id"))
+        elif client:
+            hint = "call set_queue_num and set_comm_block_num on the host"
+            call.report(rules.BAD_QUEUE_MODE, "QueueBarrier needs a tiling with queues", hint)
+
+    def finalize(self, *, sync: bool = True) -> None:
+        """Finalize<sync>: on the worker, wait for every turn and stop the server."""
         call, client = self._begin("Finalize")
         if client:
-            client.finalize(call)
+            client.finalize(call, sync)
+
+    def get_windows_in_addr(self, rank_id: int) -> Address:
+        """GetWindowsInAddr: that rank's input window, as a uint8 address that cores use like GM."""
+        return self._window("GetWindowsInAddr", rank_id, is_output=False)
+
+    def get_windows_out_addr(self, rank_id: int) -> Address:
+        """GetWindowsOutAddr: that rank's output window."""
+        return self._window("GetWindowsOutAddr", rank_id, is_output=True)
+
+    def _window(self, name: str, rank_id: int, is_output: bool) -> Address:
+        call, client = self._begin(name, communicates=False)
+        pointer = client and client.window(call, integer(rank_id, f"{name}'s rank"), is_output)
+        return GlobalAddress(pointer) if pointer else None
+
+    def get_queue_num(self) -> int:
+        """GetQueueNum: the queues that each core has."""
+        call, client = self._begin("GetQueueNum", communicates=False)
+        call.require_chip(lambda chip: chip.name == "A3")
+        return int(client.slots.header.queue_num) if client else 0
 
     def get_rank_id(self) -> int:
         """GetRankId: this rank's number in the group."""
@@ -254,7 +373,11 @@ class Hccl:
             _code(op, HcclReduceOp, f"{name}'s op") if operation.reduces else None,
             **extras,
         )
-        return client.prepare(call, arguments, commit) if client else HCCL_FAILED
+        return prepares.exchange(client, call, arguments, commit) if client else HCCL_FAILED
+
+
+def _blob(tiling: Struct | Address, what: str) -> Blob | None:
+    return tiling if isinstance(tiling, Struct) else address_of(tiling, what)
 
 
 def _code(value: object, kind: type[HcclDataType | HcclReduceOp], what: str) -> int:

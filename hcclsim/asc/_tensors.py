@@ -95,6 +95,17 @@ class Tensor:
         pointer, dtype = pointer_of(self, "this tensor"), data_type(dtype, "ReinterpretCast's type")
         return self._moved(pointer.cast(dtype), self._size * pointer.dtype.bits // dtype.bits)
 
+    def get_value(self, index: int, /) -> Any:
+        """GetValue: one element, as a Python number. In GM, it goes through the data cache."""
+        call = Call.begin("GetValue")
+        return scalars.load_scalar(call, self._element(index, call)).item()
+
+    def set_value(self, index: int, /, value: float) -> None:
+        """SetValue. In GM, others see it only once its cache line has been cleaned."""
+        call = Call.begin("SetValue")
+        element = self._element(index, call)
+        scalars.store_scalar(call, element, dtypes.scalar(value, element.dtype, "SetValue's value"))
+
     def _element(self, index: int, call: Call) -> Pointer:
         return pointer_of(self, f"{call.name}'s tensor").advance(integer(index, "an index"))
 
@@ -148,17 +159,6 @@ class LocalTensor(Tensor):
 
     def _moved(self, pointer: Pointer, size: int) -> Self:
         return self._in(pointer, self._position, size)
-
-    def get_value(self, index: int) -> Any:
-        """GetValue: one element, as a Python number."""
-        call = Call.begin("GetValue")
-        return scalars.load_scalar(call, self._element(index, call)).item()
-
-    def set_value(self, index: int, value: float) -> None:
-        """SetValue."""
-        call = Call.begin("SetValue")
-        element = self._element(index, call)
-        scalars.store_scalar(call, element, dtypes.scalar(value, element.dtype, "SetValue's value"))
 
     def get_phy_addr(self, offset: int = 0) -> int:
         """GetPhyAddr: the byte address within the local memory."""

@@ -1,220 +1,219 @@
 """One core's Hccl object. Every core counts alike, but only the worker's calls reach the server."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 
-from hcclsim._comm.hccl import operations, requests
 from hcclsim._comm.hccl.contexts import Contexts
-from hcclsim._comm.hccl.operations import Request
-from hcclsim._comm.hccl.server import Server, Session
-from hcclsim._comm.hccl.tiling import Slots, algorithm_of, skips_own_block
-from hcclsim._comm.hccl.turns import Collective, Turn, TurnState
-from hcclsim._comm.schedules import schedule
+from hcclsim._comm.hccl.requests import Arguments
+from hcclsim._comm.hccl.server import GroupSync, Server, Session
+from hcclsim._comm.hccl.tiling import Entry, Slots
+from hcclsim._comm.hccl.turns import Task, Turn, TurnState
+from hcclsim._data.chips import Chip
 from hcclsim._data.hccl import (
     HCCL_FAILED,
     HCCL_MAX_HANDLE_ID,
     HCCL_SUCCESS,
     INVALID_HANDLE_ID,
     CoreType,
+    HcclCMDType,
     HcclServerConfig,
 )
-from hcclsim._data.structs import Struct
 from hcclsim._device import costs
 from hcclsim._device.call import Call
-from hcclsim._device.core import Core, Unit
 from hcclsim._device.kernel_types import CoreKind
 from hcclsim._device.memory import Pointer
-from hcclsim._device.polling import Poller
+from hcclsim._device.patience import Patience
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.wording import counted
-from hcclsim._engine.clock import Event
 from hcclsim._engine.scheduler import Phase
 from hcclsim._rules import hccl as rules
+from hcclsim._rules.job import UNSUPPORTED
+from hcclsim._rules.rule import Severity
 
 _WORKER_KINDS = {CoreType.ON_AIV: CoreKind.AIV, CoreType.ON_AIC: CoreKind.AIC}
 _QUERY_CYCLES = 200
+_COMPUTE_ONLY = 1  # the debug mode that turns communication off
 
 
 @dataclass
-class _Handle:
-    """This core's own counts for one Prepare."""
+class Handle:
+    """This core's own counts for one Prepare, in turns."""
 
-    request: Request
-    prepare: Call
+    task: Task
     committed: int = 0
     waited: int = 0
-    poller: Poller = field(default_factory=Poller)
-
-
-class _Objects(Unit[Core]):
-    """The Hccl objects that one core has initialised, by server."""
-
-    def __init__(self, owner: Core) -> None:
-        super().__init__(owner)
-        self.latest: dict[Server, Client] = {}
-
-
-def connect(
-    call: Call, config: HcclServerConfig, context: Pointer | None, tiling: Struct
-) -> "Client | None":
-    """InitV2. None if it fails."""
-    core = call.core
-    server = context and core.device.unit(Contexts).server(call, context)
-    if not server:
-        call.report(
-            rules.BAD_HCCL_INIT,
-            f"{call.name} is given {'an address that is no' if context else 'a null'} Hccl context",
-            hint="pass asc.get_hccl_context(0); context 1 needs a second entry in `groups=`",
-        )
-        return None
-    objects = core.unit(_Objects).latest
-    previous = objects.get(server)
-    if previous and not previous.finalized:
-        call.report(
-            rules.BAD_HCCL_INIT,
-            f"{core.name} already has a live Hccl object on this context",
-            hint="use one object per context, or finalize the first",
-            also=[(previous.init.source, "the first is initialised here")],
-        )
-        return None
-    # A new object belongs to the first session that this core has not seen end.
-    number = server.sessions.index(previous.session) + 1 if previous else 0
-    for session in server.sessions[number:]:
-        number += bool(session.finalize and session.finalize[1].precedes(core.scalar.known))
-    if number == len(server.sessions):
-        server.sessions.append(Session(call))
-    objects[server] = Client(call, config, server, server.sessions[number], Slots(call, tiling))
-    return objects[server]
+    cursor: int = 0  # of Iterate
+    patience: Patience = field(default_factory=Patience)
 
 
 class Client:
+    """The client of the AI CPU server, whose turns run in Prepare order."""
+
+    _DISORDER: Severity | None = None  # of extra Commits, and of Waits out of order
+
     def __init__(
         self, init: Call, config: HcclServerConfig, server: Server, session: Session, slots: Slots
     ) -> None:
         self.init = init
+        self.server = server
         self.session = session
         self.slots = slots
         self.finalized: Call | None = None
         self.rank, self.size = server.stream.rank, len(server.stream.members)
-        self._server = server
-        self._handles: list[_Handle] = []
+        self.handles: list[Handle] = []
+        self._messages = 0
         self._last_waited = 0
-        self._refusal = ""  # why a Prepare last returned the invalid handle
+        self._refusal = ""  # why a Prepare has returned the invalid handle
+        self._communicates = session.debug_mode != _COMPUTE_ONLY
         core = init.core
         kind = _WORKER_KINDS.get(config.type, core.kind)
         self._is_worker = core.kind is kind and core.index == config.block_id
         worker = f"{kind.name} {config.block_id}"
         if self._is_worker or not session.expected_worker:
             session.expected_worker = worker
-        cores = sum(map(core.device.cores_per_block, [kind] if config.type else CoreKind))
+        cores = max(map(core.device.cores_per_block, [kind] if config.type else CoreKind))
         if not 0 <= config.block_id < cores * core.device.blocks:
             message = f"the worker would be {worker}, but this launch has no such core"
             init.report(rules.NO_WORKER, message, hint="name a launched core in HcclServerConfig")
 
-    def prepare(self, call: Call, given: requests.Arguments, commit: bool) -> int:
-        operation = given.operation
-        if operation is operations.ALL_TO_ALL_V:
-            call.require_chip(lambda chip: chip.name != "A2")
-        request = None
-        if repeat := self._turns(call, given.repeat):
-            entry = self.slots.capture(call, operation, self._server.group_name)
-            if entry and self._has_free_handle(call):
-                given = replace(given, repeat=repeat)
-                request = requests.build(call, given, entry, self.rank, self.size)
-        if request is None:
-            self._refusal = "error" if repeat else self._refusal or "no turns"
-            return INVALID_HANDLE_ID
-        assert entry
-        number = len(self._handles)
-        self._handles.append(_Handle(request, call))
+    def require_aicpu(self, call: Call, has: Callable[[Chip], bool]) -> None:
+        call.require_chip(has)
+
+    def require_ccu(self, call: Call) -> None:
+        call.require_chip(lambda chip: chip._is_950)
+        hint = "make it with Hccl(asc.HcclServerType.HCCL_SERVER_TYPE_CCU)"
+        call.report(UNSUPPORTED, f"{call.name} needs the CCU server", hint)
+
+    def window(self, call: Call, rank: int, is_output: bool) -> Pointer | None:
+        self.require_windows(call)
+        self.session.uses_windows = True
+        if 0 <= rank < self.size:
+            return self.server.window(rank, is_output)
+        message = f"{call.name} returns null for rank {rank}, in a group of {self.size}"
+        call.report(rules.BAD_WINDOW, message, hint="pass a rank within the group, not the world")
+        return None
+
+    def require_windows(self, call: Call) -> None:
+        call.require_chip(lambda chip: not chip._is_950)
+
+    def capture(self, call: Call, command: HcclCMDType) -> Entry | None:
+        return self.slots.capture(call, command, self.server.domain.name)
+
+    def effective(self, call: Call, given: Arguments, entry: Entry) -> Arguments:
+        """The arguments that the server will go by."""
+        return given
+
+    def refuse(self, is_error: bool = True) -> int:
+        self._refusal = "error" if is_error else self._refusal or "no turns"
+        return INVALID_HANDLE_ID
+
+    def prepare(self, task: Task, commit: bool) -> int:
+        call = task.prepare
+        if not self._take_message(call):
+            return self.refuse()
+        task.handle = len(self.handles)
+        self.handles.append(Handle(task))
         self.session.first_prepare = self.session.first_prepare or call
         if self._is_worker:
             self._act_as_worker(call)
-            requests.check_buffers(call, request, self.rank)
-            plan = schedule(operation.pattern, algorithm_of(call, operation, entry), self.size)
-            skip = skips_own_block(call, operation, entry)
-            collective = Collective(number, request, call, entry.offset, plan, skip)
-            call.core.device.unit(Contexts).prepared.append((self._server.group_name, collective))
-            if not self.slots.compute_only:
-                self._server.post(self.session, collective)
-        for _ in range(repeat if commit else 0):
-            self.commit(call, number)
-        return number
+            task.post()
+            call.core.device.unit(Contexts).prepared.append((self.server.domain.name, task))
+            if self._communicates:
+                self._post(task)
+        for _ in range(0, task.turn_count if commit else 0, task.turns_per_call):
+            self.commit(call, task.handle)
+        return task.handle
 
-    def _turns(self, call: Call, repeat: int) -> int:
-        turns = repeat % 256
-        if not 0 < repeat < 256:
-            outcome = f"has {counted(turns, 'turn')}" if turns else "returns the invalid handle"
-            call.report(
-                rules.REPEAT_OUT_OF_RANGE,
-                f"{call.name} with repeat {repeat} {outcome}",
-                hint="repeat is a uint8 from 1 to 255; skip the Prepare when there are no turns",
-            )
-        return turns
+    def _post(self, task: Task) -> None:
+        self.session.tasks.append(task)
+        self.server.enqueue(*task.turns)
 
-    def _has_free_handle(self, call: Call) -> bool:
-        if len(self._handles) == HCCL_MAX_HANDLE_ID:
+    def _take_message(self, call: Call) -> bool:
+        self._messages += 1
+        if self._messages > HCCL_MAX_HANDLE_ID:
             call.report(
                 rules.TOO_MANY_PREPARES,
-                f"this is Prepare number {HCCL_MAX_HANDLE_ID + 1}, but a group takes at most "
-                f"{HCCL_MAX_HANDLE_ID} in one launch",
+                f"this is Prepare or group sync number {self._messages}, but a group takes at "
+                f"most {HCCL_MAX_HANDLE_ID} in one launch",
                 hint="prepare equal tiles once, with repeat, and commit each turn",
             )
-        return len(self._handles) < HCCL_MAX_HANDLE_ID
+        return self._messages <= HCCL_MAX_HANDLE_ID
 
     def _act_as_worker(self, call: Call) -> None:
         worker = self.session.worker = self.session.worker or call
         if worker.core is not call.core:
             call.report(
                 rules.TWO_WORKERS,
-                f"{worker.core.name} and {call.core.name} both post to {self._server.name}",
+                f"{worker.core.name} and {call.core.name} both post to {self.server.name}",
                 hint="guard the calls with asc.ascend_is_aiv() or ascend_is_aic(), or give Hccl "
                 "config=asc.HcclServerConfig(asc.CoreType.ON_AIV, 0)",
                 note=call.core.name,
                 also=[(worker.source, worker.core.name)],
             )
 
-    def _handle(self, call: Call, number: int) -> _Handle | None:
-        if 0 <= number < len(self._handles):
-            return self._handles[number]
+    def group_sync(self, call: Call, group: int, handle: int) -> None:
+        self.require_aicpu(call, lambda chip: chip.name == "A3")
+        source = call.core.device.unit(Contexts).server(group)
+        if source is None or source is self.server or handle < 0:
+            call.report(
+                rules.BAD_GROUP_SYNC,
+                f"{call.name} is given group {group} and handle {handle}",
+                hint="pass the index of the kernel's other context, and a handle of that group",
+            )
+        elif self._take_message(call) and self._is_worker and self._communicates:
+            self._act_as_worker(call)
+            self.server.enqueue(GroupSync(call, source, handle))
+
+    def handle(self, call: Call, number: int) -> Handle | None:
+        if 0 <= number < len(self.handles):
+            return self.handles[number]
         cause = self._refusal if number == INVALID_HANDLE_ID else ""
         if cause != "error":  # which has been reported at the Prepare
             call.report(
                 rules.BAD_HANDLE,
                 f"{call.name} is given handle {number}, but {call.core.name} has made "
-                f"{counted(len(self._handles), 'Prepare')} on this object",
+                f"{counted(len(self.handles), 'Prepare')} on this object",
                 hint="use the handle that this core's own Prepare returned, unless it is -1",
                 severity="warning" if cause else None,
             )
         return None
 
     def commit(self, call: Call, number: int) -> None:
-        if not (handle := self._handle(call, number)):
+        if not (handle := self.handle(call, number)):
             return
-        if handle.committed == handle.request.repeat:
+        task, first = handle.task, handle.committed
+        if first >= task.turn_count:
             call.report(
                 rules.EXTRA_COMMIT,
-                f"{call.name} is ignored: handle {number} has {counted(handle.committed, 'turn')}, "
-                "and none is left to release",
+                f"handle {number} has {counted(task.turn_count, 'turn')}, and none is left for "
+                f"this {call.name} to release",
                 hint="commit once for each turn, and not at all after commit=True",
-                also=[(handle.prepare.source, "prepared here")],
+                also=[(task.prepare.source, "prepared here")],
+                severity=self._DISORDER,
             )
             return
-        handle.committed += 1
-        if self._is_worker and not self.slots.compute_only:
-            self._server.release(self.session.collectives[number].turns[handle.committed - 1], call)
+        handle.committed = min(first + task.turns_per_call, task.turn_count)
+        if self._is_worker and self._communicates:
+            for turn in task.turns[first : handle.committed]:
+                turn.release(call)
+                self._release(turn)
+
+    def _release(self, turn: Turn) -> None:
+        self.server.advance()
 
     def wait(self, call: Call, number: int) -> int:
-        if not (handle := self._handle(call, number)):
+        if not (handle := self.handle(call, number)):
             return HCCL_FAILED
+        step = handle.task.turns_per_call
         if handle.waited == handle.committed:
             call.report(
                 rules.WAIT_WITHOUT_COMMIT,
-                f"{call.name} returns -1 without waiting: this is Wait number {handle.waited + 1} "
-                f"on handle {number}, but {call.core.name} has made "
-                f"{counted(handle.committed, 'Commit')}",
+                f"{call.name} does not wait: this is Wait number {handle.waited // step + 1} on "
+                f"handle {number}, but {call.core.name} has made "
+                f"{counted(handle.committed // step, 'Commit')}",
                 hint="each core that waits must itself call commit first, once for each turn",
-                also=[(handle.prepare.source, "prepared here")],
+                also=[(handle.task.prepare.source, "prepared here")],
             )
             return HCCL_FAILED
         if number < self._last_waited:
@@ -222,86 +221,67 @@ class Client:
                 rules.WAIT_OUT_OF_ORDER,
                 f"{call.name} on handle {number} follows one on handle {self._last_waited}",
                 hint="wait in the order of the Prepares",
+                severity=self._DISORDER,
             )
         self._last_waited = number
-        handle.waited += 1
-        if not self.slots.compute_only:
+        handle.waited = min(handle.waited + step, handle.committed)
+        if self._communicates:
             self._await(call, number, handle.waited - 1)
             self._note_wait(call)
         return HCCL_SUCCESS
 
     def query(self, call: Call, number: int) -> int:
         """How many turns have finished by this core's virtual time."""
-        if not (handle := self._handle(call, number)):
+        if not (handle := self.handle(call, number)):
             return HCCL_FAILED
-        if self.slots.compute_only:
+        if not self._communicates:
             return handle.committed
-        core, scalar = call.core, call.core.scalar
+        core, scalar, total = call.core, call.core.scalar, handle.task.turn_count
         scalar.time += costs.cycles(core.chip, _QUERY_CYCLES)
-        repeat = handle.request.repeat
-        if not self._finished(number, repeat - 1):
+        if not self._finished(number, total - 1):
             core.device.scheduler.defer(Phase.OBSERVE)  # so the server has got as far as it can
-        turns = [turn for index in range(repeat) if (turn := self._finished(number, index))]
+        turns = [turn for index in range(total) if (turn := self._finished(number, index))]
         seen = sum(1 for turn in turns if turn.stamp and turn.stamp.time <= scalar.time)
-        handle.poller.observe(core, seen, is_final=seen == repeat)
-        if handle.poller.is_spinning and seen < len(turns):
+        handle.patience.observe(seen, core.work_issued, is_final=seen == total)
+        is_next_known = handle.patience.is_spinning and seen < len(turns)
+        if is_next_known or handle.patience.is_hopeless(call.source):
             seen += 1  # skip the polls that would fill the time until then
-        elif handle.poller.is_hopeless:
-            self._await(call, number, seen)
-            seen += 1
         if seen:
             self._await(call, number, seen - 1)
             self._note_wait(call)
         return seen
 
     def _finished(self, number: int, index: int) -> Turn | None:
-        posted = self.session.collectives
+        posted = self.session.tasks
         turns = posted[number].turns[index : index + 1] if number < len(posted) else []
         return turns[0] if turns and turns[0].state is TurnState.FINISHED else None
 
     def _await(self, call: Call, number: int, index: int) -> None:
         why = partial(self._why_waiting, call, number, index)
-        self._server.changed.wait(lambda: number < len(self.session.collectives), why)
-        self._compare_with_worker(call, number)
-        self._server.changed.wait(lambda: self._finished(number, index), why)
-        stamp = self.session.collectives[number].turns[index].stamp
-        assert stamp
-        call.core.scalar.join(stamp)
+        self.server.changed.wait(lambda: number < len(self.session.tasks), why)
+        _compare(call, self.handles[number].task, self.session.tasks[number])
+        self.server.changed.wait(lambda: self._finished(number, index), why)
+        turn = self._finished(number, index)
+        assert turn
+        assert turn.stamp
+        call.core.scalar.join(turn.stamp)
 
     def _why_waiting(self, call: Call, number: int, index: int) -> Waiting:
         what = f"{'a Query loop' if call.name == 'Query' else call.name} on handle {number}"
-        posted, held = self.session.collectives, self._server.held
+        posted, held = self.session.tasks, self.server.held
         worker = [self.session.worker_name]
         if number >= len(posted):
             hint = f"only the Prepares of the worker, {worker[0]}, reach the server"
             return Waiting(what, call.source, lambda: worker, hint)
-        if index >= len(posted[number].turns):
+        if index >= posted[number].turn_count:
             hint = f"the handle has only {counted(index, 'turn')}, and all have finished"
             return Waiting(what, call.source, hint=hint)
-        if posted[number].turns[index] in held:
-            hint = f"turns run in Prepare order, and {worker[0]} has not committed {held[0]}"
+        turn = posted[number].turns[index]
+        blocker = held[0] if turn in held else turn
+        if isinstance(blocker, Turn) and blocker.state is TurnState.PREPARED:
+            hint = f"turns run in Prepare order, and {worker[0]} has not committed {blocker}"
             return Waiting(what, call.source, lambda: worker, hint)
-        return Waiting(what, call.source, lambda: [self._server.name])
-
-    def _compare_with_worker(self, call: Call, number: int) -> None:
-        own, posted = self._handles[number], self.session.collectives[number]
-        if own.request is posted.request or own.request == posted.request:
-            return
-        ours, theirs = (
-            f"{request.operation.name} with {counted(request.repeat, 'turn')}"
-            for request in (own.request, posted.request)
-        )
-        worker = posted.prepare.core.name
-        own.prepare.report(
-            rules.CORES_DISAGREE,
-            f"handle {number} is {ours} on {call.core.name}, but {theirs} on the worker, {worker}"
-            if ours != theirs
-            else f"{call.core.name} gives {ours} other arguments than the worker, {worker}, "
-            "and they are dropped",
-            hint="every core that waits must make the same Prepares; only the worker's are run",
-            also=[(posted.prepare.source, f"the Prepare of {worker}")],
-            severity=None if ours != theirs else "warning",
-        )
+        return Waiting(what, call.source, lambda: [self.server.name])
 
     def _note_wait(self, call: Call) -> None:
         if self._is_worker:
@@ -310,33 +290,55 @@ class Client:
         if self.session.finalize:
             _report_early_finalize(self.session.finalize[0], call)
 
-    def finalize(self, call: Call) -> None:
+    def finalize(self, call: Call, sync: bool) -> None:
         self.finalized = call
         if not self._is_worker:
             return
         self._act_as_worker(call)
-        server, session = self._server, self.session
-        if server.held:
-            collective = server.held[0].collective
+        server, session = self.server, self.session
+        for handle in self.handles if self._communicates else ():
+            task = handle.task
+            if handle.committed < task.turn_count:
+                call.report(
+                    rules.MISSING_COMMIT,
+                    f"handle {task.handle} has {counted(task.turn_count, 'turn')}, but only "
+                    f"{handle.committed} had been committed by {call.name}",
+                    hint="commit once for each turn, or prepare with commit=True",
+                    also=[(task.prepare.source, "prepared here")],
+                )
+        if sync:
+            if session.tasks:
+                self._await(call, len(session.tasks) - 1, session.tasks[-1].turn_count - 1)
+            server.compare_totals(call)
+            why = Waiting(call.name, call.source, lambda: [server.name])
+            server.changed.wait(lambda: server.is_idle, why)
+        elif call.core.chip.name != "A3" or any(t.name != "BatchWrite" for t in session.tasks):
             call.report(
-                rules.MISSING_COMMIT,
-                f"{call.name} waits for ever: handle {collective.handle} has "
-                f"{counted(len(collective.turns), 'turn')}, but only "
-                f"{counted(server.held[0].index, 'Commit')}",
-                hint="commit once for each turn, or prepare with commit=True",
-                also=[(collective.prepare.source, "prepared here")],
+                rules.EARLY_FINALIZE,
+                "Finalize<false> is only for BatchWrite on the A3: it leaves the counters dirty, "
+                "and nothing says that the data has arrived",
+                hint="call finalize() with no argument",
             )
-        if session.collectives:
-            self._await(call, len(session.collectives) - 1, self._handles[-1].request.repeat - 1)
-        server.compare_totals(call)
-        server.changed.wait(
-            lambda: server.is_idle, Waiting(call.name, call.source, lambda: [server.name])
-        )
-        event: Event = call.core.mark()
-        session.finalize = call, event
+        session.finalize = call, call.core.mark()
         for wait, waited in session.last_waits.values():
             if not waited.precedes(call.core.scalar.known):
                 _report_early_finalize(call, wait)
+
+
+def _compare(wait: Call, own: Task, posted: Task) -> None:
+    if own is posted or own.arguments == posted.arguments:
+        return
+    ours, theirs = (f"{task.name} with {counted(task.turn_count, 'turn')}" for task in (own, posted))
+    core, worker = wait.core.name, posted.prepare.core.name
+    own.prepare.report(
+        rules.CORES_DISAGREE,
+        f"handle {own.handle} is {ours} on {core}, but {theirs} on the worker, {worker}"
+        if ours != theirs
+        else f"{core} gives {ours} other arguments than the worker, {worker}; they are dropped",
+        hint="every core that waits must make the same Prepares; only the worker's are run",
+        also=[(posted.prepare.source, f"the Prepare of {worker}")],
+        severity=None if ours != theirs else "warning",
+    )
 
 
 def _report_early_finalize(finalize: Call, wait: Call) -> None:

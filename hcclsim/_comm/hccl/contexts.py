@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from hcclsim._comm.hccl.server import Server
-from hcclsim._comm.hccl.turns import Collective
-from hcclsim._comm.meeting import Stream
+from hcclsim._comm.hccl.server import Domain, GroupSync, Server, Session
+from hcclsim._comm.hccl.turns import Task
+from hcclsim._comm.windows.directory import Windows
 from hcclsim._data.hccl import MAX_GROUPS
 from hcclsim._device.call import Call
 from hcclsim._device.core import Core, Unit
@@ -16,54 +16,55 @@ _CONTEXT_BYTES = 64
 
 
 class Contexts(Unit[Device]):
+    domains: Sequence[Domain]
+    windows: Windows
+
     def __init__(self, owner: Device) -> None:
         super().__init__(owner)
-        self.groups: Sequence[tuple[Stream, str]] = ()  # each with its name
-        self.prepared: list[tuple[str, Collective]] = []  # each with its group's name
+        self.prepared: list[tuple[str, Task]] = []  # each with its group's name
         self._servers: dict[int, Server] = {}
 
     def address(self, index: int) -> Pointer | None:
-        if index >= len(self.groups):
+        if index >= len(self.domains):
             return None
         return self.owner.gm.scratch(f"Hccl context {index}", _CONTEXT_BYTES)
 
-    def server(self, call: Call, context: Pointer) -> Server | None:
-        for index, (stream, name) in enumerate(self.groups):
-            known = self.address(index)
-            if known and known.address == context.address:
-                if index not in self._servers:
-                    self._servers[index] = Server(self.owner, stream, name)
-                    self._note_size(call, len(stream.members))
-                return self._servers[index]
-        return None
+    def server_at(self, context: Pointer) -> Server | None:
+        addresses = [self.address(index) for index in range(len(self.domains))]
+        matches = (i for i, each in enumerate(addresses) if each and each.address == context.address)
+        return self.server(next(matches, -1))
 
-    def _note_size(self, call: Call, ranks: int) -> None:
-        chip = self.owner.chip
-        if ranks > chip._hccl.max_ranks:
-            call.report(
-                rules.WHAT_IF,
-                f"this group has {ranks} ranks, but Hccl on the {chip.name} takes at most "
-                f"{chip._hccl.max_ranks}, so this is a what-if run",
-            )
+    def server(self, index: int) -> Server | None:
+        if index not in self._servers and 0 <= index < len(self.domains):
+            self._servers[index] = Server(self.owner, self.domains[index], self.windows)
+        return self._servers.get(index)
 
     def finish(self) -> None:
         if self.owner.findings.has_errors:  # a kernel that gave up after one skips Finalize
             return
         for server in self._servers.values():
             for session in server.sessions:
-                if session.first_prepare and not session.worker:
-                    session.first_prepare.report(
-                        rules.NO_WORKER,
-                        f"nothing was sent: the worker, {session.worker_name}, made no Hccl call",
-                        hint="let it make the calls, or name another in HcclServerConfig",
-                    )
-                elif not session.finalize:
-                    session.init.report(
-                        rules.MISSING_FINALIZE,
-                        f"the kernel ends, but the worker, {session.worker_name}, never called "
-                        "Finalize on this object",
-                        hint="call hccl.finalize() on every path, after the last Wait",
-                    )
+                _check_ended(session)
+            for work in server.held:
+                if isinstance(work, GroupSync):
+                    work.call.report(rules.BAD_GROUP_SYNC, f"nothing ever finishes {work}")
+
+
+def _check_ended(session: Session) -> None:
+    if session.first_prepare and not session.worker:
+        session.first_prepare.report(
+            rules.NO_WORKER,
+            f"nothing was sent: the worker, {session.worker_name}, made no Hccl call",
+            hint="let it make the calls, or name another in HcclServerConfig",
+        )
+    # Kernels that only use windows get the addresses without any Hccl object on hardware.
+    elif not session.finalize and (session.first_prepare or not session.uses_windows):
+        session.init.report(
+            rules.MISSING_FINALIZE,
+            f"the kernel ends, but the worker, {session.worker_name}, never called Finalize on "
+            "this object",
+            hint="call hccl.finalize() on every path, after the last Wait",
+        )
 
 
 class CoreContexts(Unit[Core]):

@@ -19,7 +19,7 @@ from hcclsim._engine.boxes import box, first_overlap
 from hcclsim._engine.history import Mode
 from hcclsim._rules import hccl as rules
 
-REDUCE_OPS = {
+REDUCE_OPS: dict[int, str] = {
     HcclReduceOp.HCCL_REDUCE_SUM: "sum",
     HcclReduceOp.HCCL_REDUCE_PROD: "prod",
     HcclReduceOp.HCCL_REDUCE_MAX: "max",
@@ -46,7 +46,7 @@ class Arguments:
     vectors: Sequence[Sequence[int] | None] = ()
 
 
-def build(call: Call, given: Arguments, entry: Entry, rank: int, size: int) -> Request | None:
+def build(call: Call, given: Arguments, entry: Entry, size: int) -> Request | None:
     """None if the client refuses the call."""
     operation = given.operation
     if fault := _refusal(given, size):
@@ -54,8 +54,8 @@ def build(call: Call, given: Arguments, entry: Entry, rank: int, size: int) -> R
         return None
     assert given.send
     assert given.recv
-    dtype = ELEMENT_TYPES[HcclDataType(given.data_type)]
-    reduce_op = None if given.reduce_op is None else REDUCE_OPS[HcclReduceOp(given.reduce_op)]
+    dtype = ELEMENT_TYPES[given.data_type]
+    reduce_op = None if given.reduce_op is None else REDUCE_OPS[given.reduce_op]
     send, recv = given.send.cast(dtype), given.recv.cast(_output_type(call, given, dtype, entry))
     if reduce_op == "prod":
         call.report(

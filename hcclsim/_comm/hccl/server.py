@@ -1,25 +1,32 @@
 """The server of one group: it runs released turns in order while the cores carry on."""
 
+import sys
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from typing import NamedTuple
 
-from hcclsim._comm import collectives
-from hcclsim._comm.hccl import operations
-from hcclsim._comm.hccl.operations import Layout
-from hcclsim._comm.hccl.turns import Collective, Turn, TurnOperation, TurnState
+from hcclsim._comm.hccl.turns import Task, Turn, TurnState
 from hcclsim._comm.matching import Intent
 from hcclsim._comm.meeting import Meeting, Stream
-from hcclsim._data.dtypes import Bytes
-from hcclsim._device import costs, numerics
-from hcclsim._device.access import view
+from hcclsim._comm.windows.directory import Windows
 from hcclsim._device.call import Call
+from hcclsim._device.core import Pipe
 from hcclsim._device.device import Device
+from hcclsim._device.memory import Pointer
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.diagnostic import site
 from hcclsim._engine.clock import PICOSECONDS_PER_US, Event, Stamp
-from hcclsim._engine.history import Mode
 from hcclsim._engine.scheduler import Condition, Phase
+
+
+class Domain(NamedTuple):
+    """A group, as a launch is given it."""
+
+    stream: Stream
+    name: str
+    number: int
 
 
 @dataclass(eq=False)
@@ -27,10 +34,14 @@ class Session:
     """The life of the cores' Hccl objects on one group, from InitV2 to Finalize."""
 
     init: Call
-    collectives: list[Collective] = field(default_factory=list)
+    debug_mode: int
+    tasks: list[Task] = field(default_factory=list)
+    committed: list[Turn] = field(default_factory=list)  # in Commit order
     expected_worker: str = ""
     worker: Call | None = None  # its first Prepare or Finalize
+    worker_waits: int = 0
     first_prepare: Call | None = None  # by any core
+    uses_windows: bool = False
     last_waits: dict[str, tuple[Call, Event]] = field(default_factory=dict)
     finalize: tuple[Call, Event] | None = None
 
@@ -39,145 +50,175 @@ class Session:
         return self.worker.core.name if self.worker else self.expected_worker
 
 
+@dataclass(eq=False)
+class GroupSync:
+    """InterHcclGroupSync: holds up its stream until a task of another group has finished."""
+
+    call: Call
+    source: "Server"
+    handle: int
+
+    @property
+    def last_turn(self) -> Turn | None:
+        tasks = self.source.sessions[-1].tasks if self.source.sessions else []
+        return tasks[self.handle].turns[-1] if self.handle < len(tasks) else None
+
+    def __str__(self) -> str:
+        return f"handle {self.handle} of {self.source.domain.name!r}, for {self.call.name}"
+
+
 class Server:
-    def __init__(self, device: Device, stream: Stream, group_name: str) -> None:
-        self.stream = stream
-        self.group_name = group_name
-        self.name = f"the Hccl server of {group_name!r}"
+    def __init__(self, device: Device, domain: Domain, windows: Windows) -> None:
+        self.device = device
+        self.chip = device.chip
+        self.domain = domain
+        self.stream = domain.stream
+        self.windows = windows
+        self.name = f"the Hccl server of {domain.name!r}"
         self.sessions: list[Session] = []
         self.changed = Condition(device.scheduler)
-        self.held: deque[Turn] = deque()  # from the first turn that is not released
-        self._device = device
+        self.held: deque[Turn | GroupSync] = deque()  # from the first that cannot go ahead
         self._pipe = device.new_pipe("the Hccl server")
-        self._runnable: deque[Turn | Call] = deque()
+        self._runnable: deque[tuple[Turn | GroupSync | Call, Pipe]] = deque()
+        self._ends: dict[Pipe, Stamp] = {}  # of the last turn run on each pipe
+        self._followers: list[Server] = []
+        self._is_advancing = False
         self._uneven = False
         device.scheduler.spawn(self._serve, self.name, self._pipe)
 
     @property
     def is_idle(self) -> bool:
-        return not self._runnable
+        return not self._runnable and not self.held
 
-    def post(self, session: Session, collective: Collective) -> None:
-        session.collectives.append(collective)
-        self.held.extend(collective.turns)
+    def window(self, rank: int, is_output: bool) -> Pointer:
+        domain = self.domain
+        return self.windows.pointer(domain.number, domain.name, self.stream.members, rank, is_output)
+
+    def enqueue(self, *work: Turn | GroupSync) -> None:
+        self.held.extend(work)
+        for each in work:
+            if isinstance(each, GroupSync):
+                each.source._followers.append(self)
+        self.advance()
+
+    def advance(self) -> None:
+        """Move on whatever only time now holds up."""
+        if self._is_advancing:  # a claim on a window may have blocked another core in here
+            return
+        self._is_advancing = True
+        while self.held and self._may_go(self.held[0]):
+            if isinstance(work := self.held[0], Turn):
+                self.start(work, self._pipe)
+            else:
+                self._runnable.append((work, self._pipe))
+            self.held.popleft()
+        self._is_advancing = False
+        self.device.departures.notify()
         self.changed.notify()
+        for follower in self._followers:
+            if follower.held and follower._may_go(follower.held[0]):
+                follower.advance()
 
-    def release(self, turn: Turn, commit: Call) -> None:
-        turn.release(commit, commit.core.stamp())
-        while self.held and self.held[0].state is TurnState.RELEASED:
-            self._claim_buffers(self.held[0])
-            self._runnable.append(self.held.popleft())
-        self._device.departures.notify()
+    def _may_go(self, work: Turn | GroupSync) -> bool:
+        if isinstance(work, Turn):
+            return work.state is TurnState.RELEASED
+        last = work.last_turn
+        if last and last.epoch:
+            assert last.stamp
+            known = last.stamp.known.copy()
+            known[work.source._pipe.slot] = last.epoch
+            self._pipe.join(Stamp(0, known, last.stamp.far))
+        return bool(last and last.epoch)
+
+    def start(self, turn: Turn, pipe: Pipe) -> None:
+        """Hardware may touch its buffers from now on, though the bytes move as late as is legal."""
+        assert turn.stamp
+        pipe.join(turn.stamp._replace(time=0))
+        turn.stamp = pipe.stamp()._replace(time=turn.stamp.time)
+        op = turn.operation(pipe)
+        turn.task.claim(op, turn)
+        pipe.drain()
+        turn.epoch = op.epoch
+        self._runnable.append((turn, pipe))
+        self.device.departures.notify()
+
+    def follow(self, pipe: Pipe, others: list[Pipe]) -> None:
+        """Make `pipe` wait for everything that has been started on `others`."""
+        for other in others:
+            pipe.join(other.stamp()._replace(time=0))
 
     def compare_totals(self, finalize: Call) -> None:
         """Ranks that split their turns into handles differently must still have as many."""
         if self._uneven:
             self._uneven = False
-            self._runnable.append(finalize)
-            self._device.departures.notify()
+            self._runnable.append((finalize, self._pipe))
+            self.device.departures.notify()
 
-    def _claim_buffers(self, turn: Turn) -> None:
-        """Hardware may touch them from now on, though the bytes move as late as is legal."""
-        assert turn.commit
-        assert turn.stamp
-        pipe, request = self._pipe, turn.collective.request
-        pipe.join(Stamp(0, turn.stamp.known))
-        op = TurnOperation(self._device, None, pipe, request.operation.name, turn.commit.source)
-        op.turn = turn
-        for run in request.send.runs(turn.index):
-            op.access(Mode.READ, *run)
-        runs = request.recv.runs(turn.index)
-        if turn.collective.skips_own_block:
-            runs = request.recv.blocks(turn.index)
-            del runs[self.stream.rank]
-        for run in runs:
-            op.access(Mode.WRITE, *run)
-        pipe.drain()
-        turn.stamp = Stamp(turn.stamp.time, pipe.known)
+    @contextmanager
+    def meeting(self, intent: Intent, call: Call, lane: Pipe) -> Iterator[Meeting]:
+        """`lane` goes on from when the last rank arrived, knowing what every rank knew."""
+        far = self.windows.publish(lane.stamp())
+        meeting = Meeting(self.stream, intent, call.source, self.device.findings, lane.time, far)
+        yield meeting
+        lane.join(self.windows.adopt(meeting.far, meeting.time, lane.known))
+        self._uneven |= meeting.uneven
 
     def _serve(self) -> None:
-        device, scheduler = self._device, self._device.scheduler
+        device, scheduler = self.device, self.device.scheduler
         while True:
             device.departures.wait(lambda: self._runnable or device.all_left, self._why_idle)
             if not self._runnable:
                 return
             scheduler.defer(Phase.START)
-            work = self._runnable[0]
-            if isinstance(work, Call):
-                intent = Intent(work.name, {}, site(work.source))
-                Meeting(self.stream, intent, work.source, device.findings).close()
-            else:
-                self._pipe.time = self._run(work)
+            work, pipe = self._runnable[0]
+            end = self._run(work, pipe)
             scheduler.defer(Phase.PUBLISH)
+            self._ends[pipe], pipe.time = end, end.time
             if isinstance(work, Turn):
-                work.finish(self._pipe.time)
+                work.finish(end)
             self._runnable.popleft()
             self.changed.notify()
 
-    def _why_idle(self) -> Waiting:
-        session = self.sessions[-1]
-        needs = [session.worker_name]
-        if not self.held:
-            return Waiting("its empty queue", session.init.source, lambda: needs, idle=True)
-        turn = self.held[0]
-        source = turn.collective.prepare.source
-        return Waiting(f"{turn}, not yet committed", source, lambda: needs, idle=True)
-
-    def _run(self, turn: Turn) -> int:
-        """Move one turn's data, and return the time at which it ends."""
-        assert turn.stamp
-        collective, request = turn.collective, turn.collective.request
-        start = max(turn.stamp.time, self._pipe.time)
-        source = collective.prepare.source
-        meeting = Meeting(self.stream, _intent(turn), source, self._device.findings, start)
-        send, recv = _blocks(request.send, turn), _blocks(request.recv, turn)
-        pattern = request.operation.pattern
-        if request.reduce_op:
-            wide = request.recv.base.dtype
-            widen = partial(numerics.convert, source=request.dtype, target=wide)
-            reduction = collectives.Reduction(
-                collective.plan,
-                request.reduce_op,
-                request.dtype.numpy,
-                None if wide is request.dtype else widen,
-            )
-            if pattern == "all_reduce":
-                collectives.all_reduce(meeting, reduction, send[0], recv[0])
-            else:
-                collectives.reduce_scatter(meeting, reduction, send, recv[0])
+    def _run(self, work: Turn | GroupSync | Call, pipe: Pipe) -> Stamp:
+        # `pipe` has gone on to later turns, so this one runs on a copy of it as it was.
+        lane = Pipe(pipe.name, pipe.slot, self.device.origin)
+        lane.join(self._ends.get(pipe, lane.stamp()))
+        lane.issued = lane.known.item(lane.slot)
+        if isinstance(work, Call):
+            with self.meeting(Intent(work.name, {}, site(work.source)), work, lane) as meeting:
+                meeting.close()
+        elif isinstance(work, GroupSync):
+            last, source = work.last_turn, work.source
+            assert last
+            why = Waiting(str(work), work.call.source, lambda: [source.name])
+            source.changed.wait(lambda: last.state is TurnState.FINISHED, why)
+            assert last.stamp
+            lane.join(last.stamp)
         else:
-            skipped = meeting.rank if collective.skips_own_block else None
-            targets = [None if peer == skipped else block for peer, block in enumerate(recv)]
-            if pattern == "all_gather":
-                collectives.all_gather(meeting, send[0], targets)
-            else:
-                collectives.all_to_all(meeting, send, targets)
-        self._uneven |= meeting.uneven
-        timing, plan = self._device.chip._timing, collective.plan
-        step = costs.transfer(meeting.longest / plan.lanes, timing.link_gbps)
-        latency = round(timing.collective_latency_us * PICOSECONDS_PER_US)
-        return meeting.time + latency + len(plan.steps) * step
+            assert work.stamp
+            lane.join(work.stamp)
+            start = lane.time
+            work.task.run(work, self, lane)
+            lane.issued = work.epoch
+            self._log(work, start, lane.time)
+        return lane.stamp()
 
+    def _log(self, turn: Turn, start: int, end: int) -> None:
+        """Debug modes 2, 3 and 4 log messages, buffers and times."""
+        times = f"{start / PICOSECONDS_PER_US:.2f} to {end / PICOSECONDS_PER_US:.2f} us"
+        details = {
+            2: lambda: f"{turn.task.algorithm}, tiling at offset {turn.task.tiling_offset}",
+            3: turn.task.describe_buffers,
+            4: lambda: f"from {times} (uncalibrated)",
+        }
+        if detail := details.get(self.sessions[-1].debug_mode):
+            print(f"{self.name} ran {turn}: {detail()}", file=sys.stderr)
 
-def _blocks(layout: Layout, turn: Turn) -> list[Bytes]:
-    return [view(run.pointer, run.length).data for run in layout.blocks(turn.index)]
-
-
-def _intent(turn: Turn) -> Intent:
-    collective, request = turn.collective, turn.collective.request
-    varies = request.operation is operations.ALL_TO_ALL_V
-    wide = request.recv.base.dtype
-    terms = {
-        "count": None if varies else request.send.counts[0],
-        "type": request.dtype.name + f" to {wide}" * (wide is not request.dtype),
-        "reduce op": request.reduce_op,
-        "algorithm": collective.plan.algorithm,
-    }
-    return Intent(
-        request.operation.name,
-        terms,
-        site(collective.prepare.source),
-        {"repeat": request.repeat, "stride": request.stride or terms["count"]},
-        request.send.counts if varies else (),
-        request.recv.counts if varies else (),
-    )
+    def _why_idle(self) -> Waiting:
+        worker = [self.sessions[-1].worker_name] if self.sessions else []
+        if not self.held:
+            source = self.sessions[-1].init.source if self.sessions else ()
+            return Waiting("its empty queue", source, lambda: worker, idle=True)
+        if isinstance(work := self.held[0], GroupSync):
+            return Waiting(str(work), work.call.source, lambda: [work.source.name], idle=True)
+        return Waiting(f"{work}, not yet committed", work.task.prepare.source, lambda: worker, idle=True)

@@ -14,11 +14,18 @@ from hcclsim._data.hccl import (
     Mc2InitTiling,
 )
 from hcclsim._data.structs import KernelCopy, Struct
+from hcclsim._device.access import view
 from hcclsim._device.call import Call
+from hcclsim._device.memory import Pointer
 from hcclsim._diagnostics.wording import series
 from hcclsim._rules import hccl as rules
 
-_COMPUTE_ONLY = 1  # the debug mode that turns communication off
+_USED_BYTES = 280  # of an Mc2CcTiling; older toolkits have no more
+_MAX_TILING_BYTES = 1 << 16
+_SKIP_FLAGS = {
+    "skipLocalRankCopy": ("skip_local_rank_copy", 1, ("AllGather", "AlltoAll")),
+    "skipBufferWindowCopy": ("skip_buffer_window_copy", 2, ("AllReduce", "AlltoAll")),
+}
 
 
 @dataclass
@@ -35,33 +42,74 @@ class Entry:
         return self.fields._storage[start:].partition(b"\0")[0][:127].decode(errors="replace")
 
 
-class Slots:
-    def __init__(self, call: Call, tiling: Struct) -> None:
-        storage = tiling._storage
+Blob = Struct | Pointer  # a tiling in the kernel's own copy, or in GM
+
+
+def _locate(blob: Blob) -> tuple[object, int, bytes]:
+    """What holds it, where, and the bytes from there on as the server has them."""
+    if isinstance(blob, Struct):
+        storage = blob._storage
         whole = storage.original if isinstance(storage, KernelCopy) else storage
-        self._bytes = bytearray(whole[tiling._offset :])
+        return storage, blob._offset, bytes(whole[blob._offset :])
+    length = min(blob.room, _MAX_TILING_BYTES) if blob.offset >= 0 else 0
+    return blob.memory, blob.offset, view(blob, max(length, 0)).data.tobytes()
+
+
+class Slots:
+    """With no tiling, the object uses the old formats, which have no slots."""
+
+    def __init__(self, call: Call, tiling: Blob | None) -> None:
+        self._init = call
+        self._has_slots = tiling is not None
+        self._holder, self._base, self._bytes = _locate(tiling) if tiling is not None else (None, 0, b"")
         self._slots: dict[int, Entry] = {}
-        self._header = Mc2InitTiling._view(self._bytes.ljust(Mc2InitTiling.sizeof(), b"\0"), 0)
-        self.compute_only = self._header.debug_mode == _COMPUTE_ONLY
-        self.sound = self._header.version == INIT_TILING_VERSION
+        self.header = Mc2InitTiling.unpack(_padded(self._bytes, Mc2InitTiling.sizeof()))
+        self.sound = self.header.version == INIT_TILING_VERSION or not self._has_slots
         if not self.sound:
             call.report(
                 rules.BAD_INIT_TILING,
-                f"{call.name} is given a {type(tiling).__name__} that does not start with a "
-                "filled Mc2InitTiling",
+                f"{call.name} is given a tiling that does not start with a filled Mc2InitTiling",
                 hint="make Mc2InitTiling the struct's first member, and fill it with "
                 "Mc2CcTilingConfig.get_tiling",
             )
 
-    def select(self, call: Call, offset: int) -> int:
-        """SetCcTilingV2. Like the hardware, it fails only if the bytes give no op type."""
-        size = Mc2CcTiling.sizeof()
-        inside = self._bytes[offset : offset + size] if offset >= 0 else bytearray()
-        fields = Mc2CcTiling._view(inside.ljust(size, b"\0"), 0)
+    def current(self, command: HcclCMDType) -> Entry | None:
+        return self._slots.get(command)
+
+    def select_offset(self, call: Call, offset: int) -> int:
+        """SetCcTilingV2."""
+        if not self._pairs_with(call, "InitV2"):
+            return HCCL_FAILED
+        return self._select(call, offset, self._bytes[offset:] if offset >= 0 else b"")
+
+    def select_address(self, call: Call, entry: Blob | None) -> int:
+        """SetCcTiling."""
+        if not self._pairs_with(call, "Init"):
+            return HCCL_FAILED
+        if entry is None:
+            call.report(rules.BAD_CC_TILING, f"{call.name} is given a null address")
+            return HCCL_FAILED
+        holder, start, data = _locate(entry)
+        return self._select(call, start - self._base if holder is self._holder else -1, data)
+
+    def _pairs_with(self, call: Call, init: str) -> bool:
+        if self._init.name != init or not self._has_slots:
+            call.report(
+                rules.BAD_HCCL_INIT,
+                f"{call.name} fails, because the object was not initialised by {init} with a tiling",
+                hint="pair init_v2 with set_cc_tiling_v2, or init(context, tiling) with set_cc_tiling",
+                also=[(self._init.source, "initialised here")],
+            )
+            self.sound = False
+        return self._init.name == init and self._has_slots
+
+    def _select(self, call: Call, offset: int, data: bytes) -> int:
+        """Like the hardware, it fails only if the bytes give no op type."""
+        fields = Mc2CcTiling.unpack(_padded(data, Mc2CcTiling.sizeof()))
         op_type = fields.op_type
-        registered = self._header.offset[: self._header.mc2_hcomm_cnt]
+        registered = self.header.offset[: self.header.mc2_hcomm_cnt]
         known_op = 0 < op_type < HcclCMDType.HCCL_CMD_ALL
-        if not (known_op and fields.version == CC_TILING_VERSION and len(inside) == size):
+        if not (known_op and fields.version == CC_TILING_VERSION and len(data) >= _USED_BYTES):
             filled = series([str(at) for at in registered]) or "none"
             if self.sound:
                 call.report(
@@ -72,7 +120,7 @@ class Slots:
                     "get_tiling returned 0 for it",
                 )
             self.sound = False
-        elif offset not in registered and self.sound:
+        elif offset % 2**32 not in registered and self.sound:
             call.report(
                 rules.BAD_CC_TILING,
                 f"the Mc2CcTiling at offset {offset} is not listed in the Mc2InitTiling",
@@ -93,15 +141,17 @@ class Slots:
         self._slots[op_type] = Entry(offset, fields, call, bool(old and old.offset == offset))
         return HCCL_SUCCESS
 
-    def capture(self, call: Call, operation: Operation, group_name: str) -> Entry | None:
+    def capture(self, call: Call, command: HcclCMDType, group_name: str) -> Entry | None:
         """The entry that a Prepare made now runs with, whatever is set later."""
-        entry = self._slots.get(operation.command)
+        if not self._has_slots:
+            return Entry(0, Mc2CcTiling(), self._init)
+        entry = self._slots.get(command)
         if entry is None:
             if self.sound:  # otherwise the cause has been reported
                 call.report(
                     rules.NO_CC_TILING,
                     f"{call.name} has no tiling: none for its op type was set on this object",
-                    hint=f"call set_cc_tiling_v2 with an entry for {operation.command.name} first",
+                    hint=f"call set_cc_tiling_v2 with an entry for {command.name} first",
                 )
             return None
         entry.used = True
@@ -116,9 +166,13 @@ class Slots:
         return entry
 
 
+def _padded(data: bytes, size: int) -> bytes:
+    return data[:size].ljust(size, b"\0")
+
+
 def algorithm_of(call: Call, operation: Operation, entry: Entry) -> str:
     """Only the A3 reads algConfig, and only up to the first semicolon."""
-    if call.core.chip.name != "A3":
+    if call.core.chip.name != "A3" or not entry.fields.version:
         return "fullmesh"
     known = {f"{operation.config_name}=level0:{a}": a for a in algorithms(operation.pattern)}
     config = entry.text("alg_config")
@@ -132,22 +186,17 @@ def algorithm_of(call: Call, operation: Operation, entry: Entry) -> str:
     return known.get(config.partition(";")[0], "fullmesh")
 
 
-def skips_own_block(call: Call, operation: Operation, entry: Entry) -> bool:
-    """Whether skipLocalRankCopy is set and has an effect. Flags that have none earn a warning."""
-    on_a2 = call.core.chip.name == "A2"
-    flags = [
-        ("skipLocalRankCopy", entry.fields.skip_local_rank_copy == 1, ("AllGather", "AlltoAll")),
-        (
-            "skipBufferWindowCopy",
-            entry.fields.skip_buffer_window_copy == 2,
-            ("AllReduce", "AlltoAll"),
-        ),
-    ]
-    for flag, is_set, operations in flags:
-        if is_set and not (on_a2 and operation.name in operations):
-            call.report(
-                rules.TILING_FLAG_IGNORED,
-                f"{flag} has no effect on {call.name} on the {call.core.chip.name}",
-                hint=f"it applies to {series(operations)} on the A2 only",
-            )
-    return on_a2 and flags[0][1] and operation.name in flags[0][2]
+def applies(call: Call, flag: str, operation: Operation, entry: Entry) -> bool:
+    """Whether a skip flag is set and has an effect. One that has none earns a warning."""
+    field, value, operations = _SKIP_FLAGS[flag]
+    if getattr(entry.fields, field) != value:
+        return False
+    chip = call.core.chip.name
+    if chip == "A2" and operation.name in operations:
+        return True
+    call.report(
+        rules.TILING_FLAG_IGNORED,
+        f"{flag} has no effect on {call.name} on the {chip}",
+        hint=f"it applies to {series(operations)} on the A2 only",
+    )
+    return False

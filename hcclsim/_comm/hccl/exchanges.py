@@ -1,0 +1,148 @@
+"""The tasks in which ranks exchange buffers: whole turns, or AlltoAllV's pairwise steps."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from hcclsim._comm import causality, collectives
+from hcclsim._comm.hccl import operations, requests
+from hcclsim._comm.hccl.operations import Layout, Request, Run
+from hcclsim._comm.hccl.server import Server
+from hcclsim._comm.hccl.turns import Task, Turn
+from hcclsim._comm.matching import Intent
+from hcclsim._comm.meeting import Meeting
+from hcclsim._comm.schedules import schedule
+from hcclsim._data.dtypes import Bytes
+from hcclsim._device import costs, numerics
+from hcclsim._device.access import Operation, view
+from hcclsim._device.core import Pipe
+from hcclsim._diagnostics.deadlock import Waiting
+from hcclsim._diagnostics.diagnostic import site
+from hcclsim._engine.history import Mode
+from hcclsim._rules.hccl import COLLECTIVE_MISMATCH
+
+
+@dataclass(eq=False)
+class Exchange(Task):
+    arguments: Request
+    rank: int
+    skips_own_block: bool = False
+
+    def post(self) -> None:
+        requests.check_buffers(self.prepare, self.arguments, self.rank)
+        super().post()
+
+    def describe_buffers(self) -> str:
+        ends = self.arguments.send.base, self.arguments.recv.base
+        return " to ".join(f"byte {end.offset} of {end.memory.name}" for end in ends)
+
+    def claim(self, op: Operation, turn: Turn) -> None:
+        request = self.arguments
+        for run in request.send.runs(turn.index):
+            op.access(Mode.READ, *run)
+        runs = request.recv.runs(turn.index)
+        if self.skips_own_block:
+            runs = request.recv.blocks(turn.index)
+            del runs[self.rank]
+        for run in runs:
+            op.access(Mode.WRITE, *run)
+
+    def run(self, turn: Turn, server: Server, lane: Pipe) -> None:
+        request = self.arguments
+        with server.meeting(self._intent(), self.prepare, lane) as meeting:
+            plan = schedule(request.operation.pattern, self.algorithm, meeting.size)
+            self._move(meeting, _blocks(request.send, turn), _blocks(request.recv, turn))
+        lane.time += costs.collective(server.chip, len(plan.steps), meeting.longest / plan.lanes)
+
+    def _move(self, meeting: Meeting, send: list[Bytes], recv: list[Bytes]) -> None:
+        request, pattern = self.arguments, self.arguments.operation.pattern
+        if request.reduce_op:
+            wide = request.recv.base.dtype
+            widen = partial(numerics.convert, source=request.dtype, target=wide)
+            reduction = collectives.Reduction(
+                schedule(pattern, self.algorithm, meeting.size),
+                request.reduce_op,
+                request.dtype.numpy,
+                None if wide is request.dtype else widen,
+            )
+            if pattern == "all_reduce":
+                collectives.all_reduce(meeting, reduction, send[0], recv[0])
+            else:
+                collectives.reduce_scatter(meeting, reduction, send, recv[0])
+            return
+        skipped = self.rank if self.skips_own_block else None
+        targets = [None if peer == skipped else block for peer, block in enumerate(recv)]
+        if pattern == "all_gather":
+            collectives.all_gather(meeting, send[0], targets)
+        else:
+            collectives.all_to_all(meeting, send, targets)
+
+    def _intent(self) -> Intent:
+        request = self.arguments
+        varies = request.operation is operations.ALL_TO_ALL_V
+        wide = request.recv.base.dtype
+        terms = {
+            "count": None if varies else request.send.counts[0],
+            "type": request.dtype.name + f" to {wide}" * (wide is not request.dtype),
+            "reduce op": request.reduce_op,
+            "algorithm": self.algorithm,
+        }
+        return Intent(
+            self.name,
+            terms,
+            site(self.prepare.source),
+            {"repeat": request.repeat, "stride": request.stride or terms["count"]},
+            request.send.counts if varies else (),
+            request.recv.counts if varies else (),
+        )
+
+
+def _blocks(layout: Layout, turn: Turn) -> list[Bytes]:
+    return [view(run.pointer, run.length).data for run in layout.blocks(turn.index)]
+
+
+@dataclass(eq=False)
+class Steps(Exchange):
+    """Fine-grained AlltoAllV. In step p, rank r sends to r + p and receives from r - p."""
+
+    size: int = field(kw_only=True)
+
+    def _step(self, turn: Turn) -> tuple[int, Run, int, Run]:
+        repeat, distance = divmod(turn.index, self.size)
+        dst, src = (self.rank + distance) % self.size, (self.rank - distance) % self.size
+        request = self.arguments
+        return dst, request.send.blocks(repeat)[dst], src, request.recv.blocks(repeat)[src]
+
+    def claim(self, op: Operation, turn: Turn) -> None:
+        _, send, _, recv = self._step(turn)
+        op.access(Mode.READ, *send)
+        op.access(Mode.WRITE, *recv)
+
+    def run(self, turn: Turn, server: Server, lane: Pipe) -> None:
+        dst, send, src, recv = self._step(turn)
+        stream, dtype = server.stream, self.arguments.dtype
+        postbox = stream.postbox
+        key = f"{stream.key}/{postbox.next_position(stream.key)}/step"
+        far = causality.to_wire(server.windows.publish(lane.stamp()))
+        header = {"time": lane.time, "far": far, "type": dtype.name}
+        postbox.send(stream.members[dst], key, header, [view(*send[:2]).data.data])
+        postbox.send(stream.members[src], f"{key}/ready", header)
+        for peer, box in ((dst, f"{key}/ready"), (src, key)):
+            hint = "every rank must prepare it with a stepSize, and commit all its steps"
+            partner = stream.members[peer]
+            why = Waiting(str(turn), self.prepare.source, tuple, hint, key, [partner])
+            message = postbox.receive(partner, box, why)
+            heard = causality.from_wire(message.header["far"])
+            lane.join(server.windows.adopt(heard, message.header["time"], lane.known))
+        data = np.frombuffer(message.frames[0], np.uint8)
+        if (data.size, message.header["type"]) != (recv.length, dtype.name):
+            self.prepare.report(
+                COLLECTIVE_MISMATCH,
+                f"rank {src} sends {data.size} bytes of {message.header['type']} to rank "
+                f"{self.rank}, which expects {recv.length} of {dtype}",
+                hint="sendCounts[j] on rank i must equal recvCounts[i] on rank j",
+            )
+        view(*recv[:2]).data[...] = data
+        is_first = turn.index % self.size == 0
+        lane.time += costs.collective(server.chip, 1, max(send.length, recv.length), is_first)

@@ -1,0 +1,130 @@
+"""The tasks that write straight into other ranks' memory: BatchWrite and AlltoAllvWrite.
+
+Their sizes and addresses lie in GM, and the server reads them only when the turn runs.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hcclsim._comm.hccl.server import Server
+from hcclsim._comm.hccl.turns import Task, Turn
+from hcclsim._comm.matching import Intent
+from hcclsim._data.dtypes import uint8, uint64
+from hcclsim._data.hccl import ELEMENT_TYPES
+from hcclsim._device import costs
+from hcclsim._device.access import Operation, Region
+from hcclsim._device.core import Pipe
+from hcclsim._device.memory import Pointer
+from hcclsim._diagnostics.diagnostic import site
+from hcclsim._rules.hccl import BAD_BATCH_WRITE
+
+_RANKS_PER_A2_SERVER = 8
+_A2_RECORD = np.dtype(
+    [("source", "<u8"), ("target", "<u8"), ("count", "<u8"), ("type", "<u4"), ("rank", "<u4")]
+)
+_A3_RECORD = np.dtype(
+    {
+        "names": ["kind", "length", "source", "target"],
+        "formats": ["<u8", "<u4", "<u8", "<u8"],
+        "offsets": [0, 28, 32, 40],
+        "itemsize": 64,
+    }
+)
+
+
+class BatchArguments(NamedTuple):
+    records: Pointer
+    items: int
+    queue: int
+
+
+@dataclass(eq=False)
+class BatchWrite(Task):
+    """One-sided: the peers make no call, and must detect the data's arrival themselves."""
+
+    arguments: BatchArguments
+
+    def run(self, turn: Turn, server: Server, lane: Pipe) -> None:
+        op, on_a2 = turn.operation(lane), server.chip.name == "A2"
+        layout = _A2_RECORD if on_a2 else _A3_RECORD
+        raw = op.read(self.arguments.records.cast(uint8), self.arguments.items * layout.itemsize)
+        lane.time += costs.collective(server.chip, 0, 0)
+        for number, record in enumerate(raw.data.copy().view(layout)):
+            source, target = (_resolve(server, int(record[end])) for end in ("source", "target"))
+            if not (source and target):
+                fault = f"its {'target' if source else 'source'} is no address in GM or a window"
+            else:
+                fault = _a2_fault(server, record, source, target) if on_a2 else ""
+            if fault or (not on_a2 and record["kind"]):
+                self.prepare.report(
+                    BAD_BATCH_WRITE,
+                    f"BatchWrite's record {number} is wrong: {fault or 'its type is not 0'}",
+                    hint="write int(address) into each record, and flush the records before the call",
+                )
+                continue
+            assert source
+            assert target
+            length = int(record["count" if on_a2 else "length"])
+            length *= ELEMENT_TYPES[record["type"]].sizeof() if on_a2 else 1
+            _copy(op, server, target, source, length)
+
+
+def _resolve(server: Server, address: int) -> Pointer | None:
+    return server.windows.resolve(address) or server.device.gm.resolve(address)
+
+
+def _a2_fault(server: Server, record: np.void, source: Pointer, target: Pointer) -> str:
+    rank, members = int(record["rank"]), server.stream.members
+    if record["type"] not in ELEMENT_TYPES or rank >= len(members):
+        return "its data type or remote rank does not exist"
+    own = server.stream.rank
+    if members[rank] // _RANKS_PER_A2_SERVER == members[own] // _RANKS_PER_A2_SERVER:
+        return f"the A2 can only write to another server, and rank {rank} is on this one"
+    for end, owner in ((source, own), (target, rank)):
+        if all(end.memory is not server.window(owner, output).memory for output in (False, True)):
+            return f"it uses {end.memory.name}, rather than a window of rank {owner}"
+    return ""
+
+
+def _copy(op: Operation, server: Server, target: Pointer, source: Pointer, length: int) -> None:
+    op.pipe.time += costs.collective(server.chip, 1, length, starts=False)
+    op.write(target.cast(uint8), Region(op.read(source.cast(uint8), length).data.copy()))
+
+
+class WriteArguments(NamedTuple):
+    source: Pointer
+    offsets: Pointer
+    sizes: Pointer
+    window_offset: int
+    local_size: int
+
+
+@dataclass(eq=False)
+class AlltoAllvWrite(Task):
+    """Each rank writes into every rank's input window, and ends once all have written."""
+
+    arguments: WriteArguments
+
+    def run(self, turn: Turn, server: Server, lane: Pipe) -> None:
+        given, size = self.arguments, len(server.stream.members)
+        intent = Intent(self.name, {}, site(self.prepare.source))
+        with server.meeting(intent, self.prepare, lane) as meeting:
+            meeting.close()
+        op = turn.operation(lane)
+        lane.time += costs.collective(server.chip, 0, 0)
+        # Each die sends one half. Arrays that only have room for one entry a rank are whole.
+        halves = 2 if min(given.offsets.room, given.sizes.room) >= 2 * size * uint64.sizeof() else 1
+        offsets, sizes = (
+            op.read(array.cast(uint64), halves * size * 8).typed(uint64).reshape(halves, size).T.tolist()
+            for array in (given.offsets, given.sizes)
+        )
+        sizes[meeting.rank] = [given.local_size]
+        for peer in range(size):
+            target = server.window(peer, is_output=False).shift(given.window_offset)
+            for offset, length in zip(offsets[peer], sizes[peer], strict=False):
+                _copy(op, server, target, given.source.shift(offset), length)
+                target = target.shift(length)
+        with server.meeting(intent, self.prepare, lane) as meeting:
+            meeting.close()

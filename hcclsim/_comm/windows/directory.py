@@ -1,0 +1,244 @@
+"""The windows that one rank can reach, for the whole job."""
+
+import functools
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hcclsim._comm import causality
+from hcclsim._comm.postbox import Message, Postbox
+from hcclsim._comm.windows.home import Home, Outcome
+from hcclsim._comm.windows.witness import Witness
+from hcclsim._data import dtypes
+from hcclsim._data.arithmetic import ceil_div
+from hcclsim._data.dtypes import Bytes
+from hcclsim._data.usage import UsageError
+from hcclsim._device import signals
+from hcclsim._device.access import Operation, Runs, Visit
+from hcclsim._device.device import Device
+from hcclsim._device.memory import Memory, Pointer, Space
+from hcclsim._device.patience import Loop
+from hcclsim._device.polling import Pollers
+from hcclsim._diagnostics.diagnostic import Diagnostic, identity, site
+from hcclsim._engine.clock import NOTHING_FAR, Far, Stamp, merge_far
+from hcclsim._engine.history import Mode
+from hcclsim._engine.scheduler import Floor
+from hcclsim._rules.registry import RULES
+
+_MB = 1 << 20
+_DEFAULT_MB, _MAX_MB = 200, 1 << 15
+_FIRST_ADDRESS, _SPACING = 1 << 48, 1 << 36  # a window has the same address on every rank
+_MAX_RANKS = 256
+
+
+class Place(NamedTuple):
+    group: int
+    owner: int  # world rank
+    is_output: bool
+    name: str
+
+    @property
+    def address(self) -> int:
+        return _FIRST_ADDRESS + ((self.group * _MAX_RANKS + self.owner) * 2 + self.is_output) * _SPACING
+
+
+def window_size() -> int:
+    text = os.environ.get("HCCL_BUFFSIZE", "").strip() or str(_DEFAULT_MB)
+    if not (text.isascii() and text.isdigit() and 1 <= int(text) <= _MAX_MB):
+        raise UsageError(f"HCCL_BUFFSIZE must be a whole number of MB from 1 to {_MAX_MB}, not {text!r}")
+    return int(text) * _MB
+
+
+class Windows:
+    def __init__(self, postbox: Postbox, checked: bool) -> None:
+        self.far = NOTHING_FAR  # what host code comes after
+        self.device: Device | None = None  # while a launch runs
+        self.launch = 0  # the number of that launch, or of the next
+        self._postbox = postbox
+        self._rank = postbox.rank
+        self._checked = checked
+        self._homes: dict[Place, Home] = {}
+        self._memories: dict[Place, Memory] = {}
+        postbox.serve = self._serve
+
+    @contextmanager
+    def during(self, device: Device) -> Iterator[None]:
+        """A launch comes after whatever host code knows, and host code after the whole launch."""
+        self.device, device.far_at_start = device, self.far
+        try:
+            yield
+        finally:
+            self.device, self.far = None, device.far
+            self.launch += 1
+
+    def pointer(self, group: int, name: str, members: Sequence[int], rank: int, is_output: bool) -> Pointer:
+        title = f"rank {rank}'s {'output' if is_output else 'input'} window" + f" in {name!r}" * bool(group)
+        place = Place(group, members[rank], is_output, title)
+        if place not in self._memories:
+            if place.owner == self._rank:
+                memory = self._home(place).memory
+            else:  # only its size is of use here
+                nothing = np.lib.stride_tricks.as_strided(np.zeros(1, np.uint8), (window_size(),), (0,))
+                memory = Memory(title, Space.GM, nothing, None, place.address)
+            memory.port = _Port(self, place, place.owner != self._rank, len(members) > 1)
+            self._memories[place] = memory
+        return Pointer(self._memories[place], 0, dtypes.uint8)
+
+    def resolve(self, address: int) -> Pointer | None:
+        for memory in self._memories.values():
+            if 0 <= address - memory.origin < _SPACING:
+                return Pointer(memory, address - memory.origin, dtypes.uint8)
+        return None
+
+    def publish(self, stamp: Stamp | None = None) -> Far:
+        """What a collective tells the other ranks: nothing, until this one has used a window."""
+        far = stamp.far if stamp else self.far
+        own = {self._rank: (self.launch, stamp.known if stamp else None)}
+        return {**far, **own} if self._memories else far
+
+    def adopt(self, far: Far, time: int, known: Any) -> Stamp:
+        return causality.adopted(far, time, self._rank, self.launch, known)
+
+    def learn(self, far: Far) -> None:
+        """Host code has heard from other ranks."""
+        self.far = merge_far(self.far, self.adopt(far, 0, None).far)
+
+    def visit(self, op: Operation, place: Place, visit: Visit, is_shared: bool) -> Bytes:
+        device, who = op.device, self._witness(op, visit)
+        if is_shared:
+            device.scheduler.take_floor()
+        if place.owner == self._rank:
+            outcome = self._apply(place, who, visit)
+        else:
+            outcome = self._ask(place, who, visit)
+        if visit.mode is not Mode.READ:
+            device.unit(Pollers).stir(self._memories[place], op.core)
+            self._postbox.floor = min(self._postbox.floor, Floor.HELD)  # a poller may now go on
+        op.saw_old_bytes |= outcome.saw_old_bytes
+        for seen in outcome.seen:
+            assert op.core
+            time = seen.time if seen.launch == self.launch else 0
+            stamp = self.adopt(seen.far, time, op.pipe.known)
+            op.pipe.join(stamp)
+            op.core.scalar.join(stamp)
+        self._keep_own_suspects(outcome)
+        for finding in (*outcome.races, *(finding for _, finding in outcome.suspects)):
+            device.findings.add(RULES[finding.rule], finding)
+        return outcome.data
+
+    def _witness(self, op: Operation, visit: Visit) -> Witness:
+        pipe, core = op.pipe, op.core
+        may_poll = core and visit.mode is Mode.READ and visit.tracked
+        stamp = pipe.stamp()
+        return Witness(
+            rank=self._rank,
+            launch=self.launch,
+            actor=core.name if core else pipe.name,
+            pipe=pipe.name,
+            slot=pipe.slot,
+            epoch=op.epoch,
+            drained=pipe.known.item(pipe.slot),
+            call=op.name,
+            site=site(op.source),
+            loop=op.device.unit(Pollers).loop_around(op.source) if may_poll else Loop.FIXED,
+            is_scalar=core is not None and pipe is core.scalar,
+            follows_own_pipes=op.follows_own_pipes,
+            time=stamp.time,
+            far=causality.published(stamp, self._rank, self.launch),
+        )
+
+    def _home(self, place: Place) -> Home:
+        if place not in self._homes:
+            self._homes[place] = Home(place.name, place.address, window_size(), self._checked)
+        return self._homes[place]
+
+    def _apply(self, place: Place, who: Witness, visit: Visit) -> Outcome:
+        home = self._home(place)
+        outcome = home.serve(who, visit)
+        if visit.data is not None:
+            for rank in sorted(home.pollers - {self._rank, who.rank}):
+                self._postbox.notify(rank, Message({"place": place}))
+            home.pollers &= {who.rank}
+        return outcome
+
+    def _keep_own_suspects(self, outcome: Outcome) -> None:
+        """A read in the launch that is running here may yet turn out to be a poll."""
+        others = []
+        for reader, finding in outcome.suspects:
+            if self.device and (reader.rank, reader.launch) == (self._rank, self.launch):
+                report = functools.partial(self.device.findings.add, RULES[finding.rule], finding)
+                pollers = self.device.unit(Pollers)
+                pollers.suspect(identity(finding), reader.site, Loop(reader.loop), report)
+            else:
+                others.append((reader, finding))
+        outcome.suspects = others
+
+    def _ask(self, place: Place, who: Witness, visit: Visit) -> Outcome:
+        combine = visit.combine and (visit.combine[0].name, visit.combine[1])
+        header = {
+            "place": place,
+            "size": self._memories[place].data.size,
+            "who": who.to_wire(),
+            "visit": visit._replace(data=None, combine=combine),  # type: ignore[arg-type]
+        }
+        frames = [] if visit.data is None else [np.ascontiguousarray(visit.data).data]
+        answer = self._postbox.call(place.owner, Message(header, frames))
+        if answer is None or "refusal" in answer.header:
+            reason = answer.header["refusal"] if answer else "its process has exited"
+            raise UsageError(f"{who.call} cannot reach {place.name}: {reason}")
+        reply = answer.header
+        return Outcome(
+            _shaped(answer.frames[0], visit.runs) if visit.mode is Mode.READ else Outcome().data,
+            reply["saw_old_bytes"],
+            [Witness.from_wire(each) for each in reply["seen"]],
+            [Diagnostic._from_dict(each) for each in reply["races"]],
+            [(Witness.from_wire(w), Diagnostic._from_dict(d)) for w, d in reply["suspects"]],
+        )
+
+    def _serve(self, peer: int, request: Message) -> Message:
+        header, place = request.header, Place(*request.header["place"])
+        reply: dict[str, Any] = {}
+        if "visit" in header:
+            if header["size"] != self._home(place).memory.data.size:
+                return Message({"refusal": "the two ranks differ in HCCL_BUFFSIZE"})
+            mode, offset, runs, _, combine, *flags = header["visit"]
+            runs = Runs(*runs)
+            data = _shaped(request.frames[0], runs) if request.frames else None
+            combine = combine and (getattr(dtypes, combine[0]), combine[1])
+            visit = Visit(Mode(mode), offset, runs, data, combine, *flags)
+            outcome = self._apply(place, Witness.from_wire(header["who"]), visit)
+            self._keep_own_suspects(outcome)
+            reply = {
+                "saw_old_bytes": outcome.saw_old_bytes,
+                "seen": [each.to_wire() for each in outcome.seen],
+                "races": [each._to_dict() for each in outcome.races],
+                "suspects": [(w.to_wire(), d._to_dict()) for w, d in outcome.suspects],
+            }
+            if visit.mode is Mode.READ:
+                return Message(reply, [np.ascontiguousarray(outcome.data).data])
+        if self.device and place in self._memories:  # a write, here or to a window that it polls
+            self.device.unit(Pollers).stir(self._memories[place], None)
+        return Message(reply)
+
+
+def _shaped(frame: bytes | memoryview, runs: Runs) -> Bytes:
+    data = np.frombuffer(frame, np.uint8)
+    return data if runs.rows is None else data.reshape(runs.rows, runs.length)
+
+
+@dataclass
+class _Port:
+    windows: Windows
+    place: Place
+    is_remote: bool
+    is_shared: bool
+
+    def visit(self, op: Operation, visit: Visit) -> Bytes:
+        return self.windows.visit(op, self.place, visit, self.is_shared)
+
+    def advice(self, end: int) -> str:
+        return f"check the offset, or set HCCL_BUFFSIZE={ceil_div(end, _MB)} (in MB) on every rank"

@@ -1,0 +1,91 @@
+"""A window on the rank that owns it: its bytes, and the history of every rank's accesses."""
+
+import mmap
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hcclsim._comm.causality import JobClock, lasting_epoch
+from hcclsim._comm.windows.witness import Witness, race
+from hcclsim._data.dtypes import Bytes, uint8
+from hcclsim._device import signals
+from hcclsim._device.access import Visit, deposit, view
+from hcclsim._device.memory import Memory, Pointer, Space
+from hcclsim._diagnostics.diagnostic import Diagnostic, Site
+from hcclsim._engine.history import Access, History, Mode
+
+_MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
+
+
+@dataclass
+class Outcome:
+    data: Bytes = field(default_factory=lambda: np.empty(0, np.uint8))
+    saw_old_bytes: bool = False
+    seen: list[Witness] = field(default_factory=list)  # writes that the visitor now comes after
+    races: list[Diagnostic] = field(default_factory=list)
+    suspects: list[tuple[Witness, Diagnostic]] = field(default_factory=list)  # each with its reader
+
+
+class Home:
+    def __init__(self, name: str, address: int, size: int, checked: bool) -> None:
+        pages = mmap.mmap(-1, size, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE)
+        data = np.frombuffer(pages, np.uint8)  # zeros, which take memory only once touched
+        self.memory = Memory(name, Space.GM, data, None, address, ready=size)
+        self.pollers: set[int] = set()  # ranks that want to hear of the next write
+        self._history = History() if checked else None
+        self._journal = signals.Journal(self.memory, forgets_stamps=False)
+        self._polling_lines: set[Site] = set()
+
+    def serve(self, who: Witness, visit: Visit) -> Outcome:
+        outcome = Outcome()
+        target = view(Pointer(self.memory, visit.offset, uint8), *visit.runs).data
+        known = _Before(who)
+        if visit.is_repeat:
+            self.pollers.add(who.rank)
+            self._polling_lines.add(who.site)
+        if visit.tracked and self._history:
+            extent = visit.runs.at(self.memory.origin + visit.offset)
+            epoch = lasting_epoch(who.launch, who.epoch)
+            access = Access(visit.mode, extent, (who.rank, who.slot), epoch, who)
+            for rival in self._history.races(access, known):
+                self._settle(rival, access, visit.is_repeat, outcome)
+            self._history.record(access)
+            if visit.mode is not Mode.READ:
+                self._journal.note(access)
+        if visit.data is not None:
+            deposit(target, visit.data, visit.combine)
+        elif outcome.saw_old_bytes:
+            start = self.memory.origin + visit.offset
+            outcome.data = self._journal.rewind(target, start, visit.runs.pitch, known)
+        elif visit.mode is Mode.READ:
+            outcome.data = target
+        return outcome
+
+    def _settle(self, earlier: Access, later: Access, is_repeat: bool, outcome: Outcome) -> None:
+        first: Witness = earlier.detail
+        second: Witness = later.detail
+        if first.is_same_core(second) and (second.follows_own_pipes or first.is_scalar and second.is_scalar):
+            outcome.seen.append(first)
+            return
+        read = later if later.mode is Mode.READ else earlier
+        is_small_read = read.mode is Mode.READ and signals.size(read.box) <= signals.POLL_BYTES
+        if is_small_read and read is later and earlier.epoch != signals.UNFLUSHED:
+            if is_repeat:
+                outcome.seen.append(first)
+                return
+            outcome.saw_old_bytes = True
+        if not (is_small_read and read.detail.loop):
+            outcome.races.append(race(self.memory, earlier, later))
+        elif read.detail.site not in self._polling_lines:
+            outcome.suspects.append((read.detail, race(self.memory, earlier, later)))
+
+
+class _Before(JobClock):
+    """What an access comes after. A witness's own clock includes the access, for its readers."""
+
+    def __init__(self, who: Witness) -> None:
+        super().__init__(who.far)
+        self._slot, self._epoch = (who.rank, who.slot), lasting_epoch(who.launch, who.drained)
+
+    def item(self, slot: tuple[int, int]) -> int:
+        return self._epoch if slot == self._slot else super().item(slot)

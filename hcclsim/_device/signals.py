@@ -1,0 +1,62 @@
+"""Keeps what a write replaced, so that a read that nothing orders after it sees the old bytes.
+
+That is as late as a write may legally arrive. It also tells flags from races whichever core ran
+first: a loop that polls a flag comes round again, and a racy read does not.
+"""
+
+from collections import deque
+
+import numpy as np
+
+from hcclsim._data.dtypes import Bytes
+from hcclsim._device.memory import Memory
+from hcclsim._engine.boxes import Box
+from hcclsim._engine.history import Access, Knowledge
+
+FLAG_BYTES = 64  # the most that a write outside a window may have, to count as a flag
+POLL_BYTES = 16 << 10  # the most that a polling read may have
+UNFLUSHED = 1 << 62  # the epoch of a store that lies in a data cache, which no clock reaches
+
+_MAX_ENTRIES = 4096
+_MAX_BYTES = 16 << 20
+
+
+def size(extent: Box) -> int:
+    return extent.length * extent.rows
+
+
+class Journal:
+    """The latest writes to one memory. Addresses are those of its history."""
+
+    def __init__(self, memory: Memory, forgets_stamps: bool) -> None:
+        self._data, self._origin = memory.data, memory.origin
+        self._forgets_stamps = forgets_stamps  # each holds a vector clock
+        self._entries: deque[tuple[Access, Bytes]] = deque()
+        self._bytes = 0
+
+    def note(self, write: Access) -> None:
+        """Call it before the bytes change."""
+        start, length, rows, pitch = write.box
+        if write.epoch == UNFLUSHED or size(write.box) > _MAX_BYTES:
+            return
+        old: Bytes = np.ndarray((rows, length), np.uint8, self._data, start - self._origin, (pitch, 1))
+        self._entries.append((write, old.copy()))
+        self._bytes += old.size
+        while len(self._entries) > _MAX_ENTRIES or self._bytes > _MAX_BYTES:
+            oldest, old = self._entries.popleft()
+            self._bytes -= old.size
+            if self._forgets_stamps:
+                oldest.detail.stamp = None
+
+    def rewind(self, data: Bytes, start: int, pitch: int, known: Knowledge) -> Bytes:
+        """`data`, which was read from `start`, without the writes that `known` does not cover."""
+        rows = np.atleast_2d(data).copy()
+        addresses = start + pitch * np.arange(len(rows))[:, None] + np.arange(rows.shape[1])
+        end = int(addresses[-1, -1]) + 1
+        for write, old in reversed(self._entries):
+            box = write.box
+            if box.start < end and box.end > start and known.item(write.slot) < write.epoch:
+                row, column = np.divmod(addresses - box.start, box.pitch or box.length)
+                hit = (row >= 0) & (row < box.rows) & (column < box.length)
+                rows[hit] = old[row[hit], column[hit]]
+        return rows.reshape(data.shape)
