@@ -1,33 +1,238 @@
-"""Copies between memories."""
+"""Copies between memories, in bytes and pitches. Each API converts its own units to these."""
 
+from typing import NamedTuple
+
+import numpy as np
+
+from hcclsim._data.arithmetic import round_up
+from hcclsim._data.dtypes import DATA_BLOCK, Array
 from hcclsim._data.enums import PipeID
+from hcclsim._data.usage import UsageError, integer
 from hcclsim._device import costs
+from hcclsim._device.access import Operation, Region
+from hcclsim._device.atomics import Atomics
 from hcclsim._device.call import Call
-from hcclsim._device.memory import Pointer, Space
+from hcclsim._device.core import Core, Unit
+from hcclsim._device.device import PoisonOrigin
+from hcclsim._device.kernel_types import CoreKind
+from hcclsim._device.memory import POISON_BYTE, Pointer, Space, span
 from hcclsim._device.queues import require_owner
+from hcclsim._engine.boxes import box, first_overlap
+from hcclsim._rules import movement as rules
 from hcclsim._rules.job import UNSUPPORTED
+
+MAX_BURSTS = 4095
+MAX_BURST_BYTES = 2**21 - 1
 
 _PIPES = {
     (Space.GM, Space.UB): PipeID.PIPE_MTE2,
     (Space.UB, Space.GM): PipeID.PIPE_MTE3,
     (Space.UB, Space.UB): PipeID.PIPE_V,
+    (Space.GM, Space.L1): PipeID.PIPE_MTE2,
+    (Space.UB, Space.L1): PipeID.PIPE_MTE3,
+    (Space.L1, Space.GM): PipeID.PIPE_MTE3,
+}
+_NOT_MODELLED = {
+    (Space.L1, Space.UB),
+    (Space.L1, Space.BT),
+    (Space.L0C, Space.GM),
+    (Space.L0C, Space.L1),
+    (Space.L0C, Space.UB),
 }
 
 
-def copy(
-    call: Call, dst: Pointer, src: Pointer, length: int, rows: int, dst_pitch: int, src_pitch: int
-) -> None:
-    """Move `rows` bursts of `length` bytes. A pitch runs from one burst's start to the next."""
-    pipe = _PIPES.get((src.space, dst.space))
-    if pipe is None:
+class Bursts(NamedTuple):
+    """`rows` runs of `length` bytes. A pitch runs from one burst's start to the next."""
+
+    length: int
+    rows: int = 1
+    dst_pitch: int = 0
+    src_pitch: int = 0
+
+
+class Padding(NamedTuple):
+    """What surrounds each burst in UB, up to the next multiple of 32 bytes."""
+
+    left: int = 0  # bytes
+    right: int = 0
+    value: Array | None = None  # one element; None if the kernel chose none
+    compact: bool = False  # the bursts lie end to end, and only the last is filled up
+
+
+class NzLayout(NamedTuple):
+    """Where a row's 32-byte pieces go, in bytes."""
+
+    piece_pitch: int
+    row_pitch: int
+
+
+class PadRegister(Unit[Core]):
+    value: Array | None = None
+
+
+def field(call: Call, name: str, given: object, high: int, low: int = 0) -> int:
+    """An instruction's field, as the hardware would take it."""
+    value = integer(given, f"{call.name}'s {name}")
+    if low <= value <= high:
+        return value
+    call.report(
+        rules.BAD_COPY_PARAMS,
+        f"{call.name}'s {name} is {value}, outside {low} to {high}",
+        hint="split the copy into several" if value > high else "check how it is computed",
+    )
+    return max(value, low) & high if value > 0 else low
+
+
+def whole_blocks(call: Call, length: int, what: str, instead: str) -> int:
+    """`length` rounded down to 32 bytes, as the calls that move only whole blocks do."""
+    if dropped := length % DATA_BLOCK:
         call.report(
-            UNSUPPORTED,
-            f"{call.name} has no path from {src.space.name} to {dst.space.name}",
-            hint="copy through UB",
+            rules.COPY_TAIL_DROPPED,
+            f"{call.name} of {what} moves only whole 32-byte blocks, and drops the last "
+            f"{dropped} bytes",
+            hint=f"use {instead} for a ragged tail",
         )
+    return length - dropped
+
+
+def padding_bytes(call: Call, name: str, elements: object, pointer: Pointer) -> int:
+    size = pointer.dtype.sizeof()
+    length = integer(elements, f"{call.name}'s {name}", 0) * size
+    if length > DATA_BLOCK:
+        call.report(
+            rules.BAD_COPY_PARAMS,
+            f"{call.name}'s {name} of {elements} {pointer.dtype} elements takes {length} bytes; "
+            f"at most {DATA_BLOCK} can be added on each side",
+            hint="fill the buffer with Duplicate first, and leave gaps between the bursts",
+        )
+    return length
+
+
+def whole_elements(call: Call, name: str, given: object, high: int, pointer: Pointer) -> int:
+    """A burst's length in bytes."""
+    length, size = field(call, name, given, high), pointer.dtype.sizeof()
+    if length % size:
+        call.report(
+            rules.BAD_COPY_PARAMS,
+            f"{call.name}'s {name} is {length} bytes, which is not a whole number of "
+            f"{pointer.dtype} elements",
+            hint=f"it is in bytes: multiply the number of elements by {size}",
+        )
+    return length
+
+
+def copy(
+    call: Call,
+    dst: Pointer,
+    src: Pointer,
+    bursts: Bursts,
+    any_gm_address: bool = False,
+    auto_sync: bool = True,
+) -> None:
+    """Move the bursts as they are. With `auto_sync`, the compiler orders V after V."""
+    length, rows, dst_pitch, src_pitch = bursts
+    op = _issue(call, dst, src, length * rows, auto_sync)
+    if not length or not rows:
+        return
+    if dst.memory is src.memory:
+        _require_apart(call, dst, src, bursts)
+    value = op.read(src, length, rows, src_pitch, int(any_gm_address and src.space is Space.GM))
+    atomics = call.core.unit(Atomics)
+    if dst.space is Space.GM and atomics.mode:
+        atomics.update(op, dst, value, dst_pitch)
+    else:
+        op.write(dst, value, dst_pitch, int(any_gm_address and dst.space is Space.GM))
+
+
+def copy_padded(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding: Padding) -> None:
+    """GM to UB, from any byte. UB is written in whole blocks."""
+    op = _issue(call, dst, src, bursts.length * bursts.rows)
+    if not bursts.length or not bursts.rows:
+        return
+    data = op.read(src, bursts.length, bursts.rows, bursts.src_pitch, align=1).data
+    if padding.compact:
+        data = data.reshape(1, -1)
+    start, end = padding.left, padding.left + data.shape[1]
+    shape = data.shape[0], round_up(end + padding.right, DATA_BLOCK)
+    if shape == data.shape:
+        op.write(dst, Region(data), bursts.dst_pitch)
+        return
+    padded, poison = np.full(shape, POISON_BYTE, np.uint8), None
+    if padding.value is not None:
+        padded.view(padding.value.dtype)[...] = padding.value
+    else:
+        poison = np.full(shape, call.core.device.poison_tag(_filler(call, padding)), np.uint8)
+        poison[:, start:end] = 0
+        size = src.dtype.sizeof()
+        if not (padding.left or padding.right) and data.shape[1] >= size:
+            padded.reshape(shape[0], -1, size)[...] = data[:, None, :size]
+    padded[:, start:end] = data
+    op.write(dst, Region(padded, poison), bursts.dst_pitch)
+
+
+def _filler(call: Call, padding: Padding) -> PoisonOrigin:
+    if padding.left or padding.right:
+        what = f"padding that {call.name} added without being given a value"
+        return PoisonOrigin(what, "set is_pad and padding_value, or skip the padding", call.source)
+    return PoisonOrigin(
+        f"the padding with which {call.name} fills each burst up to 32 bytes",
+        "in UB each burst starts at a multiple of 32 bytes: step from row to row by the rounded "
+        "length, or ask for a padding value with is_pad and right_padding",
+        call.source,
+    )
+
+
+def copy_to_nz(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, nz: NzLayout) -> None:
+    """Cut each row into 32-byte pieces, the last filled with zeros, and store them by column."""
+    length, rows, _, src_pitch = bursts
+    op = _issue(call, dst, src, length * rows)
+    value = op.read(src, length, rows, src_pitch)
+    widths = (0, 0), (0, -length % DATA_BLOCK)
+    data = np.pad(value.data, widths)
+    poison = None if value.poison is None else np.pad(value.poison, widths)
+    for index, start in enumerate(range(0, length, DATA_BLOCK)):
+        columns = np.s_[:, start : start + DATA_BLOCK]
+        piece = Region(data[columns], None if poison is None else poison[columns])
+        op.write(dst.shift(index * nz.piece_pitch), piece, nz.row_pitch)
+
+
+def _issue(
+    call: Call, dst: Pointer, src: Pointer, nbytes: int, auto_sync: bool = True
+) -> Operation:
+    core, path = call.core, (src.space, dst.space)
+    pipe = _PIPES.get(path)
+    if pipe is None:
+        words = f"from {src.space.name} to {dst.space.name}"
+        if path in _NOT_MODELLED:
+            raise UsageError(f"hcclsim does not model {call.name} {words}")
+        hint = "copy through UB" if path == (Space.GM, Space.GM) else "check the two positions"
+        call.report(UNSUPPORTED, f"{call.name} has no path {words}", hint)
     assert pipe is not None
+    if path == (Space.L1, Space.GM):
+        call.require_chip(lambda chip: not chip._is_950, f"{call.name} from L1 to GM")
     require_owner(call, src)
-    require_owner(call, dst)
+    in_order = auto_sync and pipe is PipeID.PIPE_V
+    if dst.space is Space.L1 and core.kind is CoreKind.AIV and core.device.shape.aics:
+        # A vector core fills its cube core's L1. A request to fetch from GM is a message, and
+        # follows the core's stores as Matmul's messages do.
+        pipe, in_order = PipeID.PIPE_MTE3, src.space is Space.GM
+    else:
+        require_owner(call, dst)
+    if dst.space is Space.GM and core.unit(Atomics).mode:
+        core.device.scheduler.give_way()
     cost = costs.vector if pipe is PipeID.PIPE_V else costs.copy
-    op = call.issue(pipe, cost(call.core.chip, length * rows), in_order=pipe is PipeID.PIPE_V)
-    op.write(dst, op.read(src, length, rows, src_pitch), dst_pitch)
+    return call.issue(pipe, cost(core.chip, nbytes) if nbytes else 0, in_order)
+
+
+def _require_apart(call: Call, dst: Pointer, src: Pointer, bursts: Bursts) -> None:
+    length, rows, dst_pitch, src_pitch = bursts
+    written, read = (
+        box(dst.offset, length, rows, dst_pitch),
+        box(src.offset, length, rows, src_pitch),
+    )
+    if written != read and (shared := first_overlap(written, read)):
+        call.report(
+            rules.OPERANDS_OVERLAP,
+            f"{call.name}'s dst and src overlap in part, at {span(dst.memory, *shared)}",
+            hint="copy through another buffer",
+        )

@@ -33,12 +33,7 @@ class Events(Unit[Core]):
         self._check(call, event, event_id)
         holder = self._taken.get(event, {}).get(event_id)
         if holder and holder.name != "AllocEventID":
-            call.report(
-                rules.EVENT_ID_CLASH,
-                f"{call.name} uses {event.name} id {event_id} while a queue holds that id",
-                hint="beside a TPipe, take ids from fetch_event_id or alloc_event_id",
-                also=[(holder.source, f"{holder.name} took the id")],
-            )
+            self._clash(call, holder, event, event_id)
         stamp = self.owner.stamp(EVENT_PIPES[event][0])
         flags = self._open.setdefault((event, event_id), [])
         if flags and not flags[0].set_by:
@@ -91,10 +86,36 @@ class Events(Unit[Core]):
         self._taken.setdefault(event, {})[event_id] = call
         return event_id
 
+    def lend_id(self, call: Call, event: HardEvent) -> int:
+        """Take an id for a queue, which sets that flag at once."""
+        event_id = self.take_id(call, event)
+        for flag in self._open.get((event, event_id), [])[:1]:
+            if flag.set_by:
+                self._clash(flag.set_by, call, event, event_id)
+        return event_id
+
+    def _clash(self, user: Call, holder: Call, event: HardEvent, event_id: int) -> None:
+        user.report(
+            rules.EVENT_ID_CLASH,
+            f"{user.name} uses {event.name} id {event_id} while a queue holds that id",
+            hint="beside a TPipe, take ids from alloc_event_id, or from fetch_event_id if the "
+            "wait follows at once",
+            also=[(holder.source, f"{holder.name} took the id")],
+        )
+
     def release_id(self, event: HardEvent, event_id: int) -> None:
         self._taken.get(event, {}).pop(event_id, None)
 
     def release_all(self) -> None:
+        """TPipe waits for the flags of freed buffers itself, but not for those of queued ones."""
+        for event, holders in self._taken.items():
+            for call in holders.values():
+                if call.name == "EnQue":
+                    call.report(
+                        rules.FLAG_LEFT_SET,
+                        f"this tensor is never dequeued, so EnQue's {event.name} flag stays set",
+                        hint="pair every enque with a deque",
+                    )
         self._taken.clear()
 
     def _check(self, call: Call, event: HardEvent, event_id: int) -> None:
@@ -117,6 +138,7 @@ class Events(Unit[Core]):
             )
 
     def finish(self) -> None:
+        self.release_all()
         for (event, event_id), flags in self._open.items():
             if flags and (call := flags[0].set_by):
                 call.report(

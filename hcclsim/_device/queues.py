@@ -1,117 +1,80 @@
-"""TPipe's allocator, and queues: buffers that carry their own pair of events."""
+"""Queues: buffers that carry their own pair of events."""
 
-from collections import deque
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from hcclsim._data.arithmetic import round_up
-from hcclsim._data.dtypes import DATA_BLOCK, DataType, uint8
-from hcclsim._data.enums import EVENT_PIPES, HardEvent, PipeID, TPosition
+from hcclsim._data.dtypes import DataType
+from hcclsim._data.enums import EVENT_PIPES, HardEvent, TPosition
 from hcclsim._device.call import Call
-from hcclsim._device.core import Core, Unit
 from hcclsim._device.events import Events, require_pipe
 from hcclsim._device.kernel_types import CoreKind
-from hcclsim._device.memory import SPACE_OF, Buffer, Memory, Pointer, Space
+from hcclsim._device.local_memory import Allocator
+from hcclsim._device.local_memory import local_memory as local_memory
+from hcclsim._device.memory import Buffer, Pointer, Space
 from hcclsim._diagnostics.wording import counted
 from hcclsim._engine.clock import Stamp
 from hcclsim._rules import sync as rules
-from hcclsim._rules.memory import LOCAL_MEMORY_FULL
 
-_MAX_BUFFERS = 64
 
-# The event that says a buffer is filled, and the one that says it may be refilled.
-QUEUE_EVENTS = {
-    TPosition.VECIN: (HardEvent.MTE2_V, HardEvent.V_MTE2),
-    TPosition.VECOUT: (HardEvent.V_MTE3, HardEvent.MTE3_V),
-    TPosition.VECCALC: (HardEvent.V_V, HardEvent.V_V),
-    TPosition.A1: (HardEvent.MTE2_MTE1, HardEvent.MTE1_MTE2),
-    TPosition.B1: (HardEvent.MTE2_MTE1, HardEvent.MTE1_MTE2),
-    TPosition.C1: (HardEvent.MTE2_MTE1, HardEvent.MTE1_MTE2),
-    TPosition.A2: (HardEvent.MTE1_M, HardEvent.M_MTE1),
-    TPosition.B2: (HardEvent.MTE1_M, HardEvent.M_MTE1),
-    TPosition.C2: (HardEvent.MTE1_M, HardEvent.M_MTE1),
-    TPosition.CO1: (HardEvent.M_FIX, HardEvent.FIX_M),
+class Binding(NamedTuple):
+    position: TPosition  # of the buffers
+    ready: HardEvent  # says that a buffer is filled; its reverse says that it may be refilled
+
+
+# By the positions that the data comes from and goes to. A TQue is the first row of its position.
+BINDINGS = {
+    (TPosition[source], TPosition[target]): Binding(TPosition[position], HardEvent[ready])
+    for source, target, position, ready in (
+        ("GM", "VECIN", "VECIN", "MTE2_V"),
+        ("VECOUT", "GM", "VECOUT", "V_MTE3"),
+        ("VECCALC", "VECCALC", "VECCALC", "V_V"),
+        ("VECIN", "VECOUT", "VECIN", "MTE2_MTE3"),
+        ("VECOUT", "VECIN", "VECOUT", "MTE3_MTE2"),
+        ("GM", "A1", "A1", "MTE2_MTE1"),
+        ("GM", "B1", "B1", "MTE2_MTE1"),
+        ("GM", "C1", "C1", "MTE2_MTE1"),
+        ("GM", "TSCM", "TSCM", "MTE2_MTE1"),
+        ("VECIN", "TSCM", "TSCM", "MTE3_MTE1"),
+        ("VECOUT", "TSCM", "TSCM", "MTE3_MTE1"),
+        ("A1", "A2", "A2", "MTE1_M"),
+        ("B1", "B2", "B2", "MTE1_M"),
+        ("C1", "C2", "C2", "MTE1_M"),
+        ("CO1", "CO2", "CO1", "M_FIX"),
+        ("CO1", "GM", "CO1", "M_FIX"),
+    )
+}
+_REVERSE = {
+    event: other
+    for event, pipes in EVENT_PIPES.items()
+    for other, other_pipes in EVENT_PIPES.items()
+    if pipes == other_pipes[::-1]
 }
 
 
-def local_memory(call: Call, position: TPosition) -> Memory:
-    """Either kind of core may name any position; only using the bytes needs the right one."""
-    return call.core.memory(SPACE_OF[position])
+class _Signal(NamedTuple):
+    event: HardEvent
+    stamp: Stamp
+    event_id: int | None  # V_V needs none
 
 
-class Allocator(Unit[Core]):
-    """The state of the core's one TPipe."""
-
-    def __init__(self, owner: Core) -> None:
-        super().__init__(owner)
-        self.pipe: object = None  # the user's TPipe object
-        self.opened: Call | None = None
-        self.first_buffer: Call | None = None
-        self.generation = 0  # queues of an earlier one have lost their buffers
-        self._used: dict[Space, int] = {}
-        self._buffers = 0
-
-    def open(self, call: Call, pipe: object, previous_alive: bool) -> None:
-        if self.opened and previous_alive:
-            call.report(
-                rules.SECOND_PIPE,
-                f"{self.owner.name} makes a second TPipe while the first is alive",
-                hint="pass the first one around, or call its destroy() before making another",
-                also=[(self.opened.source, "the first")],
-            )
-        if self.opened:
-            self.reset()
-        self.pipe, self.opened = pipe, call
-
-    def reset(self) -> None:
-        self.owner.barrier(PipeID.PIPE_ALL)
-        self.owner.unit(Events).release_all()
-        self._used.clear()
-        self._buffers, self.first_buffer = 0, None
-        self.generation += 1
-
-    def close(self) -> None:
-        self.reset()
-        self.pipe = self.opened = None
-
-    def reserve(self, call: Call, position: TPosition, length: int, name: str) -> Pointer:
-        memory = local_memory(call, position)
-        space = memory.space
-        start = round_up(self._used.get(space, 0), space.alignment)
-        end = self._used[space] = start + round_up(length, DATA_BLOCK)
-        if end > memory.data.size:
-            call.report(
-                LOCAL_MEMORY_FULL,
-                f"{call.name} brings the buffers in {space.name} to {end} bytes, but the "
-                f"{self.owner.chip.name} has {memory.data.size}",
-                hint="use smaller tiles or fewer buffers",
-            )
-        self._buffers += 1
-        self.first_buffer = self.first_buffer or call
-        if self._buffers == _MAX_BUFFERS + 1:
-            call.report(
-                rules.TOO_MANY_BUFFERS,
-                f"{call.name} makes buffer {self._buffers}; a kernel may have {_MAX_BUFFERS}",
-                hint="take several tensors from one larger buffer",
-            )
-        return Pointer(memory, start, uint8, Buffer(name, start, end, call.source, length))
-
-
-@dataclass
+@dataclass(eq=False)
 class _Slot:
     pointer: Pointer
     lease: Buffer | None = None  # a new one for each AllocTensor, so old tensors stay freed
-    signal: tuple[Stamp, int] | None = None  # the free event and its id, if it has been used
+    freed: _Signal | None = None  # if it has been used
 
 
 class Queue:
-    def __init__(self, position: TPosition, events: tuple[HardEvent, HardEvent], depth: int):
-        self.position = position
+    """With depth 0 it is used in place: DeQue names its tensor, and takes no turn."""
+
+    def __init__(self, binding: Binding, depth: int) -> None:
+        self.position = binding.position
         self.depth = depth
-        self.queued: deque[tuple[Pointer, tuple[Stamp, int]]] = deque()
-        self._ready_event, self._free_event = events
+        self.queued: list[tuple[Pointer, _Signal]] = []
+        self._ready_event = binding.ready
         self._slots: list[_Slot] = []
         self._next = 0
-        self._allocator: tuple[Allocator, int] | None = None
+        self._generation: object = None
 
     @property
     def has_idle_buffer(self) -> bool:
@@ -122,12 +85,14 @@ class Queue:
         name = f"a {self.position.name} queue buffer"
         pointers = [allocator.reserve(call, self.position, length, name) for _ in range(count)]
         self._slots, self._next = [_Slot(pointer) for pointer in pointers], 0
-        self._allocator = allocator, allocator.generation
+        self._generation = allocator.generation
         self.queued.clear()
+        if self.position is TPosition.TSCM and call.core.kind is CoreKind.AIV:
+            # The vector core fills it on MTE3, and then asks its cube core to read it.
+            self._ready_event = HardEvent.MTE3_S
 
     def alloc(self, call: Call, dtype: DataType) -> Pointer:
-        allocator = call.core.unit(Allocator)
-        if self._allocator != (allocator, allocator.generation):
+        if self._generation is not call.core.unit(Allocator).generation:
             call.report(
                 rules.QUEUE_STARVED,
                 f"{call.name} waits for ever: this queue has no buffers on {call.core.name}",
@@ -144,16 +109,17 @@ class Queue:
             )
         assert slot
         assert slot.pointer.buffer
-        self._next = next(index for index, each in enumerate(self._slots) if each is slot) + 1
-        if slot.signal:
-            self._await(call, self._free_event, slot.signal)
-        slot.lease, slot.signal = replace(slot.pointer.buffer), None
+        self._next = self._slots.index(slot) + 1
+        if slot.freed:
+            _await(call, slot.freed)
+        slot.lease, slot.freed = replace(slot.pointer.buffer), None
         return Pointer(slot.pointer.memory, slot.pointer.offset, dtype, slot.lease)
 
-    def enque(self, call: Call, tensor: Pointer) -> bool:
+    def enque(self, call: Call, tensor: Pointer, event: HardEvent | None = None) -> bool:
+        """`event` replaces the queue's own, for a buffer that passes through several stages."""
         if not self._slot_of(call, tensor):
             return False
-        if len(self.queued) >= self.depth:
+        if self.depth and len(self.queued) >= self.depth:
             call.report(
                 rules.QUEUE_MISUSE,
                 f"{call.name} fails: the queue already holds its depth of "
@@ -161,25 +127,38 @@ class Queue:
                 hint="deque first, or make the queue deeper",
             )
             return False
-        self.queued.append((tensor, self._signal(call, self._ready_event)))
+        self.queued.append((tensor, _signal(call, self._ready_event if event is None else event)))
         return True
 
-    def deque(self, call: Call, dtype: DataType) -> Pointer:
-        if not self.queued:
+    def deque(
+        self, call: Call, tensor: Pointer | None = None, event: HardEvent | None = None
+    ) -> Pointer:
+        """The oldest tensor, or the given one."""
+        buffers = [each.buffer for each, _ in self.queued]
+        wanted = [at for at, each in enumerate(buffers) if not tensor or each is tensor.buffer]
+        if not wanted:
             call.report(
                 rules.QUEUE_STARVED,
-                f"{call.name} is called on an empty queue",
+                f"{call.name} is "
+                + ("given a tensor that is not queued" if tensor else "called on an empty queue"),
                 hint="every deque needs an earlier enque on the same queue",
             )
-        tensor, signal = self.queued.popleft()
-        self._await(call, self._ready_event, signal)
-        return tensor.cast(dtype)
+        tensor, signal = self.queued.pop(wanted[0])
+        awaited = self._ready_event if event is None else event
+        if awaited is not signal.event:
+            call.report(
+                rules.FLAG_NEVER_SET,
+                f"{call.name} waits for {awaited.name} for ever: EnQue set {signal.event.name}",
+                hint="give deque the same two positions as the enque before it",
+            )
+        _await(call, signal)
+        return tensor
 
     def free(self, call: Call, tensor: Pointer) -> None:
         if slot := self._slot_of(call, tensor):
             assert slot.lease
             slot.lease.freed = call.source
-            slot.lease, slot.signal = None, self._signal(call, self._free_event)
+            slot.lease, slot.freed = None, _signal(call, _REVERSE[self._ready_event])
 
     def _slot_of(self, call: Call, tensor: Pointer) -> _Slot | None:
         for slot in self._slots:
@@ -195,16 +174,20 @@ class Queue:
         )
         return None
 
-    def _signal(self, call: Call, event: HardEvent) -> tuple[Stamp, int]:
-        pipe = EVENT_PIPES[event][0]
-        require_pipe(call, pipe)
-        return call.core.stamp(pipe), call.core.unit(Events).take_id(call, event)
 
-    def _await(self, call: Call, event: HardEvent, signal: tuple[Stamp, int]) -> None:
-        pipe = EVENT_PIPES[event][1]
-        require_pipe(call, pipe)
-        call.core.wait_for(pipe, lambda: signal[0])
-        call.core.unit(Events).release_id(event, signal[1])
+def _signal(call: Call, event: HardEvent) -> _Signal:
+    pipe = EVENT_PIPES[event][0]
+    require_pipe(call, pipe)
+    event_id = None if event is HardEvent.V_V else call.core.unit(Events).lend_id(call, event)
+    return _Signal(event, call.core.stamp(pipe), event_id)
+
+
+def _await(call: Call, signal: _Signal) -> None:
+    pipe = EVENT_PIPES[signal.event][1]
+    require_pipe(call, pipe)
+    call.core.wait_for(pipe, lambda: signal.stamp)
+    if signal.event_id is not None:
+        call.core.unit(Events).release_id(signal.event, signal.event_id)
 
 
 def require_owner(call: Call, pointer: Pointer) -> None:

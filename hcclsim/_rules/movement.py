@@ -29,3 +29,53 @@ BAD_COPY_PARAMS = Rule(
         """,
     ),
 )
+
+ATOMIC_LEFT_ON = Rule(
+    "atomic-left-on",
+    "warning",
+    "The kernel ends with an atomic mode still on.",
+    "The mode outlives the kernel, so the next one's copies accumulate unless it resets the mode.",
+    Example(
+        "vector",
+        """
+          asc.duplicate(u, 1.0, 64)
+          asc.pipe_barrier(PipeID.PIPE_ALL)
+        > asc.set_atomic_add(asc.float32)
+          asc.data_copy(y, u, 64)
+        + asc.set_atomic_none()
+        """,
+    ),
+)
+
+ATOMIC_TYPE_MISMATCH = Rule(
+    "atomic-type-mismatch",
+    "warning",
+    "An atomic copy moves a tensor whose type is not that of the atomic mode.",
+    "The bytes are combined as elements of the mode's type.",
+    Example(
+        "vector",
+        """
+          asc.duplicate(u, 1.0, 64)
+          asc.pipe_barrier(PipeID.PIPE_ALL)
+        - asc.set_atomic_add(asc.float16)
+        + asc.set_atomic_add(asc.float32)
+        > asc.data_copy(y, u, 64)
+          asc.set_atomic_none()
+        """,
+    ),
+)
+
+OPERANDS_OVERLAP = Rule(
+    "operands-overlap",
+    "error",
+    "An instruction's destination overlaps a source in part. The very same elements are fine.",
+    "Some elements are overwritten before they are read, so the results are wrong.",
+    Example(
+        "vector",
+        """
+          asc.duplicate(u, 1.0, 64)
+        ! asc.data_copy(u[8], u, 32)
+        + asc.data_copy(u[32], u, 32)
+        """,
+    ),
+)

@@ -40,7 +40,7 @@ FLAG_SET_TWICE = Rule(
 FLAG_LEFT_SET = Rule(
     "flag-left-set",
     "error",
-    "An event flag or a cross-core flag is set, and never waited for.",
+    "An event flag or a cross-core flag is set and never waited for, or a tensor is left queued.",
     "The flag outlives the kernel, and lets a wait in the next one pass too early.",
     Example(
         "vector",
@@ -152,7 +152,8 @@ QUEUE_STARVED = Rule(
 QUEUE_MISUSE = Rule(
     "queue-misuse",
     "error",
-    "EnQue on a full queue, or a tensor freed twice or given to another queue.",
+    "EnQue on a full queue, a tensor freed twice or given to another queue, or an in-place call "
+    "that does not fit the depth.",
     "EnQue returns false, which kernels rarely check. The others corrupt the queue (inferred).",
     Example(
         "vector",
@@ -162,6 +163,24 @@ QUEUE_MISUSE = Rule(
           pipe.init_buffer(queue, 2, 256)
           for tile in range(2):
         >     queue.enque(queue.alloc_tensor(asc.float32))
+          while queue.has_tensor_in_que():
+              queue.free_tensor(queue.deque(asc.float32))
+        """,
+    ),
+)
+
+BAD_BUFFER_VIEW = Rule(
+    "bad-buffer-view",
+    "error",
+    "A tensor taken from a TBuf is larger than it, or starts off a 32-byte boundary.",
+    "The tensor reaches into the next buffer, or its first use faults (inferred).",
+    Example(
+        "vector",
+        """
+          pipe, scratch = asc.TPipe(), asc.TBuf(TPosition.VECCALC)
+        - pipe.init_buffer(scratch, 64)
+        + pipe.init_buffer(scratch, 64 * asc.float32.sizeof())
+        > t = scratch.get(asc.float32, 64)
         """,
     ),
 )

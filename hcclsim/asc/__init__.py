@@ -29,9 +29,11 @@ from hcclsim._data.dtypes import (
 from hcclsim._data.enums import (
     CubeFormat,
     HardEvent,
+    Hardware,
     IterateOrder,
     KernelType,
     LayoutMode,
+    PaddingMode,
     PipeID,
     TPosition,
 )
@@ -61,11 +63,25 @@ from hcclsim._device.matmul.types import (
     get_mdl_config,
     get_normal_config,
 )
-from hcclsim.asc._copies import DataCopyParams, data_copy
+from hcclsim.asc._copies import (
+    DataCopyExtParams,
+    DataCopyPadExtParams,
+    DataCopyPadParams,
+    DataCopyParams,
+    Nd2NzParams,
+    data_copy,
+    data_copy_pad,
+    disable_dma_atomic,
+    set_atomic_add,
+    set_atomic_max,
+    set_atomic_min,
+    set_atomic_none,
+    set_pad_value,
+)
 from hcclsim.asc._hccl import Hccl, get_hccl_context, set_hccl_context
 from hcclsim.asc._kernel import ConstExpr, jit
 from hcclsim.asc._matmul import Matmul, register_matmul
-from hcclsim.asc._queues import TPipe, TQue, get_tpipe_ptr
+from hcclsim.asc._queues import TSCM, LocalMemAllocator, TBuf, TPipe, TQue, TQueBind, get_tpipe_ptr
 from hcclsim.asc._sync import (
     cross_core_set_flag,
     cross_core_wait_flag,

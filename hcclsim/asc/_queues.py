@@ -1,13 +1,19 @@
-"""TPipe and TQue."""
+"""TPipe, and the queues and buffers that it gives memory to."""
 
 import weakref
+from typing import NoReturn
 
-from hcclsim._data.dtypes import DataType, data_type
-from hcclsim._data.enums import HardEvent, TPosition
-from hcclsim._data.usage import UsageError, instance, integer, member
+from hcclsim._data import dtypes
+from hcclsim._data.arithmetic import ceil_div, round_up
+from hcclsim._data.dtypes import DATA_BLOCK, DataType, data_type
+from hcclsim._data.enums import HardEvent, Hardware, TPosition
+from hcclsim._data.usage import UsageError, describe, integer, member
 from hcclsim._device.call import Call
 from hcclsim._device.events import Events
-from hcclsim._device.queues import QUEUE_EVENTS, Allocator, Queue
+from hcclsim._device.local_memory import Allocator, local_memory, place, require_room
+from hcclsim._device.memory import SPACE_OF, Pointer, Space
+from hcclsim._device.queues import BINDINGS, Binding, Queue
+from hcclsim._rules import sync as rules
 from hcclsim.asc._tensors import LocalTensor, local_position, pointer_of
 
 
@@ -20,11 +26,28 @@ class TPipe:
         # A TPipe that nothing refers to any more has gone out of scope, as in C++.
         allocator.open(call, weakref.ref(self), previous_alive=get_tpipe_ptr() is not None)
 
-    def init_buffer(self, que: "TQue", num: int, len: int) -> bool:
-        """InitBuffer: give the queue `num` buffers of `len` bytes, each rounded up to 32."""
-        call = self._begin("InitBuffer")
-        count, length = integer(num, "InitBuffer's num", 1), integer(len, "InitBuffer's len", 0)
-        instance(que, TQue, "InitBuffer's queue")._queue.init(call, count, length)
+    def init_buffer(
+        self,
+        que: "TQueBind | TBuf | None" = None,
+        num: int | None = None,
+        len: int | None = None,
+        *,
+        buf: "TBuf | None" = None,
+    ) -> bool:
+        """InitBuffer: `(que, num, len)` gives a queue `num` buffers, and `(buf, len)` a TBuf one.
+
+        `len` is in bytes, and is rounded up to 32.
+        """
+        call, owner = self._begin("InitBuffer"), buf or que
+        if isinstance(owner, TBuf):
+            if (num is None) == (len is None):
+                raise UsageError("a TBuf has one buffer: write init_buffer(buf, length_in_bytes)")
+            owner._init(call, integer(num if len is None else len, "InitBuffer's len", 0))
+        elif isinstance(owner, TQueBind):
+            count, length = integer(num, "InitBuffer's num", 1), integer(len, "InitBuffer's len", 0)
+            owner._queue.init(call, count, length)
+        else:
+            raise UsageError(f"InitBuffer needs a TQue or a TBuf, not {describe(owner)}")
         return True
 
     def reset(self) -> None:
@@ -65,29 +88,73 @@ def get_tpipe_ptr() -> TPipe | None:
     return reference() if isinstance(reference, weakref.ref) else None
 
 
-class TQue:
-    """TQue<position, depth>: buffers that synchronise the two pipes of their position."""
+def _binding(src: object, dst: object) -> Binding:
+    route = member(src, TPosition, "the source"), member(dst, TPosition, "the destination")
+    if route not in BINDINGS:
+        raise UsageError(f"no queue leads from {route[0].name} to {route[1].name}")
+    return BINDINGS[route]
 
-    def __init__(self, pos: TPosition, depth: int = 1) -> None:
-        position = local_position(pos, "TQue's position")
-        if position not in QUEUE_EVENTS:
-            raise UsageError(f"a TQue cannot be at {position.name}")
-        self._queue = Queue(position, QUEUE_EVENTS[position], integer(depth, "TQue's depth", 1))
 
-    def alloc_tensor(self, dtype: DataType) -> LocalTensor:
+def _stage(src: TPosition | None, dst: TPosition | None) -> HardEvent | None:
+    return None if src is None and dst is None else _binding(src, dst).ready
+
+
+class TQueBind:
+    """TQueBind<src, dst, depth>: buffers that synchronise the pipes of two positions.
+
+    With depth 0 it is used in place: `alloc_tensor` and `deque` take a tensor, not a type.
+    `mask`, the queue's configuration, affects only speed.
+    """
+
+    def __init__(self, src: TPosition, dst: TPosition, depth: int = 1, mask: int = 0) -> None:
+        self._queue = Queue(_binding(src, dst), integer(depth, "a queue's depth", 0))
+
+    def alloc_tensor(self, dtype: DataType | LocalTensor) -> LocalTensor:
         """AllocTensor<T>: the next free buffer, with whatever it last held."""
-        pointer = self._queue.alloc(Call.begin("AllocTensor"), data_type(dtype, "the type"))
-        return LocalTensor._in(pointer, self._queue.position)
+        call = Call.begin("AllocTensor")
+        element = self._element_type(call, dtype)
+        tensor = LocalTensor._in(self._queue.alloc(call, element), self._queue.position)
+        if not isinstance(dtype, LocalTensor):
+            return tensor
+        dtype._pointer, dtype._size = tensor._pointer, tensor._size
+        dtype._position = tensor._position
+        return dtype
 
-    def enque(self, tensor: LocalTensor) -> bool:
-        """EnQue: False if the queue is full."""
+    def enque(
+        self,
+        tensor: LocalTensor,
+        src_user_pos: TPosition | None = None,
+        dst_user_pos: TPosition | None = None,
+    ) -> bool:
+        """EnQue: False if the queue is full. Two positions pick the event of that stage."""
         pointer = pointer_of(tensor, "EnQue's tensor", LocalTensor)
-        return self._queue.enque(Call.begin("EnQue"), pointer)
+        return self._queue.enque(Call.begin("EnQue"), pointer, _stage(src_user_pos, dst_user_pos))
 
-    def deque(self, dtype: DataType) -> LocalTensor:
+    def deque(
+        self,
+        dtype: DataType | LocalTensor,
+        src_user_pos: TPosition | None = None,
+        dst_user_pos: TPosition | None = None,
+    ) -> LocalTensor:
         """DeQue<T>: the oldest tensor."""
-        pointer = self._queue.deque(Call.begin("DeQue"), data_type(dtype, "the type"))
-        return LocalTensor._in(pointer, self._queue.position)
+        call, event = Call.begin("DeQue"), _stage(src_user_pos, dst_user_pos)
+        element = self._element_type(call, dtype)
+        if isinstance(dtype, LocalTensor):
+            self._queue.deque(call, pointer_of(dtype, "DeQue's tensor"), event)
+            return dtype
+        pointer = self._queue.deque(call, None, event)
+        return LocalTensor._in(pointer.cast(element), self._queue.position)
+
+    def _element_type(self, call: Call, given: DataType | LocalTensor) -> DataType:
+        in_place, depth = isinstance(given, LocalTensor), self._queue.depth
+        if in_place == bool(depth):
+            call.report(
+                rules.QUEUE_MISUSE,
+                f"{call.name} is given a {'tensor' if in_place else 'type'}, but the queue's "
+                f"depth is {depth}",
+                hint="a queue of depth 0 works on a tensor in place; any other returns one",
+            )
+        return given.dtype if isinstance(given, LocalTensor) else data_type(given, "the type")
 
     def free_tensor(self, tensor: LocalTensor) -> None:
         """FreeTensor."""
@@ -109,3 +176,99 @@ class TQue:
     def has_idle_buffer(self) -> bool:
         """HasIdleBuffer: whether AllocTensor would succeed."""
         return self._queue.has_idle_buffer
+
+
+class TQue(TQueBind):
+    """TQue<position, depth>: buffers that synchronise the two pipes of their position."""
+
+    def __init__(self, pos: TPosition, depth: int = 1) -> None:
+        position = local_position(pos, "TQue's position")
+        route = next(route for route, each in BINDINGS.items() if each.position is position)
+        super().__init__(*route, depth)
+
+
+class TSCM(TQueBind):
+    """TSCM<position, depth>: buffers in L1 for Matmul's operands, filled from GM or from UB."""
+
+    def __init__(self, pos: TPosition, depth: int = 1, mask: int = 0) -> None:
+        super().__init__(pos, TPosition.TSCM, depth, mask)
+
+
+class TBuf:
+    """TBuf<position>: scratch memory. It is never freed, and synchronises nothing."""
+
+    def __init__(self, pos: TPosition = TPosition.VECCALC) -> None:
+        self._position = local_position(pos, "TBuf's position")
+        self._pointer: Pointer | None = None
+        self._generation: object = None
+
+    def _init(self, call: Call, length: int) -> None:
+        allocator = call.core.unit(Allocator)
+        name = f"a {self._position.name} TBuf"
+        self._pointer = allocator.reserve(call, self._position, length, name)
+        self._generation = allocator.generation
+
+    def get(self, dtype: DataType, len: int | None = None) -> LocalTensor:
+        """Get<T>: the whole buffer, or its first `len` elements."""
+        return self._view(Call.begin("TBuf::Get"), dtype, len, 0)
+
+    def get_with_offset(self, size: int, buf_offset: int, dtype: DataType) -> LocalTensor:
+        """GetWithOffset<T>: `size` elements, from `buf_offset` bytes into the buffer."""
+        call = Call.begin("GetWithOffset")
+        return self._view(call, dtype, size, integer(buf_offset, "GetWithOffset's offset", 0))
+
+    def _view(self, call: Call, dtype: DataType, size: int | None, offset: int) -> LocalTensor:
+        pointer, dtype = self._pointer, data_type(dtype, f"{call.name}'s type")
+        if not pointer or self._generation is not call.core.unit(Allocator).generation:
+            raise UsageError(
+                f"{call.name} is called on a TBuf that has no memory; call "
+                "pipe.init_buffer(buf, len) first, and again after pipe.reset()"
+            )
+        size = None if size is None else integer(size, f"{call.name}'s size", 0)
+        end, fault = offset + ceil_div((size or 0) * dtype.bits, 8), ""
+        if end > pointer.room:
+            fault = f"asks for bytes {offset}..{end - 1} of a TBuf that has {pointer.room}"
+        elif offset % DATA_BLOCK:
+            fault = f"is given the offset {offset}, which is not a multiple of {DATA_BLOCK} bytes"
+        if fault:
+            assert pointer.buffer
+            call.report(
+                rules.BAD_BUFFER_VIEW,
+                f"{call.name} {fault}",
+                hint="the size is in elements; the offset and InitBuffer's length are in bytes",
+                also=[(pointer.buffer.made, "the buffer is made here")],
+            )
+        return LocalTensor._in(pointer.shift(offset).cast(dtype), self._position, size)
+
+    def _not_a_queue(self, *args: object) -> NoReturn:
+        raise UsageError(
+            "a TBuf is not a queue: take its tensor with get(dtype), and never free it"
+        )
+
+    alloc_tensor = enque = deque = free_tensor = _not_a_queue
+
+
+class LocalMemAllocator:
+    """LocalMemAllocator<hard>: static tensors, end to end from address 0, without a TPipe."""
+
+    def __init__(self, hard: Hardware = Hardware.UB) -> None:
+        hardware = member(hard, Hardware, "LocalMemAllocator's memory")
+        self._space = Space.BT if hardware is Hardware.BIAS else Space[hardware.name]
+        self._used = 0
+
+    def get_cur_addr(self) -> int:
+        """GetCurAddr: the first free byte."""
+        return self._used
+
+    def alloc(self, pos: TPosition, data_type: DataType, tile_size: int) -> LocalTensor:
+        """Alloc<pos, T>: a tensor of `tile_size` elements."""
+        call, position = Call.begin("Alloc"), local_position(pos, "Alloc's position")
+        if SPACE_OF[position] is not self._space:
+            raise UsageError(f"this allocator hands out {self._space.name}, not {position.name}")
+        dtype = dtypes.data_type(data_type, "Alloc's type")
+        size, memory = integer(tile_size, "Alloc's size", 0), local_memory(call, position)
+        start = round_up(self._used, self._space.alignment)
+        pointer = place(call, memory, start, ceil_div(size * dtype.bits, 8), "its LocalTensor")
+        self._used = start + pointer.room
+        require_room(call, memory, self._used)
+        return LocalTensor._in(pointer.cast(dtype), position, size)
