@@ -73,6 +73,8 @@ fp8_e4m3fn = DataType("fp8_e4m3fn", 8, True, "ml_dtypes.float8_e4m3fn")
 fp8_e5m2 = DataType("fp8_e5m2", 8, True, "ml_dtypes.float8_e5m2")
 fp8_e8m0 = DataType("fp8_e8m0", 8, True, "ml_dtypes.float8_e8m0fnu")
 hifloat8 = DataType("hifloat8", 8, True, "uint8")
+fp4_e2m1 = DataType("fp4_e2m1", 4, True, "uint8")
+fp4_e1m2 = DataType("fp4_e1m2", 4, True, "uint8")
 
 _BY_NUMPY_NAME = {
     (dtype._numpy_name or dtype.name).rpartition(".")[2]: dtype

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 # After the sign comes a prefix that says how many bits the exponent takes.
 _EXPONENT_BITS = {"11": 4, "10": 3, "01": 2, "001": 1, "0001": 0}
 _INFINITY = 0x6F
+_SIGN = 0x80  # alone it is NaN, so there is no negative zero
 
 
 @cache
@@ -16,6 +18,19 @@ def values() -> NDArray[np.float32]:
     """The value of each of the 256 bit patterns."""
     magnitudes = [_magnitude(code) for code in range(128)]
     return np.array([*magnitudes, math.nan, *(-each for each in magnitudes[1:])], np.float32)
+
+
+def fraction_bits(exponents: NDArray[Any]) -> NDArray[Any]:
+    """How many bits follow the leading 1 of numbers with these exponents."""
+    return 3 - np.digitize(np.abs(exponents), (4, 8, 16))
+
+
+def encode(numbers: NDArray[Any]) -> NDArray[np.uint8]:
+    """The bit patterns of numbers that the format holds exactly."""
+    magnitudes = values()[:_SIGN]
+    ascending = np.argsort(magnitudes)
+    codes = ascending.take(np.searchsorted(magnitudes[ascending], np.abs(numbers)), mode="clip")
+    return np.where(np.isnan(numbers), _SIGN, codes + _SIGN * (numbers < 0)).astype(np.uint8)
 
 
 def _magnitude(code: int) -> float:

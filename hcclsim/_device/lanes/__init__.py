@@ -1,0 +1,1 @@
+"""What the vector units compute in each lane, as pure functions on arrays of any shape."""
