@@ -22,7 +22,7 @@ def values() -> NDArray[np.float32]:
 
 def fraction_bits(exponents: NDArray[Any]) -> NDArray[Any]:
     """How many bits follow the leading 1 of numbers with these exponents."""
-    return 3 - np.digitize(np.abs(exponents), (4, 8, 16))
+    return np.asarray(3 - np.digitize(np.abs(exponents), (4, 8, 16)))
 
 
 def encode(numbers: NDArray[Any]) -> NDArray[np.uint8]:

@@ -139,7 +139,7 @@ def unpack_nibbles(packed: Bytes) -> Bytes:
 def pack_nibbles(values: Array) -> Bytes:
     """Halve the last axis. Only the low 4 bits of each integer count, so int4 may be signed."""
     codes = values.astype(np.uint8)
-    packed: Bytes = (codes[..., ::2] & 0xF) | (codes[..., 1::2] << 4)
+    packed: Array = (codes[..., ::2] & 0xF) | (codes[..., 1::2] << 4)
     return packed
 
 
