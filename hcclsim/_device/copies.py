@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import round_up
-from hcclsim._data.dtypes import DATA_BLOCK, Array
+from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.enums import PipeID
 from hcclsim._data.usage import UsageError, integer
 from hcclsim._device import costs
@@ -67,7 +68,16 @@ class NzLayout(NamedTuple):
 
 
 class PadRegister(Unit[Core]):
-    value: Array | None = None
+    _number: object = None
+
+    def set(self, call: Call, number: object) -> None:
+        dtypes.scalar(number, dtypes.float64, f"{call.name}'s value")
+        self._number = number
+
+    def element(self, dtype: DataType) -> Array | None:
+        """A Python number has no C type, so it takes that of the copy."""
+        number = self._number
+        return None if number is None else dtypes.scalar(number, dtype, "the padding value")
 
 
 def field(call: Call, name: str, given: object, high: int, low: int = 0) -> int:

@@ -79,3 +79,35 @@ OPERANDS_OVERLAP = Rule(
         """,
     ),
 )
+
+BAD_VECTOR_PARAMS = Rule(
+    "bad-vector-params",
+    "error",
+    "A vector instruction's mask, repeats or stride is out of range, or Compare's count is not "
+    "whole groups of 256 bytes.",
+    "The extra lanes are skipped. A value too large for its field loses its high bits (inferred).",
+    Example(
+        "vector",
+        """
+          asc.duplicate(u, 1.0, 64)
+        ! asc.compare_scalar(v.reinterpret_cast(asc.uint8), u, 0.0, asc.CMPMODE.GT, 50)
+        + asc.compare_scalar(v.reinterpret_cast(asc.uint8), u, 0.0, asc.CMPMODE.GT, 64)
+        """,
+    ),
+)
+
+EMPTY_VECTOR_INSTRUCTION = Rule(
+    "empty-vector-instruction",
+    "warning",
+    "On the 950, a vector instruction has a count of 0, or no repeats.",
+    "The A2 and A3 do nothing. The 950 is not guaranteed to leave the destination alone.",
+    Example(
+        "vector",
+        """
+          tail = 256 % 64
+        ! asc.duplicate(u, 0.0, tail)
+        + if tail:
+        +     asc.duplicate(u, 0.0, tail)
+        """,
+    ),
+)

@@ -27,6 +27,8 @@ from hcclsim._data.dtypes import (
     uint64,
 )
 from hcclsim._data.enums import (
+    CMPMODE,
+    SELMODE,
     CubeFormat,
     HardEvent,
     Hardware,
@@ -35,6 +37,7 @@ from hcclsim._data.enums import (
     LayoutMode,
     PaddingMode,
     PipeID,
+    RoundMode,
     TPosition,
 )
 from hcclsim._data.hccl import (
@@ -62,6 +65,35 @@ from hcclsim._device.matmul.types import (
     MatmulType,
     get_mdl_config,
     get_normal_config,
+)
+from hcclsim.asc._arithmetic import (
+    abs,
+    add,
+    add_relu,
+    adds,
+    axpy,
+    bitwise_and,
+    bitwise_not,
+    bitwise_or,
+    div,
+    exp,
+    fused_mul_add,
+    leaky_relu,
+    ln,
+    max,
+    maxs,
+    min,
+    mins,
+    mul,
+    mul_add_dst,
+    mul_add_relu,
+    muls,
+    reciprocal,
+    relu,
+    rsqrt,
+    sqrt,
+    sub,
+    sub_relu,
 )
 from hcclsim.asc._copies import (
     DataCopyExtParams,
@@ -102,7 +134,21 @@ from hcclsim.asc._system import (
     get_task_ratio,
 )
 from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, LocalTensor
-from hcclsim.asc._vector import duplicate
+from hcclsim.asc._vector import (
+    brcb,
+    cast,
+    compare,
+    compare_scalar,
+    duplicate,
+    get_ctrl_spr,
+    reduce_max,
+    reduce_min,
+    reduce_sum,
+    select,
+    set_ctrl_spr,
+    set_deq_scale,
+)
+from hcclsim.asc._vector_forms import BinaryRepeatParams, BrcbRepeatParams, UnaryRepeatParams
 
 half, float_, double, int_ = float16, float32, float64, int32
 

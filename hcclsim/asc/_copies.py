@@ -221,7 +221,7 @@ def _padding(call: Call, dst: Pointer, params: object, compact: bool) -> Padding
     if params.is_pad:  # without a padding, only the 950 fills the last block with the value
         chosen = value if asked or call.core.chip._is_950 else None
     else:
-        chosen = call.core.unit(PadRegister).value if asked else None
+        chosen = call.core.unit(PadRegister).element(dtype) if asked else None
     if compact:
         return Padding(0, 0, chosen, compact)
     left = copies.padding_bytes(call, "left_padding", params.left_padding, dst)
@@ -230,11 +230,10 @@ def _padding(call: Call, dst: Pointer, params: object, compact: bool) -> Padding
     )
 
 
-def set_pad_value(padding_value: float, dtype: DataType) -> None:
-    """SetPadValue<T>: what DataCopyPad pads with when `is_pad` is False."""
-    register = Call.begin("SetPadValue").core.unit(PadRegister)
-    dtype = data_type(dtype, "SetPadValue's type")
-    register.value = dtypes.scalar(padding_value, dtype, "SetPadValue's value")
+def set_pad_value(padding_value: float) -> None:
+    """SetPadValue: what DataCopyPad pads with when `is_pad` is False."""
+    call = Call.begin("SetPadValue")
+    call.core.unit(PadRegister).set(call, padding_value)
 
 
 def set_atomic_add(dtype: DataType) -> None:
