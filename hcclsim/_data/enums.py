@@ -148,3 +148,9 @@ class SELMODE(IntEnum):
     VSEL_CMPMASK_SPR = 0
     VSEL_TENSOR_SCALAR_MODE = 1
     VSEL_TENSOR_TENSOR_MODE = 2
+
+
+class MemDsbT(IntEnum):
+    ALL = 0
+    DDR = 1
+    UB = 2

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from hcclsim._data.enums import EVENT_PIPES, HardEvent, PipeID
+from hcclsim._data.enums import EVENT_PIPES, HardEvent, MemDsbT, PipeID
 from hcclsim._device.call import Call
 from hcclsim._device.core import Core, Unit
 from hcclsim._device.kernel_types import CoreKind
@@ -157,7 +157,22 @@ def require_pipe(call: Call, pipe: PipeID) -> None:
 def pipe_barrier(call: Call, pipe: PipeID) -> None:
     if pipe is PipeID.PIPE_S:
         call.report(
-            UNSUPPORTED, "PipeBarrier cannot be used on PIPE_S", "scalar code runs in order"
+            UNSUPPORTED, f"{call.name} cannot be used on PIPE_S", "scalar code runs in order"
         )
     if pipe is PipeID.PIPE_ALL or pipe in call.core.pipes:  # a pipe that is absent is idle
         call.core.barrier(pipe)
+
+
+_MEMORY_PIPES = {
+    MemDsbT.ALL: tuple(PipeID),
+    MemDsbT.DDR: (PipeID.PIPE_MTE2, PipeID.PIPE_MTE3, PipeID.PIPE_FIX),
+    MemDsbT.UB: (PipeID.PIPE_V, PipeID.PIPE_MTE2, PipeID.PIPE_MTE3),
+}
+
+
+def data_barrier(call: Call, kind: MemDsbT) -> None:
+    """Everything later waits for the pipes that can touch that kind of memory."""
+    core = call.core
+    for pipe in _MEMORY_PIPES[kind]:
+        if pipe in core.pipes:
+            core.scalar.join(core.stamp(pipe))

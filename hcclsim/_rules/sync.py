@@ -54,7 +54,7 @@ FLAG_LEFT_SET = Rule(
 BAD_EVENT_ID = Rule(
     "bad-event-id",
     "error",
-    "An event id is above 7.",
+    "An event id is above 7, or a mutex id above 31.",
     "It collides with another id (inferred).",
     Example(
         "vector",
@@ -86,7 +86,8 @@ EVENT_ID_CLASH = Rule(
 EVENT_IDS_EXHAUSTED = Rule(
     "event-ids-exhausted",
     "error",
-    "More than 8 ids of one event are in use, by AllocEventID or by queue buffers.",
+    "More than 8 ids of one event are in use, by AllocEventID or by queue buffers; or more than "
+    "28 mutex ids.",
     "The kernel hangs.",
     Example(
         "vector",
@@ -98,6 +99,23 @@ EVENT_IDS_EXHAUSTED = Rule(
         """,
     ),
     fatal=True,
+)
+
+MUTEX_MISUSE = Rule(
+    "mutex-misuse",
+    "error",
+    "A lock and its unlock are unpaired, reversed, nested on one id, or differ in pipe or mode.",
+    "Undefined.",
+    Example(
+        "vector",
+        """
+          asc.Mutex.lock(0, PipeID.PIPE_MTE2)
+          asc.data_copy(u, x, 64)
+        + asc.Mutex.unlock(0, PipeID.PIPE_MTE2)
+        > asc.Mutex.lock(0, PipeID.PIPE_V)
+          asc.Mutex.unlock(0, PipeID.PIPE_V)
+        """,
+    ),
 )
 
 SECOND_PIPE = Rule(

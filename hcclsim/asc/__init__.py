@@ -35,6 +35,7 @@ from hcclsim._data.enums import (
     IterateOrder,
     KernelType,
     LayoutMode,
+    MemDsbT,
     PaddingMode,
     PipeID,
     RoundMode,
@@ -112,12 +113,17 @@ from hcclsim.asc._copies import (
 )
 from hcclsim.asc._hccl import Hccl, get_hccl_context, set_hccl_context
 from hcclsim.asc._kernel import ConstExpr, jit
+from hcclsim.asc._lacking import lacking as _lacking
 from hcclsim.asc._matmul import Matmul, register_matmul
 from hcclsim.asc._queues import TSCM, LocalMemAllocator, TBuf, TPipe, TQue, TQueBind, get_tpipe_ptr
 from hcclsim.asc._sync import (
+    Mutex,
+    alloc_mutex_id,
     cross_core_set_flag,
     cross_core_wait_flag,
+    data_sync_barrier,
     pipe_barrier,
+    release_mutex_id,
     set_flag,
     sync_all,
     wait_flag,
@@ -151,6 +157,7 @@ from hcclsim.asc._vector import (
 from hcclsim.asc._vector_forms import BinaryRepeatParams, BrcbRepeatParams, UnaryRepeatParams
 
 half, float_, double, int_ = float16, float32, float64, int32
+compares = compare_scalar  # the newer name
 
 __all__ = [name for name in dir() if not name.startswith("_")]
-__getattr__ = _missing_names(__name__, __all__)
+__getattr__ = _missing_names(__name__, __all__, _lacking)

@@ -1,11 +1,14 @@
 """Flags and barriers, within a core and between cores."""
 
-from hcclsim._data.enums import HardEvent, PipeID
-from hcclsim._data.usage import UsageError, integer, member
+from enum import Enum
+
+from hcclsim._data.enums import HardEvent, MemDsbT, PipeID
+from hcclsim._data.usage import UsageError, describe, integer, member
 from hcclsim._device import events
 from hcclsim._device.call import Call
 from hcclsim._device.cross_core import Barriers, CrossCoreFlags
 from hcclsim._device.events import Events
+from hcclsim._device.mutexes import Mutexes
 from hcclsim.asc._tensors import GlobalTensor, LocalTensor, pointer_of
 
 
@@ -22,12 +25,54 @@ def wait_flag(event: HardEvent, event_id: int = 0) -> None:
 
 
 def _flag(call: Call, event: HardEvent, event_id: int) -> tuple[HardEvent, int]:
-    return member(event, HardEvent, f"{call.name}'s event"), integer(event_id, "an event id")
+    return member(event, HardEvent, f"{call.name}'s event"), flag_number(call, event_id)
+
+
+def flag_number(call: Call, given: object) -> int:
+    """An id. Pipes and events are integers too, so swapped arguments would otherwise pass."""
+    if isinstance(given, Enum):
+        raise UsageError(f"{call.name}'s id is {describe(given)}; check the order of the arguments")
+    return integer(given, f"{call.name}'s id")
 
 
 def pipe_barrier(pipe: PipeID) -> None:
     """PipeBarrier<pipe>: earlier work on the pipe ends before later work on it starts."""
     events.pipe_barrier(Call.begin("PipeBarrier"), member(pipe, PipeID, "PipeBarrier's pipe"))
+
+
+def data_sync_barrier(arg0: MemDsbT) -> None:
+    """DataSyncBarrier<arg0>: everything later waits for earlier accesses to that memory."""
+    events.data_barrier(Call.begin("DataSyncBarrier"), member(arg0, MemDsbT, "the memory"))
+
+
+class Mutex:
+    """Mutex (950 only): each pipe brackets its use of a buffer with that buffer's id."""
+
+    @staticmethod
+    def lock(id: int, pipe: PipeID) -> None:
+        """Mutex::Lock<pipe>: stall the pipe until the other pipes' earlier unlocks are done."""
+        call = Call.begin("Mutex::Lock")
+        mutex = flag_number(call, id)
+        call.core.unit(Mutexes).lock(call, member(pipe, PipeID, "the pipe"), mutex)
+
+    @staticmethod
+    def unlock(id: int, pipe: PipeID) -> None:
+        """Mutex::Unlock<pipe>: release the mutex once the pipe has done its earlier work."""
+        call = Call.begin("Mutex::Unlock")
+        mutex = flag_number(call, id)
+        call.core.unit(Mutexes).unlock(call, member(pipe, PipeID, "the pipe"), mutex)
+
+
+def alloc_mutex_id() -> int:
+    """AllocMutexID: a free id, reserved until `release_mutex_id`."""
+    call = Call.begin("AllocMutexID")
+    return call.core.unit(Mutexes).allocate(call)
+
+
+def release_mutex_id(id: int) -> None:
+    """ReleaseMutexID."""
+    call = Call.begin("ReleaseMutexID")
+    call.core.unit(Mutexes).release(call, flag_number(call, id))
 
 
 def sync_all(
@@ -71,4 +116,4 @@ def _cross_core(call: Call, flag_id: int, mode_id: int, pipe: PipeID) -> tuple[i
     mode = integer(mode_id, f"{call.name}'s mode")
     if mode not in (0, 1, 2, 4):
         raise UsageError(f"{call.name}'s mode must be 0, 1, 2 or 4, not {mode}; the id comes first")
-    return integer(flag_id, f"{call.name}'s id"), mode, member(pipe, PipeID, f"{call.name}'s pipe")
+    return flag_number(call, flag_id), mode, member(pipe, PipeID, f"{call.name}'s pipe")

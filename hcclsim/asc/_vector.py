@@ -77,8 +77,8 @@ def cast(
 
 def set_deq_scale(scale: float) -> None:
     """SetDeqScale: the half by which Cast multiplies when it converts int32 to half."""
-    register = Call.begin("SetDeqScale").core.unit(casts.DeqScale)
-    register.value = dtypes.scalar(scale, dtypes.float16, "SetDeqScale's scale")
+    call = Call.begin("SetDeqScale")
+    call.core.unit(casts.DeqScale).set(call, scale)
 
 
 def set_ctrl_spr(start_bit: int, end_bit: int, value: int) -> None:

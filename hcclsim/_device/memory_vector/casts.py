@@ -80,6 +80,9 @@ _CASTS_950 = CASTS | _table(
 class DeqScale(Unit[Core]):
     value: Array | None = None  # one half
 
+    def set(self, call: Call, scale: object) -> None:
+        self.value = dtypes.scalar(scale, dtypes.float16, f"{call.name}'s scale")
+
 
 def _casts(chip: Chip) -> Casts:
     return _CASTS_950 if chip._is_950 else CASTS
