@@ -29,3 +29,85 @@ BAD_COPY_PARAMS = Rule(
         """,
     ),
 )
+
+ATOMIC_LEFT_ON = Rule(
+    "atomic-left-on",
+    "warning",
+    "The kernel ends with an atomic mode still on.",
+    "The mode outlives the kernel, so the next one's copies accumulate unless it resets the mode.",
+    Example(
+        "vector",
+        """
+          asc.duplicate(u, 1.0, 64)
+          asc.pipe_barrier(PipeID.PIPE_ALL)
+        > asc.set_atomic_add(asc.float32)
+          asc.data_copy(y, u, 64)
+        + asc.set_atomic_none()
+        """,
+    ),
+)
+
+ATOMIC_TYPE_MISMATCH = Rule(
+    "atomic-type-mismatch",
+    "warning",
+    "An atomic copy moves a tensor whose type is not that of the atomic mode.",
+    "The bytes are combined as elements of the mode's type.",
+    Example(
+        "vector",
+        """
+          asc.duplicate(u, 1.0, 64)
+          asc.pipe_barrier(PipeID.PIPE_ALL)
+        - asc.set_atomic_add(asc.float16)
+        + asc.set_atomic_add(asc.float32)
+        > asc.data_copy(y, u, 64)
+          asc.set_atomic_none()
+        """,
+    ),
+)
+
+OPERANDS_OVERLAP = Rule(
+    "operands-overlap",
+    "error",
+    "An instruction's destination overlaps a source in part. The very same elements are fine.",
+    "Some elements are overwritten before they are read, so the results are wrong.",
+    Example(
+        "vector",
+        """
+          asc.duplicate(u, 1.0, 64)
+        ! asc.data_copy(u[8], u, 32)
+        + asc.data_copy(u[32], u, 32)
+        """,
+    ),
+)
+
+BAD_VECTOR_PARAMS = Rule(
+    "bad-vector-params",
+    "error",
+    "A vector instruction's mask, repeats or stride is out of range, or Compare's count is not "
+    "whole groups of 256 bytes.",
+    "The extra lanes are skipped. A value too large for its field loses its high bits (inferred).",
+    Example(
+        "vector",
+        """
+          asc.duplicate(u, 1.0, 64)
+        ! asc.compare_scalar(v.reinterpret_cast(asc.uint8), u, 0.0, asc.CMPMODE.GT, 50)
+        + asc.compare_scalar(v.reinterpret_cast(asc.uint8), u, 0.0, asc.CMPMODE.GT, 64)
+        """,
+    ),
+)
+
+EMPTY_VECTOR_INSTRUCTION = Rule(
+    "empty-vector-instruction",
+    "warning",
+    "On the 950, a vector instruction has a count of 0, or no repeats.",
+    "The A2 and A3 do nothing. The 950 is not guaranteed to leave the destination alone.",
+    Example(
+        "vector",
+        """
+          tail = 256 % 64
+        ! asc.duplicate(u, 0.0, tail)
+        + if tail:
+        +     asc.duplicate(u, 0.0, tail)
+        """,
+    ),
+)
