@@ -138,3 +138,19 @@ BIAS_DROPPED = Rule(
         kernel_type="MIX_AIC_1_1",
     ),
 )
+
+TILING_SETTING_IGNORED = Rule(
+    "tiling-setting-ignored",
+    "warning",
+    "The host asks for a baseK, a range or an alignment that the vendor's tiler does not honour.",
+    "The call returns 0, and the tiler chooses as if it had not been made.",
+    Example(
+        "matmul tiling",
+        """
+        ! tiler.set_fix_split(32, 32, 32)
+        + tiler.set_fix_split(32, 32)
+          tiler.get_tiling(tiling)
+        """,
+        kernel_type="AIC_ONLY",
+    ),
+)

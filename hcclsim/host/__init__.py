@@ -1,8 +1,10 @@
 """Host tiling: fills the structs that a kernel's Hccl and Matmul read."""
 
 from hcclsim._data.usage import missing_names as _missing_names
-from hcclsim.host._matmul_tiling import MatmulApiTiling, MultiCoreMatmulTiling
+from hcclsim.host._matmul_enums import DequantType, MatrixMadType, MatrixTraverse, ScheduleType
+from hcclsim.host._matmul_tiling import MatmulApiTiling
 from hcclsim.host._mc2_tiling import Mc2CcTilingConfig
+from hcclsim.host._multi_core_tiling import BatchMatmulTiling, MultiCoreMatmulTiling
 from hcclsim.host._platform import PlatformInfo, get_ascendc_platform
 
 __all__ = [name for name in dir() if not name.startswith("_")]

@@ -1,0 +1,123 @@
+"""The search behind GetTiling. The vendor's heuristics are undocumented, so these are ours."""
+
+from bisect import bisect_right
+from itertools import product
+from math import lcm
+from typing import NamedTuple
+
+from hcclsim._data.arithmetic import ceil_div, round_up
+from hcclsim._data.enums import CubeFormat
+from hcclsim._device.matmul.footprint import Footprint, base_k_unit, footprint
+from hcclsim._device.matmul.types import FRACTAL, Extent, Signature, c0
+
+UNSET = -1
+
+_MOVE_COST = 64  # multiply-adds that the cube could do while one element is moved
+_BASE_SIZES = (256, 128, 64, 32, 16)
+_MAX_TILE = 128 * 256  # so that a float32 tile fits in UB
+_BASE_K_BITS = 128 * 8
+_MAX_STEP_K = 8
+
+
+class NoTiling(Exception):
+    """Why GetTiling fails."""
+
+
+class Axis(NamedTuple):
+    """One dimension of the product, and the block sizes that it may be cut into."""
+
+    length: int
+    unit: int
+    least: int = UNSET
+    most: int = UNSET
+
+    def cuts(self, cores: int) -> list[tuple[int, int]]:
+        """(blocks, size) for each even way to cut it, the fewest blocks first."""
+        least = min(self.least, self.length)
+        counts = range(1, min(cores, ceil_div(self.length, self.unit)) + 1)
+        sizes = [round_up(max(ceil_div(self.length, count), least), self.unit) for count in counts]
+        sizes = [size for size in sizes if size <= self.most] or sizes
+        return sorted({ceil_div(self.length, size): size for size in sizes}.items())
+
+
+def split_units(types: Signature) -> Extent:
+    """A core's block must start on a fractal, and in NZ on a strip."""
+    a, b, c = types[:3]
+    a_is_nz, b_is_nz = a.format is CubeFormat.NZ, b.format is CubeFormat.NZ
+    c_is_padded = c.format in (CubeFormat.NZ, CubeFormat.ND_ALIGN)
+    return Extent(
+        lcm(FRACTAL, c0(a.dtype) if a_is_nz and a.is_trans else 1),
+        lcm(FRACTAL, c0(b.dtype) if b_is_nz else 1, c0(c.dtype) if c_is_padded else 1),
+        lcm(c0(a.dtype), FRACTAL if a_is_nz or b_is_nz else 1),
+    )
+
+
+def split(m: Axis, n: Axis, k: Axis, cores: int) -> tuple[int, Extent]:
+    """The cores to use and the block of each, such that a full block takes the least time."""
+    n_cuts = n.cuts(cores)
+    choices = []
+    for (m_blocks, m_size), (k_blocks, k_size) in product(m.cuts(cores), k.cuts(cores)):
+        fitting = bisect_right(n_cuts, cores // (m_blocks * k_blocks), key=lambda cut: cut[0])
+        if fitting:
+            n_blocks, n_size = n_cuts[fitting - 1]
+            single = Extent(m_size, n_size, k_size)
+            moved = (m_size + n_size) * k_size + m_size * n_size * k_blocks
+            cost = single.volume + _MOVE_COST * moved
+            choices.append((cost, m_blocks * n_blocks * k_blocks, single))
+    if not choices:  # the upper bounds cannot all be met
+        m, n, k = (axis._replace(most=UNSET) for axis in (m, n, k))
+        return split(m, n, k, cores)
+    return min(choices)[1:]
+
+
+class Blocks(NamedTuple):
+    base: Extent
+    step_k: int  # base blocks of each operand that one load brings to L1
+    depth: int  # and that L1 holds
+    input_buffers: int
+    output_buffers: int
+    used: Footprint
+
+
+def largest_base(types: Signature, single: Extent) -> tuple[int, int]:
+    n_unit = 2 * FRACTAL if types.b.dtype.bits <= 8 else FRACTAL
+    return round_up(single.m, FRACTAL), round_up(single.n, n_unit)
+
+
+def choose_blocks(
+    types: Signature, single: Extent, fixed: Extent, has_bias: bool, room: Footprint, spare: int
+) -> Blocks:
+    """The largest tile that fits, then double buffers, then depth in L1.
+
+    Each column of a tile also takes `spare` bytes of L1.
+    """
+
+    def fit(base: Extent, step_k: int, depth: int, inputs: int, outputs: int) -> Blocks | None:
+        used = footprint(types, base, has_bias, (depth, depth), inputs, outputs)
+        used = used._replace(l1=used.l1 + spare * base.n)
+        return None if used.excesses(room) else Blocks(base, step_k, depth, inputs, outputs, used)
+
+    heights, widths = (
+        {min(size, largest) for size in _BASE_SIZES} if given == UNSET else {given}
+        for given, largest in zip(fixed, largest_base(types, single), strict=False)
+    )
+    tiles = sorted(
+        product(heights, widths),
+        key=lambda tile: (tile[0] * tile[1] > _MAX_TILE, -tile[0] * tile[1], sum(tile), tile[0]),
+    )
+    unit = lcm(base_k_unit(types), c0(types.a.dtype))
+    deepest = min(_BASE_K_BITS // types.a.dtype.bits, single.k)
+    slices = range(round_up(deepest, unit), 0, -unit)
+    for (m, n), inputs, k in product(tiles, (2, 1), slices):
+        base = Extent(m, n, k)
+        if plain := fit(base, 1, 1, inputs, 1):
+            outputs = 2 if fit(base, 1, 1, inputs, 2) else 1
+            count = ceil_div(single.k, k)
+            deeper = (
+                fit(base, step, step if step == count else 2 * step, inputs, outputs)
+                for step in range(min(count, _MAX_STEP_K), 0, -1)
+            )
+            return next(filter(None, deeper), plain)
+    least = footprint(types, Extent(min(heights), min(widths), unit), has_bias)
+    least = least._replace(l1=least.l1 + spare * min(widths))
+    raise NoTiling(f"even the smallest base block needs {least.excesses(room)[0]}")
