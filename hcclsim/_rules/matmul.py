@@ -39,8 +39,8 @@ ORG_SHAPE_TOO_SMALL = Rule(
 BAD_CUBE_TILING = Rule(
     "bad-cube-tiling",
     "error",
-    "The TCubeTiling is unfilled, or breaks the cube's constraints.",
-    "A debug build asserts on some. Otherwise buffers overflow, or the data is wrong.",
+    "The TCubeTiling is unfilled, or has a size, depth or step that is not positive.",
+    "A debug build asserts on some. Otherwise the behaviour is undefined.",
     Example(
         "matmul tiling",
         """
@@ -88,7 +88,8 @@ MATMUL_NOT_READY = Rule(
 MATMUL_CALL_ORDER = Rule(
     "matmul-call-order",
     "error",
-    "Iterate and GetTensorC do not alternate, or a pass is run again with no new operand.",
+    "Iterate and GetTensorC do not alternate, a pass is run again with no new operand, or a wait "
+    "has nothing to wait for. InitBuffer before REGIST_MATMUL_OBJ only warns.",
     "A debug build asserts. Otherwise stale data or a hang (inferred).",
     Example(
         "matmul",
@@ -152,5 +153,193 @@ TILING_SETTING_IGNORED = Rule(
           tiler.get_tiling(tiling)
         """,
         kernel_type="AIC_ONLY",
+    ),
+)
+
+CUBE_TILING_LIMIT = Rule(
+    "cube-tiling-limit",
+    "error",
+    "The TCubeTiling's blocks are misaligned or overflow a buffer, or its depths and steps "
+    "disagree. Without MDL, depths, steps and double-buffer flags only warn.",
+    "A debug build asserts on some. Otherwise buffers overflow, or the data is wrong (inferred).",
+    Example(
+        "matmul tiling",
+        """
+          tiler.get_tiling(tiling)
+        - tiling.base_m = 24
+        + tiling.base_m = 32
+        """,
+        kernel_type="AIC_ONLY",
+        reported_at="register_matmul",
+    ),
+)
+
+HOST_KERNEL_MISMATCH = Rule(
+    "host-kernel-mismatch",
+    "warning",
+    "The host's tiler was given other types than the kernel's Matmul has. SetQuantVector without "
+    "DequantType.TENSOR is an error.",
+    "Buffers are sized for the wrong types, silently (inferred).",
+    Example(
+        "matmul tiling",
+        """
+        - tiler.set_a_type(TPosition.GM, CubeFormat.NZ, asc.float16)
+        + tiler.set_a_type(TPosition.GM, CubeFormat.ND, asc.float16)
+          tiler.set_shape(48, 64, 64)
+          tiler.get_tiling(tiling)
+        """,
+        kernel_type="AIC_ONLY",
+        reported_at="register_matmul",
+    ),
+)
+
+MATMUL_BAD_MODE = Rule(
+    "matmul-bad-mode",
+    "error",
+    "Matmul features are combined in a way that the library does not support, such as "
+    "enPartialSum over several tiles, an atomic write to UB, or a bias in every slice of K.",
+    "A debug build asserts on some. Otherwise the data is wrong (inferred).",
+    Example(
+        "matmul",
+        """
+        ! mm.set_hf32(True, 2)
+        + mm.set_hf32(True, 1)
+        """,
+        kernel_type="AIC_ONLY",
+    ),
+)
+
+MATMUL_QUANT_MISSING = Rule(
+    "matmul-quant-missing",
+    "error",
+    "C's type needs a quant factor, and none was set before the pass.",
+    "The result is scaled by whatever the register holds (inferred).",
+    Example(
+        "job",
+        """
+          byte = asc.MatmulType(TPosition.GM, CubeFormat.ND, asc.int8)
+          tiler, tiling = host.MatmulApiTiling(), asc.TCubeTiling()
+          for set_type in (tiler.set_a_type, tiler.set_b_type, tiler.set_c_type):
+              set_type(TPosition.GM, CubeFormat.ND, asc.int8)
+          tiler.set_shape(32, 32, 32)
+          tiler.get_tiling(tiling)
+          @asc.jit(kernel_type=asc.KernelType.AIC_ONLY)
+          def kernel(a, c):
+              mm = asc.Matmul(byte, byte, byte)
+              mm.init(tiling)
+        +     mm.set_quant_scalar(0x3F800000 | 1 << 46)  # a scale of 1.0, and signed
+              mm.set_tensor_a(gm(a))
+              mm.set_tensor_b(gm(a))
+        >     mm.iterate_all(gm(c))
+          kernel[1](np.ones(1024, np.int8), np.ones(1024, np.int8))
+        """,
+    ),
+)
+
+MATMUL_STRIDE_TOO_LARGE = Rule(
+    "matmul-stride-too-large",
+    "error",
+    "On the A2 or A3, an ND input's rows are more than 65535 elements apart, and the Matmul's "
+    "configuration lacks intrinsics_check.",
+    "The stride is cut to 16 bits, and the wrong rows are read (inferred).",
+    Example(
+        "matmul",
+        """
+        - mm.set_org_shape(64, 64, 65600, 64)
+        + mm.set_org_shape(64, 64, 64, 64)
+          mm.set_tensor_a(a)
+          mm.set_tensor_b(b)
+        > mm.iterate_all(c)
+        """,
+        kernel_type="AIC_ONLY",
+        options={"chip": "A3"},
+    ),
+)
+
+NZ_SHAPE_UNALIGNED = Rule(
+    "nz-shape-unaligned",
+    "warning",
+    "A core's block of an NZ input in GM is not made of whole fractals.",
+    "Whole fractals are read. The vendor asks for aligned shapes, and promises nothing else.",
+    Example(
+        "job",
+        """
+          nz = asc.MatmulType(TPosition.GM, CubeFormat.NZ, asc.float16)
+          tiler, tiling = host.MatmulApiTiling(), asc.TCubeTiling()
+          for set_type in (tiler.set_a_type, tiler.set_b_type, tiler.set_c_type):
+              set_type(TPosition.GM, CubeFormat.NZ, asc.float16)
+        - tiler.set_shape(32, 32, 24)
+        + tiler.set_shape(32, 32, 32)
+          tiler.get_tiling(tiling)
+          @asc.jit(kernel_type=asc.KernelType.AIC_ONLY)
+          def kernel(a, c):
+              mm = asc.Matmul(nz, nz, nz)
+              mm.init(tiling)
+              mm.set_tensor_a(gm(a))
+              mm.set_tensor_b(gm(a))
+        >     mm.iterate_all(gm(c))
+          kernel[1](np.ones(1024, np.float16), np.ones(1024, np.float16))
+        """,
+    ),
+)
+
+MATMUL_STALE_OPERAND = Rule(
+    "matmul-stale-operand",
+    "error",
+    "A or B changes in GM during a pass, or between passes with no new SetTensor or End.",
+    "Blocks that are cached in L1 keep their old values (inferred).",
+    Example(
+        "matmul",
+        """
+          mm.set_tensor_a(a)
+          mm.set_tensor_b(b)
+          for _ in range(2):
+        >     mm.iterate_all(b)
+              asc.pipe_barrier(PipeID.PIPE_ALL)
+              mm.set_tensor_a(a)
+        +     mm.set_tensor_b(b)
+        """,
+        kernel_type="AIC_ONLY",
+    ),
+)
+
+MATMUL_NOT_ENDED = Rule(
+    "matmul-not-ended",
+    "warning",
+    "A core switches to another Matmul object without calling End on the first.",
+    "The objects share the cube's buffers, and may overwrite each other's blocks.",
+    Example(
+        "matmul",
+        """
+          other = asc.Matmul(half, half, half)
+          other.init(tiling)
+          for each in (mm, other):
+              each.set_tensor_a(a)
+              each.set_tensor_b(b)
+        >     each.iterate_all(c)
+        +     each.end()
+        """,
+        kernel_type="AIC_ONLY",
+    ),
+)
+
+MATMUL_BLOCKS_LEFT = Rule(
+    "matmul-blocks-left",
+    "warning",
+    "The tiling is for more cores than were launched, and part of the product is never computed.",
+    "That part of C keeps its old contents, silently (inferred).",
+    Example(
+        "matmul tiling",
+        """
+          tiler = host.MultiCoreMatmulTiling()
+          for set_type in (tiler.set_a_type, tiler.set_b_type, tiler.set_c_type):
+              set_type(TPosition.GM, CubeFormat.ND, asc.float16)
+          tiler.set_shape(64, 64, 64)
+        - tiler.set_dim(4)
+        + tiler.set_dim(1)
+          tiler.get_tiling(tiling)
+        """,
+        kernel_type="AIC_ONLY",
+        reported_at="register_matmul",
     ),
 )

@@ -1,193 +1,192 @@
-"""The kernel's Matmul API."""
+"""The kernel's Matmul API: the calls that compute, and REGIST_MATMUL_OBJ."""
+
+from itertools import zip_longest
 
 from hcclsim._data.cube_tiling import TCubeTiling
-from hcclsim._data.enums import PipeID
-from hcclsim._data.usage import UsageError, instance, integer
+from hcclsim._data.usage import instance, integer
 from hcclsim._device.call import Call
 from hcclsim._device.cross_core import CrossCoreFlags
 from hcclsim._device.kernel_types import CoreKind
+from hcclsim._device.local_memory import Allocator
 from hcclsim._device.matmul import checks
-from hcclsim._device.matmul.cube import Cube, Operand, Pipes
-from hcclsim._device.matmul.kfc import CubeClient, CubeServers
-from hcclsim._device.matmul.types import Extent, MatmulConfig, MatmulType, OrgShape, Signature
-from hcclsim._device.memory import Pointer
+from hcclsim._device.matmul.batches import Batch
+from hcclsim._device.matmul.cube import Cube, Output
+from hcclsim._device.matmul.kfc import CubeClient
+from hcclsim._device.matmul.servers import CubeServers
+from hcclsim._device.memory import Space
 from hcclsim._rules import matmul as rules
+from hcclsim._rules.job import UNSUPPORTED
+from hcclsim.asc._matmul_settings import MatmulSettings
 from hcclsim.asc._queues import TPipe
-from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, Tensor, pointer_of
+from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, Tensor
+
+_ATOMICS = "", "sum", "max", "min"
+_MAX_OBJECTS = 4
 
 
-class Matmul:
+class Matmul(MatmulSettings):
     """Matmul<A, B, C, Bias, CFG>: C = A x B + bias over this core's single shape.
 
     It never looks at the block index: the kernel moves each pointer to its own block.
+    `en_atomic` is 0 to store, 1 to add, 2 for the maximum and 3 for the minimum. `sync` matters
+    only on the vector cores of a mixed kernel.
     """
 
-    def __init__(
-        self,
-        a: MatmulType,
-        b: MatmulType,
-        c: MatmulType,
-        bias: MatmulType | None = None,
-        matmul_config: MatmulConfig | None = None,
-    ) -> None:
-        call = Call.begin("Matmul")
-        core = call.core
-        for each in (a, b, c, bias or c):
-            instance(each, MatmulType, "each of Matmul's types")
-        config = instance(matmul_config or MatmulConfig(), MatmulConfig, "matmul_config")
-        self._signature = signature = Signature(a, b, c, bias or c, config)
-        checks.check_signature(call, signature)
-        self._unit: Cube | CubeClient | None = None  # None where the object's calls do nothing
-        self._pending: Call | None = None  # a setter of the pass that has not begun yet
-        if not core.device.shape.aics:
-            call.require_core(CoreKind.AIC)
-        elif not core.device.cube_only and core.kind is CoreKind.AIV:
-            self._unit = CubeClient(signature, core)
-        elif core.device.cube_only and core.kind is CoreKind.AIC:
-            pipes = (
-                core.pipes[pipe] for pipe in (PipeID.PIPE_MTE2, PipeID.PIPE_M, PipeID.PIPE_FIX)
-            )
-            self._unit = Cube(signature, Pipes(*pipes))
-
-    def init(self, tiling: TCubeTiling, pipe: TPipe | None = None) -> None:
-        """Init: take the org and single shapes from `tiling`."""
-        self._init(Call.begin("Init"), tiling)
-
-    def _init(self, call: Call, tiling: TCubeTiling) -> None:
-        instance(tiling, TCubeTiling, "a Matmul's tiling")
-        if self._unit:
-            self._unit.init(call, tiling)
-
-    def set_org_shape(
-        self,
-        org_m: int,
-        org_n: int,
-        org_ka: int,
-        org_kb: int | None = None,
-        org_kc: int | None = None,
-    ) -> None:
-        """SetOrgShape: the strides. `org_kc` is C's row stride, which defaults to N."""
-        call = Call.begin("SetOrgShape")
-        given = org_m, org_n, org_ka, org_ka if org_kb is None else org_kb, org_kc or 0
-        org = OrgShape(*(integer(each, "each of SetOrgShape's sizes") for each in given))
-        is_harmless = isinstance(self._unit, Cube) or call.core.chip._is_950
-        if self._pending and is_harmless:
-            call.report(
-                rules.MATMUL_SETTING_LOST,
-                f"SetOrgShape follows {self._pending.name}, which a mixed kernel on the A2 or A3 "
-                "would then lose",
-                hint="call set_org_shape first",
-                also=[(self._pending.source, "")],
-                severity="warning",
-            )
-        if self._unit:
-            self._unit.set_org_shape(call, org)
-
-    def set_single_shape(self, single_m: int, single_n: int, single_k: int) -> None:
-        """SetSingleShape: the extent that this core computes. -1 keeps a value."""
-        self._set_extent(Call.begin("SetSingleShape"), single_m, single_n, single_k)
-
-    def set_tail(self, tail_m: int = -1, tail_n: int = -1, tail_k: int = -1) -> None:
-        """SetTail: the same as SetSingleShape. It lasts until changed."""
-        self._set_extent(Call.begin("SetTail"), tail_m, tail_n, tail_k)
-
-    def _set_extent(self, call: Call, *sizes: int) -> None:
-        extent = Extent(*(integer(each, f"each of {call.name}'s sizes") for each in sizes))
-        if any(size <= 0 and size != -1 for size in extent):
-            call.report(
-                rules.BAD_MATMUL_SHAPE,
-                f"{call.name} is given {tuple(extent)}; each size must be positive, or -1",
-                hint="a core with no block to compute must skip the Matmul",
-            )
-        if self._unit:
-            self._pending = call
-            self._unit.set_tail(call, extent)
-
-    def set_tensor_a(self, tensor: Tensor, transpose: bool = False) -> None:
-        """SetTensorA: this core's first element of A. It starts a new pass."""
-        self._set_operand(Call.begin("SetTensorA"), "A", self._signature.a, tensor, transpose)
-
-    def set_tensor_b(self, tensor: Tensor, transpose: bool = False) -> None:
-        """SetTensorB: this core's first element of B. It starts a new pass."""
-        self._set_operand(Call.begin("SetTensorB"), "B", self._signature.b, tensor, transpose)
-
-    def set_bias(self, tensor: Tensor) -> None:
-        """SetBias: a row that is added to every row of C."""
-        call = Call.begin("SetBias")
-        if self._unit and self._unit.tiling and not self._unit.tiling.is_bias:
-            call.report(
-                rules.MATMUL_TYPE_MISMATCH,
-                "SetBias is called, but the tiling's isBias is 0",
-                hint="call enable_bias(True) on the host before get_tiling",
-            )
-        self._set_operand(call, "bias", self._signature.bias, tensor, False)
-
-    def disable_bias(self) -> None:
-        """DisableBias."""
-        call = Call.begin("DisableBias")
-        if self._unit:
-            self._unit.set_operand(call, "bias", None)
-
-    def _set_operand(
-        self, call: Call, name: str, kind: MatmulType, tensor: Tensor, transpose: bool
-    ) -> None:
-        pointer = _typed_pointer(call, tensor, kind)
-        if transpose and not kind.is_trans:
-            call.report(
-                rules.MATMUL_TYPE_MISMATCH,
-                f"{call.name} transposes {name}, but its MatmulType does not permit that",
-                hint="give the MatmulType is_trans=True",
-            )
-        if self._unit:
-            self._pending = call
-            self._unit.set_operand(call, name, Operand(pointer, bool(transpose)))
-
-    def iterate(self) -> bool:
+    def iterate(self, en_partial_sum: bool = False, sync: bool = True) -> bool:
         """Iterate: compute the next tile. False when none is left: `while mm.iterate():`."""
-        call, self._pending = Call.begin("Iterate"), None
-        return bool(self._unit and self._unit.iterate(call))
+        call, self._pending = self._begin("Iterate"), None
+        return bool(self._unit and self._unit.iterate(call, bool(en_partial_sum), bool(sync)))
 
-    def get_tensor_c(self, tensor: Tensor, *, en_sequential_write: bool = False) -> None:
-        """GetTensorC: write the current tile at its place in C, or packed at `tensor`."""
-        call = Call.begin("GetTensorC")
-        dst = _typed_pointer(call, tensor, self._signature.c)
+    def get_tensor_c(
+        self,
+        tensor: Tensor | None = None,
+        en_atomic: int = 0,
+        en_sequential_write: bool = False,
+        sync: bool = True,
+    ) -> GlobalTensor | None:
+        """GetTensorC: write the current tile at its place in C, or packed at `tensor`.
+
+        With no tensor, return the next tile of Iterate<false> where it lies in the workspace.
+        """
+        call = self._begin("GetTensorC")
+        if tensor is None:
+            return self._tile_in_workspace(call)
+        output = self._output(call, tensor, en_atomic, en_sequential_write)
+        if self._types.config.is_partial_output and not output.packed:
+            checks.refuse(call, "partial output without en_sequential_write")
         if self._unit:
-            self._unit.get_tensor_c(call, dst, bool(en_sequential_write))
+            self._unit.get_tensor_c(call, output, bool(sync))
+        return None
 
-    def iterate_all(self, tensor: Tensor) -> None:
+    def _tile_in_workspace(self, call: Call) -> GlobalTensor:
+        slot = self._unit.next_slot(call) if isinstance(self._unit, CubeClient) else None
+        if not slot:
+            call.report(
+                rules.MATMUL_NOT_READY,
+                "GetTensorC is given no tensor, but no tile is waiting in the workspace",
+                hint="call set_workspace and iterate(sync=False) first, in a mixed kernel",
+            )
+        assert slot
+        return GlobalTensor._at(slot, 0)
+
+    def iterate_all(
+        self,
+        tensor: Tensor,
+        en_atomic: int = 0,
+        sync: bool = True,
+        en_sequential_write: bool | None = None,
+        wait_iterate_all: bool | None = None,
+        fake_msg: bool | None = None,
+    ) -> None:
         """IterateAll: compute and write every tile. `tensor` is this core's first element of C."""
-        call, self._pending = Call.begin("IterateAll"), None
-        dst = _typed_pointer(call, tensor, self._signature.c)
+        call, self._pending = self._begin("IterateAll"), None
+        output = self._output(call, tensor, en_atomic, en_sequential_write)
+        if fake_msg:
+            call.report(UNSUPPORTED, "hcclsim does not model fakeMsg, which is for IBShare")
+        if self._types.config.is_partial_output:
+            checks.refuse(call, "partial output", "fetch each slice with iterate and get_tensor_c")
         if self._unit:
-            self._unit.iterate_all(call, dst)
+            self._unit.iterate_all(call, output, bool(sync))
+        if isinstance(self._unit, CubeClient) and wait_iterate_all and not sync:
+            self._unit.promise()
+
+    def iterate_batch(
+        self,
+        tensor: Tensor,
+        batch_a: int | None = None,
+        batch_b: int | None = None,
+        en_sequential_write: bool = False,
+        matrix_stride_a: int = 0,
+        matrix_stride_b: int = 0,
+        matrix_stride_c: int = 0,
+        en_partial_sum: bool = False,
+        en_atomic: int = 0,
+        sync: bool = True,
+        wait_iterate_batch: bool = False,
+    ) -> None:
+        """IterateBatch: max(batch_a, batch_b) whole products. The counts default to SetBatchNum's.
+
+        A stride that is not 0 replaces the layout's distance between matrices; C's is reserved.
+        """
+        call, self._pending = self._begin("IterateBatch"), None
+        output = self._output(call, tensor, en_atomic, en_sequential_write)
+        if en_partial_sum:
+            call.report(UNSUPPORTED, "hcclsim does not model enPartialSum in IterateBatch")
+        count_a, count_b = (
+            integer(default if given is None else given, "each of IterateBatch's counts", 1)
+            for given, default in zip((batch_a, batch_b), self._batch_counts, strict=True)
+        )
+        stride_a = integer(matrix_stride_a, "matrix_stride_a", 0)
+        batch = Batch(
+            (count_a, count_b), (stride_a, integer(matrix_stride_b, "matrix_stride_b", 0))
+        )
+        if self._unit:
+            self._unit.iterate_batch(call, output, batch, bool(sync))
+        if isinstance(self._unit, CubeClient) and wait_iterate_batch and not sync:
+            self._unit.promise()
+
+    def wait_iterate_all(self) -> None:
+        """WaitIterateAll: await one IterateAll with sync=False and wait_iterate_all=True."""
+        self._wait(self._begin("WaitIterateAll"))
+
+    def wait_iterate_batch(self) -> None:
+        """WaitIterateBatch: await one IterateBatch with sync=False and wait_iterate_batch=True."""
+        self._wait(self._begin("WaitIterateBatch"))
+
+    def _wait(self, call: Call) -> None:
+        if isinstance(self._unit, CubeClient):
+            self._unit.wait(call)
 
     def end(self) -> None:
         """End: free the cube's buffers. Shapes and pointers stay."""
-        call, self._pending = Call.begin("End"), None
+        call, self._pending = self._begin("End"), None
         if self._unit:
             self._unit.end(call)
 
-
-def _typed_pointer(call: Call, tensor: Tensor, kind: MatmulType) -> Pointer:
-    pointer = pointer_of(tensor, f"{call.name}'s tensor", GlobalTensor)
-    if pointer.dtype is not kind.dtype:
-        raise UsageError(
-            f"{call.name} is given {pointer.dtype}, but its MatmulType has {kind.dtype}"
-        )
-    return pointer
+    def _output(self, call: Call, tensor: Tensor, en_atomic: int, packed: bool | None) -> Output:
+        dst = self._pointer(call, tensor, self._types.c.dtype, Space.UB)
+        atomic = _ATOMICS[integer(en_atomic, f"{call.name}'s en_atomic", 0, len(_ATOMICS) - 1)]
+        if atomic and dst.space is not Space.GM:
+            checks.refuse(call, "an atomic write to UB", "atomics act only on GM")
+            atomic = ""
+        if atomic and dst.dtype.is_float and dst.dtype.bits == 8:
+            call.report(UNSUPPORTED, f"there are no atomics on {dst.dtype}")
+        if atomic and isinstance(self._unit, Cube):  # so that sums follow virtual time
+            call.core.device.scheduler.give_way()
+        return Output(dst, atomic, bool(packed))
 
 
 def register_matmul(
-    pipe: TPipe, workspace: GlobalAddress | None, matmul: Matmul, tiling: TCubeTiling | None = None
+    pipe: TPipe,
+    workspace: GlobalAddress | None,
+    matmul: Matmul,
+    tiling: TCubeTiling | None = None,
+    *more: Matmul | TCubeTiling | None,
 ) -> None:
-    """REGIST_MATMUL_OBJ. In a mixed kernel, cube cores stay here and serve their vector cores."""
+    """REGIST_MATMUL_OBJ: up to 4 objects, each followed by its tiling, or by None to Init later.
+
+    In a mixed kernel, cube cores stay in this call and serve their vector cores.
+    """
     call = Call.begin("REGIST_MATMUL_OBJ")
     instance(pipe, TPipe, "register_matmul's pipe")
-    instance(matmul, Matmul, "register_matmul's matmul")
+    objects = [instance(each, Matmul, "register_matmul's object") for each in (matmul, *more[::2])]
     device = call.core.device
+    if len(objects) > _MAX_OBJECTS:
+        checks.refuse(call, f"{len(objects)} objects", f"use {_MAX_OBJECTS}, and init one anew")
     if not device.cube_only:
-        device.unit(CrossCoreFlags).reserve(call, range(2))
+        if early := call.core.unit(Allocator).first_buffer:
+            call.report(
+                rules.MATMUL_CALL_ORDER,
+                f"{call.name} follows {early.name}, though the vendor asks for it to come first",
+                hint="call register_matmul before any init_buffer",
+                also=[(early.source, "")],
+                severity="warning",
+            )
+        device.unit(CrossCoreFlags).reserve(call, range(2 * len(objects)))
         if call.core.kind is CoreKind.AIC:
             device.unit(CubeServers).serve(call)
-    if tiling is not None:
-        matmul._init(call, tiling)
+    for each, its_tiling in zip_longest(objects, (tiling, *more[1::2])):
+        if isinstance(each._unit, CubeClient):
+            each._unit.is_registered = True
+        if its_tiling is not None:
+            each._init(call, instance(its_tiling, TCubeTiling, "a Matmul's tiling"))

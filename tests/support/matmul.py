@@ -83,3 +83,8 @@ def to_nz(matrix, width):
 
 def from_nz(strips):
     return strips.swapaxes(0, 1).reshape(strips.shape[1], -1)
+
+
+def word(scale, offset=0, signed=True):
+    """A quant word."""
+    return int(np.float32(scale).view(np.uint32)) | (offset & 0x1FF) << 37 | signed << 46

@@ -5,168 +5,293 @@ call, which Iterate hands out tile by tile, so a result does not depend on how i
 """
 
 import copy
-from collections.abc import Iterator
+from collections import deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from hcclsim._data import dtypes
 from hcclsim._data.cube_tiling import TCubeTiling
-from hcclsim._data.dtypes import Array
-from hcclsim._device import costs, numerics
-from hcclsim._device.access import Operation
 from hcclsim._device.call import Call
-from hcclsim._device.core import Pipe
-from hcclsim._device.matmul import checks
-from hcclsim._device.matmul.addressing import Stored, Tile, tiles
+from hcclsim._device.matmul import arithmetic, batches, checks, intents, tiling_checks
+from hcclsim._device.matmul.addressing import Geometry, Operand, Tile, tiles
+from hcclsim._device.matmul.datapath import Datapath, Pipes
+from hcclsim._device.matmul.ledger import CubeBuffers, Ledger
+from hcclsim._device.matmul.storage import Matrix
 from hcclsim._device.matmul.types import Extent, OrgShape, Signature
 from hcclsim._device.memory import Pointer
 from hcclsim._rules import matmul as rules
 
 
-class Pipes(NamedTuple):
-    load: Pipe
-    multiply: Pipe
-    store: Pipe
+class Output(NamedTuple):
+    """Where a call's result goes, and how."""
+
+    dst: Pointer
+    atomic: str = ""  # or "sum", "max" or "min"
+    packed: bool = False  # sequential write
 
 
-class Operand(NamedTuple):
-    pointer: Pointer
-    transposed: bool = False
+class Result(NamedTuple):
+    """One tile of sums."""
+
+    tile: Tile
+    sums: Matrix
+    words: Matrix | None  # a quant word for each of its columns
+    made: Call
 
 
 @dataclass
 class _Pass:
-    product: Array
-    remaining: Iterator[Tile]
-    tile: Tile | None = None  # computed, and not fetched yet
-    is_over: bool = False
+    steps: deque[tuple[Tile, int]]  # each tile to come, and with partial output its first k
+    words: Matrix | None
+    factors: tuple[Matrix, Matrix] | None = None  # kept for partial output
+    sums: Matrix | None = None  # otherwise
 
 
 class Cube:
-    def __init__(self, signature: Signature, pipes: Pipes) -> None:
-        self.signature = signature
-        self.tiling: TCubeTiling | None = None
+    def __init__(self, types: Signature, pipes: Pipes) -> None:
+        self.types = types
+        self.datapath = Datapath(types, pipes)
+        self.tiling = TCubeTiling()
+        self.intents: list[intents.Intent] = []
         self.org = OrgShape(0, 0, 0, 0, 0)
         self.single = Extent(0, 0, 0)
-        self.operands: dict[str, Operand] = {}  # "A", "B", and "bias" while it is on
-        self._pipes = pipes
+        self.operands: dict[str, Operand] = {}  # "A", "B", "quant", and "bias" while it is on
+        self.held: Result | None = None  # in the accumulator, and not fetched yet
         self._pass: _Pass | None = None
 
     @property
-    def is_mid_pass(self) -> bool:
-        return bool(self._pass and not self._pass.is_over)
+    def is_initialised(self) -> bool:
+        return self.single.m > 0
+
+    @property
+    def is_exhausted(self) -> bool:
+        return bool(self._pass and not self._pass.steps)
+
+    def geometry(self, call: Call) -> Geometry:
+        return Geometry(self.types, self.org, self.single, call.core.chip._is_950)
 
     def init(self, call: Call, tiling: TCubeTiling) -> None:
-        checks.check_tiling(call, tiling, self.signature)
-        self.tiling = t = copy.copy(tiling)
+        tiling_checks.check_tiling(call, tiling, self.types)
+        self.tiling, self.intents = (t := copy.copy(tiling)), intents.recall(tiling)
+        tiling_checks.check_intents(call, self.intents, self.types, bool(t.is_bias))
+        call.core.device.unit(Ledger).expect(call, t.used_core_num, self.intents)
         self.set_org_shape(call, OrgShape(t.m, t.n, t.k_a, t.k_b, t.n))
         self.single = Extent(t.single_core_m, t.single_core_n, t.single_core_k)
-        self._pass = None
+        self.operands = {name: Operand(each.source) for name, each in self.operands.items()}
+        self.end(call)
 
     def set_org_shape(self, call: Call, org: OrgShape) -> None:
         checks.check_org_shape(call, org)
         self.org = org._replace(kc=org.kc or org.n)
 
     def set_tail(self, call: Call, tail: Extent) -> None:
-        self.single = Extent(
-            *(old if new == -1 else new for old, new in zip(self.single, tail, strict=True))
-        )
-
-    def set_operand(self, call: Call, name: str, operand: Operand | None) -> None:
-        if operand:
-            self.operands[name], self._pass = operand, None
-        else:
-            self.operands.pop(name, None)
-
-    def iterate(self, call: Call) -> bool:
-        current = self._pass = self._pass or self._start(call)
-        if current.tile:
+        if self._pass and self._pass.steps:
             call.report(
                 rules.MATMUL_CALL_ORDER,
-                f"{call.name} moves on, but the tile before was never fetched",
-                hint="call get_tensor_c once after each iterate",
+                f"{call.name} is called in the middle of a pass",
+                hint="set the shape before the first iterate, or call end() first",
             )
-        current.tile = next(current.remaining, None)
-        current.is_over = current.tile is None
-        return not current.is_over
+            return
+        sizes = zip(self.single, tail, strict=True)
+        self.single = Extent(*(old if new == -1 else new for old, new in sizes))
 
-    def get_tensor_c(self, call: Call, dst: Pointer, sequential: bool) -> None:
-        if not (self._pass and self._pass.tile):
+    def set_operand(self, call: Call, name: str, operand: Operand | None) -> None:
+        if operand is None:
+            self.operands.pop(name, None)
+            return
+        self.operands[name] = operand
+        self.datapath.evict(name)
+        if name != "quant":
+            self.rewind()
+
+    def set_hf32(self, call: Call, mode: int | None) -> None:
+        self.datapath.hf32_mode = mode
+
+    def rewind(self) -> None:
+        self._pass = None
+
+    def iterate(self, call: Call, partial_sum: bool = False, sync: bool = True) -> bool:
+        if self.is_exhausted:
+            return False
+        is_first = self._pass is None
+        start = self._earlier_sums(call) if partial_sum else None
+        self.drop_tile(call)
+        current = self._pass = self._pass or self._start(call, start)
+        tile, k = current.steps.popleft()
+        rows, columns = tile.slices
+        if current.factors:
+            (a, b), ks = current.factors, slice(k, k + self.tiling.base_k)
+            sums = arithmetic.multiply(a.cut(rows, ks), b.cut(ks, columns), None, ks.stop - k)
+        else:
+            assert current.sums
+            sums = current.sums.cut(rows, columns)
+        words = current.words.cut(slice(None), columns) if current.words else None
+        self.held = Result(tile, sums, words, call)
+        if not current.steps and not is_first:
+            for name in "AB":
+                self.datapath.check_unchanged(call, name)
+        return True
+
+    def _earlier_sums(self, call: Call) -> Matrix | None:
+        """Take over the accumulator, for enPartialSum."""
+        held, self.held, (m, n, _) = self.held, None, self.single
+        if m > self.tiling.base_m or n > self.tiling.base_n:
+            hint = "fix the tile to the block with set_fix_split, or add atomically in GM"
+            checks.refuse(call, "enPartialSum on a block of several tiles", hint)
+        elif held and held.sums.values.shape == (m, n):
+            return held.sums
+        else:
+            call.report(
+                rules.MATMUL_CALL_ORDER,
+                f"{call.name} has enPartialSum, but no {m} x {n} sum is held to add to",
+                hint="pass False for the first slice of K, and call get_tensor_c after the last",
+            )
+        return None
+
+    def drop_tile(self, call: Call | None) -> None:
+        """The accumulator is needed by `call`, or the kernel ends."""
+        if held := self.held:
+            self.held = None
+            held.made.report(
+                rules.MATMUL_CALL_ORDER,
+                f"{held.made.name} computes a tile that is never fetched",
+                hint="call get_tensor_c once after each iterate",
+                also=[(call.source, f"{call.name} discards it")] if call else [],
+            )
+
+    def take_tile(self, call: Call) -> Result | None:
+        held, self.held = self.held, None
+        if not held:
             call.report(
                 rules.MATMUL_CALL_ORDER,
                 f"{call.name} has no tile to fetch",
                 hint="call it once inside each turn of `while mm.iterate():`",
             )
-            return
-        tile, self._pass.tile = self._pass.tile, None
-        self._write(call, dst, tile, sequential)
+        return held
 
-    def iterate_all(self, call: Call, dst: Pointer) -> None:
-        if self._pass and self._pass.is_over:
+    def get_tensor_c(self, call: Call, output: Output, sync: bool = True) -> None:
+        if result := self.take_tile(call):
+            self.write(call, result, output)
+
+    def iterate_all(self, call: Call, output: Output, sync: bool = True) -> None:
+        """The direct path ignores sequential write."""
+        output = output._replace(packed=False)
+        if self.is_exhausted:
             call.report(
                 rules.MATMUL_CALL_ORDER,
                 f"{call.name} has nothing left to compute",
                 hint="call set_tensor_a or set_tensor_b to start another pass",
             )
-        elif self._pass:
+        elif self._pass or self.types.config.is_partial_output:
             while self.iterate(call):
-                self.get_tensor_c(call, dst, sequential=False)
+                self.get_tensor_c(call, output)
         else:
-            self._pass = self._start(call)
-            self._write(call, dst, Tile(0, 0, self.single.m, self.single.n), sequential=False)
-            self._pass.remaining, self._pass.is_over = iter(()), True
+            self.drop_tile(call)
+            current = self._pass = self._start(call, None)
+            assert current.sums
+            block = Tile(0, 0, self.single.m, self.single.n)
+            self.write(call, Result(block, current.sums, current.words, call), output)
+            self._pass = _Pass(deque(), None)
+
+    def iterate_batch(
+        self, call: Call, output: Output, batch: batches.Batch, sync: bool = True
+    ) -> None:
+        self._require_ready(call)
+        self.drop_tile(call)
+        types, tiling, (m, n, _) = self.types, self.tiling, self.single
+        for fault in batches.faults(call, batch, types, tiling, self.single, output.packed):
+            checks.refuse(call, fault)
+            return
+        geometry, block = self.geometry(call), Tile(0, 0, m, n)
+        first = geometry.output(output.dst, block if output.packed else None)
+        group, sums = batches.summed_per_output(types, tiling), None
+        for index in range(batch.size):
+            a, b = (self._load(call, name, batch, index) for name in "AB")
+            row = index // group * types.config.is_bias_batch
+            sums = arithmetic.multiply(a, b, sums or self._bias(call, row), tiling.base_k)
+            self.datapath.spend(call, self.single)
+            if (index + 1) % group == 0 or index + 1 == batch.size:
+                stored = batches.member_of_batch(first, "C", index // group, types, tiling)
+                values, sums = arithmetic.narrow(sums, types.c.dtype, None, False), None
+                self.datapath.store(call, values, stored, (0, 0), output.atomic, geometry)
+        self._pass = _Pass(deque(), None)
 
     def end(self, call: Call) -> None:
-        self._pass = None
+        self.drop_tile(call)
+        self.rewind()
+        self.datapath.evict("A", "B")
+        call.core.unit(CubeBuffers).release(self)
 
-    def _start(self, call: Call) -> _Pass:
-        missing = [name for name in "AB" if name not in self.operands]
-        if missing or not self.tiling:
+    def write(self, call: Call, result: Result, output: Output) -> None:
+        geometry, tile = self.geometry(call), result.tile
+        values = arithmetic.narrow(result.sums, output.dst.dtype, result.words, not geometry.is_950)
+        stored = geometry.output(output.dst, tile if output.packed else None)
+        at = (0, 0) if output.packed else tile[:2]
+        self.datapath.store(call, values, stored, at, output.atomic, geometry)
+        if output.atomic == "sum" and "bias" in self.operands and self.single.k < self.org.ka:
+            bias, a = self.operands["bias"].source, self.operands["A"].source
+            if isinstance(bias, Pointer) and isinstance(a, Pointer) and tile[:2] == (0, 0):
+                ledger = call.core.device.unit(Ledger)
+                ledger.add_biased_slice(call, output.dst.address, bias.address, a.address)
+
+    def _require_ready(self, call: Call) -> None:
+        missing = [f"SetTensor{name}" for name in "AB" if name not in self.operands]
+        for setter in missing if self.is_initialised else ["Init"]:
             call.report(
                 rules.MATMUL_NOT_READY,
-                f"{call.name} runs before " + (f"SetTensor{missing[0]}" if self.tiling else "Init"),
+                f"{call.name} runs before {setter}",
                 hint="give the object a tiling and both operands first",
             )
-        assert self.tiling
-        (m, n, k), org, chip = self.single, self.org, call.core.chip
-        bits = self.signature.a.dtype.bits
-        load = call.issue(self._pipes.load, costs.copy(chip, (m + n) * k * bits // 8))
-        a = self._read(call, load, "A", (m, k), (org.ka, org.m))
-        b = self._read(call, load, "B", (k, n), (org.n, org.kb))
-        with np.errstate(all="ignore"):
-            product = a @ b
-            if "bias" in self.operands:
-                product += self._read(call, load, "bias", (1, n), (n, 1))
-        self._follow(call, self._pipes.multiply, self._pipes.load, costs.cube(chip, m, n, k, bits))
-        return _Pass(product, tiles(self.single, self.tiling, self.signature.config.iterate_order))
+        call.core.unit(CubeBuffers).take(call, self)
 
-    def _read(
-        self, call: Call, op: Operation, name: str, shape: tuple[int, int], strides: tuple[int, int]
-    ) -> Array:
-        """`strides` are the row strides for the plain and for the transposed operand."""
-        pointer, transposed = self.operands[name]
-        rows, columns = shape[::-1] if transposed else shape
-        stored = Stored(pointer, rows, columns, strides[transposed])
-        checks.check_stride(call, name, stored)
-        values = numerics.convert(stored.read(op), pointer.dtype, dtypes.float32)
-        return values.T if transposed else values
+    def _start(self, call: Call, earlier: Matrix | None) -> _Pass:
+        self._require_ready(call)
+        config, base_k = self.types.config, self.tiling.base_k
+        a, b = (self._load(call, name) for name in "AB")
+        if earlier:
+            self.operands.pop("bias", None)
+        start, words = earlier or self._bias(call, 0), self._quant_words(call)
+        self.datapath.spend(call, self.single)
+        order = tiles(self.single, self.tiling, config.iterate_order)
+        if config.is_partial_output:
+            slices = range(0, self.single.k, base_k)
+            return _Pass(deque((tile, k) for tile in order for k in slices), words, (a, b))
+        sums = arithmetic.multiply(a, b, start, base_k)
+        return _Pass(deque((tile, 0) for tile in order), words, sums=sums)
 
-    def _write(self, call: Call, dst: Pointer, tile: Tile, sequential: bool) -> None:
-        assert self._pass
-        row, column, height, width = tile
-        values = self._pass.product[row : row + height, column : column + width]
-        values = numerics.convert(values, dtypes.float32, dst.dtype)
-        if sequential:
-            stored = Stored(dst, height, width, width)
-        else:
-            stored = Stored(dst.advance(row * self.org.kc + column), height, width, self.org.kc)
-            checks.check_stride(call, "C", stored._replace(columns=self.single.n))
-        duration = costs.copy(call.core.chip, values.nbytes)
-        stored.write(self._follow(call, self._pipes.store, self._pipes.multiply, duration), values)
+    def _load(
+        self, call: Call, name: str, batch: batches.Batch | None = None, index: int = 0
+    ) -> Matrix:
+        operand, geometry, stored = self.operands[name], self.geometry(call), None
+        if isinstance(operand.source, Pointer):
+            stored = geometry.input(name, operand.source, operand.transposed, packed=bool(batch))
+            if batch:
+                count, distance = (each["AB".index(name)] for each in batch)
+                index //= batch.size // count
+                types, tiling = self.types, self.tiling
+                stored = batches.member_of_batch(stored, name, index, types, tiling, distance)
+                self.datapath.evict(name)
+        return self.datapath.load(call, name, operand, geometry, stored)
 
-    def _follow(self, call: Call, pipe: Pipe, earlier: Pipe, duration: int) -> Operation:
-        """The library orders its own stages."""
-        pipe.join(earlier.stamp())
-        return call.issue(pipe, duration, in_order=True)
+    def _bias(self, call: Call, row: int) -> Matrix | None:
+        if "bias" not in self.operands:
+            return None
+        pointer, n = self.operands["bias"].source, self.single.n
+        assert isinstance(pointer, Pointer)
+        return self.datapath.load_row(call, pointer.advance(row * n), n)
+
+    def _quant_words(self, call: Call) -> Matrix | None:
+        if not arithmetic.needs_quant(self.types):
+            return None
+        if "quant" not in self.operands:
+            call.report(
+                rules.MATMUL_QUANT_MISSING,
+                f"{call.name} turns {self.types.a.dtype} products into {self.types.c.dtype}, but "
+                "no quant factor has been set",
+                hint="call set_quant_scalar or set_quant_vector before iterating",
+            )
+        source = self.operands.get("quant", Operand(np.zeros(1, np.uint64))).source
+        if isinstance(source, Pointer):
+            return self.datapath.load_row(call, source, self.single.n)
+        return Matrix(np.broadcast_to(source, (1, self.single.n)))

@@ -1,0 +1,100 @@
+"""The cube's numbers: a product in its accumulator's type, and one conversion on the way out."""
+
+import numpy as np
+
+from hcclsim._data import dtypes
+from hcclsim._data.dtypes import Array, Bytes, DataType
+from hcclsim._device import numerics
+from hcclsim._device.lanes import conversion
+from hcclsim._device.matmul.storage import Matrix
+from hcclsim._device.matmul.types import Signature
+
+_LARGEST_INT8_TERM = 128 * 128
+_INT32 = np.iinfo(np.int32)
+_HF32_DROPPED_BITS = 13
+_HF32_MASK = 0xFFFFE000  # a quant word's scale keeps the same 10 bits of mantissa
+_ROUNDING = {
+    dtypes.fp8_e4m3fn: conversion.Rounding.NEAREST_EVEN,
+    dtypes.hifloat8: conversion.Rounding.NEAREST_AWAY,  # the format has no ties-to-even
+}
+
+
+def widen(matrix: Matrix, dtype: DataType) -> Matrix:
+    """A copy, in float32 unless it holds integers."""
+    if dtype.is_float and dtype is not dtypes.float32:
+        return matrix._replace(values=numerics.convert(matrix.values, dtype, dtypes.float32))
+    return matrix._replace(values=matrix.values.copy("K"))
+
+
+def to_hf32(matrix: Matrix, ties_away: bool) -> Matrix:
+    values = matrix.values
+    bits = values.view(np.uint32)
+    tie = 1 if ties_away else bits >> _HF32_DROPPED_BITS & 1
+    rounded = (bits + (2 ** (_HF32_DROPPED_BITS - 1) - 1) + tie) & _HF32_MASK
+    return matrix._replace(values=np.where(np.isnan(values), values, rounded.view(np.float32)))
+
+
+def multiply(a: Matrix, b: Matrix, start: Matrix | None, base_k: int) -> Matrix:
+    """start + a x b, where `start` is a row of bias or an earlier sum."""
+    if a.values.dtype == np.float32:
+        with np.errstate(all="ignore"):
+            values = a.values @ b.values
+            if start:
+                values += start.values
+    else:
+        values = _multiply_integers(a.values, b.values, start.values if start else 0, base_k)
+    rows = None if a.tags is None else a.tags.max(1, keepdims=True)
+    columns = None if b.tags is None else b.tags.max(0, keepdims=True)
+    return _tagged(values, rows, columns, start.tags if start else None)
+
+
+def _multiply_integers(a: Array, b: Array, start: Array | int, base_k: int) -> Array:
+    """BLAS is exact while every partial sum fits in the mantissa."""
+    k, total = len(b), np.asarray(start, np.float64)
+    # Only a sum that can saturate depends on how K is sliced.
+    step = k if k * _LARGEST_INT8_TERM + np.abs(total).max() <= _INT32.max else base_k
+    exact = np.float32 if step * _LARGEST_INT8_TERM <= 2**24 else np.float64
+    for first in range(0, k, step):
+        part = a[:, first : first + step].astype(exact) @ b[first : first + step].astype(exact)
+        total = np.clip(total + part, _INT32.min, _INT32.max)
+    return total.astype(np.int32)
+
+
+def _tagged(values: Array, *sources: Bytes | None) -> Matrix:
+    tags = [np.broadcast_to(each, values.shape) for each in sources if each is not None]
+    return Matrix(values, np.maximum.reduce(tags) if tags else None)
+
+
+def needs_quant(types: Signature) -> bool:
+    c = types.c.dtype
+    return c.bits == 8 if types.a.dtype.is_float else c is not dtypes.int32
+
+
+def narrow(sums: Matrix, target: DataType, words: Matrix | None, can_shift: bool) -> Matrix:
+    """Convert to C's type, by a quant word for each column if there are `words`."""
+    values = sums.values
+    if target is dtypes.int32:
+        return sums
+    if not words:
+        return sums._replace(values=numerics.convert(values, dtypes.float32, target))
+    word = words.values
+    if can_shift and values.dtype == np.int32:
+        values = values >> (((word & 0xF << 32) >> 32) + 1).astype(np.int32) * _bit(word, 36)
+    with np.errstate(all="ignore"):
+        scale = (word & _HF32_MASK).astype(np.uint32).view(np.float32)
+        scaled = values.astype(np.float32) * scale
+    if target.bits > 8:
+        values = numerics.convert(scaled, dtypes.float32, target)
+    elif target.is_float:
+        values = conversion.convert(scaled, dtypes.float32, target, _ROUNDING[target])
+    else:
+        offset = (word >> 37 & 0xFF).astype(np.int32) - 256 * _bit(word, 45)
+        low = -128 * _bit(word, 46)
+        shifted = np.rint(np.clip(np.nan_to_num(scaled), -256, 255)).astype(np.int32) + offset
+        values = np.clip(shifted, low, low + 255).astype(target.numpy)
+    return _tagged(values, sums.tags, words.tags)
+
+
+def _bit(words: Array, index: int) -> Array:
+    bits: Array = (words >> index & 1).astype(np.int32)
+    return bits

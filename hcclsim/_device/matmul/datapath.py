@@ -1,0 +1,125 @@
+"""The cube's three stages for one Matmul object: load, multiply and store."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hcclsim._data.enums import CubeFormat
+from hcclsim._device import costs
+from hcclsim._device.access import Operation
+from hcclsim._device.call import Call
+from hcclsim._device.core import Pipe
+from hcclsim._device.device import PoisonOrigin
+from hcclsim._device.matmul import arithmetic, checks
+from hcclsim._device.matmul.addressing import Geometry, Operand
+from hcclsim._device.matmul.ledger import Ledger
+from hcclsim._device.matmul.storage import Matrix, Stored
+from hcclsim._device.matmul.types import Extent, Signature
+from hcclsim._device.memory import Pointer, Space
+from hcclsim._rules import matmul as rules
+
+
+class Pipes(NamedTuple):
+    """The library orders its own stages. The kernel orders its own work against these pipes."""
+
+    load: dict[Space, Pipe]
+    multiply: Pipe
+    store: dict[Space, Pipe]
+
+
+class Datapath:
+    def __init__(self, types: Signature, pipes: Pipes) -> None:
+        self.hf32_mode: int | None = None
+        self.caches = True  # whether operands stay in L1 after this call
+        self._types = types
+        self._pipes = pipes
+        self._cached: dict[str, tuple[Stored, int, Call]] = {}
+
+    def load(
+        self, call: Call, name: str, operand: Operand, geometry: Geometry, stored: Stored | None
+    ) -> Matrix:
+        """A or B as the cube multiplies it. `stored` is None for a scalar."""
+        dtype, (m, _, k) = self._types.of(name).dtype, geometry.single
+        if m != 1 and (not stored or self._types.of(name).format is CubeFormat.VECTOR):
+            checks.refuse(call, f"a VECTOR or scalar A unless M is 1, but M is {m}")
+        if stored:
+            stored = checks.checked_input(call, name, stored, self._types)
+            matrix = self._read(call, stored)
+            self._cache(call, name, stored)
+            if geometry.is_flipped(name, operand.transposed):
+                matrix = matrix.transposed()
+        else:
+            matrix = Matrix(np.full((m, k), operand.source))
+        matrix = arithmetic.widen(matrix, dtype)
+        if self.hf32_mode is not None and dtype.bits == 32:
+            return arithmetic.to_hf32(matrix, ties_away=self.hf32_mode == 1)
+        return matrix
+
+    def load_row(self, call: Call, pointer: Pointer, length: int) -> Matrix:
+        """The bias or the quant words."""
+        row = self._read(call, Stored(pointer, 1, length, length))
+        return arithmetic.widen(row, pointer.dtype)
+
+    def _read(self, call: Call, stored: Stored) -> Matrix:
+        pipe = self._pipes.load[stored.pointer.space]
+        nbytes = stored.rows * stored.columns * stored.pointer.dtype.bits // 8
+        matrix = stored.read(call.issue(pipe, costs.copy(call.core.chip, nbytes)))
+        self._pipes.multiply.join(pipe.stamp())
+        return matrix
+
+    def _cache(self, call: Call, name: str, stored: Stored) -> None:
+        self.check_unchanged(call, name)
+        if self.caches and call.core.device.checked and stored.pointer.space is Space.GM:
+            self._cached[name] = stored, stored.checksum(), call
+
+    def check_unchanged(self, call: Call, name: str) -> None:
+        if name in self._cached:
+            stored, checksum, loaded = self._cached[name]
+            if stored.checksum() != checksum:
+                call.report(
+                    rules.MATMUL_STALE_OPERAND,
+                    f"{name} has changed in GM since it was loaded, and {call.name} may be served "
+                    "the old blocks from L1",
+                    hint=f"finish the pass first, and call set_tensor_{name.lower()} again after "
+                    "the change",
+                    also=[(loaded.source, "loaded here")],
+                )
+
+    def evict(self, *names: str) -> None:
+        for name in names:
+            self._cached.pop(name, None)
+
+    def spend(self, call: Call, extent: Extent) -> None:
+        """Account for the multiplication."""
+        duration = costs.cube(call.core.chip, *extent, self._types.a.dtype.bits)
+        call.issue(self._pipes.multiply, duration, in_order=True)
+        call.core.device.unit(Ledger).count(extent.volume)
+
+    def store(
+        self,
+        call: Call,
+        block: Matrix,
+        stored: Stored,
+        at: tuple[int, int],
+        atomic: str,
+        geometry: Geometry,
+    ) -> None:
+        """Write a block that has C's type."""
+        checks.check_output(call, stored, geometry)
+        if self._types.c.format is CubeFormat.COLUMN_MAJOR:
+            block, at = block.transposed(), at[::-1]
+        if block.values.shape[1] % geometry.output_unit:
+            is_local = stored.pointer.space is not Space.GM
+            block = block.widened(geometry.output_unit, _padding_tag(call) if is_local else 0)
+        op = self._issue_store(call, stored.pointer.space, block.values.nbytes)
+        stored.write(op, block, *at, atomic)
+
+    def _issue_store(self, call: Call, space: Space, nbytes: int) -> Operation:
+        pipe = self._pipes.store[space]
+        pipe.join(self._pipes.multiply.stamp())
+        return call.issue(pipe, costs.copy(call.core.chip, nbytes), in_order=True)
+
+
+def _padding_tag(call: Call) -> int:
+    hint = "move only the valid columns, with data_copy_pad"
+    return call.core.device.poison_tag(PoisonOrigin("Matmul's padding", hint, call.source))

@@ -1,0 +1,46 @@
+"""The cube cores of a mixed kernel, which serve Matmul to their vector cores.
+
+A cube core serves its two vector cores in whichever order they come, so nothing may rely on that
+order. Each client's work therefore has a pipe of its own for causality, and shares only the cube
+core's time.
+"""
+
+from hcclsim._device.call import Call
+from hcclsim._device.core import Core, LeaveKernel, Pipe, Unit
+from hcclsim._device.device import Device
+from hcclsim._device.kernel_types import CoreKind
+from hcclsim._diagnostics.deadlock import Waiting
+from hcclsim._engine.scheduler import Condition
+
+
+class CubeServers(Unit[Device]):
+    def __init__(self, owner: Device) -> None:
+        super().__init__(owner)
+        self._serving: dict[int, Core] = {}  # by block
+        self._started = Condition(owner.scheduler)
+        self._pipes: dict[int, Pipe] = {}
+
+    def serve(self, call: Call) -> None:
+        """REGIST_MATMUL_OBJ on a cube core, which never runs the code after it."""
+        device, block = self.owner, call.core.block
+        self._serving[block] = call.core
+        self._started.notify()
+        clients = device.core_names(CoreKind.AIV, block)
+
+        def busy() -> list[str]:
+            return [name for name in clients if name not in device.left]
+
+        device.departures.wait(lambda: not busy(), Waiting(call.name, call.source, busy, idle=True))
+        raise LeaveKernel
+
+    def server(self, call: Call) -> Core:
+        block = call.core.block
+        hint = "the cube core must reach register_matmul too, so do not guard that call"
+        why = Waiting(call.name, call.source, lambda: [f"AIC {block}"], hint)
+        self._started.wait(lambda: block in self._serving, why)
+        return self._serving[block]
+
+    def pipe_for(self, client: Core) -> Pipe:
+        if client.scalar.slot not in self._pipes:
+            self._pipes[client.scalar.slot] = self.owner.new_pipe("its cube core")
+        return self._pipes[client.scalar.slot]
