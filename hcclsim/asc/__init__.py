@@ -27,14 +27,18 @@ from hcclsim._data.dtypes import (
     uint64,
 )
 from hcclsim._data.enums import (
+    CMPMODE,
+    SELMODE,
     CubeFormat,
     HardEvent,
     Hardware,
     IterateOrder,
     KernelType,
     LayoutMode,
+    MemDsbT,
     PaddingMode,
     PipeID,
+    RoundMode,
     TPosition,
 )
 from hcclsim._data.hccl import (
@@ -63,6 +67,35 @@ from hcclsim._device.matmul.types import (
     get_mdl_config,
     get_normal_config,
 )
+from hcclsim.asc._arithmetic import (
+    abs,
+    add,
+    add_relu,
+    adds,
+    axpy,
+    bitwise_and,
+    bitwise_not,
+    bitwise_or,
+    div,
+    exp,
+    fused_mul_add,
+    leaky_relu,
+    ln,
+    max,
+    maxs,
+    min,
+    mins,
+    mul,
+    mul_add_dst,
+    mul_add_relu,
+    muls,
+    reciprocal,
+    relu,
+    rsqrt,
+    sqrt,
+    sub,
+    sub_relu,
+)
 from hcclsim.asc._copies import (
     DataCopyExtParams,
     DataCopyPadExtParams,
@@ -80,12 +113,17 @@ from hcclsim.asc._copies import (
 )
 from hcclsim.asc._hccl import Hccl, get_hccl_context, set_hccl_context
 from hcclsim.asc._kernel import ConstExpr, jit
+from hcclsim.asc._lacking import lacking as _lacking
 from hcclsim.asc._matmul import Matmul, register_matmul
 from hcclsim.asc._queues import TSCM, LocalMemAllocator, TBuf, TPipe, TQue, TQueBind, get_tpipe_ptr
 from hcclsim.asc._sync import (
+    Mutex,
+    alloc_mutex_id,
     cross_core_set_flag,
     cross_core_wait_flag,
+    data_sync_barrier,
     pipe_barrier,
+    release_mutex_id,
     set_flag,
     sync_all,
     wait_flag,
@@ -102,9 +140,24 @@ from hcclsim.asc._system import (
     get_task_ratio,
 )
 from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, LocalTensor
-from hcclsim.asc._vector import duplicate
+from hcclsim.asc._vector import (
+    brcb,
+    cast,
+    compare,
+    compare_scalar,
+    duplicate,
+    get_ctrl_spr,
+    reduce_max,
+    reduce_min,
+    reduce_sum,
+    select,
+    set_ctrl_spr,
+    set_deq_scale,
+)
+from hcclsim.asc._vector_forms import BinaryRepeatParams, BrcbRepeatParams, UnaryRepeatParams
 
 half, float_, double, int_ = float16, float32, float64, int32
+compares = compare_scalar  # the newer name
 
 __all__ = [name for name in dir() if not name.startswith("_")]
-__getattr__ = _missing_names(__name__, __all__)
+__getattr__ = _missing_names(__name__, __all__, _lacking)
