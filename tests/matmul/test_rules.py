@@ -236,7 +236,16 @@ host_case(MISMATCH, "isBias is 0", "pass", "TYPES += [HALF]", "> mm.set_bias(bia
 case(MISMATCH, "a tensor in UB", "! mm.set_tensor_a(ub(asc.float16, 1024))", path=MIXED)
 HOST = "host-kernel-mismatch"
 host_case(HOST, "C as float32 ND in GM", "TOLD = HALF, HALF, FLOAT", "pass", severity="warning")
-case(HOST, "but the kernel uses MDL", "  (tiler := tiler_for(TYPES, (48, 32, 80))).set_matmul_config_params(0)", "+ tiler.set_matmul_config_params(1)", "  norm, CONFIG = filled(tiler), dict(do_multi_data_load=True)", "  ---", "> mm.init(norm)", severity="warning")
+case(
+    HOST,
+    "but the kernel uses MDL",
+    "  (tiler := tiler_for(TYPES, (48, 32, 80))).set_matmul_config_params(0)",
+    "+ tiler.set_matmul_config_params(1)",
+    "  norm, CONFIG = filled(tiler), dict(do_multi_data_load=True)",
+    "  ---",
+    "> mm.init(norm)",
+    severity="warning",
+)
 case(HOST, "DequantType is not TENSOR", "! mm.set_quant_vector(bias.reinterpret_cast(asc.uint64))")
 
 LIMIT = "cube-tiling-limit"
