@@ -214,6 +214,8 @@ def _issue(
     if pipe is None:
         words = f"from {src.space.name} to {dst.space.name}"
         if path in _NOT_MODELLED:
+            if dst.space is Space.UB:
+                call.require_chip(lambda chip: chip._is_950, f"{call.name} {words}")
             raise UsageError(f"hcclsim does not model {call.name} {words}")
         hint = "copy through UB" if path == (Space.GM, Space.GM) else "check the two positions"
         call.report(UNSUPPORTED, f"{call.name} has no path {words}", hint)
