@@ -38,7 +38,9 @@ def adopted(far: Far, time: int, rank: int, launch: int, known: Clock) -> Stamp:
     """The reverse. Others may know of this rank's own launch more than the receiver does."""
     own_launch, own = far.get(rank, (-1, None))
     others = {peer: entry for peer, entry in far.items() if peer != rank}
-    return Stamp(time, own if own is not None and own_launch == launch else known, others or NOTHING_FAR)
+    return Stamp(
+        time, own if own is not None and own_launch == launch else known, others or NOTHING_FAR
+    )
 
 
 def lasting_epoch(launch: int, epoch: int) -> int:

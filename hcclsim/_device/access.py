@@ -72,7 +72,17 @@ class Port(Protocol):
 class Operation:
     """One instruction on one pipe. Make its accesses before anything else is issued there."""
 
-    __slots__ = ("core", "device", "epoch", "name", "pipe", "saw_old_bytes", "source", "stamp")
+    __slots__ = (
+        "core",
+        "device",
+        "epoch",
+        "name",
+        "pipe",
+        "saw_old_bytes",
+        "source",
+        "stamp",
+        "stored_at",
+    )
 
     def __init__(
         self, device: "Device", core: Core | None, pipe: Pipe, name: str, source: Source
@@ -84,6 +94,7 @@ class Operation:
         self.source = source
         self.stamp: Stamp | None = None  # of a write that may be a flag, for whoever sees it
         self.saw_old_bytes = False  # it read from before a write that nothing orders it after
+        self.stored_at = 0  # for a store through the data cache, the epoch at which it was made
         pipe.issued = self.epoch = pipe.issued + 1
 
     def part(self, name: str, source: Source) -> "Operation":
@@ -105,7 +116,9 @@ class Operation:
         watch = polling.watch(self, memory, extent)
         is_repeat = bool(watch and watch.is_repeat)
         if memory.port:
-            data = memory.port.visit(self, Visit(Mode.READ, pointer.offset, runs, is_repeat=is_repeat))
+            data = memory.port.visit(
+                self, Visit(Mode.READ, pointer.offset, runs, is_repeat=is_repeat)
+            )
         else:
             data = view(pointer, *runs).data
             self.track(Mode.READ, memory, extent, is_repeat)
@@ -214,10 +227,19 @@ class Operation:
             self.stamp = pipe.stamp()
             memory.journal = memory.journal or signals.Journal(memory, forgets_stamps=True)
             memory.journal.note(access)
-        for rival in memory.history.races(access, pipe.known):
+        if is_repeat and self.core and memory.journal and memory.history.races(access, pipe.known):
+            for write in memory.journal.next_unseen(extent, pipe.known):
+                pipe.join(write.detail.stamp)
+                self.core.scalar.join(write.detail.stamp)
+        for rival in () if self.is_write_back else memory.history.races(access, pipe.known):
             if not self._compiler_orders(rival.detail):
-                polling.settle(memory, rival, access, is_repeat)
+                polling.settle(memory, rival, access)
         memory.history.record(access)
+
+    @property
+    def is_write_back(self) -> bool:
+        """Whatever it could race with has met the store that it completes."""
+        return bool(self.stored_at) and self.epoch != signals.UNFLUSHED
 
     @property
     def follows_own_pipes(self) -> bool:

@@ -30,7 +30,7 @@ class _Line:
     data: Bytes
     filled_by: Source
     known: Clock  # when it was filled
-    stores: dict[tuple[int, int], Call] = field(default_factory=dict)  # by start and end
+    stores: dict[tuple[int, int], Operation] = field(default_factory=dict)  # by start and end
 
 
 class DataCache(Unit[Core]):
@@ -53,25 +53,25 @@ class DataCache(Unit[Core]):
         elif line.data[part].tobytes() != actual.tobytes():
             op.report(
                 rules.STALE_CACHE_LINE,
-                f"{op.name} returns an old value of "
-                f"{span(pointer.memory, pointer.offset, pointer.offset + size)} from the data cache",
+                f"{op.name} returns an old, cached value of "
+                f"{span(pointer.memory, pointer.offset, pointer.offset + size)}",
                 hint="call data_cache_clean_and_invalid on the line before reading it again",
                 also=[(line.filled_by, "the line was cached here")],
             )
         return line.data[part].copy()
 
-    def store(self, call: Call, op: Operation, pointer: Pointer, value: Bytes) -> None:
+    def store(self, op: Operation, pointer: Pointer, value: Bytes) -> None:
         memory, extent = pointer.memory, Box(pointer.offset, value.size)
         op.check(Mode.WRITE, pointer, extent)
         line = self._line(op, pointer)
-        op.epoch = signals.UNFLUSHED  # so whatever else touches these bytes is reported
+        op.stored_at, op.epoch = op.epoch, signals.UNFLUSHED  # so any other access is reported
         if memory.port:
             memory.port.visit(op, Visit(Mode.WRITE, pointer.offset, Runs(value.size)))
         else:
             op.track(Mode.WRITE, memory, extent)
         at = pointer.address - line.start.address
         line.data[at : at + value.size] = value[: line.data.size - at]
-        line.stores[at, at + value.size] = call
+        line.stores[at, at + value.size] = op
 
     def clean_and_invalidate(self, pointer: Pointer | None) -> None:
         """One line, or with None all of them."""
@@ -98,7 +98,8 @@ class DataCache(Unit[Core]):
 
     def _write_back(self, line: _Line) -> None:
         memory, start = line.start.memory, line.start.offset
-        call = next(iter(line.stores.values()))
+        oldest = next(iter(line.stores.values()))
+        call = Call(oldest.name, self.owner, oldest.source)
         op = call.issue(PipeID.PIPE_S)
         overwritten = _untracked(op, memory, start, line.data.size) != line.as_filled
         for first, end in line.stores:
@@ -106,13 +107,15 @@ class DataCache(Unit[Core]):
         if (rivals := self._other_writers(line)) or overwritten.any():
             call.report(
                 rules.CACHE_LINE_CLASH,
-                f"{self.owner.name} writes back all of {span(memory, start, start + line.data.size)}"
-                ", and can undo another write to that cache line",
+                f"{self.owner.name} can undo another write when it writes back the cache line at "
+                f"{span(memory, start, start + line.data.size)}",
                 hint="give each core whole 64-byte lines, or write through UB with DataCopyPad",
                 also=rivals[:1],
             )
         for (first, end), store in line.stores.items():
-            op.part(store.name, store.source).write(line.start.shift(first), Region(line.data[first:end]))
+            part = op.part(store.name, store.source)
+            part.stored_at = store.stored_at
+            part.write(line.start.shift(first), Region(line.data[first:end]), align=1)
         if overwritten.any():
             _untracked(op, memory, start, line.data.size, line.data)
 
@@ -124,7 +127,9 @@ class DataCache(Unit[Core]):
         return [(op.source, "the other write") for op in rivals if op.pipe is not self.owner.scalar]
 
 
-def _untracked(op: Operation, memory: Memory, start: int, size: int, data: Bytes | None = None) -> Bytes:
+def _untracked(
+    op: Operation, memory: Memory, start: int, size: int, data: Bytes | None = None
+) -> Bytes:
     """The rest of a line, which the program never asked to read or to write."""
     if memory.port:
         mode = Mode.READ if data is None else Mode.WRITE

@@ -8,7 +8,6 @@ from hcclsim._data.dtypes import Bytes
 from hcclsim._data.enums import HardEvent, PipeID
 from hcclsim._device.kernel_types import CoreKind
 from hcclsim._device.memory import Buffer, Memory, Pointer, span
-from hcclsim._device.signals import UNFLUSHED
 from hcclsim._diagnostics.wording import counted
 from hcclsim._engine.boxes import Box, first_overlap
 from hcclsim._engine.history import Access, Mode
@@ -102,7 +101,7 @@ def race(memory: Memory, earlier: Access, later: Access) -> None:
     where = span(memory, overlap[0] - memory.origin, overlap[1] - memory.origin)
     first: Operation = earlier.detail
     second: Operation = later.detail
-    if first.epoch == UNFLUSHED:
+    if 0 < first.stored_at <= second.pipe.known.item(first.pipe.slot):
         reader = f"{second.core.name if second.core else second.pipe.name} {VERBS[later.mode]}"
         notes = [(first.source, "stored in the cache"), (second.source, PARTICIPLES[later.mode])]
         assert first.core
@@ -126,7 +125,7 @@ def race(memory: Memory, earlier: Access, later: Access) -> None:
 
 
 def unflushed(access: str, where: str, writer: str) -> str:
-    return f"{access} {where}, which {writer} has stored in its data cache and never flushed"
+    return f"{access} {where}, which {writer} has stored in its data cache but not flushed by then"
 
 
 def describe(access: Access) -> str:

@@ -26,7 +26,9 @@ def loop_around(source: Source) -> Loop:
         loops = _loops(file)
         if loops is None:  # with no source to read, assume the most
             return Loop.OPEN
-        inside = (each for first, last, each in loops if code.co_firstlineno <= first <= line <= last)
+        inside = (
+            each for first, last, each in loops if code.co_firstlineno <= first <= line <= last
+        )
         kind = max(kind, *inside, Loop.FIXED)
     return kind
 

@@ -149,21 +149,16 @@ def watch(op: "Operation", memory: Memory, extent: Box) -> Watch | None:
     return watches.by_read[key]
 
 
-def settle(memory: Memory, earlier: Access, later: Access, is_repeat: bool) -> None:
+def settle(memory: Memory, earlier: Access, later: Access) -> None:
     """Decide what two accesses are that conflict, and that nothing orders."""
     read, write = (later, earlier) if later.mode is Mode.READ else (earlier, later)
     reader: Operation = read.detail
-    flag = write.detail.stamp
     report = partial(hazards.race, memory, earlier, later)
     is_small_read = read.mode is Mode.READ and signals.size(read.box) <= signals.POLL_BYTES
-    if not (is_small_read and flag and reader.core):
+    if not (is_small_read and write.detail.stamp and reader.core):
         report()
         return
     if read is later and write.epoch != signals.UNFLUSHED:
-        if is_repeat:
-            reader.pipe.join(flag)
-            reader.core.scalar.join(flag)
-            return
         reader.saw_old_bytes = True
     pollers = reader.device.unit(Pollers)
     if loop := pollers.loop_around(reader.source):

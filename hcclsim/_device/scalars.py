@@ -9,9 +9,9 @@ from hcclsim._device import costs
 from hcclsim._device.access import Operation, Region
 from hcclsim._device.call import Call
 from hcclsim._device.data_cache import DataCache
+from hcclsim._device.kernel_types import CoreKind
 from hcclsim._device.memory import Pointer, Space
 from hcclsim._rules.job import UNSUPPORTED
-from hcclsim._device.kernel_types import CoreKind
 
 _GM_CYCLES = 100
 
@@ -30,7 +30,7 @@ def load_scalar(call: Call, pointer: Pointer, cached: bool = True) -> Array:
 def store_scalar(call: Call, pointer: Pointer, value: Array, cached: bool = True) -> None:
     op, data = _issue(call, pointer), value.view(np.uint8)
     if cached and pointer.space is Space.GM:
-        call.core.unit(DataCache).store(call, op, pointer, data)
+        call.core.unit(DataCache).store(op, pointer, data)
     else:
         op.write(pointer, Region(data), align=data.size)
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from hcclsim._data.dtypes import Bytes
 from hcclsim._device.memory import Memory
-from hcclsim._engine.boxes import Box
-from hcclsim._engine.history import Access, Knowledge
+from hcclsim._engine.boxes import Box, first_overlap
+from hcclsim._engine.history import Access, Knowledge, Mode
 
 FLAG_BYTES = 64  # the most that a write outside a window may have, to count as a flag
 POLL_BYTES = 16 << 10  # the most that a polling read may have
@@ -39,7 +39,9 @@ class Journal:
         start, length, rows, pitch = write.box
         if write.epoch == UNFLUSHED or size(write.box) > _MAX_BYTES:
             return
-        old: Bytes = np.ndarray((rows, length), np.uint8, self._data, start - self._origin, (pitch, 1))
+        old: Bytes = np.ndarray(
+            (rows, length), np.uint8, self._data, start - self._origin, (pitch, 1)
+        )
         self._entries.append((write, old.copy()))
         self._bytes += old.size
         while len(self._entries) > _MAX_ENTRIES or self._bytes > _MAX_BYTES:
@@ -47,6 +49,20 @@ class Journal:
             self._bytes -= old.size
             if self._forgets_stamps:
                 oldest.detail.stamp = None
+
+    def next_unseen(self, extent: Box, known: Knowledge) -> list[Access]:
+        """The writes that a poll sees next: one step of each flag, so that none is skipped.
+
+        Otherwise a poller would be ordered after a writer that has run ahead, hiding its races.
+        """
+        revealed, stepped = [], set()
+        for write, _ in self._entries:
+            if known.item(write.slot) < write.epoch and first_overlap(write.box, extent):
+                flag = write.box, write.slot if write.mode is Mode.UPDATE else None
+                if flag not in stepped:
+                    stepped.add(flag)
+                    revealed.append(write)
+        return revealed
 
     def rewind(self, data: Bytes, start: int, pitch: int, known: Knowledge) -> Bytes:
         """`data`, which was read from `start`, without the writes that `known` does not cover."""

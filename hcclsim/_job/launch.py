@@ -1,6 +1,5 @@
 """Runs one kernel on this rank's device."""
 
-import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -12,7 +11,7 @@ from hcclsim._data.hccl import MAX_GROUPS
 from hcclsim._data.usage import UsageError, describe, integer
 from hcclsim._device.device import Device
 from hcclsim._diagnostics.diagnostic import Diagnostic
-from hcclsim._diagnostics.errors import Abort, SimulationError
+from hcclsim._diagnostics.errors import SimulationError
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 from hcclsim._engine.scheduler import Scheduler
 from hcclsim._job.context import current
@@ -97,6 +96,8 @@ def _domains(groups: Any) -> list[Domain]:
         require_current(group)
     # One group may be given twice, and then has two streams.
     return [
-        Domain(group._stream(f"kernel{listed[:at].count(group)}", 2 * at), group.name, group._number)
+        Domain(
+            group._stream(f"kernel{listed[:at].count(group)}", 2 * at), group.name, group._number
+        )
         for at, group in enumerate(listed)
     ]

@@ -56,6 +56,7 @@ from hcclsim._data.hccl import (
     HcclServerType,
     Mc2CcTiling,
     Mc2InitTiling,
+    ScopeType,
 )
 from hcclsim._data.structs import Struct, offsetof
 from hcclsim._data.usage import missing_names as _missing_names
@@ -95,6 +96,13 @@ from hcclsim.asc._arithmetic import (
     sqrt,
     sub,
     sub_relu,
+)
+from hcclsim.asc._cache import (
+    CacheLine,
+    DcciDst,
+    data_cache_clean_and_invalid,
+    read_gm_by_pass_dcache,
+    write_gm_by_pass_dcache,
 )
 from hcclsim.asc._copies import (
     DataCopyExtParams,

@@ -6,11 +6,11 @@ from typing import Any
 from hcclsim._comm.hccl import iterate, operations, prepares
 from hcclsim._comm.hccl.client import Client
 from hcclsim._comm.hccl.connect import connect
+from hcclsim._comm.hccl.contexts import CoreContexts
 from hcclsim._comm.hccl.queue_mode import QueueClient
+from hcclsim._comm.hccl.requests import Arguments
 from hcclsim._comm.hccl.tiling import Blob, Slots
 from hcclsim._comm.hccl.writes import WriteArguments
-from hcclsim._comm.hccl.contexts import CoreContexts
-from hcclsim._comm.hccl.requests import Arguments
 from hcclsim._data.hccl import (
     DEFAULT_CFG,
     HCCL_FAILED,
@@ -76,12 +76,12 @@ class Hccl:
         )
 
     def init(self, context: Address, init_tiling: Struct | Address = None) -> None:
-        """Init (deprecated). With a tiling it pairs with `set_cc_tiling`; without, it needs none."""
+        """Init (deprecated). It pairs with `set_cc_tiling`, unless it is given no tiling."""
         call = Call.begin("Init")
         if call.core.chip._is_950 and self._server_type is HcclServerType.HCCL_SERVER_TYPE_AICPU:
             call.report(
                 rules.DEPRECATED_INIT,
-                "on the 950, Init does nothing with the AI CPU server; it is simulated all the same",
+                "on the 950, Init does nothing with the AI CPU server; here it works all the same",
                 hint="use init_v2 and set_cc_tiling_v2",
             )
         self._connect(call, context, _blob(init_tiling, "Init's tiling"))
@@ -263,7 +263,7 @@ class Hccl:
         *,
         sync: bool = True,
     ) -> int:
-        """Iterate<sync>: fill `seq_slices` with a fine-grained AlltoAllV's next ranks; 0 at the end.
+        """Iterate<sync>: fill `seq_slices` with a fine-grained AlltoAllV's next ranks, or give 0.
 
         With `sync`, they are the ranks whose blocks have arrived; without, those to produce for.
         """
@@ -275,10 +275,12 @@ class Hccl:
         return iterate.iterate(client, call, handle, seq_slices, length, sync) if client else -1
 
     def inter_hccl_group_sync(self, src_group_id: int, src_handle_id: int) -> None:
-        """InterHcclGroupSync: later tasks start only once that handle of the other context has ended."""
+        """InterHcclGroupSync: later tasks wait for that handle of the other context."""
         call, client = self._begin("InterHcclGroupSync")
         if client:
-            client.group_sync(call, integer(src_group_id, "a group id"), integer(src_handle_id, "a handle"))
+            client.group_sync(
+                call, integer(src_group_id, "a group id"), integer(src_handle_id, "a handle")
+            )
 
     def queue_barrier(self, queue_id: int, *, scope: ScopeType = ScopeType.ALL) -> None:
         """QueueBarrier<scope>: hold this core's queue until every queue has reached its barrier."""

@@ -328,7 +328,9 @@ class Client:
 def _compare(wait: Call, own: Task, posted: Task) -> None:
     if own is posted or own.arguments == posted.arguments:
         return
-    ours, theirs = (f"{task.name} with {counted(task.turn_count, 'turn')}" for task in (own, posted))
+    ours, theirs = (
+        f"{task.name} with {counted(task.turn_count, 'turn')}" for task in (own, posted)
+    )
     core, worker = wait.core.name, posted.prepare.core.name
     own.prepare.report(
         rules.CORES_DISAGREE,

@@ -31,7 +31,9 @@ class Contexts(Unit[Device]):
 
     def server_at(self, context: Pointer) -> Server | None:
         addresses = [self.address(index) for index in range(len(self.domains))]
-        matches = (i for i, each in enumerate(addresses) if each and each.address == context.address)
+        matches = (
+            i for i, each in enumerate(addresses) if each and each.address == context.address
+        )
         return self.server(next(matches, -1))
 
     def server(self, index: int) -> Server | None:

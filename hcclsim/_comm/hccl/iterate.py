@@ -24,7 +24,9 @@ def iterate(
         )
         return HCCL_FAILED
     if length != task.turns_per_call:
-        message = f"Iterate asks for {length} steps at a time, but stepSize is {task.turns_per_call}"
+        message = (
+            f"Iterate asks for {length} steps at a time, but stepSize is {task.turns_per_call}"
+        )
         call.report(rules.BAD_STEPS, message, hint="make the two equal")
     if handle.cursor >= task.turn_count:
         return 0

@@ -60,7 +60,7 @@ def _exchange_task(client: Client, call: Call, request: Request, entry: Entry) -
     if entry.text("alg_config") != _PAIRWISE or client.size % step:
         call.report(
             rules.BAD_STEPS,
-            f"stepSize {step} must divide the {client.size} ranks, and needs algConfig {_PAIRWISE!r}",
+            f"stepSize {step} must divide the {client.size} ranks, with algConfig {_PAIRWISE!r}",
             also=[(entry.set_by.source, "the tiling is selected here")],
         )
     steps = client.size * request.repeat
@@ -89,7 +89,9 @@ def batch_write(client: Client, call: Call, records: Pointer | None, items: int,
     return client.prepare(BatchWrite(call, entry.offset, "fullmesh", 1, arguments), commit=True)
 
 
-def all_to_all_v_write(client: Client, call: Call, given: WriteArguments | None, commit: bool) -> int:
+def all_to_all_v_write(
+    client: Client, call: Call, given: WriteArguments | None, commit: bool
+) -> int:
     client.require_ccu(call)
     entry = client.capture(call, HcclCMDType.HCCL_CMD_HALF_ALLTOALLV)
     if entry and not given:

@@ -25,7 +25,7 @@ class _Queues(Unit[Device]):
 
     def post(self, client: "QueueClient", queue: int, work: Turn | Call) -> None:
         server, header = client.server, client.slots.header
-        count = header.queue_num * header.comm_block_num
+        count = int(header.queue_num) * int(header.comm_block_num)
         backlogs = self._backlogs.setdefault(client.session, [deque() for _ in range(count)])
         backlogs[queue].append(work)
         pipes = [self._pipe(server, number) for number in range(count)]

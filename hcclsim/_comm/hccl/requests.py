@@ -11,7 +11,7 @@ from hcclsim._data import dtypes
 from hcclsim._data.chips import Chip, chips_where
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import PipeID
-from hcclsim._data.hccl import ELEMENT_TYPES, HcclDataType, HcclReduceOp
+from hcclsim._data.hccl import ELEMENT_TYPES, HcclReduceOp
 from hcclsim._device.call import Call
 from hcclsim._device.memory import Pointer
 from hcclsim._diagnostics.wording import series

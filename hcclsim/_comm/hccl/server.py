@@ -2,7 +2,7 @@
 
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -92,7 +92,9 @@ class Server:
 
     def window(self, rank: int, is_output: bool) -> Pointer:
         domain = self.domain
-        return self.windows.pointer(domain.number, domain.name, self.stream.members, rank, is_output)
+        return self.windows.pointer(
+            domain.number, domain.name, self.stream.members, rank, is_output
+        )
 
     def enqueue(self, *work: Turn | GroupSync) -> None:
         self.held.extend(work)
@@ -206,7 +208,7 @@ class Server:
     def _log(self, turn: Turn, start: int, end: int) -> None:
         """Debug modes 2, 3 and 4 log messages, buffers and times."""
         times = f"{start / PICOSECONDS_PER_US:.2f} to {end / PICOSECONDS_PER_US:.2f} us"
-        details = {
+        details: dict[int, Callable[[], str]] = {
             2: lambda: f"{turn.task.algorithm}, tiling at offset {turn.task.tiling_offset}",
             3: turn.task.describe_buffers,
             4: lambda: f"from {times} (uncalibrated)",
@@ -221,4 +223,6 @@ class Server:
             return Waiting("its empty queue", source, lambda: worker, idle=True)
         if isinstance(work := self.held[0], GroupSync):
             return Waiting(str(work), work.call.source, lambda: [work.source.name], idle=True)
-        return Waiting(f"{work}, not yet committed", work.task.prepare.source, lambda: worker, idle=True)
+        return Waiting(
+            f"{work}, not yet committed", work.task.prepare.source, lambda: worker, idle=True
+        )

@@ -61,7 +61,9 @@ class Slots:
     def __init__(self, call: Call, tiling: Blob | None) -> None:
         self._init = call
         self._has_slots = tiling is not None
-        self._holder, self._base, self._bytes = _locate(tiling) if tiling is not None else (None, 0, b"")
+        self._holder, self._base, self._bytes = (
+            _locate(tiling) if tiling is not None else (None, 0, b"")
+        )
         self._slots: dict[int, Entry] = {}
         self.header = Mc2InitTiling.unpack(_padded(self._bytes, Mc2InitTiling.sizeof()))
         self.sound = self.header.version == INIT_TILING_VERSION or not self._has_slots
@@ -96,8 +98,8 @@ class Slots:
         if self._init.name != init or not self._has_slots:
             call.report(
                 rules.BAD_HCCL_INIT,
-                f"{call.name} fails, because the object was not initialised by {init} with a tiling",
-                hint="pair init_v2 with set_cc_tiling_v2, or init(context, tiling) with set_cc_tiling",
+                f"{call.name} fails: the object was not initialised by {init} with a tiling",
+                hint="pair init_v2 with set_cc_tiling_v2, or init(ctx, tiling) with set_cc_tiling",
                 also=[(self._init.source, "initialised here")],
             )
             self.sound = False

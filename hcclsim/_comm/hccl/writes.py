@@ -61,7 +61,7 @@ class BatchWrite(Task):
                 self.prepare.report(
                     BAD_BATCH_WRITE,
                     f"BatchWrite's record {number} is wrong: {fault or 'its type is not 0'}",
-                    hint="write int(address) into each record, and flush the records before the call",
+                    hint="write int(address) into each record, and flush the records first",
                 )
                 continue
             assert source
@@ -117,7 +117,10 @@ class AlltoAllvWrite(Task):
         # Each die sends one half. Arrays that only have room for one entry a rank are whole.
         halves = 2 if min(given.offsets.room, given.sizes.room) >= 2 * size * uint64.sizeof() else 1
         offsets, sizes = (
-            op.read(array.cast(uint64), halves * size * 8).typed(uint64).reshape(halves, size).T.tolist()
+            op.read(array.cast(uint64), halves * size * 8)
+            .typed(uint64)
+            .reshape(halves, size)
+            .T.tolist()
             for array in (given.offsets, given.sizes)
         )
         sizes[meeting.rank] = [given.local_size]

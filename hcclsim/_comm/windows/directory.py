@@ -4,7 +4,7 @@ import functools
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,6 @@ from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.dtypes import Bytes
 from hcclsim._data.usage import UsageError
-from hcclsim._device import signals
 from hcclsim._device.access import Operation, Runs, Visit
 from hcclsim._device.device import Device
 from hcclsim._device.memory import Memory, Pointer, Space
@@ -43,13 +42,18 @@ class Place(NamedTuple):
 
     @property
     def address(self) -> int:
-        return _FIRST_ADDRESS + ((self.group * _MAX_RANKS + self.owner) * 2 + self.is_output) * _SPACING
+        return (
+            _FIRST_ADDRESS
+            + ((self.group * _MAX_RANKS + self.owner) * 2 + self.is_output) * _SPACING
+        )
 
 
 def window_size() -> int:
     text = os.environ.get("HCCL_BUFFSIZE", "").strip() or str(_DEFAULT_MB)
     if not (text.isascii() and text.isdigit() and 1 <= int(text) <= _MAX_MB):
-        raise UsageError(f"HCCL_BUFFSIZE must be a whole number of MB from 1 to {_MAX_MB}, not {text!r}")
+        raise UsageError(
+            f"HCCL_BUFFSIZE must be a whole number of MB from 1 to {_MAX_MB}, not {text!r}"
+        )
     return int(text) * _MB
 
 
@@ -75,14 +79,21 @@ class Windows:
             self.device, self.far = None, device.far
             self.launch += 1
 
-    def pointer(self, group: int, name: str, members: Sequence[int], rank: int, is_output: bool) -> Pointer:
-        title = f"rank {rank}'s {'output' if is_output else 'input'} window" + f" in {name!r}" * bool(group)
+    def pointer(
+        self, group: int, name: str, members: Sequence[int], rank: int, is_output: bool
+    ) -> Pointer:
+        title = (
+            f"rank {rank}'s {'output' if is_output else 'input'} window"
+            + f" in {name!r}" * bool(group)
+        )
         place = Place(group, members[rank], is_output, title)
         if place not in self._memories:
             if place.owner == self._rank:
                 memory = self._home(place).memory
             else:  # only its size is of use here
-                nothing = np.lib.stride_tricks.as_strided(np.zeros(1, np.uint8), (window_size(),), (0,))
+                nothing = np.lib.stride_tricks.as_strided(
+                    np.zeros(1, np.uint8), (window_size(),), (0,)
+                )
                 memory = Memory(title, Space.GM, nothing, None, place.address)
             memory.port = _Port(self, place, place.owner != self._rank, len(members) > 1)
             self._memories[place] = memory
@@ -141,6 +152,7 @@ class Windows:
             pipe=pipe.name,
             slot=pipe.slot,
             epoch=op.epoch,
+            stored_at=op.stored_at,
             drained=pipe.known.item(pipe.slot),
             call=op.name,
             site=site(op.source),

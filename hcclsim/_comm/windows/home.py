@@ -1,6 +1,8 @@
 """A window on the rank that owns it: its bytes, and the history of every rank's accesses."""
 
+import functools
 import mmap
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,6 +14,7 @@ from hcclsim._device import signals
 from hcclsim._device.access import Visit, deposit, view
 from hcclsim._device.memory import Memory, Pointer, Space
 from hcclsim._diagnostics.diagnostic import Diagnostic, Site
+from hcclsim._engine.clock import merge_far
 from hcclsim._engine.history import Access, History, Mode
 
 _MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
@@ -47,32 +50,40 @@ class Home:
             extent = visit.runs.at(self.memory.origin + visit.offset)
             epoch = lasting_epoch(who.launch, who.epoch)
             access = Access(visit.mode, extent, (who.rank, who.slot), epoch, who)
-            for rival in self._history.races(access, known):
-                self._settle(rival, access, visit.is_repeat, outcome)
+            is_write_back = who.stored_at and epoch != signals.UNFLUSHED
+            rivals = [] if is_write_back else self._history.races(access, known)
+            if visit.is_repeat and rivals:
+                flushed = [rival for rival in rivals if rival.epoch != signals.UNFLUSHED]
+                outcome.seen = [
+                    w.detail for w in self._journal.next_unseen(extent, known) or flushed
+                ]
+                known = _Before(who, outcome.seen)
+                rivals = self._history.races(access, known)
+            for rival in rivals:
+                self._settle(rival, access, outcome)
             self._history.record(access)
             if visit.mode is not Mode.READ:
                 self._journal.note(access)
         if visit.data is not None:
             deposit(target, visit.data, visit.combine)
         elif outcome.saw_old_bytes:
+            known = _Before(who, outcome.seen)
             start = self.memory.origin + visit.offset
             outcome.data = self._journal.rewind(target, start, visit.runs.pitch, known)
         elif visit.mode is Mode.READ:
             outcome.data = target
         return outcome
 
-    def _settle(self, earlier: Access, later: Access, is_repeat: bool, outcome: Outcome) -> None:
+    def _settle(self, earlier: Access, later: Access, outcome: Outcome) -> None:
         first: Witness = earlier.detail
         second: Witness = later.detail
-        if first.is_same_core(second) and (second.follows_own_pipes or first.is_scalar and second.is_scalar):
+        is_own_cache = first.is_scalar and second.is_scalar
+        if first.is_same_core(second) and (second.follows_own_pipes or is_own_cache):
             outcome.seen.append(first)
             return
         read = later if later.mode is Mode.READ else earlier
         is_small_read = read.mode is Mode.READ and signals.size(read.box) <= signals.POLL_BYTES
         if is_small_read and read is later and earlier.epoch != signals.UNFLUSHED:
-            if is_repeat:
-                outcome.seen.append(first)
-                return
             outcome.saw_old_bytes = True
         if not (is_small_read and read.detail.loop):
             outcome.races.append(race(self.memory, earlier, later))
@@ -83,8 +94,8 @@ class Home:
 class _Before(JobClock):
     """What an access comes after. A witness's own clock includes the access, for its readers."""
 
-    def __init__(self, who: Witness) -> None:
-        super().__init__(who.far)
+    def __init__(self, who: Witness, seen: Sequence[Witness] = ()) -> None:
+        super().__init__(functools.reduce(merge_far, (write.far for write in seen), who.far))
         self._slot, self._epoch = (who.rank, who.slot), lasting_epoch(who.launch, who.drained)
 
     def item(self, slot: tuple[int, int]) -> int:

@@ -6,7 +6,6 @@ from typing import Any
 from hcclsim._comm import causality
 from hcclsim._device import hazards
 from hcclsim._device.memory import Memory, span
-from hcclsim._device.signals import UNFLUSHED
 from hcclsim._diagnostics.diagnostic import Diagnostic, Site
 from hcclsim._engine.boxes import first_overlap
 from hcclsim._engine.clock import Far
@@ -22,6 +21,7 @@ class Witness:
     pipe: str
     slot: int
     epoch: int
+    stored_at: int  # as for an Operation
     drained: int  # the last operation on its own pipe that it comes after
     call: str
     site: Site
@@ -57,7 +57,8 @@ def race(window: Memory, earlier: Access, later: Access) -> Diagnostic:
     first: Witness = earlier.detail
     second: Witness = later.detail
     doing = f"{second} {hazards.VERBS[later.mode]}"
-    if earlier.epoch == UNFLUSHED:
+    stored = causality.lasting_epoch(first.launch, first.stored_at)
+    if first.stored_at and causality.JobClock(second.far).item((first.rank, first.slot)) >= stored:
         rule, hint = UNFLUSHED_WRITE, hazards.FLUSH_HINT
         message = hazards.unflushed(doing, where, str(first))
     else:
@@ -73,7 +74,9 @@ def race(window: Memory, earlier: Access, later: Access) -> Diagnostic:
     )
     core = second.actor if second.actor.rpartition(" ")[2].isdigit() else None
     cores = (core,) if core else ()
-    return Diagnostic(rule.name, "error", message, second.rank, core, sites, hint, (second.rank,), cores)
+    return Diagnostic(
+        rule.name, "error", message, second.rank, core, sites, hint, (second.rank,), cores
+    )
 
 
 def _hint(first: Witness, second: Witness) -> str:

@@ -8,11 +8,13 @@ from hcclsim._data.usage import member
 from hcclsim._device import events
 from hcclsim._device.call import Call
 from hcclsim._device.cross_core import CrossCoreFlags
+from hcclsim._device.data_cache import DataCache
 from hcclsim._device.events import Events
 from hcclsim._device.kernel_types import CoreKind
 from hcclsim._device.mutexes import Mutexes
 from hcclsim._rules.job import UNSUPPORTED
 from hcclsim.asc._sync import flag_number
+from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, address_of
 from hcclsim.reg._core_api.overloads import Overloads, any_chip, on_950
 
 OVERLOADS = Overloads()
@@ -101,3 +103,14 @@ for _scope, _mode in _CROSS_CORE_MODES.items():
     for _name in (f"asc_sync_{_scope}_arrive", f"asc_sync_{_scope}_wait"):
         _chips = on_950 if _mode == 4 else any_chip
         OVERLOADS.add(_name, "pipe flag_id", partial(_cross_core, _mode), _chips)
+
+
+@OVERLOADS.define("asc_dcci_single")
+def _clean_line(call: Call, dst: GlobalAddress | GlobalTensor) -> None:
+    if line := address_of(dst, f"{call.name}'s address"):
+        call.core.unit(DataCache).clean_and_invalidate(line)
+
+
+@OVERLOADS.define("asc_dcci_entire_out", "asc_dcci_entire_all")
+def _clean_cache(call: Call) -> None:
+    call.core.unit(DataCache).clean_and_invalidate(None)

@@ -1,0 +1,133 @@
+"""Flags that cores of one rank poll in GM: accepted whoever runs first, and told from races."""
+
+import numpy as np
+import pytest
+
+from hcclsim import asc
+from support import drain, error, errors, gm, lines_of, run, ub
+
+FLAG = 32
+
+
+def by_cache(address):
+    asc.data_cache_clean_and_invalid(address)
+    return gm(address).get_value(0)
+
+
+def by_copy(address):
+    asc.data_copy(local := ub(asc.int32, 8, at=256), gm(address), 8)
+    return local.get_value(0)
+
+
+def put(address, value, count=8):
+    asc.duplicate(local := ub(asc.int32, count), value, count)
+    drain()
+    asc.data_copy(gm(address), local, count)
+    drain()
+
+
+def put_scalar(address, value):
+    gm(address).set_value(0, value)
+    asc.data_cache_clean_and_invalid(address)
+
+
+@asc.jit
+def hand_over(x, seen, writer, signal, wait):
+    if asc.get_block_idx() == writer:
+        put(x, 42, FLAG)
+        signal(x + FLAG, 1)
+    else:
+        wait(x + FLAG)
+        asc.data_copy(local := ub(asc.int32, FLAG, at=512), gm(x), FLAG)
+        seen.append(local.get_value(0))
+
+
+def job(writer, signal, wait):
+    hand_over[3](np.zeros(2 * FLAG, np.int32), seen := [], writer, signal, wait)
+    return seen
+
+
+def spin(read):
+    def wait(flag):
+        while read(flag) != 1:
+            pass
+
+    return wait
+
+
+def retry(flag):
+    for _ in range(100):
+        if by_copy(flag):
+            break
+
+
+WAITS = [spin(by_cache), spin(by_copy), spin(asc.read_gm_by_pass_dcache), retry]
+
+
+@pytest.mark.parametrize("options", [{}, {"seed": 1}, {"seed": 2}, {"check": "none"}], ids=str)
+def test_seeing_the_flag_orders_the_data(options):
+    cases = [
+        (writer, signal, wait)
+        for writer in (0, 2)
+        for signal in (put, put_scalar)
+        for wait in WAITS
+    ]
+    assert run(lambda: [job(*case) for case in cases], **options) == [[[42, 42]] * len(cases)]
+
+
+@pytest.mark.parametrize("writer", [0, 2])
+def test_a_read_that_does_not_loop_is_a_race(writer):
+    found = errors(lambda: job(writer, put, by_copy))
+    assert {each.rule for each in found} == {"core-race"}
+    assert any("bytes 128..159" in each.message for each in found)
+
+
+@pytest.mark.parametrize("writer", [0, 2])
+def test_a_loop_that_the_old_value_ends_is_a_race(writer):
+    def wait(flag):
+        while by_copy(flag) > 1:
+            pass
+
+    assert any("bytes 128..159" in each.message for each in errors(lambda: job(writer, put, wait)))
+
+
+@pytest.mark.parametrize("writer", [0, 2])
+def test_polling_without_invalidating_the_line(writer):
+    wait = spin(lambda flag: gm(flag).get_value(0))
+    assert "stale-cache-line" in {each.rule for each in errors(lambda: job(writer, put, wait))}
+
+
+@pytest.mark.parametrize("check", ["all", "none"])
+def test_a_flag_that_nobody_sets(check):
+    found = error(lambda: job(0, lambda flag, value: None, spin(by_cache)), check=check)
+    assert found.rule == "deadlock"
+    assert "polls bytes 128..131 of argument 'x', and nobody is left" in found.message
+    assert lines_of(found) == ["return gm(address).get_value(0)"]
+
+
+def test_a_counter_that_runs_ahead_of_its_reader():
+    @asc.jit
+    def kernel(x, seen):
+        for step in range(1, 5):
+            if asc.get_block_idx() == 0:
+                put(x + 8 * step, 10 * step)
+                put(x, step)
+            else:
+                while by_copy(x) < step:
+                    pass
+                seen.append(asc.read_gm_by_pass_dcache(x + 8 * step))
+
+    kernel[2](np.zeros(40, np.int32), seen := [])
+    assert seen == [10, 20, 30, 40]
+
+
+def test_a_long_loop_that_rereads_a_scalar_is_no_deadlock():
+    @asc.jit
+    def kernel(x, total):
+        for _ in range(3000):
+            total.append(gm(x).get_value(0))
+            if total[-1] < 0:
+                break
+
+    kernel[1](np.ones(1, np.int32), total := [])
+    assert sum(total) == 3000

@@ -1,0 +1,286 @@
+"""Peer windows."""
+
+import os
+import resource
+
+import numpy as np
+import pytest
+
+import hcclsim
+import support
+from hcclsim import asc
+from support import drain, gm, lines_of, ub
+from support.hccl import INT32, SUM, connect, launch, make_tiling, mixed
+
+FLAGS = 1 << 16  # where they start, in int32
+
+
+def run(job, ranks, **options):
+    return support.run(job, ranks, chip="A3", **options)
+
+
+def errors(job, ranks, **options):
+    return support.errors(job, ranks, chip="A3", **options)
+
+
+def window(hccl, rank):
+    return hccl.get_windows_in_addr(rank).cast(asc.int32)
+
+
+def put(address, value):
+    asc.duplicate(local := ub(asc.int32, 8), value, 8)
+    drain()
+    asc.data_copy(gm(address), local, 8)
+    drain()
+
+
+def get(address):
+    asc.data_copy(local := ub(asc.int32, 8, at=64), gm(address), 8)
+    return local.get_value(0)
+
+
+def await_flag(address, value):
+    while get(address) < value:
+        pass
+
+
+def barrier(hccl, epoch):
+    rank, size = hccl.get_rank_id(), hccl.get_rank_dim()
+    for peer in range(size):
+        put(window(hccl, peer) + FLAGS + 8 * rank, epoch)
+    for peer in range(size):
+        await_flag(window(hccl, rank) + FLAGS + 8 * peer, epoch)
+
+
+def all_gather(hccl, seen, epoch, half):
+    rank, size = hccl.get_rank_id(), hccl.get_rank_dim()
+    for peer in range(size):
+        put(window(hccl, peer) + 1024 * half + 8 * rank, 10 * epoch + rank)
+    barrier(hccl, epoch)
+    seen.append([get(window(hccl, rank) + 1024 * half + 8 * peer) for peer in range(size)])
+
+
+@pytest.mark.parametrize("options", [{}, {"seed": 3}, {"check": "none"}], ids=str)
+@pytest.mark.parametrize("ranks", [1, 2, 5])
+def test_a_flag_protocol_over_repeated_launches(ranks, options):
+    def job():
+        seen = []
+        for epoch in range(1, 5):
+            launch(all_gather, seen, epoch, epoch % 2)
+        return seen
+
+    expected = [[10 * epoch + rank for rank in range(ranks)] for epoch in range(1, 5)]
+    assert run(job, ranks, **options) == [expected] * ranks
+
+
+def test_two_launches_that_share_one_half():
+    def job():
+        for epoch in (1, 2):
+            launch(all_gather, [], epoch, 0)
+
+    found = errors(job, 2)
+    assert {each.rule for each in found} == {"window-race"}
+    notes = sorted(site.note[: site.note.index(" (")] for site in found[0].sites)
+    assert notes in [
+        [
+            f"read by AIV 0 of rank {a} in its launch 1",
+            f"written by AIV 0 of rank {b} in its launch 2",
+        ]
+        for a, b in ((0, 1), (1, 0))
+    ]
+    assert "two halves" in found[0].hint
+
+
+@pytest.mark.parametrize("writer", [0, 1])
+def test_an_unordered_read_sees_the_old_bytes_and_is_a_race(writer):
+    def body(hccl, seen):
+        if hccl.get_rank_id() == writer:
+            put(window(hccl, 1 - writer), 7)
+        else:
+            seen.append(get(window(hccl, 1 - writer)))
+
+    def job():
+        launch(body, seen := [])
+        return seen
+
+    assert [each.rule for each in errors(job, 2)] == ["window-race"]
+    assert run(job, 2, allow="window-race")[1 - writer] == [0]
+
+
+@pytest.mark.parametrize("order", ["host barrier", "send", "collective", "third rank"])
+def test_other_communication_orders_window_accesses_too(order):
+    def job():
+        world, seen = hcclsim.world(), []
+
+        def write(hccl, x):
+            if world.rank == 0:
+                put(window(hccl, 1), 7)
+
+        def read(hccl, x):
+            if world.rank == 1:
+                seen.append(get(window(hccl, 1)))
+
+        def both(hccl, x):
+            write(hccl, x)
+            if order == "collective":
+                hccl.wait(hccl.all_reduce(x, x, 8, INT32, SUM, commit=True))
+            else:  # 0 tells 2, which tells 1
+                if world.rank:
+                    await_flag(window(hccl, world.rank) + FLAGS, 1)
+                if world.rank != 1:
+                    put(window(hccl, 2 - world.rank // 2) + FLAGS, 1)
+            read(hccl, x)
+
+        x = np.zeros(8, np.int32)
+        if order in ("collective", "third rank"):
+            launch(both, x)
+            return seen
+        launch(write, x)
+        if order == "host barrier":
+            world.barrier()
+        elif world.rank < 2:
+            world.recv(0) if world.rank else world.send(0, 1)
+        launch(read, x)
+        return seen
+
+    assert run(job, 3) == [[], [7], []]
+
+
+def test_reading_and_polling_a_peers_window():
+    def body(hccl, seen):
+        rank, size = hccl.get_rank_id(), hccl.get_rank_dim()
+        if rank < size - 1:  # each waits for the next, so the last must go first
+            await_flag(window(hccl, rank + 1) + FLAGS, 1)
+            seen.append(get(window(hccl, rank + 1)))
+        put(window(hccl, rank), 100 + rank)
+        put(window(hccl, rank) + FLAGS, 1)
+
+    def job():
+        launch(body, seen := [])
+        return seen
+
+    assert run(job, 4) == [[101], [102], [103], []]
+
+
+def test_atomic_adds_from_every_core_of_every_rank():
+    def body(hccl, seen):
+        asc.set_atomic_add(asc.int32)
+        put(window(hccl, 0), hccl.get_rank_id() + 1)
+        put(window(hccl, 0) + FLAGS, 1)
+        asc.set_atomic_none()
+        await_flag(window(hccl, 0) + FLAGS, 3 * 4)
+        seen.append(get(window(hccl, 0)))
+
+    def job():
+        launch(body, seen := [], blocks=4)
+        return seen
+
+    assert run(job, 3) == [[4 * (1 + 2 + 3)] * 4] * 3
+
+
+def test_a_rank_that_leaves_without_writing_its_flag():
+    def body(hccl):
+        if hccl.get_rank_id() == 0:
+            await_flag(window(hccl, 0) + FLAGS, 1)
+
+    [found] = errors(lambda: launch(body, blocks=48), 2)
+    assert found.rule == "deadlock"
+    assert (
+        "polls bytes 262144..262175 of rank 0's input window, and nobody is left" in found.message
+    )
+
+
+def test_a_bounded_retry_gives_up_by_itself():
+    def body(hccl, seen):
+        seen.append(any(get(window(hccl, hccl.get_rank_id())) for _ in range(500)))
+
+    def job():
+        launch(body, seen := [], blocks=2)
+        return seen
+
+    assert run(job, 2) == [[False, False]] * 2
+
+
+def test_a_write_past_the_window(monkeypatch):
+    monkeypatch.setenv("HCCL_BUFFSIZE", "1")
+    [found] = errors(lambda: launch(lambda hccl: put(window(hccl, 1) + (1 << 18) - 4, 0)), 2)
+    assert "16 bytes past the end of rank 1's input window" in found.message
+    assert "HCCL_BUFFSIZE=2" in found.hint
+
+
+@pytest.mark.parametrize(
+    ("sizes", "message"), [(["1", "2"], "differ in HCCL_BUFFSIZE"), (["1G", "1G"], "whole number")]
+)
+def test_a_bad_window_size_is_named(sizes, message):
+    def job():
+        os.environ["HCCL_BUFFSIZE"] = sizes[hcclsim.world().rank]
+        launch(lambda hccl: put(window(hccl, 1 - hccl.get_rank_id()), 0))
+
+    assert message in errors(job, 2)[0].message
+
+
+def test_windows_take_memory_only_where_touched(monkeypatch):
+    monkeypatch.setenv("HCCL_BUFFSIZE", "8192")
+
+    def job():
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        launch(lambda hccl: put(window(hccl, 1 - hccl.get_rank_id()) + (1 << 30), 1))
+        hcclsim.world().barrier()
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
+
+    assert max(run(job, 2)) < 50 * 1024  # KiB
+
+
+@pytest.mark.parametrize("writer", [0, 1])
+def test_scalar_stores_that_were_not_flushed_before_the_flag(writer):
+    def body(hccl, lines):
+        target = window(hccl, 1 - writer)
+        if hccl.get_rank_id() == writer:
+            gm(target).set_value(0, 1)
+            gm(target).set_value(16, 2)
+            for line in range(lines):
+                asc.data_cache_clean_and_invalid(target + 16 * line)
+            put(target + FLAGS, 1)
+        else:
+            await_flag(target + FLAGS, 1)
+            assert lines == 1 or (get(target), get(target + 16)) == (1, 2)
+            get(target + 16)
+
+    [found] = errors(lambda: launch(body, 1), 2)
+    assert found.rule == "unflushed-write"
+    assert "bytes 64..67" in found.message
+    assert lines_of(found)[0] == "gm(target).set_value(16, 2)"
+    assert len(run(lambda: launch(body, 2), 2)) == 2
+
+
+def test_a_collective_may_use_the_own_window():
+    def job():
+        def body(hccl, y):
+            own = window(hccl, hccl.get_rank_id())
+            put(own, 3)
+            hccl.all_reduce(own, y, 8, INT32, SUM, commit=True)
+
+        tiling = make_tiling("AllReduce", configure=lambda c: c.set_skip_buffer_window_copy(2))
+        launch(body, y := np.zeros(8, np.int32), tiling=tiling)
+        return y[0]
+
+    assert support.run(job, 4, chip="A2") == [12] * 4
+
+
+def test_each_group_has_windows_of_its_own_and_needs_no_finalize():
+    @mixed
+    def kernel(tiling, seen):
+        first, second = connect(tiling, 0), connect(tiling, 1)
+        put(window(first, 0), 5)
+        seen += get(window(second, 0)), get(first.get_windows_out_addr(0).cast(asc.int32))
+
+    def job():
+        kernel[1](make_tiling(), seen := [], groups=[hcclsim.world(), hcclsim.new_group([0])])
+        return seen
+
+    assert run(job, 1) == [[0, 0]]
+
+
+def test_the_950s_ai_cpu_client_has_no_windows():
+    found = support.error(lambda: launch(lambda hccl: window(hccl, 0)))
+    assert (found.rule, found.hint) == ("unsupported", "it needs --chip A3 or A2")
