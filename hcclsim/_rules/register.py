@@ -38,7 +38,7 @@ ADDR_REG_LOOPS = Rule(
 ADDR_REG_NOT_INNERMOST = Rule(
     "addr-reg-not-innermost",
     "warning",
-    "An addr_reg is set in a loop that has another inside it. Shipped kernels do this too.",
+    "An addr_reg is set or used outside the innermost loop. Shipped kernels do this too.",
     "The documents forbid it. It follows the loops around the call (inferred).",
     Example(
         "vector function",
@@ -108,8 +108,9 @@ REGISTER_UNSET = Rule(
 REGISTER_PRESSURE = Rule(
     "register-pressure",
     "warning",
-    "More than 8 addr_regs, 8 masks or 32 vector registers are live at once.",
-    "The results are right, but spills make the function slower.",
+    "More than 8 addr_regs, 8 masks or 32 vector registers are live at once. More than 4 "
+    "unalign registers of one kind are an error.",
+    "The results are right, but spills make the function slower. Unalign registers cannot spill.",
     Example(
         "vector function",
         """
@@ -118,6 +119,88 @@ REGISTER_PRESSURE = Rule(
         +     offsets = [reg.asc_update_addr_reg_b32(64)] * 9
               for offset in offsets:
         >         reg.asc_loadalign(r, src, offset)
+        """,
+    ),
+)
+
+MISSING_MEM_BAR = Rule(
+    "missing-mem-bar",
+    "error",
+    "Two accesses of one vector function touch the same bytes of UB, one stores, and neither "
+    "asc_mem_bar nor a register orders them.",
+    "Loads and stores overtake each other, so the data depends on timing.",
+    Example(
+        "vector function",
+        """
+          reg.asc_loadalign(r, src)
+        > reg.asc_storealign(dst, r, mask)
+        + reg.asc_mem_bar(reg.VST_VLD)
+        > reg.asc_loadalign(reg.vector_float(), dst)
+        """,
+    ),
+)
+
+UNALIGNED_SEQUENCE = Rule(
+    "unaligned-sequence",
+    "error",
+    "An unaligned load lacks its asc_loadunalign_pre, or an unaligned store is not ended by "
+    "asc_storeunalign_post with the same register and the end address.",
+    "Up to 31 bytes are stale, lost or misplaced (inferred).",
+    Example(
+        "vector function",
+        """
+          rest = reg.vector_store_unalign()
+          reg.asc_loadalign(r, src)
+        > reg.asc_storeunalign(dst, rest, r, 10)
+        + reg.asc_storeunalign_post(dst, rest, 10)
+        """,
+    ),
+)
+
+UNDEFINED_OPERAND = Rule(
+    "undefined-operand",
+    "error",
+    "A register instruction has an integer divisor of 0, a negative shift, a count beyond the "
+    "register, or one register for two results.",
+    "The result is undefined.",
+    Example(
+        "vector function",
+        """
+          reg.asc_loadalign(r, src)
+        ! reg.asc_store(dst, r, 256)
+        + reg.asc_store(dst, r, 64)
+        """,
+    ),
+)
+
+SATURATION_OVERRIDDEN = Rule(
+    "saturation-overridden",
+    "warning",
+    "A conversion meets a value that is out of range, and the control register overrides the "
+    "_sat in its name, or the lack of one.",
+    "While control bit 60 is set, as it is at launch, bits 48 and 59 decide.",
+    Example(
+        "vector function",
+        """
+          reg.asc_duplicate_scalar(r, 70000.0)
+        ! reg.asc_float2half_rn(reg.vector_half(), r, mask)
+        + reg.asc_float2half_rn_sat(reg.vector_half(), r, mask)
+        """,
+    ),
+)
+
+NEGATIVE_TO_UNSIGNED = Rule(
+    "negative-to-unsigned",
+    "warning",
+    "A conversion without _sat turns a negative value into an unsigned type.",
+    "The documents call such an input abnormal. Saturation gives 0.",
+    Example(
+        "vector function",
+        """
+          x = reg.vector_int16_t()
+          reg.asc_arange(x, -5)
+        + reg.asc_max_scalar(x, x, 0, mask)
+        > reg.asc_int162uint32(reg.vector_uint32_t(), x, mask)
         """,
     ),
 )

@@ -1,19 +1,34 @@
 """The 950's register C API, under its exact C names."""
 
 from hcclsim._data.usage import missing_names as _missing_names
-from hcclsim.reg import _addr_reg, _arithmetic, _masks
-from hcclsim.reg._aligned import asc_loadalign, asc_storealign
-from hcclsim.reg._function import simd_vf
-from hcclsim.reg._registers import VECTOR_TYPES as _VECTOR_TYPES
-from hcclsim.reg._registers import addr_reg, uint32, vector_bool
+
+# Importing these defines their instructions. Of two that share a name, the first describes it.
+from hcclsim.reg import _arithmetic, _rearrange, _aligned, _indexed, _masks  # isort: skip
+from hcclsim.reg import _addr_reg, _conversions, _registers, _system, _unaligned
+from hcclsim.reg._function import asc_vf_call, simd_vf
+from hcclsim.reg._instruction import INSTRUCTIONS as _INSTRUCTIONS
+from hcclsim.reg._lacking import lacking as _is_lacking
+from hcclsim.reg._registers import (
+    addr_reg,
+    uint32,
+    vector_bool,
+    vector_load_unalign,
+    vector_store_unalign,
+)
+from hcclsim.reg._system import (
+    asc_get_ctrl,
+    asc_get_squeeze_status,
+    asc_get_vf_len,
+    asc_set_ctrl,
+    asc_set_vector_mask,
+)
 
 iter_reg = addr_reg  # the deprecated name
 
-globals().update(_VECTOR_TYPES)
-globals().update(_masks.Pattern.__members__)
-globals().update(
-    {row.name: row for m in (_addr_reg, _arithmetic, _masks) for row in m.INSTRUCTIONS}
-)
+globals().update({kind.__name__: kind for kind in _registers.VECTOR_TYPES.values()})
+for _constants in (_masks.Pattern, _system.MemType, _registers.Position, _registers.Quarter):
+    globals().update(_constants.__members__)
+globals().update(_INSTRUCTIONS)
 
 __all__ = [name for name in dir() if not name.startswith("_")]
-__getattr__ = _missing_names(__name__, __all__)
+__getattr__ = _missing_names(__name__, __all__, _is_lacking)

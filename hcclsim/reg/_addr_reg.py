@@ -1,31 +1,26 @@
 """asc_update_addr_reg."""
 
-from dataclasses import dataclass
+from operator import index
 
-from hcclsim._data.usage import UsageError, integer
-from hcclsim._device.register.function import begin_instruction
+from hcclsim._device.register.step import Step
+from hcclsim.reg._instruction import INTEGER, Form, Forms, define
 from hcclsim.reg._registers import addr_reg
 
 
-@dataclass(frozen=True)
-class UpdateAddrReg:
-    """The sum of each enclosing loop's counter times its offset, in elements of this width."""
-
-    name: str
-    unit: int  # bytes
-
-    def __call__(self, *offsets: int) -> addr_reg:
-        call, function = begin_instruction(self.name)
-        if not offsets:
-            raise UsageError(f"{self.name} takes 1 to 4 offsets")
-        strides = [integer(offset, "an addr_reg's offset") % 2**32 for offset in offsets]
-        register = addr_reg()
-        register._set(function, function.nest.address(call, self.unit, strides))
+def _update(unit: int) -> Forms:
+    def run(step: Step, *offsets: int) -> addr_reg:
+        nest, register = step.function.nest, addr_reg()
+        offset = nest.address(step, unit, list(map(index, offsets)))
+        register._cell.write(step, (offset, nest.loops[-1] if nest.loops else None))
         return register
 
+    yield Form((INTEGER,), run, repeats=True)
 
-INSTRUCTIONS = [
-    UpdateAddrReg(f"{stem}_b{bits}", bits // 8)
-    for stem in ("asc_update_addr_reg", "asc_create_iter_reg")  # the second is deprecated
-    for bits in (8, 16, 32)
-]
+
+for _bits in (8, 16, 32):
+    define(
+        f"asc_update_addr_reg_b{_bits} asc_create_iter_reg_b{_bits}",  # the second is deprecated
+        f"the sum of 1 to 4 enclosing loops' counters times their offsets, in {_bits}-bit units.",
+        _update,
+        _bits // 8,
+    )

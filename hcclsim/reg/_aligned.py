@@ -1,46 +1,221 @@
-"""Aligned loads and stores."""
+"""Aligned loads and stores. A row says how lanes are spread; every row has every addressing."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hcclsim._data.dtypes import DATA_BLOCK
-from hcclsim._data.usage import UsageError, instance, integer
-from hcclsim._device.call import Call
+from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
+from hcclsim._data.usage import UsageError
+from hcclsim._device.access import Region
 from hcclsim._device.memory import Pointer
-from hcclsim._device.register.function import VECTOR_BYTES, VectorFunction, begin_instruction
-from hcclsim.asc._tensors import LocalTensor, pointer_of
-from hcclsim.reg._registers import Vector, addr_reg, vector_bool
+from hcclsim._device.register import across, values
+from hcclsim._device.register.step import Cell, Step
+from hcclsim._device.register.values import VECTOR_BYTES
+from hcclsim._engine.history import Mode
+from hcclsim.asc._tensors import LocalTensor
+from hcclsim.reg._instruction import Form, Forms, define, report_one_destination
+from hcclsim.reg._pointers import FIXED, POST_UPDATE, Addressing, Locate, typed_pointer
+from hcclsim.reg._registers import B8, B16, B32, B64, Register, types, vector_bool, vector_of
+
+_ELEMENT, _EIGHT_ELEMENTS = -1, -8  # sizes that depend on the type
 
 
-def _address(
-    call: Call,
-    function: VectorFunction,
-    tensor: LocalTensor,
-    offset: addr_reg | int,
-    register: Vector,
-) -> Pointer:
-    pointer = pointer_of(tensor, "the pointer", LocalTensor)
-    if pointer.dtype is not instance(register, Vector, "the register").dtype:
-        raise UsageError(
-            f"{call.name} has a {register.dtype} register and a {pointer.dtype} pointer"
-        )
-    if isinstance(offset, addr_reg):
-        return pointer.shift(offset._require(call, function))
-    return pointer.advance(integer(offset, "the offset"))
+class Load(NamedTuple):
+    dtypes: Sequence[DataType]
+    size: int  # in bytes, or in elements if negative; it is the alignment too, up to a block
+    spread: Callable[[Array], Array] | None  # from the elements in memory to the lanes
+    mask_size: int = 0  # of the overload that loads a mask, if there is one
 
 
-def asc_loadalign(dst: Vector, src: LocalTensor, offset: addr_reg | int = 0) -> None:
-    """Load 256 bytes."""
-    call, function = begin_instruction("asc_loadalign")
-    pointer = _address(call, function, src, offset, dst)
-    dst._set(function, function.load(call, pointer, VECTOR_BYTES, DATA_BLOCK))
+class Store(NamedTuple):
+    dtypes: Sequence[DataType]
+    narrow: Callable[..., Array] | None  # from the lanes to the elements in memory
+    is_masked: bool = True
+    sources: int = 1
+    mask_spacing: int = 0  # between the bits that the overload for masks stores, if there is one
 
 
-def asc_storealign(dst: LocalTensor, src: Vector, *rest: addr_reg | int | vector_bool) -> None:
-    """Store the active lanes: `(dst, src, mask)` or `(dst, src, offset, mask)`."""
-    call, function = begin_instruction("asc_storealign")
-    *offset, mask = rest
-    pointer = _address(call, function, dst, offset[0] if offset else 0, src)  # type: ignore[arg-type]
-    width = src.dtype.sizeof()
-    lanes = instance(mask, vector_bool, "the mask")._require(call, function)[::width]
-    active = None if lanes.all() else np.repeat(lanes, width)
-    function.store(call, pointer, src._read(call, function), active, DATA_BLOCK)
+def _loads(row: Load, addressing: Addressing) -> Forms:
+    for offset, locate in addressing:
+        by_type = {dtype: _load(row, dtype, locate) for dtype in row.dtypes}
+        for dtype, run in by_type.items():
+            yield Form((vector_of(dtype), LocalTensor, *offset), run)
+        if row.mask_size:
+            yield Form((vector_bool, LocalTensor, *offset), _load(row, None, locate))
+        yield Form((LocalTensor, *offset), returning_load(by_type))
+
+
+def _load(row: Load, dtype: DataType | None, locate: Locate) -> Callable[..., None]:
+    """A `dtype` of None is a mask, whose offsets are in bytes."""
+    width = dtype.sizeof() if dtype else 1
+    size = max(row.size, -row.size * width) if dtype else row.mask_size
+    align, spread = min(size, DATA_BLOCK), row.spread
+
+    def run(step: Step, dst: Register, src: LocalTensor, *offset: Any) -> None:
+        pointer, cell = typed_pointer(step, src, dtype), dst._cell
+        start = locate(step, src, width, *offset)
+        value = step.function.port.load(step, pointer, start, size, align, (cell,))
+        if dtype is None:
+            value = values.unpack_bits(value)
+        cell.write(step, values.shuffled(spread, width, value) if spread else value)
+
+    return run
+
+
+def returning_load(by_type: dict[DataType, Callable[..., None]]) -> Callable[..., Register]:
+    """The overload that returns a register of its pointer's type."""
+
+    def run(step: Step, src: LocalTensor, *rest: Any) -> Register:
+        if src.dtype not in by_type:
+            raise UsageError(f"{step.name} has no overload for a pointer to {src.dtype}")
+        dst = vector_of(src.dtype)()
+        by_type[src.dtype](step, dst, src, *rest)
+        return dst
+
+    return run
+
+
+def _deinterleaving_loads(dtypes: Sequence[DataType], addressing: Addressing) -> Forms:
+    def form(dtype: DataType, parameters: tuple[Any, ...], locate: Locate) -> Form:
+        def run(step: Step, even: Register, odd: Register, src: LocalTensor, *offset: Any) -> None:
+            pointer, cells = typed_pointer(step, src, dtype), (even._cell, odd._cell)
+            if even._cell is odd._cell:
+                report_one_destination(step)
+            start = locate(step, src, dtype.sizeof(), *offset)
+            both = step.function.port.load(step, pointer, start, 512, DATA_BLOCK, cells)
+            for cell, half in zip(cells, across.deinterleave(dtype.sizeof(), both), strict=True):
+                cell.write(step, half)
+
+        return Form((vector_of(dtype), vector_of(dtype), LocalTensor, *parameters), run)
+
+    return (form(dtype, *mode) for mode in addressing for dtype in dtypes)
+
+
+def _stores(row: Store, addressing: Addressing) -> Forms:
+    for offset, locate in addressing:
+        for dtype in row.dtypes:
+            sources, mask = [vector_of(dtype)] * row.sources, [vector_bool] * row.is_masked
+            make = _masked_store if row.is_masked else _whole_store
+            yield Form((LocalTensor, *sources, *offset, *mask), make(row, dtype, locate))
+        if row.mask_spacing:
+            yield Form((LocalTensor, vector_bool, *offset), _mask_store(row.mask_spacing, locate))
+
+
+def _masked_store(row: Store, dtype: DataType, locate: Locate) -> Callable[..., None]:
+    width, narrow = dtype.sizeof(), row.narrow
+
+    def run(step: Step, dst: LocalTensor, src: Register, *rest: Any) -> None:
+        pointer = typed_pointer(step, dst, dtype)
+        start = locate(step, dst, width, *rest[:-1])
+        value, mask = src._read(step), rest[-1]._read(step)
+        if narrow:
+            value = values.shuffled(narrow, width, value)
+        if values.is_full(mask, width):
+            step.function.port.store(step, pointer, start, value, DATA_BLOCK, (src._cell,))
+        else:
+            step.function.port.require_aligned(step, Mode.WRITE, pointer, start, DATA_BLOCK)
+            addresses = np.arange(start, start + value.data.size)
+            store_active(step, pointer, addresses, value, mask, width, src._cell)
+
+    return run
+
+
+def store_active(
+    step: Step,
+    pointer: Pointer,
+    addresses: Array,
+    value: Region,
+    mask: Region,
+    width: int,
+    cell: Cell,
+) -> None:
+    """Store the bytes of the active lanes. Where a mask bit is poison, so is the memory."""
+    flags, doubts = values.active(mask, width), values.mask_tags(mask, width)
+    written = (flags if doubts is None else flags | (doubts != 0)).repeat(
+        addresses.size // flags.size
+    )
+    stored = values.shuffled(lambda data: data[written], 1, values.tainted(value, doubts))
+    step.function.port.scatter(step, pointer, addresses[written], stored, cell)
+
+
+def _whole_store(row: Store, dtype: DataType, locate: Locate) -> Callable[..., None]:
+    def run(step: Step, dst: LocalTensor, *rest: Any) -> None:
+        pointer, sources = typed_pointer(step, dst, dtype), rest[: row.sources]
+        start = locate(step, dst, dtype.sizeof(), *rest[row.sources :])
+        assert row.narrow
+        value = values.shuffled(row.narrow, dtype.sizeof(), *(x._read(step) for x in sources))
+        align = min(value.data.size, DATA_BLOCK)
+        step.function.port.store(step, pointer, start, value, align, [x._cell for x in sources])
+
+    return run
+
+
+def _mask_store(spacing: int, locate: Locate) -> Callable[..., None]:
+    def run(step: Step, dst: LocalTensor, src: vector_bool, *offset: Any) -> None:
+        pointer, start = typed_pointer(step, dst, None), locate(step, dst, 1, *offset)
+        value = values.pack_bits(across.every(spacing, 0, 1, src._read(step)))
+        step.function.port.store(step, pointer, start, value, value.data.size, [src._cell])
+
+    return run
+
+
+def _row(names: str, summary: str, family: Callable[..., Forms], row: object) -> None:
+    for name in names.split():
+        define(f"asc_{name}", f"{summary}.", family, row, FIXED)
+        then = f"{summary}; the pointer then moves by the offset."
+        define(f"asc_{name}_postupdate", then, family, row, POST_UPDATE)
+
+
+def _fill(part: Array) -> Array:
+    return np.tile(part, VECTOR_BYTES // (part.shape[-1] * part.itemsize))
+
+
+def _fill_blocks(elements: Array) -> Array:
+    return elements.repeat(DATA_BLOCK // elements.itemsize, -1)
+
+
+_ANY = B8 + B16 + B32
+_row("loadalign", "load 256 bytes", _loads, Load(_ANY + B64, 256, None, mask_size=32))
+_row("loadalign_deintlv", "load the even and the odd elements", _deinterleaving_loads, _ANY)
+for _names, _summary, _load_row in (
+    ("brc_elem brc", "one element into every lane", Load(_ANY, _ELEMENT, _fill)),
+    ("brc_datablock brc_v2", "one block into every block", Load(_ANY, DATA_BLOCK, _fill)),
+    (
+        "brc_elem2datablock brc_v3",
+        "element k into every lane of block k",
+        Load(B16 + B32, _EIGHT_ELEMENTS, _fill_blocks),
+    ),
+    ("upsample", "each element twice", Load(B8 + B16, 128, lambda x: x.repeat(2, -1), 16)),
+    ("downsample", "the even elements", Load(B8 + B16, 512, lambda x: x[..., ::2], 64)),
+    (
+        "unpack",
+        "the even lanes, and zero the rest",
+        Load(_ANY, 128, lambda x: values.disperse(x, 2)),
+    ),
+    ("unpack4 unpack_v2", "every fourth lane", Load(B8, 64, lambda x: values.disperse(x, 4))),
+):
+    _c_names = " ".join(f"loadalign_{name}" for name in _names.split())
+    _row(_c_names, f"load {_summary}", _loads, _load_row)
+
+_row("storealign", "store the active lanes", _stores, Store(_ANY + B64, None, mask_spacing=1))
+_row("storealign_1st", "store lane 0", _stores, Store(_ANY, lambda x: x[..., :1], False))
+_row(
+    "storealign_pack",
+    "store the low half of each active lane",
+    _stores,
+    Store(B16 + B32 + B64, lambda x: x.astype(f"u{x.itemsize // 2}"), mask_spacing=2),
+)
+_row(
+    "storealign_pack_quarter storealign_pack_v2",
+    "store the low byte of each active lane",
+    _stores,
+    Store(B32, lambda x: x.astype(np.uint8)),
+)
+define(
+    "asc_storealign_intlv",
+    "store two registers as a0 b0 a1 b1 ...",
+    _stores,
+    Store(B8 + B16 + types("i32 u32"), values.interleave, is_masked=False, sources=2),
+    FIXED,
+)

@@ -1,42 +1,192 @@
-"""Lane-wise arithmetic."""
+"""Lane-wise instructions. The mask comes last, and inactive lanes become 0."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
-from hcclsim._data.dtypes import Array
-from hcclsim._data.usage import UsageError, instance
+from hcclsim._data import dtypes
+from hcclsim._data.dtypes import Array, DataType
+from hcclsim._data.usage import integer
 from hcclsim._device.access import Region
-from hcclsim._device.register.function import begin_instruction
-from hcclsim.reg._registers import Vector, vector_bool
+from hcclsim._device.lanes import arithmetic as lanes
+from hcclsim._device.lanes.arithmetic import Arithmetic, specialise
+from hcclsim._device.register import values
+from hcclsim._device.register.step import Step
+from hcclsim._device.register.values import UNSIGNED
+from hcclsim._rules import register as rules
+from hcclsim.reg._instruction import INTEGER, NUMBER, Forms, computed, define, for_types
+from hcclsim.reg._registers import (
+    FLOATS,
+    FP8,
+    INTEGERS,
+    NUMBERS,
+    SIGNED_OF,
+    scalar,
+    types,
+    vector_bool,
+)
+
+_SIGNED = types("i8 i16 i32 f16 f32")
+_WORDS = types("i32 u32")
+_B16_B32 = types("i16 u16 i32 u32 f16 f32")
+_BFLOAT = types("bf16")
 
 
-@dataclass(frozen=True)
-class BinaryOp:
-    name: str
-    compute: Callable[[Array, Array], Array]
+def _arithmetic(dtype: DataType, operation: Arithmetic, operands: str, order: str = "") -> Forms:
+    """`operands` has a letter each: d is the destination, s a scalar, any other a vector.
 
-    def __call__(self, dst: Vector, src0: Vector, src1: Vector, mask: vector_bool) -> None:
-        call, function = begin_instruction(self.name)
-        dtype = instance(dst, Vector, "dst").dtype
-        if type(src0) is not type(dst) or type(src1) is not type(dst):
-            raise UsageError(f"{self.name}'s three registers must have one type")
-        a, b = src0._read(call, function), src1._read(call, function)
-        width = dtype.sizeof()
-        active = np.repeat(
-            instance(mask, vector_bool, "mask")._require(call, function)[::width], width
+    `order` is how the operation takes them, if that differs.
+    """
+    lane, width = dtype.numpy, dtype.sizeof()
+    has_scalar = operands.endswith("s")
+    places = [operands.index(letter) for letter in order]
+    is_integer_division = operation is lanes.DIV and not dtype.is_float
+
+    def compute(step: Step, *given: Any) -> Region:
+        *sources, mask = given
+        if has_scalar:
+            sources[-1] = scalar(step, sources[-1], dtype)
+        if places:
+            sources = [sources[place] for place in places]
+        if is_integer_division:
+            is_zero = sources[1].typed(dtype) == 0
+            _refuse(step, is_zero & values.matters(mask, width, sources[1]), "divides by zero")
+        function = specialise(operation, dtype, step.function.control)
+        return values.select(mask, width, values.lanewise(function, lane, sources))
+
+    inputs = [NUMBER if letter == "s" else dtype for letter in operands.removeprefix("d")]
+    return computed([dtype], [*inputs, vector_bool], compute, reads_dst=operands[0] == "d")
+
+
+def _bitwise(dtype: DataType, operation: np.ufunc) -> Forms:
+    def compute(step: Step, *given: Region) -> Region:
+        *sources, mask = given
+        return values.select(mask, dtype.sizeof(), values.lanewise(operation, UNSIGNED[1], sources))
+
+    return computed([dtype], [*[dtype] * operation.nin, vector_bool], compute)
+
+
+def _shift(dtype: DataType, shift: Callable[[Array, Array], Array], by_scalar: bool) -> Forms:
+    width = dtype.sizeof()
+    signed = SIGNED_OF[width]
+
+    def compute(step: Step, value: Region, counts: Any, mask: Region) -> Region:
+        if by_scalar:
+            count = integer(counts, f"{step.name}'s count", -(2**15), 2**15 - 1)
+            counts = scalar(step, max(min(count, dtype.bits), -1), signed)
+        is_negative = counts.typed(signed) < 0
+        _refuse(step, is_negative & values.matters(mask, width, counts), "has a negative count")
+        result = values.lanewise(
+            lambda a, n: shift(a, n.view(signed.numpy)), dtype.numpy, [value, counts]
         )
-        with np.errstate(all="ignore"):
-            data = self.compute(a.typed(dtype), b.typed(dtype)).view(np.uint8) * active
-        tags = [each.poison for each in (a, b) if each.poison is not None]
-        dst._set(function, Region(data, np.maximum.reduce(tags) * active if tags else None))
+        return values.select(mask, width, result)
+
+    return computed([dtype], [dtype, INTEGER if by_scalar else signed, vector_bool], compute)
 
 
-INSTRUCTIONS = [
-    BinaryOp("asc_add", np.add),
-    BinaryOp("asc_sub", np.subtract),
-    BinaryOp("asc_mul", np.multiply),
-    BinaryOp("asc_max", np.maximum),
-    BinaryOp("asc_min", np.minimum),
-]
+def _compare(dtype: DataType, holds: np.ufunc, with_scalar: bool) -> Forms:
+    width = dtype.sizeof()
+
+    def compute(step: Step, a: Region, b: Any, mask: Region) -> Region:
+        sources = [a, scalar(step, b, dtype) if with_scalar else b]
+        # A lane that holds 1 has just its lowest byte set, which is that lane's mask bit.
+        bits = values.lanewise(lambda *x: holds(*x).astype(UNSIGNED[width]), dtype.numpy, sources)
+        return values.select(mask, width, bits)
+
+    inputs = [dtype, NUMBER if with_scalar else dtype, vector_bool]
+    return computed([vector_bool], inputs, compute)
+
+
+def _halves(total: Callable[..., Array], dtype: DataType, *given: Region) -> tuple[Region, Region]:
+    """The low and the high word of a 64-bit result."""
+    *sources, mask = given
+    wide = values.lanewise(total, dtype.numpy, sources)
+    low = values.shuffled(lambda words: words[..., ::2], 4, wide)
+    high = values.shuffled(lambda words: words[..., 1::2], 4, wide)
+    return values.select(mask, 4, low), values.select(mask, 4, high)
+
+
+def _with_carry(dtype: DataType, subtracts: bool, takes_carry: bool) -> Forms:
+    def total(a: Array, b: Array, carry: Array | int = int(subtracts)) -> Array:
+        result: Array = a.astype(np.uint64) + (~b if subtracts else b) + (carry & 1)
+        return result
+
+    def compute(step: Step, *given: Region) -> tuple[Region, Region]:
+        result, carry = _halves(total, dtypes.uint32, *given)
+        return carry, result
+
+    inputs: list[Any] = [dtype, dtype, *[vector_bool] * (1 + takes_carry)]
+    return computed([vector_bool, dtype], inputs, compute)
+
+
+def _long_product(dtype: DataType) -> Forms:
+    def product(a: Array, b: Array) -> Array:
+        result: Array = a.astype(f"{a.dtype.kind}8") * b
+        return result
+
+    inputs = dtype, dtype, vector_bool
+    return computed([dtype, dtype], inputs, lambda step, *given: _halves(product, dtype, *given))
+
+
+def _refuse(step: Step, faulty: Array, fault: str) -> None:
+    if faulty.any():
+        step.report(
+            rules.UNDEFINED_OPERAND,
+            f"{step.name} {fault} in lane {faulty.argmax()}",
+            hint="mask those lanes off, or give them another operand",
+        )
+
+
+def _row(name: str, summary: str, lane_types: Sequence[DataType], *row: Any) -> None:
+    define(f"asc_{name}", f"{summary}.", for_types, lane_types, *row)
+
+
+_row("add", "a + b", NUMBERS, _arithmetic, lanes.ADD, "ab")
+_row("sub", "a - b", NUMBERS, _arithmetic, lanes.SUB, "ab")
+_row("mul", "a * b", _B16_B32 + _BFLOAT, _arithmetic, lanes.MUL, "ab")
+_row("div", "a / b", _B16_B32, _arithmetic, lanes.DIV, "ab")
+_row("max", "the larger of a and b", NUMBERS, _arithmetic, lanes.MAX, "ab")
+_row("min", "the smaller of a and b", NUMBERS, _arithmetic, lanes.MIN, "ab")
+_row("abs", "|a|", _SIGNED, _arithmetic, lanes.ABS, "a")
+_row("neg", "-a", _SIGNED, _arithmetic, lanes.NEG, "a")
+_row("exp", "e to the power a", FLOATS, _arithmetic, lanes.EXP, "a")
+_row("ln", "the natural logarithm", FLOATS, _arithmetic, lanes.LN, "a")
+_row("sqrt", "the square root", FLOATS, _arithmetic, lanes.SQRT, "a")
+_row("relu", "0 where a < 0, else a", types("i32 f16 f32"), _arithmetic, lanes.RELU, "a")
+_row("leakyrelu", "a where a > 0, else a * scalar", FLOATS, _arithmetic, lanes.LEAKY_RELU, "as")
+_row("prelu", "a where a > 0, else a * b", FLOATS, _arithmetic, lanes.LEAKY_RELU, "ab")
+_row("add_scalar", "a + scalar", NUMBERS, _arithmetic, lanes.ADD, "as")
+_row("mul_scalar", "a * scalar", _B16_B32, _arithmetic, lanes.MUL, "as")
+_row("max_scalar", "the larger of a and a scalar", NUMBERS, _arithmetic, lanes.MAX, "as")
+_row("min_scalar", "the smaller of a and a scalar", INTEGERS + FLOATS, _arithmetic, lanes.MIN, "as")
+_row("abs_sub", "|a - b|", FLOATS, _arithmetic, lanes.ABS_SUB, "ab")
+_row("madd", "dst * a + b, fused", FLOATS, _arithmetic, lanes.MULTIPLY_ADD, "dab")
+_row("axpy", "a * scalar + dst, fused", FLOATS, _arithmetic, lanes.MULTIPLY_ADD, "das", "asd")
+_row("mull", "the low and the high word of a * b", _WORDS, _long_product)
+
+_row("add", "With a mask before dst, that takes the carry", _WORDS, _with_carry, False, False)
+_row("sub", "With a mask before dst, that takes the carry", _WORDS, _with_carry, True, False)
+_row("addc", "the carry and the sum of a + b + carry", _WORDS, _with_carry, False, True)
+_row("subc", "the carry and the sum of a + ~b + carry", _WORDS, _with_carry, True, True)
+
+_row("and", "a & b", NUMBERS + FP8, _bitwise, np.bitwise_and)
+_row("or", "a | b", INTEGERS + FLOATS, _bitwise, np.bitwise_or)
+_row("xor", "a ^ b", INTEGERS, _bitwise, np.bitwise_xor)
+_row("not", "~a", INTEGERS + FLOATS, _bitwise, np.invert)
+_row("shiftleft", "a << b", INTEGERS, _shift, lanes.shift_left, False)
+_row("shiftright", "a >> b", INTEGERS, _shift, lanes.shift_right, False)
+_row("shiftleft_scalar", "a << scalar", INTEGERS, _shift, lanes.shift_left, True)
+_row("shiftright_scalar", "a >> scalar", INTEGERS, _shift, lanes.shift_right, True)
+
+for _name, _sign, _holds in (
+    ("eq", "==", np.equal),
+    ("ne", "!=", np.not_equal),
+    ("lt", "<", np.less),
+    ("le", "<=", np.less_equal),
+    ("gt", ">", np.greater),
+    ("ge", ">=", np.greater_equal),
+):
+    _types = INTEGERS + FLOATS if _name == "ne" else NUMBERS
+    _row(_name, f"the mask of a {_sign} b", _types, _compare, _holds, False)
+    _row(f"{_name}_scalar", f"the mask of a {_sign} scalar", NUMBERS, _compare, _holds, True)

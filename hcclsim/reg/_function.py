@@ -7,6 +7,9 @@ import sys
 from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any, TypeVar, cast
+from weakref import WeakSet
+
+import numpy as np
 
 from hcclsim._data.structs import Struct
 from hcclsim._data.usage import UsageError, describe, integer
@@ -15,9 +18,12 @@ from hcclsim._device.kernel_types import CoreKind
 from hcclsim._device.register.function import VectorFunction
 from hcclsim._device.register.loops import Loop
 from hcclsim._rules import register as rules
-from hcclsim.asc._tensors import GlobalAddress, GlobalTensor
+from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, LocalTensor
+from hcclsim.reg._registers import UbPointer
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_VECTOR_FUNCTIONS: WeakSet[Callable[..., Any]] = WeakSet()
 
 
 def simd_vf(function: F) -> F:
@@ -29,31 +35,59 @@ def simd_vf(function: F) -> F:
         raise UsageError(f"simd_vf decorates a function, not {describe(function)}")
     body = _with_hardware_range(function)
     name = f"the vector function {function.__name__}"
+    is_method = function.__code__.co_varnames[:1] == ("self",)
 
     @functools.wraps(function)
     def run(*args: Any, **kwargs: Any) -> Any:
         core = current_core(name)
+        own = [_by_value(each) for each in args]
+        keywords = {key: _by_value(each) for key, each in kwargs.items()}
         if core.vector_function:
-            return body(*args, **kwargs)
+            return body(*own, **keywords)
         call = Call.begin(name)
         call.require_chip(lambda chip: chip._is_950, "vector functions and the register API")
         call.require_core(CoreKind.AIV)
-        for argument in (*args, *kwargs.values()):
-            if isinstance(argument, GlobalTensor | GlobalAddress | Struct):
-                call.report(
-                    rules.VECTOR_FUNCTION_MISUSE,
-                    f"{name} is given {describe(argument)}; it takes only UB pointers and scalars",
-                    hint="copy GM data to UB first, and pass a struct's fields one by one",
-                )
+        _check_arguments(call, [*args, *kwargs.values()], is_method)
         running = core.vector_function = VectorFunction(call)
         try:
-            result = body(*args, **kwargs)
+            with np.errstate(all="ignore"):  # once here, rather than in every instruction
+                result = body(*own, **keywords)
         finally:
             core.vector_function = None
         running.finish()
         return result
 
+    _VECTOR_FUNCTIONS.add(run)
     return cast(F, run)
+
+
+def asc_vf_call(function: Callable[..., Any], *args: Any) -> None:
+    """asc_vf_call<function>(args...): the same as calling the vector function directly."""
+    Call.begin("asc_vf_call")
+    if not callable(function) or getattr(function, "__func__", function) not in _VECTOR_FUNCTIONS:
+        raise UsageError("asc_vf_call's first argument must be a function marked @reg.simd_vf")
+    function(*args)
+
+
+def _by_value(argument: object) -> object:
+    """C copies pointer arguments, so a post-update never moves the caller's tensor."""
+    return UbPointer._copy_of(argument) if isinstance(argument, LocalTensor) else argument
+
+
+def _check_arguments(call: Call, arguments: list[object], is_method: bool) -> None:
+    if is_method:
+        call.report(
+            rules.VECTOR_FUNCTION_MISUSE,
+            f"{call.name} is a member function that is not static",
+            hint="make it a @staticmethod, and pass the members that it needs",
+        )
+    for argument in arguments:
+        if isinstance(argument, GlobalTensor | GlobalAddress | Struct | np.ndarray | list):
+            call.report(
+                rules.VECTOR_FUNCTION_MISUSE,
+                f"{call.name} is given {describe(argument)}; it takes only UB pointers and scalars",
+                hint="copy GM data to UB first, and pass the parts of a struct or array one by one",
+            )
 
 
 def _hardware_range(*bounds: int) -> Iterator[int]:

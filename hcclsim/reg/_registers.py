@@ -1,82 +1,117 @@
-"""Registers. Each holds raw bytes, and lives only as long as its vector function."""
+"""The register types, and the other values that register calls take."""
 
-from typing import Any, ClassVar
+import sys
+from enum import Enum
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from hcclsim._data import dtypes
-from hcclsim._data.dtypes import DataType
-from hcclsim._data.usage import integer
+from hcclsim._data.dtypes import DataType, data_type
+from hcclsim._data.usage import UsageError, integer
 from hcclsim._device.access import Region
-from hcclsim._device.call import Call
+from hcclsim._device.call import current_core
 from hcclsim._device.device import PoisonOrigin
-from hcclsim._device.memory import POISON_BYTE
-from hcclsim._device.register.function import VECTOR_BYTES, VectorFunction
+from hcclsim._device.lanes.conversion import convert
+from hcclsim._device.memory import POISON_BYTE, Pointer
+from hcclsim._device.register import step as banks
+from hcclsim._device.register import values
+from hcclsim._device.register.function import VectorFunction
+from hcclsim._device.register.loops import Loop
+from hcclsim._device.register.ordering import SCALAR_LOAD, SCALAR_STORE
+from hcclsim._device.register.step import Bank, Cell, Step
+from hcclsim._device.register.values import VECTOR_BYTES
 from hcclsim._rules import register as rules
+from hcclsim.asc._tensors import LocalTensor, pointer_of
 
 
 class Register:
-    _KIND: ClassVar[str]
-    _LIMIT: ClassVar[int]  # more live at once spill to memory
+    """A name for a register. Like a C++ reference, `b = a` makes no copy."""
+
+    __slots__ = ("_cell",)
+    _BANK: ClassVar[Bank]
 
     def __init__(self) -> None:
-        self._value: Any = None
-        self._function: VectorFunction | None = None
-        self._horizon = 0
+        self._cell = Cell(self._BANK)
 
-    def _set(self, function: VectorFunction, value: Any) -> None:
-        self._value, self._function = value, function
-        # Later trips repeat the first, so they reveal nothing new.
-        self._horizon = function.pressure[self._KIND].birth() if function.nest.is_first_trip else 0
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}>"
 
-    def _get(self, call: Call, function: VectorFunction) -> Any:
-        """None if this vector function has not assigned it."""
-        if self._function is not function:
-            return None
-        if self._horizon and function.nest.is_first_trip:
-            self._horizon, live = function.pressure[self._KIND].use(self._horizon)
-            if live > self._LIMIT:
-                call.report(
-                    rules.REGISTER_PRESSURE,
-                    f"more than {self._LIMIT} {self._KIND}s are live at once, which is slower",
-                    hint="share one between operands with equal strides, or split the loop",
-                )
-        return self._value
+    def __bool__(self) -> bool:
+        raise UsageError("scalar code cannot test a register; choose lanes with asc_select")
 
-    def _require(self, call: Call, function: VectorFunction) -> Any:
-        value = self._get(call, function)
-        if value is None:
-            call.report(
-                rules.REGISTER_UNSET,
-                f"{call.name} uses a {self._KIND} that this vector function has not assigned",
-                hint="registers do not outlive their vector function, so assign it inside",
-            )
-        return value
+    def _read(self, step: Step) -> Any:
+        value = self._cell.read(step)
+        return self._unassigned(step) if value is None else value
+
+    def _unassigned(self, step: Step) -> Any:
+        step.report(
+            rules.REGISTER_UNSET,
+            f"{step.name} uses {'an' if isinstance(self, addr_reg) else 'a'} {self._BANK.name} "
+            "that this vector function has not assigned",
+            hint="registers do not outlive their vector function, so assign it inside",
+        )
 
 
 class Vector(Register):
-    _KIND, _LIMIT = "vector register", 32
+    __slots__ = ()
+    _BANK = banks.VECTORS
     dtype: ClassVar[DataType]
 
-    def _read(self, call: Call, function: VectorFunction) -> Region:
-        value: Region | None = self._get(call, function)
-        if value is not None:
-            return value
-        origin = PoisonOrigin("a register that was never assigned", "load it first", call.source)
-        tag = call.core.device.poison_tag(origin)
-        return Region(*(np.full(VECTOR_BYTES, byte, np.uint8) for byte in (POISON_BYTE, tag)))
+    def reinterpret_cast(self, kind: "type[Vector] | DataType") -> "Vector":
+        """`reinterpret_cast<vector_T&>`: the same register, with lanes of another type."""
+        if not (isinstance(kind, type) and issubclass(kind, Vector)):
+            kind = vector_of(data_type(kind, "reinterpret_cast's type"))
+        alias = kind()
+        alias._cell = self._cell
+        return alias
+
+    def _unassigned(self, step: Step) -> Region:
+        device = step.core.device
+        origin = PoisonOrigin("a register that was never assigned", "load it first", step.source)
+        poison = np.full(VECTOR_BYTES, device.poison_tag(origin), np.uint8)
+        data = np.full(VECTOR_BYTES, POISON_BYTE, np.uint8)
+        return Region(data, poison if device.checked else None)
 
 
 class vector_bool(Register):  # noqa: N801 - the C name
     """A mask: one bit for each of a register's 256 bytes. A lane's lowest bit decides."""
 
-    _KIND, _LIMIT = "mask register", 8
+    __slots__ = ()
+    _BANK = banks.MASKS
 
 
 class addr_reg(Register):  # noqa: N801 - the C name
     """An address register: a byte offset that follows the hardware loops."""
 
-    _KIND, _LIMIT = "addr_reg", 8
+    __slots__ = ()
+    _BANK = banks.ADDRESSES
+
+    def _offset(self, step: Step) -> int:
+        held: tuple[int, Loop | None] = self._read(step)
+        offset, loop = held
+        if loop is not None and loop not in step.function.nest.loops:
+            step.report(
+                rules.ADDR_REG_NOT_INNERMOST,
+                f"{step.name} uses an addr_reg after the end of the loop that set it",
+                hint="set and use it in the same innermost loop",
+                also=[(loop.source, "the loop")],
+            )
+        return offset
+
+
+class vector_load_unalign(Register):  # noqa: N801 - the C name
+    """Holds the 32-byte block in which the next unaligned load starts."""
+
+    __slots__ = ()
+    _BANK = banks.UNALIGNED_LOADS
+
+
+class vector_store_unalign(Register):  # noqa: N801 - the C name
+    """Holds the bytes of an unaligned store that lie after its last 32-byte boundary."""
+
+    __slots__ = ()
+    _BANK = banks.UNALIGNED_STORES
 
 
 class uint32:  # noqa: N801 - the C name
@@ -85,16 +120,130 @@ class uint32:  # noqa: N801 - the C name
     def __init__(self, value: int = 0) -> None:
         self.value = integer(value, "a uint32's value") % 2**32
 
-    def __int__(self) -> int:
+    def __index__(self) -> int:
         return self.value
 
+    def __repr__(self) -> str:
+        return f"uint32({self.value})"
 
-_C_NAMES = {dtypes.float16: "half", dtypes.float32: "float"}
-VECTOR_TYPES = {
-    name: type(name, (Vector,), {"dtype": dtype, "__doc__": f"256 bytes, as lanes of {dtype}."})
-    for dtype in (
-        *(dtypes.int8, dtypes.uint8, dtypes.int16, dtypes.uint16, dtypes.int32, dtypes.uint32),
-        *(dtypes.float16, dtypes.bfloat16, dtypes.float32),
-    )
-    for name in ["vector_" + _C_NAMES.get(dtype, f"{dtype}_t")]
+
+class Position(Enum):
+    """Which of each two narrow lanes a conversion reads or writes."""
+
+    ASC_POSITION_EVEN = 0
+    ASC_POSITION_ODD = 1
+
+
+class Quarter(Enum):
+    """Which of each four narrow lanes a conversion reads or writes."""
+
+    ASC_DISPERSE_FIRST_QUARTER = 0
+    ASC_DISPERSE_SECOND_QUARTER = 1
+    ASC_DISPERSE_THIRD_QUARTER = 2
+    ASC_DISPERSE_FOURTH_QUARTER = 3
+
+
+class UbPointer(LocalTensor):
+    """`__ubuf__ T*`: a vector function's own copy of a LocalTensor argument."""
+
+    __slots__ = ()
+    _pointer: Pointer
+
+    @classmethod
+    def _copy_of(cls, tensor: LocalTensor) -> Self:
+        return cls._in(pointer_of(tensor, "a pointer"), tensor._position, tensor._size)
+
+    def __add__(self, elements: int) -> Self:
+        moved = self._copy_of(self)
+        moved._move(integer(elements, "a pointer's offset") * self.dtype.sizeof())
+        return moved
+
+    __radd__ = __add__
+
+    def __sub__(self, elements: int) -> Self:
+        return self + -integer(elements, "a pointer's offset")
+
+    def get_value(self, index: int) -> Any:
+        """`p[index]`, a scalar load."""
+        step, pointer = self._scalar_access("GetValue", index)
+        port, size = step.function.port, pointer.dtype.sizeof()
+        value = port.load(step, pointer, pointer.offset, size, size, [], SCALAR_LOAD)
+        port.require_clean(step, value, "reach scalar code")
+        return value.typed(pointer.dtype).item()
+
+    def set_value(self, index: int, value: float) -> None:
+        """`p[index] = value`, a scalar store."""
+        step, pointer = self._scalar_access("SetValue", index)
+        lane, size = scalar(step, value, pointer.dtype), pointer.dtype.sizeof()
+        step.function.port.store(step, pointer, pointer.offset, lane, size, [], SCALAR_STORE)
+
+    def _scalar_access(self, name: str, index: int) -> tuple[Step, Pointer]:
+        function: VectorFunction | None = current_core(name).vector_function
+        if function is None:
+            raise UsageError("a vector function's pointer cannot be used after it has returned")
+        return function.step(name, sys._getframe(2)), (self + index)._pointer
+
+    def _move(self, nbytes: int) -> None:
+        self._pointer = self._pointer.shift(nbytes)
+        self._size = max(self._size - nbytes * 8 // self._pointer.dtype.bits, 0)
+
+
+def scalar(step: Step, number: Any, dtype: DataType) -> Region:
+    """A scalar operand, as one lane of `dtype`."""
+    what = f"{step.name}'s scalar"
+    if dtype is dtypes.hifloat8:
+        wide = dtypes.scalar(number, dtypes.float64, what)
+        return values.from_lanes(convert(wide, dtypes.float64, dtype))
+    return values.from_lanes(dtypes.scalar(number, dtype, what))
+
+
+def types(names: str) -> tuple[DataType, ...]:
+    """A set of lane types, in the short spelling of the instruction tables."""
+    return tuple(_TYPES[name][0] for name in names.split())
+
+
+def vector_of(dtype: DataType) -> type[Vector]:
+    if dtype not in VECTOR_TYPES:
+        raise UsageError(f"no vector register has lanes of {dtype}")
+    return VECTOR_TYPES[dtype]
+
+
+_TYPES = {
+    "i4": (dtypes.int4, "int4x2_t"),
+    "e2m1": (dtypes.fp4_e2m1, "fp4x2_e2m1_t"),
+    "e1m2": (dtypes.fp4_e1m2, "fp4x2_e1m2_t"),
+    "i8": (dtypes.int8, "int8_t"),
+    "u8": (dtypes.uint8, "uint8_t"),
+    "hif8": (dtypes.hifloat8, "hifloat8_t"),
+    "e4m3": (dtypes.fp8_e4m3fn, "fp8_e4m3fn_t"),
+    "e5m2": (dtypes.fp8_e5m2, "fp8_e5m2_t"),
+    "e8m0": (dtypes.fp8_e8m0, "fp8_e8m0_t"),
+    "i16": (dtypes.int16, "int16_t"),
+    "u16": (dtypes.uint16, "uint16_t"),
+    "f16": (dtypes.float16, "half"),
+    "bf16": (dtypes.bfloat16, "bfloat16_t"),
+    "i32": (dtypes.int32, "int32_t"),
+    "u32": (dtypes.uint32, "uint32_t"),
+    "f32": (dtypes.float32, "float"),
+    "i64": (dtypes.int64, "int64_t"),
+    "u64": (dtypes.uint64, "uint64_t"),
 }
+VECTOR_TYPES: dict[DataType, type[Vector]] = {
+    dtype: type(
+        f"vector_{c_name}",
+        (Vector,),
+        {"dtype": dtype, "__slots__": (), "__doc__": f"256 bytes, as lanes of {dtype}."},
+    )
+    for dtype, c_name in _TYPES.values()
+}
+
+B8 = types("i4 e2m1 e1m2 i8 u8 hif8 e4m3 e5m2 e8m0")
+B16 = types("i16 u16 f16 bf16")
+B32 = types("i32 u32 f32")
+B64 = types("i64 u64")
+INTEGERS = types("i8 u8 i16 u16 i32 u32")
+FLOATS = types("f16 f32")
+FP8 = types("hif8 e4m3 e5m2 e8m0")
+NUMBERS = INTEGERS + FLOATS + types("bf16")
+UNSIGNED_OF = {dtype.sizeof(): dtype for dtype in types("u8 u16 u32 u64")}
+SIGNED_OF = {dtype.sizeof(): dtype for dtype in types("i8 i16 i32 i64")}

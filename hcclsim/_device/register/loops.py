@@ -21,7 +21,7 @@ class Loop:
     trips: range
     counter: int = 0
     has_inner_loop: bool = False
-    updates: dict[Source, Call] = field(default_factory=dict)  # of addr_regs, directly in its body
+    updates: dict[Call, None] = field(default_factory=dict)  # of addr_regs, directly in its body
 
     @property
     def source(self) -> Source:
@@ -37,29 +37,33 @@ class LoopNest:
 
     def __init__(self) -> None:
         self.loops: list[Loop] = []
-
-    @property
-    def is_first_trip(self) -> bool:
-        return not any(loop.counter for loop in self.loops)
+        self.is_first_trip = True  # of every running loop
 
     def run(self, loop: Loop) -> Iterator[int]:
         if self.loops:
             self.loops[-1].has_inner_loop = True
-            for update in self.loops[-1].updates.values():
+            for update in self.loops[-1].updates:
                 _report_outer_update(update)
         self.loops.append(loop)
+        was_first_trip = self.is_first_trip
         try:
             for loop.counter, value in enumerate(loop.trips):  # noqa: B020 - it sets an attribute
                 yield value
+                self.is_first_trip = False
         finally:
+            self.is_first_trip = was_first_trip
             self.loops.remove(loop)
 
     def address(self, call: Call, unit: int, offsets: list[int]) -> int:
         """An addr_reg is a function of the counters, not an accumulator. n offsets bind n loops."""
         loops = self.loops
-        if not loops or call.source not in loops[-1].updates:
+        if not loops and offsets == [0]:  # the vendor's way to end an unaligned store
+            return 0
+        if not loops or call not in loops[-1].updates:
             self._check(call, offsets)
-            loops[-1].updates[call.source] = call
+            loops[-1].updates[call] = None
+        if len(offsets) == 1:
+            return unit * loops[-1].counter * offsets[0] % 2**32
         counters = [loop.counter for loop in loops[-len(offsets) :]]
         outermost_first = sum(map(int.__mul__, counters, offsets))
         innermost_first = sum(map(int.__mul__, counters, reversed(offsets)))

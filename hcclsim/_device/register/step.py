@@ -1,0 +1,79 @@
+"""One instruction of a running vector function, and the registers that it reads and writes."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hcclsim._device.call import Call
+from hcclsim._diagnostics.source import Source
+from hcclsim._rules import register as rules
+from hcclsim._rules.rule import Severity
+
+if TYPE_CHECKING:
+    from hcclsim._device.register.function import VectorFunction
+
+
+class Step(Call):
+    """A call site. It is made once for each run of its function, and serves every loop trip."""
+
+    __slots__ = ("accesses", "depends", "function", "runs")
+
+    def __init__(self, name: str, function: "VectorFunction", source: Source) -> None:
+        super().__init__(name, function.core, source)
+        self.function = function
+        # These two are sets of UB accesses; see `ordering`.
+        self.depends = 0  # those that the operands of this trip were computed from
+        self.accesses = 0  # those that this site has made or waited for
+        self.runs: list[list[int]] = []  # the bytes of UB that it has touched, as [start, end]
+
+
+class Bank(NamedTuple):
+    """One kind of register."""
+
+    name: str
+    size: int
+    excess: Severity = "warning"  # most kinds spill to memory
+
+
+VECTORS = Bank("vector register", 32)
+MASKS = Bank("mask register", 8)
+ADDRESSES = Bank("addr_reg", 8)
+UNALIGNED_LOADS = Bank("vector_load_unalign register", 4, "error")
+UNALIGNED_STORES = Bank("vector_store_unalign register", 4, "error")
+
+
+class Cell:
+    """A register's storage, which lasts only as long as the vector function that wrote it."""
+
+    __slots__ = ("_depends", "_function", "_horizon", "_value", "accesses", "bank")
+
+    def __init__(self, bank: Bank) -> None:
+        self.bank = bank
+        self.accesses = 0  # the UB accesses made with this register, which stay in order
+        self._function: VectorFunction | None = None
+
+    def write(self, step: Step, value: Any) -> None:
+        function = self._function = step.function
+        self._value, self._depends = value, step.depends
+        # Later trips repeat the first, so they reveal nothing new.
+        self._horizon = function.pressure[self.bank].birth() if function.nest.is_first_trip else 0
+
+    def read(self, step: Step) -> Any:
+        """None if the running function has not written it."""
+        function = step.function
+        if self._function is not function:
+            return None
+        step.depends |= self._depends
+        if self._horizon and function.nest.is_first_trip:
+            self._horizon, live = function.pressure[self.bank].use(self._horizon)
+            if live > self.bank.size:
+                self._report_pressure(step)
+        return self._value
+
+    def _report_pressure(self, step: Step) -> None:
+        name, size, severity = self.bank
+        effect = "which is slower" if severity == "warning" else "and they cannot spill"
+        step.report(
+            rules.REGISTER_PRESSURE,
+            f"more than {size} {name}s are live at once, {effect}",
+            hint="share one between operands, or split the loop",
+            severity=severity,
+        )
