@@ -6,7 +6,7 @@ to exactly the lanes that depend on it.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -93,8 +93,11 @@ def select(mask: Region, width: int, chosen: Region, other: Region = ZEROS) -> R
     """`chosen` in the active lanes, and `other` in the rest."""
     if is_full(mask, width):
         return chosen
-    result = shuffled(partial(np.where, active(mask, width)), width, chosen, other)
-    return tainted(result, mask_tags(mask, width))
+
+    def choose(a: Array, b: Array) -> Array:
+        return np.where(active(mask, width), a, b)
+
+    return tainted(shuffled(choose, width, chosen, other), mask_tags(mask, width))
 
 
 def matters(mask: Region, width: int, *operands: Region) -> Array:
