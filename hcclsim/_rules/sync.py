@@ -40,7 +40,7 @@ FLAG_SET_TWICE = Rule(
 FLAG_LEFT_SET = Rule(
     "flag-left-set",
     "error",
-    "An event flag or a cross-core flag is set, and never waited for.",
+    "An event flag or a cross-core flag is set and never waited for, or a tensor is left queued.",
     "The flag outlives the kernel, and lets a wait in the next one pass too early.",
     Example(
         "vector",
@@ -54,7 +54,7 @@ FLAG_LEFT_SET = Rule(
 BAD_EVENT_ID = Rule(
     "bad-event-id",
     "error",
-    "An event id is above 7.",
+    "An event id is above 7, or a mutex id above 31.",
     "It collides with another id (inferred).",
     Example(
         "vector",
@@ -86,7 +86,8 @@ EVENT_ID_CLASH = Rule(
 EVENT_IDS_EXHAUSTED = Rule(
     "event-ids-exhausted",
     "error",
-    "More than 8 ids of one event are in use, by AllocEventID or by queue buffers.",
+    "More than 8 ids of one event are in use, by AllocEventID or by queue buffers; or more than "
+    "28 mutex ids.",
     "The kernel hangs.",
     Example(
         "vector",
@@ -98,6 +99,23 @@ EVENT_IDS_EXHAUSTED = Rule(
         """,
     ),
     fatal=True,
+)
+
+MUTEX_MISUSE = Rule(
+    "mutex-misuse",
+    "error",
+    "A lock and its unlock are unpaired, reversed, nested on one id, or differ in pipe or mode.",
+    "Undefined.",
+    Example(
+        "vector",
+        """
+          asc.Mutex.lock(0, PipeID.PIPE_MTE2)
+          asc.data_copy(u, x, 64)
+        + asc.Mutex.unlock(0, PipeID.PIPE_MTE2)
+        > asc.Mutex.lock(0, PipeID.PIPE_V)
+          asc.Mutex.unlock(0, PipeID.PIPE_V)
+        """,
+    ),
 )
 
 SECOND_PIPE = Rule(
@@ -152,7 +170,8 @@ QUEUE_STARVED = Rule(
 QUEUE_MISUSE = Rule(
     "queue-misuse",
     "error",
-    "EnQue on a full queue, or a tensor freed twice or given to another queue.",
+    "EnQue on a full queue, a tensor freed twice or given to another queue, or an in-place call "
+    "that does not fit the depth.",
     "EnQue returns false, which kernels rarely check. The others corrupt the queue (inferred).",
     Example(
         "vector",
@@ -162,6 +181,24 @@ QUEUE_MISUSE = Rule(
           pipe.init_buffer(queue, 2, 256)
           for tile in range(2):
         >     queue.enque(queue.alloc_tensor(asc.float32))
+          while queue.has_tensor_in_que():
+              queue.free_tensor(queue.deque(asc.float32))
+        """,
+    ),
+)
+
+BAD_BUFFER_VIEW = Rule(
+    "bad-buffer-view",
+    "error",
+    "A tensor taken from a TBuf is larger than it, or starts off a 32-byte boundary.",
+    "The tensor reaches into the next buffer, or its first use faults (inferred).",
+    Example(
+        "vector",
+        """
+          pipe, scratch = asc.TPipe(), asc.TBuf(TPosition.VECCALC)
+        - pipe.init_buffer(scratch, 64)
+        + pipe.init_buffer(scratch, 64 * asc.float32.sizeof())
+        > t = scratch.get(asc.float32, 64)
         """,
     ),
 )
