@@ -38,7 +38,7 @@ def _arithmetic(dtype: DataType, operation: Arithmetic, operands: str, order: st
 
     `order` is how the operation takes them, if that differs.
     """
-    lane, width = dtype.numpy, dtype.sizeof()
+    width = dtype.sizeof()
     has_scalar = operands.endswith("s")
     places = [operands.index(letter) for letter in order]
     is_integer_division = operation is lanes.DIV and not dtype.is_float
@@ -53,7 +53,7 @@ def _arithmetic(dtype: DataType, operation: Arithmetic, operands: str, order: st
             is_zero = sources[1].typed(dtype) == 0
             _refuse(step, is_zero & values.matters(mask, width, sources[1]), "divides by zero")
         function = specialise(operation, dtype, step.function.control)
-        return values.select(mask, width, values.lanewise(function, lane, sources))
+        return values.select(mask, width, values.lanewise(function, dtype.numpy, sources))
 
     inputs = [NUMBER if letter == "s" else dtype for letter in operands.removeprefix("d")]
     return computed([dtype], [*inputs, vector_bool], compute, reads_dst=operands[0] == "d")
@@ -152,6 +152,7 @@ _row("abs", "|a|", _SIGNED, _arithmetic, lanes.ABS, "a")
 _row("neg", "-a", _SIGNED, _arithmetic, lanes.NEG, "a")
 _row("exp", "e to the power a", FLOATS, _arithmetic, lanes.EXP, "a")
 _row("ln", "the natural logarithm", FLOATS, _arithmetic, lanes.LN, "a")
+_row("log", "the newer name of asc_ln", FLOATS, _arithmetic, lanes.LN, "a")
 _row("sqrt", "the square root", FLOATS, _arithmetic, lanes.SQRT, "a")
 _row("relu", "0 where a < 0, else a", types("i32 f16 f32"), _arithmetic, lanes.RELU, "a")
 _row("leakyrelu", "a where a > 0, else a * scalar", FLOATS, _arithmetic, lanes.LEAKY_RELU, "as")
@@ -163,6 +164,8 @@ _row("min_scalar", "the smaller of a and a scalar", INTEGERS + FLOATS, _arithmet
 _row("abs_sub", "|a - b|", FLOATS, _arithmetic, lanes.ABS_SUB, "ab")
 _row("madd", "dst * a + b, fused", FLOATS, _arithmetic, lanes.MULTIPLY_ADD, "dab")
 _row("axpy", "a * scalar + dst, fused", FLOATS, _arithmetic, lanes.MULTIPLY_ADD, "das", "asd")
+_row("mula", "a * b + dst", _B16_B32 + _BFLOAT, _arithmetic, lanes.MULTIPLY_ADD, "dab", "abd")
+_row("fma", "a * b + c, fused", FLOATS + _BFLOAT, _arithmetic, lanes.MULTIPLY_ADD, "abc")
 _row("mull", "the low and the high word of a * b", _WORDS, _long_product)
 
 _row("add", "With a mask before dst, that takes the carry", _WORDS, _with_carry, False, False)

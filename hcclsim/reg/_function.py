@@ -46,6 +46,8 @@ def simd_vf(function: F) -> F:
             return body(*own, **keywords)
         call = Call.begin(name)
         call.require_chip(lambda chip: chip._is_950, "vector functions and the register API")
+        if core.kind is CoreKind.AIC and core.device.shape.aivs:
+            return None  # the two kinds of core share a mixed kernel's code
         call.require_core(CoreKind.AIV)
         _check_arguments(call, [*args, *kwargs.values()], is_method)
         running = core.vector_function = VectorFunction(call)

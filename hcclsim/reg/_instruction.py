@@ -42,7 +42,7 @@ class Instruction:
     def __init__(self, name: str, summary: str) -> None:
         self.__name__ = name
         self.__doc__ = f"{name}: {summary}"
-        self.memory_form: Callable[..., Any] | None = None  # its namesake outside vector functions
+        self._memory_form: Callable[..., Any] | None = None
         self._makers: list[Callable[[], Iterable[Form]]] = []
         self._chosen: dict[tuple[type, ...], Callable[..., Any]] = {}
 
@@ -58,6 +58,11 @@ class Instruction:
 
     def __repr__(self) -> str:
         return f"<register instruction {self.__name__}>"
+
+    def add_memory_form(self, call: Callable[..., Any]) -> None:
+        """`call` has the same name, but works on UB pointers outside vector functions."""
+        self._memory_form = call
+        self.__doc__ = f"{self.__doc__}\n\nOutside a vector function:\n{call.__doc__}"
 
     @cached_property
     def forms(self) -> list[Form]:
@@ -81,8 +86,8 @@ class Instruction:
         )
 
     def _call_outside(self, arguments: tuple[object, ...], keywords: dict[str, Any]) -> Any:
-        if self.memory_form and (not arguments or isinstance(arguments[0], LocalTensor)):
-            return self.memory_form(*arguments, **keywords)
+        if self._memory_form and (not arguments or isinstance(arguments[0], LocalTensor)):
+            return self._memory_form(*arguments, **keywords)
         call = Call(self.__name__, current_core(self.__name__), here())
         call.require_chip(lambda chip: chip._is_950)
         call.report(

@@ -68,6 +68,7 @@ UNARY = {
     "relu": (lambda a: max(a, 0), ["i4", *FLOATS]),
     "exp": (math.exp, FLOATS),
     "ln": (math.log, FLOATS),
+    "log": (math.log, FLOATS),
     "sqrt": (math.sqrt, FLOATS),
 }
 WITH_SCALAR = {
@@ -95,7 +96,7 @@ def test_unary(name):
     function, dtypes = UNARY[name]
     for dtype in dtypes:
         a, flags = random_lanes(dtype), random_flags(dtype)
-        a = {"ln": abs(a), "sqrt": abs(a), "exp": a / 2}.get(name, a)
+        a = abs(a) if name in ("ln", "log", "sqrt") else a / 2 if name == "exp" else a
         assert_bits(call(f"asc_{name}", [dtype], a, Mask(flags)), expect(function, dtype, flags, a))
 
 
@@ -125,6 +126,9 @@ def test_multiply_add_is_fused(dtype):
     flags = random_flags(dtype)
     result = call("asc_madd", [dtype], a, b, Mask(flags), initial=d)
     assert_bits(result, expect(exact_sum_of_product, dtype, flags, d, a, b))
+    expected = expect(exact_sum_of_product, dtype, flags, a, b, d)
+    assert_bits(call("asc_mula", [dtype], a, b, Mask(flags), initial=d), expected)
+    assert_bits(call("asc_fma", [dtype], a, b, d, Mask(flags)), expected)
     result = call("asc_axpy", [dtype], a, 1.375, Mask(flags), initial=d)
     assert_bits(result, expect(exact_sum_of_product, dtype, flags, a, lanes(dtype, rest=1.375), d))
 

@@ -129,12 +129,11 @@ class Port:
         """Returns where the access ends, or where its buffer does if a load runs past that."""
         ub, buffer = self._ub, pointer.buffer
         if (
-            buffer is not None
-            and buffer.start <= start
-            and end <= buffer.end
+            pointer.memory is ub
+            and start >= 0
             and end <= ub.ready
-            and pointer.memory is ub
-            and not (start % align or buffer.freed)
+            and start % align == 0
+            and (not buffer or (buffer.start <= start and end <= buffer.end and not buffer.freed))
         ):
             return end
         self._require_ub(step, pointer)

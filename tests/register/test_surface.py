@@ -1,0 +1,121 @@
+"""The module as a whole: its coverage page, every overload, its examples and its start-up."""
+
+import runpy
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from register.harness import everything
+
+from hcclsim import asc, reg
+from hcclsim.reg._instruction import INSTRUCTIONS
+from hcclsim.reg._registers import Register, Vector
+from support import ROOT, command, drain, error, gm, run, ub
+
+COVERAGE = runpy.run_path(str(ROOT / "docs" / "generate_coverage.py"))
+
+
+def test_coverage_page_is_current():
+    assert (ROOT / "docs" / "coverage.md").read_text() == COVERAGE["coverage_page"]()
+    pages = [page for names in COVERAGE["PAGES"].values() for page in names.split()]
+    assert len(set(pages)) == len(pages) == 169
+    assert sum(COVERAGE["status"](page) == "yes" for page in pages) >= 160
+
+
+@pytest.mark.parametrize("name", ["asc_float2hif8_rh_sat_v3", "asc_duplicate_merge", "asc_brcb"])
+def test_a_lacking_call_says_so(name):
+    with pytest.raises(AttributeError, match=f"does not model the Ascend C call {name}$"):
+        getattr(reg, name)
+
+
+def test_a_misspelt_call_gets_a_suggestion():
+    with pytest.raises(AttributeError, match="did you mean asc_loadalign"):
+        reg.asc_load_align  # noqa: B018 - the look-up is the test
+
+
+def argument(kind, pointer):
+    if isinstance(kind, tuple):
+        return 0
+    if kind is asc.LocalTensor:
+        return pointer + 0
+    if kind is reg.vector_bool:
+        return everything()
+    if kind is reg.addr_reg:
+        return reg.asc_update_addr_reg_b8(0)
+    if issubclass(kind, Vector):
+        zeros = reg.asc_loadalign(pointer.reinterpret_cast(asc.uint8), 4096)
+        return zeros.reinterpret_cast(pointer.dtype if kind is Vector else kind)
+    return kind() if issubclass(kind, Register | reg.uint32) else next(iter(kind))
+
+
+@reg.simd_vf
+def try_overload(memory, instruction, parameters):
+    dtypes = [getattr(kind, "dtype", None) for kind in parameters if kind is not asc.LocalTensor]
+    returns = parameters[:1] == (asc.LocalTensor,) and "load" in instruction.__name__
+    dtype = next(filter(None, dtypes), asc.uint8 if "unpack" in instruction.__name__ else asc.half)
+    pointer = memory.reinterpret_cast(asc.half if returns and dtype is not asc.uint8 else dtype)
+    for _ in range(1):
+        arguments = [argument(kind, pointer) for kind in parameters]
+        results = [instruction(*arguments), *arguments]
+    for register in results:
+        if isinstance(register, Vector | reg.vector_bool):
+            assert register._cell._value.data.shape == (256,), instruction
+
+
+def test_every_overload_runs_and_fills_its_registers():
+    @asc.jit
+    def kernel(tried):
+        memory = ub(asc.uint8, 8192)
+        asc.duplicate(memory, 0, 8192)
+        for name, instruction in INSTRUCTIONS.items():
+            for form in instruction.forms:
+                if not (name == "asc_storeunalign_postupdate" and reg.addr_reg in form.parameters):
+                    try_overload(memory, instruction, form.parameters)
+                    asc.duplicate(memory, 0, 1024)
+                    tried.add(name)
+
+    def job():
+        kernel[1](tried := set())
+        return tried
+
+    assert run(job, check="none") == [set(INSTRUCTIONS)]
+
+
+def test_a_shared_name_is_the_memory_form_outside_vector_functions():
+    @asc.jit
+    def kernel(y):
+        local = ub(asc.float32, 64)
+        reg.asc_duplicate(local, 1.5, 64)
+        reg.asc_sync_pipe(reg.PIPE_V)
+        reg.asc_add(local, local, local, count=64)
+        drain()
+        asc.data_copy(gm(y), local, 64)
+
+    def job():
+        kernel[1](y := np.zeros(64, np.float32))
+        return y.tolist()
+
+    assert run(job, chip="A2") == [[3.0] * 64]
+
+
+def test_cube_cores_skip_vector_functions_only_in_mixed_kernels():
+    ran = []
+    function = reg.simd_vf(lambda: ran.append(reg.asc_get_vf_len()))
+    asc.jit(lambda: function(), kernel_type=asc.KernelType.MIX_AIC_1_2)[1]()
+    assert ran == [256, 256]
+    cube_only = asc.jit(lambda: function(), kernel_type=asc.KernelType.AIC_ONLY)
+    assert error(lambda: cube_only[1]()).rule == "wrong-core"
+
+
+@pytest.mark.parametrize("name", ["addr_reg_2d", "softmax"])
+def test_example(name):
+    options = "--strict", "--addr-reg-order", "innermost-first"
+    done = command("launch", "-n", 1, *options, ROOT / "examples" / f"{name}.py")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.endswith("matches NumPy\n")
+
+
+def test_halves_and_floats_do_not_import_ml_dtypes():
+    script = "import runpy, sys; runpy.run_path(sys.argv[1]); sys.exit('ml_dtypes' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script, ROOT / "examples" / "softmax.py"], check=True)
