@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from hcclsim._data import hifloat8
-from hcclsim._data.dtypes import Array, DataType
-from hcclsim._data.dtypes import hifloat8 as hifloat8_type
+from hcclsim._data.dtypes import Array, DataType, hifloat8
+from hcclsim._device.lanes import conversion
 
 OPERATORS = {"sum": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minimum}
 
 
 def convert(values: Array, source: DataType, target: DataType) -> Array:
-    if source is hifloat8_type:
-        values = hifloat8.values()[values]
+    if hifloat8 in (source, target):  # NumPy cannot cast it
+        return conversion.convert(values, source, target)
     with np.errstate(all="ignore"):
         return values.astype(target.numpy, copy=False)

@@ -164,6 +164,36 @@ def test_a_vector_function_races_with_a_copy_at_its_instruction():
     assert "asc_loadalign" in lines_of(first)[1]
 
 
+@pytest.mark.parametrize("count", [40, 41])
+def test_a_masked_tail_does_not_race_with_a_copy_into_the_next_bytes(count):
+    @asc.jit
+    def kernel(x):
+        p = reg.asc_get_phy_buf_addr(0, asc.float32)
+        reg.asc_copy_gm2ub(p[40], x, 256)
+        reg.simd_vf(lambda: reg.asc_abs(reg.asc_loadalign(p), first(count)))()
+
+    if count == 40:
+        assert not kernel[1](floats()).diagnostics
+    else:
+        with pytest.raises(hcclsim.SimulationError, match="pipe-race"):
+            kernel[1](floats())
+
+
+def test_an_empty_mask_touches_no_memory():
+    @reg.simd_vf
+    def function(p):
+        x, junk, far, none = reg.vector_float(), reg.vector_uint32_t(), p + 2**20, first(0)
+        reg.asc_storealign(far, x, none)
+        reg.asc_storealign(far, x, 1, 0, none)
+        reg.asc_scatter(far, x, junk, none)
+        reg.asc_gather_datablock(x, far, junk, none)
+        reg.asc_storealign(p, reg.asc_gather(far, junk, none), everything())
+        reg.asc_storealign(p, x, 64, everything())
+
+    execute(function, data := floats())
+    assert not data.any()
+
+
 def poisoned_lanes(body, dtype="f4"):
     """The lanes of `body(x, mask)` that are reported at GM, when only lane 5 of x is unwritten."""
     size = np.dtype(dtype).itemsize

@@ -26,6 +26,7 @@ from register.harness import (
 )
 
 from hcclsim import reg
+from hcclsim.reg._instruction import INSTRUCTIONS
 
 
 def hifloat8_value(code):
@@ -61,7 +62,7 @@ TYPES = {
 }
 BEYOND = {"half": 2.0**16, "bfloat16": 2.0**128, "e4m3": 480, "e5m2": 2.0**16, "hif8": 49152}
 NAME = re.compile(f"asc_({'|'.join(TYPES)})2({'|'.join(TYPES)})(?:_(r[a-z]+))?(_sat)?")
-CONVERSIONS = [match for name in reg.__all__ if (match := NAME.fullmatch(name))]
+CONVERSIONS = [match for name in INSTRUCTIONS if (match := NAME.fullmatch(name))]
 
 
 def decode(codes, name):

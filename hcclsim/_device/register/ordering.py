@@ -41,7 +41,7 @@ class Ordering:
         self._loads: defaultdict[int, _Page] = defaultdict(dict)
         self._stores: defaultdict[int, _Page] = defaultdict(dict)
         self._races: dict[tuple[Step, Step], tuple[float, _Access, _Access]] = {}
-        self._shortest_tail = VECTOR_BYTES
+        self.shortest_tail = VECTOR_BYTES  # of a register, the bytes that are certainly used
 
     def barrier(self, earlier: Iterable[str], later: Iterable[str]) -> None:
         for first in earlier:
@@ -50,8 +50,8 @@ class Ordering:
 
     def note_tail(self, used_bytes: int) -> None:
         """The function has a mask or a count that keeps only the start of a register."""
-        if 0 < used_bytes < self._shortest_tail:
-            self._shortest_tail = used_bytes
+        if 0 < used_bytes < self.shortest_tail:
+            self.shortest_tail = used_bytes
 
     def access(
         self, step: Step, kind: str, runs: Iterable[tuple[int, int]], cells: Sequence[Cell]
@@ -99,7 +99,7 @@ class Ordering:
     def finish(self) -> None:
         """Loads are always whole. An overlap with only the masked tail of one is harmless."""
         for lead, first, second in self._races.values():
-            if lead < self._shortest_tail:
+            if lead < self.shortest_tail:
                 start, end = max(first.start, second.start), min(first.end, second.end)
                 second.step.report(
                     rules.MISSING_MEM_BAR,

@@ -15,6 +15,7 @@ from hcclsim._device.device import PoisonOrigin
 from hcclsim._device.memory import Memory, Pointer
 from hcclsim._device.register.ordering import VECTOR_LOAD, VECTOR_STORE, Ordering
 from hcclsim._device.register.step import Cell, Step
+from hcclsim._device.register.values import VECTOR_BYTES
 from hcclsim._engine.boxes import Box
 from hcclsim._engine.history import Mode
 
@@ -27,6 +28,7 @@ class Port:
         self._op = op
         self._ub = ub
         self._modes: dict[Step, Mode] = {}
+        self._unbounded: dict[Step, int] = {}  # the length of loads whose pointer has no buffer
 
     def load(
         self,
@@ -45,6 +47,8 @@ class Port:
         data = ub.data[start:end].copy()
         if ub.poison is None:
             return Region(data)
+        if pointer.buffer is None:
+            self._unbounded[step] = length
         if start < limit:
             self._record(step, Mode.READ, kind, ((start, limit),), cells)
         if limit == end and not np.count_nonzero(ub.poison[start:end]):
@@ -120,8 +124,11 @@ class Port:
             op, merged = self._part(step), list[list[int]]()
             for start, end in sorted(step.runs):
                 _extend(merged, start, end)
+            # With no buffer to end it, a load's masked tail may lie in what another pipe is using.
+            unused = VECTOR_BYTES - self.ordering.shortest_tail
+            tail = self._unbounded.get(step, 0) * unused // VECTOR_BYTES
             for start, end in merged:
-                op.track(mode, self._ub, Box(start, end - start))
+                op.track(mode, self._ub, Box(start, end - start - tail))
 
     def _check(
         self, step: Step, mode: Mode, pointer: Pointer, start: int, end: int, align: int
