@@ -196,6 +196,12 @@ def test_a_repeat_that_reads_the_last_ones_result(x, y, faulty):
 
 
 @twins("operands-overlap")
+def test_in_place_repeats_that_revisit_lanes(x, y, faulty):
+    [u] = local_floats(1, 256)
+    asc.adds(u, u, 1.0, 64, 2, UnaryRepeatParams(2, 2, 1 + faulty, 1 + faulty))  # reported
+
+
+@twins("operands-overlap")
 def test_interleaved_blocks_do_not_overlap(x, y, faulty):
     [u] = local_floats(1, 256)
     asc.abs(u, u[16 if faulty else 8], 64, 1, UnaryRepeatParams(2, 2))  # reported

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hcclsim._data import dtypes
-from hcclsim._data.dtypes import Array, DataType
+from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.enums import PipeID
 from hcclsim._data.usage import UsageError
 from hcclsim._device import costs
@@ -171,7 +171,7 @@ def require_apart(call: Call, dst: Operand, source: Operand) -> None:
     """Operands may share bytes lane for lane, or where a conversion stays behind its source."""
     written, read = dst.pointer.offset, source.pointer.offset
     start, end = max(written, read), min(written + dst.length, read + source.length)
-    if start >= end or _same_lanes(dst, source):
+    if start >= end or (_same_lanes(dst, source) and not _repeats_interleave(dst)):
         return
     converts = dst.pointer.dtype.bits != source.pointer.dtype.bits
     if isinstance(dst, Strided) and isinstance(source, Strided):
@@ -185,6 +185,13 @@ def require_apart(call: Call, dst: Operand, source: Operand) -> None:
             f"{call.name}'s dst overlaps a source in part, within {where}",
             hint="work exactly in place, or write to another buffer",
         )
+
+
+def _repeats_interleave(operand: Operand) -> bool:
+    """Whether each repeat starts inside the one before, and so may meet its lanes."""
+    if isinstance(operand, Dense):
+        return False
+    return bool(0 < operand.stride.repeat * DATA_BLOCK <= operand.offsets[0].max())
 
 
 def _overtakes(dst: Strided, source: Strided, converts: bool) -> bool:
