@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from hcclsim import asc
+from hcclsim import asc, reg
 from hcclsim.reg._core_api import CALLS, CONSTANTS
 from support import ub
 from support.kernels import (
@@ -184,6 +184,18 @@ def test_vector_calls_compute_what_their_names_say():
     ]
     results = on("A3", lambda: [in_ub(body, d, a, b)[0] for body, _ in cases])
     np.testing.assert_array_equal(results, [expected for _, expected in cases])
+
+
+def test_repeat_forms_follow_the_mask_register_until_init():
+    def body(masked, whole):
+        reg.asc_set_vector_mask(1, 0b110)
+        c.asc_duplicate(masked, 1, 1, 1, 8)
+        c.asc_init()
+        c.asc_duplicate(whole, 1, 1, 1, 8)
+
+    masked, whole = on("A3", lambda: in_ub(body, *np.zeros((2, 128), np.float16)))
+    assert list(np.flatnonzero(masked)) == [1, 2, 64]
+    assert whole.all()
 
 
 def test_conversions_are_named_by_types_and_rounding():

@@ -9,6 +9,7 @@ from hcclsim._data.usage import integer
 from hcclsim._device.atomics import Atomics
 from hcclsim._device.call import Call
 from hcclsim._device.memory import Pointer, Space
+from hcclsim._device.register.function import SpecialRegisters
 from hcclsim.asc._tensors import LocalTensor
 from hcclsim.reg._core_api.overloads import Overloads
 
@@ -48,7 +49,17 @@ def _elements_at(call: Call, offset: int, dtype: DataType) -> LocalTensor:
     return LocalTensor._in(pointer, TPosition.VECCALC)
 
 
-@OVERLOADS.define("asc_init", "asc_set_atomic_none", "asc_disable_dma_atomic")
+def reset_vector_mask(call: Call) -> None:
+    call.core.unit(SpecialRegisters).vector_mask = SpecialRegisters.vector_mask
+
+
+@OVERLOADS.define("asc_init")
+def _init(call: Call) -> None:
+    reset_vector_mask(call)
+    _end_atomic_mode(call)
+
+
+@OVERLOADS.define("asc_set_atomic_none", "asc_disable_dma_atomic")
 def _end_atomic_mode(call: Call) -> None:
     call.core.unit(Atomics).disable()
 

@@ -15,6 +15,7 @@ from hcclsim._device.call import Call
 from hcclsim._device.memory import Pointer
 from hcclsim._device.memory_vector import casts, elementwise
 from hcclsim._device.memory_vector.execution import MAX_REPEATS, Extent, Repeats
+from hcclsim._device.register.function import SpecialRegisters
 from hcclsim.asc._vector_forms import (
     BinaryRepeatParams,
     BrcbRepeatParams,
@@ -24,6 +25,7 @@ from hcclsim.asc._vector_forms import (
     strides,
 )
 from hcclsim.reg._core_api.overloads import Overloads, on_a2_a3
+from hcclsim.reg._core_api.system import reset_vector_mask
 
 OVERLOADS = Overloads(vector_only=True)
 
@@ -59,7 +61,6 @@ _INSTRUCTIONS = {
 }
 _C_TYPE_NAMES = {dtypes.float16: "half", dtypes.float32: "float"}
 _PARAMS: dict[int, Any] = {1: BrcbRepeatParams, 2: UnaryRepeatParams, 3: BinaryRepeatParams}
-_ALL_LANES = (2**64 - 1, 2**64 - 1)
 
 Execute = Callable[[Call, list[Pointer], object, Extent], None]  # pointers, scalar and lanes
 
@@ -75,9 +76,11 @@ def _define(name: str, pointers: str, has_value: bool, execute: Execute) -> None
         extent: Extent
         if steps:
             repeats = number(call, "repeat", count, MAX_REPEATS)
-            extent = Repeats(_ALL_LANES, repeats, strides(call, kind(*steps), kind))
+            high, low = divmod(call.core.unit(SpecialRegisters).vector_mask, 2**64)
+            extent = Repeats((low, high), repeats, strides(call, kind(*steps), kind))
         else:
             extent = integer(count, f"{call.name}'s count", 0)
+            reset_vector_mask(call)  # the count passes through the mask register
         execute(call, operands, args[len(names)] if has_value else None, extent)
 
     head = pointers + " value" * has_value
