@@ -281,6 +281,20 @@ def test_each_group_has_windows_of_its_own_and_needs_no_finalize():
     assert run(job, 1) == [[0, 0]]
 
 
+def test_a_window_kernel_with_nothing_to_send_needs_no_finalize_either():
+    @mixed
+    def kernel(tiling, rows):
+        first, second = connect(tiling, 0), connect(tiling, 1)
+        for hccl in (first, second)[:rows]:
+            put(window(hccl, 0), 5)
+
+    def job():
+        groups = [hcclsim.world(), hcclsim.new_group([0])]
+        return [kernel[1](make_tiling(), rows, groups=groups).diagnostics for rows in (1, 0)]
+
+    assert run(job, 1) == [[[], []]]
+
+
 def test_the_950s_ai_cpu_client_has_no_windows():
     found = support.error(lambda: launch(lambda hccl: window(hccl, 0)))
     assert (found.rule, found.hint) == ("unsupported", "it needs --chip A3 or A2")

@@ -87,7 +87,6 @@ class Client:
 
     def window(self, call: Call, rank: int, is_output: bool) -> Pointer | None:
         self.require_windows(call)
-        self.session.uses_windows = True
         if 0 <= rank < self.size:
             return self.server.window(rank, is_output)
         message = f"{call.name} returns null for rank {rank}, in a group of {self.size}"

@@ -46,13 +46,13 @@ class Contexts(Unit[Device]):
             return
         for server in self._servers.values():
             for session in server.sessions:
-                _check_ended(session)
+                _check_ended(session, self.windows.are_in_use)
             for work in server.held:
                 if isinstance(work, GroupSync):
                     work.call.report(rules.BAD_GROUP_SYNC, f"nothing ever finishes {work}")
 
 
-def _check_ended(session: Session) -> None:
+def _check_ended(session: Session, uses_windows: bool) -> None:
     if session.first_prepare and not session.worker:
         session.first_prepare.report(
             rules.NO_WORKER,
@@ -60,7 +60,8 @@ def _check_ended(session: Session) -> None:
             hint="let it make the calls, or name another in HcclServerConfig",
         )
     # Kernels that only use windows get the addresses without any Hccl object on hardware.
-    elif not session.finalize and (session.first_prepare or not session.uses_windows):
+    # Whether one launch asks for one group's addresses can depend on its data, so any use counts.
+    elif not session.finalize and (session.first_prepare or not uses_windows):
         session.init.report(
             rules.MISSING_FINALIZE,
             f"the kernel ends, but the worker, {session.worker_name}, never called Finalize on "

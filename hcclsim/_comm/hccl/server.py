@@ -41,7 +41,6 @@ class Session:
     worker: Call | None = None  # its first Prepare or Finalize
     worker_waits: int = 0
     first_prepare: Call | None = None  # by any core
-    uses_windows: bool = False
     last_waits: dict[str, tuple[Call, Event]] = field(default_factory=dict)
     finalize: tuple[Call, Event] | None = None
 

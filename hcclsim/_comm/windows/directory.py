@@ -69,6 +69,11 @@ class Windows:
         self._memories: dict[Place, Memory] = {}
         postbox.serve = self._serve
 
+    @property
+    def are_in_use(self) -> bool:
+        """Whether this rank has ever asked for a window's address."""
+        return bool(self._memories)
+
     @contextmanager
     def during(self, device: Device) -> Iterator[None]:
         """A launch comes after whatever host code knows, and host code after the whole launch."""
@@ -109,7 +114,7 @@ class Windows:
         """What a collective tells the other ranks: nothing, until this one has used a window."""
         far = stamp.far if stamp else self.far
         own = {self._rank: (self.launch, stamp.known if stamp else None)}
-        return {**far, **own} if self._memories else far
+        return {**far, **own} if self.are_in_use else far
 
     def adopt(self, far: Far, time: int, known: Any) -> Stamp:
         return causality.adopted(far, time, self._rank, self.launch, known)
