@@ -1,6 +1,6 @@
 """c = LeakyReLU(a @ b + bias) on many cores, for a shape that nothing divides.
 
-    python matmul_bias_leaky_relu.py
+    hcclsim launch -n 1 examples/matmul_bias_leaky_relu.py
 
 Each vector core owns a block of C. It has its cube core compute the block tile by tile into UB,
 applies the activation there, and copies out only the columns that exist.

@@ -1,6 +1,6 @@
 """Multiply a sub-block of two larger matrices in place: the org shape against the single shape.
 
-    python org_shape_sub_block.py
+    hcclsim launch -n 1 examples/org_shape_sub_block.py
 
 The org shape says how the matrices are stored, and so gives the row strides. The single shape
 says how much to compute. Leave out set_org_shape, and Matmul silently reads the wrong rows.

@@ -61,7 +61,8 @@ class RankProcess:
             for process in (*siblings, self):
                 process.close()
             _redirect(stdout, stderr, keep_stdin=rank == 0)
-            body(open(private, "wb"))  # noqa: SIM115 - open until the process ends
+            with open(private, "wb") as pipe:
+                body(pipe)
 
         try:
             self.pid = fork(child)

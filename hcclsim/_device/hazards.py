@@ -146,6 +146,9 @@ def _pipe_hint(first: "Operation", second: "Operation") -> str:
     event = f"{first.pipe.name}_{second.pipe.name}".replace("PIPE_", "")
     if event not in HardEvent.__members__:
         return "call pipe_barrier(PipeID.PIPE_ALL) between the two"
+    if first.name.startswith("asc_") and second.name.startswith("asc_"):  # the C API
+        pipes = f"{first.pipe.name}, {second.pipe.name}, id"
+        return f"call asc_sync_notify({pipes}) and asc_sync_wait({pipes}) between the two"
     return (
         f"call set_flag(HardEvent.{event}) after the first and wait_flag(HardEvent.{event}) "
         "before the second"
@@ -164,8 +167,8 @@ def barrier_between(op: "Operation", kind: CoreKind) -> str:
     """What would order `op` before later work on another core of `kind`."""
     assert op.core
     pipe = op.pipe.name if op.pipe.name in PipeID.__members__ else "PIPE_MTE3"
-    flags = f"cross_core_set_flag on {pipe} and cross_core_wait_flag"
+    flags = f"a cross-core flag set on {pipe}"
     kinds = {op.core.kind, kind}
     if kinds == {CoreKind.AIC}:
-        return f"{flags}, in mode 0"
-    return f"sync_all({'is_aiv_only=False' * (len(kinds) > 1)}), or {flags}"
+        return f"{flags} in mode 0"
+    return f"sync_all({'is_aiv_only=False' * (len(kinds) > 1)}) or {flags}"

@@ -9,7 +9,6 @@ from hcclsim._device.call import Call
 from hcclsim._device.events import Events, require_pipe
 from hcclsim._device.kernel_types import CoreKind
 from hcclsim._device.local_memory import Allocator
-from hcclsim._device.local_memory import local_memory as local_memory
 from hcclsim._device.memory import Buffer, Pointer, Space
 from hcclsim._diagnostics.wording import counted
 from hcclsim._engine.clock import Stamp

@@ -9,8 +9,8 @@ from hcclsim._data.enums import TPosition
 from hcclsim._data.usage import UsageError, describe, instance, integer, member
 from hcclsim._device import scalars
 from hcclsim._device.call import Call
+from hcclsim._device.local_memory import local_memory
 from hcclsim._device.memory import SPACE_OF, Buffer, Pointer, Space
-from hcclsim._device.queues import local_memory
 
 
 class GlobalAddress:

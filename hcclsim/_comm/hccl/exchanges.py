@@ -33,6 +33,10 @@ class Exchange(Task):
         requests.check_buffers(self.prepare, self.arguments, self.rank)
         super().post()
 
+    def buffer_name(self, mode: Mode) -> str:
+        in_place = self.arguments.send.base == self.arguments.recv.base
+        return "sendBuf and recvBuf" if in_place else super().buffer_name(mode)
+
     def describe_buffers(self) -> str:
         ends = self.arguments.send.base, self.arguments.recv.base
         return " to ".join(f"byte {end.offset} of {end.memory.name}" for end in ends)

@@ -50,6 +50,9 @@ class Task(ABC):
         """The worker sends it to the server."""
         self.turns = [Turn(self, index) for index in range(self.turn_count)]
 
+    def buffer_name(self, mode: Mode) -> str:
+        return "sendBuf" if mode is Mode.READ else "recvBuf"
+
     def describe_buffers(self) -> str:
         return "those that its arguments name in GM"
 
@@ -100,7 +103,7 @@ class TurnOperation(Operation):
     def explain_race(self, own: Access, other: Access, where: str) -> bool:
         turn, rival = self.turn, other.detail
         assert turn.commit
-        buffer = "sendBuf" if own.mode is Mode.READ else "recvBuf"
+        buffer = turn.task.buffer_name(own.mode)
         committer = turn.commit.core
         notes = [(turn.commit.source, f"{committer.name} releases the turn ({turn.commit.name})")]
         if rival.core is None:
@@ -113,7 +116,7 @@ class TurnOperation(Operation):
             if rival.core is not committer:
                 barrier = hazards.barrier_between(rival, committer.kind)
                 message = f"{touch}, neither before its Commit nor after a Wait for it"
-                hint = f"to come first it needs {barrier} before the Commit; to come last, a Wait"
+                hint = f"put {barrier} before the Commit, or a Wait before the access"
             elif other.epoch > turn.issued_before.get(other.slot, other.epoch):
                 message = f"{touch}, after its Commit and before a Wait for it"
                 hint = "call wait on the handle first, once for each turn, and check its result"

@@ -1,0 +1,72 @@
+"""The documentation says what the product does."""
+
+import importlib
+import inspect
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from support import ROOT, command
+
+PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README = PAGES[0].read_text()
+
+
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+SNIPPETS = {
+    f"{page.name}-{number}": code
+    for page in PAGES
+    for number, code in enumerate(blocks(page.read_text(), "python"))
+    if "import " in code
+}
+
+
+@pytest.mark.parametrize("code", SNIPPETS.values(), ids=SNIPPETS)
+def test_python_example_runs(code, tmp_path):
+    (path := tmp_path / "test_example.py").write_text(code)
+    runner = ["-m", "pytest", "-q"] if "def test_" in code else []
+    subprocess.run([sys.executable, *runner, path], check=True, cwd=tmp_path)
+
+
+def test_the_readmes_two_commands():
+    launch, tests = (
+        shlex.split(line, comments=True) for line in blocks(README, "sh")[0].splitlines()
+    )
+    assert launch[:3] == ["uv", "run", "hcclsim"]
+    assert "correct on 8 ranks" in command(*launch[3:], cwd=ROOT).stdout
+    assert f"\n{shlex.join(tests)} #" in (ROOT / ".ci/run").read_text()
+
+
+def test_the_readmes_report_is_real():
+    typed, _, shown = blocks(README, "console")[0].partition("\n")
+    assert command(*shlex.split(typed)[2:], cwd=ROOT).stderr == shown
+
+
+def test_the_rules_page_is_current():
+    page = runpy.run_path(str(ROOT / "docs/generate.py"))["rules_page"]()
+    assert (ROOT / "docs/rules.md").read_text() == page, "run python docs/generate.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    text = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
+
+
+@pytest.mark.parametrize("name", ["hcclsim", "hcclsim.asc", "hcclsim.host"])
+def test_every_public_call_has_a_docstring(name):
+    module = importlib.import_module(name)
+    public = [getattr(module, each) for each in module.__all__]
+    assert [each for each in public if inspect.isroutine(each) and not each.__doc__] == []
