@@ -221,7 +221,7 @@ def _explain(
     yield f"{count} of {got.size} elements ({100 * count / got.size:.3g}%) {mismatch.how}"
     for axis, name in enumerate(names):
         others = tuple(other for other in range(got.ndim) if other != axis)
-        yield f"  {name}: {_ranges(wrong.any(others))}"
+        yield f"  {name}: {_ranges(np.asarray(wrong.any(others)))}"
     if tile:
         yield f"  {' x '.join(map(str, tile))} tile: {_tiles(wrong, tile)}"
     x, y = got[wrong], wanted[wrong]

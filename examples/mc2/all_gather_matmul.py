@@ -7,7 +7,7 @@ With --real, on 8 ranks: M=512, K=5120, N=640, as a tile of 448 rows and a tail 
 
 import common
 import numpy as np
-from common import FP16, cube_barrier, multiply
+from common import BARRIER, FP16, multiply
 
 import hcclsim
 from hcclsim import asc
@@ -43,7 +43,9 @@ def all_gather_matmul(a, b, gathered, c, tiling):
             for row in (peer * m + start for peer in range(ranks) if peer != rank):
                 multiply(mm, run.cube, gathered + row * k, b, c + row * n, run.rows)
 
-    cube_barrier()  # Finalize clears the counters that slower cores still wait on
+    # Finalize clears the counters that slower cores may still wait on.
+    asc.cross_core_set_flag(BARRIER, 0, asc.PipeID.PIPE_FIX)
+    asc.cross_core_wait_flag(BARRIER)
     hccl.finalize()
 
 

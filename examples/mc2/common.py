@@ -12,7 +12,7 @@ from hcclsim.testing import assert_close
 
 FP16, SUM = asc.HcclDataType.HCCL_DATA_TYPE_FP16, asc.HcclReduceOp.HCCL_REDUCE_SUM
 HALF_MATRIX = TPosition.GM, asc.CubeFormat.ND, asc.float16
-CUBE_BARRIER_FLAG = 3
+BARRIER = 3  # the cross-core flag on which the cube cores meet, in mode 0
 
 
 class Pieces(asc.Struct):
@@ -76,12 +76,6 @@ def multiply(mm, cube, a, b, c, rows):
         mm.set_tensor_b(gm(b + left))
         mm.iterate_all(gm(c + top * n + left))
     mm.end()
-
-
-def cube_barrier():
-    """Go on once every cube core has come here and has written its results."""
-    asc.cross_core_set_flag(CUBE_BARRIER_FLAG, 0, asc.PipeID.PIPE_FIX)
-    asc.cross_core_wait_flag(CUBE_BARRIER_FLAG)
 
 
 def own_share(count):

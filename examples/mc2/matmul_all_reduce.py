@@ -6,7 +6,7 @@ With --real, on 8 ranks: M=16384, K=640, N=5120, in four tiles.
 """
 
 import common
-from common import FP16, SUM, cube_barrier, multiply
+from common import BARRIER, FP16, SUM, multiply
 
 import hcclsim
 from hcclsim import asc
@@ -37,7 +37,9 @@ def matmul_all_reduce(a, b, y, tiling):
     for index, run in enumerate(tiling.runs()):
         for row in run.starts():
             multiply(mm, run.cube, a + row * k, b, y + row * n, run.rows)
-            cube_barrier()  # Commit itself waits for no core and no pipe
+            # Commit waits for no core and no pipe, so all must have written the piece.
+            asc.cross_core_set_flag(BARRIER, 0, asc.PipeID.PIPE_FIX)
+            asc.cross_core_wait_flag(BARRIER)
             if communicates:
                 hccl.commit(handles[index])
 

@@ -6,7 +6,7 @@ With --real, on 8 ranks: M=16384, K=640, N=5120, in four pieces of 512 rows for 
 """
 
 import common
-from common import FP16, SUM, cube_barrier, multiply
+from common import BARRIER, FP16, SUM, multiply
 
 import hcclsim
 from hcclsim import asc
@@ -32,14 +32,18 @@ def matmul_reduce_scatter(a, b, workspace, y, tiling):
         for start in run.starts():
             for row in range(start, m, share):  # the same piece of each destination's share
                 multiply(mm, run.cube, a + row * k, b, workspace + row * n, run.rows)
-            cube_barrier()  # Commit itself waits for no core and no pipe
+            # Commit waits for no core and no pipe, so all must have written the piece.
+            asc.cross_core_set_flag(BARRIER, 0, asc.PipeID.PIPE_FIX)
+            asc.cross_core_wait_flag(BARRIER)
             hccl.commit(handle)
 
     # The CCU needs these Waits. With the AI CPU server, Finalize alone would do.
     for run, handle in zip(tiling.runs(), handles, strict=True):
         for _ in range(run.count):
             hccl.wait(handle)
-    cube_barrier()  # Finalize clears the counters that slower cores still wait on
+    # Finalize clears the counters that slower cores may still wait on.
+    asc.cross_core_set_flag(BARRIER, 0, asc.PipeID.PIPE_FIX)
+    asc.cross_core_wait_flag(BARRIER)
     hccl.finalize()
 
 

@@ -70,7 +70,7 @@ class Mailboxes:
     def set_count(self, count):
         self.outgoing.set_value(COUNT, count)
 
-    def raise_flag(self, rank, box):
+    def set_flag(self, rank, box):
         """The box's slots must have been written by now."""
         asc.data_copy(gm(self.status(rank, box)), self.outgoing, WORDS)
 
@@ -79,7 +79,7 @@ class Mailboxes:
         asc.data_copy(self.seen, gm(self.status(self.own_rank, boxes.start)), len(boxes) * WORDS)
         return [self.seen.get_value(index * WORDS + word) for index in range(len(boxes))]
 
-    def wait_flags(self, boxes):
+    def wait(self, boxes):
         """Spin until all of these boxes are full. Then lower their flags for the next round."""
         while boxes and sum(self.read(boxes, FLAG)) < len(boxes):
             pass
@@ -148,11 +148,11 @@ class Dispatch(Stage):
     def send_counts(self, chosen):
         for expert in own_share(self.ep_size * self.tiling.experts):  # also those with no tokens
             self.ep_mail.set_count(chosen.count(expert))
-            self.ep_mail.raise_flag(*self.box_of(expert))
+            self.ep_mail.set_flag(*self.box_of(expert))
 
     def share_with_shards(self):
         ep_mail, tp_mail, boxes = self.ep_mail, self.tp_mail, own_share(self.ep_mail.boxes)
-        ep_mail.wait_flags(boxes)
+        ep_mail.wait(boxes)
         for box in boxes:
             [count] = ep_mail.read(range(box, box + 1), COUNT)
             tp_mail.set_count(count)
@@ -164,7 +164,7 @@ class Dispatch(Stage):
                 self.queue.free_tensor(row)
             asc.pipe_barrier(PipeID.PIPE_MTE3)  # or the flag could overtake the rows
             for shard in range(self.tp_size):
-                tp_mail.raise_flag(shard, tp_box)
+                tp_mail.set_flag(shard, tp_box)
 
     def compact(self, expanded, origins, expert_rows):
         h, mail = self.tiling.h, self.tp_mail
@@ -192,7 +192,7 @@ def dispatch(x, expert_ids, expanded, origins, expert_rows, tiling):
     asc.sync_all()  # a flag speaks for the tokens that every core has written
     stage.send_counts(chosen)
     stage.share_with_shards()
-    stage.tp_mail.wait_flags(own_share(stage.tp_mail.boxes))
+    stage.tp_mail.wait(own_share(stage.tp_mail.boxes))
     asc.sync_all()  # each core has seen only its own share of the flags
     stage.compact(expanded, origins, expert_rows)
 
@@ -222,7 +222,7 @@ class Combine(Stage):
     def add_up(self, mail, first_box, weights, target):
         """Wait for a box for each weight. Sum them in float, and round once."""
         boxes = range(first_box, first_box + len(weights))
-        mail.wait_flags(boxes)
+        mail.wait(boxes)
         asc.duplicate(self.total, 0, self.tiling.h)
         for box, weight in zip(boxes, weights, strict=True):
             self.rows.load(self.term, mail.slot(mail.own_rank, box))
@@ -236,13 +236,13 @@ class Combine(Stage):
             asc.data_copy(gm(self.tp_mail.slot(shard, tp_box + self.tp_rank)), row, h)
             self.queue.free_tensor(row)
             asc.pipe_barrier(PipeID.PIPE_MTE3)
-            self.tp_mail.raise_flag(shard, tp_box + self.tp_rank)
+            self.tp_mail.set_flag(shard, tp_box + self.tp_rank)
         for _, shard, source, pair, tp_box in self.own_rows():
             if shard == self.tp_rank:
                 target = self.ep_mail.slot(source, pair)
                 self.add_up(self.tp_mail, tp_box, [1] * self.tp_size, target)
                 asc.pipe_barrier(PipeID.PIPE_MTE3)
-                self.ep_mail.raise_flag(source, pair)
+                self.ep_mail.set_flag(source, pair)
 
     def weigh_results(self, scales, y):
         top_k = self.tiling.top_k
