@@ -146,6 +146,65 @@ def test_other_communication_orders_window_accesses_too(order):
     assert run(job, 3) == [[], [7], []]
 
 
+def send(address, count):
+    asc.data_copy(gm(address), ub(asc.int32, 256, at=1024), count)
+
+
+def exchange(sender, receiver):
+    """A job in which rank 0 sends ones to rank 1's window."""
+
+    def body(hccl):
+        if hccl.get_rank_id():
+            receiver(window(hccl, 1))
+        else:
+            asc.duplicate(ub(asc.int32, 256, at=1024), 1, 256)
+            drain()
+            sender(window(hccl, 1))
+
+    return lambda: launch(body)
+
+
+@pytest.mark.parametrize("flag_words", [8, 128])
+def test_a_flag_may_overtake_data_on_its_own_pipe(flag_words):
+    def sender(target, barrier=False):
+        send(target, 256)
+        if barrier:
+            asc.pipe_barrier(asc.PipeID.PIPE_MTE3)
+        send(target + FLAGS, flag_words)
+
+    def receiver(target):
+        await_flag(target + FLAGS, 1)
+        assert get(target) == 1
+
+    [found] = errors(exchange(sender, receiver), 2)
+    assert found.rule == "window-race"
+    assert "bytes 0..31 of rank 1's input window" in found.message
+    assert "the flag can arrive before the data: call pipe_barrier(PipeID.PIPE_MTE3)" in found.hint
+    assert len(run(exchange(lambda target: sender(target, barrier=True), receiver), 2)) == 2
+
+
+@pytest.mark.parametrize("flag_words", [8, 128])
+def test_a_flag_need_not_wait_for_data_that_it_does_not_announce(flag_words):
+    def sender(target):
+        send(target, 256)
+        asc.pipe_barrier(asc.PipeID.PIPE_MTE3)
+        send(target + 256, 256)
+        send(target + FLAGS, flag_words)
+        send(target + FLAGS + 128, flag_words)
+        asc.pipe_barrier(asc.PipeID.PIPE_MTE3)
+        send(target + FLAGS + 256, flag_words)
+
+    def receiver(target):
+        for flag in (128, 0):
+            await_flag(target + FLAGS + flag, 1)
+            put(target + FLAGS + flag, 0)
+        assert get(target) == 1
+        await_flag(target + FLAGS + 256, 1)
+        assert get(target + 256) == 1
+
+    assert len(run(exchange(sender, receiver), 2)) == 2
+
+
 def test_reading_and_polling_a_peers_window():
     def body(hccl, seen):
         rank, size = hccl.get_rank_id(), hccl.get_rank_dim()

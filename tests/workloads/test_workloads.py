@@ -1,5 +1,6 @@
 """The fused operators of examples/mc2. Each checks its own result, and must be silent."""
 
+import re
 import sys
 
 import pytest
@@ -106,7 +107,7 @@ def test_a_rank_with_no_tokens_leaves_combine_without_writing_its_flag(tmp_path)
 
     [found] = errors(variant("stage.row_count == 0"), 2, chip="A3")
     assert found.rule == "deadlock"
-    assert "polls bytes 1081344..1081407 of rank 0's output window" in found.message
+    assert re.search(r"on rank 0 .* polls bytes [\d.]+ of rank 0's output window", found.message)
     assert "nobody is left" in found.message
     assert len(run(variant("False"), 2, chip="A3")) == 2
 

@@ -17,6 +17,7 @@ from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.dtypes import Bytes
 from hcclsim._data.usage import UsageError
+from hcclsim._device import signals
 from hcclsim._device.access import Operation, Runs, Visit
 from hcclsim._device.device import Device
 from hcclsim._device.memory import Memory, Pointer, Space
@@ -67,6 +68,7 @@ class Windows:
         self._checked = checked
         self._homes: dict[Place, Home] = {}
         self._memories: dict[Place, Memory] = {}
+        self._last_data: dict[int, int] = {}  # each pipe's last write that is too big for a flag
         postbox.serve = self._serve
 
     @property
@@ -83,6 +85,7 @@ class Windows:
         finally:
             self.device, self.far = None, device.far
             self.launch += 1
+            self._last_data.clear()
 
     def pointer(
         self, group: int, name: str, members: Sequence[int], rank: int, is_output: bool
@@ -149,7 +152,12 @@ class Windows:
     def _witness(self, op: Operation, visit: Visit) -> Witness:
         pipe, core = op.pipe, op.core
         may_poll = core and visit.mode is Mode.READ and visit.tracked
-        stamp = pipe.stamp()
+        stamp, drained = pipe.stamp(), pipe.known.item(pipe.slot)
+        may_overtake = False
+        if core and visit.tracked and visit.mode is not Mode.READ:
+            may_overtake = self._last_data.get(pipe.slot, 0) > drained
+            if signals.size(visit.runs.at(0)) > signals.FLAG_BYTES:
+                self._last_data[pipe.slot] = op.epoch
         return Witness(
             rank=self._rank,
             launch=self.launch,
@@ -158,12 +166,13 @@ class Windows:
             slot=pipe.slot,
             epoch=op.epoch,
             stored_at=op.stored_at,
-            drained=pipe.known.item(pipe.slot),
+            drained=drained,
             call=op.name,
             site=site(op.source),
             loop=op.device.unit(Pollers).loop_around(op.source) if may_poll else Loop.FIXED,
             is_scalar=core is not None and pipe is core.scalar,
             follows_own_pipes=op.follows_own_pipes,
+            may_overtake=may_overtake,
             time=stamp.time,
             far=causality.published(stamp, self._rank, self.launch),
         )

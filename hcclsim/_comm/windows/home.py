@@ -2,13 +2,14 @@
 
 import functools
 import mmap
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from hcclsim._comm.causality import JobClock, lasting_epoch
-from hcclsim._comm.windows.witness import Witness, race
+from hcclsim._comm.windows.witness import Witness, overtaken, race
 from hcclsim._data.dtypes import Bytes, uint8
 from hcclsim._device import signals
 from hcclsim._device.access import Visit, deposit, view
@@ -38,6 +39,7 @@ class Home:
         self._history = History() if checked else None
         self._journal = signals.Journal(self.memory, forgets_stamps=False)
         self._polling_lines: set[Site] = set()
+        self._wide_flags: set[tuple[Hashable, int]] = set()  # big writes that were polled for
 
     def serve(self, who: Witness, visit: Visit) -> Outcome:
         outcome = Outcome()
@@ -54,13 +56,14 @@ class Home:
             rivals = [] if is_write_back else self._history.races(access, known)
             if visit.is_repeat and rivals:
                 flushed = [rival for rival in rivals if rival.epoch != signals.UNFLUSHED]
-                outcome.seen = [
-                    w.detail for w in self._journal.next_unseen(extent, known) or flushed
-                ]
+                flags = self._journal.next_unseen(extent, known) or flushed
+                outcome.seen = [flag.detail.as_flag() for flag in flags]
                 known = _Before(who, outcome.seen)
                 rivals = self._history.races(access, known)
             for rival in rivals:
                 self._settle(rival, access, outcome)
+            if known.trusts_hasty_flags and not is_write_back:
+                self._find_overtaken(access, known, outcome)
             self._history.record(access)
             if visit.mode is not Mode.READ:
                 self._journal.note(access)
@@ -73,6 +76,19 @@ class Home:
         elif visit.mode is Mode.READ:
             outcome.data = target
         return outcome
+
+    def _find_overtaken(self, access: Access, known: "_Before", outcome: Outcome) -> None:
+        """Data that only a flag orders before `access`, though the flag may have come first."""
+        assert self._history
+        who: Witness = access.detail
+        may_poll = who.loop and signals.size(access.box) <= signals.POLL_BYTES
+        for data in self._history.races(access, _Complete(who, outcome.seen)):
+            is_data = data.mode is not Mode.READ and signals.size(data.box) > signals.FLAG_BYTES
+            if is_data and known.item(data.slot) >= data.epoch:
+                if may_poll:
+                    self._wide_flags.add((data.slot, data.epoch))
+                elif (data.slot, data.epoch) not in self._wide_flags:
+                    outcome.races.append(overtaken(self.memory, data, access))
 
     def _settle(self, earlier: Access, later: Access, outcome: Outcome) -> None:
         first: Witness = earlier.detail
@@ -91,7 +107,7 @@ class Home:
             outcome.suspects.append((read.detail, race(self.memory, earlier, later)))
 
 
-class _Before(JobClock):
+class _Complete(JobClock):
     """What an access comes after. A witness's own clock includes the access, for its readers."""
 
     def __init__(self, who: Witness, seen: Sequence[Witness] = ()) -> None:
@@ -100,3 +116,17 @@ class _Before(JobClock):
 
     def item(self, slot: tuple[int, int]) -> int:
         return self._epoch if slot == self._slot else super().item(slot)
+
+
+class _Before(_Complete):
+    """The same, and the writes that were only issued before a flag: see `Witness.as_flag`."""
+
+    @property
+    def trusts_hasty_flags(self) -> bool:
+        return min(self._far) < 0
+
+    def item(self, slot: Any) -> int:
+        known = super().item(slot)
+        if slot == self._slot or ~slot[0] not in self._far:
+            return known
+        return max(known, super().item((~slot[0], slot[1])))

@@ -28,6 +28,7 @@ class Witness:
     loop: int  # the Loop around a read that could be a poll; otherwise 0
     is_scalar: bool
     follows_own_pipes: bool
+    may_overtake: bool  # a write that nothing orders after its pipe's earlier data for a window
     time: int
     far: Far  # what it comes after, and the access itself
 
@@ -42,6 +43,21 @@ class Witness:
         file, line, callers = given["site"]
         given["site"] = Site(file, line, "", tuple(map(tuple, callers)))
         return cls(**{**given, "far": causality.from_wire(given["far"])})
+
+    def as_flag(self) -> "Witness":
+        """With `far` cut down to what a core that sees this write may rely on.
+
+        A clock cannot cover a write and omit the one before it. So if the flag may overtake data,
+        the rank's entry stops short of both, and the whole clock goes under the key `~rank`.
+        """
+        if not self.may_overtake:
+            return self
+        launch, issued = self.far[self.rank]
+        assert issued is not None
+        complete = issued.copy()
+        complete[self.slot] = self.drained
+        entries = {self.rank: (launch, complete), ~self.rank: (launch, issued)}
+        return replace(self, far={**self.far, **entries})
 
     def is_same_core(self, other: "Witness") -> bool:
         return (self.rank, self.launch, self.actor) == (other.rank, other.launch, other.actor)
@@ -77,6 +93,14 @@ def race(window: Memory, earlier: Access, later: Access) -> Diagnostic:
     return Diagnostic(
         rule.name, "error", message, second.rank, core, sites, hint, (second.rank,), cores
     )
+
+
+def overtaken(window: Memory, data: Access, later: Access) -> Diagnostic:
+    hint = (
+        "the flag can arrive before the data: call "
+        f"pipe_barrier(PipeID.{data.detail.pipe}) between writing the data and writing the flag"
+    )
+    return replace(race(window, data, later), hint=hint)
 
 
 def _hint(first: Witness, second: Witness) -> str:
