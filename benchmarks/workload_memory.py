@@ -2,7 +2,7 @@
 
     python benchmarks/workload_memory.py [NAME ...]
 
-Prints a Markdown table, and fails if a rank is over its budget. It needs Linux and about 10 GiB.
+Prints a Markdown table, and fails if a rank is over its budget. It needs Linux and glibc.
 """
 
 import argparse
@@ -12,7 +12,6 @@ import importlib
 import io
 import re
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,7 +55,7 @@ def status(field):
 
 
 def measure(name):
-    """Runs in a rank: the example's launches, each with the kernel's high-water mark reset."""
+    """Runs in a rank: the example's launches, with the memory's high-water mark reset for each."""
     samples, launch = [], Kernel._launch
 
     def measured(kernel, blocks, *args, **kwargs):
@@ -82,18 +81,17 @@ def main():
     names = parser.parse_args().names or WORKLOADS
     if unknown := set(names) - set(WORKLOADS):
         parser.error(f"no workload is called {min(unknown)}")
-    print("| Workload | Ranks | Tensors | Growth | Sum | Budget | Shared | Whole job |")
-    print("|---|" + "--:|" * 7)
+    print("| Workload | Ranks | Tensors | Growth | Sum | Budget | Shared |")
+    print("|---|" + "--:|" * 6)
     over = []
     for name in names:
-        (ranks, chip), start = WORKLOADS[name], time.monotonic()
+        ranks, chip = WORKLOADS[name]
         results = hcclsim.run(measure, ranks, (name,), chip=chip, strict=True)
-        seconds = time.monotonic() - start
         samples = [Sample(*each) for result in results for each in result]
         worst = max(samples, key=lambda sample: sample.load)
         sizes = worst.tensors, worst.growth, worst.tensors + worst.growth, worst.budget
         cells = [f"{size:.0f}" for size in (*sizes, max(each.shared for each in samples))]
-        print(f"| `{name}` | {ranks} | {' | '.join(cells)} | {seconds:.0f} s |", flush=True)
+        print(f"| `{name}` | {ranks} | {' | '.join(cells)} |", flush=True)
         over += [name] * (worst.load > 1)
     if over:
         sys.exit(f"over budget: {', '.join(over)}")
