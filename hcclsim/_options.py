@@ -7,10 +7,12 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from hcclsim._data.chips import chip_name
+from hcclsim._data.rank_table import Cluster, read_rank_table
 from hcclsim._data.usage import UsageError, describe, integer, suggestion
 from hcclsim._rules.registry import find_rule
 
 MAX_RANKS = 256
+_RANKS_PER_SERVER = 8  # with no rank table
 CHOICES = {
     "check": ("all", "none"),
     "transport": ("auto", "zmq"),
@@ -27,6 +29,7 @@ class Options:
     check: str = "all"
     timeout: float | None = None
     report: str | None = None
+    rank_table: Cluster | None = None
     transport: str = "auto"
     addr_reg_order: str | None = None  # None is innermost first, with a note where it matters
 
@@ -51,14 +54,27 @@ class Options:
         words += [word for rule in self.allow for word in ("--allow", rule)]
         words += ["--strict"] if self.strict else []
         words += ["--timeout", f"{self.timeout:g}"] if self.timeout else []
+        words += ["--rank-table", self.rank_table.path] if self.rank_table else []
         for name in CHOICES:
             if getattr(self, name) != getattr(Options, name):
                 words += [f"--{name.replace('_', '-')}", getattr(self, name)]
         return words
 
+    def rank_count(self, given: object) -> int:
+        """The job's size. It may be left to the rank table."""
+        table = self.rank_table
+        if table and given not in (None, len(table.servers)):
+            raise UsageError(
+                f"the job has {given} ranks, but {table.path!r} lists {len(table.servers)}"
+            )
+        return integer(len(table.servers) if table else given, "the number of ranks", 1, MAX_RANKS)
 
-def rank_count(value: object) -> int:
-    return integer(value, "the number of ranks", 1, MAX_RANKS)
+    def server_of(self, rank: int) -> int:
+        return self.rank_table.servers[rank] if self.rank_table else rank // _RANKS_PER_SERVER
+
+
+def ranks_of_node(size: int, nodes: int, node: int) -> range:
+    return range(-(-node * size // nodes), -(-(node + 1) * size // nodes))
 
 
 def _allowed_rules(value: str | Iterable[str]) -> tuple[str, ...]:
@@ -76,11 +92,15 @@ def _seconds(value: object) -> float:
     return float(value)
 
 
+def _path(value: object) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise UsageError(f"a file needs a path, not {describe(value)}")
+    return os.fsdecode(value)
+
+
 def _output_path(value: Any) -> str:
     """Refuse now what would fail to be written only after the job has run."""
-    if not isinstance(value, str | os.PathLike):
-        raise UsageError(f"an output file needs a path, not {describe(value)}")
-    path = os.path.abspath(value)
+    path = os.path.abspath(_path(value))
     folder = os.path.dirname(path)
     if os.path.isdir(path):
         raise UsageError(f"cannot write {str(value)!r}: it is a folder; name a file")
@@ -98,4 +118,5 @@ _PARSERS: dict[str, Any] = {
     "strict": bool,
     "timeout": _seconds,
     "report": _output_path,
+    "rank_table": lambda value: read_rank_table(_path(value)),
 }

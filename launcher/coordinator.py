@@ -6,6 +6,8 @@ is in flight and no rank can have woken: the first to wake would have needed one
 merely slow sends no such report, so it can never be part of a verdict.
 """
 
+import math
+import time
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -15,13 +17,20 @@ from hcclsim._diagnostics.diagnostic import Diagnostic, merge
 
 Fields = dict[str, Any]
 
+# After a failure, how long the other ranks get to reach their own end or a wait. A broken rule
+# is usually broken on every rank, and its report should list them all even on a busy host.
+_GRACE_SECONDS = {"crashed": 1.0, "broke a rule": 5.0}
+_MAX_FINDINGS = 2000  # for each rank
+
 
 class Coordinator:
     def __init__(self, size: int, send: Callable[[int, Fields], None]) -> None:
         self.size = size
-        self.failures: dict[int, str] = {}  # how each failed rank failed
         self.ended: set[int] = set()
-        self.settled = False  # a rank has failed, and no other can do anything more
+        self.is_speaker = True
+        self._failed: set[int] = set()
+        self._deadline = math.inf  # once something has failed
+        self._mishaps: list[Diagnostic] = []  # that belong to no one rank
         self._send = send
         self._addresses: dict[int, str] = {}
         self._orders: Counter[int] = Counter()
@@ -37,11 +46,16 @@ class Coordinator:
 
     @property
     def is_over(self) -> bool:
-        return self.settled or len(self.ended) == self.size
+        return len(self.ended) == self.size or time.monotonic() >= self._deadline
+
+    @property
+    def has_failed(self) -> bool:
+        return self._deadline < math.inf
 
     def diagnostics(self) -> list[Diagnostic]:
         """In order of rank, so the order in which they arrived leaves no trace."""
-        return merge(each for found in self._findings.values() for each in found)
+        mishaps = sorted(self._mishaps, key=lambda each: each.ranks)
+        return merge(each for found in (*self._findings.values(), mishaps) for each in found)
 
     def launches(self) -> list[Fields]:
         return [each for launches in self._launches.values() for each in launches]
@@ -59,7 +73,8 @@ class Coordinator:
             case "launch":
                 self._launches[rank].append(message["launch"])
             case "failing":
-                self.failures[rank] = message["outcome"]
+                self._failed.add(rank)
+                self._end_within(_GRACE_SECONDS[message["outcome"]])
                 self._note(rank, message)
             case "ended":
                 self.ended.add(rank)
@@ -70,15 +85,49 @@ class Coordinator:
 
     def lose(self, rank: int, failure: Diagnostic | None) -> None:
         """A rank's process is gone. With no failure, it called os._exit(0)."""
-        if failure and rank not in self.failures:
-            self.failures[rank] = "crashed"
+        if failure and rank not in self._failed and not self.is_over:
+            self._end_within(_GRACE_SECONDS["crashed"])
             self._findings[rank].append(failure)
         self._vanished.add(rank)
         self.ended.add(rank)
         self._standings = None
-        if self.has_started and not self.is_over:
-            # Its last messages may not have been counted yet.
+        if self.has_started and not self.is_over:  # its last messages may be uncounted
             self._order_all("recount", gone=sorted(self._vanished))
+
+    def abort(self, findings: list[Diagnostic], at_once: bool = False) -> None:
+        """Something other than a rank has failed. Other nodes may be about to say the same."""
+        self._mishaps += findings
+        self._end_within(0 if at_once else _GRACE_SECONDS["crashed"])
+
+    def _end_within(self, seconds: float) -> None:
+        self._deadline = min(self._deadline, time.monotonic() + seconds)
+
+    def recount(self) -> None:
+        """Ask the ranks that were blocked to report again, which only those that still are do."""
+        if not self.is_over:
+            for rank in filter(self._is_blocked, self._present()):
+                self._order(rank, "recount", gone=sorted(self._vanished))
+
+    def _is_blocked(self, rank: int) -> bool:
+        return rank in self._blocked and self._blocked[rank]["orders"] == self._orders[rank]
+
+    def doing(self, rank: int) -> str:
+        """As of the last `recount`."""
+        if rank in self.ended:
+            return "failed" if rank in self._failed else "ended"
+        waits = self._blocked[rank]["doing"] if self._is_blocked(rank) else ""
+        return waits or ("running" if self.has_started else "not started")
+
+    def undelivered(self) -> dict[tuple[int, int], int]:
+        """The channels on which a blocked rank lacks messages, each with how many it has had."""
+        reports, blocked = self._blocked, set(filter(self._is_blocked, self._present()))
+        return {
+            (sender, receiver): received
+            for sender in reports.keys() - self._vanished
+            for receiver, sent in reports[sender]["sent"].items()
+            if receiver in blocked
+            and (received := reports[receiver]["received"].get(sender, 0)) < sent
+        }
 
     def dismiss(self) -> None:
         self._order_all("exit")
@@ -100,10 +149,10 @@ class Coordinator:
 
     def _judge(self, standings: dict[int, Fields]) -> None:
         self._standings = None
-        if self.failures:  # the others only wait for the rank that failed
+        if self.has_failed:  # the others only wait for the rank that failed
             for rank, message in standings.items():
                 self._note(rank, message)
-            self.settled = True
+            self._end_within(0)
         else:
             verdict = explain_deadlock(
                 [Standing.from_dict(m["standing"]) for m in standings.values()]
@@ -112,9 +161,7 @@ class Coordinator:
 
     def _nothing_can_happen(self, present: list[int]) -> bool:
         reports = self._blocked
-        if any(
-            rank not in reports or reports[rank]["orders"] != self._orders[rank] for rank in present
-        ):
+        if not all(map(self._is_blocked, present)):
             return False
         sent = {(a, b): n for a in present for b, n in reports[a]["sent"].items()}
         received = {(a, b): n for b in present for a, n in reports[b]["received"].items()}
@@ -125,6 +172,8 @@ class Coordinator:
 
     def _note(self, rank: int, message: Fields) -> None:
         self._findings[rank] += map(Diagnostic._from_dict, message["findings"])
+        if len(self._findings[rank]) > _MAX_FINDINGS:  # errors are sorted last, and so are kept
+            self._findings[rank] = merge(self._findings[rank])[-_MAX_FINDINGS // 2 :]
 
     def _order(self, rank: int, kind: str, **fields: Any) -> None:
         self._orders[rank] += 1

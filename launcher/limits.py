@@ -19,3 +19,9 @@ def reserve_descriptors(ranks: int) -> None:
         )
     if needed > soft != resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
+
+
+def use_all_descriptors() -> None:
+    """The service needs one for each node of each job."""
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

@@ -6,9 +6,11 @@ import os
 import pickle
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterable
 from typing import Any, BinaryIO
 
+from hcclsim._comm.transport import SILENCE_SECONDS
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._launcher.forking import fork
 from hcclsim._rankworker.failures import rank_failure
@@ -49,6 +51,8 @@ class RankProcess:
         self, rank: int, body: Callable[[BinaryIO], None], siblings: Iterable["RankProcess"]
     ) -> None:
         self.rank = rank
+        self._stopped_since = 0.0
+        self._last_status: Any = None
         self._private = io.BytesIO()
         sinks: list[_Sink] = [_Lines(rank, "stdout"), _Lines(rank, "stderr"), self._private.write]
         pipes = [os.pipe() for _ in sinks]
@@ -101,18 +105,30 @@ class RankProcess:
                 records[kind] = payload
         return records
 
-    def exit_status(self) -> Any:
+    def _status(self) -> Any:
         """None while it runs. It is left unreaped, so its id cannot be reused before `kill`."""
-        return os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        return os.waitid(os.P_PID, self.pid, os.WEXITED | os.WSTOPPED | os.WNOHANG | os.WNOWAIT)
+
+    def has_ended(self) -> bool:
+        """A process that stays stopped counts as ended, since its peers would wait for ever."""
+        status, now = self._status(), time.monotonic()
+        if status and status.si_code == os.CLD_STOPPED:
+            self._stopped_since = self._stopped_since or now
+            self._last_status = status
+            return now - self._stopped_since >= SILENCE_SECONDS
+        self._stopped_since, self._last_status = 0.0, status
+        return bool(status)
 
     def failure(self) -> Diagnostic | None:
         """Why the process ended, if that was not an exit with status 0."""
-        status = self.exit_status()
+        status = self._last_status
         if status.si_code == os.CLD_EXITED:
             what = f"exited with status {status.si_status}"
             return rank_failure(self.rank, what) if status.si_status else None
         number = status.si_status
         name = signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
+        if status.si_code == os.CLD_STOPPED:
+            return rank_failure(self.rank, f"is frozen: {name} stopped it {SILENCE_SECONDS} s ago")
         hint = "if nobody killed it, the host may be out of memory" * (number == signal.SIGKILL)
         return rank_failure(self.rank, f"was killed by {name}", hint=hint)
 

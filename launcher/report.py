@@ -1,6 +1,7 @@
 """How a job ended, and the file that --report writes."""
 
 import json
+import pickle
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,10 +16,14 @@ class Outcome:
     diagnostics: list[Diagnostic]
     launches: list[dict[str, Any]] = field(default_factory=list)
     results: list[bytes | None] = field(default_factory=list)  # pickled, in order of rank
+    is_speaker: bool = True  # of the nodes that are left, this is the first
 
     @property
     def failed(self) -> bool:
         return any(each.severity == "error" for each in self.diagnostics)
+
+    def unpickled_results(self) -> list[Any]:
+        return [result and pickle.loads(result) for result in self.results]
 
     def write_report(self, path: str) -> None:
         report = {

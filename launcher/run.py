@@ -1,6 +1,5 @@
 """hcclsim.run: a job from a script, a notebook or a test."""
 
-import pickle
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import fields
@@ -13,8 +12,9 @@ from hcclsim._data.usage import UsageError, describe
 from hcclsim._diagnostics.errors import SimulationError, report_uncaught_errors
 from hcclsim._diagnostics.render import render, wants_colour
 from hcclsim._job.context import in_launched_rank
+from hcclsim._launcher.report import Outcome
 from hcclsim._launcher.supervisor import supervise
-from hcclsim._options import Options, rank_count
+from hcclsim._options import Options
 
 T = TypeVar("T")
 
@@ -31,15 +31,9 @@ def run(fn: Callable[..., T], n: int, args: Iterable[Any] = (), **options: Any) 
         raise UsageError(f"run needs a function to call on each rank, not {describe(fn)}")
     if not isinstance(args, tuple | list):
         raise UsageError(f"args must be a tuple of arguments, not {describe(args)}")
-    if in_launched_rank():
-        raise UsageError(
-            "run cannot start ranks from inside a rank; use plain `python` for this job"
-        )
-    size, settings = rank_count(n), Options.parse(**options)
-    with _thread_pools().limit(limits=1):  # the ranks already fill the host's cores
-        outcome = supervise(lambda: fn(*args), size, settings)
-    if settings.report:
-        outcome.write_report(settings.report)
+    settings = Options.parse(**options)
+    size = settings.rank_count(n)
+    outcome = run_forked(lambda: fn(*args), size, settings)
     footer = f"Reproduce with: {_call(fn, size, bool(args), settings)}"
     if outcome.failed:
         raise SimulationError(outcome.diagnostics, footer)
@@ -50,7 +44,17 @@ def run(fn: Callable[..., T], n: int, args: Iterable[Any] = (), **options: Any) 
             sep="\n\n",
             file=sys.stderr,
         )
-    return [result and pickle.loads(result) for result in outcome.results]  # type: ignore[misc]
+    return outcome.unpickled_results()
+
+
+def run_forked(main: Callable[[], object], size: int, options: Options) -> Outcome:
+    if in_launched_rank():
+        raise UsageError("ranks cannot be started from inside a rank; run this with plain `python`")
+    with _thread_pools().limit(limits=1):  # the ranks already fill the host's cores
+        outcome = supervise(main, size, options)
+    if options.report:
+        outcome.write_report(options.report)
+    return outcome
 
 
 @cache
@@ -63,5 +67,5 @@ def _call(fn: Callable[..., object], size: int, has_args: bool, options: Options
     for field in fields(options):
         value = getattr(options, field.name)
         if field.name != "report" and (field.name in ("chip", "seed") or value != field.default):
-            words.append(f"{field.name}={value!r}")
+            words.append(f"{field.name}={getattr(value, 'path', value)!r}")
     return f"hcclsim.run({', '.join(words)})"

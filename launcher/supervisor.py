@@ -15,32 +15,31 @@ from hcclsim._comm.staging import Staging
 from hcclsim._comm.transport import Socket, Transport
 from hcclsim._data.chips import load_chip
 from hcclsim._data.usage import UsageError
-from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._launcher.coordinator import Coordinator
 from hcclsim._launcher.forking import uninterrupted
 from hcclsim._launcher.janitor import Janitor
 from hcclsim._launcher.limits import reserve_descriptors
 from hcclsim._launcher.process import RankProcess
 from hcclsim._launcher.report import Outcome
+from hcclsim._launcher.service.node import Placement, Relay
 from hcclsim._launcher.timeout import timeout_report
-from hcclsim._options import Options
+from hcclsim._options import Options, ranks_of_node
 from hcclsim._rankworker.stacks import STACK_SIGNAL
-from hcclsim._rankworker.worker import Assignment, work
+from hcclsim._rankworker.worker import Assignment, Network, work
 
-# After a failure, how long the other ranks get to reach their own end or a wait. A broken rule
-# is usually broken on every rank, and its report should list them all even on a busy host.
-_GRACE_SECONDS = {"crashed": 1.0, "broke a rule": 5.0}
 _STACK_SECONDS = 1.0
 _EXIT_SECONDS = 5.0
 _CHECK_SECONDS = 0.2  # a closed pipe shows a death at once, unless a grandchild holds it open
 _SOON_SECONDS = 0.001
 
 
-def supervise(main: Callable[[], object], size: int, options: Options) -> Outcome:
-    """Run `main` on `size` ranks."""
+def supervise(
+    main: Callable[[], object], size: int, options: Options, placement: Placement | None = None
+) -> Outcome:
+    """Run `main` on `size` ranks, or with a placement, on this node's share of them."""
     reserve_descriptors(size)
     load_chip(options.chip)
-    supervisor = _Supervisor(size, options)
+    supervisor = _Supervisor(size, options, placement)
     try:
         supervisor.start(main)
         supervisor.serve()
@@ -50,38 +49,51 @@ def supervise(main: Callable[[], object], size: int, options: Options) -> Outcom
 
 
 class _Supervisor:
-    def __init__(self, size: int, options: Options) -> None:
+    def __init__(self, size: int, options: Options, placement: Placement | None) -> None:
+        self._size = size
         self._options = options
-        self._coordinator = Coordinator(size, self._send)
+        self._placement = placement
+        self._coordinator: Coordinator | Relay = Coordinator(size, self._send)
         self._cleanup = contextlib.ExitStack()
         self._processes: list[RankProcess] = []
         self._alive: list[RankProcess] = []
         self._owners: dict[int, RankProcess] = {}  # of the pipes that are still open
         self._routes: dict[int, bytes] = {}
-        self._timeout: list[Diagnostic] = []
         self._next_check = 0.0
         self._patience = _CHECK_SECONDS
 
     def start(self, main: Callable[[], object]) -> None:
-        size = self._coordinator.size
+        size, options, placement = self._size, self._options, self._placement
+        ranks = ranks_of_node(size, placement.nodes, placement.node) if placement else range(size)
+        secret = placement.secret if placement else None
+        network = Network(placement.listen, secret, placement.local_rank) if placement else None
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
         try:
             with uninterrupted():
                 janitor = Janitor()
                 self._cleanup.callback(janitor.dismiss)
-                shared = size > 1 and self._options.transport == "auto"
-                staging = Staging.create(size) if shared else None
-                self._job = Assignment(main, size, self._options, janitor.folder, staging)
-                for rank in range(size):
+                shared = len(ranks) > 1 and options.transport == "auto"
+                self._job = Assignment(
+                    main,
+                    size,
+                    ranks,
+                    options,
+                    janitor.folder,
+                    Staging.create(ranks) if shared else None,
+                    network,
+                )
+                for rank in ranks:
                     body = partial(self._become_rank, janitor, rank)
                     self._processes.append(RankProcess(rank, body, self._processes))
         except OSError as error:
-            raise UsageError(f"cannot start {size} ranks on this host: {error}") from None
+            raise UsageError(f"cannot start {len(ranks)} ranks on this host: {error}") from None
         self._alive = list(self._processes)
-        self._transport = Transport()
+        self._transport = Transport(secret)
         self._cleanup.callback(self._transport.close)
         self._socket = self._transport.bind("server", self._job.coordinator)
+        if placement:
+            self._coordinator = Relay(placement, size, options, self._transport, self._send)
         self._owners = {pipe: process for process in self._processes for pipe in process.pipes}
         for pipe in self._owners:
             self._transport.watch(pipe)
@@ -92,23 +104,22 @@ class _Supervisor:
 
     def serve(self) -> None:
         coordinator, seconds = self._coordinator, self._options.timeout
-        if not self._run_until(lambda: coordinator.is_over or coordinator.failures, seconds):
-            self._collect_stacks()
-        elif coordinator.failures:
-            grace = min(_GRACE_SECONDS[how] for how in coordinator.failures.values())
-            self._run_until(lambda: coordinator.is_over, grace)
-        else:
+        self._run_until(lambda: coordinator.has_started or coordinator.is_over, None)
+        if not self._run_until(lambda: coordinator.is_over or coordinator.has_failed, seconds):
+            self._time_out()
+        self._run_until(lambda: coordinator.is_over, None)
+        if not coordinator.has_failed:
             coordinator.dismiss()
             self._run_until(lambda: not self._alive, _EXIT_SECONDS)
 
-    def _collect_stacks(self) -> None:
+    def _time_out(self) -> None:
         assert self._options.timeout
         running = [each for each in self._alive if each.rank not in self._coordinator.ended]
-        if self._coordinator.has_started:  # until then the signal would kill them
-            for process in running:
-                os.kill(process.pid, STACK_SIGNAL)
-            self._run_until(lambda: all("stack" in p.replies() for p in running), _STACK_SECONDS)
-        self._timeout = [timeout_report(self._options.timeout, running, self._job.folder)]
+        for process in running:
+            os.kill(process.pid, STACK_SIGNAL)
+        self._run_until(lambda: all("stack" in p.replies() for p in running), _STACK_SECONDS)
+        report = timeout_report(self._options.timeout, running, self._job.folder)
+        self._coordinator.abort([report], at_once=not self._placement)
 
     def _run_until(self, done: Callable[[], object], seconds: float | None) -> bool:
         deadline = time.monotonic() + (seconds or float("inf"))
@@ -124,16 +135,19 @@ class _Supervisor:
         return True
 
     def _read(self, ready: Socket | int) -> None:
-        if isinstance(ready, Socket):
-            for route, message in ready.drain():
+        if ready is self._socket:
+            for route, message in self._socket.drain():
                 self._routes[message.header["rank"]] = route
                 self._coordinator.handle(message.header)
+        elif isinstance(ready, Socket):
+            assert isinstance(self._coordinator, Relay)
+            self._coordinator.read()
         elif not self._owners[ready].pump(ready):
             self._transport.unwatch(ready)
             self._next_check, self._patience = 0.0, _SOON_SECONDS
 
     def _check_processes(self) -> None:
-        for process in [each for each in self._alive if each.exit_status()]:
+        for process in [each for each in self._alive if each.has_ended()]:
             self._alive.remove(process)
             self._coordinator.lose(process.rank, process.failure())
         # A process closes its pipes a moment before it can be waited for.
@@ -155,5 +169,5 @@ class _Supervisor:
 
     def outcome(self) -> Outcome:
         results = [process.replies().get("result") for process in self._processes]
-        coordinator = self._coordinator
-        return Outcome(coordinator.diagnostics() + self._timeout, coordinator.launches(), results)
+        source = self._coordinator
+        return Outcome(source.diagnostics(), source.launches(), results, source.is_speaker)

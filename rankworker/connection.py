@@ -1,10 +1,11 @@
 """A rank's sockets: to its peers, and to the coordinator."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from hcclsim._comm.postbox import Message, Postbox
+from hcclsim._comm.postbox import Frame, Message, Postbox
+from hcclsim._comm.secret import Secret
 from hcclsim._comm.staging import Staging
 from hcclsim._comm.transport import Socket, Transport
 from hcclsim._diagnostics.diagnostic import Diagnostic
@@ -13,6 +14,8 @@ from hcclsim._job.context import Verdict
 
 # Most waits are shorter than this, and never trouble the coordinator.
 _QUIET_SECONDS = 0.01
+_OVERDUE_SECONDS = 0.5
+_PART_BYTES = 1 << 20
 _SERVING_SECONDS = 0.001  # the floor cannot move on until a rank that has served reports again
 
 
@@ -20,12 +23,18 @@ class Connection(Postbox):
     """Sockets are read only while the rank is blocked, so no thread competes with the job."""
 
     def __init__(
-        self, rank: int, size: int, address: str, coordinator: str, staging: Staging | None
+        self,
+        rank: int,
+        size: int,
+        address: str,
+        coordinator: str,
+        staging: Staging | None,
+        secret: Secret | None,
     ) -> None:
         super().__init__(rank, size, staging)
         self.dismissed = False
         self.pending_findings: Callable[[], list[Diagnostic]] = list
-        self._transport = Transport()
+        self._transport = Transport(secret)
         self._inbox = self._transport.bind("inbox", address)
         self._control = self._transport.connect("client", coordinator)
         self._outboxes: dict[int, Socket] = {}
@@ -37,11 +46,12 @@ class Connection(Postbox):
         self._answer: Message | None = None
         self._gone: list[int] = []
         self._quiet_seconds = _QUIET_SECONDS
-        self._address = address
+        self._parts: dict[int, list[bytes | memoryview]] = {}  # of a payload, by sender
+        self._must_describe = False
 
     def join(self) -> None:
         """Return once every rank of the job has joined."""
-        self.tell("join", address=self._address)
+        self.tell("join", address=self._inbox.address)
         while not self._addresses:
             self._dispatch(self._transport.wait(None))
 
@@ -51,13 +61,28 @@ class Connection(Postbox):
     def transmit(self, peer: int, message: Message) -> None:
         if peer not in self._outboxes:
             self._outboxes[peer] = self._transport.connect("outbox", self._addresses[peer])
+        header, frames = message
+        if frames and self._addresses[peer].startswith("tcp"):  # so that progress can be seen
+            whole = memoryview(frames[0]).cast("B") if len(frames[0]) else memoryview(b"")
+            *parts, last = (
+                whole[at : at + _PART_BYTES] for at in range(0, len(whole) or 1, _PART_BYTES)
+            )
+            for part in parts:
+                self._put(peer, {"box": (None, self.rank, "part")}, [part])
+            frames = [last]
+        self._put(peer, header, frames)
+
+    def _put(self, peer: int, header: dict[str, Any], frames: Sequence[Frame]) -> None:
         self._sent[peer] += 1
-        self._outboxes[peer].send(*message)
+        self._outboxes[peer].send({**header, "number": self._sent[peer]}, frames)
 
     def call(self, peer: int, request: Message) -> Message | None:
         self._post_apart(peer, "request", request)
         while self._answer is None and peer not in self._gone:
-            self._dispatch(self._transport.wait(None))
+            ready = self._transport.wait(_OVERDUE_SECONDS)
+            if not ready:
+                self._report_blocked(None)
+            self._dispatch(ready)
         answer, self._answer = self._answer, None
         return answer
 
@@ -72,16 +97,31 @@ class Connection(Postbox):
         ready = [] if self.floor else self._transport.wait(self._quiet_seconds)
         self.floor, self._quiet_seconds = Floor.NONE, _QUIET_SECONDS
         if not ready:
-            counts = {"sent": self._sent, "received": self._received, "orders": self._orders}
-            self.tell("blocked", claim=claim, **counts)
+            self._report_blocked(claim)
             ready = self._transport.wait(None)
         self._dispatch(ready)
+
+    def _report_blocked(self, claim: Claim | None) -> None:
+        doing = ""
+        if self._must_describe and (waiters := [w for w in self.standing().waiters if not w.idle]):
+            doing = f"{waiters[0].party} waits in {waiters[0].call} at {waiters[0].site}"
+        self._must_describe = False
+        counts = {"sent": self._sent, "received": self._received, "orders": self._orders}
+        self.tell("blocked", claim=claim, doing=doing, **counts)
 
     def _dispatch(self, ready: list[Socket | int]) -> None:
         if self._inbox in ready:
             for _, message in self._inbox.drain():
                 generation, peer, kind = message.header["box"]
+                # After a broken connection nothing more is taken, and the coordinator says why.
+                if message.header["number"] != self._received[peer] + 1:
+                    continue
                 self._received[peer] += 1
+                if kind == "part":
+                    self._parts.setdefault(peer, []).extend(message.frames)
+                    continue
+                if parts := self._parts.pop(peer, None):
+                    message = Message(message.header, [b"".join([*parts, *message.frames])])
                 if generation is not None:
                     self.deliver(message)
                 elif kind == "answer":
@@ -107,7 +147,7 @@ class Connection(Postbox):
             case "floor":
                 self.floor = Floor(order["floor"])
             case "recount":
-                self._gone = order["gone"]
+                self._gone, self._must_describe = order["gone"], True
             case "describe":
                 findings = [each._to_dict() for each in self.pending_findings()]
                 self.tell("standing", standing=self.standing().to_dict(), findings=findings)

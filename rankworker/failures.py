@@ -8,12 +8,22 @@ from hcclsim._diagnostics.source import is_ours
 from hcclsim._rules.job import INTERNAL_ERROR, RANK_FAILED
 
 
+class Explained(Exception):
+    """Stands for an exception whose traceback a test runner has already put in its own words."""
+
+    def __init__(self, error: BaseException, text: str) -> None:
+        self.error, self.text = error, text
+
+
 def rank_failure(rank: int, what: str, sites: tuple[Site, ...] = (), hint: str = "") -> Diagnostic:
     message = f"rank {rank} {what}"
     return Diagnostic(RANK_FAILED.name, "error", message, rank, None, sites, hint, (rank,))
 
 
 def explain(rank: int, error: BaseException) -> Diagnostic:
+    text = ""
+    if isinstance(error, Explained):
+        text, error = error.text, error.error
     frames = traceback.extract_tb(error.__traceback__)
     sites = tuple(Site(f.filename, f.lineno or 0) for f in frames if not is_ours(f.filename))[-1:]
     if isinstance(error, SystemExit):
@@ -23,7 +33,7 @@ def explain(rank: int, error: BaseException) -> Diagnostic:
         trace = "".join(traceback.format_exception(error)).rstrip()
         message = f"hcclsim itself failed on rank {rank}\n{trace}"
         return Diagnostic(INTERNAL_ERROR, "error", message, rank, None, sites, OUR_BUG, (rank,))
-    trace = format_traceback(user_traceback(error))
+    trace = text or format_traceback(user_traceback(error))
     return rank_failure(rank, f"raised {type(error).__name__}\n{trace}", sites)
 
 

@@ -10,8 +10,9 @@ import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
+from hcclsim._comm.secret import Secret
 from hcclsim._comm.staging import Staging
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.diagnostic import Diagnostic
@@ -22,15 +23,25 @@ from hcclsim._rankworker import failures, stacks
 from hcclsim._rankworker.connection import Connection
 
 
+class Network(NamedTuple):
+    """For a job that has several nodes."""
+
+    listen: str | None  # None if they are all on this host
+    secret: Secret | None
+    local_rank: tuple[int, int] | None  # rank and size on this host, if not those within the node
+
+
 @dataclass(frozen=True)
 class Assignment:
-    """What all ranks of a job are given."""
+    """What all ranks of one node are given."""
 
     main: Callable[[], object]
     size: int
+    ranks: range
     options: Options
     folder: str  # private to the job
     staging: Staging | None
+    network: Network | None
 
     @property
     def coordinator(self) -> str:
@@ -40,8 +51,9 @@ class Assignment:
 class _WorkerContext(context.RankContext):
     """Findings and launches go to the coordinator, which merges those of all ranks."""
 
-    def __init__(self, options: Options, connection: Connection) -> None:
-        super().__init__(options, connection)
+    def __init__(self, job: Assignment, connection: Connection) -> None:
+        super().__init__(job.options, connection)
+        self._records_launches = job.options.report or job.network  # another node may want them
         self._connection = connection
         connection.pending_findings = lambda: self.findings.diagnostics() if self.findings else []
 
@@ -49,7 +61,7 @@ class _WorkerContext(context.RankContext):
         self._connection.tell("findings", findings=[each._to_dict() for each in diagnostics])
 
     def record_launch(self, describe: Callable[[], dict[str, Any]]) -> None:
-        if self.options.report:
+        if self._records_launches:
             self._connection.tell("launch", launch=describe())
 
 
@@ -57,12 +69,17 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
     """`private` is the pipe to the parent process, the only place where pickles are sent."""
     gc.freeze()  # the parent's objects are not this process's to finalise
     atexit._clear()
-    number, size = str(rank), str(job.size)
-    os.environ.update(RANK=number, LOCAL_RANK=number, RANK_ID=number)
-    os.environ.update(WORLD_SIZE=size, LOCAL_WORLD_SIZE=size, RANK_SIZE=size)
-    address = f"ipc://{job.folder}/rank-{rank}"
-    connection = Connection(rank, job.size, address, job.coordinator, job.staging)
-    context.install(_WorkerContext(job.options, connection))
+    listen, secret, local = job.network or (None, None, None)
+    local_rank, local_size = map(str, local or (job.ranks.index(rank), len(job.ranks)))
+    os.environ.update(RANK=str(rank), RANK_ID=str(rank), LOCAL_RANK=local_rank)
+    os.environ.update(
+        WORLD_SIZE=str(job.size), RANK_SIZE=str(job.size), LOCAL_WORLD_SIZE=local_size
+    )
+    if job.options.rank_table:
+        os.environ["RANK_TABLE_FILE"] = os.path.abspath(job.options.rank_table.path)
+    address = listen or f"ipc://{job.folder}/rank-{rank}"
+    connection = Connection(rank, job.size, address, job.coordinator, job.staging, secret)
+    context.install(_WorkerContext(job, connection))
 
     def reply(kind: str, payload: bytes) -> None:
         pickle.dump((kind, payload), private)

@@ -3,6 +3,7 @@
 import argparse
 import textwrap
 
+from hcclsim._rules.job import MISHAPS
 from hcclsim._rules.registry import TOPICS, find_rule
 from hcclsim._rules.rule import Rule
 from hcclsim._rules.scaffolds import program, setting
@@ -20,6 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     if arguments.rule is None:
         print(_listing())
+    elif arguments.rule in MISHAPS:
+        print(f"{arguments.rule} (error, cannot be allowed): {MISHAPS[arguments.rule]}")
     elif arguments.job:
         print(program(find_rule(arguments.rule).example, arguments.job == "fixed"), end="")
     else:

@@ -1,65 +1,45 @@
 """Run a job on several ranks, one process each."""
 
 import argparse
-import os
-import shlex
-import sys
-from dataclasses import fields
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from hcclsim._data.usage import UsageError
-from hcclsim._diagnostics.errors import SimulationError
-from hcclsim._diagnostics.render import wants_colour
-from hcclsim._options import MAX_RANKS, Options, rank_count
+from hcclsim._cli import jobs
+from hcclsim._data.usage import UsageError, integer
+from hcclsim._options import MAX_RANKS
 
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+if TYPE_CHECKING:
+    from hcclsim._launcher.service.node import Placement
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "hcclsim launch -n RANKS [options] job.py [job arguments]"
     add = parser.add_argument
-    add("-n", type=int, required=True, metavar="RANKS", help=f"ranks to start, 1 to {MAX_RANKS}")
-    add("--chip", help="950 (the default), A3 or A2")
-    add("--seed", type=int, help="pick another legal interleaving of the cores (default 0)")
-    add("--allow", action="append", metavar="RULE", help="let a rule pass; may be repeated")
-    add("--strict", action="store_true", help="treat warnings as errors")
-    add("--check", metavar="all|none", help="none keeps only the checks that a job cannot survive")
-    add("--timeout", type=float, metavar="SECONDS", help="end the job and show each rank's stack")
-    add("--report", metavar="FILE.json", help="write the diagnostics and launches, also on failure")
-    add("--transport", metavar="auto|zmq", help="zmq keeps large payloads out of shared memory")
-    add(
-        "--addr-reg-order",
-        metavar="ORDER",
-        help="the loop that offset0 follows: innermost-first (the default) or outermost-first",
-    )
-    add("job", nargs=argparse.REMAINDER, help="the script that each rank runs, and its arguments")
+    add("-n", type=int, metavar="RANKS", help=f"the ranks of all nodes together, 1 to {MAX_RANKS}")
+    add("--nnodes", type=int, metavar="N", help="the hosts that run this command")
+    add("--node-rank", type=int, metavar="I", help="which of them this one is, from 0")
+    jobs.add_job_arguments(parser)
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    size = rank_count(arguments.n)
-    options = Options.parse(
-        **{each.name: getattr(arguments, each.name) for each in fields(Options)}
-    )
-    job = arguments.job[arguments.job[:1] == ["--"] :]
-    if not job:
-        raise UsageError("name the job file, as in `hcclsim launch -n 8 job.py`")
-    for variable in _THREAD_VARIABLES:  # the ranks already fill the host's cores
-        os.environ.setdefault(variable, "1")
+    options = jobs.options_of(arguments)
+    if arguments.n is None and not options.rank_table:
+        raise UsageError("give the number of ranks with -n, as in `hcclsim launch -n 8 job.py`")
+    size = options.rank_count(arguments.n)
 
-    from hcclsim._launcher.report import Outcome
-    from hcclsim._launcher.supervisor import supervise
-    from hcclsim._rankworker.failures import syntax_failure
-    from hcclsim._rankworker.script import Script
+    @contextmanager
+    def place() -> Iterator["Placement | None"]:
+        if all(each is None for each in (arguments.nnodes, arguments.node_rank, arguments.job_id)):
+            yield None
+            return
+        from hcclsim._launcher.service.node import Placement
 
-    try:
-        script = Script.load(job)
-    except SyntaxError as error:
-        outcome = Outcome([syntax_failure(error, os.path.abspath(job[0]))])
-    else:
-        outcome = supervise(script, size, options)
-    if outcome.diagnostics:
-        command = shlex.join(["hcclsim", "launch", "-n", str(size), *options.flags(), *job])
-        report = SimulationError(outcome.diagnostics, f"Reproduce with: {command}")
-        print(report._render(wants_colour(sys.stderr)), file=sys.stderr)
-    if options.report:
-        outcome.write_report(options.report)
-    return int(outcome.failed)
+        nodes = integer(1 if arguments.nnodes is None else arguments.nnodes, "--nnodes", 1, size)
+        if arguments.node_rank is None and nodes > 1:
+            raise UsageError(f"give each node its own --node-rank, from 0 to {nodes - 1}")
+        node = integer(arguments.node_rank or 0, "--node-rank", 0, nodes - 1)
+        coordinator = jobs.require_coordinator(arguments)
+        yield Placement.over_tcp(arguments.job_id or "default", node, nodes, coordinator)
+
+    return int(jobs.run_job(arguments.job, size, options, place).failed)

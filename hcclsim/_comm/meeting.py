@@ -15,7 +15,7 @@ import numpy as np
 from hcclsim._comm import causality
 from hcclsim._comm.matching import Intent, compare
 from hcclsim._comm.postbox import Postbox
-from hcclsim._comm.staging import TRAY_BYTES, Staging
+from hcclsim._comm.staging import TRAY_BYTES
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import Bytes
 from hcclsim._diagnostics.deadlock import Waiting
@@ -117,12 +117,14 @@ class Meeting:
         postbox = self._stream.postbox
         if sum(piece.size for piece in pieces) <= _INLINE_BYTES or self.size == 1:
             return [piece.tobytes() for piece in pieces]
-        if not postbox.staging:
+        if not postbox.staging or not all(
+            map(postbox.staging.ranks.__contains__, self._stream.members)
+        ):
             for peer, piece in zip(self._stream.members, pieces, strict=True):
                 if piece.size:
                     postbox.send(peer, f"{self._key}/data", {}, [piece.data])
             return [None if piece.size else b"" for piece in pieces]
-        start = Staging.tray_start(postbox.rank, self._stream.trays + self._swaps % 2)
+        start = postbox.staging.tray_start(postbox.rank, self._stream.trays + self._swaps % 2)
         placed: dict[int, list[int]] = {}
         for piece in pieces:
             if id(piece) not in placed:

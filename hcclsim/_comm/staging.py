@@ -16,18 +16,18 @@ _MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
 
 
 class Staging:
-    def __init__(self, memory: mmap.mmap) -> None:
+    def __init__(self, memory: mmap.mmap, ranks: range) -> None:
+        self.ranks = ranks  # those on this host
         self.bytes: Bytes = np.frombuffer(memory, np.uint8)
 
     @classmethod
-    def create(cls, ranks: int) -> "Staging | None":
+    def create(cls, ranks: range) -> "Staging | None":
         """None if the host refuses; payloads then travel on the sockets."""
         try:
             flags = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS | _MAP_NORESERVE
-            return cls(mmap.mmap(-1, ranks * TRAYS_PER_RANK * TRAY_BYTES, flags))
+            return cls(mmap.mmap(-1, len(ranks) * TRAYS_PER_RANK * TRAY_BYTES, flags), ranks)
         except OSError:
             return None
 
-    @staticmethod
-    def tray_start(rank: int, tray: int) -> int:
-        return (rank * TRAYS_PER_RANK + tray) * TRAY_BYTES
+    def tray_start(self, rank: int, tray: int) -> int:
+        return (self.ranks.index(rank) * TRAYS_PER_RANK + tray) * TRAY_BYTES

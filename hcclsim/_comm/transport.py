@@ -1,68 +1,167 @@
 """ZeroMQ sockets that carry msgpack headers and raw frames. Nothing else imports zmq."""
 
+import hmac
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgpack
 import zmq
+from zmq.utils import z85
 
 from hcclsim._comm.postbox import Frame, Message
+from hcclsim._comm.secret import Secret
+from hcclsim._data.usage import UsageError
+
+MAX_CONTROL_BYTES = 8 << 20  # for one frame to or from the coordinator over TCP
+MAX_PEER_BYTES = 64 << 20  # for one frame between ranks over TCP; longer payloads go in parts
+SILENCE_SECONDS = 8  # without an answer to a heartbeat, before a connection is dropped
 
 # PUSH blocks at its high-water mark and ROUTER drops, so there is none: collectives move in
 # bounded rounds, which limits what can be queued.
 _NO_LIMIT = 0
-_RECONNECT_MS = 5  # a rank may connect before the coordinator has bound
+_RECONNECT_MS = {"ipc": 5, "tcp": 100}  # either end may come first
+_HEARTBEAT_MS = 1000
+_CONNECT_MS = 3000
 _BACKLOG = 1024
-
 _TYPES = {"inbox": zmq.PULL, "outbox": zmq.PUSH, "server": zmq.ROUTER, "client": zmq.DEALER}
+_EVENTS = {
+    zmq.EVENT_HANDSHAKE_SUCCEEDED: "connected",
+    zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL: "rejected",
+    zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL: "rejected",
+    zmq.EVENT_HANDSHAKE_FAILED_AUTH: "rejected",
+    zmq.EVENT_DISCONNECTED: "disconnected",
+}
+
+Raw = zmq.Socket[bytes]
+
+
+def decode(data: bytes) -> dict[str, Any]:
+    """A header, or an empty one if the bytes are not a msgpack map."""
+    try:
+        header = msgpack.unpackb(data, strict_map_key=False)
+    except (ValueError, TypeError, msgpack.UnpackException):
+        return {}
+    return header if isinstance(header, dict) else {}
 
 
 class Socket:
-    def __init__(self, socket: zmq.Socket[bytes], routed: bool) -> None:
+    def __init__(self, socket: Raw, routed: bool = False) -> None:
         self._socket = socket
         self._routed = routed
 
-    def send(self, header: dict[str, Any], frames: Sequence[Frame] = (), to: bytes = b"") -> None:
-        """Frames are copied, so the caller may reuse them at once."""
-        parts = [msgpack.packb(header), *frames]
-        self._socket.send_multipart([to, *parts] if self._routed else parts)
+    @property
+    def address(self) -> str:
+        """Where it is bound, with the port that the system chose."""
+        return self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
 
-    def drain(self) -> Iterator[tuple[bytes, Message]]:
-        """The messages that have arrived, each with its sender's route if this is a server."""
+    def send(self, header: dict[str, Any], frames: Sequence[Frame] = (), to: bytes = b"") -> bool:
+        """Frames are copied, so the caller may reuse them. False if a server's client has gone."""
+        parts = [msgpack.packb(header, unicode_errors="backslashreplace"), *frames]
+        try:
+            self._socket.send_multipart([to, *parts] if self._routed else parts)
+        except zmq.ZMQError as error:
+            if error.errno != zmq.EHOSTUNREACH:
+                raise
+            return False
+        return True
+
+    def drain(self, most: int = 1024) -> Iterator[tuple[bytes, Message]]:
+        """Messages that have arrived, each with its sender's route if this is a server."""
         socket = self._socket
-        while int(socket.getsockopt(zmq.EVENTS)) & zmq.POLLIN:
+        for _ in range(most):
+            if not int(socket.getsockopt(zmq.EVENTS)) & zmq.POLLIN:
+                return
             route = socket.recv() if self._routed else b""
-            header = msgpack.unpackb(socket.recv(), strict_map_key=False)
+            header = decode(socket.recv())
             frames: list[Frame] = []
             while socket.getsockopt(zmq.RCVMORE):
                 frames.append(socket.recv(copy=False).buffer)
             yield route, Message(header, frames)
 
+    def events(self) -> Iterator[str]:
+        """For a monitor: "connected", "rejected" and "disconnected", as they have happened."""
+        while int(self._socket.getsockopt(zmq.EVENTS)) & zmq.POLLIN:
+            yield _EVENTS[zmq.Event(memoryview(self._socket.recv_multipart()[0][:2]).cast("H")[0])]
+
+
+class _Keys(NamedTuple):
+    private: bytes
+    public: bytes
+
+    @classmethod
+    def of(cls, secret: Secret, role: str) -> "_Keys":
+        private = z85.encode(secret.key(role))
+        return cls(private, zmq.curve_public(private))
+
 
 class Transport:
-    """One process's sockets. Make it after forking: a ZeroMQ context does not survive a fork."""
+    """One process's sockets. Make it after forking: a ZeroMQ context does not survive a fork.
 
-    def __init__(self) -> None:
-        self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
+    Every TCP socket uses CURVE. Both key pairs come from the secret, and both are checked.
+    """
+
+    def __init__(self, secret: Secret | None = None) -> None:
+        self._context: zmq.Context[Raw] = zmq.Context()
         self._poller = zmq.Poller()
         self._watched: dict[Any, Socket | int] = {}
+        self._keys = secret and (_Keys.of(secret, "server"), _Keys.of(secret, "client"))
+        self._gatekeeper: Raw | None = None
+        if secret:
+            self._gatekeeper = self._context.socket(zmq.REP)
+            self._gatekeeper.bind("inproc://zeromq.zap.01")
+            self._poller.register(self._gatekeeper, zmq.POLLIN)
 
     def bind(self, kind: Literal["inbox", "server"], address: str) -> Socket:
-        return self._open(kind, address, bind=True)
+        raw, socket = self._open(kind, address)
+        try:
+            raw.bind(address)
+        except zmq.ZMQError as error:
+            reason = zmq.strerror(error.errno or 0).lower()
+            raise UsageError(f"cannot listen on {address.partition('://')[2]}: {reason}") from None
+        return socket
 
     def connect(self, kind: Literal["outbox", "client"], address: str) -> Socket:
-        return self._open(kind, address, bind=False)
+        raw, socket = self._open(kind, address)
+        raw.connect(address)
+        return socket
 
-    def _open(self, kind: str, address: str, bind: bool) -> Socket:
-        raw = self._context.socket(_TYPES[kind])
+    def connect_monitored(self, address: str) -> tuple[Socket, Socket]:
+        """A client, and the monitor of its connection."""
+        raw, socket = self._open("client", address)
+        watcher = raw.get_monitor_socket(sum(_EVENTS))
+        self._poller.register(watcher, zmq.POLLIN)
+        self._watched[watcher] = monitor = Socket(watcher)
+        raw.connect(address)
+        return socket, monitor
+
+    def _open(self, kind: str, address: str) -> tuple[Raw, Socket]:
+        raw, scheme = self._context.socket(_TYPES[kind]), address.partition(":")[0]
         raw.sndhwm = raw.rcvhwm = _NO_LIMIT
-        raw.linger, raw.reconnect_ivl, raw.backlog = 0, _RECONNECT_MS, _BACKLOG
-        (raw.bind if bind else raw.connect)(address)
+        raw.linger, raw.reconnect_ivl, raw.backlog = 0, _RECONNECT_MS[scheme], _BACKLOG
+        if kind == "server":
+            raw.router_mandatory = True
+        if scheme == "tcp":
+            self._secure(raw, kind, is_ipv6="[" in address)
         socket = Socket(raw, routed=kind == "server")
         if kind != "outbox":
             self._poller.register(raw, zmq.POLLIN)
             self._watched[raw] = socket
-        return socket
+        return raw, socket
+
+    def _secure(self, raw: Raw, kind: str, is_ipv6: bool) -> None:
+        if not self._keys:
+            raise UsageError("there is no TCP without a shared secret; set HCCLSIM_SECRET_FILE")
+        server, client = self._keys
+        raw.ipv6, raw.connect_timeout = is_ipv6, _CONNECT_MS
+        if kind in ("inbox", "server"):
+            raw.curve_server, raw.curve_secretkey, raw.zap_domain = True, server.private, b"hcclsim"
+        else:
+            raw.curve_serverkey = server.public
+            raw.curve_secretkey, raw.curve_publickey = client
+        is_control = kind in ("server", "client")
+        raw.maxmsgsize = MAX_CONTROL_BYTES if is_control else MAX_PEER_BYTES
+        if is_control:  # libzmq's own thread answers these, however busy Python is
+            raw.heartbeat_ivl, raw.heartbeat_timeout = _HEARTBEAT_MS, SILENCE_SECONDS * 1000
 
     def watch(self, descriptor: int) -> None:
         self._poller.register(descriptor, zmq.POLLIN)
@@ -73,9 +172,22 @@ class Transport:
         del self._watched[descriptor]
 
     def wait(self, seconds: float | None) -> list[Socket | int]:
-        """Block until some sockets or watched descriptors can be read, and return them."""
+        """Block until something happens. Returns the sockets and descriptors that can be read."""
         timeout = None if seconds is None else max(round(seconds * 1000), 1)
-        return [self._watched[ready] for ready, _ in self._poller.poll(timeout)]
+        ready = [each for each, _ in self._poller.poll(timeout)]
+        if self._gatekeeper in ready:
+            self._admit()
+        return [self._watched[each] for each in ready if each is not self._gatekeeper]
 
-    def close(self) -> None:
-        self._context.destroy(linger=0)
+    def _admit(self) -> None:
+        """Answer libzmq's question (ZAP) whether a client may connect."""
+        assert self._gatekeeper
+        assert self._keys
+        version, request, *_, key = self._gatekeeper.recv_multipart()
+        known = hmac.compare_digest(key, z85.decode(self._keys[1].public))
+        self._gatekeeper.send_multipart(
+            [version, request, b"200" if known else b"400", b"", b"", b""]
+        )
+
+    def close(self, linger_seconds: int = 0) -> None:
+        self._context.destroy(linger=linger_seconds * 1000)

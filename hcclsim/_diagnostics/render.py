@@ -40,11 +40,12 @@ def render(diagnostics: Sequence[Diagnostic], colour: bool = False) -> str:
 
 
 def _lines(diagnostic: Diagnostic, paint: Paint) -> Iterator[str]:
-    headline, *details = printable(diagnostic.message).splitlines()
+    headline, *details = printable(diagnostic.message).split("\n")
     yield f"{paint(f'{diagnostic.severity}[{diagnostic.rule}]', diagnostic.severity)}: {headline}"
     yield from (f"  {detail}" for detail in details)
     for at in diagnostic.sites:
-        if f'"{at.file}", line {at.line}' not in diagnostic.message:  # as in a traceback
+        in_traceback = f'"{at.file}", line {at.line}', f"{os.path.basename(at.file)}:{at.line}: in"
+        if not any(place in diagnostic.message for place in in_traceback):
             yield from _site_lines(at, paint)
     where = [rank_list(diagnostic.ranks)] if diagnostic.ranks else []
     where += [party_list(diagnostic.cores)] if diagnostic.cores else []

@@ -2,7 +2,13 @@
 
 from hcclsim._rules.rule import Example, Rule
 
-INTERNAL_ERROR = "internal-error"  # not a rule that a user can break: a bug of ours
+INTERNAL_ERROR = "internal-error"
+NODE_LOST = "node-lost"
+# Errors that are no fault of the job's, and so have no example.
+MISHAPS = {
+    INTERNAL_ERROR: "hcclsim itself has failed. Please report it, with the traceback.",
+    NODE_LOST: "A node or the coordinator never came, was killed, froze, or cannot be reached.",
+}
 
 DEADLOCK = Rule(
     "deadlock",

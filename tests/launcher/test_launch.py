@@ -103,7 +103,7 @@ def test_a_temporary_folder_too_long_for_a_socket_is_avoided(tmp_path):
         ("launch -n 2 absent.py", "cannot read the job file 'absent.py': no such file"),
         ("launch -n 2 .", "is a directory"),
         ("launch -n 2", "name the job file"),
-        ("launch job.py", "required: -n"),
+        ("launch job.py", "number of ranks with -n"),
         ("launch -n 0 job.py", "from 1 to 256, not 0"),
         ("launch -n 257 job.py", "from 1 to 256, not 257"),
         ("launch -n two job.py", "invalid int value: 'two'"),

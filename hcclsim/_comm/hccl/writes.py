@@ -20,7 +20,6 @@ from hcclsim._device.memory import Pointer
 from hcclsim._diagnostics.diagnostic import site
 from hcclsim._rules.hccl import BAD_BATCH_WRITE
 
-_RANKS_PER_A2_SERVER = 8
 _A2_RECORD = np.dtype(
     [("source", "<u8"), ("target", "<u8"), ("count", "<u8"), ("type", "<u4"), ("rank", "<u4")]
 )
@@ -80,7 +79,9 @@ def _a2_fault(server: Server, record: np.void, source: Pointer, target: Pointer)
     if record["type"] not in ELEMENT_TYPES or rank >= len(members):
         return "its data type or remote rank does not exist"
     own = server.stream.rank
-    if members[rank] // _RANKS_PER_A2_SERVER == members[own] // _RANKS_PER_A2_SERVER:
+    if server.device.options.server_of(members[rank]) == server.device.options.server_of(
+        members[own]
+    ):
         return f"the A2 can only write to another server, and rank {rank} is on this one"
     for end, owner in ((source, own), (target, rank)):
         if all(end.memory is not server.window(owner, output).memory for output in (False, True)):

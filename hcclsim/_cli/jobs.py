@@ -1,0 +1,100 @@
+"""What the subcommands that run a job have in common."""
+
+import argparse
+import os
+import shlex
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import fields
+from typing import TYPE_CHECKING
+
+from hcclsim._data.usage import UsageError
+from hcclsim._diagnostics.errors import SimulationError
+from hcclsim._diagnostics.render import wants_colour
+from hcclsim._launcher.report import Outcome
+from hcclsim._launcher.service.addresses import Endpoint
+from hcclsim._options import Options
+
+if TYPE_CHECKING:
+    from hcclsim._launcher.service.node import Placement
+
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+def add_coordinator_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--coordinator",
+        metavar="HOST:PORT",
+        default=os.environ.get("HCCLSIM_COORDINATOR") or None,
+        help="where `hcclsim serve` listens (default: $HCCLSIM_COORDINATOR)",
+    )
+
+
+def require_coordinator(arguments: argparse.Namespace) -> Endpoint:
+    if not arguments.coordinator:
+        raise UsageError("give --coordinator HOST:PORT, the address of `hcclsim serve`")
+    return Endpoint.parse(arguments.coordinator, "--coordinator")
+
+
+def add_job_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--chip", help="950 (the default), A3 or A2")
+    add("--seed", type=int, help="pick another legal interleaving of the cores (default 0)")
+    add("--allow", action="append", metavar="RULE", help="let a rule pass; may be repeated")
+    add("--strict", action="store_true", help="treat warnings as errors")
+    add("--check", metavar="all|none", help="none keeps only the checks that a job cannot survive")
+    add("--timeout", type=float, metavar="SECONDS", help="end the job and show each rank's stack")
+    add("--report", metavar="FILE.json", help="write the diagnostics and launches, also on failure")
+    add(
+        "--rank-table",
+        metavar="FILE.json",
+        help="take the number of ranks and their servers from it",
+    )
+    add("--transport", metavar="auto|zmq", help="zmq keeps large payloads out of shared memory")
+    add(
+        "--addr-reg-order",
+        metavar="ORDER",
+        help="the loop that offset0 follows: innermost-first (the default) or outermost-first",
+    )
+    add_coordinator_argument(parser)
+    add("--job-id", metavar="NAME", help="tells this job from the coordinator's others")
+    add("job", nargs=argparse.REMAINDER, help="the script that each rank runs, and its arguments")
+
+
+def options_of(arguments: argparse.Namespace) -> Options:
+    for variable in _THREAD_VARIABLES:  # the ranks already fill the host's cores
+        os.environ.setdefault(variable, "1")
+    return Options.parse(**{each.name: getattr(arguments, each.name) for each in fields(Options)})
+
+
+def run_job(
+    words: list[str],
+    size: int,
+    options: Options,
+    place: Callable[[], AbstractContextManager["Placement | None"]],
+    quiet_unless_speaker: bool = False,
+) -> Outcome:
+    """Run this host's share of a job, and print and write its report."""
+    from hcclsim._launcher.supervisor import supervise
+    from hcclsim._rankworker.failures import syntax_failure
+    from hcclsim._rankworker.script import Script
+
+    job = words[words[:1] == ["--"] :]
+    if not job:
+        raise UsageError("name the job file, as in `hcclsim launch -n 8 job.py`")
+    try:
+        script = Script.load(job)
+    except SyntaxError as error:
+        outcome = Outcome([syntax_failure(error, os.path.abspath(job[0]))])
+    else:
+        with place() as placement:
+            outcome = supervise(script, size, options, placement)
+    if outcome.is_speaker or not quiet_unless_speaker:
+        if outcome.diagnostics:
+            command = shlex.join(["hcclsim", "launch", "-n", str(size), *options.flags(), *job])
+            report = SimulationError(outcome.diagnostics, f"Reproduce with: {command}")
+            print(report._render(wants_colour(sys.stderr)), file=sys.stderr)
+        if options.report:
+            outcome.write_report(options.report)
+    return outcome

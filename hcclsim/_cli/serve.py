@@ -1,0 +1,33 @@
+"""Run the coordinator service, for jobs that span hosts."""
+
+import argparse
+import time
+
+from hcclsim._diagnostics.render import printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--listen", required=True, metavar="HOST:PORT", help="port 0 picks one")
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    from hcclsim._comm.secret import Secret
+    from hcclsim._comm.transport import Transport
+    from hcclsim._launcher.limits import use_all_descriptors
+    from hcclsim._launcher.service.addresses import Endpoint
+    from hcclsim._launcher.service.server import serve
+
+    endpoint = Endpoint.parse(arguments.listen, "--listen").resolved()
+    use_all_descriptors()
+    transport = Transport(Secret.from_environment(create=True))
+    try:
+        socket = transport.bind("server", endpoint.url)
+        _log(f"listening on {socket.address.removeprefix('tcp://')}")
+        serve(transport, socket, _log)
+    finally:
+        transport.close()
+    return 0
+
+
+def _log(line: str) -> None:
+    print(time.strftime("%Y-%m-%d %H:%M:%S"), printable(line), flush=True)

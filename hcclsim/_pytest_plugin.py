@@ -1,0 +1,81 @@
+"""`@pytest.mark.hcclsim(ranks=4, chip="A3")` runs a test's body on every rank.
+
+pytest loads this for every test run, so it imports the simulator only when a marked test runs.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pytest
+
+_SWEPT = ("ranks", "chip", "seed")  # a list of values makes a test of each
+_SETTINGS = "_hcclsim_settings"
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "hcclsim(ranks=1, expect=(), **options): run the test on every rank. `expect` names the "
+        "rules that it must break; the options are those of hcclsim.run",
+    )
+
+
+def _marks(node: Any) -> dict[str, Any] | None:
+    """A test's own marker overrides its class's, and that its module's."""
+    marks = list(node.iter_markers("hcclsim"))
+    settings: dict[str, Any] = {}
+    for mark in reversed(marks):
+        settings |= dict(zip(["ranks"], mark.args, strict=False)) | mark.kwargs
+    return settings if marks else None
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    for name, values in (_marks(metafunc.definition) or {}).items():
+        if name in _SWEPT and isinstance(values, list | tuple | range):
+            metafunc.fixturenames.append(f"{_SETTINGS}_{name}")
+            metafunc.parametrize(f"{_SETTINGS}_{name}", values, ids=[f"{name}={v}" for v in values])
+
+
+@pytest.fixture
+def world(request: pytest.FixtureRequest) -> Any:
+    """The group of all ranks. Fixtures that use it are set up on every rank too."""
+    if _marks(request.node) is None:
+        pytest.fail("the world fixture needs @pytest.mark.hcclsim on the test", pytrace=False)
+    import hcclsim
+
+    return hcclsim.world()
+
+
+_ON_RANKS = pytest.StashKey[list[str]]()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item: pytest.Item) -> Iterator[None]:
+    """Ordinary fixtures run once, here. `world` and those that use it are left to the ranks."""
+    if not isinstance(item, pytest.Function) or _marks(item) is None:
+        return (yield)
+    names, definitions = item.fixturenames, item._fixtureinfo.name2fixturedefs
+    per_rank = {"world"}
+    for _ in names:
+        uses = {
+            name: {a for each in definitions.get(name, ()) for a in each.argnames} for name in names
+        }
+        per_rank |= {name for name in names if uses[name] & per_rank}
+    item.stash[_ON_RANKS] = [name for name in names if name in per_rank]
+    item.funcargs.update(dict.fromkeys(item.stash[_ON_RANKS]))  # pytest skips what it finds here
+    return (yield)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
+    settings = _marks(pyfuncitem)
+    if settings is None:
+        return None
+    from hcclsim._pytest_ranks import run_test
+
+    parameters = getattr(getattr(pyfuncitem, "callspec", None), "params", {})
+    settings |= {
+        name: parameters[key] for name in _SWEPT if (key := f"{_SETTINGS}_{name}") in parameters
+    }
+    run_test(pyfuncitem, pyfuncitem.stash[_ON_RANKS], **settings)
+    return True

@@ -1,0 +1,82 @@
+"""Runs one marked test on its ranks, and gives pytest the verdict."""
+
+import inspect
+from collections.abc import Iterable
+from typing import Any
+
+import pytest
+
+from hcclsim._data.usage import UsageError
+from hcclsim._diagnostics.errors import SimulationError, is_our_bug
+from hcclsim._diagnostics.render import render
+from hcclsim._diagnostics.source import is_ours
+from hcclsim._diagnostics.wording import series
+from hcclsim._launcher.run import run_forked
+from hcclsim._options import Options
+from hcclsim._rankworker.failures import Explained
+from hcclsim._rules.registry import find_rule
+
+_VERDICTS: dict[str, Any] = {"skip": pytest.skip, "xfail": pytest.xfail}
+
+
+def run_test(
+    item: pytest.Function,
+    rank_fixtures: list[str],
+    ranks: int | None = None,
+    expect: str | Iterable[str] = (),
+    **given: Any,
+) -> None:
+    __tracebackhide__ = True
+    complaint = ""
+    try:
+        expected = {
+            find_rule(name).name for name in ([expect] if isinstance(expect, str) else expect)
+        }
+        options = Options.parse(**given)
+        size = options.rank_count(1 if ranks is None and not options.rank_table else ranks)
+        if inspect.iscoroutinefunction(item.obj):
+            raise UsageError("an async test cannot run on ranks; call asyncio.run in a plain one")
+        outcome = run_forked(lambda: _run_on_rank(item, rank_fixtures), size, options)
+    except UsageError as error:
+        complaint = f"@pytest.mark.hcclsim: {error}"
+    if complaint:
+        pytest.fail(complaint, pytrace=False)
+    surprises = [each for each in outcome.diagnostics if each.rule not in expected]
+    if any(each.severity == "error" for each in surprises):
+        setting = f"ranks={size}, chip={options.chip!r}, seed={options.seed}"
+        pytest.fail(f"{render(surprises)}\n\nReproduce with: {setting}", pytrace=False)
+    for verdict, reason in filter(None, outcome.unpickled_results()):
+        _VERDICTS[verdict](reason)
+    if missing := sorted(expected - {each.rule for each in outcome.diagnostics}):
+        pytest.fail(f"the test was expected to break {series(missing)}, but did not", pytrace=False)
+    for each in surprises:
+        item.warn(pytest.PytestWarning(render([each])))
+
+
+def _run_on_rank(item: pytest.Function, rank_fixtures: list[str]) -> tuple[str, str] | None:
+    finalizers = item.session._setupstate.stack[item][0]
+    finalizers.clear()  # those are the parent's to run
+    try:
+        try:
+            for name in rank_fixtures:
+                item.funcargs[name] = item._request.getfixturevalue(name)
+            item.obj(**{name: item.funcargs[name] for name in item._fixtureinfo.argnames})
+        finally:
+            while finalizers:
+                finalizers.pop()()
+    except pytest.skip.Exception as skip:
+        return "skip", skip.msg or ""
+    except pytest.xfail.Exception as failure:
+        return "xfail", failure.msg or ""
+    except (Exception, pytest.fail.Exception) as error:
+        if isinstance(error, SimulationError) or is_our_bug(error):
+            raise
+        raise Explained(error, _as_pytest_shows()) from None
+    return None
+
+
+def _as_pytest_shows() -> str:
+    info = pytest.ExceptionInfo.from_current()
+    users = info.traceback.filter(lambda entry: not is_ours(str(entry.path))).filter(info)
+    info.traceback = users or info.traceback
+    return str(info.getrepr(style="short", tbfilter=False))

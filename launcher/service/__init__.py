@@ -1,0 +1,1 @@
+"""Jobs that span hosts: the long-running coordinator service, and each node's side of it."""

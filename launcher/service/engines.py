@@ -1,0 +1,137 @@
+"""A rank's place, as the program that started it gives it in the environment."""
+
+import contextlib
+import hashlib
+import os
+import stat
+import tempfile
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hcclsim._comm.transport import Transport
+from hcclsim._data.usage import UsageError
+from hcclsim._launcher.forking import fork
+from hcclsim._launcher.service.server import serve
+
+
+class _Engine(NamedTuple):
+    name: str
+    rank: str
+    size: str
+    local_rank: str
+    local_size: str
+    identity: tuple[str, ...]  # variables that are alike on all ranks of one job
+
+
+# Innermost first: Slurm may have started mpiexec, and either may have started torchrun.
+_ENGINES = (
+    _Engine(
+        "torchrun",
+        "RANK",
+        "WORLD_SIZE",
+        "LOCAL_RANK",
+        "LOCAL_WORLD_SIZE",
+        ("TORCHELASTIC_RUN_ID", "MASTER_PORT"),
+    ),
+    _Engine(
+        "openmpi",
+        "OMPI_COMM_WORLD_RANK",
+        "OMPI_COMM_WORLD_SIZE",
+        "OMPI_COMM_WORLD_LOCAL_RANK",
+        "OMPI_COMM_WORLD_LOCAL_SIZE",
+        ("PMIX_NAMESPACE",),
+    ),
+    _Engine(
+        "mpich",
+        "PMI_RANK",
+        "PMI_SIZE",
+        "MPI_LOCALRANKID",
+        "MPI_LOCALNRANKS",
+        ("SLURM_JOB_ID", "SLURM_STEP_ID"),
+    ),
+    _Engine(
+        "slurm",
+        "SLURM_PROCID",
+        "SLURM_NTASKS",
+        "SLURM_LOCALID",
+        "SLURM_STEP_TASKS_PER_NODE",
+        ("SLURM_JOB_ID", "SLURM_STEP_ID"),
+    ),
+)
+
+
+class Seat(NamedTuple):
+    rank: int
+    size: int
+    local: tuple[int, int] | None  # rank and size on this host, if known
+    job: str  # a default --job-id
+
+    @property
+    def is_on_one_host(self) -> bool:
+        return self.local is None or self.local[1] == self.size
+
+
+def find_seat() -> Seat:
+    env = os.environ
+    engine = next((each for each in _ENGINES if each.rank in env and each.size in env), None)
+    if engine is None:
+        raise UsageError(
+            "nothing says which rank this is; start it with `torchrun --no-python`, `mpiexec` or "
+            "`srun`, or use `hcclsim launch`"
+        )
+    rank, size, *local = (env.get(name, "").strip() for name in engine[1:5])
+    if not (rank.isdecimal() and size.isdecimal() and int(rank) < int(size)):
+        raise UsageError(f"{engine.rank}={rank!r} is no rank of {engine.size}={size!r}")
+    known = all(each.isdecimal() for each in local)
+    several_hosts = env.get("SLURM_STEP_NUM_NODES", "1") != "1"
+    place = (int(local[0]), int(local[1])) if known else (0, 1) if several_hosts else None
+    job = "-".join([engine.name, *(env[name] for name in engine.identity if name in env)])
+    return Seat(int(rank), int(size), place, job)
+
+
+@contextlib.contextmanager
+def private_service(seat: Seat) -> Iterator[str]:
+    """The address of a coordinator for ranks on one host, which rank 0 starts. It needs no TCP."""
+    has_identity = "-" in seat.job
+    key = hashlib.sha256(f"{seat.job}/{0 if has_identity else os.getppid()}".encode()).hexdigest()
+    folder = os.path.join(
+        "/tmp" if len(tempfile.gettempdir()) > 60 else tempfile.gettempdir(),
+        f"hcclsim-{os.getuid()}-{key[:16]}",
+    )
+    url = f"ipc://{folder}/service"
+    with contextlib.suppress(FileExistsError):
+        os.mkdir(folder, 0o700)
+    status = os.lstat(folder)  # the name can be guessed, so make sure that it is ours alone
+    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:
+        raise UsageError(f"{folder} is not a private folder of this user; remove it")
+    if seat.rank:
+        yield url
+        return
+    watched, alive = os.pipe()
+    pid = fork(lambda: _serve_while_open(watched, alive, folder, url))
+    os.close(watched)
+    try:
+        yield url
+    finally:
+        os.close(alive)
+        os.waitpid(pid, 0)
+
+
+def _serve_while_open(watched: int, alive: int, folder: str, url: str) -> None:
+    import select
+    import shutil
+
+    os.close(alive)
+    transport = Transport()
+    try:
+        transport.watch(watched)
+        socket = transport.bind("server", url)
+        serve(
+            transport,
+            socket,
+            lambda line: None,
+            lambda _: bool(select.select([watched], [], [], 0)[0]),
+        )
+    finally:
+        transport.close(linger_seconds=1)
+        shutil.rmtree(folder, ignore_errors=True)
