@@ -1,0 +1,107 @@
+"""The pytest plugin: used for real here, and watched from outside where it must fail."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import hcclsim
+from hcclsim import asc
+
+
+@pytest.fixture
+def made_in():
+    return os.getpid()
+
+
+@pytest.fixture
+def own_rows(world, made_in):
+    return np.full(2, world.rank), os.getpid()
+
+
+@pytest.mark.hcclsim(ranks=[1, 3], chip=["A3", "950"])
+@pytest.mark.parametrize("op", ["sum", "max"])
+def test_the_body_runs_on_every_rank(world, op, own_rows, made_in, request):
+    rows, pid = own_rows
+    assert f"ranks={world.size}-chip={hcclsim.chip().name}" in request.node.name
+    assert world.all_reduce(rows, op)[0] == {"sum": sum, "max": max}[op](range(world.size))
+    assert (pid, made_in) == (os.getpid(), os.getppid())
+
+
+@pytest.mark.hcclsim(2, expect="flag-left-set", seed=[0, 1])
+def test_an_expected_diagnostic():
+    asc.jit(lambda: asc.set_flag(asc.HardEvent.MTE2_V))[1]()
+
+
+SUITE = """
+import pytest
+from hcclsim import host
+
+pytestmark = pytest.mark.hcclsim(ranks=4)
+
+@pytest.fixture
+def logged(world, request):
+    yield
+    (request.config.rootpath / f"teardown-{world.rank}").touch()
+
+def test_assertion(world):
+    print("hello from", world.rank)
+    world.barrier()
+    assert [world.rank, 0] != [2, 0]
+
+def test_deadlock(world):
+    if world.rank:
+        world.barrier()
+
+@pytest.mark.parametrize("number", range(6))
+def test_passes(world, logged, number):
+    assert world.all_reduce(number) == 4 * number
+
+def test_skips(world):
+    pytest.skip("not today")
+
+@pytest.mark.xfail(strict=True)
+def test_known_to_fail(world):
+    assert world.rank == 0
+
+@pytest.mark.hcclsim(expect=["pipe-race"])
+def test_expected_but_clean():
+    pass
+
+@pytest.mark.hcclsim(chips="A3")
+def test_misspelt():
+    pass
+
+def test_warns():
+    host.Mc2CcTilingConfig("g", 2, "").set_debug_mode(0)
+"""
+
+
+@pytest.mark.parametrize("workers", [0, 3])
+def test_failures_are_shown_by_rank_and_stay_apart(workers, pytester):
+    pytester.makepyfile(SUITE)
+    result = pytester.runpytest_subprocess("-n", str(workers), "-p", "no:hypothesispytest")
+    result.assert_outcomes(passed=7, failed=4, skipped=1, xfailed=1, warnings=1)
+    output = result.stdout.str()
+    for text in [
+        "error[rank-failed]: rank 2 raised AssertionError",
+        "assert [2, 0] != [2, 0]",
+        "[rank 2] hello from 2",
+        "for rank 0, which already ended the job",
+        "expected to break pipe-race, but did not",
+        "did you mean chip?",
+        "warning[host-call-failed]",
+    ]:
+        assert text in output
+    assert "_pytest_ranks" not in output
+    assert len(list(pytester.path.glob("teardown-*"))) == 4
+
+
+def test_loading_the_plugin_imports_none_of_the_simulator():
+    script = "import sys, hcclsim._pytest_plugin; print([m for m in sys.modules if m[:3] == 'hcc'])"
+    loaded = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert loaded.stdout == "['hcclsim', 'hcclsim._pytest_plugin']\n"
