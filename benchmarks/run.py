@@ -2,12 +2,14 @@
 
     python benchmarks/run.py [--repeats 5]
 
-The start-up row needs torch, and is skipped without it. Everything stays on loopback.
+Rows whose peer is missing are skipped: they need torch, and mpi4py with mpich.
+ Everything stays on loopback.
 """
 
 import argparse
 import importlib.util
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -16,6 +18,7 @@ import time
 import tracemalloc
 from functools import partial
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -53,6 +56,31 @@ def torchrun_gloo():
         )
 
 
+def marked_test():
+    """One trivial 4-rank test, with its set-up and teardown, as pytest itself times it."""
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "junit.xml")
+        words = "-m", "pytest", HERE / "trivial_tests.py", f"--junit-xml={report}"
+        seconds_of([sys.executable, *words])
+        cases = ElementTree.parse(report).iter("testcase")
+        return statistics.median(float(case.get("time")) for case in cases)
+
+
+def mpiexec_mpi4py():
+    """Until the last rank is done, because this mpiexec can take two more seconds to exit."""
+    mpiexec = Path(sys.executable).with_name("mpiexec.gforker")  # which opens no network port
+    script = "from mpi4py import MPI; import time; MPI.COMM_WORLD.Barrier(); print(time.time())"
+    start = time.time()
+    printed = subprocess.check_output(
+        [mpiexec, "-n", "4", sys.executable, "-c", f"import numpy; {script}"],
+        env=os.environ | {"UCX_TLS": "self,sm", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"},
+    )
+    return max(map(float, re.findall(rb"\d{10}\.\d{3}", printed))) - start
+
+
+NEEDS = {torchrun_gloo: "torch", mpiexec_mpi4py: "mpi4py"}
+
+
 @asc.jit
 def copy_columns(x, y, tiles):
     """Cores take turns at strided tiles, which is the race detector's hardest ordinary case."""
@@ -84,6 +112,7 @@ def copies(tiles, measure):
 
 ROWS = [
     ("main job against torchrun + Gloo", main_job, torchrun_gloo, "s", 0.25),
+    ("a 4-rank test against an mpiexec start", marked_test, mpiexec_mpi4py, "s", 0.2),
     ("main job against --check none", main_job, partial(main_job, "--check", "none"), "s", 1.5),
     *(
         (
@@ -105,12 +134,12 @@ def main():
     main_job()  # warms the file cache
     print("| Row | Ours | Peer | Ratio (range) | Target |\n|---|---|---|---|---|")
     for title, ours, peer, unit, target in ROWS:
-        if peer is torchrun_gloo and not importlib.util.find_spec("torch"):
-            print(f"| {title} | | torch is not installed | | {target} |")
+        if peer in NEEDS and not importlib.util.find_spec(NEEDS[peer]):
+            print(f"| {title} | | {NEEDS[peer]} is not installed | | {target} |")
             continue
         pairs = [(ours(), peer()) for _ in range(repeats)]
         ratios = [own / other for own, other in pairs]
-        own, other = (f"{statistics.median(side):.2f} {unit}" for side in zip(*pairs, strict=True))
+        own, other = (f"{statistics.median(side):.3g} {unit}" for side in zip(*pairs, strict=True))
         ratio = f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
         print(f"| {title} | {own} | {other} | {ratio} | {target} |", flush=True)
 

@@ -55,7 +55,7 @@ class _Entry(NamedTuple):
         return [_Entry(item, f"{self.at(key)}[{index}]") for index, item in enumerate(items)]
 
     def check_count(self, key: str, actual: int) -> None:
-        if key in self.fields and self.number(key) != actual:
+        if self.fields.get(key) not in (None, "") and self.number(key) != actual:
             raise _Fault(f"{self.at(key)} is {self.number(key)}, but the table lists {actual}")
 
 
@@ -67,7 +67,7 @@ class _Device(NamedTuple):
 def read_rank_table(path: str) -> Cluster:
     try:
         table = _load(path)
-        if str(table.fields.get("status", "completed")).strip().lower() != "completed":
+        if str(table.fields.get("status") or "completed").strip().lower() != "completed":
             raise _Fault(f"status is {table.fields['status']!r}, not 'completed'")
         reader = next((read for key, read in _FORMATS.items() if key in table.fields), None)
         if reader is None:

@@ -20,54 +20,48 @@ def ones(count=32):
     return np.ones(count, np.int32)
 
 
+@pytest.mark.hcclsim(ranks=4, strict=True)
 def test_each_commit_releases_one_turn_and_each_wait_consumes_one():
-    def job():
-        seen = []
+    seen = []
 
-        def body(hccl, x):
-            handle = hccl.all_reduce(x, x, 8, INT32, SUM, repeat=3)
-            for turn in range(3):
-                seen.append((hccl.query(handle), peek(x + 8 * turn)))
-                hccl.commit(handle)
-                seen.append((hccl.wait(handle), peek(x + 8 * turn)))
-            seen.append(hccl.query(handle))
-
-        launch(body, ones())
-        return seen
-
-    assert run(job, 4) == [[(0, 1), (0, 4), (1, 1), (0, 4), (2, 1), (0, 4), 3]] * 4
-
-
-def test_a_turn_reads_its_input_at_its_commit_not_at_the_prepare():
-    def job():
-        def body(hccl, x):
-            handle = hccl.all_reduce(x, x, 8, INT32, SUM)
-            local = ub(asc.int32, 8)
-            asc.duplicate(local, 5, 8)
-            drain()
-            asc.data_copy(gm(x), local, 8)
-            drain()
+    def body(hccl, x):
+        handle = hccl.all_reduce(x, x, 8, INT32, SUM, repeat=3)
+        for turn in range(3):
+            seen.append((hccl.query(handle), peek(x + 8 * turn)))
             hccl.commit(handle)
+            seen.append((hccl.wait(handle), peek(x + 8 * turn)))
+        seen.append(hccl.query(handle))
 
-        launch(body, x := ones(8))
-        return x[0]
-
-    assert run(job, 3) == [15] * 3
+    launch(body, ones())
+    assert seen == [(0, 1), (0, 4), (1, 1), (0, 4), (2, 1), (0, 4), 3]
 
 
+@pytest.mark.hcclsim(ranks=3, strict=True)
+def test_a_turn_reads_its_input_at_its_commit_not_at_the_prepare():
+    def body(hccl, x):
+        handle = hccl.all_reduce(x, x, 8, INT32, SUM)
+        local = ub(asc.int32, 8)
+        asc.duplicate(local, 5, 8)
+        drain()
+        asc.data_copy(gm(x), local, 8)
+        drain()
+        hccl.commit(handle)
+
+    launch(body, x := ones(8))
+    assert x[0] == 15
+
+
+@pytest.mark.hcclsim(ranks=2, strict=True)
 def test_commits_may_come_in_any_order_but_turns_run_in_prepare_order():
-    def job():
-        def body(hccl, x):
-            first = hccl.all_reduce(x, x + 8, 8, INT32, SUM)
-            second = hccl.all_reduce(x + 8, x + 16, 8, INT32, SUM)
-            hccl.commit(second)
-            assert hccl.query(second) == 0
-            hccl.commit(first)
+    def body(hccl, x):
+        first = hccl.all_reduce(x, x + 8, 8, INT32, SUM)
+        second = hccl.all_reduce(x + 8, x + 16, 8, INT32, SUM)
+        hccl.commit(second)
+        assert hccl.query(second) == 0
+        hccl.commit(first)
 
-        launch(body, x := ones())
-        return x[::8].tolist()
-
-    assert run(job, 2) == [[1, 2, 4, 1]] * 2
+    launch(body, x := ones())
+    assert x[::8].tolist() == [1, 2, 4, 1]
 
 
 def test_with_no_wait_a_core_sees_the_old_data():
@@ -84,78 +78,70 @@ def test_with_no_wait_a_core_sees_the_old_data():
     assert run(job, 2, allow="hccl-buffer-race") == [[1], [1]]
 
 
+@pytest.mark.hcclsim(ranks=3, strict=True)
 def test_a_query_loop_ends_and_orders_the_data():
-    def job():
-        seen = []
+    seen = []
 
-        def body(hccl, x):
-            handle = hccl.all_reduce(x, x, 8, INT32, SUM, repeat=4, commit=True)
-            assert hccl.query(handle) == 0  # no time has passed
-            for turn in range(4):
-                while hccl.query(handle) <= turn:
-                    pass
-                seen.append(peek(x + 8 * turn))
+    def body(hccl, x):
+        handle = hccl.all_reduce(x, x, 8, INT32, SUM, repeat=4, commit=True)
+        assert hccl.query(handle) == 0  # no time has passed
+        for turn in range(4):
+            while hccl.query(handle) <= turn:
+                pass
+            seen.append(peek(x + 8 * turn))
 
-        launch(body, ones(), blocks=3)
-        return seen
-
-    assert run(job, 3) == [[3] * 12] * 3
+    launch(body, ones(), blocks=3)
+    assert seen == [3] * 12
 
 
+@pytest.mark.hcclsim(ranks=2, strict=True)
 def test_a_bounded_query_loop_may_give_up_while_a_peer_waits_for_this_rank():
-    def job():
-        @asc.jit
-        def kernel(x, tiling):
-            one, other = connect(tiling, 0), connect(tiling, 1)
-            late = other.all_reduce(x + 8, x + 8, 8, INT32, SUM)
-            early = one.all_reduce(x, x, 8, INT32, SUM)
-            if one.get_rank_id() == 0:
-                one.commit(early)
-                assert all(one.query(early) == 0 for _ in range(1000))
-                other.commit(late)
-            else:
-                other.commit(late)
-                other.wait(late)
-                one.commit(early)
-            one.finalize()
-            other.finalize()
+    @asc.jit
+    def kernel(x, tiling):
+        one, other = connect(tiling, 0), connect(tiling, 1)
+        late = other.all_reduce(x + 8, x + 8, 8, INT32, SUM)
+        early = one.all_reduce(x, x, 8, INT32, SUM)
+        if one.get_rank_id() == 0:
+            one.commit(early)
+            assert all(one.query(early) == 0 for _ in range(1000))
+            other.commit(late)
+        else:
+            other.commit(late)
+            other.wait(late)
+            one.commit(early)
+        one.finalize()
+        other.finalize()
 
-        world = hcclsim.world()
-        kernel[1](x := ones(16), make_tiling(), groups=[world, world])
-        return x.tolist()
-
-    assert run(job, 2) == [[2] * 16] * 2
+    world = hcclsim.world()
+    kernel[1](x := ones(16), make_tiling(), groups=[world, world])
+    assert x.tolist() == [2] * 16
 
 
+@pytest.mark.hcclsim(ranks=2, strict=True)
 def test_only_the_workers_arguments_count():
-    def job():
-        @mixed
-        def kernel(x, tiling):
-            hccl = connect(tiling, config=asc.HcclServerConfig(asc.CoreType.ON_AIV, 2))
-            own = x + 8 * asc.get_block_idx()
-            hccl.all_reduce(own, own, 8, INT32, SUM, commit=True)
+    @mixed
+    def kernel(x, tiling):
+        hccl = connect(tiling, config=asc.HcclServerConfig(asc.CoreType.ON_AIV, 2))
+        own = x + 8 * asc.get_block_idx()
+        hccl.all_reduce(own, own, 8, INT32, SUM, commit=True)
+        hccl.finalize()
+
+    kernel[4](x := ones(), make_tiling())
+    assert x[::8].tolist() == [1, 1, 2, 1]
+
+
+@pytest.mark.hcclsim(ranks=2, strict=True)
+def test_a_new_object_after_finalize_starts_at_handle_0():
+    @mixed
+    def kernel(x, tiling):
+        for _ in range(2):
+            hccl = connect(tiling)
+            assert hccl.wait(hccl.all_reduce(x, x, 8, INT32, SUM, commit=True)) == 0
+            asc.sync_all()
             hccl.finalize()
 
-        kernel[4](x := ones(), make_tiling())
-        return x[::8].tolist()
-
-    assert run(job, 2) == [[1, 1, 2, 1]] * 2
-
-
-def test_a_new_object_after_finalize_starts_at_handle_0():
-    def job():
-        @mixed
-        def kernel(x, tiling):
-            for _ in range(2):
-                hccl = connect(tiling)
-                assert hccl.wait(hccl.all_reduce(x, x, 8, INT32, SUM, commit=True)) == 0
-                asc.sync_all()
-                hccl.finalize()
-
-        tasks = kernel[3](x := ones(), make_tiling()).tasks
-        return [task.handle for task in tasks], x[0]
-
-    assert run(job, 2) == [([0, 0], 4)] * 2
+    tasks = kernel[3](x := ones(), make_tiling()).tasks
+    assert ([task.handle for task in tasks], x[0]) == ([0, 0], 4)
 
 
 def test_a_kernel_on_a_subgroup():
@@ -212,22 +198,20 @@ def test_a_tail_of_no_turns_only_warns():
     assert hcclsim.run(job, 1) == [{("repeat-out-of-range", "warning"), ("bad-handle", "warning")}]
 
 
+@pytest.mark.hcclsim(ranks=2, strict=True)
 def test_fewer_waits_and_idle_cores_are_silent():
-    def job():
-        @mixed
-        def kernel(x, tiling):
-            hccl = connect(tiling)
-            handle = hccl.all_reduce(x, x, 8, INT32, SUM, repeat=4)
-            if asc.get_block_idx() == 0:
-                for _ in range(4):
-                    hccl.commit(handle)
-                hccl.wait(handle)
-            hccl.finalize()
+    @mixed
+    def kernel(x, tiling):
+        hccl = connect(tiling)
+        handle = hccl.all_reduce(x, x, 8, INT32, SUM, repeat=4)
+        if asc.get_block_idx() == 0:
+            for _ in range(4):
+                hccl.commit(handle)
+            hccl.wait(handle)
+        hccl.finalize()
 
-        kernel[3](x := ones(), make_tiling())
-        return x.tolist()
-
-    assert run(job, 2) == [[2] * 32] * 2
+    kernel[3](x := ones(), make_tiling())
+    assert x.tolist() == [2] * 32
 
 
 def test_an_extent_beyond_its_argument_is_reported_at_the_prepare():

@@ -42,28 +42,24 @@ def test_collectives_match_numpy(ranks, dtype, op, tail, transport):
     assert run(job, ranks, transport=transport) == list(range(ranks))
 
 
-def test_reduce_scatter_splits_a_longer_first_axis():
-    shares = run(lambda: hcclsim.world().reduce_scatter(np.arange(4)).tolist(), 2)
-    assert shares == [[0, 2], [4, 6]]
+@pytest.mark.hcclsim(ranks=2)
+def test_reduce_scatter_splits_a_longer_first_axis(world):
+    assert world.reduce_scatter(np.arange(4)).tolist() == [[0, 2], [4, 6]][world.rank]
 
 
-def test_scalars_lists_and_strided_arrays():
-    def job():
-        world, grid = hcclsim.world(), np.arange(6).reshape(2, 3)
-        results = world.all_reduce(2.5), world.all_gather([world.rank]), world.all_reduce(grid.T)
-        return [each.tolist() for each in results]
-
-    assert run(job, 2) == [[5.0, [[0], [1]], [[0, 6], [2, 8], [4, 10]]]] * 2
+@pytest.mark.hcclsim(ranks=2)
+def test_scalars_lists_and_strided_arrays(world):
+    assert world.all_reduce(2.5) == 5
+    assert world.all_gather([world.rank]).tolist() == [[0], [1]]
+    assert world.all_reduce(np.arange(6).reshape(2, 3).T).tolist() == [[0, 6], [2, 8], [4, 10]]
 
 
-def test_out_may_be_the_input_or_strided():
-    def job():
-        x, wide = np.ones(3), np.zeros(6)
-        assert hcclsim.world().all_reduce(x, out=x) is x
-        hcclsim.world().all_reduce(x, out=wide[::2])
-        return wide.tolist()
-
-    assert run(job, 3) == [[9, 0, 9, 0, 9, 0]] * 3
+@pytest.mark.hcclsim(ranks=3)
+def test_out_may_be_the_input_or_strided(world):
+    x, wide = np.ones(3), np.zeros(6)
+    assert world.all_reduce(x, out=x) is x
+    world.all_reduce(x, out=wide[::2])
+    assert wide.tolist() == [9, 0, 9, 0, 9, 0]
 
 
 def test_both_transports_give_the_same_bits():
@@ -75,31 +71,25 @@ def test_both_transports_give_the_same_bits():
     assert len({*run(job, 5, transport="auto"), *run(job, 5, transport="zmq")}) == 1
 
 
-def test_send_does_not_wait_and_keeps_its_order():
-    def job():
-        world = hcclsim.world()
-        x = np.full((2, 1), world.rank, np.int16)
-        for _ in range(2):
-            world.send(x, (world.rank + 1) % 3)
-            x += 10
-        return [world.recv((world.rank - 1) % 3).tolist() for _ in range(2)]
-
-    assert run(job, 3) == [[[[left]] * 2, [[left + 10]] * 2] for left in (2, 0, 1)]
+@pytest.mark.hcclsim(ranks=[1, 3])
+def test_send_does_not_wait_and_keeps_its_order(world):
+    x, left = np.full((2, 1), world.rank, np.int16), (world.rank - 1) % world.size
+    for _ in range(2):
+        world.send(x, (world.rank + 1) % world.size)
+        x += 10
+    assert [world.recv(left).tolist() for _ in range(2)] == [[[left]] * 2, [[left + 10]] * 2]
 
 
-def test_new_group_numbers_members_in_the_order_given():
-    def job():
-        rank = hcclsim.world().rank
-        groups = hcclsim.new_group([2, 0], "pair"), hcclsim.new_group(range(1, 4))
-        return [g and (g.name, g.rank, g.all_gather(rank).tolist()) for g in groups]
-
+@pytest.mark.hcclsim(ranks=4)
+def test_new_group_numbers_members_in_the_order_given(world):
     pair, rest = [2, 0], [1, 2, 3]
-    assert run(job, 4) == [
+    groups = hcclsim.new_group(pair, "pair"), hcclsim.new_group(range(1, 4))
+    assert [g and (g.name, g.rank, g.all_gather(world.rank).tolist()) for g in groups] == [
         [("pair", 1, pair), None],
         [None, ("hccl_group_2", 0, rest)],
         [("pair", 0, pair), ("hccl_group_2", 1, rest)],
         [None, ("hccl_group_2", 2, rest)],
-    ]
+    ][world.rank]
 
 
 def test_without_a_launcher_the_world_has_one_rank():
