@@ -117,9 +117,7 @@ class Meeting:
         postbox = self._stream.postbox
         if sum(piece.size for piece in pieces) <= _INLINE_BYTES or self.size == 1:
             return [piece.tobytes() for piece in pieces]
-        if not postbox.staging or not all(
-            map(postbox.staging.ranks.__contains__, self._stream.members)
-        ):
+        if not (postbox.staging and postbox.staging.serves(self._stream.members)):
             for peer, piece in zip(self._stream.members, pieces, strict=True):
                 if piece.size:
                     postbox.send(peer, f"{self._key}/data", {}, [piece.data])

@@ -5,6 +5,7 @@ size of /dev/shm does not matter. Pages take memory only once they are touched.
 """
 
 import mmap
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -28,6 +29,9 @@ class Staging:
             return cls(mmap.mmap(-1, len(ranks) * TRAYS_PER_RANK * TRAY_BYTES, flags), ranks)
         except OSError:
             return None
+
+    def serves(self, ranks: Iterable[int]) -> bool:
+        return all(rank in self.ranks for rank in ranks)
 
     def tray_start(self, rank: int, tray: int) -> int:
         return (self.ranks.index(rank) * TRAYS_PER_RANK + tray) * TRAY_BYTES

@@ -217,7 +217,7 @@ class Operation:
         pipe = self.pipe
         is_gm_write = memory.space is Space.GM and mode is not Mode.READ
         if is_gm_write:
-            self.device.unit(polling.Pollers).stir(memory, self.core)
+            self.device.unit(polling.Pollers).stir(memory, extent, self.core)
         if memory.history is None:
             return
         if memory.origin:
@@ -229,8 +229,7 @@ class Operation:
             memory.journal.note(access)
         if is_repeat and self.core and memory.journal and memory.history.races(access, pipe.known):
             for write in memory.journal.next_unseen(extent, pipe.known):
-                pipe.join(write.detail.stamp)
-                self.core.scalar.join(write.detail.stamp)
+                polling.see(self, write.detail)
         for rival in () if self.is_write_back else memory.history.races(access, pipe.known):
             if not self._compiler_orders(rival.detail):
                 polling.settle(memory, rival, access)

@@ -50,10 +50,10 @@ class DataCache(Unit[Core]):
             return line.data[part].copy()
         if not is_hit or op.saw_old_bytes:
             line.as_filled[part] = line.data[part] = actual
-        elif line.data[part].tobytes() != actual.tobytes():
+        elif line.data[part].tobytes() != actual.tobytes() or self._other_writers(line, part):
             op.report(
                 rules.STALE_CACHE_LINE,
-                f"{op.name} returns an old, cached value of "
+                f"{op.name} may return an old, cached value of "
                 f"{span(pointer.memory, pointer.offset, pointer.offset + size)}",
                 hint="call data_cache_clean_and_invalid on the line before reading it again",
                 also=[(line.filled_by, "the line was cached here")],
@@ -104,7 +104,9 @@ class DataCache(Unit[Core]):
         overwritten = _untracked(op, memory, start, line.data.size) != line.as_filled
         for first, end in line.stores:
             overwritten[first:end] = False
-        if (rivals := self._other_writers(line)) or overwritten.any():
+        if (
+            rivals := self._other_writers(line, slice(0, line.data.size), with_cached=True)
+        ) or overwritten.any():
             call.report(
                 rules.CACHE_LINE_CLASH,
                 f"{self.owner.name} can undo another write when it writes back the cache line at "
@@ -119,12 +121,14 @@ class DataCache(Unit[Core]):
         if overwritten.any():
             _untracked(op, memory, start, line.data.size, line.data)
 
-    def _other_writers(self, line: _Line) -> Notes:
-        """Whoever has written in the line without being ordered before it was filled."""
+    def _other_writers(self, line: _Line, part: slice, with_cached: bool = False) -> Notes:
+        """Whoever has written that part without being ordered before the line was filled."""
         history = line.start.memory.history
-        probe = Access(Mode.READ, Box(line.start.address, line.data.size), None, 0, None)
+        extent = Box(line.start.address + part.start, part.stop - part.start)
+        probe = Access(Mode.READ, extent, None, 0, None)
         rivals = [each.detail for each in history.races(probe, line.known)] if history else []
-        return [(op.source, "the other write") for op in rivals if op.pipe is not self.owner.scalar]
+        landed = (op for op in rivals if with_cached or op.epoch != signals.UNFLUSHED)
+        return [(op.source, "the other write") for op in landed if op.pipe is not self.owner.scalar]
 
 
 def _untracked(

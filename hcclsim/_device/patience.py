@@ -1,95 +1,50 @@
-"""Tells a loop that polls from one that works, and a poll that may end from one that cannot."""
+"""Decides when a loop that keeps getting the same answers can be proved to be stuck."""
 
-import ast
-import linecache
-from enum import IntEnum
-from functools import lru_cache
+import sys
+from collections.abc import Hashable
 
-from hcclsim._diagnostics.source import Source, positions
+from hcclsim._device.core import Core, Unit
+from hcclsim._device.loop_syntax import Loop, loop_around, steering_state
+from hcclsim._diagnostics.source import Source
 
-IDLE_POLLS = 1024  # unchanged answers with no work between them, before a poller blocks
-_BUSY_POLLS = 16 * IDLE_POLLS  # the same, when the loop does work too
-_POLLS_BEFORE_SKIPPING = 4
-
-
-class Loop(IntEnum):
-    """The most that the loops around a call can do."""
-
-    FIXED = 0  # there are none, or they run their course whatever the call returns
-    RETRY = 1  # a `for` that can be left early
-    OPEN = 2  # a `while`, which may never end
+EXTRA_ROUNDS = 256
+_ROUNDS_BETWEEN_LOOKS = 16
+_MAX_REMEMBERED = 4096
 
 
-def loop_around(source: Source) -> Loop:
-    kind = Loop.FIXED
-    for (code, _), (file, line) in zip(source, positions(source), strict=True):
-        loops = _loops(file)
-        if loops is None:  # with no source to read, assume the most
-            return Loop.OPEN
-        inside = (
-            each for first, last, each in loops if code.co_firstlineno <= first <= line <= last
-        )
-        kind = max(kind, *inside, Loop.FIXED)
-    return kind
+class Patience(Unit[Core]):
+    """A core is stuck once it has met nothing new for many rounds, and its loops' state repeats."""
+
+    def __init__(self, owner: Core) -> None:
+        super().__init__(owner)
+        self._met: set[Hashable] = set()
+        self._rounds = 0
+        self._states: set[Hashable] = set()
+
+    def meet(self, thing: Hashable) -> None:
+        """An answer, a scalar's value, or a place in GM. One that is new is progress."""
+        if thing not in self._met:
+            if len(self._met) == _MAX_REMEMBERED:
+                self._met.clear()
+            self._met.add(thing)
+            self._rounds = 0
+            self._states.clear()
+
+    def is_hopeless(self, source: Source, rounds: int = EXTRA_ROUNDS) -> bool:
+        """Count a round with no news. True if the core may block until there is some."""
+        self._rounds += 1
+        if self._rounds < rounds or self._rounds % _ROUNDS_BETWEEN_LOOKS:
+            return False
+        state = source, steering_state(sys._getframe(1))
+        if state in self._states:
+            return loop_around(source) >= Loop.OPEN
+        if len(self._states) == _MAX_REMEMBERED:
+            self._states.clear()
+        self._states.add(state)
+        return False
 
 
-def _loops(file: str) -> list[tuple[int, int, Loop]] | None:
-    return _loops_in("".join(linecache.getlines(file)))
-
-
-@lru_cache(maxsize=64)
-def _loops_in(text: str) -> list[tuple[int, int, Loop]] | None:
-    try:
-        tree = ast.parse(text)
-    except SyntaxError:
-        return None
-    loops = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.While | ast.For | ast.GeneratorExp):
-            loops.append((node.lineno, node.end_lineno or node.lineno, _kind(node)))
-    return loops if text else None
-
-
-def _kind(loop: ast.While | ast.For | ast.GeneratorExp) -> Loop:
-    if isinstance(loop, ast.GeneratorExp):
-        return Loop.RETRY  # any() and next() stop early
-    if isinstance(loop, ast.While) or ast.unparse(loop.iter).endswith("count()"):
-        return Loop.OPEN
-    exits = (isinstance(node, ast.Break | ast.Return) for node in ast.walk(loop))
-    return Loop.RETRY if any(exits) else Loop.FIXED
-
-
-class Patience:
-    """Watches the answers that one core gets to one question."""
-
-    def __init__(self) -> None:
-        self._answer: object = None
-        self._work = -1
-        self._idle_polls = 0
-        self._left = _BUSY_POLLS
-
-    def observe(self, answer: object, work: int, is_final: bool = False) -> bool:
-        """Returns whether the answer is the same as before.
-
-        `work` counts what else the core has done. `is_final` says that the answer cannot change,
-        so that asking again between pieces of work is no poll at all.
-        """
-        same, worked = answer == self._answer, work != self._work
-        self._idle_polls = self._idle_polls + 1 if same and not worked else 0
-        if not same or (worked and is_final):
-            self._left = _BUSY_POLLS
-        else:
-            self._left -= 1 if worked or is_final else _BUSY_POLLS // IDLE_POLLS
-        self._answer, self._work = answer, work
-        return same
-
-    @property
-    def is_spinning(self) -> bool:
-        """The core does nothing but ask, so its time may skip to the next change."""
-        return self._idle_polls >= _POLLS_BEFORE_SKIPPING
-
-    def is_hopeless(self, source: Source) -> bool:
-        """Whether the core may block: a bounded retry would have given up, and a `for` ends."""
-        if self._left <= 0 and loop_around(source) is not Loop.OPEN:
-            self._left = _BUSY_POLLS
-        return self._left <= 0
+def meet(core: Core | None, thing: Hashable) -> None:
+    """It costs nothing on a core that has never polled."""
+    if core and (patience := core.units.get(Patience)):
+        patience.meet(thing)

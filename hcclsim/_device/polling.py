@@ -1,19 +1,19 @@
 """Loops that poll GM for a flag.
 
-A poll is a small read that a core repeats from one line, in a loop that its value can end, having
-taken something into scalar code meanwhile. It is ordered after the writes that it sees, and its
-line is excused from races. While nothing changes, the core dozes.
+A poll is a small read that a core repeats from one line, in a loop that data can end, having
+taken something into scalar code meanwhile. It is ordered after the writes that it sees, and is
+excused from races. While nothing changes, the core dozes.
 """
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from hcclsim._data.dtypes import Bytes
-from hcclsim._device import hazards, signals
+from hcclsim._device import hazards, patience, signals
 from hcclsim._device.core import Core, Unit
+from hcclsim._device.loop_syntax import Loop, loop_around
 from hcclsim._device.memory import Memory, span
-from hcclsim._device.patience import Loop, Patience, loop_around
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.diagnostic import Site, site
 from hcclsim._diagnostics.source import Source
@@ -28,31 +28,39 @@ if TYPE_CHECKING:
 _MAX_WATCHES = 4096
 
 
+class Reading(NamedTuple):
+    """A small read that races with a write, unless it turns out to belong to a poll."""
+
+    core: str
+    address: int
+    line: Site
+    loop: Loop
+
+
 class Pollers(Unit["Device"]):
     def __init__(self, owner: "Device") -> None:
         super().__init__(owner)
-        self.polling_lines: set[Site] = set()
+        self.polls: set[Site | tuple[str, int]] = set()  # lines, and each core's addresses
         self.hopeless_lines: set[Source] = set()
-        self.watchers: dict[Memory, dict[Watches, None]] = {}
+        self.watchers: dict[Memory, dict[tuple[Watches, Box], None]] = {}
         self._loops: dict[Source, Loop] = {}
-        self._suspects: dict[object, tuple[Site, Loop, Callable[[], None]]] = {}
+        self._suspects: dict[object, tuple[Reading, Callable[[], None]]] = {}
 
     def loop_around(self, source: Source) -> Loop:
         if source not in self._loops:
             self._loops[source] = loop_around(source)
         return self._loops[source]
 
-    def stir(self, memory: Memory, writer: Core | None) -> None:
-        """`memory` is being written."""
-        if writer and (own := writer.units.get(Watches)):
-            own.progress += 1
-        for watches in self.watchers.get(memory, ()):
-            if watches.owner is not writer:
+    def stir(self, memory: Memory, extent: Box | None, writer: Core | None) -> None:
+        """These bytes of `memory` are being written; with None, some of them."""
+        patience.meet(writer, (memory, extent))
+        for watches, polled in self.watchers.get(memory, ()):
+            is_near = extent is None or (extent.start < polled.end and polled.start < extent.end)
+            if is_near and watches.owner is not writer:
                 watches.stir()
 
-    def suspect(self, key: object, read: Site, loop: Loop, report: Callable[[], None]) -> None:
-        """A race, unless the reading line turns out to poll."""
-        self._suspects.setdefault(key, (read, loop, report))
+    def suspect(self, write: object, reading: Reading, report: Callable[[], None]) -> None:
+        self._suspects.setdefault((write, reading), (reading, report))
 
     def finish(self) -> None:
         self._report_suspects(Loop.OPEN)
@@ -61,8 +69,9 @@ class Pollers(Unit["Device"]):
         self._report_suspects(Loop.FIXED)  # a loop may not have had the time to come round
 
     def _report_suspects(self, up_to: Loop) -> None:
-        for read, loop, report in self._suspects.values():
-            if read not in self.polling_lines and loop <= up_to:
+        for reading, report in self._suspects.values():
+            # A read just ahead of a loop that polls the same bytes is that loop's first.
+            if reading.loop <= up_to and not self.polls & {reading.line, reading[:2]}:
                 report()
 
 
@@ -73,7 +82,7 @@ class Watch:
         self.is_repeat = False
         self.scalar_reads = watches.owner.scalar_reads
         self._watches, self._memory, self._extent = watches, memory, extent
-        self._patience = Patience()
+        self._last = b""
         self._stirs = -1
 
     def observe(self, op: "Operation", data: Bytes) -> Bytes:
@@ -82,32 +91,33 @@ class Watch:
         if not self.is_repeat:
             return data
         data = data.copy()  # other cores are about to run
-        same = self._patience.observe(data.tobytes(), watches.progress)
-        pollers = op.device.unit(Pollers)
-        pollers.watchers.setdefault(self._memory, {})[watches] = None
+        previous, self._last = self._last, data.tobytes()
+        pollers, rounds = op.device.unit(Pollers), watches.owner.unit(patience.Patience)
+        pollers.watchers.setdefault(self._memory, {})[watches, self._extent] = None
         watches.listens |= self._memory.port is not None
         calm, self._stirs = self._stirs == watches.stirs, watches.stirs
-        if same and calm:
-            # Cores that poll from one line run one loop, so one of them can speak for all.
-            if self._patience.is_hopeless(op.source):
+        if previous != self._last:
+            rounds.meet(object())
+        elif calm and not op.saw_old_bytes:
+            # Cores that poll from one line run one loop, so the first has waited for them all.
+            is_known = op.source in pollers.hopeless_lines
+            if hopeless := rounds.is_hopeless(op.source, 0 if is_known else patience.EXTRA_ROUNDS):
                 pollers.hopeless_lines.add(op.source)
-            where = span(self._memory, self._extent.start, self._extent.end)
             why = Waiting(
-                f"a loop that polls {where}",
+                f"a loop that polls {span(self._memory, self._extent.start, self._extent.end)}",
                 op.source,
                 hint="whoever writes them must do so on every path, also with nothing to send",
             )
-            watches.rest(why, hopeless=op.source in pollers.hopeless_lines)
-            if watches.stirs != self._stirs:
-                pollers.hopeless_lines.discard(op.source)
+            watches.rest(why, hopeless)
+        elif op.saw_old_bytes:
+            rounds.meet(object())  # a write is still on its way
         return data
 
 
 class Watches(Unit[Core]):
     def __init__(self, owner: Core) -> None:
         super().__init__(owner)
-        self.progress = 0  # writes to GM, and reads of bytes that it had not read before
-        self.stirs = 0  # writes by others to the memories that it polls
+        self.stirs = 0  # writes by others to the bytes that it polls
         self.listens = False  # another rank may end its wait
         self.by_read: dict[tuple[Source, Memory, Box], Watch] = {}
         self._resting: Task | None = None
@@ -130,6 +140,7 @@ class Watches(Unit[Core]):
 def watch(op: "Operation", memory: Memory, extent: Box) -> Watch | None:
     """None unless this read of GM could be part of a poll."""
     core = op.core
+    patience.meet(core, (memory, extent))
     if core is None or not (core.scalar_reads or memory.port or memory.journal):
         return None
     pollers = op.device.unit(Pollers)
@@ -137,16 +148,23 @@ def watch(op: "Operation", memory: Memory, extent: Box) -> Watch | None:
         return None
     watches, key = core.unit(Watches), (op.source, memory, extent)
     if known := watches.by_read.get(key):
+        if known.scalar_reads != core.scalar_reads and not known.is_repeat:
+            pollers.polls |= {site(op.source), (core.name, memory.origin + extent.start)}
         known.is_repeat = known.scalar_reads != core.scalar_reads
         known.scalar_reads = core.scalar_reads
-        if known.is_repeat:
-            pollers.polling_lines.add(site(op.source))
         return known
     if len(watches.by_read) == _MAX_WATCHES:
         watches.by_read.clear()
-    watches.progress += 1
     watches.by_read[key] = Watch(watches, memory, extent)
     return watches.by_read[key]
+
+
+def see(reader: "Operation", write: "Operation") -> None:
+    """Order a poller after a flag. Of an old one, only the writer's present is known."""
+    assert reader.core
+    stamp = write.stamp or write.pipe.stamp()
+    reader.pipe.join(stamp)
+    reader.core.scalar.join(stamp)
 
 
 def settle(memory: Memory, earlier: Access, later: Access) -> None:
@@ -155,14 +173,19 @@ def settle(memory: Memory, earlier: Access, later: Access) -> None:
     reader: Operation = read.detail
     report = partial(hazards.race, memory, earlier, later)
     is_small_read = read.mode is Mode.READ and signals.size(read.box) <= signals.POLL_BYTES
-    if not (is_small_read and write.detail.stamp and reader.core):
+    is_flag = write.detail.core and signals.size(write.box) <= signals.FLAG_BYTES
+    if not (is_small_read and is_flag and reader.core and memory.journal):
         report()
         return
-    if read is later and write.epoch != signals.UNFLUSHED:
-        reader.saw_old_bytes = True
     pollers = reader.device.unit(Pollers)
-    if loop := pollers.loop_around(reader.source):
-        key = reader.core.name, reader.source, write.detail.source
-        pollers.suspect(key, site(reader.source), loop, report)
-    else:
+    loop = pollers.loop_around(reader.source)
+    if read is later and write.epoch != signals.UNFLUSHED:
+        if loop and not memory.journal.holds(write):  # it cannot be hidden, so it is seen at once
+            see(reader, write.detail)
+            return
+        reader.saw_old_bytes = True
+    elif read is later and not loop:
         report()
+        return
+    reading = Reading(reader.core.name, read.box.start, site(reader.source), loop)
+    pollers.suspect(write.detail.source, reading, report)

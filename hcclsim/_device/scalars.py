@@ -5,7 +5,7 @@ import numpy as np
 from hcclsim._data.dtypes import Array
 from hcclsim._data.enums import PipeID
 from hcclsim._data.usage import UsageError
-from hcclsim._device import costs
+from hcclsim._device import costs, patience
 from hcclsim._device.access import Operation, Region
 from hcclsim._device.call import Call
 from hcclsim._device.data_cache import DataCache
@@ -24,6 +24,7 @@ def load_scalar(call: Call, pointer: Pointer, cached: bool = True) -> Array:
         value = op.read(pointer, size, align=size)
         op.require_clean(value, "reach scalar code")
     call.core.scalar_reads += 1
+    patience.meet(call.core, value.data.tobytes())
     return value.typed(pointer.dtype)
 
 

@@ -33,6 +33,7 @@ class Journal:
         self._forgets_stamps = forgets_stamps  # each holds a vector clock
         self._entries: deque[tuple[Access, Bytes]] = deque()
         self._bytes = 0
+        self._held: set[int] = set()
 
     def note(self, write: Access) -> None:
         """Call it before the bytes change."""
@@ -43,17 +44,23 @@ class Journal:
             (rows, length), np.uint8, self._data, start - self._origin, (pitch, 1)
         )
         self._entries.append((write, old.copy()))
+        self._held.add(id(write))
         self._bytes += old.size
         while len(self._entries) > _MAX_ENTRIES or self._bytes > _MAX_BYTES:
             oldest, old = self._entries.popleft()
+            self._held.remove(id(oldest))
             self._bytes -= old.size
             if self._forgets_stamps:
                 oldest.detail.stamp = None
 
-    def next_unseen(self, extent: Box, known: Knowledge) -> list[Access]:
-        """The writes that a poll sees next: one step of each flag, so that none is skipped.
+    def holds(self, write: Access) -> bool:
+        return id(write) in self._held
 
-        Otherwise a poller would be ordered after a writer that has run ahead, hiding its races.
+    def next_unseen(self, extent: Box, known: Knowledge) -> list[Access]:
+        """The writes that a poll sees next: the oldest, or of many, the oldest few.
+
+        A poller that saw them all would be ordered after a writer that it did not wait for, or
+        that has run ahead, and its races with that writer would be hidden.
         """
         revealed, stepped = [], set()
         for write, _ in self._entries:
@@ -62,7 +69,7 @@ class Journal:
                 if flag not in stepped:
                     stepped.add(flag)
                     revealed.append(write)
-        return revealed
+        return revealed[: max(len(revealed) // 8, 1)]
 
     def rewind(self, data: Bytes, start: int, pitch: int, known: Knowledge) -> Bytes:
         """`data`, which was read from `start`, without the writes that `known` does not cover."""

@@ -252,7 +252,7 @@ def new_group(ranks: Iterable[int], name: str | None = None) -> Group | None:
     Every rank of the world must make the same call. Those that are not members get None.
     """
     everyone, context = world(), current()
-    if not isinstance(ranks, Iterable):
+    if not np.iterable(ranks):
         raise UsageError(f"new_group needs a list of ranks, not {describe(ranks)}")
     members = [integer(rank, "a rank of new_group", 0, everyone.size - 1) for rank in ranks]
     if not members or len(set(members)) < len(members):

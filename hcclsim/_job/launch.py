@@ -86,7 +86,8 @@ def launch(
 
 
 def _domains(groups: Any) -> list[Domain]:
-    listed = list(groups) if isinstance(groups, list | tuple) else [groups or world()]
+    groups = world() if groups is None else groups
+    listed = list(groups) if isinstance(groups, list | tuple) else [groups]
     if len(listed) > MAX_GROUPS:
         raise UsageError(f"a kernel can use at most {MAX_GROUPS} groups, not {len(listed)}")
     for group in listed:

@@ -206,3 +206,30 @@ WINDOW_RACE = Rule(
         options={"chip": "A3"},
     ),
 )
+
+FLAG_OVERTAKES_DATA = Rule(
+    "flag-overtakes-data",
+    "warning",
+    "A flag is copied to a window right after its data, with no barrier on their pipe.",
+    "Copies on one pipe may overlap, so the flag can arrive first (inferred).",
+    Example(
+        "hccl",
+        """
+          window = gm(hccl.get_windows_in_addr(1).cast(asc.int32))
+          ones = asc.LocalTensor(asc.int32, TPosition.VECOUT, 0, 64)
+          if hccl.get_rank_id() == 0:
+              asc.duplicate(ones, 1, 64)
+              asc.pipe_barrier(PipeID.PIPE_ALL)
+        >     asc.data_copy(window, ones, 64)
+        +     asc.pipe_barrier(PipeID.PIPE_MTE3)
+              asc.data_copy(window[64], ones, 8)
+          else:
+              while asc.read_gm_by_pass_dcache(window[64]) != 1:
+                  pass
+        >     asc.data_copy(ones, window, 64)
+          hccl.finalize()
+        """,
+        ranks=2,
+        options={"chip": "A3"},
+    ),
+)

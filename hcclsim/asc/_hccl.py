@@ -390,7 +390,7 @@ def _code(value: object, kind: type[HcclDataType | HcclReduceOp], what: str) -> 
 def _counts(values: Iterable[int] | None) -> list[int] | None:
     if values is None:
         return None
-    if not isinstance(values, Sequence) and not hasattr(values, "tolist"):
+    if not isinstance(values, Sequence) and not getattr(values, "ndim", 0):
         raise UsageError(
             f"AlltoAllV's counts must be core-local arrays, such as lists or arrays in the "
             f"tiling, not {describe(values)}"

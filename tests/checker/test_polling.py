@@ -1,5 +1,7 @@
 """Flags that cores of one rank poll in GM: accepted whoever runs first, and told from races."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -61,7 +63,34 @@ def retry(flag):
             break
 
 
-WAITS = [spin(by_cache), spin(by_copy), spin(asc.read_gm_by_pass_dcache), retry]
+def primed(flag):
+    value = by_copy(flag)
+    while value != 1:
+        value = by_copy(flag)
+
+
+def sets_a_variable(flag):
+    done = False
+    while not done:
+        if by_cache(flag):
+            done = True
+
+
+def endless_for(flag):
+    for _ in itertools.count(1):
+        if by_copy(flag):
+            return
+
+
+WAITS = [
+    primed,
+    sets_a_variable,
+    endless_for,
+    spin(by_cache),
+    spin(by_copy),
+    spin(asc.read_gm_by_pass_dcache),
+    retry,
+]
 
 
 @pytest.mark.parametrize("options", [{}, {"seed": 1}, {"seed": 2}, {"check": "none"}], ids=str)
@@ -82,13 +111,22 @@ def test_a_read_that_does_not_loop_is_a_race(writer):
     assert any("bytes 128..159" in each.message for each in found)
 
 
-@pytest.mark.parametrize("writer", [0, 2])
-def test_a_loop_that_the_old_value_ends_is_a_race(writer):
-    def wait(flag):
-        while by_copy(flag) > 1:
-            pass
+def ended_by_the_old_value(flag):
+    while by_copy(flag) > 1:
+        pass
 
-    assert any("bytes 128..159" in each.message for each in errors(lambda: job(writer, put, wait)))
+
+def only_counts(flag):
+    tile = 0
+    while tile < 3:
+        by_copy(flag)
+        tile += 1
+
+
+@pytest.mark.parametrize("writer", [0, 2])
+@pytest.mark.parametrize("wait", [ended_by_the_old_value, only_counts])
+def test_a_loop_that_does_not_wait_for_the_flag_orders_nothing(writer, wait):
+    assert {each.rule for each in errors(lambda: job(writer, put, wait))} == {"core-race"}
 
 
 @pytest.mark.parametrize("writer", [0, 2])
@@ -121,13 +159,59 @@ def test_a_counter_that_runs_ahead_of_its_reader():
     assert seen == [10, 20, 30, 40]
 
 
-def test_a_long_loop_that_rereads_a_scalar_is_no_deadlock():
+def test_a_long_loop_whose_bound_lies_in_gm_is_no_deadlock():
     @asc.jit
-    def kernel(x, total):
-        for _ in range(3000):
-            total.append(gm(x).get_value(0))
-            if total[-1] < 0:
-                break
+    def kernel(count, seen):
+        done = 0
+        while done < gm(count).get_value(0):
+            done += 1
+        seen.append(done)
 
-    kernel[1](np.ones(1, np.int32), total := [])
-    assert sum(total) == 3000
+    kernel[2](np.int32([3000]), seen := [])
+    assert seen == [3000, 3000]
+
+
+@pytest.mark.parametrize("wait", [primed, sets_a_variable, endless_for])
+def test_every_form_of_loop_is_proved_stuck(wait):
+    assert error(lambda: job(0, lambda flag, value: None, wait)).rule == "deadlock"
+
+
+def test_pollers_that_keep_writing_nearby_are_proved_stuck():
+    @asc.jit
+    def kernel(x):
+        spins = 0
+        while not by_copy(x):
+            spins += 1
+            put(x + 8 + 8 * asc.get_block_idx(), spins)
+
+    assert error(lambda: kernel[2](np.zeros(24, np.int32))).rule == "deadlock"
+
+
+def test_a_flag_that_thousands_of_writes_have_followed():
+    def signal(flag, value):
+        put(flag, value)
+        for _ in range(4200):
+            asc.write_gm_by_pass_dcache(flag + 16, 0)
+
+    assert job(0, signal, spin(by_copy)) == [42, 42]
+
+
+@pytest.mark.parametrize(("awaited", "rules"), [(1, {"core-race"}), (2, set())])
+def test_waiting_for_too_few_writers(awaited, rules):
+    @asc.jit
+    def kernel(x):
+        core = asc.get_block_idx()
+        if core < 2:
+            put(x + FLAG * (1 + core), 1, FLAG)
+            asc.set_atomic_add(asc.int32)
+            put(x, 1)
+            asc.set_atomic_none()
+        else:
+            while by_copy(x) < awaited:
+                pass
+            asc.data_copy(ub(asc.int32, 2 * FLAG, at=512), gm(x + FLAG), 2 * FLAG)
+
+    def job():
+        kernel[3](np.zeros(3 * FLAG, np.int32))
+
+    assert ({each.rule for each in errors(job)} if rules else set(run(job)) - {None}) == rules

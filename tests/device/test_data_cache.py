@@ -91,3 +91,17 @@ def test_two_cores_in_one_line_lose_an_update(seed):
 
     assert {each.rule for each in errors(job, seed=seed)} == {"cache-line-clash"}
     assert run(job, seed=seed, allow="cache-line-clash") == [1]
+
+
+@pytest.mark.parametrize("writer", [0, 1])
+def test_a_line_that_may_have_been_filled_too_early(writer):
+    @mixed
+    def kernel(x):
+        if asc.get_block_idx() == writer:
+            asc.write_gm_by_pass_dcache(x + 1, 5)
+        else:
+            gm(x).get_value(0)
+        asc.sync_all()
+        gm(x).get_value(1)
+
+    assert error(lambda: kernel[2](np.zeros(2, np.int32))).rule == "stale-cache-line"

@@ -244,3 +244,15 @@ def test_debug_mode_1_turns_communication_off():
         return None
 
     assert run(job, 2) == [1, None]
+
+
+@pytest.mark.hcclsim(ranks=2, chip="A3", strict=True)
+def test_blocks_of_a_later_round_share_the_first_rounds_server():
+    @asc.jit
+    def kernel(x, tiling):
+        hccl = connect(tiling)
+        hccl.all_reduce(x, x, 8, INT32, SUM, commit=True)
+        hccl.finalize()
+
+    kernel[49](x := ones(), make_tiling())
+    assert x[0] == 2

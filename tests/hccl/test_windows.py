@@ -176,8 +176,8 @@ def test_a_flag_may_overtake_data_on_its_own_pipe(flag_words):
         await_flag(target + FLAGS, 1)
         assert get(target) == 1
 
-    [found] = errors(exchange(sender, receiver), 2)
-    assert found.rule == "window-race"
+    [found] = errors(exchange(sender, receiver), 2, strict=True)
+    assert found.rule == "flag-overtakes-data"
     assert "bytes 0..31 of rank 1's input window" in found.message
     assert "the flag can arrive before the data: call pipe_barrier(PipeID.PIPE_MTE3)" in found.hint
     assert len(run(exchange(lambda target: sender(target, barrier=True), receiver), 2)) == 2
@@ -357,3 +357,36 @@ def test_a_window_kernel_with_nothing_to_send_needs_no_finalize_either():
 def test_the_950s_ai_cpu_client_has_no_windows():
     found = support.error(lambda: launch(lambda hccl: window(hccl, 0)))
     assert (found.rule, found.hint) == ("unsupported", "it needs --chip A3 or A2")
+
+
+def test_a_poll_that_succeeds_at_once_is_no_race():
+    def job():
+        def first(hccl):
+            put(window(hccl, 1 - hccl.get_rank_id()), 1)
+
+        def second(hccl):
+            put(window(hccl, 1 - hccl.get_rank_id()), 2)
+            await_flag(window(hccl, hccl.get_rank_id()), 1)
+
+        launch(first)
+        hcclsim.world().barrier()
+        return launch(second).diagnostics
+
+    assert run(job, 2) == [[], []]
+
+
+def test_two_ranks_that_store_to_one_cache_line():
+    def body(hccl, spacing):
+        gm(window(hccl, 0)).set_value(spacing * hccl.get_rank_id(), 1)
+
+    assert [each.rule for each in errors(lambda: launch(body, 1), 2)] == ["cache-line-clash"]
+    assert len(run(lambda: launch(body, 16), 2)) == 2
+
+
+def test_a_killed_owner_is_the_only_cause():
+    def job():
+        if hcclsim.world().rank:
+            os.kill(os.getpid(), 9)
+        launch(lambda hccl: put(window(hccl, 1), 1))
+
+    assert [each.message for each in errors(job, 2)] == ["rank 1 was killed by SIGKILL"]

@@ -1,7 +1,7 @@
 """One core's Hccl object. Every core counts alike, but only the worker's calls reach the server."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 from hcclsim._comm.hccl.contexts import Contexts
@@ -33,6 +33,7 @@ from hcclsim._rules.rule import Severity
 
 _WORKER_KINDS = {CoreType.ON_AIV: CoreKind.AIV, CoreType.ON_AIC: CoreKind.AIC}
 _QUERY_CYCLES = 200
+_QUERIES_BEFORE_SKIPPING = 4
 _COMPUTE_ONLY = 1  # the debug mode that turns communication off
 
 
@@ -44,7 +45,8 @@ class Handle:
     committed: int = 0
     waited: int = 0
     cursor: int = 0  # of Iterate
-    patience: Patience = field(default_factory=Patience)
+    last_answer: object = None  # of Query, with the work that the core had done by then
+    idle_queries: int = 0
 
 
 class Client:
@@ -241,9 +243,15 @@ class Client:
             core.device.scheduler.defer(Phase.OBSERVE)  # so the server has got as far as it can
         turns = [turn for index in range(total) if (turn := self._finished(number, index))]
         seen = sum(1 for turn in turns if turn.stamp and turn.stamp.time <= scalar.time)
-        handle.patience.observe(seen, core.work_issued, is_final=seen == total)
-        is_next_known = handle.patience.is_spinning and seen < len(turns)
-        if is_next_known or handle.patience.is_hopeless(call.source):
+        answer = seen, core.work_issued
+        handle.idle_queries = handle.idle_queries + 1 if answer == handle.last_answer else 0
+        handle.last_answer, patience = answer, core.unit(Patience)
+        patience.meet((self, number, seen))
+        if seen < len(turns):
+            can_skip = handle.idle_queries >= _QUERIES_BEFORE_SKIPPING
+        else:
+            can_skip = patience.is_hopeless(call.source)
+        if can_skip:
             seen += 1  # skip the polls that would fill the time until then
         if seen:
             self._await(call, number, seen - 1)

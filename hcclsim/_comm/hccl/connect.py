@@ -52,7 +52,8 @@ def connect(
         return None
     # A new object belongs to the first session that this core has not seen end.
     number = server.sessions.index(previous.session) + 1 if previous else 0
-    for session in server.sessions[number:]:
+    # A block of a later round comes after the end by chance, not by the kernel's design.
+    for session in server.sessions[number:] if core.block < core.device.capacity else ():
         number += bool(session.finalize and session.finalize[1].precedes(core.scalar.known))
     if number == len(server.sessions):
         server.sessions.append(Session(call, 0 if is_ccu else slots.header.debug_mode))

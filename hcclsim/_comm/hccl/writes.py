@@ -78,10 +78,8 @@ def _a2_fault(server: Server, record: np.void, source: Pointer, target: Pointer)
     rank, members = int(record["rank"]), server.stream.members
     if record["type"] not in ELEMENT_TYPES or rank >= len(members):
         return "its data type or remote rank does not exist"
-    own = server.stream.rank
-    if server.device.options.server_of(members[rank]) == server.device.options.server_of(
-        members[own]
-    ):
+    own, server_of = server.stream.rank, server.device.options.server_of
+    if server_of(members[rank]) == server_of(members[own]):
         return f"the A2 can only write to another server, and rank {rank} is on this one"
     for end, owner in ((source, own), (target, rank)):
         if all(end.memory is not server.window(owner, output).memory for output in (False, True)):

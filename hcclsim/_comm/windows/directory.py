@@ -20,10 +20,12 @@ from hcclsim._data.usage import UsageError
 from hcclsim._device import signals
 from hcclsim._device.access import Operation, Runs, Visit
 from hcclsim._device.device import Device
+from hcclsim._device.loop_syntax import Loop
 from hcclsim._device.memory import Memory, Pointer, Space
-from hcclsim._device.patience import Loop
-from hcclsim._device.polling import Pollers
+from hcclsim._device.polling import Pollers, Reading
+from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.diagnostic import Diagnostic, identity, site
+from hcclsim._diagnostics.source import Source
 from hcclsim._engine.clock import NOTHING_FAR, Far, Stamp, merge_far
 from hcclsim._engine.history import Mode
 from hcclsim._engine.scheduler import Floor
@@ -133,9 +135,9 @@ class Windows:
         if place.owner == self._rank:
             outcome = self._apply(place, who, visit)
         else:
-            outcome = self._ask(place, who, visit)
+            outcome = self._ask(place, who, visit, op.source)
         if visit.mode is not Mode.READ:
-            device.unit(Pollers).stir(self._memories[place], op.core)
+            device.unit(Pollers).stir(self._memories[place], visit.runs.at(visit.offset), op.core)
             self._postbox.floor = min(self._postbox.floor, Floor.HELD)  # a poller may now go on
         op.saw_old_bytes |= outcome.saw_old_bytes
         for seen in outcome.seen:
@@ -145,7 +147,7 @@ class Windows:
             op.pipe.join(stamp)
             op.core.scalar.join(stamp)
         self._keep_own_suspects(outcome)
-        for finding in (*outcome.races, *(finding for _, finding in outcome.suspects)):
+        for finding in (*outcome.races, *(finding for _, _, finding in outcome.suspects)):
             device.findings.add(RULES[finding.rule], finding)
         return outcome.data
 
@@ -194,16 +196,16 @@ class Windows:
     def _keep_own_suspects(self, outcome: Outcome) -> None:
         """A read in the launch that is running here may yet turn out to be a poll."""
         others = []
-        for reader, finding in outcome.suspects:
+        for reader, address, finding in outcome.suspects:
             if self.device and (reader.rank, reader.launch) == (self._rank, self.launch):
                 report = functools.partial(self.device.findings.add, RULES[finding.rule], finding)
-                pollers = self.device.unit(Pollers)
-                pollers.suspect(identity(finding), reader.site, Loop(reader.loop), report)
+                reading = Reading(reader.actor, address, reader.site, Loop(reader.loop))
+                self.device.unit(Pollers).suspect(identity(finding), reading, report)
             else:
-                others.append((reader, finding))
+                others.append((reader, address, finding))
         outcome.suspects = others
 
-    def _ask(self, place: Place, who: Witness, visit: Visit) -> Outcome:
+    def _ask(self, place: Place, who: Witness, visit: Visit, source: Source) -> Outcome:
         combine = visit.combine and (visit.combine[0].name, visit.combine[1])
         header = {
             "place": place,
@@ -213,21 +215,27 @@ class Windows:
         }
         frames = [] if visit.data is None else [np.ascontiguousarray(visit.data).data]
         answer = self._postbox.call(place.owner, Message(header, frames))
-        if answer is None or "refusal" in answer.header:
-            reason = answer.header["refusal"] if answer else "its process has exited"
-            raise UsageError(f"{who.call} cannot reach {place.name}: {reason}")
+        if answer is None:  # the job's report will say what became of that rank
+            why = Waiting(f"{who.call} on {place.name}", source, tuple, "", "gone", [place.owner])
+            answer = self._postbox.receive(place.owner, "never sent", why)
+        if "refusal" in answer.header:
+            raise UsageError(f"{who.call} cannot reach {place.name}: {answer.header['refusal']}")
         reply = answer.header
         return Outcome(
             _shaped(answer.frames[0], visit.runs) if visit.mode is Mode.READ else Outcome().data,
             reply["saw_old_bytes"],
             [Witness.from_wire(each) for each in reply["seen"]],
             [Diagnostic._from_dict(each) for each in reply["races"]],
-            [(Witness.from_wire(w), Diagnostic._from_dict(d)) for w, d in reply["suspects"]],
+            [
+                (Witness.from_wire(w), at, Diagnostic._from_dict(d))
+                for w, at, d in reply["suspects"]
+            ],
         )
 
     def _serve(self, peer: int, request: Message) -> Message:
         header, place = request.header, Place(*request.header["place"])
         reply: dict[str, Any] = {}
+        extent = None
         if "visit" in header:
             if header["size"] != self._home(place).memory.data.size:
                 return Message({"refusal": "the two ranks differ in HCCL_BUFFSIZE"})
@@ -236,18 +244,19 @@ class Windows:
             data = _shaped(request.frames[0], runs) if request.frames else None
             combine = combine and (getattr(dtypes, combine[0]), combine[1])
             visit = Visit(Mode(mode), offset, runs, data, combine, *flags)
+            extent = runs.at(offset)
             outcome = self._apply(place, Witness.from_wire(header["who"]), visit)
             self._keep_own_suspects(outcome)
             reply = {
                 "saw_old_bytes": outcome.saw_old_bytes,
                 "seen": [each.to_wire() for each in outcome.seen],
                 "races": [each._to_dict() for each in outcome.races],
-                "suspects": [(w.to_wire(), d._to_dict()) for w, d in outcome.suspects],
+                "suspects": [(w.to_wire(), at, d._to_dict()) for w, at, d in outcome.suspects],
             }
             if visit.mode is Mode.READ:
                 return Message(reply, [np.ascontiguousarray(outcome.data).data])
         if self.device and place in self._memories:  # a write, here or to a window that it polls
-            self.device.unit(Pollers).stir(self._memories[place], None)
+            self.device.unit(Pollers).stir(self._memories[place], extent, None)
         return Message(reply)
 
 

@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 
 from hcclsim._comm.causality import JobClock, lasting_epoch
-from hcclsim._comm.windows.witness import Witness, overtaken, race
+from hcclsim._comm.windows.witness import Witness, line_clash, overtaken, race
 from hcclsim._data.dtypes import Bytes, uint8
 from hcclsim._device import signals
 from hcclsim._device.access import Visit, deposit, view
+from hcclsim._device.data_cache import LINE_BYTES
+from hcclsim._device.loop_syntax import Loop
 from hcclsim._device.memory import Memory, Pointer, Space
 from hcclsim._diagnostics.diagnostic import Diagnostic, Site
+from hcclsim._engine.boxes import Box, first_overlap
 from hcclsim._engine.clock import merge_far
 from hcclsim._engine.history import Access, History, Mode
 
@@ -27,7 +30,8 @@ class Outcome:
     saw_old_bytes: bool = False
     seen: list[Witness] = field(default_factory=list)  # writes that the visitor now comes after
     races: list[Diagnostic] = field(default_factory=list)
-    suspects: list[tuple[Witness, Diagnostic]] = field(default_factory=list)  # each with its reader
+    # Races unless the reader, who is given with the address that it read, turns out to poll.
+    suspects: list[tuple[Witness, int, Diagnostic]] = field(default_factory=list)
 
 
 class Home:
@@ -38,7 +42,7 @@ class Home:
         self.pollers: set[int] = set()  # ranks that want to hear of the next write
         self._history = History() if checked else None
         self._journal = signals.Journal(self.memory, forgets_stamps=False)
-        self._polling_lines: set[Site] = set()
+        self._polls: set[Site | tuple[int, str, int]] = set()  # lines, and cores' addresses
         self._wide_flags: set[tuple[Hashable, int]] = set()  # big writes that were polled for
 
     def serve(self, who: Witness, visit: Visit) -> Outcome:
@@ -47,7 +51,7 @@ class Home:
         known = _Before(who)
         if visit.is_repeat:
             self.pollers.add(who.rank)
-            self._polling_lines.add(who.site)
+            self._polls |= {who.site, (who.rank, who.actor, self.memory.origin + visit.offset)}
         if visit.tracked and self._history:
             extent = visit.runs.at(self.memory.origin + visit.offset)
             epoch = lasting_epoch(who.launch, who.epoch)
@@ -64,6 +68,8 @@ class Home:
                 self._settle(rival, access, outcome)
             if known.trusts_hasty_flags and not is_write_back:
                 self._find_overtaken(access, known, outcome)
+            if epoch == signals.UNFLUSHED:
+                self._find_line_clash(access, known, outcome)
             self._history.record(access)
             if visit.mode is not Mode.READ:
                 self._journal.note(access)
@@ -99,12 +105,29 @@ class Home:
             return
         read = later if later.mode is Mode.READ else earlier
         is_small_read = read.mode is Mode.READ and signals.size(read.box) <= signals.POLL_BYTES
-        if is_small_read and read is later and earlier.epoch != signals.UNFLUSHED:
-            outcome.saw_old_bytes = True
-        if not (is_small_read and read.detail.loop):
+        reader: Witness = read.detail
+        is_cached = earlier.epoch == signals.UNFLUSHED
+        if not is_small_read or (is_cached and not reader.loop):
             outcome.races.append(race(self.memory, earlier, later))
-        elif read.detail.site not in self._polling_lines:
-            outcome.suspects.append((read.detail, race(self.memory, earlier, later)))
+            return
+        if read is later and not is_cached:
+            if reader.loop and not self._journal.holds(earlier):  # too old to hide
+                outcome.seen.append(first.as_flag())
+                return
+            outcome.saw_old_bytes = True
+        is_poll = self._polls & {reader.site, (reader.rank, reader.actor, read.box.start)}
+        if reader.loop != Loop.SPIN and not is_poll:
+            outcome.suspects.append((reader, read.box.start, race(self.memory, earlier, later)))
+
+    def _find_line_clash(self, store: Access, known: "_Before", outcome: Outcome) -> None:
+        """A cached store will be written back with the rest of its line."""
+        assert self._history
+        line = Box(store.box.start // LINE_BYTES * LINE_BYTES, LINE_BYTES)
+        for rival in self._history.races(Access(Mode.READ, line, None, 0, None), known):
+            if not rival.detail.is_same_core(store.detail) and not first_overlap(
+                rival.box, store.box
+            ):
+                outcome.races.append(line_clash(self.memory, rival, store._replace(box=line)))
 
 
 class _Complete(JobClock):

@@ -10,7 +10,12 @@ from hcclsim._diagnostics.diagnostic import Diagnostic, Site
 from hcclsim._engine.boxes import first_overlap
 from hcclsim._engine.clock import Far
 from hcclsim._engine.history import Access
-from hcclsim._rules.memory import UNFLUSHED_WRITE, WINDOW_RACE
+from hcclsim._rules.memory import (
+    CACHE_LINE_CLASH,
+    FLAG_OVERTAKES_DATA,
+    UNFLUSHED_WRITE,
+    WINDOW_RACE,
+)
 
 
 @dataclass(frozen=True)
@@ -100,7 +105,16 @@ def overtaken(window: Memory, data: Access, later: Access) -> Diagnostic:
         "the flag can arrive before the data: call "
         f"pipe_barrier(PipeID.{data.detail.pipe}) between writing the data and writing the flag"
     )
-    return replace(race(window, data, later), hint=hint)
+    return replace(race(window, data, later), rule=FLAG_OVERTAKES_DATA.name, hint=hint)
+
+
+def line_clash(window: Memory, write: Access, store: Access) -> Diagnostic:
+    where = span(window, store.box.start - window.origin, store.box.end - window.origin)
+    message = f"{store.detail} can undo a write of {write.detail} in the cache line at {where}"
+    hint = "give each core whole 64-byte lines"
+    return replace(
+        race(window, write, store), rule=CACHE_LINE_CLASH.name, message=message, hint=hint
+    )
 
 
 def _hint(first: Witness, second: Witness) -> str:
