@@ -1,7 +1,17 @@
 """All rules by topic and by name."""
 
 from hcclsim._data.usage import UsageError, suggestion
-from hcclsim._rules import hccl, job, matmul, memory, movement, register, sync
+from hcclsim._rules import (
+    hccl,
+    hccl_modes,
+    hccl_setup,
+    job,
+    matmul,
+    memory,
+    movement,
+    register,
+    sync,
+)
 from hcclsim._rules.rule import Rule
 
 TOPICS = {
@@ -11,7 +21,9 @@ TOPICS = {
         "Memory and races": memory,
         "Copies and vector instructions": movement,
         "Pipes, queues and flags": sync,
-        "Hccl": hccl,
+        "Hccl: tilings and set-up": hccl_setup,
+        "Hccl: collectives": hccl,
+        "Hccl: windows, queues and the CCU": hccl_modes,
         "Matmul": matmul,
         "Vector functions": register,
     }.items()

@@ -23,7 +23,8 @@ from hcclsim._data.hccl import (
 from hcclsim._data.structs import Struct
 from hcclsim._data.usage import UsageError, describe, instance, integer, member
 from hcclsim._device.call import Call
-from hcclsim._rules import hccl as rules
+from hcclsim._rules.hccl_modes import BAD_QUEUE_MODE
+from hcclsim._rules.hccl_setup import BAD_HCCL_INIT, DEPRECATED_INIT, HCCL_NOT_LIVE
 from hcclsim._rules.job import UNSUPPORTED
 from hcclsim.asc._tensors import GlobalAddress, address_of
 
@@ -70,7 +71,7 @@ class Hccl:
             return
         self._init = self._init or call
         call.report(
-            rules.BAD_HCCL_INIT,
+            BAD_HCCL_INIT,
             f"InitV2 needs the kernel's own copy of the tiling, not {describe(init_tiling)}",
             hint="pass the Struct that the kernel was launched with",
         )
@@ -80,7 +81,7 @@ class Hccl:
         call = Call.begin("Init")
         if call.core.chip._is_950 and self._server_type is HcclServerType.HCCL_SERVER_TYPE_AICPU:
             call.report(
-                rules.DEPRECATED_INIT,
+                DEPRECATED_INIT,
                 "on the 950, Init does nothing with the AI CPU server; here it works all the same",
                 hint="use init_v2 and set_cc_tiling_v2",
             )
@@ -90,7 +91,7 @@ class Hccl:
         pointer = address_of(context, f"{call.name}'s context")
         if self._init:
             call.report(
-                rules.BAD_HCCL_INIT,
+                BAD_HCCL_INIT,
                 f"{call.name} is called on an object that has been initialised before",
                 hint="initialise an object once; after Finalize, make a new one",
                 also=[(self._init.source, "first initialised here")],
@@ -292,7 +293,7 @@ class Hccl:
             client.queue_barrier(call, integer(queue_id, "a queue id"))
         elif client:
             hint = "call set_queue_num and set_comm_block_num on the host"
-            call.report(rules.BAD_QUEUE_MODE, "QueueBarrier needs a tiling with queues", hint)
+            call.report(BAD_QUEUE_MODE, "QueueBarrier needs a tiling with queues", hint)
 
     def finalize(self, *, sync: bool = True) -> None:
         """Finalize<sync>: on the worker, wait for every turn and stop the server."""
@@ -334,7 +335,7 @@ class Hccl:
         call, client = Call.begin(name), self._client
         if not self._init:
             call.report(
-                rules.HCCL_NOT_LIVE,
+                HCCL_NOT_LIVE,
                 f"{name} is called before InitV2",
                 hint="call hccl.init_v2(asc.get_hccl_context(0), tiling) first",
             )
@@ -342,7 +343,7 @@ class Hccl:
             raise UsageError("each core needs its own Hccl object; make it inside the kernel")
         elif client and client.finalized and communicates:
             call.report(
-                rules.HCCL_NOT_LIVE,
+                HCCL_NOT_LIVE,
                 f"{name} is called after Finalize",
                 hint="finalize once, after the object's last use",
                 also=[(client.finalized.source, "finalized here")],

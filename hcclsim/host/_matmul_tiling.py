@@ -18,7 +18,7 @@ from hcclsim._device.matmul.types import (
     c0,
 )
 from hcclsim._job.context import current
-from hcclsim._rules.hccl import HOST_CALL_FAILED
+from hcclsim._rules.hccl_setup import HOST_CALL_FAILED
 from hcclsim._rules.matmul import TILING_SETTING_IGNORED
 from hcclsim.host._matmul_enums import DequantType, MatrixMadType, MatrixTraverse, ScheduleType
 from hcclsim.host._platform import PlatformInfo

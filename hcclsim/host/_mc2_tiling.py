@@ -14,7 +14,7 @@ from hcclsim._data.hccl import (
 )
 from hcclsim._data.usage import UsageError, describe, instance, integer
 from hcclsim._job.context import current
-from hcclsim._rules import hccl as rules
+from hcclsim._rules import hccl_setup as rules
 
 _SUCCESS, _FAILURE = 0, 1
 _U8, _U16, _U32 = range(2**8), range(2**16), range(2**32)

@@ -15,7 +15,8 @@ from hcclsim._data.chips import Chip
 from hcclsim._data.hccl import ELEMENT_TYPES
 from hcclsim._device.call import Call
 from hcclsim._diagnostics.deadlock import Waiting
-from hcclsim._rules import hccl as rules
+from hcclsim._rules.hccl import UNSUPPORTED_COLLECTIVE
+from hcclsim._rules.hccl_modes import CCU_ORDER, CCU_OVERRIDE
 from hcclsim._rules.job import UNSUPPORTED
 
 _MAX_TRANSFER_BYTES = 256 << 20
@@ -39,7 +40,7 @@ class CcuClient(Client):
         reduce_op = entry.fields.reduce_type if given.operation.reduces else None
         if (data_type, reduce_op) != (given.data_type, given.reduce_op):
             call.report(
-                rules.CCU_OVERRIDE,
+                CCU_OVERRIDE,
                 f"{call.name} asks for {_terms(given.data_type, given.reduce_op)}, but the CCU "
                 f"goes by the tiling, which says {_terms(data_type, reduce_op)}",
                 hint="give Mc2CcTilingConfig the same reduce_type, dst_data_type and src_data_type",
@@ -49,7 +50,7 @@ class CcuClient(Client):
             counts = given.vectors[0] if given.vectors else [given.count]
             if max(counts or [0]) * ELEMENT_TYPES[data_type].sizeof() > _MAX_TRANSFER_BYTES:
                 message = f"{call.name} moves more than the CCU's 256 MiB in one turn"
-                call.report(rules.UNSUPPORTED_COLLECTIVE, message, "split it with repeat")
+                call.report(UNSUPPORTED_COLLECTIVE, message, "split it with repeat")
         recv_type = None if given.recv_type == given.data_type else given.recv_type
         return replace(given, data_type=data_type, reduce_op=reduce_op, recv_type=recv_type)
 
@@ -62,7 +63,7 @@ class CcuClient(Client):
         if self._slot(turn.task.handle, turn.index) > len(committed):
             assert turn.commit
             turn.commit.report(
-                rules.CCU_ORDER,
+                CCU_ORDER,
                 f"{turn} is committed before a turn that was prepared earlier",
                 hint="on the CCU, commit every turn of a handle before any of the next",
             )
@@ -96,7 +97,7 @@ class CcuClient(Client):
         for handle in self.handles[:-1] if self._is_worker else ():
             if handle.waited < handle.committed:
                 call.report(
-                    rules.CCU_ORDER,
+                    CCU_ORDER,
                     f"handle {handle.task.handle} has turns that were never waited for, so the "
                     "stop message lands in the wrong slot",
                     hint="on the CCU, only the last handle's Waits may be left to Finalize",

@@ -27,7 +27,19 @@ from hcclsim._device.patience import Patience
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.wording import counted
 from hcclsim._engine.scheduler import Phase
-from hcclsim._rules import hccl as rules
+from hcclsim._rules.hccl import (
+    BAD_HANDLE,
+    CORES_DISAGREE,
+    EXTRA_COMMIT,
+    FINALIZE_RACE,
+    MISSING_COMMIT,
+    NO_WORKER,
+    TOO_MANY_PREPARES,
+    TWO_WORKERS,
+    WAIT_OUT_OF_ORDER,
+    WAIT_WITHOUT_COMMIT,
+)
+from hcclsim._rules.hccl_modes import BAD_GROUP_SYNC, BAD_WINDOW, EARLY_FINALIZE
 from hcclsim._rules.job import UNSUPPORTED
 from hcclsim._rules.rule import Severity
 
@@ -77,7 +89,7 @@ class Client:
         cores = max(map(core.device.cores_per_block, [kind] if config.type else CoreKind))
         if not 0 <= config.block_id < cores * core.device.blocks:
             message = f"the worker would be {worker}, but this launch has no such core"
-            init.report(rules.NO_WORKER, message, hint="name a launched core in HcclServerConfig")
+            init.report(NO_WORKER, message, hint="name a launched core in HcclServerConfig")
 
     def require_aicpu(self, call: Call, has: Callable[[Chip], bool]) -> None:
         call.require_chip(has)
@@ -92,7 +104,7 @@ class Client:
         if 0 <= rank < self.size:
             return self.server.window(rank, is_output)
         message = f"{call.name} returns null for rank {rank}, in a group of {self.size}"
-        call.report(rules.BAD_WINDOW, message, hint="pass a rank within the group, not the world")
+        call.report(BAD_WINDOW, message, hint="pass a rank within the group, not the world")
         return None
 
     def require_windows(self, call: Call) -> None:
@@ -134,7 +146,7 @@ class Client:
         self._messages += 1
         if self._messages > HCCL_MAX_HANDLE_ID:
             call.report(
-                rules.TOO_MANY_PREPARES,
+                TOO_MANY_PREPARES,
                 f"this is Prepare or group sync number {self._messages}, but a group takes at "
                 f"most {HCCL_MAX_HANDLE_ID} in one launch",
                 hint="prepare equal tiles once, with repeat, and commit each turn",
@@ -145,7 +157,7 @@ class Client:
         worker = self.session.worker = self.session.worker or call
         if worker.core is not call.core:
             call.report(
-                rules.TWO_WORKERS,
+                TWO_WORKERS,
                 f"{worker.core.name} and {call.core.name} both post to {self.server.name}",
                 hint="guard the calls with asc.ascend_is_aiv() or ascend_is_aic(), or give Hccl "
                 "config=asc.HcclServerConfig(asc.CoreType.ON_AIV, 0)",
@@ -158,7 +170,7 @@ class Client:
         source = call.core.device.unit(Contexts).server(group)
         if source is None or source is self.server or handle < 0:
             call.report(
-                rules.BAD_GROUP_SYNC,
+                BAD_GROUP_SYNC,
                 f"{call.name} is given group {group} and handle {handle}",
                 hint="pass the index of the kernel's other context, and a handle of that group",
             )
@@ -172,7 +184,7 @@ class Client:
         cause = self._refusal if number == INVALID_HANDLE_ID else ""
         if cause != "error":  # which has been reported at the Prepare
             call.report(
-                rules.BAD_HANDLE,
+                BAD_HANDLE,
                 f"{call.name} is given handle {number}, but {call.core.name} has made "
                 f"{counted(len(self.handles), 'Prepare')} on this object",
                 hint="use the handle that this core's own Prepare returned, unless it is -1",
@@ -186,7 +198,7 @@ class Client:
         task, first = handle.task, handle.committed
         if first >= task.turn_count:
             call.report(
-                rules.EXTRA_COMMIT,
+                EXTRA_COMMIT,
                 f"handle {number} has {counted(task.turn_count, 'turn')}, and none is left for "
                 f"this {call.name} to release",
                 hint="commit once for each turn, and not at all after commit=True",
@@ -209,7 +221,7 @@ class Client:
         step = handle.task.turns_per_call
         if handle.waited == handle.committed:
             call.report(
-                rules.WAIT_WITHOUT_COMMIT,
+                WAIT_WITHOUT_COMMIT,
                 f"{call.name} does not wait: this is Wait number {handle.waited // step + 1} on "
                 f"handle {number}, but {call.core.name} has made "
                 f"{counted(handle.committed // step, 'Commit')}",
@@ -219,7 +231,7 @@ class Client:
             return HCCL_FAILED
         if number < self._last_waited:
             call.report(
-                rules.WAIT_OUT_OF_ORDER,
+                WAIT_OUT_OF_ORDER,
                 f"{call.name} on handle {number} follows one on handle {self._last_waited}",
                 hint="wait in the order of the Prepares",
                 severity=self._DISORDER,
@@ -307,7 +319,7 @@ class Client:
             task = handle.task
             if handle.committed < task.turn_count:
                 call.report(
-                    rules.MISSING_COMMIT,
+                    MISSING_COMMIT,
                     f"handle {task.handle} has {counted(task.turn_count, 'turn')}, but only "
                     f"{handle.committed} had been committed by {call.name}",
                     hint="commit once for each turn, or prepare with commit=True",
@@ -321,7 +333,7 @@ class Client:
             server.changed.wait(lambda: server.is_idle, why)
         elif call.core.chip.name != "A3" or any(t.name != "BatchWrite" for t in session.tasks):
             call.report(
-                rules.EARLY_FINALIZE,
+                EARLY_FINALIZE,
                 "Finalize<false> is only for BatchWrite on the A3: it leaves the counters dirty, "
                 "and nothing says that the data has arrived",
                 hint="call finalize() with no argument",
@@ -340,7 +352,7 @@ def _compare(wait: Call, own: Task, posted: Task) -> None:
     )
     core, worker = wait.core.name, posted.prepare.core.name
     own.prepare.report(
-        rules.CORES_DISAGREE,
+        CORES_DISAGREE,
         f"handle {own.handle} is {ours} on {core}, but {theirs} on the worker, {worker}"
         if ours != theirs
         else f"{core} gives {ours} other arguments than the worker, {worker}; they are dropped",
@@ -353,7 +365,7 @@ def _compare(wait: Call, own: Task, posted: Task) -> None:
 def _report_early_finalize(finalize: Call, wait: Call) -> None:
     notes = [(finalize.source, f"{finalize.core.name} finalizes"), (wait.source, wait.name)]
     wait.core.device.findings.report(
-        rules.FINALIZE_RACE,
+        FINALIZE_RACE,
         f"Finalize on {finalize.core.name} may clear the counters that {wait.core.name} still "
         f"needs for its {wait.name}",
         notes,

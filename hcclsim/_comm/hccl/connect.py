@@ -10,7 +10,7 @@ from hcclsim._data.hccl import HcclServerConfig, HcclServerType
 from hcclsim._device.call import Call
 from hcclsim._device.core import Core, Unit
 from hcclsim._device.memory import Pointer
-from hcclsim._rules import hccl as rules
+from hcclsim._rules import hccl_setup as rules
 
 
 class _Objects(Unit[Core]):

@@ -10,7 +10,9 @@ from hcclsim._device.call import Call
 from hcclsim._device.core import Core, Unit
 from hcclsim._device.device import Device
 from hcclsim._device.memory import Pointer
-from hcclsim._rules import hccl as rules
+from hcclsim._rules.hccl import MISSING_FINALIZE, NO_WORKER
+from hcclsim._rules.hccl_modes import BAD_GROUP_SYNC
+from hcclsim._rules.hccl_setup import BAD_HCCL_INIT
 
 _CONTEXT_BYTES = 64
 
@@ -49,13 +51,13 @@ class Contexts(Unit[Device]):
                 _check_ended(session, self.windows.are_in_use)
             for work in server.held:
                 if isinstance(work, GroupSync):
-                    work.call.report(rules.BAD_GROUP_SYNC, f"nothing ever finishes {work}")
+                    work.call.report(BAD_GROUP_SYNC, f"nothing ever finishes {work}")
 
 
 def _check_ended(session: Session, uses_windows: bool) -> None:
     if session.first_prepare and not session.worker:
         session.first_prepare.report(
-            rules.NO_WORKER,
+            NO_WORKER,
             f"nothing was sent: the worker, {session.worker_name}, made no Hccl call",
             hint="let it make the calls, or name another in HcclServerConfig",
         )
@@ -63,7 +65,7 @@ def _check_ended(session: Session, uses_windows: bool) -> None:
     # Whether one launch asks for one group's addresses can depend on its data, so any use counts.
     elif not session.finalize and (session.first_prepare or not uses_windows):
         session.init.report(
-            rules.MISSING_FINALIZE,
+            MISSING_FINALIZE,
             f"the kernel ends, but the worker, {session.worker_name}, never called Finalize on "
             "this object",
             hint="call hccl.finalize() on every path, after the last Wait",
@@ -88,5 +90,5 @@ class CoreContexts(Unit[Core]):
     def _exists(self, call: Call, index: int) -> bool:
         if not 0 <= index < MAX_GROUPS:
             message = f"{call.name} is given index {index}; a kernel has contexts 0 and 1"
-            call.report(rules.BAD_HCCL_INIT, message)
+            call.report(BAD_HCCL_INIT, message)
         return 0 <= index < MAX_GROUPS

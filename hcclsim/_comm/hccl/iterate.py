@@ -6,7 +6,7 @@ from hcclsim._comm.hccl.client import Client
 from hcclsim._comm.hccl.exchanges import Steps
 from hcclsim._data.hccl import HCCL_FAILED, HcclCMDType
 from hcclsim._device.call import Call
-from hcclsim._rules import hccl as rules
+from hcclsim._rules import hccl_modes as rules
 
 
 def iterate(

@@ -13,7 +13,9 @@ from hcclsim._data.hccl import HcclCMDType
 from hcclsim._device.call import Call
 from hcclsim._device.memory import Pointer
 from hcclsim._diagnostics.wording import counted
-from hcclsim._rules import hccl as rules
+from hcclsim._rules.hccl import BAD_PREPARE, REPEAT_OUT_OF_RANGE
+from hcclsim._rules.hccl_modes import BAD_BATCH_WRITE, BAD_STEPS
+from hcclsim._rules.hccl_setup import WRONG_CC_TILING
 
 _PAIRWISE = "AlltoAll=level0:fullmesh;level1:pairwise"
 _MAX_A3_ITEMS = 2047
@@ -27,7 +29,7 @@ def exchange(client: Client, call: Call, given: requests.Arguments, commit: bool
     if not 0 < given.repeat < 256:
         outcome = f"has {counted(repeat, 'turn')}" if repeat else "returns the invalid handle"
         call.report(
-            rules.REPEAT_OUT_OF_RANGE,
+            REPEAT_OUT_OF_RANGE,
             f"{call.name} with repeat {given.repeat} {outcome}",
             hint="repeat is a uint8 from 1 to 255; skip the Prepare when there are no turns",
         )
@@ -51,7 +53,7 @@ def _exchange_task(client: Client, call: Call, request: Request, entry: Entry) -
     in_window = applies(call, "skipBufferWindowCopy", operation, entry)
     if in_window and source is not client.server.window(client.rank, is_output=False).memory:
         call.report(
-            rules.WRONG_CC_TILING,
+            WRONG_CC_TILING,
             f"skipBufferWindowCopy is 2, but sendBuf is {source.name}",
             hint="write the input into this rank's input window, and pass that address",
         )
@@ -59,7 +61,7 @@ def _exchange_task(client: Client, call: Call, request: Request, entry: Entry) -
         return Exchange(call, entry.offset, algorithm, request.repeat, request, client.rank, skip)
     if entry.text("alg_config") != _PAIRWISE or client.size % step:
         call.report(
-            rules.BAD_STEPS,
+            BAD_STEPS,
             f"stepSize {step} must divide the {client.size} ranks, with algConfig {_PAIRWISE!r}",
             also=[(entry.set_by.source, "the tiling is selected here")],
         )
@@ -76,12 +78,12 @@ def batch_write(client: Client, call: Call, records: Pointer | None, items: int,
     if not entry:
         return client.refuse()
     if records is None or items <= 0:
-        call.report(rules.BAD_PREPARE, "BatchWrite fails: it has no records")
+        call.report(BAD_PREPARE, "BatchWrite fails: it has no records")
         return client.refuse()
     queues = max(client.slots.header.queue_num, 1)
     if not 0 <= queue < queues or (call.core.chip.name == "A3" and items > _MAX_A3_ITEMS):
         call.report(
-            rules.BAD_BATCH_WRITE,
+            BAD_BATCH_WRITE,
             f"BatchWrite has {items} records for queue {queue}, but takes at most {_MAX_A3_ITEMS} "
             f"on the A3, and this core has {counted(queues, 'queue')}",
         )
@@ -95,7 +97,7 @@ def all_to_all_v_write(
     client.require_ccu(call)
     entry = client.capture(call, HcclCMDType.HCCL_CMD_HALF_ALLTOALLV)
     if entry and not given:
-        call.report(rules.BAD_PREPARE, "AlltoAllvWrite fails: an address is null")
+        call.report(BAD_PREPARE, "AlltoAllvWrite fails: an address is null")
     if not (entry and given):
         return client.refuse()
     return client.prepare(AlltoAllvWrite(call, entry.offset, "fullmesh", 1, given), commit)

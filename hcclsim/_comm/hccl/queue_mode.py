@@ -12,7 +12,7 @@ from hcclsim._device.call import Call
 from hcclsim._device.core import Pipe, Unit
 from hcclsim._device.device import MAX_HCCL_QUEUES, Device
 from hcclsim._diagnostics.wording import ranges
-from hcclsim._rules import hccl as rules
+from hcclsim._rules import hccl_modes as rules
 
 Backlog = deque[Turn | Call]  # a Call is a QueueBarrier
 

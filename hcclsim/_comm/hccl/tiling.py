@@ -18,7 +18,7 @@ from hcclsim._device.access import view
 from hcclsim._device.call import Call
 from hcclsim._device.memory import Pointer
 from hcclsim._diagnostics.wording import series
-from hcclsim._rules import hccl as rules
+from hcclsim._rules import hccl_setup as rules
 
 _USED_BYTES = 280  # of an Mc2CcTiling; older toolkits have no more
 _MAX_TILING_BYTES = 1 << 16

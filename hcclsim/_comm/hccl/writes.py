@@ -18,7 +18,7 @@ from hcclsim._device.access import Operation, Region
 from hcclsim._device.core import Pipe
 from hcclsim._device.memory import Pointer
 from hcclsim._diagnostics.diagnostic import site
-from hcclsim._rules.hccl import BAD_BATCH_WRITE
+from hcclsim._rules.hccl_modes import BAD_BATCH_WRITE
 
 _A2_RECORD = np.dtype(
     [("source", "<u8"), ("target", "<u8"), ("count", "<u8"), ("type", "<u4"), ("rank", "<u4")]
