@@ -31,7 +31,7 @@ class Journal:
     def __init__(self, memory: Memory, forgets_stamps: bool) -> None:
         self._data, self._origin = memory.data, memory.origin
         self._forgets_stamps = forgets_stamps  # each holds a vector clock
-        self._entries: deque[tuple[Access, Bytes]] = deque()
+        self._entries: deque[tuple[int, int, Access, Bytes]] = deque()  # with their bounds
         self._bytes = 0
         self._held: set[int] = set()
 
@@ -43,11 +43,11 @@ class Journal:
         old: Bytes = np.ndarray(
             (rows, length), np.uint8, self._data, start - self._origin, (pitch, 1)
         )
-        self._entries.append((write, old.copy()))
+        self._entries.append((start, write.box.end, write, old.copy()))
         self._held.add(id(write))
         self._bytes += old.size
         while len(self._entries) > _MAX_ENTRIES or self._bytes > _MAX_BYTES:
-            oldest, old = self._entries.popleft()
+            _, _, oldest, old = self._entries.popleft()
             self._held.remove(id(oldest))
             self._bytes -= old.size
             if self._forgets_stamps:
@@ -63,8 +63,8 @@ class Journal:
         that has run ahead, and its races with that writer would be hidden.
         """
         revealed, stepped = [], set()
-        for write, _ in self._entries:
-            if known.item(write.slot) < write.epoch and first_overlap(write.box, extent):
+        for write, _ in self._unknown(extent.start, extent.end, known):
+            if first_overlap(write.box, extent):
                 flag = write.box, write.slot if write.mode is Mode.UPDATE else None
                 if flag not in stepped:
                     stepped.add(flag)
@@ -75,11 +75,17 @@ class Journal:
         """`data`, which was read from `start`, without the writes that `known` does not cover."""
         rows = np.atleast_2d(data).copy()
         addresses = start + pitch * np.arange(len(rows))[:, None] + np.arange(rows.shape[1])
-        end = int(addresses[-1, -1]) + 1
-        for write, old in reversed(self._entries):
+        for write, old in reversed(self._unknown(start, int(addresses[-1, -1]) + 1, known)):
             box = write.box
-            if box.start < end and box.end > start and known.item(write.slot) < write.epoch:
-                row, column = np.divmod(addresses - box.start, box.pitch or box.length)
-                hit = (row >= 0) & (row < box.rows) & (column < box.length)
-                rows[hit] = old[row[hit], column[hit]]
+            row, column = np.divmod(addresses - box.start, box.pitch or box.length)
+            hit = (row >= 0) & (row < box.rows) & (column < box.length)
+            rows[hit] = old[row[hit], column[hit]]
         return rows.reshape(data.shape)
+
+    def _unknown(self, start: int, end: int, known: Knowledge) -> list[tuple[Access, Bytes]]:
+        """The entries near these addresses that `known` does not cover, oldest first."""
+        return [
+            (write, old)
+            for first, last, write, old in self._entries
+            if first < end and start < last and known.item(write.slot) < write.epoch
+        ]

@@ -1,6 +1,7 @@
 """Which core this is, and what the framework gives a kernel."""
 
 from hcclsim._data.arithmetic import ceil_div
+from hcclsim._data.usage import integer
 from hcclsim._device.call import current_core
 from hcclsim._device.kernel_types import CoreKind
 from hcclsim.asc._tensors import GlobalAddress
@@ -52,4 +53,4 @@ def get_sys_workspace() -> GlobalAddress:
 
 def ceildiv(a: int, b: int) -> int:
     """Ceil: `a / b`, rounded up."""
-    return ceil_div(a, b)
+    return ceil_div(integer(a, "Ceil's dividend"), integer(b, "Ceil's divisor", 1))

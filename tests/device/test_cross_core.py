@@ -63,7 +63,7 @@ def test_values_travel_round_a_ring_of_cores(chip, barrier):
         assert (y[:720:8].reshape(18, 5) == (np.arange(18)[:, None] + np.arange(5)) % 5).all()
 
 
-@vector_twins("core-race", "cross_core_set_flag on PIPE_MTE3")
+@vector_twins("core-race", "a cross-core flag set on PIPE_MTE3")
 def test_a_flag_covers_only_its_own_pipe(x, y, faulty):
     core = asc.get_block_idx()
     asc.data_copy(y[8 * core], filled(), 8)  # reported
