@@ -1,4 +1,4 @@
-"""`hcclsim rank` under real launchers. Some listen on every interface, so they get only loopback."""
+"""`hcclsim rank` under real launchers. Some listen everywhere, so they get only loopback."""
 
 import tempfile
 from pathlib import Path

@@ -156,7 +156,11 @@ def test_bad_settings_get_one_line(environment, message, tmp_path):
 
 @pytest.mark.parametrize(
     ("environment", "address"),
-    [({}, "0100007F"), ({"HCCL_IF_IP": "127.0.0.2"}, "0200007F"), ({"HCCL_SOCKET_IFNAME": "=lo"}, "0100007F")],
+    [
+        ({}, "0100007F"),
+        ({"HCCL_IF_IP": "127.0.0.2"}, "0200007F"),
+        ({"HCCL_SOCKET_IFNAME": "=lo"}, "0100007F"),
+    ],
 )
 def test_ranks_listen_on_one_address(environment, address, cluster, tmp_path):
     source = """
