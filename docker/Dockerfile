@@ -1,5 +1,5 @@
 # Build from the repository's root: docker build -f docker/Dockerfile .
-ARG BASE=docker.io/library/python:3.12-slim
+ARG BASE=python:3.12-slim
 
 FROM ${BASE} AS build
 WORKDIR /source

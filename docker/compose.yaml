@@ -26,7 +26,7 @@ services:
       context: ..
       dockerfile: docker/Dockerfile
       args:
-        BASE: ${HCCLSIM_BASE_IMAGE:-docker.io/library/python:3.12-slim}
+        BASE: ${HCCLSIM_BASE_IMAGE:-python:3.12-slim}
     hostname: coordinator
     environment: *settings
     volumes:

@@ -36,8 +36,6 @@ class Coordinator:
         self._orders: Counter[int] = Counter()
         self._blocked: dict[int, Fields] = {}
         self._vanished: set[int] = set()
-        # Those of them that did not fail. Peers wait for the rest, so a report has one cause.
-        self._left: list[int] = []
         self._standings: dict[int, Fields] | None = None  # while they are being collected
         self._findings: dict[int, list[Diagnostic]] = {rank: [] for rank in range(size)}
         self._launches: dict[int, list[Fields]] = {rank: [] for rank in range(size)}
@@ -90,12 +88,11 @@ class Coordinator:
         if failure and rank not in self._failed and not self.is_over:
             self._end_within(_GRACE_SECONDS["crashed"])
             self._findings[rank].append(failure)
-        self._left += [] if failure else [rank]
         self._vanished.add(rank)
         self.ended.add(rank)
         self._standings = None
         if self.has_started and not self.is_over:  # its last messages may be uncounted
-            self._order_all("recount", gone=self._left)
+            self._order_all("recount", gone=sorted(self._vanished))
 
     def abort(self, findings: list[Diagnostic], at_once: bool = False) -> None:
         """Something other than a rank has failed. Other nodes may be about to say the same."""
@@ -109,7 +106,7 @@ class Coordinator:
         """Ask the ranks that were blocked to report again, which only those that still are do."""
         if not self.is_over:
             for rank in filter(self._is_blocked, self._present()):
-                self._order(rank, "recount", gone=self._left)
+                self._order(rank, "recount", gone=sorted(self._vanished))
 
     def _is_blocked(self, rank: int) -> bool:
         return rank in self._blocked and self._blocked[rank]["orders"] == self._orders[rank]

@@ -73,9 +73,12 @@ def run_job(
     size: int,
     options: Options,
     place: Callable[[], AbstractContextManager["Placement | None"]],
-    quiet_unless_speaker: bool = False,
+    lone_rank: int | None = None,
 ) -> Outcome:
-    """Run this host's share of a job, and print and write its report."""
+    """Run this host's share of a job, and print and write its report.
+
+    Lone ranks share one terminal, so only one of them reports.
+    """
     from hcclsim._launcher.supervisor import supervise
     from hcclsim._rankworker.failures import syntax_failure
     from hcclsim._rankworker.script import Script
@@ -86,11 +89,13 @@ def run_job(
     try:
         script = Script.load(job)
     except SyntaxError as error:
-        outcome = Outcome([syntax_failure(error, os.path.abspath(job[0]))])
+        outcome = Outcome(
+            [syntax_failure(error, os.path.abspath(job[0]))], is_speaker=not lone_rank
+        )
     else:
         with place() as placement:
             outcome = supervise(script, size, options, placement)
-    if outcome.is_speaker or not quiet_unless_speaker:
+    if outcome.is_speaker or lone_rank is None:
         if outcome.diagnostics:
             command = shlex.join(["hcclsim", "launch", "-n", str(size), *options.flags(), *job])
             report = SimulationError(outcome.diagnostics, f"Reproduce with: {command}")

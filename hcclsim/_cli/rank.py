@@ -37,7 +37,7 @@ def execute(arguments: argparse.Namespace) -> int:
             yield Placement(seat.job, seat.rank, seat.size, url, title, local_rank=seat[:2])
 
     size = options.rank_count(seat.size)
-    outcome = jobs.run_job(arguments.job, size, options, place, quiet_unless_speaker=True)
+    outcome = jobs.run_job(arguments.job, size, options, place, lone_rank=seat.rank)
     if outcome.failed and not outcome.is_speaker:
         # The program that placed us kills every rank once one fails, the reporting one included.
         time.sleep(_SPEAKER_SECONDS)
