@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
+from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.chips import chip_name
 from hcclsim._data.rank_table import Cluster, read_rank_table
 from hcclsim._data.usage import UsageError, describe, integer, suggestion
@@ -74,7 +75,7 @@ class Options:
 
 
 def ranks_of_node(size: int, nodes: int, node: int) -> range:
-    return range(-(-node * size // nodes), -(-(node + 1) * size // nodes))
+    return range(ceil_div(node * size, nodes), ceil_div((node + 1) * size, nodes))
 
 
 def _allowed_rules(value: str | Iterable[str]) -> tuple[str, ...]:

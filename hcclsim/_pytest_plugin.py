@@ -56,10 +56,10 @@ def pytest_runtest_setup(item: pytest.Item) -> Iterator[None]:
         return (yield)
     names, definitions = item.fixturenames, item._fixtureinfo.name2fixturedefs
     per_rank = {"world"}
-    for _ in names:
-        uses = {
-            name: {a for each in definitions.get(name, ()) for a in each.argnames} for name in names
-        }
+    uses = {
+        name: {a for each in definitions.get(name, ()) for a in each.argnames} for name in names
+    }
+    for _ in names:  # enough rounds for the longest chain
         per_rank |= {name for name in names if uses[name] & per_rank}
     item.stash[_ON_RANKS] = [name for name in names if name in per_rank]
     item.funcargs.update(dict.fromkeys(item.stash[_ON_RANKS]))  # pytest skips what it finds here

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from hcclsim._diagnostics.diagnostic import Diagnostic, Site
+from hcclsim._diagnostics.diagnostic import Diagnostic, Site, site_from_wire, site_to_wire
 from hcclsim._diagnostics.wording import rank_list, series
 from hcclsim._rules.hccl import COLLECTIVE_DIFFERS, COLLECTIVE_MISMATCH
 from hcclsim._rules.rule import Rule
@@ -23,12 +23,12 @@ class Intent(NamedTuple):
     recv_counts: Sequence[int] = ()
 
     def to_list(self) -> list[Any]:
-        return [self.op, self.terms, (self.site.file, self.site.line, self.site.callers), *self[3:]]
+        return [self.op, self.terms, site_to_wire(self.site), *self[3:]]
 
     @classmethod
     def from_list(cls, fields: list[Any]) -> "Intent":
-        op, terms, (file, line, callers), *rest = fields
-        return cls(op, terms, Site(file, line, "", tuple(map(tuple, callers))), *rest)
+        op, terms, at, *rest = fields
+        return cls(op, terms, site_from_wire(at), *rest)
 
 
 def compare(intents: dict[int, Intent], what: str) -> Diagnostic | None:

@@ -13,7 +13,7 @@ from hcclsim._data.dtypes import Bytes
 
 TRAY_BYTES = 8 << 20
 TRAYS_PER_RANK = 4  # two for each of the two groups that a kernel can use at once
-_MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
+MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
 
 
 class Staging:
@@ -25,7 +25,7 @@ class Staging:
     def create(cls, ranks: range) -> "Staging | None":
         """None if the host refuses; payloads then travel on the sockets."""
         try:
-            flags = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS | _MAP_NORESERVE
+            flags = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS | MAP_NORESERVE
             return cls(mmap.mmap(-1, len(ranks) * TRAYS_PER_RANK * TRAY_BYTES, flags), ranks)
         except OSError:
             return None

@@ -26,6 +26,11 @@ def current_core(call_name: str) -> Core:
     return core
 
 
+def chip_hint(has: Callable[[Chip], bool]) -> str:
+    others = chips_where(has)
+    return f"it needs --chip {series(others, 'or')}" if others else "no chip supports it"
+
+
 class Call:
     __slots__ = ("core", "name", "source")
 
@@ -64,8 +69,7 @@ class Call:
         """Refuse this call, or a `feature` of it, on a chip that lacks it."""
         chip = self.core.chip
         if not has(chip):
-            others = chips_where(has)
-            hint = f"it needs --chip {series(others, 'or')}" if others else "no chip supports it"
+            hint = chip_hint(has)
             self.report(
                 UNSUPPORTED, f"the {chip.name} does not support {feature or self.name}", hint
             )
@@ -84,7 +88,7 @@ class Call:
         core = self.core
         lane = pipe if isinstance(pipe, Pipe) else core.pipes.get(pipe)
         if lane is None:
-            self.require_core(CoreKind.AIV if core.kind is CoreKind.AIC else CoreKind.AIC)
+            self.require_core(core.kind.other)
             raise AssertionError(f"no core has {pipe!r}")
         core.catch_up(lane)
         if in_order:

@@ -122,7 +122,7 @@ class CrossCoreFlags(Unit[Device]):
         if routes:
             route = max(routes, key=lambda route: len(self._reports[route]))
             return [name for name in route.senders if name not in self._reports[route]]
-        peers = self.owner.core_names(_other(core.kind), core.block)
+        peers = self.owner.core_names(core.kind.other, core.block)
         if mode == 1 or not peers:
             return self.owner.core_names(core.kind, core.block if mode == 1 else None)
         return peers
@@ -131,7 +131,7 @@ class CrossCoreFlags(Unit[Device]):
         if mode == 0:
             return _Route(self._everyone[core.kind], self._everyone[core.kind], flag, mode)
         mates = tuple(self.owner.core_names(core.kind, core.block))
-        peers = tuple(self.owner.core_names(_other(core.kind), core.block))
+        peers = tuple(self.owner.core_names(core.kind.other, core.block))
         if mode != 4:
             return _Route(mates, mates if mode == 1 else peers, flag, mode)
         if core.kind is CoreKind.AIC:  # the AIC knows the second AIV's flag k as 16 + k
@@ -188,10 +188,6 @@ class CrossCoreFlags(Unit[Device]):
             f"cross-core {what}, so it outlives the kernel",
             hint="pair every cross_core_set_flag with a cross_core_wait_flag on each receiver",
         )
-
-
-def _other(kind: CoreKind) -> CoreKind:
-    return CoreKind.AIV if kind is CoreKind.AIC else CoreKind.AIC
 
 
 def require_sync_support(call: Call, mode: int | None, whole_device: bool) -> None:

@@ -150,8 +150,7 @@ class Events(Unit[Core]):
 
 def require_pipe(call: Call, pipe: PipeID) -> None:
     if pipe is not PipeID.PIPE_ALL and pipe not in call.core.pipes:
-        other = CoreKind.AIV if call.core.kind is CoreKind.AIC else CoreKind.AIC
-        call.require_core(other, f"{pipe.name} in {call.name}")
+        call.require_core(call.core.kind.other, f"{pipe.name} in {call.name}")
 
 
 def pipe_barrier(call: Call, pipe: PipeID) -> None:

@@ -10,6 +10,10 @@ class CoreKind(Enum):
     AIC = "cube"
     AIV = "vector"
 
+    @property
+    def other(self) -> "CoreKind":
+        return CoreKind.AIV if self is CoreKind.AIC else CoreKind.AIC
+
 
 class Shape(NamedTuple):
     aics: int  # per block

@@ -82,3 +82,13 @@ def merge(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         for same in repeats.values()
     ]
     return sorted(merged, key=lambda diagnostic: diagnostic.severity == "error")
+
+
+def site_to_wire(at: Site) -> tuple[Any, ...]:
+    """For a message between ranks, which needs no note."""
+    return at.file, at.line, at.callers
+
+
+def site_from_wire(values: list[Any]) -> Site:
+    file, line, callers = values
+    return Site(file, line, "", tuple(map(tuple, callers)))

@@ -130,7 +130,7 @@ def _serve_while_open(watched: int, alive: int, folder: str, url: str) -> None:
             transport,
             socket,
             lambda line: None,
-            lambda _: bool(select.select([watched], [], [], 0)[0]),
+            lambda: bool(select.select([watched], [], [], 0)[0]),
         )
     finally:
         transport.close(linger_seconds=1)

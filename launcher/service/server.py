@@ -22,7 +22,6 @@ Fields = dict[str, Any]
 class Service:
     def __init__(self, send: Send, log: Callable[[str], None]) -> None:
         self.jobs: dict[str, HostedJob] = {}
-        self.jobs_finished = 0
         self._send = send
         self._log = log
         self._members: dict[bytes, tuple[HostedJob, Node]] = {}
@@ -106,7 +105,6 @@ class Service:
     def _close(self, job: HostedJob) -> None:
         del self.jobs[job.name]
         self._members = {route: each for route, each in self._members.items() if each[0] is not job}
-        self.jobs_finished += 1
         job.finish()
         self._log(f"job {job.name!r} has {'failed' if job.coordinator.has_failed else 'ended'}")
 
@@ -115,10 +113,10 @@ def serve(
     transport: Transport,
     socket: Socket,
     log: Callable[[str], None],
-    until: Callable[[Service], bool] = lambda service: False,
+    until: Callable[[], bool] = lambda: False,
 ) -> None:
     service = Service(lambda route, message: socket.send(message, to=route), log)
-    while not until(service):
+    while not until():
         transport.wait(_TICK_SECONDS if service.is_idle else _WAKE_SECONDS)
         for route, message in socket.drain():
             service.handle(route, message.header)

@@ -8,13 +8,12 @@ from hcclsim._comm.hccl import operations
 from hcclsim._comm.hccl.operations import Layout, Operation, Request
 from hcclsim._comm.hccl.tiling import Entry
 from hcclsim._data import dtypes
-from hcclsim._data.chips import Chip, chips_where
+from hcclsim._data.chips import Chip
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import PipeID
 from hcclsim._data.hccl import ELEMENT_TYPES, HcclReduceOp
-from hcclsim._device.call import Call
+from hcclsim._device.call import Call, chip_hint
 from hcclsim._device.memory import Pointer
-from hcclsim._diagnostics.wording import series
 from hcclsim._engine.boxes import box, first_overlap
 from hcclsim._engine.history import Mode
 from hcclsim._rules import hccl as rules
@@ -114,11 +113,10 @@ def _output_type(call: Call, given: Arguments, dtype: DataType, entry: Entry) ->
         )
 
     if not has(chip):
-        others = chips_where(has)
         call.report(
             rules.UNSUPPORTED_COLLECTIVE,
             f"the {chip.name} does not support {dtype} in {call.name}",
-            hint=f"it needs --chip {series(others, 'or')}" if others else "no chip supports it",
+            hint=chip_hint(has),
         )
     elif dtype.is_float and dtype.bits == 8 and not chip._is_950:
         call.report(

@@ -29,12 +29,12 @@ from hcclsim._diagnostics.source import Source
 from hcclsim._engine.clock import NOTHING_FAR, Far, Stamp, merge_far
 from hcclsim._engine.history import Mode
 from hcclsim._engine.scheduler import Floor
+from hcclsim._options import MAX_RANKS
 from hcclsim._rules.registry import RULES
 
 _MB = 1 << 20
 _DEFAULT_MB, _MAX_MB = 200, 1 << 15
 _FIRST_ADDRESS, _SPACING = 1 << 48, 1 << 36  # a window has the same address on every rank
-_MAX_RANKS = 256
 
 
 class Place(NamedTuple):
@@ -46,8 +46,7 @@ class Place(NamedTuple):
     @property
     def address(self) -> int:
         return (
-            _FIRST_ADDRESS
-            + ((self.group * _MAX_RANKS + self.owner) * 2 + self.is_output) * _SPACING
+            _FIRST_ADDRESS + ((self.group * MAX_RANKS + self.owner) * 2 + self.is_output) * _SPACING
         )
 
 

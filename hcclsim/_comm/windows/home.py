@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from hcclsim._comm.causality import JobClock, lasting_epoch
+from hcclsim._comm.staging import MAP_NORESERVE
 from hcclsim._comm.windows.witness import Witness, line_clash, overtaken, race
 from hcclsim._data.dtypes import Bytes, uint8
 from hcclsim._device import signals
@@ -20,8 +21,6 @@ from hcclsim._diagnostics.diagnostic import Diagnostic, Site
 from hcclsim._engine.boxes import Box, first_overlap
 from hcclsim._engine.clock import merge_far
 from hcclsim._engine.history import Access, History, Mode
-
-_MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
 
 
 @dataclass
@@ -36,7 +35,7 @@ class Outcome:
 
 class Home:
     def __init__(self, name: str, address: int, size: int, checked: bool) -> None:
-        pages = mmap.mmap(-1, size, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE)
+        pages = mmap.mmap(-1, size, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | MAP_NORESERVE)
         data = np.frombuffer(pages, np.uint8)  # zeros, which take memory only once touched
         self.memory = Memory(name, Space.GM, data, None, address, ready=size)
         self.pollers: set[int] = set()  # ranks that want to hear of the next write

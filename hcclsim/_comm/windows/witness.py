@@ -6,7 +6,7 @@ from typing import Any
 from hcclsim._comm import causality
 from hcclsim._device import hazards
 from hcclsim._device.memory import Memory, span
-from hcclsim._diagnostics.diagnostic import Diagnostic, Site
+from hcclsim._diagnostics.diagnostic import Diagnostic, Site, site_from_wire, site_to_wire
 from hcclsim._engine.boxes import first_overlap
 from hcclsim._engine.clock import Far
 from hcclsim._engine.history import Access
@@ -38,15 +38,13 @@ class Witness:
     far: Far  # what it comes after, and the access itself
 
     def to_wire(self) -> list[Any]:
-        at = self.site
-        plain = replace(self, site=(at.file, at.line, at.callers), far=causality.to_wire(self.far))  # type: ignore[arg-type]
+        plain = replace(self, site=site_to_wire(self.site), far=causality.to_wire(self.far))  # type: ignore[arg-type]
         return [getattr(plain, field.name) for field in fields(self)]
 
     @classmethod
     def from_wire(cls, values: list[Any]) -> "Witness":
         given = dict(zip((field.name for field in fields(cls)), values, strict=True))
-        file, line, callers = given["site"]
-        given["site"] = Site(file, line, "", tuple(map(tuple, callers)))
+        given["site"] = site_from_wire(given["site"])
         return cls(**{**given, "far": causality.from_wire(given["far"])})
 
     def as_flag(self) -> "Witness":
