@@ -10,7 +10,7 @@ from hcclsim._data.enums import CMPMODE, SELMODE, RoundMode
 from hcclsim._data.usage import integer, member
 from hcclsim._device.call import Call
 from hcclsim._device.lanes.arithmetic import ADD, MAX, MIN, Arithmetic
-from hcclsim._device.lanes.control import Control, ControlRegister
+from hcclsim._device.lanes.control import ControlRegister
 from hcclsim._device.memory_vector import casts, elementwise, reductions, selection
 from hcclsim._device.memory_vector.execution import MAX_REPEATS, Extent, Repeats
 from hcclsim._device.memory_vector.operands import Stride
@@ -85,8 +85,7 @@ def set_ctrl_spr(start_bit: int, end_bit: int, value: int) -> None:
     """SetCtrlSpr<startBit, endBit>. With bit 48 set, half results overflow to infinity."""
     register = Call.begin("SetCtrlSpr").core.unit(ControlRegister)
     shift, ones = _bit_field(start_bit, end_bit)
-    field = integer(value, "SetCtrlSpr's value", 0, ones) << shift
-    register.value = Control(register.value.bits & ~(ones << shift) | field)
+    register.write(integer(value, "SetCtrlSpr's value", 0, ones) << shift, ones << shift)
 
 
 def get_ctrl_spr(start_bit: int, end_bit: int) -> int:

@@ -4,7 +4,7 @@ from enum import Enum
 
 from hcclsim._data.usage import integer
 from hcclsim._device.call import Call, current_core
-from hcclsim._device.lanes.control import Control, ControlRegister
+from hcclsim._device.lanes.control import ControlRegister
 from hcclsim._device.register.function import SpecialRegisters
 from hcclsim._device.register.step import Step
 from hcclsim._device.register.values import VECTOR_BYTES
@@ -64,7 +64,7 @@ def asc_get_ctrl() -> int:
 def asc_set_ctrl(config: int) -> None:
     """asc_set_ctrl. Bits 48, 50, 53, 59 and 60 choose between saturating and overflowing."""
     register = Call.begin("asc_set_ctrl").core.unit(ControlRegister)
-    register.value = Control(integer(config, "asc_set_ctrl's value") % 2**64)
+    register.write(integer(config, "asc_set_ctrl's value"))
 
 
 def asc_set_vector_mask(mask_high: int, mask_low: int) -> None:

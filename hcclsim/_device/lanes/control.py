@@ -5,7 +5,7 @@ from typing import NamedTuple
 from hcclsim._data.dtypes import DataType
 from hcclsim._device.core import Core, Unit
 
-KEEP_INF_NAN = 1 << 48  # in half arithmetic, and in conversions to floats narrower than float
+KEEP_INF_NAN = 1 << 48  # in half arithmetic, Matmul, and conversions to narrow floats
 KEEP_FP8_NAN = 1 << 50  # in saturating conversions to 8-bit floats
 SATURATE_INTEGERS = 1 << 53  # in integer arithmetic
 WRAP_CONVERSIONS = 1 << 59  # in conversions to integers
@@ -19,6 +19,11 @@ class Control(NamedTuple):
 
     @property
     def saturates_half(self) -> bool:
+        return not self.bits & KEEP_INF_NAN
+
+    @property
+    def saturates_matmul(self) -> bool:
+        """Whatever float type C has."""
         return not self.bits & KEEP_INF_NAN
 
     @property
@@ -45,3 +50,13 @@ class ControlRegister(Unit[Core]):
     """Each core's own: `core.unit(ControlRegister).value`."""
 
     value = Control()
+    _written = 0  # the bits that the kernel has stored to
+
+    def write(self, bits: int, mask: int = 2**64 - 1) -> None:
+        self.value = Control(self.value.bits & ~mask | bits & mask)
+        self._written |= mask
+
+    @property
+    def for_matmul(self) -> Control:
+        """A runtime may set bit 48 at launch, so overflow shows until the kernel chooses."""
+        return Control(self.value.bits | KEEP_INF_NAN & ~self._written)

@@ -5,7 +5,8 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array, Bytes, DataType
 from hcclsim._device import numerics
-from hcclsim._device.lanes import conversion
+from hcclsim._device.lanes.control import Control
+from hcclsim._device.lanes.conversion import Rounding, convert
 from hcclsim._device.matmul.storage import Matrix
 from hcclsim._device.matmul.types import Signature
 
@@ -13,10 +14,6 @@ _LARGEST_INT8_TERM = 128 * 128
 _INT32 = np.iinfo(np.int32)
 _HF32_DROPPED_BITS = 13
 _HF32_MASK = 0xFFFFE000  # a quant word's scale keeps the same 10 bits of mantissa
-_ROUNDING = {
-    dtypes.fp8_e4m3fn: conversion.Rounding.NEAREST_EVEN,
-    dtypes.hifloat8: conversion.Rounding.NEAREST_AWAY,  # the format has no ties-to-even
-}
 
 
 def widen(matrix: Matrix, dtype: DataType) -> Matrix:
@@ -70,29 +67,38 @@ def needs_quant(types: Signature) -> bool:
     return c.bits == 8 if types.a.dtype.is_float else c is not dtypes.int32
 
 
-def narrow(sums: Matrix, target: DataType, words: Matrix | None, can_shift: bool) -> Matrix:
+def narrow(
+    sums: Matrix, target: DataType, control: Control, words: Matrix | None, can_shift: bool
+) -> Matrix:
     """Convert to C's type, by a quant word for each column if there are `words`."""
     values = sums.values
     if target is dtypes.int32:
         return sums
     if not words:
-        return sums._replace(values=numerics.convert(values, dtypes.float32, target))
+        return sums._replace(values=_to_float(values, target, control))
     word = words.values
     if can_shift and values.dtype == np.int32:
         values = values >> (((word & 0xF << 32) >> 32) + 1).astype(np.int32) * _bit(word, 36)
     with np.errstate(all="ignore"):
         scale = (word & _HF32_MASK).astype(np.uint32).view(np.float32)
         scaled = values.astype(np.float32) * scale
-    if target.bits > 8:
-        values = numerics.convert(scaled, dtypes.float32, target)
-    elif target.is_float:
-        values = conversion.convert(scaled, dtypes.float32, target, _ROUNDING[target])
+    if target.is_float:
+        values = _to_float(scaled, target, control)
     else:
         offset = (word >> 37 & 0xFF).astype(np.int32) - 256 * _bit(word, 45)
         low = -128 * _bit(word, 46)
         shifted = np.rint(np.clip(np.nan_to_num(scaled), -256, 255)).astype(np.int32) + offset
         values = np.clip(shifted, low, low + 255).astype(target.numpy)
     return _tagged(values, sums.tags, words.tags)
+
+
+def _to_float(values: Array, target: DataType, control: Control) -> Array:
+    if target.bits > 8 and not control.saturates_matmul:
+        return numerics.convert(values, dtypes.float32, target)
+    # hifloat8 has no ties-to-even.
+    rounding = Rounding.NEAREST_AWAY if target is dtypes.hifloat8 else Rounding.NEAREST_EVEN
+    overflow = control.saturates_matmul, control.keeps_nan(target)
+    return convert(values, dtypes.float32, target, rounding, *overflow)
 
 
 def _bit(words: Array, index: int) -> Array:

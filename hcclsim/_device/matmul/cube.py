@@ -17,6 +17,7 @@ from hcclsim._device.matmul import arithmetic, batches, checks, intents, tiling_
 from hcclsim._device.matmul.addressing import Geometry, Operand, Tile, tiles
 from hcclsim._device.matmul.datapath import Datapath, Pipes
 from hcclsim._device.matmul.ledger import CubeBuffers, Ledger
+from hcclsim._device.matmul.servers import CubeServers
 from hcclsim._device.matmul.storage import Matrix
 from hcclsim._device.matmul.types import Extent, OrgShape, Signature
 from hcclsim._device.memory import Pointer
@@ -213,7 +214,7 @@ class Cube:
             self.datapath.spend(call, self.single)
             if (index + 1) % group == 0 or index + 1 == batch.size:
                 stored = batches.member_of_batch(first, "C", index // group, types, tiling)
-                values, sums = arithmetic.narrow(sums, types.c.dtype, None, False), None
+                values, sums = self._narrow(call, sums, None), None
                 self.datapath.store(call, values, stored, (0, 0), output.atomic, geometry)
         self._pass = _Pass(deque(), None)
 
@@ -225,7 +226,7 @@ class Cube:
 
     def write(self, call: Call, result: Result, output: Output) -> None:
         geometry, tile = self.geometry(call), result.tile
-        values = arithmetic.narrow(result.sums, output.dst.dtype, result.words, not geometry.is_950)
+        values = self._narrow(call, result.sums, result.words)
         stored = geometry.output(output.dst, tile if output.packed else None)
         at = (0, 0) if output.packed else tile[:2]
         self.datapath.store(call, values, stored, at, output.atomic, geometry)
@@ -234,6 +235,11 @@ class Cube:
             if isinstance(bias, Pointer) and isinstance(a, Pointer) and tile[:2] == (0, 0):
                 ledger = call.core.device.unit(Ledger)
                 ledger.add_biased_slice(call, output.dst.address, bias.address, a.address)
+
+    def _narrow(self, call: Call, sums: Matrix, words: Matrix | None) -> Matrix:
+        control = call.core.device.unit(CubeServers).control(call)
+        can_shift = not call.core.chip._is_950
+        return arithmetic.narrow(sums, self.types.c.dtype, control, words, can_shift)
 
     def _require_ready(self, call: Call) -> None:
         missing = [f"SetTensor{name}" for name in "AB" if name not in self.operands]

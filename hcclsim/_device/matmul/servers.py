@@ -9,6 +9,7 @@ from hcclsim._device.call import Call
 from hcclsim._device.core import Core, LeaveKernel, Pipe, Unit
 from hcclsim._device.device import Device
 from hcclsim._device.kernel_types import CoreKind
+from hcclsim._device.lanes.control import Control, ControlRegister
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._engine.scheduler import Condition
 
@@ -39,6 +40,11 @@ class CubeServers(Unit[Device]):
         why = Waiting(call.name, call.source, lambda: [f"AIC {block}"], hint)
         self._started.wait(lambda: block in self._serving, why)
         return self._serving[block]
+
+    def control(self, call: Call) -> Control:
+        """The control register of the cube core that computes for `call`."""
+        core = call.core if call.core.kind is CoreKind.AIC else self._serving[call.core.block]
+        return core.unit(ControlRegister).for_matmul
 
     def pipe_for(self, client: Core) -> Pipe:
         if client.scalar.slot not in self._pipes:
