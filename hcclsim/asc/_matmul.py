@@ -107,11 +107,10 @@ class Matmul(MatmulSettings):
         """IterateBatch: max(batch_a, batch_b) whole products. The counts default to SetBatchNum's.
 
         A stride that is not 0 replaces the layout's distance between matrices; C's is reserved.
+        With `en_partial_sum` the accumulator is never cleared, so each C is a running sum.
         """
         call, self._pending = self._begin("IterateBatch"), None
         output = self._output(call, tensor, en_atomic, en_sequential_write)
-        if en_partial_sum:
-            call.report(UNSUPPORTED, "hcclsim does not model enPartialSum in IterateBatch")
         count_a, count_b = (
             integer(default if given is None else given, "each of IterateBatch's counts", 1)
             for given, default in zip((batch_a, batch_b), self._batch_counts, strict=True)
@@ -121,7 +120,7 @@ class Matmul(MatmulSettings):
             (count_a, count_b), (stride_a, integer(matrix_stride_b, "matrix_stride_b", 0))
         )
         if self._unit:
-            self._unit.iterate_batch(call, output, batch, bool(sync))
+            self._unit.iterate_batch(call, output, batch, bool(en_partial_sum), bool(sync))
         if isinstance(self._unit, CubeClient) and wait_iterate_batch and not sync:
             self._unit.promise()
 

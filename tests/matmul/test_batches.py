@@ -95,3 +95,26 @@ def test_attention_layouts(layout, axes, b_groups, c_groups):
     heads = np.einsum("sngd,tngd->sngt", q[1].astype(float), k[1].repeat(3 // b_groups, 2))
     scores[1] = heads if c_groups == 3 else heads.sum(2, keepdims=True)
     np.testing.assert_array_equal(np.einsum(f"{axes}->bsngd", stored[2]), scores)
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize("sets_bias_again", [False, True])
+def test_partial_sums_run_through_batches(path, count, sets_bias_again):
+    a, b, bias = small((3, count, 16, K)), small((3, count, K, 32)), small((count, 32), np.float32)
+    c = np.zeros((3, count, 16, 32), np.float32)
+    types = kind(layout="NORMAL"), kind(layout="NORMAL"), kind(asc.float32, layout="NORMAL"), FLOAT
+
+    def body(mm, a, b, bias, c):
+        for turn in range(3):
+            mm.set_tensor_a(a[turn * count * 16 * K])
+            mm.set_tensor_b(b[turn * count * K * 32])
+            if sets_bias_again or not turn:
+                mm.set_bias(bias)
+            mm.iterate_batch(c[turn * count * 16 * 32], count, count, en_partial_sum=turn > 0)
+
+    silently(body, types, tiling_for(types, (16, 32, K), db_l0c=1), a, b, bias, c, path=path)
+    products = product(a, b).reshape(-1, 16, 32)
+    products[:count] += bias[:, None]
+    products[count - 1 :] = products[count - 1 :].cumsum(0)
+    np.testing.assert_array_equal(c.reshape(-1, 16, 32), products)

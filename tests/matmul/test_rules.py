@@ -388,6 +388,19 @@ for words, types, chip in [
     ("channel split", "*TYPES, None, asc.MatmulConfig(is_enable_channel_split=True)", "A2"),
 ]:
     case("unsupported", words, f"! asc.Matmul({types})", chip=chip)
+BATCH = f"{SET}; mm.iterate_batch(c, 1, 1)"
+ADDING = f"{SET}; mm.iterate_batch(c, 1, 1, en_partial_sum=True)"
+ONE_SUM = f"  TYPES, FIELDS = {NORMAL}, dict(db_l0c=1)", "  ---"
+for path in PATHS:
+    diff = f"  {BATCH}", "- mm.end()", f"> {ADDING}"
+    case("matmul-call-order", "IterateBatch has enPartialSum, but no", *ONE_SUM, *diff, path=path)
+for words, field, severity in [
+    ("IterateBatch does not support enPartialSum", "base_m=16", "error"),
+    ("two accumulators", "db_l0c=2", "warning"),
+]:
+    faulty, diff = f"FIELDS = dict({field})", (f"  {BATCH}", f"> {ADDING}")
+    host = f"  TYPES = {NORMAL}", f"- {faulty}", "+ FIELDS = dict(db_l0c=1)", "  ---"
+    case("matmul-bad-mode", words, *host, *diff, severity=severity)
 case("unsupported", "cannot take a scalar", "! mm.set_tensor_b(1.0)")
 case("unsupported", "UB on a cube core", "! mm.set_tensor_a(ub(asc.float16, 16))")
 case(

@@ -60,6 +60,7 @@ class Cube:
         self.operands: dict[str, Operand] = {}  # "A", "B", "quant", and "bias" while it is on
         self.held: Result | None = None  # in the accumulator, and not fetched yet
         self._pass: _Pass | None = None
+        self._batch_sums: Matrix | None = None  # what IterateBatch left in the accumulator
 
     @property
     def is_initialised(self) -> bool:
@@ -116,7 +117,7 @@ class Cube:
         if self.is_exhausted:
             return False
         is_first = self._pass is None
-        start = self._earlier_sums(call) if partial_sum else None
+        start = self._earlier_sums(call, None) if partial_sum else None
         self.drop_tile(call)
         current = self._pass = self._pass or self._start(call, start)
         tile, k = current.steps.popleft()
@@ -134,19 +135,20 @@ class Cube:
                 self.datapath.check_unchanged(call, name)
         return True
 
-    def _earlier_sums(self, call: Call) -> Matrix | None:
-        """Take over the accumulator, for enPartialSum."""
+    def _earlier_sums(self, call: Call, left_over: Matrix | None) -> Matrix | None:
+        """Take over the accumulator, for enPartialSum: the held tile, or else `left_over`."""
         held, self.held, (m, n, _) = self.held, None, self.single
+        sums = held.sums if held else left_over
         if m > self.tiling.base_m or n > self.tiling.base_n:
             hint = "fix the tile to the block with set_fix_split, or add atomically in GM"
             checks.refuse(call, "enPartialSum on a block of several tiles", hint)
-        elif held and held.sums.values.shape == (m, n):
-            return held.sums
+        elif sums and sums.values.shape == (m, n):
+            return sums
         else:
             call.report(
                 rules.MATMUL_CALL_ORDER,
                 f"{call.name} has enPartialSum, but no {m} x {n} sum is held to add to",
-                hint="pass False for the first slice of K, and call get_tensor_c after the last",
+                hint="pass False for the first slice of K; call get_tensor_c or end after the last",
             )
         return None
 
@@ -196,9 +198,10 @@ class Cube:
             self._pass = _Pass(deque(), None)
 
     def iterate_batch(
-        self, call: Call, output: Output, batch: batches.Batch, sync: bool = True
+        self, call: Call, output: Output, batch: batches.Batch, partial_sum: bool, sync: bool = True
     ) -> None:
         self._require_ready(call)
+        sums = self._continue_batch(call) if partial_sum else None
         self.drop_tile(call)
         types, tiling, (m, n, _) = self.types, self.tiling, self.single
         for fault in batches.faults(call, batch, types, tiling, self.single, output.packed):
@@ -206,7 +209,7 @@ class Cube:
             return
         geometry, block = self.geometry(call), Tile(0, 0, m, n)
         first = geometry.output(output.dst, block if output.packed else None)
-        group, sums = batches.summed_per_output(types, tiling), None
+        group = batches.summed_per_output(types, tiling)
         for index in range(batch.size):
             a, b = (self._load(call, name, batch, index) for name in "AB")
             row = index // group * types.config.is_bias_batch
@@ -214,11 +217,27 @@ class Cube:
             self.datapath.spend(call, self.single)
             if (index + 1) % group == 0 or index + 1 == batch.size:
                 stored = batches.member_of_batch(first, "C", index // group, types, tiling)
-                values, sums = self._narrow(call, sums, None), None
+                values, self._batch_sums = self._narrow(call, sums, None), sums
+                sums = sums if partial_sum else None
                 self.datapath.store(call, values, stored, (0, 0), output.atomic, geometry)
         self._pass = _Pass(deque(), None)
 
-    def end(self, call: Call) -> None:
+    def _continue_batch(self, call: Call) -> Matrix | None:
+        self.operands.pop("bias", None)
+        sums = self._earlier_sums(call, self._batch_sums)
+        if sums and self.tiling.db_l0c == 2:
+            call.report(
+                rules.MATMUL_BAD_MODE,
+                f"{call.name} has enPartialSum, but the tiling has two accumulators, and which "
+                "of them is added to is not documented; hcclsim takes the one used last",
+                hint="set the tiling's db_l0c to 1",
+                severity="warning",
+            )
+        return sums
+
+    def end(self, call: Call, keeps_sums: bool = False) -> None:
+        if not keeps_sums:
+            self._batch_sums = None
         self.drop_tile(call)
         self.rewind()
         self.datapath.evict("A", "B")
@@ -253,6 +272,7 @@ class Cube:
 
     def _start(self, call: Call, earlier: Matrix | None) -> _Pass:
         self._require_ready(call)
+        self._batch_sums = None
         config, base_k = self.types.config, self.tiling.base_k
         a, b = (self._load(call, name) for name in "AB")
         if earlier:

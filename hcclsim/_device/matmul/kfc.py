@@ -166,11 +166,15 @@ class CubeClient:
             else:
                 self.cube.iterate_all(call, output)
 
-    def iterate_batch(self, call: Call, output: Output, batch: Batch, sync: bool = True) -> None:
+    def iterate_batch(
+        self, call: Call, output: Output, batch: Batch, partial_sum: bool, sync: bool = True
+    ) -> None:
         if output.dst.space is Space.UB and not sync:
             checks.refuse(call, "sync=False with C in UB")
+        if partial_sum:  # it adds no bias, so an earlier pass's is not missed
+            self.cube.operands.pop("bias", None)
         with self._whole_pass(call, output, sync):
-            self.cube.iterate_batch(call, output, batch)
+            self.cube.iterate_batch(call, output, batch, partial_sum)
 
     @contextmanager
     def _whole_pass(self, call: Call, output: Output, sync: bool) -> Iterator[None]:
@@ -183,7 +187,7 @@ class CubeClient:
         self.cube.datapath.caches = False
         with self._post(call, sync, starts_pass=True):
             yield
-            self.cube.end(call)  # the cube core does this itself
+            self.cube.end(call, keeps_sums=True)  # the cube core does this itself
             if output.dst.space is Space.UB:
                 self._pipe.join(self._inward.stamp())
         self.cube.datapath.caches = True
