@@ -17,19 +17,22 @@ from hcclsim._rules.memory import LOCAL_MEMORY_FULL
 _MAX_BUFFERS = 64
 
 
-class _SharedL1(Unit[Device]):
-    """In a mixed kernel the three cores of a block see one L1, each through a view of its own."""
+class _SharedMemories(Unit[Device]):
+    """Memories that several cores of a mixed block use, each through a view of its own."""
 
     def __init__(self, owner: Device) -> None:
         super().__init__(owner)
-        self._views: dict[int, dict[Core, Memory]] = {}  # by block
+        # By block, then by space and sub-block.
+        self._views: dict[int, dict[tuple[Space, int], dict[Core, Memory]]] = {}
 
-    def view(self, core: Core) -> Memory:
-        views = self._views.setdefault(core.block, {})
+    def view(self, core: Core, space: Space, sub_block: int = 0) -> Memory:
+        views = self._views.setdefault(core.block, {}).setdefault((space, sub_block), {})
         if not views:
             self._forget_finished_blocks()
-            views[core] = core.memory(Space.L1)
-            views[core].initialise(core.chip.l1_size)
+            views[core] = Memory.local(
+                space, getattr(core.chip, space.size_field), core, self.owner.checked
+            )
+            views[core].initialise(views[core].data.size)
         if core not in views:
             views[core] = replace(next(iter(views.values())), owner=core)
         return views[core]
@@ -45,8 +48,21 @@ def local_memory(call: Call, position: TPosition) -> Memory:
     """Either kind of core may name any position; only using the bytes needs the right one."""
     core, space = call.core, SPACE_OF[position]
     if space is Space.L1 and core.device.shape.aics and core.device.shape.aivs:
-        return core.device.unit(_SharedL1).view(core)
-    return core.memory(space)
+        return core.device.unit(_SharedMemories).view(core, space)
+    return own_ub(core) if space is Space.UB else core.memory(space)
+
+
+def own_ub(core: Core) -> Memory:
+    """On the 950, a cube core that calls Matmul itself may write to it too."""
+    device = core.device
+    if core.kind is CoreKind.AIV and device.cube_only and device.shape.aics and core.chip._is_950:
+        return vector_cores_ub(core, core.sub_block)
+    return core.memory(Space.UB)
+
+
+def vector_cores_ub(core: Core, sub_block: int) -> Memory:
+    """The UB of one vector core of the block, as `core` sees it."""
+    return core.device.unit(_SharedMemories).view(core, Space.UB, sub_block)
 
 
 def require_room(call: Call, memory: Memory, used: int) -> None:

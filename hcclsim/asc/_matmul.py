@@ -7,13 +7,13 @@ from hcclsim._data.usage import instance, integer
 from hcclsim._device.call import Call
 from hcclsim._device.cross_core import CrossCoreFlags
 from hcclsim._device.kernel_types import CoreKind
-from hcclsim._device.local_memory import Allocator
+from hcclsim._device.local_memory import Allocator, vector_cores_ub
 from hcclsim._device.matmul import checks
 from hcclsim._device.matmul.batches import Batch
 from hcclsim._device.matmul.cube import Cube, Output
 from hcclsim._device.matmul.kfc import CubeClient
 from hcclsim._device.matmul.servers import CubeServers
-from hcclsim._device.memory import Space
+from hcclsim._device.memory import Pointer, Space
 from hcclsim._rules import matmul as rules
 from hcclsim._rules.job import UNSUPPORTED
 from hcclsim.asc._matmul_settings import MatmulSettings
@@ -144,6 +144,8 @@ class Matmul(MatmulSettings):
 
     def _output(self, call: Call, tensor: Tensor, en_atomic: int, packed: bool | None) -> Output:
         dst = self._pointer(call, tensor, self._types.c.dtype, Space.UB)
+        if dst.space is Space.UB and isinstance(self._unit, Cube):
+            dst = self._in_vector_core(call, dst)
         atomic = _ATOMICS[integer(en_atomic, f"{call.name}'s en_atomic", 0, len(_ATOMICS) - 1)]
         if atomic and dst.space is not Space.GM:
             checks.refuse(call, "an atomic write to UB", "atomics act only on GM")
@@ -153,6 +155,19 @@ class Matmul(MatmulSettings):
         if atomic and isinstance(self._unit, Cube):  # so that sums follow virtual time
             call.core.device.scheduler.give_way()
         return Output(dst, atomic, bool(packed))
+
+    def _in_vector_core(self, call: Call, dst: Pointer) -> Pointer:
+        """A cube core has no UB, so its tensor only gives an address in a vector core's."""
+        call.require_chip(lambda chip: chip._is_950, f"{call.name} from a cube core into UB")
+        if not call.core.device.shape.aivs:
+            call.report(
+                UNSUPPORTED,
+                f"{call.name} writes to UB, but the kernel has no vector core to own it",
+                hint="give the kernel a MIX_AIC kernel_type, and matmul_cube_only=True",
+            )
+        if dst.memory.owner is not call.core:
+            return dst  # the write is refused
+        return dst._replace(memory=vector_cores_ub(call.core, self._sub_block))
 
 
 def register_matmul(

@@ -47,6 +47,7 @@ class MatmulSettings:
         self._unit: Cube | CubeClient | None = None  # None where the object's calls do nothing
         self._pending: Call | None = None  # a setter of the pass that has not begun yet
         self._batch_counts = 0, 0
+        self._sub_block = 0
         if not core.device.shape.aics:
             call.require_core(CoreKind.AIC)
         elif not core.device.cube_only and core.kind is CoreKind.AIV:
@@ -54,7 +55,7 @@ class MatmulSettings:
         elif core.device.cube_only and core.kind is CoreKind.AIC:
             pipes = core.pipes
             load = {Space.GM: pipes[PipeID.PIPE_MTE2], Space.L1: pipes[PipeID.PIPE_MTE1]}
-            store = {Space.GM: pipes[PipeID.PIPE_FIX]}
+            store = dict.fromkeys((Space.GM, Space.UB), pipes[PipeID.PIPE_FIX])
             self._unit = Cube(types, Pipes(load, pipes[PipeID.PIPE_M], store))
 
     @property
@@ -74,12 +75,6 @@ class MatmulSettings:
             raise UsageError(f"{call.name} is given {pointer.dtype}, but needs {dtype}")
         if pointer.space not in (Space.GM, *spaces):
             raise UsageError(f"{call.name} cannot take a tensor in {pointer.space.name}")
-        if pointer.space is Space.UB and isinstance(self._unit, Cube):
-            call.report(
-                UNSUPPORTED,
-                f"hcclsim does not model {call.name} with a tensor in UB on a cube core",
-                hint="call Matmul from the vector cores of a mixed kernel",
-            )
         return pointer
 
     def init(self, tiling: TCubeTiling, pipe: TPipe | None = None) -> None:
@@ -181,6 +176,13 @@ class MatmulSettings:
 
     def _set_tensor(self, call: Call, name: str, tensor: Tensor, transpose: bool) -> None:
         pointer = self._pointer(call, tensor, self._types.of(name).dtype, Space.UB, Space.L1)
+        if pointer.space is Space.UB and isinstance(self._unit, Cube):
+            call.report(
+                UNSUPPORTED,
+                f"{call.name} is given a tensor in UB on a cube core, which cannot read UB",
+                hint="have a vector core copy it to GM or TSCM, or call Matmul from the vector "
+                "cores of a mixed kernel",
+            )
         operand = Operand(pointer, bool(transpose))
         if cube := self._cube:
             checks.check_operand(call, name, operand, self._types, cube.intents)
@@ -225,6 +227,11 @@ class MatmulSettings:
         """SetBatchNum: the counts for an IterateBatch that gives none."""
         self._begin("SetBatchNum")
         self._batch_counts = integer(batch_a, "batch_a", 1), integer(batch_b, "batch_b", 1)
+
+    def set_sub_block_idx(self, sub_block_idx: int) -> None:
+        """SetSubBlockIdx: whose UB receives C when a cube core calls Matmul itself."""
+        last = max(self._begin("SetSubBlockIdx").core.device.shape.aivs - 1, 0)
+        self._sub_block = integer(sub_block_idx, "SetSubBlockIdx's index", 0, last)
 
     def set_workspace(self, addr: GlobalTensor | GlobalAddress, size: int | None = None) -> None:
         """SetWorkspace: this core's own GM for the tiles of Iterate<false>, each a full one."""

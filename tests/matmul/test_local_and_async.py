@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hcclsim import asc
+from hcclsim import asc, reg
 from hcclsim.asc import TPosition
 from support import drain, error, errors, gm, lines_of, run, ub
 from support.matmul import (
@@ -225,3 +225,48 @@ def test_four_objects_in_a_chain(cube_only):
 
     assert kernel[1](powers, tiling_for(types, (16, 16, 16))).diagnostics == []
     np.testing.assert_array_equal(powers[4], np.linalg.matrix_power(x.astype(int), 5))
+
+
+@reg.simd_vf
+def double(values):
+    mask = reg.asc_create_mask_b32(reg.PAT_ALL)
+    for _ in range(8):
+        offset = reg.asc_update_addr_reg_b32(64)
+        x = reg.asc_loadalign(values, offset)
+        reg.asc_storealign(values, reg.asc_add(x, x, mask), offset, mask)
+
+
+def doubled_in_ub(waits):
+    """In each of two blocks, the cube core gives 16 rows of C to each of its vector cores."""
+    a, b, c = small((64, 48)), small((48, 32)), np.zeros((64, 32), np.float32)
+
+    @asc.jit(kernel_type=asc.KernelType.MIX_AIC_1_2, matmul_cube_only=True)
+    def kernel(a, b, c, tiling):
+        pipe, mm, rows = asc.TPipe(), asc.Matmul(*TO_UB), ub(asc.float32, 512, at=64)
+        asc.register_matmul(pipe, None, mm, tiling)
+        if asc.ascend_is_aic():
+            for half in range(2):
+                mm.set_sub_block_idx(half)
+                whole(mm, gm(a + (2 * asc.get_block_idx() + half) * 16 * 48), gm(b), rows)
+            asc.cross_core_set_flag(0, 2, asc.PipeID.PIPE_FIX)
+            return
+        if waits:
+            asc.cross_core_wait_flag(0, 2, asc.PipeID.PIPE_V)
+        double(rows)
+        drain()
+        if not waits:
+            asc.cross_core_wait_flag(0, 2, asc.PipeID.PIPE_MTE3)
+        asc.data_copy(gm(c + asc.get_block_idx() * 512), rows, 512)
+
+    kernel[2](a, b, c, tiling_for(TO_UB, (16, 32, 48)))
+    return c, 2 * product(a, b)
+
+
+def test_the_950s_cube_core_writes_to_either_vector_cores_ub():
+    np.testing.assert_array_equal(*run(lambda: doubled_in_ub(waits=True))[0])
+
+
+def test_a_vector_core_must_wait_for_the_cube_cores_write():
+    found = errors(lambda: doubled_in_ub(waits=False))
+    assert {each.rule for each in found} == {"core-race"}
+    assert all("mm.iterate_all(c)" in lines_of(each) for each in found)

@@ -402,7 +402,9 @@ for words, field, severity in [
     host = f"  TYPES = {NORMAL}", f"- {faulty}", "+ FIELDS = dict(db_l0c=1)", "  ---"
     case("matmul-bad-mode", words, *host, *diff, severity=severity)
 case("unsupported", "cannot take a scalar", "! mm.set_tensor_b(1.0)")
-case("unsupported", "UB on a cube core", "! mm.set_tensor_a(ub(asc.float16, 16))")
+case("unsupported", "cannot read UB", "! mm.set_tensor_a(ub(asc.float16, 16))")
+for chip, words in [("A3", "from a cube core into UB"), ("950", "no vector core to own it")]:
+    case("unsupported", words, f"  {SET}", "! mm.iterate_all(ub(asc.float16, 4096))", chip=chip)
 case(
     "matmul-stale-operand",
     "B has changed",

@@ -8,7 +8,7 @@ from hcclsim._device import costs
 from hcclsim._device.call import Call
 from hcclsim._device.core import Core, Unit
 from hcclsim._device.lanes.control import ControlRegister
-from hcclsim._device.memory import Space
+from hcclsim._device.local_memory import own_ub
 from hcclsim._device.register.loops import LoopNest
 from hcclsim._device.register.port import Port
 from hcclsim._device.register.pressure import Pressure
@@ -31,7 +31,7 @@ class VectorFunction:
         self._op = call.issue(PipeID.PIPE_V, in_order=True)
         self.control = core.unit(ControlRegister).value
         self.nest = LoopNest()
-        self.port = Port(self._op, core.memory(Space.UB))
+        self.port = Port(self._op, own_ub(core))
         self.streams = Streams(self.port)
         self.pressure: defaultdict[Bank, Pressure] = defaultdict(Pressure)
         self.last_squeeze: int | None = None  # its bytes, until they are stored

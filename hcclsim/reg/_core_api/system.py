@@ -8,7 +8,8 @@ from hcclsim._data.enums import TPosition
 from hcclsim._data.usage import integer
 from hcclsim._device.atomics import Atomics
 from hcclsim._device.call import Call
-from hcclsim._device.memory import Pointer, Space
+from hcclsim._device.local_memory import own_ub
+from hcclsim._device.memory import Pointer
 from hcclsim._device.register.function import SpecialRegisters
 from hcclsim.asc._tensors import LocalTensor
 from hcclsim.reg._core_api.overloads import Overloads
@@ -43,7 +44,7 @@ def _bytes_at(call: Call, offset: int) -> LocalTensor:
 @OVERLOADS.define("asc_get_phy_buf_addr")
 def _elements_at(call: Call, offset: int, dtype: DataType) -> LocalTensor:
     """The type stands for the cast that C puts around the call."""
-    memory = call.core.memory(Space.UB)
+    memory = own_ub(call.core)
     start = integer(offset, f"{call.name}'s offset", 0, memory.data.size)
     pointer = Pointer(memory, start, dtypes.data_type(dtype, f"{call.name}'s type"))
     return LocalTensor._in(pointer, TPosition.VECCALC)
