@@ -49,7 +49,6 @@ PAGES = {
 GAPS = {
     "float2hif8*": "the stochastic rounding `_rh`",
     "half2hif8": "the stochastic rounding `_rh`",
-    "storeunalign_postupdate": "the overload whose count is an addr_reg",
 }
 _VARIANTS = r"(_r[ndaouz]+)?(_sat)?(_v[234]|_b\d+|_bin[01]|_lower|_upper|_descend)?"
 _OTHER_SPELLINGS = {

@@ -99,6 +99,10 @@ class addr_reg(Register):  # noqa: N801 - the C name
             )
         return offset
 
+    def _advance(self, step: Step, nbytes: int) -> None:
+        offset, loop = self._read(step)
+        self._cell.write(step, ((offset + nbytes) % 2**32, loop))
+
 
 class vector_load_unalign(Register):  # noqa: N801 - the C name
     """Holds the 32-byte block in which the next unaligned load starts."""

@@ -5,7 +5,6 @@ from operator import index
 from typing import Any
 
 from hcclsim._data.dtypes import DataType
-from hcclsim._data.usage import UsageError
 from hcclsim._device.access import Region
 from hcclsim._device.register import across, values
 from hcclsim._device.register.function import SpecialRegisters
@@ -21,6 +20,7 @@ from hcclsim.reg._pointers import (
     Addressing,
     Locate,
     at_offset,
+    at_register,
     move,
     then_move,
     typed_pointer,
@@ -98,7 +98,7 @@ def _load_and_count(
 ) -> None:
     start, advance = offset._offset(step), index(count) * dst.dtype.sizeof()
     _load_next(step, dst, carrier, src, start, advance)
-    offset._cell.write(step, ((start + advance) % 2**32, offset._read(step)[1]))
+    offset._advance(step, advance)
 
 
 def _append(
@@ -137,8 +137,17 @@ def _store_squeezed(step: Step, dst: LocalTensor, carrier: Any, src: Vector) -> 
     _append(step, dst, carrier, src, start, values.sliced(src._read(step), 0, size), src.dtype)
 
 
-def _store_by_register(step: Step, *arguments: Any) -> None:
-    raise UsageError(f"hcclsim does not model {step.name} with an addr_reg; pass a count")
+def _store_and_count(
+    step: Step, dst: LocalTensor, carrier: Any, src: Vector, offset: addr_reg
+) -> None:
+    """A whole register. The addr_reg moves on, and the pointer stays."""
+    _append(step, dst, carrier, src, at_register(step, dst, 1, offset), src._read(step), src.dtype)
+    offset._advance(step, VECTOR_BYTES)
+
+
+def _after_loop(step: Step, tensor: LocalTensor, unit: int, offset: addr_reg) -> int:
+    """A stream ends with the addr_reg that its last store left, though that loop is over."""
+    return at_offset(step, tensor, 1, offset._read(step)[0])
 
 
 def _after_squeezed(step: Step, tensor: LocalTensor, unit: int) -> int:
@@ -187,12 +196,14 @@ _row(
 )
 _row(
     "storeunalign_postupdate",
-    "asc_storeunalign, moving on by `count` lanes, a mask's bits or what was last squeezed",
+    "asc_storeunalign, moving on by `count` lanes, a mask's bits or what was last squeezed; "
+    "with an addr_reg, all lanes, and the addr_reg moves",
     ((*_STORE, INTEGER), _store_and_move),
     ((LocalTensor, vector_store_unalign, vector_bool), _store_mask),
     (_STORE, _store_squeezed),
-    ((*_STORE, addr_reg), _store_by_register),
+    ((*_STORE, addr_reg), _store_and_count),
 )
 _FLUSH = "store what still waits."
-define("asc_storeunalign_post", _FLUSH, _flushes, [((), _after_squeezed), *FIXED[1:]])
+_ENDS: Addressing = ((), _after_squeezed), ((INTEGER,), at_offset), ((addr_reg,), _after_loop)
+define("asc_storeunalign_post", _FLUSH, _flushes, _ENDS)
 define("asc_storeunalign_post_postupdate", _FLUSH, _flushes, POST_UPDATE)

@@ -282,6 +282,32 @@ def test_unaligned_copy(function, dtype, starts, counts):
     assert_bits(dst, expected)
 
 
+@reg.simd_vf
+def registers_in_a_row(dst, src, skip, stride):
+    rest = reg.vector_store_unalign()
+    for index in range(3):
+        offset = reg.asc_update_addr_reg_b8(stride)
+        x = reg.asc_loadalign(src, index * 256 // src.dtype.sizeof())
+        reg.asc_storeunalign_postupdate(dst + skip, rest, x, offset)
+    reg.asc_storeunalign_post(dst + skip, rest, offset)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f2", "i4"])
+@pytest.mark.parametrize("skip", [0, 2, 37])
+def test_unaligned_stores_with_an_addr_reg(dtype, skip):
+    src, dst = random_lanes(dtype, 1, registers=3), random_lanes(dtype, 2, registers=5)
+    expected = dst.copy()
+    expected[skip : skip + src.size] = src
+    execute(lambda out, into: registers_in_a_row(out, into, skip, 256), dst, src)
+    assert_bits(dst, expected)
+
+
+def test_an_addr_reg_that_leaves_gaps_loses_the_waiting_bytes():
+    src, dst = random_lanes("i4", 1, registers=3), random_lanes("i4", 2, registers=5)
+    found = fault(lambda out, into: registers_in_a_row(out, into, 2, 288), dst, src)
+    assert_reported(found, "unaligned-sequence", "asc_storeunalign_postupdate(")
+
+
 def test_unaligned_loads_with_an_addr_reg():
     @reg.simd_vf
     def function(dst, src):

@@ -70,10 +70,9 @@ def test_every_overload_runs_and_fills_its_registers():
         asc.duplicate(memory, 0, 8192)
         for name, instruction in INSTRUCTIONS.items():
             for form in instruction.forms:
-                if not (name == "asc_storeunalign_postupdate" and reg.addr_reg in form.parameters):
-                    try_overload(memory, instruction, form.parameters)
-                    asc.duplicate(memory, 0, 1024)
-                    tried.add(name)
+                try_overload(memory, instruction, form.parameters)
+                asc.duplicate(memory, 0, 1024)
+                tried.add(name)
 
     def job():
         kernel[1](tried := set())
