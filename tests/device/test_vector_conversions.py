@@ -118,6 +118,51 @@ def test_compare_gives_one_bit_for_each_element(mode):
         assert int.from_bytes(bits, "little") == expected
 
 
+@pytest.mark.parametrize("chip", CHIPS)
+@pytest.mark.parametrize(
+    ("dtype", "mask", "flags"),
+    [
+        (np.float32, 28, 2**28 - 1),
+        (np.float32, [0x33333333, 0], 0x33333333),
+        (np.float16, [5, 1 << 63], 5 | 1 << 127),
+    ],
+)
+def test_only_the_950_compares_under_a_mask(chip, dtype, mask, flags):
+    lanes = 256 // np.dtype(dtype).itemsize
+    a, b = np.random.default_rng(0).integers(0, 3, (2, 2 * lanes)).astype(dtype)
+
+    def kernel(out, x, y):
+        u, v, bits = ub(x.dtype, a.size), ub(x.dtype, a.size, 512), ub(asc.uint8, 64, 1024)
+        asc.data_copy(u, x, a.size)
+        asc.data_copy(v, y, a.size)
+        asc.duplicate(bits.reinterpret_cast(asc.uint16), 0xFFFF, 32)
+        drain()
+        asc.compare(bits, u, v, CMPMODE.LE, mask, 2, asc.BinaryRepeatParams())
+        asc.compare_scalar(bits[32], u, 1, CMPMODE.LE, mask, 2, asc.UnaryRepeatParams())
+        drain()
+        asc.data_copy(out, bits, 64)
+
+    def job():
+        return launch(kernel, out := np.zeros((2, 32), np.uint8), a, b), out
+
+    found, out = on(chip, job)
+    warnings = [("bad-vector-params", "warning")] * 2 * (chip != "950")
+    assert [(each.rule, each.severity) for each in found] == warnings
+    for bits, truths in zip(out, (a <= b, a <= 1), strict=True):
+        expected = sum(int(each) << index for index, each in enumerate(truths))
+        expected &= flags | flags << lanes if chip == "950" else -1
+        assert bits.tobytes() == expected.to_bytes(a.size // 8, "little").ljust(32, b"\xff")
+
+
+@twins("uninitialised-data")
+def test_lanes_that_a_compare_masks_out_need_no_value(x, y, faulty):
+    u, bits = ub(asc.float32, 64), ub(asc.uint8, 8, at=256)
+    asc.duplicate(u, 1.0, 20)
+    asc.compare(bits, u, u, CMPMODE.EQ, 21 if faulty else 20, 1, asc.BinaryRepeatParams())
+    drain()
+    asc.data_copy_pad(y, bits.reinterpret_cast(y.dtype), asc.DataCopyExtParams(1, 8))  # reported
+
+
 def test_select_in_its_three_modes():
     a, bits = np.arange(1, 151, dtype=np.float32), np.random.default_rng(0).bytes(32)
     chosen = np.array([bits[index // 8] >> index % 8 & 1 for index in range(150)])
@@ -169,5 +214,4 @@ def test_calls_that_make_no_sense_say_why():
         asc.compare(ub(dtype, 8, at=256), u, u, CMPMODE.EQ, *lanes)
 
     assert "make it uint8" in refusal(lambda x, y: compare(asc.float32, 64))
-    assert "not model" in refusal(lambda x, y: compare(asc.uint8, 9, 1, asc.BinaryRepeatParams()))
     assert "even count" in refusal(lambda x, y: asc.cast(ub(asc.int4, 64), ub(asc.half, 8), 0, 3))

@@ -13,6 +13,7 @@ from hcclsim._device.memory_vector.execution import (
     REPEAT_BYTES,
     Extent,
     Operand,
+    Repeats,
     Types,
     issue,
     locate,
@@ -56,6 +57,8 @@ def compare(
     lanes = REPEAT_BYTES // dtype.sizeof()
     if not isinstance(extent, int):
         extent = extent._replace(strides=extent.strides[1:])  # the bits are always packed
+        if not call.core.chip._is_950:
+            extent = _without_mask(call, extent, src0, lanes)
     elif dropped := extent % lanes:
         call.report(
             rules.BAD_VECTOR_PARAMS,
@@ -66,12 +69,35 @@ def compare(
         if not (extent := extent - dropped):
             return
     operands = locate(call, extent, *tensors)
-    if operands[0].shape[1:] not in ((), (lanes,)):
-        raise UsageError(f"hcclsim does not model {call.name} with a mask that leaves lanes out")
-    if op := issue(call, operands[0]):
+    if op := issue(call, first := operands[0]):
         a, b = _load(op, operands, src1)
         with np.errstate(invalid="ignore"):
-            store_bits(op, dst, Lanes(_RELATIONS[mode](a.values, b.values), merged_tags(a, b)))
+            bits = Lanes(_RELATIONS[mode](a.values, b.values), merged_tags(a, b))
+        store_bits(op, dst, bits if isinstance(first, Dense) else _in_place(bits, first.active))
+
+
+def _without_mask(call: Call, extent: Repeats, src: Pointer, lanes: int) -> Repeats:
+    """The A2 and A3 reserve the argument, so a mask with no lanes is only a placeholder."""
+    if 0 < (asked := locate(call, extent, src)[0].shape[1]) < lanes:
+        call.report(
+            rules.BAD_VECTOR_PARAMS,
+            f"{call.name}'s mask has {asked} lanes, but the {call.core.chip.name} ignores it and "
+            f"compares all {lanes}",
+            hint="pass a full mask, and ignore the bits of the other lanes",
+            severity="warning",
+        )
+    return extent._replace(mask=lanes)
+
+
+def _in_place(bits: Lanes, active: Array) -> Lanes:
+    """Each repeat stores a bit for every lane, which is 0 if the lane is not active."""
+
+    def spread(compact: Array) -> Array:
+        whole = np.zeros((len(compact), active.size), compact.dtype)
+        whole[:, active] = compact
+        return whole
+
+    return Lanes(spread(bits.values), None if bits.tags is None else spread(bits.tags))
 
 
 def select(
