@@ -1,5 +1,6 @@
 """Copies between memories, in bytes and pitches. Each API converts its own units to these."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +53,7 @@ class Bursts(NamedTuple):
 
 
 class Padding(NamedTuple):
-    """What surrounds each burst in UB, up to the next multiple of 32 bytes."""
+    """What surrounds each burst in UB or L1, up to the next multiple of 32 bytes."""
 
     left: int = 0  # bytes
     right: int = 0
@@ -155,7 +156,7 @@ def copy(
 
 
 def copy_padded(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding: Padding) -> None:
-    """GM to UB, from any byte. UB is written in whole blocks."""
+    """GM to UB or L1, from any byte. The local memory is written in whole blocks."""
     op = _issue(call, dst, src, bursts.length * bursts.rows)
     if not bursts.length or not bursts.rows:
         return
@@ -186,7 +187,7 @@ def _filler(call: Call, padding: Padding) -> PoisonOrigin:
         return PoisonOrigin(what, "set is_pad and padding_value, or skip the padding", call.source)
     return PoisonOrigin(
         f"the padding with which {call.name} fills each burst up to 32 bytes",
-        "in UB each burst starts at a multiple of 32 bytes: step from row to row by the rounded "
+        "each burst starts at a multiple of 32 bytes: step from row to row by the rounded "
         "length, or ask for a padding value with is_pad and right_padding",
         call.source,
     )
@@ -196,14 +197,53 @@ def copy_to_nz(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, nz: NzLay
     """Cut each row into 32-byte pieces, the last filled with zeros, and store them by column."""
     length, rows, _, src_pitch = bursts
     op = _issue(call, dst, src, length * rows)
-    value = op.read(src, length, rows, src_pitch)
-    widths = (0, 0), (0, -length % DATA_BLOCK)
-    data = np.pad(value.data, widths)
-    poison = None if value.poison is None else np.pad(value.poison, widths)
+    data, poison = op.read(src, length, rows, src_pitch)
+
+    def piece(start: int, end: int) -> Region:
+        return Region(data[:, start:end], None if poison is None else poison[:, start:end])
+
+    _store_pieces(op, dst, length, nz, piece)
+
+
+def copy_staged_to_nz(
+    call: Call, dst: Pointer, src: Pointer, staged: Bursts, matrix: Bursts, nz: NzLayout
+) -> None:
+    """UB to L1 by way of GM: the `staged` bursts go there, and `matrix` is cut from them."""
+    op = _issue(call, dst, src, staged.length * staged.rows)
+    if not staged.length or not staged.rows:
+        return
+    data, poison = op.read(src, staged.length, staged.rows, staged.src_pitch)
+    unstaged = PoisonOrigin(
+        f"bytes that {call.name} took from its workspace in GM, where no burst had put them",
+        "make the Nd2NzParams describe the bursts: in GM they are block_len + dst_stride bytes "
+        "apart",
+        call.source,
+    )
+
+    def piece(start: int, end: int) -> Region:
+        offsets = np.arange(matrix.rows)[:, None] * matrix.src_pitch + np.arange(start, end)
+        burst, within = np.divmod(offsets, staged.dst_pitch)
+        is_gap = (burst >= staged.rows) | (within >= staged.length)
+        at = np.where(is_gap, 0, burst), np.where(is_gap, 0, within)
+        values, tags = data[at], None if poison is None else poison[at]
+        values[is_gap] = POISON_BYTE
+        if tags is not None and is_gap.any():
+            tags[is_gap] = call.core.device.poison_tag(unstaged)
+        return Region(values, tags)
+
+    _store_pieces(op, dst, matrix.length, nz, piece)
+
+
+def _store_pieces(
+    op: Operation, dst: Pointer, length: int, nz: NzLayout, piece: Callable[[int, int], Region]
+) -> None:
+    """`piece` gives a range of bytes from every row."""
     for index, start in enumerate(range(0, length, DATA_BLOCK)):
-        columns = np.s_[:, start : start + DATA_BLOCK]
-        piece = Region(data[columns], None if poison is None else poison[columns])
-        op.write(dst.shift(index * nz.piece_pitch), piece, nz.row_pitch)
+        data, poison = piece(start, min(start + DATA_BLOCK, length))
+        if missing := DATA_BLOCK - data.shape[1]:
+            widths = (0, 0), (0, missing)
+            data, poison = np.pad(data, widths), None if poison is None else np.pad(poison, widths)
+        op.write(dst.shift(index * nz.piece_pitch), Region(data, poison), nz.row_pitch)
 
 
 def _issue(

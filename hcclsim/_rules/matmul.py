@@ -71,7 +71,8 @@ MATMUL_TYPE_MISMATCH = Rule(
 MATMUL_NOT_READY = Rule(
     "matmul-not-ready",
     "error",
-    "A Matmul runs with no tiling, or with an operand that was never set.",
+    "A Matmul runs with no tiling or with an operand that was never set, or a call that needs "
+    "register_matmul comes before it.",
     "It reads through uninitialised pointers.",
     Example(
         "matmul",

@@ -1,5 +1,6 @@
 """DataCopy, DataCopyPad and the modes that change them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hcclsim._data import dtypes
@@ -12,9 +13,11 @@ from hcclsim._device.atomics import Atomics
 from hcclsim._device.call import Call
 from hcclsim._device.copies import MAX_BURSTS, Bursts, NzLayout, Padding, PadRegister, field
 from hcclsim._device.kernel_types import CoreKind
+from hcclsim._device.matmul.servers import CubeServers
 from hcclsim._device.memory import Pointer, Space
 from hcclsim._rules import movement as rules
 from hcclsim._rules.job import UNSUPPORTED
+from hcclsim._rules.matmul import MATMUL_NOT_READY
 from hcclsim.asc._tensors import LocalTensor, Tensor, pointer_of
 
 _UINT16, _UINT32 = 2**16 - 1, 2**32 - 1
@@ -130,7 +133,14 @@ def _copy_to_nz(call: Call, dst: Pointer, src: Pointer, params: Nd2NzParams) -> 
     if dst.space is Space.GM or dst.space is src.space:
         path = f"{src.space.name} to {dst.space.name}"
         call.report(UNSUPPORTED, f"DataCopy cannot convert ND to NZ from {path}")
-    limits = {"nd_num": MAX_BURSTS, "src_d_value": _UINT32 if call.core.chip._is_950 else _UINT16}
+    for target, source, bursts, layout in _matrices(call, dst, src, params, MAX_BURSTS):
+        copies.copy_to_nz(call, target, source, bursts, layout)
+
+
+def _matrices(
+    call: Call, dst: Pointer, src: Pointer, params: Nd2NzParams, most: int
+) -> Iterator[tuple[Pointer, Pointer, Bursts, NzLayout]]:
+    limits = {"nd_num": most, "src_d_value": _UINT32 if call.core.chip._is_950 else _UINT16}
     count, rows, columns, src_matrix, src_row, piece, row, dst_matrix = (
         field(call, name, value, limits.get(name, _UINT16)) for name, value in vars(params).items()
     )
@@ -138,50 +148,77 @@ def _copy_to_nz(call: Call, dst: Pointer, src: Pointer, params: Nd2NzParams) -> 
     bursts = Bursts(columns * bits // 8, rows, src_pitch=src_row * bits // 8)
     layout = NzLayout(piece * DATA_BLOCK, row * DATA_BLOCK)
     for index in range(count):
-        target, source = dst.advance(index * dst_matrix), src.advance(index * src_matrix)
-        copies.copy_to_nz(call, target, source, bursts, layout)
+        yield dst.advance(index * dst_matrix), src.advance(index * src_matrix), bursts, layout
 
 
 def data_copy_pad(
     dst: Tensor,
     src: Tensor,
     data_copy_params: DataCopyExtParams | DataCopyParams,
-    pad_params: DataCopyPadExtParams | DataCopyPadParams | None = None,
+    pad_params: DataCopyPadExtParams | DataCopyPadParams | Nd2NzParams | None = None,
     mode: PaddingMode = PaddingMode.Normal,
 ) -> None:
-    """DataCopyPad<T, mode>: bursts of any length between GM and UB.
+    """DataCopyPad<T, mode>: bursts of any length between GM and UB, or to L1.
 
-    In UB each burst takes whole 32-byte blocks, unless the mode is Compact (950 only).
+    In local memory each burst takes whole 32-byte blocks, unless the mode is Compact (950 only).
+    From UB to TSCM, `pad_params` is a Nd2NzParams.
     """
     call = Call.begin("DataCopyPad")
     target, source = _operands(call, dst, src)
-    if isinstance(pad_params, Nd2NzParams) or Space.L1 in (target.space, source.space):
-        raise UsageError("hcclsim does not model DataCopyPad to or from L1; use data_copy")
-    if {target.space, source.space} != {Space.GM, Space.UB}:
-        path = f"{source.space.name} to {target.space.name}"
-        call.report(UNSUPPORTED, f"DataCopyPad has no path from {path}", "it joins GM and UB")
     compact = member(mode, PaddingMode, "DataCopyPad's mode") is PaddingMode.Compact
+    path = f"{source.space.name} to {target.space.name}"
+    if target.space is Space.L1 and source.space in (Space.GM, Space.UB):
+        if isinstance(data_copy_params, DataCopyParams) or isinstance(
+            pad_params, DataCopyPadParams
+        ):
+            raise UsageError("DataCopyPad to L1 takes only the Ext forms of its params")
+        if source.space is Space.UB:
+            is_tscm = isinstance(dst, LocalTensor) and dst.get_position() is TPosition.TSCM
+            if compact or not is_tscm or not isinstance(pad_params, Nd2NzParams):
+                raise UsageError(
+                    "DataCopyPad from UB to L1 needs a dst in TSCM, a Nd2NzParams in place of "
+                    "pad_params, and no mode"
+                )
+            _pad_to_tscm(call, target, source, data_copy_params, pad_params)
+            return
+        call.require_chip(lambda chip: chip._is_950, f"DataCopyPad from {path}")
+    elif {target.space, source.space} != {Space.GM, Space.UB}:
+        hint = "it joins GM and UB, and copies from either to L1"
+        call.report(UNSUPPORTED, f"DataCopyPad has no path from {path}", hint)
     if compact:
         call.require_chip(lambda chip: chip._is_950, "PaddingMode::Compact")
     if target.space is Space.GM:
         if pad_params is not None:
             raise UsageError("DataCopyPad from UB to GM adds no padding; leave out pad_params")
         padding = Padding(compact=compact)
-        bursts = _bursts(call, target, data_copy_params, padding)
+        bursts = _bursts(call, source, data_copy_params, padding, inward=False)
         copies.copy(call, target, source, bursts, any_gm_address=True)
     else:
         padding = _padding(call, target, pad_params, compact)
-        bursts = _bursts(call, target, data_copy_params, padding)
+        bursts = _bursts(call, target, data_copy_params, padding, inward=True)
         copies.copy_padded(call, target, source, bursts, padding)
 
 
-def _bursts(call: Call, dst: Pointer, params: object, padding: Padding) -> Bursts:
+def _pad_to_tscm(call: Call, dst: Pointer, src: Pointer, params: object, nz: Nd2NzParams) -> None:
+    if call.core.name not in call.core.device.unit(CubeServers).clients:
+        call.report(
+            MATMUL_NOT_READY,
+            "DataCopyPad from UB to TSCM goes through Matmul's workspace and messages, but "
+            f"{call.core.name} has not registered a Matmul with a cube core",
+            hint="call register_matmul first, on the vector cores of a mixed kernel",
+        )
+    staged = _bursts(call, src, params, Padding(), inward=False)
+    for target, source, matrix, layout in _matrices(call, dst, src, nz, most=1):
+        copies.copy_staged_to_nz(call, target, source, staged, matrix, layout)
+
+
+def _bursts(call: Call, local: Pointer, params: object, padding: Padding, inward: bool) -> Bursts:
     if not isinstance(params, DataCopyExtParams | DataCopyParams):
         raise UsageError(f"DataCopyPad needs a DataCopyExtParams, not {describe(params)}")
-    wide, inward = isinstance(params, DataCopyExtParams), dst.space is Space.UB
+    wide = isinstance(params, DataCopyExtParams)
     rows = field(call, "block_count", params.block_count, MAX_BURSTS)
     longest = copies.MAX_BURST_BYTES if wide else _UINT16
-    length = copies.whole_elements(call, "block_len", params.block_len, longest, dst)
+    length = copies.whole_elements(call, "block_len", params.block_len, longest, local)
     gm_name, ub_name = ("src_stride", "dst_stride") if inward else ("dst_stride", "src_stride")
     gm_high = ub_high = _UINT32 if wide else _UINT16
     gm_low, gm_gap = 0, integer(getattr(params, gm_name), f"DataCopyPad's {gm_name}")
@@ -220,8 +257,9 @@ def _padding(call: Call, dst: Pointer, params: object, compact: bool) -> Padding
     asked = bool(params.left_padding or params.right_padding)
     if params.is_pad:  # without a padding, only the 950 fills the last block with the value
         chosen = value if asked or call.core.chip._is_950 else None
-    else:
-        chosen = call.core.unit(PadRegister).element(dtype) if asked else None
+    else:  # SetPadValue is documented only for UB
+        uses_register = asked and dst.space is Space.UB
+        chosen = call.core.unit(PadRegister).element(dtype) if uses_register else None
     if compact:
         return Padding(0, 0, chosen, compact)
     left = copies.padding_bytes(call, "left_padding", params.left_padding, dst)

@@ -199,6 +199,7 @@ def register_matmul(
         device.unit(CrossCoreFlags).reserve(call, range(2 * len(objects)))
         if call.core.kind is CoreKind.AIC:
             device.unit(CubeServers).serve(call)
+        device.unit(CubeServers).clients.add(call.core.name)
     for each, its_tiling in zip_longest(objects, (tiling, *more[1::2])):
         if isinstance(each._unit, CubeClient):
             each._unit.is_registered = True

@@ -17,6 +17,7 @@ from hcclsim._engine.scheduler import Condition
 class CubeServers(Unit[Device]):
     def __init__(self, owner: Device) -> None:
         super().__init__(owner)
+        self.clients: set[str] = set()  # the vector cores that have registered a Matmul
         self._serving: dict[int, Core] = {}  # by block
         self._started = Condition(owner.scheduler)
         self._pipes: dict[int, Pipe] = {}
