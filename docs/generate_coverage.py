@@ -46,11 +46,7 @@ PAGES = {
     "Barrier": "mem_bar",
     "System register": "clear_ar_spr",
 }
-GAPS = {
-    "float2hif8*": "the stochastic rounding `_rh`",
-    "half2hif8": "the stochastic rounding `_rh`",
-}
-_VARIANTS = r"(_r[ndaouz]+)?(_sat)?(_v[234]|_b\d+|_bin[01]|_lower|_upper|_descend)?"
+_VARIANTS = r"(_r[ndaouzh]+)?(_sat)?(_v[234]|_b\d+|_bin[01]|_lower|_upper|_descend)?"
 _OTHER_SPELLINGS = {
     "truncate": "rint|round|floor|ceil|trunc",
     "squeeze": "squeeze",
@@ -64,7 +60,7 @@ _INTRODUCTION = """\
 
 <!-- Written by docs/generate_coverage.py. -->
 
-**{whole} of the vendor's {total} register families are modelled in full, and {partly} in part.**
+**{whole} of the vendor's {total} register families are modelled.**
 A family is one `asc_*.md` page directly in a group folder of `docs/zh/api/SIMD-API/C-API/reg/` in
 the vendor's `asc-devkit` repository, at the time of CANN 9.1. [Registers](registers.md) describes
 the calls. The last column counts the C names that hcclsim has for a family.
@@ -77,16 +73,13 @@ def calls_of(page: str) -> list[str]:
 
 
 def status(page: str) -> str:
-    if not calls_of(page):
-        return "no"
-    return f"without {GAPS[page]}" if page in GAPS else "yes"
+    return "yes" if calls_of(page) else "no"
 
 
 def coverage_page() -> str:
     pages = [page for names in PAGES.values() for page in names.split()]
     whole = sum(status(page) == "yes" for page in pages)
-    partly = sum(status(page).startswith("without") for page in pages)
-    parts = [_INTRODUCTION.format(whole=whole, partly=partly, total=len(pages))]
+    parts = [_INTRODUCTION.format(whole=whole, total=len(pages))]
     for group, names in PAGES.items():
         rows = "".join(
             f"| `asc_{page.rstrip('*')}`{' (deprecated)' * page.endswith('*')} | {status(page)} "
@@ -100,7 +93,7 @@ def coverage_page() -> str:
     lacking = "".join(f"- `asc_{pattern}`\n" for pattern in REGISTER_CALLS)
     parts.append(
         "## Names that are not modelled\n\nAsking `hcclsim.reg` for one says so. These are regular "
-        f"expressions; all but the first belong to CANN 9.2.\n\n{lacking}"
+        f"expressions, and all belong to CANN 9.2.\n\n{lacking}"
     )
     return "\n".join(parts)
 

@@ -3,7 +3,6 @@
 import re
 
 REGISTER_CALLS = (
-    "(float|half)2hif8_rh(_sat)?(_v[234])?",
     "mul_scalar_float2half_rn",
     "duplicate_(merge|highest|highest_merge|scalar_merge)",
     "loadalign_(datablock_strided|mask|mask_upsample|mask_downsample)",

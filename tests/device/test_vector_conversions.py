@@ -163,6 +163,18 @@ def test_lanes_that_a_compare_masks_out_need_no_value(x, y, faulty):
     asc.data_copy_pad(y, bits.reinterpret_cast(y.dtype), asc.DataCopyExtParams(1, 8))  # reported
 
 
+def test_hybrid_rounding_of_halves_follows_their_last_bit():
+    """From 16 to 20, an even half goes up from 17 and an odd one from 19."""
+    halves = np.array([16.5, 17, 17 + 2**-6, 19 + 2**-6, -17, 1.0625], np.float16)
+
+    def body(narrow, values):
+        asc.cast(narrow, values, RoundMode.CAST_HYBRID, 6)
+        asc.cast(values, narrow, RoundMode.CAST_NONE, 6)
+
+    _, rounded = in_ub(body, np.zeros(6, np.uint8), halves, types=[asc.hifloat8, asc.half])
+    assert rounded.tolist() == [16, 20, 16, 20, -20, 1.125]
+
+
 def test_select_in_its_three_modes():
     a, bits = np.arange(1, 151, dtype=np.float32), np.random.default_rng(0).bytes(32)
     chosen = np.array([bits[index // 8] >> index % 8 & 1 for index in range(150)])

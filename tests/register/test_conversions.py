@@ -125,6 +125,18 @@ def to_listed_float(x, target, mode, saturates):
     )
 
 
+def hybrid(value, source):
+    """One value, rounded as the API page does it: with bit fields of a normalised significand."""
+    if not math.isfinite(value) or abs(value) < 2**-23:
+        return value if not math.isfinite(value) else 0.0
+    width, exponent = 10 if source == "half" else 23, math.frexp(value)[1] - 1
+    bits = f"{int(Fraction(abs(value)) / Fraction(2) ** (exponent - width)):b}"
+    kept = {0: 4, 1: 3, 2: 2, 3: 2}.get(abs(exponent) // 4, 1 if exponent > -23 else 0)
+    threshold = bits[-1] + "1" if source == "half" else bits[-14:]
+    up = bits[kept] == "1" if kept == 4 else bits[kept:][: len(threshold)] >= threshold
+    return math.copysign((int(bits[:kept] or "0", 2) + up) * 2.0 ** (exponent + 1 - kept), value)
+
+
 def integer_to_float(x, mode):
     steps = np.array([2 ** max(abs(int(n)).bit_length() - 24, 0) for n in x], object)
     exact = np.array([Fraction(int(n)) for n in x])
@@ -152,6 +164,8 @@ def to_integer(x, target, mode, saturates):
 def expected_values(x, source, target, mode, saturates):
     if "int" in target:
         return to_integer(x, target, mode, saturates or (source, target) == ("int16", "uint32"))
+    if mode == "rh":  # what is left is to limit the range
+        x, mode = np.array([hybrid(each, source) for each in x.tolist()]), "rz"
     if target != "float":
         return to_listed_float(x, target, mode, saturates)
     return integer_to_float(x, mode) if source in ("int32", "int64") else x
@@ -220,6 +234,23 @@ def test_worked_ties():
     for mode, expected in {"rn": 0.5, "rna": up, "rd": 0.5, "ru": up, "rz": 0.5, "ro": up}.items():
         assert call(f"asc_float2half_{mode}", ["f2"], tie, ALL)[0] == expected
     assert call("asc_int322float_rn", ["f4"], lanes("i4", [2**25 + 3]), ALL)[0] == 2**25 + 4
+
+
+def test_worked_hybrid_rounding():
+    """Between 16 and 20, a float goes up if its place there reaches its low 14 bits / 2**14."""
+    step = 2.0**-19
+    cases = {
+        17 + 4096 * step: 20,
+        17 + 8192 * step: 16,
+        19 + 16383 * step: 16,
+        16: 20,  # 0 reaches 0
+        1.0625: 1.125,
+        1.06: 1,
+        0: 0,
+    }
+    codes = np.resize(np.array(list(cases), "f4"), 64).view("u4")
+    actual = decode(through_registers("asc_float2hif8_rh", "float", "hif8", codes), "hif8")
+    assert actual[: len(cases)].tolist() == list(cases.values())
 
 
 QUARTERS = [

@@ -23,7 +23,9 @@ def test_coverage_page_is_current():
     assert sum(COVERAGE["status"](page) == "yes" for page in pages) >= 160
 
 
-@pytest.mark.parametrize("name", ["asc_float2hif8_rh_sat_v3", "asc_duplicate_merge", "asc_brcb"])
+@pytest.mark.parametrize(
+    "name", ["asc_mul_scalar_float2half_rn", "asc_duplicate_merge", "asc_brcb"]
+)
 def test_a_lacking_call_says_so(name):
     with pytest.raises(AttributeError, match=f"does not model the Ascend C call {name}$"):
         getattr(reg, name)

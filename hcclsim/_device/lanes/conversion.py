@@ -25,6 +25,7 @@ class Rounding(Enum):
     UP = "ru"  # CAST_CEIL
     TOWARD_ZERO = "rz"  # CAST_TRUNC
     ODD = "ro"  # CAST_ODD: truncate, then set the last bit if anything was lost
+    HYBRID = "rh"  # CAST_HYBRID, from half or float to hifloat8
 
 
 def _nearest_away(x: Array) -> Array:
@@ -89,7 +90,7 @@ def convert(
     """
     with np.errstate(all="ignore"):
         if target.is_float:
-            rounded = _round_to_format(to_float64(values, source), target, rounding)
+            rounded = _round_to_format(to_float64(values, source), source, target, rounding)
             return _encode(_limit(rounded, target, saturate, keep_nan), target)
         if source.is_float:
             whole = _TO_INTEGRAL[rounding](to_float64(values, source))
@@ -152,14 +153,39 @@ def _signed_nibbles(codes: Array) -> Array:
     return (codes << 4).astype(np.int8) >> 4
 
 
-def _round_to_format(x: Array, target: DataType, rounding: Rounding) -> Array:
+def _round_to_format(x: Array, source: DataType, target: DataType, rounding: Rounding) -> Array:
     """Round as if the exponent had no upper limit."""
     form = FORMATS[target]
     exponent = np.maximum(np.frexp(x)[1] - 1, form.min_exponent)
     is_tapered = target is dtypes.hifloat8
     last_place = exponent - (hifloat8.fraction_bits(exponent) if is_tapered else form.fraction_bits)
-    rounded: Array = np.ldexp(_TO_INTEGRAL[rounding](np.ldexp(x, -last_place)), last_place)
+    scaled = np.ldexp(x, -last_place)
+    whole = (
+        _hybrid(x, scaled, source)
+        if rounding is Rounding.HYBRID
+        else _TO_INTEGRAL[rounding](scaled)
+    )
+    rounded: Array = np.ldexp(whole, last_place)
     return rounded
+
+
+def _hybrid(x: Array, scaled: Array, source: DataType) -> Array:
+    """Round `scaled`, which is `x` in units of the result's last place, to a whole number.
+
+    Near 1, ties go away from zero. Elsewhere the low bits of `x` stand in for a random threshold.
+    """
+    fraction, exponent = np.frexp(np.abs(x))
+    exponent -= 1
+    significand = np.ldexp(fraction, FORMATS[source].fraction_bits + 1)
+    if source is dtypes.float16:
+        threshold = (significand % 2 * 2 + 1) / 4
+    else:
+        threshold = significand % 2**14 / 2**14
+    lost, kept = np.modf(np.abs(scaled))
+    goes_up = lost >= np.where(np.abs(exponent) < 4, 0.5, threshold)
+    is_tiny = exponent < FORMATS[dtypes.hifloat8].min_exponent - 1
+    whole: Array = np.copysign(kept + (goes_up & ~is_tiny), x)
+    return whole
 
 
 def _limit(x: Array, target: DataType, saturate: bool, keep_nan: bool) -> Array:

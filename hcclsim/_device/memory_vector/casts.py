@@ -27,6 +27,7 @@ ROUNDINGS = {
     RoundMode.CAST_ROUND: Rounding.NEAREST_AWAY,
     RoundMode.CAST_TRUNC: Rounding.TOWARD_ZERO,
     RoundMode.CAST_ODD: Rounding.ODD,
+    RoundMode.CAST_HYBRID: Rounding.HYBRID,
 }
 _FIVE = "RINT FLOOR CEIL ROUND TRUNC"
 
@@ -69,7 +70,7 @@ _CASTS_950 = CASTS | _table(
     ("fp8_e4m3fn fp8_e5m2", "f", "NONE"),
     ("h", "bf", _FIVE),
     ("bf", "h fp4_e2m1 fp4_e1m2", _FIVE),
-    ("h f", "hifloat8", "ROUND"),
+    ("h f", "hifloat8", "ROUND HYBRID"),
     ("f", "fp8_e4m3fn fp8_e5m2", "RINT"),
     ("int64", "float64", _FIVE),
     ("float64", "bf f", _FIVE),
