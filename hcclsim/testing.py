@@ -10,13 +10,10 @@ import numpy as np
 
 from hcclsim._data.dtypes import Array
 from hcclsim._data.usage import UsageError, describe, integer
+from hcclsim._diagnostics.errors import MismatchError
 from hcclsim.asc._kernel import _from_dlpack
 
 __all__ = ["assert_close"]
-
-
-class MismatchError(AssertionError, UsageError):
-    """The arrays differ. It is a UsageError too, so that a job does not take it for our bug."""
 
 
 class _Tolerance(NamedTuple):

@@ -1,7 +1,9 @@
 """Flat memories and pointers into them. Only `access.py` touches their bytes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
+from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -122,6 +124,12 @@ class Pointer(NamedTuple):
     def room(self) -> int:
         """Bytes from here to the end of the buffer or allocation."""
         return (self.buffer.end if self.buffer else self.memory.data.size) - self.offset
+
+
+def merged_tags(sources: Iterable[Bytes | None]) -> Bytes | None:
+    """The poison of values that depend on all `sources`, which broadcast. None is clean."""
+    present = [each for each in sources if each is not None]
+    return reduce(np.maximum, present) if present else None
 
 
 def span(memory: Memory, start: int, end: int) -> str:

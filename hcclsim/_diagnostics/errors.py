@@ -33,13 +33,22 @@ class SimulationError(Exception):
         return self._render(colour=True).splitlines()
 
 
+class MismatchError(AssertionError):
+    """A result differs from its reference."""
+
+    __module__ = "hcclsim.testing"
+
+
+_VERDICTS = UsageError, SimulationError, MismatchError  # what our checks raise on purpose
+
+
 class Abort(BaseException):
     """Unwinds a launch that cannot go on. `except Exception` in a kernel does not stop it."""
 
 
 def is_our_bug(error: BaseException) -> bool:
     """Whether hcclsim's own code failed, rather than the user's or a check of ours."""
-    if not isinstance(error, Exception) or isinstance(error, UsageError | SimulationError):
+    if not isinstance(error, Exception) or isinstance(error, _VERDICTS):
         return False
     if isinstance(error, MemoryError | RecursionError):
         return False

@@ -16,7 +16,17 @@ from hcclsim._engine.history import Mode
 from hcclsim.asc._tensors import LocalTensor
 from hcclsim.reg._instruction import Form, Forms, define, report_one_destination
 from hcclsim.reg._pointers import FIXED, POST_UPDATE, Addressing, Locate, typed_pointer
-from hcclsim.reg._registers import B8, B16, B32, B64, Register, types, vector_bool, vector_of
+from hcclsim.reg._registers import (
+    B8,
+    B16,
+    B32,
+    B64,
+    UP_TO_B32,
+    Register,
+    types,
+    vector_bool,
+    vector_of,
+)
 
 _ELEMENT, _EIGHT_ELEMENTS = -1, -8  # sizes that depend on the type
 
@@ -175,12 +185,11 @@ def _fill_blocks(elements: Array) -> Array:
     return elements.repeat(DATA_BLOCK // elements.itemsize, -1)
 
 
-_ANY = B8 + B16 + B32
-_row("loadalign", "load 256 bytes", _loads, Load(_ANY + B64, 256, None, mask_size=32))
-_row("loadalign_deintlv", "load the even and the odd elements", _deinterleaving_loads, _ANY)
+_row("loadalign", "load 256 bytes", _loads, Load(UP_TO_B32 + B64, 256, None, mask_size=32))
+_row("loadalign_deintlv", "load the even and the odd elements", _deinterleaving_loads, UP_TO_B32)
 for _names, _summary, _load_row in (
-    ("brc_elem brc", "one element into every lane", Load(_ANY, _ELEMENT, _fill)),
-    ("brc_datablock brc_v2", "one block into every block", Load(_ANY, DATA_BLOCK, _fill)),
+    ("brc_elem brc", "one element into every lane", Load(UP_TO_B32, _ELEMENT, _fill)),
+    ("brc_datablock brc_v2", "one block into every block", Load(UP_TO_B32, DATA_BLOCK, _fill)),
     (
         "brc_elem2datablock brc_v3",
         "element k into every lane of block k",
@@ -191,15 +200,15 @@ for _names, _summary, _load_row in (
     (
         "unpack",
         "the even lanes, and zero the rest",
-        Load(_ANY, 128, lambda x: values.disperse(x, 2)),
+        Load(UP_TO_B32, 128, lambda x: values.disperse(x, 2)),
     ),
     ("unpack4 unpack_v2", "every fourth lane", Load(B8, 64, lambda x: values.disperse(x, 4))),
 ):
     _c_names = " ".join(f"loadalign_{name}" for name in _names.split())
     _row(_c_names, f"load {_summary}", _loads, _load_row)
 
-_row("storealign", "store the active lanes", _stores, Store(_ANY + B64, None, mask_spacing=1))
-_row("storealign_1st", "store lane 0", _stores, Store(_ANY, lambda x: x[..., :1], False))
+_row("storealign", "store the active lanes", _stores, Store(UP_TO_B32 + B64, None, mask_spacing=1))
+_row("storealign_1st", "store lane 0", _stores, Store(UP_TO_B32, lambda x: x[..., :1], False))
 _row(
     "storealign_pack",
     "store the low half of each active lane",

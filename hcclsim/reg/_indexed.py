@@ -21,12 +21,12 @@ from hcclsim.reg._aligned import returning_load, store_active
 from hcclsim.reg._instruction import INTEGER, Form, Forms, define, for_types
 from hcclsim.reg._pointers import move, typed_pointer
 from hcclsim.reg._registers import (
-    B8,
     B16,
     B32,
     B64,
     NUMBERS,
     UNSIGNED_OF,
+    UP_TO_B32,
     Register,
     types,
     vector_bool,
@@ -189,11 +189,20 @@ def _collisions(step: Step, indices: Array, value: Region, size: int) -> Array |
     return tags
 
 
-_ANY = B8 + B16 + B32
 define("asc_gather", "From UB, element index[i] in lane i; bytes are zero-extended.", _gathers)
-define("asc_gather_datablock", "block k from byte index[k].", for_types, _ANY + B64, _gather_blocks)
+define(
+    "asc_gather_datablock",
+    "block k from byte index[k].",
+    for_types,
+    UP_TO_B32 + B64,
+    _gather_blocks,
+)
 define("asc_scatter", "store lane i at element index[i].", for_types, NUMBERS, _scatter)
 _STRIDED = "With two strides, it takes eight separate blocks."
 for _suffix, _moves in (("", False), ("_postupdate", True)):
-    define(f"asc_loadalign{_suffix}", _STRIDED, for_types, _ANY + B64[:1], _strided_load, _moves)
-    define(f"asc_storealign{_suffix}", _STRIDED, for_types, _ANY + B64[:1], _strided_store, _moves)
+    define(
+        f"asc_loadalign{_suffix}", _STRIDED, for_types, UP_TO_B32 + B64[:1], _strided_load, _moves
+    )
+    define(
+        f"asc_storealign{_suffix}", _STRIDED, for_types, UP_TO_B32 + B64[:1], _strided_store, _moves
+    )

@@ -15,15 +15,13 @@ from hcclsim._device.register.step import Step
 from hcclsim._device.register.values import VECTOR_BYTES
 from hcclsim.reg._instruction import NUMBER, Forms, computed, define, for_types
 from hcclsim.reg._registers import (
-    B8,
-    B16,
-    B32,
     FLOATS,
     FP8,
     INTEGERS,
     NUMBERS,
     SIGNED_OF,
     UNSIGNED_OF,
+    UP_TO_B32,
     scalar,
     types,
     vector_bool,
@@ -152,9 +150,15 @@ _row("reduce_max_datablock", "block k's maximum, in lane k", _REDUCIBLE, _reduce
 _row("reduce_min_datablock", "block k's minimum, in lane k", _REDUCIBLE, _reduce, MIN, DATA_BLOCK)
 _row("pair_reduce_sum", "a[2i] + a[2i + 1], in lane i", FLOATS, _reduce, ADD, None)
 
-_ANY, _WIDE, _NARROW = B8 + B16 + B32, types("i16 u16 i32 u32"), types("i8 u8 i16 u16")
-_row("intlv", "a0 b0 a1 b1 ..., in two registers", _ANY, _interleave, across.interleave)
-_row("deintlv", "the even and the odd lanes of a, then b", _ANY, _interleave, across.deinterleave)
+_WIDE, _NARROW = types("i16 u16 i32 u32"), types("i8 u8 i16 u16")
+_row("intlv", "a0 b0 a1 b1 ..., in two registers", UP_TO_B32, _interleave, across.interleave)
+_row(
+    "deintlv",
+    "the even and the odd lanes of a, then b",
+    UP_TO_B32,
+    _interleave,
+    across.deinterleave,
+)
 _row("gather", "lane index[i] of a register, in lane i", _MOVABLE, _permute)
 _row("pack pack_to_low", "each lane's low half, into the low half", _WIDE, _pack, False)
 _row("pack_v2 pack_to_high", "each lane's low half, into the high half", _WIDE, _pack, True)

@@ -3,12 +3,13 @@
 import numpy as np
 
 from hcclsim._data import dtypes
-from hcclsim._data.dtypes import Array, Bytes, DataType
+from hcclsim._data.dtypes import Array, DataType
 from hcclsim._device import numerics
 from hcclsim._device.lanes.control import Control
 from hcclsim._device.lanes.conversion import Rounding, convert
 from hcclsim._device.matmul.storage import Matrix
 from hcclsim._device.matmul.types import Signature
+from hcclsim._device.memory import merged_tags
 
 _LARGEST_INT8_TERM = 128 * 128
 _INT32 = np.iinfo(np.int32)
@@ -42,7 +43,7 @@ def multiply(a: Matrix, b: Matrix, start: Matrix | None, base_k: int) -> Matrix:
         values = _multiply_integers(a.values, b.values, start.values if start else 0, base_k)
     rows = None if a.tags is None else a.tags.max(1, keepdims=True)
     columns = None if b.tags is None else b.tags.max(0, keepdims=True)
-    return _tagged(values, rows, columns, start.tags if start else None)
+    return Matrix.broadcast(values, merged_tags([rows, columns, start.tags if start else None]))
 
 
 def _multiply_integers(a: Array, b: Array, start: Array | int, base_k: int) -> Array:
@@ -55,11 +56,6 @@ def _multiply_integers(a: Array, b: Array, start: Array | int, base_k: int) -> A
         part = a[:, first : first + step].astype(exact) @ b[first : first + step].astype(exact)
         total = np.clip(total + part, _INT32.min, _INT32.max)
     return total.astype(np.int32)
-
-
-def _tagged(values: Array, *sources: Bytes | None) -> Matrix:
-    tags = [np.broadcast_to(each, values.shape) for each in sources if each is not None]
-    return Matrix(values, np.maximum.reduce(tags) if tags else None)
 
 
 def needs_quant(types: Signature) -> bool:
@@ -89,7 +85,7 @@ def narrow(
         low = -128 * _bit(word, 46)
         shifted = np.rint(np.clip(np.nan_to_num(scaled), -256, 255)).astype(np.int32) + offset
         values = np.clip(shifted, low, low + 255).astype(target.numpy)
-    return _tagged(values, sums.tags, words.tags)
+    return Matrix.broadcast(values, merged_tags([sums.tags, words.tags]))
 
 
 def _to_float(values: Array, target: DataType, control: Control) -> Array:

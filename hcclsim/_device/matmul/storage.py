@@ -20,6 +20,11 @@ class Matrix(NamedTuple):
     values: Array
     tags: Bytes | None = None
 
+    @classmethod
+    def broadcast(cls, values: Array, tags: Bytes | None) -> "Matrix":
+        """`tags` may be one for each row, or for each column."""
+        return cls(values, None if tags is None else np.broadcast_to(tags, values.shape).copy())
+
     def cut(self, rows: slice, columns: slice) -> "Matrix":
         tags = self.tags
         return Matrix(self.values[rows, columns], None if tags is None else tags[rows, columns])

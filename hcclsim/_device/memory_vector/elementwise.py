@@ -12,7 +12,7 @@ from hcclsim._device.device import PoisonOrigin
 from hcclsim._device.lanes import arithmetic as lane
 from hcclsim._device.lanes.arithmetic import Arithmetic, bits_of
 from hcclsim._device.lanes.control import ControlRegister
-from hcclsim._device.memory import Pointer
+from hcclsim._device.memory import Pointer, merged_tags
 from hcclsim._device.memory_vector.execution import (
     Extent,
     Repeats,
@@ -23,7 +23,7 @@ from hcclsim._device.memory_vector.execution import (
     require_apart,
     require_same_type,
 )
-from hcclsim._device.memory_vector.operands import Lanes, Stride, merged_tags
+from hcclsim._device.memory_vector.operands import Lanes, Stride
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ class Instruction:
             result = self.formula(dtype, *inputs, control=control)
             if self.formula is lane.DIV and not dtype.is_float:
                 operands += (_undefined_quotients(call, values["b"]),)
-            return Lanes(self.then(dtype, result) if self.then else result, merged_tags(*operands))
+            tags = merged_tags(each.tags for each in operands)
+            return Lanes(self.then(dtype, result) if self.then else result, tags)
 
         target, *located = locate(call, extent, dst, *sources)
         names = "ab"[: len(located)] + "d" * ("d" in self.inputs)

@@ -22,12 +22,6 @@ class Lanes(NamedTuple):
     tags: Bytes | None = None  # None if every lane is clean
 
 
-def merged_tags(*operands: Lanes) -> Bytes | None:
-    """The tags of a result in which each lane depends on that lane of every operand."""
-    tagged = [each.tags for each in operands if each.tags is not None]
-    return np.maximum.reduce(tagged) if tagged else None
-
-
 def decode(region: Region, dtype: DataType) -> Lanes:
     data, poison = region
     tags = poison if poison is not None and poison.any() else None

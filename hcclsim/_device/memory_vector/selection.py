@@ -8,7 +8,7 @@ from hcclsim._data.enums import CMPMODE, SELMODE
 from hcclsim._data.usage import UsageError
 from hcclsim._device.access import Operation
 from hcclsim._device.call import Call
-from hcclsim._device.memory import Pointer
+from hcclsim._device.memory import Pointer, merged_tags
 from hcclsim._device.memory_vector.execution import (
     REPEAT_BYTES,
     Extent,
@@ -21,13 +21,7 @@ from hcclsim._device.memory_vector.execution import (
     require_same_type,
     require_ub,
 )
-from hcclsim._device.memory_vector.operands import (
-    Dense,
-    Lanes,
-    load_bits,
-    merged_tags,
-    store_bits,
-)
+from hcclsim._device.memory_vector.operands import Dense, Lanes, load_bits, store_bits
 from hcclsim._rules import movement as rules
 
 _RELATIONS = {
@@ -72,7 +66,7 @@ def compare(
     if op := issue(call, first := operands[0]):
         a, b = _load(op, operands, src1)
         with np.errstate(invalid="ignore"):
-            bits = Lanes(_RELATIONS[mode](a.values, b.values), merged_tags(a, b))
+            bits = Lanes(_RELATIONS[mode](a.values, b.values), merged_tags([a.tags, b.tags]))
         store_bits(op, dst, bits if isinstance(first, Dense) else _in_place(bits, first.active))
 
 
@@ -129,7 +123,7 @@ def select(
     if a.tags is not None or b.tags is not None:  # poison that is not chosen does no harm
         tags = (np.uint8(0) if each.tags is None else each.tags for each in (a, b))
         chosen = chosen._replace(tags=np.where(bits.values, *tags))
-    target.store(op, Lanes(chosen.values, merged_tags(chosen, bits)))
+    target.store(op, Lanes(chosen.values, merged_tags([chosen.tags, bits.tags])))
 
 
 def _load(op: Operation, operands: list[Operand], src1: Source) -> tuple[Lanes, Lanes]:

@@ -6,13 +6,13 @@ to exactly the lanes that depend on it.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from hcclsim._data.dtypes import Array, Bytes
 from hcclsim._device.access import Region
+from hcclsim._device.memory import merged_tags
 
 VECTOR_BYTES = 256
 ZEROS = Region(np.zeros(VECTOR_BYTES, np.uint8))
@@ -40,11 +40,6 @@ def mask_tags(mask: Region, width: int) -> Bytes | None:
     return None if mask.poison is None else mask.poison[..., ::width]
 
 
-def worst(all_tags: Iterable[Bytes | None]) -> Bytes | None:
-    present = [each for each in all_tags if each is not None]
-    return reduce(np.maximum, present) if present else None
-
-
 def from_lanes(lanes: Array, lane_tags: Bytes | None = None) -> Region:
     """A value from typed lanes. One tag may stand for all of them."""
     data = np.ascontiguousarray(lanes).view(_BYTE)
@@ -58,7 +53,7 @@ def tainted(value: Region, lane_tags: Bytes | None) -> Region:
     if lane_tags is None or not lane_tags.any():
         return value
     more = lane_tags.repeat(value.data.shape[-1] // lane_tags.shape[-1], -1)
-    return Region(value.data, worst([value.poison, more]))
+    return Region(value.data, merged_tags([value.poison, more]))
 
 
 def lanewise(
@@ -72,7 +67,9 @@ def lanewise(
         is_clean = is_clean and poison is None
     if is_clean:
         return Region(function(*arrays).view(_BYTE))
-    return from_lanes(function(*arrays), worst(tags(each, lane.itemsize) for each in operands))
+    return from_lanes(
+        function(*arrays), merged_tags(tags(each, lane.itemsize) for each in operands)
+    )
 
 
 def shuffled(move: Callable[..., Array], width: int, *operands: Region) -> Region:
@@ -102,7 +99,7 @@ def select(mask: Region, width: int, chosen: Region, other: Region = ZEROS) -> R
 
 def matters(mask: Region, width: int, *operands: Region) -> Array:
     """The active lanes whose operands are known. Only these can break a rule by their value."""
-    unknown = worst([mask_tags(mask, width), *(tags(each, width) for each in operands)])
+    unknown = merged_tags([mask_tags(mask, width), *(tags(each, width) for each in operands)])
     return active(mask, width) if unknown is None else active(mask, width) & (unknown == 0)
 
 
