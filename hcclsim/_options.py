@@ -3,17 +3,18 @@
 import math
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from hcclsim._data.arithmetic import ceil_div
-from hcclsim._data.chips import chip_name
+from hcclsim._data.chips import Chip
+from hcclsim._data.profile_files import load_chip
 from hcclsim._data.rank_table import Cluster, read_rank_table
 from hcclsim._data.usage import UsageError, describe, integer, suggestion
 from hcclsim._rules.registry import find_rule
 
 MAX_RANKS = 256
-_RANKS_PER_SERVER = 8  # with no rank table
+OUTPUTS = ("report", "trace", "html")
 CHOICES = {
     "check": ("all", "none"),
     "transport": ("auto", "zmq"),
@@ -23,13 +24,15 @@ CHOICES = {
 
 @dataclass(frozen=True)
 class Options:
-    chip: str = "950"
+    chip: Chip = field(default_factory=lambda: load_chip("950"))
     seed: int = 0
     allow: tuple[str, ...] = ()
     strict: bool = False
     check: str = "all"
     timeout: float | None = None
     report: str | None = None
+    trace: str | None = None
+    html: str | None = None
     rank_table: Cluster | None = None
     transport: str = "auto"
     addr_reg_order: str | None = None  # None is innermost first, with a note where it matters
@@ -37,7 +40,7 @@ class Options:
     @classmethod
     def parse(cls, **given: Any) -> "Options":
         """Check and normalise what a user gave. None stands for the default."""
-        known = [field.name for field in fields(cls)]
+        known = [each.name for each in fields(cls)]
         values = {}
         for name, value in given.items():
             if name not in known:
@@ -47,11 +50,14 @@ class Options:
             if name in CHOICES and value not in CHOICES[name]:
                 raise UsageError(f"{name} must be {' or '.join(CHOICES[name])}, not {value!r}")
             values[name] = _PARSERS.get(name, str)(value)
+        paths = [values[name] for name in OUTPUTS if name in values]
+        if len(set(paths)) < len(paths):
+            raise UsageError("report, trace and html each need a file of their own")
         return cls(**values)
 
     def flags(self) -> list[str]:
         """The command-line flags that reproduce a run with these options."""
-        words = ["--chip", self.chip, "--seed", str(self.seed)]
+        words = ["--chip", self.chip._spelling, "--seed", str(self.seed)]
         words += [word for rule in self.allow for word in ("--allow", rule)]
         words += ["--strict"] if self.strict else []
         words += ["--timeout", f"{self.timeout:g}"] if self.timeout else []
@@ -69,9 +75,6 @@ class Options:
                 f"the job has {given} ranks, but {table.path!r} lists {len(table.servers)}"
             )
         return integer(len(table.servers) if table else given, "the number of ranks", 1, MAX_RANKS)
-
-    def server_of(self, rank: int) -> int:
-        return self.rank_table.servers[rank] if self.rank_table else rank // _RANKS_PER_SERVER
 
 
 def ranks_of_node(size: int, nodes: int, node: int) -> range:
@@ -99,7 +102,7 @@ def _path(value: object) -> str:
     return os.fsdecode(value)
 
 
-def _output_path(value: Any) -> str:
+def output_path(value: Any) -> str:
     """Refuse now what would fail to be written only after the job has run."""
     path = os.path.abspath(_path(value))
     folder = os.path.dirname(path)
@@ -113,11 +116,11 @@ def _output_path(value: Any) -> str:
 
 
 _PARSERS: dict[str, Any] = {
-    "chip": chip_name,
+    "chip": load_chip,
     "seed": lambda value: integer(value, "seed", 0, 2**63 - 1),
     "allow": _allowed_rules,
     "strict": bool,
     "timeout": _seconds,
-    "report": _output_path,
+    **dict.fromkeys(OUTPUTS, output_path),
     "rank_table": lambda value: read_rank_table(_path(value)),
 }

@@ -36,14 +36,14 @@ def run_test(
         size = options.rank_count(1 if ranks is None and not options.rank_table else ranks)
         if inspect.iscoroutinefunction(item.obj):
             raise UsageError("an async test cannot run on ranks; call asyncio.run in a plain one")
-        outcome = run_forked(lambda: _run_on_rank(item, rank_fixtures), size, options)
+        outcome = run_forked(lambda: _run_on_rank(item, rank_fixtures), size, options, item.nodeid)
     except UsageError as error:
         complaint = f"@pytest.mark.hcclsim: {error}"
     if complaint:
         pytest.fail(complaint, pytrace=False)
     surprises = [each for each in outcome.diagnostics if each.rule not in expected]
     if any(each.severity == "error" for each in surprises):
-        setting = f"ranks={size}, chip={options.chip!r}, seed={options.seed}"
+        setting = f"ranks={size}, chip={options.chip._spelling!r}, seed={options.seed}"
         pytest.fail(f"{render(surprises)}\n\nReproduce with: {setting}", pytrace=False)
     for verdict, reason in filter(None, outcome.unpickled_results()):
         _VERDICTS[verdict](reason)

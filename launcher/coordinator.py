@@ -9,11 +9,12 @@ merely slow sends no such report, so it can never be part of a verdict.
 import math
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from hcclsim._diagnostics.deadlock import Standing, explain_deadlock
 from hcclsim._diagnostics.diagnostic import Diagnostic, merge
+from hcclsim._records.collection import KINDS, Records
 
 Fields = dict[str, Any]
 
@@ -24,8 +25,10 @@ _MAX_FINDINGS = 2000  # for each rank
 
 
 class Coordinator:
-    def __init__(self, size: int, send: Callable[[int, Fields], None]) -> None:
+    def __init__(self, size: int, send: Callable[[int, Fields], None], wants: Iterable[str] = ()) -> None:
         self.size = size
+        self.wants = set(wants)  # the kinds of record that ranks are to send
+        self.records = Records()
         self.ended: set[int] = set()
         self.is_speaker = True
         self._failed: set[int] = set()
@@ -38,7 +41,6 @@ class Coordinator:
         self._vanished: set[int] = set()
         self._standings: dict[int, Fields] | None = None  # while they are being collected
         self._findings: dict[int, list[Diagnostic]] = {rank: [] for rank in range(size)}
-        self._launches: dict[int, list[Fields]] = {rank: [] for rank in range(size)}
 
     @property
     def has_started(self) -> bool:
@@ -57,9 +59,6 @@ class Coordinator:
         mishaps = sorted(self._mishaps, key=lambda each: each.ranks)
         return merge(each for found in (*self._findings.values(), mishaps) for each in found)
 
-    def launches(self) -> list[Fields]:
-        return [each for launches in self._launches.values() for each in launches]
-
     def handle(self, message: Fields) -> None:
         rank = message["rank"]
         match message["type"]:
@@ -67,11 +66,11 @@ class Coordinator:
                 self._addresses[rank] = message["address"]
                 if self.has_started:
                     addresses = [self._addresses[rank] for rank in range(self.size)]
-                    self._order_all("start", addresses=addresses)
+                    self._order_all("start", addresses=addresses, wants=sorted(self.wants))
             case "findings":
                 self._note(rank, message)
-            case "launch":
-                self._launches[rank].append(message["launch"])
+            case kind if kind in KINDS:
+                self.records.add(message)
             case "failing":
                 self._failed.add(rank)
                 self._end_within(_GRACE_SECONDS[message["outcome"]])

@@ -12,9 +12,9 @@ from hcclsim._data.usage import UsageError, describe
 from hcclsim._diagnostics.errors import SimulationError, report_uncaught_errors
 from hcclsim._diagnostics.render import render, wants_colour
 from hcclsim._job.context import in_launched_rank
-from hcclsim._launcher.report import Outcome
+from hcclsim._launcher.outcome import Outcome
 from hcclsim._launcher.supervisor import supervise
-from hcclsim._options import Options
+from hcclsim._options import OUTPUTS, Options
 
 T = TypeVar("T")
 
@@ -33,8 +33,9 @@ def run(fn: Callable[..., T], n: int, args: Iterable[Any] = (), **options: Any) 
         raise UsageError(f"args must be a tuple of arguments, not {describe(args)}")
     settings = Options.parse(**options)
     size = settings.rank_count(n)
-    outcome = run_forked(lambda: fn(*args), size, settings)
-    footer = f"Reproduce with: {_call(fn, size, bool(args), settings)}"
+    call = _call(fn, size, bool(args), settings)
+    outcome = run_forked(lambda: fn(*args), size, settings, call)
+    footer = f"Reproduce with: {call}"
     if outcome.failed:
         raise SimulationError(outcome.diagnostics, footer)
     if outcome.diagnostics:
@@ -47,13 +48,12 @@ def run(fn: Callable[..., T], n: int, args: Iterable[Any] = (), **options: Any) 
     return outcome.unpickled_results()
 
 
-def run_forked(main: Callable[[], object], size: int, options: Options) -> Outcome:
+def run_forked(main: Callable[[], object], size: int, options: Options, title: str) -> Outcome:
     if in_launched_rank():
         raise UsageError("ranks cannot be started from inside a rank; run this with plain `python`")
     with _thread_pools().limit(limits=1):  # the ranks already fill the host's cores
         outcome = supervise(main, size, options)
-    if options.report:
-        outcome.write_report(options.report)
+    outcome.write(options, title)
     return outcome
 
 
@@ -66,6 +66,8 @@ def _call(fn: Callable[..., object], size: int, has_args: bool, options: Options
     words = [getattr(fn, "__name__", "fn"), str(size), *["args"] * has_args]
     for field in fields(options):
         value = getattr(options, field.name)
-        if field.name != "report" and (field.name in ("chip", "seed") or value != field.default):
+        if field.name == "chip":
+            words.append(f"chip={options.chip._spelling!r}")
+        elif field.name not in OUTPUTS and (field.name == "seed" or value != field.default):
             words.append(f"{field.name}={getattr(value, 'path', value)!r}")
     return f"hcclsim.run({', '.join(words)})"

@@ -13,17 +13,18 @@ import hcclsim.host
 import hcclsim.reg  # noqa: F401 - loaded before the fork, so that ranks need not each import them
 from hcclsim._comm.staging import Staging
 from hcclsim._comm.transport import Socket, Transport
-from hcclsim._data.chips import load_chip
 from hcclsim._data.usage import UsageError
 from hcclsim._launcher.coordinator import Coordinator
 from hcclsim._launcher.forking import uninterrupted
 from hcclsim._launcher.janitor import Janitor
 from hcclsim._launcher.limits import reserve_descriptors
 from hcclsim._launcher.process import RankProcess
-from hcclsim._launcher.report import Outcome
+from hcclsim._launcher.outcome import Outcome
 from hcclsim._launcher.service.node import Placement, Relay
 from hcclsim._launcher.timeout import timeout_report
+from hcclsim._network.environment import read_settings
 from hcclsim._options import Options, ranks_of_node
+from hcclsim._records.collection import wanted
 from hcclsim._rankworker.stacks import STACK_SIGNAL
 from hcclsim._rankworker.worker import Assignment, Network, work
 
@@ -38,7 +39,7 @@ def supervise(
 ) -> Outcome:
     """Run `main` on `size` ranks, or with a placement, on this node's share of them."""
     reserve_descriptors(size)
-    load_chip(options.chip)
+    read_settings()  # so that a bad variable gets one line, rather than one from each rank
     supervisor = _Supervisor(size, options, placement)
     try:
         supervisor.start(main)
@@ -53,7 +54,7 @@ class _Supervisor:
         self._size = size
         self._options = options
         self._placement = placement
-        self._coordinator: Coordinator | Relay = Coordinator(size, self._send)
+        self._coordinator: Coordinator | Relay = Coordinator(size, self._send, wanted(options))
         self._cleanup = contextlib.ExitStack()
         self._processes: list[RankProcess] = []
         self._alive: list[RankProcess] = []
@@ -170,4 +171,4 @@ class _Supervisor:
     def outcome(self) -> Outcome:
         results = [process.replies().get("result") for process in self._processes]
         source = self._coordinator
-        return Outcome(source.diagnostics(), source.launches(), results, source.is_speaker)
+        return Outcome(source.diagnostics(), source.records, results, source.is_speaker)

@@ -33,6 +33,7 @@ class Connection(Postbox):
     ) -> None:
         super().__init__(rank, size, staging)
         self.dismissed = False
+        self.wants: list[str] = []  # the kinds of record that the launchers are to be sent
         self.pending_findings: Callable[[], list[Diagnostic]] = list
         self._transport = Transport(secret)
         self._inbox = self._transport.bind("inbox", address)
@@ -143,7 +144,7 @@ class Connection(Postbox):
     def _obey(self, order: dict[str, Any]) -> None:
         match order["type"]:
             case "start":
-                self._addresses = order["addresses"]
+                self._addresses, self.wants = order["addresses"], order["wants"]
             case "floor":
                 self.floor = Floor(order["floor"])
             case "recount":

@@ -21,6 +21,8 @@ from hcclsim._job import context
 from hcclsim._options import Options
 from hcclsim._rankworker import failures, stacks
 from hcclsim._rankworker.connection import Connection
+from hcclsim._records.chapters import MAX_SPANS, Chapter
+from hcclsim._records.collection import PART_BYTES
 
 
 class Network(NamedTuple):
@@ -53,7 +55,6 @@ class _WorkerContext(context.RankContext):
 
     def __init__(self, job: Assignment, connection: Connection) -> None:
         super().__init__(job.options, connection)
-        self._records_launches = job.options.report or job.network  # another node may want them
         self._connection = connection
         connection.pending_findings = lambda: self.findings.diagnostics() if self.findings else []
 
@@ -61,8 +62,17 @@ class _WorkerContext(context.RankContext):
         self._connection.tell("findings", findings=[each._to_dict() for each in diagnostics])
 
     def record_launch(self, describe: Callable[[], dict[str, Any]]) -> None:
-        if self._records_launches:
+        if "launch" in self._connection.wants:
             self._connection.tell("launch", launch=describe())
+
+    def record_spans(self) -> None:
+        if "timeline" in self._connection.wants:
+            self.ledger.record(MAX_SPANS // self.postbox.size, self._publish)
+
+    def _publish(self, chapter: Chapter) -> None:
+        packed = chapter.pack()
+        for start in range(0, len(packed), PART_BYTES):
+            self._connection.tell("timeline", part=packed[start : start + PART_BYTES])
 
 
 def work(job: Assignment, rank: int, private: BinaryIO) -> None:
@@ -79,7 +89,8 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
         os.environ["RANK_TABLE_FILE"] = os.path.abspath(job.options.rank_table.path)
     address = listen or f"ipc://{job.folder}/rank-{rank}"
     connection = Connection(rank, job.size, address, job.coordinator, job.staging, secret)
-    context.install(_WorkerContext(job, connection))
+    here = _WorkerContext(job, connection)
+    context.install(here)
 
     def reply(kind: str, payload: bytes) -> None:
         pickle.dump((kind, payload), private)
@@ -89,6 +100,7 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
         dump = stacks.dump_path(job.folder, rank)
         stacks.answer_with(lambda sites: reply("stack", pickle.dumps(sites)), connection, dump)
     connection.join()
+    here.record_spans()
     process = os.getpid()
     outcome, findings = _run(job.main, rank, lambda result: reply("result", result))
     if os.getpid() != process:  # the job forked, and its child has run to the end too
@@ -98,6 +110,7 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
     else:  # say so first, in case an exit handler hangs
         connection.tell("failing", outcome=outcome, findings=[f._to_dict() for f in findings])
     _tidy_up()
+    connection.tell("totals", totals=vars(here.ledger.totals))
     connection.tell("ended")
     # Peers may still send to this rank, and the coordinator must see those messages arrive.
     while not connection.dismissed:

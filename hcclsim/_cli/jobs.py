@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.errors import SimulationError
 from hcclsim._diagnostics.render import wants_colour
-from hcclsim._launcher.report import Outcome
 from hcclsim._launcher.service.addresses import Endpoint
 from hcclsim._options import Options
 
 if TYPE_CHECKING:
+    from hcclsim._launcher.outcome import Outcome
     from hcclsim._launcher.service.node import Placement
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -39,13 +39,15 @@ def require_coordinator(arguments: argparse.Namespace) -> Endpoint:
 
 def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--chip", help="950 (the default), A3 or A2")
+    add("--chip", help="950 (the default), A3, A2, or a profile of your own: FILE.toml")
     add("--seed", type=int, help="pick another legal interleaving of the cores (default 0)")
     add("--allow", action="append", metavar="RULE", help="let a rule pass; may be repeated")
     add("--strict", action="store_true", help="treat warnings as errors")
     add("--check", metavar="all|none", help="none keeps only the checks that a job cannot survive")
     add("--timeout", type=float, metavar="SECONDS", help="end the job and show each rank's stack")
     add("--report", metavar="FILE.json", help="write the diagnostics and launches, also on failure")
+    add("--trace", metavar="FILE.json", help="write the predicted timeline, for ui.perfetto.dev")
+    add("--html", metavar="FILE.html", help="write a page with the timeline and the diagnostics")
     add(
         "--rank-table",
         metavar="FILE.json",
@@ -74,14 +76,16 @@ def run_job(
     options: Options,
     place: Callable[[], AbstractContextManager["Placement | None"]],
     lone_rank: int | None = None,
-) -> Outcome:
+) -> "Outcome":
     """Run this host's share of a job, and print and write its report.
 
     Lone ranks share one terminal, so only one of them reports.
     """
+    from hcclsim._launcher.outcome import Outcome
     from hcclsim._launcher.supervisor import supervise
     from hcclsim._rankworker.failures import syntax_failure
     from hcclsim._rankworker.script import Script
+    from hcclsim._reports.summary import summary
 
     job = words[words[:1] == ["--"] :]
     if not job:
@@ -96,10 +100,11 @@ def run_job(
         with place() as placement:
             outcome = supervise(script, size, options, placement)
     if outcome.is_speaker or lone_rank is None:
+        command = shlex.join(["hcclsim", "launch", "-n", str(size), *options.flags(), *job])
         if outcome.diagnostics:
-            command = shlex.join(["hcclsim", "launch", "-n", str(size), *options.flags(), *job])
             report = SimulationError(outcome.diagnostics, f"Reproduce with: {command}")
             print(report._render(wants_colour(sys.stderr)), file=sys.stderr)
-        if options.report:
-            outcome.write_report(options.report)
+        outcome.write(options, command)
+        if not outcome.failed:
+            print(summary(outcome.records, size, options.chip), file=sys.stderr)
     return outcome

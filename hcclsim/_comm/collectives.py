@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from hcclsim._comm.meeting import Meeting
-from hcclsim._comm.schedules import Schedule, reductions
 from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.dtypes import Array, Bytes
 from hcclsim._device.numerics import OPERATORS
+from hcclsim._network.schedules import Schedule
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Reduction:
                 max(lane * lane_length - first, 0), max((lane + 1) * lane_length - first, 0)
             )
             if result[part].size:
-                order = reductions(self.plan, rank * self.plan.lanes + lane)
+                order = self.plan.reductions(rank * self.plan.lanes + lane)
                 self._combine([operand[part] for operand in operands], order, result[part])
         return result
 

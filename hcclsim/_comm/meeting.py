@@ -64,6 +64,7 @@ class Meeting:
         self.far = far  # after the first swap, what any rank knew
         self.longest = 0  # after the first swap, the longest piece that any rank announced
         self.terms = intent.terms  # after the first swap, with other ranks' values for None
+        self.counts: list[list[int]] = []  # after the first swap, of an AlltoAllV: every rank's
         self.uneven = False  # the ranks differ in a way that hardware tolerates
         self._stream = stream
         self._intent = intent
@@ -93,7 +94,7 @@ class Meeting:
         reply = self._round_trip(header)
         if not self._swaps:
             self.time, self.longest, self.terms = reply["time"], reply["longest"], reply["terms"]
-            self.far = causality.from_wire(reply["far"])
+            self.far, self.counts = causality.from_wire(reply["far"]), reply["counts"]
             if reply["finding"]:
                 self._note(Diagnostic._from_dict(reply["finding"]))
         self._swaps += 1
@@ -165,6 +166,7 @@ class Meeting:
             "far": causality.to_wire(functools.reduce(merge_far, fars)),
             "time": max(header["time"] for header in headers),
             "longest": max(header["longest"] for header in headers),
+            "counts": [each.send_counts for each in intents if each.send_counts],
             "terms": {k: v for each in intents for k, v in each.terms.items() if v is not None},
             "finding": finding and finding._to_dict(),
         }

@@ -1,71 +1,177 @@
-"""Chip profiles. The figures are in profiles/*.toml."""
+"""What a chip profile holds. The figures, and their sources, are in profiles/*.toml.
 
-import tomllib
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
+Each number is annotated with the least and the most that a profile may give it.
+"""
 
-from hcclsim._data.usage import UsageError
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, NamedTuple
 
-CHIP_NAMES = ("950", "A3", "A2")
+ARCHITECTURES = {"950": 3510, "A3": 2201, "A2": 2201}
+MEASURED = ("measured", "fitted")
+BASES = (*MEASURED, "documented", "inferred", "assumed")
+_TITLES = {
+    "timing": "clock and launch",
+    "cube": "cube",
+    "vector": "vector unit",
+    "scalar": "scalar unit",
+    "copy": "copies",
+    "die_link": "die links",
+    "server_link": "server links",
+    "network_link": "network",
+    "host_engine": "host collectives",
+    "small_host_engine": "small host collectives",
+    "kernel_engine": "Hccl server",
+    "small_kernel_engine": "Hccl server",
+}
+
+Count = Annotated[int, 1, 1024]
+Cycles = Annotated[int, 0, 10**6]
+LocalSize = Annotated[int, 1024, 16 << 20]
+Size = Annotated[int, 0, 1 << 44]
+Microseconds = Annotated[float, 0, 10**6]
+Rate = Annotated[float, 0.001, 10**6]
+OptionalRate = Annotated[float, 0, 10**6]
+Share = Annotated[float, 0.001, 10]
+
+
+class Figure(NamedTuple):
+    value: int | float | tuple[str, ...]
+    basis: str = "assumed"
+    source: str = ""
 
 
 @dataclass(frozen=True)
 class HcclLimits:
-    max_ranks: int
+    max_ranks: Count
     reduce_types: tuple[str, ...]
     copy_types: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Timing:
-    clock_mhz: float
-    copy_gbps: float  # between one core and GM
-    collective_latency_us: float
-    link_gbps: float
+class CubeRates:
+    """Multiply-adds per core and cycle, by the type of the operands."""
+
+    macs_4_bit: Rate
+    macs_8_bit: Rate
+    macs_16_bit: Rate
+    macs_hf32: Rate
+    macs_float32: Rate
+    efficiency: Share  # of that peak, while operands arrive in time
 
 
 @dataclass(frozen=True)
+class VectorRates:
+    bytes_per_cycle: Count
+    slow_elements_per_cycle: Count  # Exp, Div and their like
+    start_cycles: Cycles
+
+
+@dataclass(frozen=True)
+class ScalarRates:
+    cache_cycles: Cycles  # for an access to GM through the data cache
+    gm_cycles: Cycles  # for one that goes to GM itself, as Query does
+
+
+@dataclass(frozen=True)
+class CopyRates:
+    hbm_gb_s: Rate  # for all cores together
+    l2_gb_s: Rate  # likewise
+    l2_size: Size
+    core_gb_s: Rate  # for one pipe of a vector core
+    cube_core_gb_s: Rate
+    latency_us: Microseconds  # of a copy on a pipe that was idle
+    issue_cycles: Cycles  # the least that one copy takes
+    row_overhead_bytes: Annotated[int, 0, 4096]  # what each row costs beyond its length
+    unaligned_slowdown: Annotated[float, 1, 100]
+
+
+@dataclass(frozen=True)
+class Layout:
+    dies_per_package: Count
+    ranks_per_server: Count
+    servers_per_pod: Count  # that the server link joins; the rest is the network
+
+
+@dataclass(frozen=True)
+class Link:
+    gb_s: Rate  # of one transfer, in one direction
+    port_gb_s: OptionalRate  # of all of a rank's transfers together; 0 if each pair has its own
+    latency_us: Microseconds
+
+
+@dataclass(frozen=True)
+class Engine:
+    """What drives a collective. Latency belongs to it rather than to the links."""
+
+    start_us: Microseconds
+    peer_us: Microseconds  # for each other rank of the group
+    step_us: Microseconds
+    network_step_us: Microseconds  # more, for a step that uses the network
+    floor_us: Microseconds  # the least that a collective takes
+    link_share: Share  # of Link.gb_s that it reaches
+    port_share: Share  # of Link.port_gb_s
+    reduce_gb_s: OptionalRate  # 0 if reducing takes no time of its own
+    staging_gb_s: OptionalRate  # of an AlltoAll's copy through the Hccl buffer; 0 if it has none
+
+
+@dataclass(frozen=True)
+class SmallEngine(Engine):
+    """One that serves only small collectives, so that its limits are the cliffs of the curves."""
+
+    slice_limit: Size  # bytes of one rank's share
+    spanning_limit: Size  # bytes of the whole tensor, if the group spans servers
+
+
+@dataclass(frozen=True)
+class Timing:
+    clock_mhz: Rate
+    launch_us: Microseconds
+    cube: CubeRates
+    vector: VectorRates
+    scalar: ScalarRates
+    copy: CopyRates
+    layout: Layout
+    die_link: Link
+    server_link: Link
+    network_link: Link
+    host_engine: Engine
+    small_host_engine: SmallEngine
+    kernel_engine: Engine
+    small_kernel_engine: SmallEngine
+
+
+@dataclass(frozen=True, eq=False)
 class Chip:
     """A read-only chip profile. Sizes are in bytes; local memories are per core."""
 
     name: str
     architecture: int
-    aic_count: int
-    aiv_count: int
-    gm_size: int
-    ub_size: int
-    l1_size: int
-    l0a_size: int
-    l0b_size: int
-    l0c_size: int
-    bt_size: int
-    _hccl: HcclLimits
-    _timing: Timing
+    aic_count: Annotated[int, 1, 128]
+    aiv_count: Annotated[int, 2, 256]
+    gm_size: Size
+    ub_size: LocalSize
+    l1_size: LocalSize
+    l0a_size: LocalSize
+    l0b_size: LocalSize
+    l0c_size: LocalSize
+    bt_size: Annotated[int, 0, 1 << 20]
+    _hccl: HcclLimits = field(repr=False)
+    _timing: Timing = field(repr=False)
+    _figures: Mapping[str, Figure] = field(repr=False)  # by their dotted names
+    _spelling: str = field(repr=False)  # as --chip was given it
 
     @property
     def _is_950(self) -> bool:
         return self.architecture == 3510
 
+    def _doubts(self, *sections: str) -> frozenset[str]:
+        """Those parts of the timing that rest on no measurement, or partly on an assumption."""
+        return frozenset(_TITLES[each] for each in sections if each not in self._calibrated)
 
-def chip_name(spelling: object) -> str:
-    name = str(spelling).upper()
-    if name not in CHIP_NAMES:
-        raise UsageError(f"unknown chip {spelling!r}; choose from {', '.join(CHIP_NAMES)}")
-    return name
-
-
-@cache
-def load_chip(name: str) -> Chip:
-    path = Path(__file__).parent / "profiles" / f"{chip_name(name)}.toml"
-    profile = tomllib.loads(path.read_text(encoding="utf-8"))
-    del profile["format"]
-    hccl, timing = profile.pop("hccl"), profile.pop("timing")
-    limits = HcclLimits(hccl["max_ranks"], tuple(hccl["reduce_types"]), tuple(hccl["copy_types"]))
-    return Chip(**profile, _hccl=limits, _timing=Timing(**timing))
-
-
-def chips_where(has: Callable[[Chip], bool]) -> list[str]:
-    """The chips that have a feature, for the message that refuses it on another."""
-    return [name for name in CHIP_NAMES if has(load_chip(name))]
+    @cached_property
+    def _calibrated(self) -> set[str]:
+        bases = [(name.split(".")[-2:][0], each.basis) for name, each in self._figures.items()]
+        measured = {section for section, basis in bases if basis in MEASURED}
+        return measured - {section for section, basis in bases if basis == "assumed"}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from hcclsim._data.usage import UsageError
+from hcclsim._data.user_files import BadFile, read_text
 
 _MAX_BYTES = 16 << 20
 
@@ -15,10 +16,7 @@ _MAX_BYTES = 16 << 20
 class Cluster:
     path: str
     servers: tuple[int, ...]  # for each rank, its server's number
-
-
-class _Fault(Exception):
-    pass
+    pods: tuple[int, ...] = ()  # likewise; without them, servers fill the chip's pods in order
 
 
 class _Entry(NamedTuple):
@@ -37,7 +35,7 @@ class _Entry(NamedTuple):
             or not isinstance(value, str | int | float)
             or not str(value).strip()
         ):
-            raise _Fault(
+            raise BadFile(
                 f"{self.at(key)} is {'missing' if value is None else 'empty or malformed'}"
             )
         return str(value).strip()
@@ -45,57 +43,53 @@ class _Entry(NamedTuple):
     def number(self, key: str) -> int:
         text = self.text(key)
         if not re.fullmatch(r"[0-9]{1,18}(\.0*)?", text):
-            raise _Fault(f"{self.at(key)} must be a whole number, not {text!r}")
+            raise BadFile(f"{self.at(key)} must be a whole number, not {text!r}")
         return int(text.partition(".")[0])
 
     def children(self, key: str) -> list["_Entry"]:
         items = self.fields.get(key)
         if not items or not isinstance(items, list) or not all(isinstance(i, dict) for i in items):
-            raise _Fault(f"{self.at(key)} must be a list of one or more objects")
+            raise BadFile(f"{self.at(key)} must be a list of one or more objects")
         return [_Entry(item, f"{self.at(key)}[{index}]") for index, item in enumerate(items)]
 
     def check_count(self, key: str, actual: int) -> None:
         if self.fields.get(key) not in (None, "") and self.number(key) != actual:
-            raise _Fault(f"{self.at(key)} is {self.number(key)}, but the table lists {actual}")
+            raise BadFile(f"{self.at(key)} is {self.number(key)}, but the table lists {actual}")
 
 
 class _Device(NamedTuple):
     entry: _Entry
     server: str
+    pod: int | None = None  # without one, its server is a pod of its own
 
 
 def read_rank_table(path: str) -> Cluster:
     try:
         table = _load(path)
         if str(table.fields.get("status") or "completed").strip().lower() != "completed":
-            raise _Fault(f"status is {table.fields['status']!r}, not 'completed'")
+            raise BadFile(f"status is {table.fields['status']!r}, not 'completed'")
         reader = next((read for key, read in _FORMATS.items() if key in table.fields), None)
         if reader is None:
-            raise _Fault(f"it has none of {', '.join(_FORMATS)}")
-        return Cluster(path, _servers_by_rank(list(reader(table))))
-    except _Fault as fault:
+            raise BadFile(f"it has none of {', '.join(_FORMATS)}")
+        devices = _by_rank(list(reader(table)))
+        pods = [each.server if each.pod is None else each.pod for each in devices]
+        return Cluster(path, _numbered([each.server for each in devices]), _numbered(pods))
+    except BadFile as fault:
         raise UsageError(f"the rank table {path!r} cannot be used: {fault}") from None
 
 
 def _load(path: str) -> _Entry:
-    try:
-        with open(path, "rb") as file:
-            data = file.read(_MAX_BYTES + 1)
-    except OSError as error:
-        raise _Fault((error.strerror or "").lower()) from None
-    if len(data) > _MAX_BYTES:
-        raise _Fault(f"it is larger than {_MAX_BYTES >> 20} MiB")
-    text = data.decode(json.detect_encoding(data), errors="replace")
+    text = read_text(path, _MAX_BYTES)
     try:
         table = json.loads(text)
     except json.JSONDecodeError as error:
         is_comment = text[error.pos :].startswith(("//", "/*", "#"))
         reason = "JSON has no comments; remove this one" if is_comment else error.msg.lower()
-        raise _Fault(f"line {error.lineno}, column {error.colno}: {reason}") from None
+        raise BadFile(f"line {error.lineno}, column {error.colno}: {reason}") from None
     except (RecursionError, ValueError):
-        raise _Fault("it is nested too deeply, or has an endless number") from None
+        raise BadFile("it is nested too deeply, or has an endless number") from None
     if not isinstance(table, dict):
-        raise _Fault("it must be one JSON object")
+        raise BadFile("it must be one JSON object")
     return _Entry(table)
 
 
@@ -105,20 +99,22 @@ def _server_list(table: _Entry) -> Iterator[_Device]:
     table.check_count("server_count", len(servers))
     _require_distinct([(server.text("server_id"), server) for server in servers], "server_id")
     devices = {server.text("server_id"): server.children("device") for server in servers}
-    for name, listed in devices.items():
+    for listed in devices.values():
         _require_distinct([(each.number("device_id"), each) for each in listed], "device_id")
-        yield from (_Device(each, name) for each in listed)
     pods = table.children("super_pod_list") if table.fields.get("super_pod_list") else []
     members = [[(s.text("server_id"), s) for s in pod.children("server_list")] for pod in pods]
     _require_distinct([member for pod in members for member in pod], "server_id")
     for pod in members:
         for name, member in pod:
             if name not in devices:
-                raise _Fault(f"{member.at('server_id')} is {name!r}, which server_list lacks")
+                raise BadFile(f"{member.at('server_id')} is {name!r}, which server_list lacks")
         in_pod = [each for name, _ in pod for each in devices[name]]
         _require_distinct(
             [(each.number("super_device_id"), each) for each in in_pod], "super_device_id"
         )
+    pod_of = {name: number for number, pod in enumerate(members) for name, _ in pod}
+    for name, listed in devices.items():
+        yield from (_Device(each, name, pod_of.get(name)) for each in listed)
 
 
 def _rank_list(table: _Entry) -> Iterator[_Device]:
@@ -128,7 +124,7 @@ def _rank_list(table: _Entry) -> Iterator[_Device]:
     for rank in ranks:
         lowest = [level for level in rank.children("level_list") if level.number("net_layer") == 0]
         if not lowest:
-            raise _Fault(f"{rank.at('level_list')} has no net_layer 0")
+            raise BadFile(f"{rank.at('level_list')} has no net_layer 0")
         yield _Device(rank, lowest[0].text("net_instance_id"))
 
 
@@ -154,17 +150,21 @@ def _require_distinct(values: list[tuple[Any, _Entry]], key: str) -> None:
     seen: dict[object, _Entry] = {}
     for value, entry in values:
         if (first := seen.setdefault(value, entry)) is not entry:
-            raise _Fault(f"{first.at(key)} and {entry.at(key)} are both {value!r}")
+            raise BadFile(f"{first.at(key)} and {entry.at(key)} are both {value!r}")
 
 
-def _servers_by_rank(devices: list[_Device]) -> tuple[int, ...]:
+def _by_rank(devices: list[_Device]) -> list[_Device]:
     _require_distinct([(each.entry.number("rank_id"), each.entry) for each in devices], "rank_id")
     devices.sort(key=lambda device: device.entry.number("rank_id"))
     last = devices[-1].entry
     if last.number("rank_id") >= len(devices):
-        raise _Fault(
+        raise BadFile(
             f"{last.at('rank_id')} is {last.number('rank_id')}, but {len(devices)} ranks must be "
             f"numbered 0 to {len(devices) - 1}"
         )
-    numbers: dict[str, int] = {}
-    return tuple(numbers.setdefault(device.server, len(numbers)) for device in devices)
+    return devices
+
+
+def _numbered(names: list[Any]) -> tuple[int, ...]:
+    numbers: dict[Any, int] = {}
+    return tuple(numbers.setdefault(name, len(numbers)) for name in names)

@@ -21,6 +21,7 @@ from hcclsim._engine.history import Access, Mode
 from hcclsim._rules.rule import Rule
 
 if TYPE_CHECKING:
+    from hcclsim._device.buses import Crossing
     from hcclsim._device.device import Device
 
 
@@ -53,14 +54,18 @@ class Visit(NamedTuple):
     runs: Runs
     data: Bytes | None = None  # to store; with none, a write is only recorded
     combine: tuple[DataType, str] | None = None  # of an atomic update
-    is_repeat: bool = False  # a polling loop has read these bytes before
+    horizon: int | None = None  # if a polling loop has read these bytes before: see Watch.horizon
     tracked: bool = True
+
+    @property
+    def is_repeat(self) -> bool:
+        return self.horizon is not None
 
 
 class Port(Protocol):
     """The way to a shared memory, which may lie in another process."""
 
-    is_remote: bool
+    crossing: "Crossing | None"  # None if it lies on this rank
 
     def visit(self, op: "Operation", visit: Visit) -> Bytes:
         """Carry it out, report its races, and return the bytes of a read."""
@@ -77,6 +82,7 @@ class Operation:
         "device",
         "epoch",
         "name",
+        "next_arrival",
         "pipe",
         "saw_old_bytes",
         "source",
@@ -94,8 +100,14 @@ class Operation:
         self.source = source
         self.stamp: Stamp | None = None  # of a write that may be a flag, for whoever sees it
         self.saw_old_bytes = False  # it read from before a write that nothing orders it after
+        self.next_arrival: int | None = None  # of a write that a poll came too early for
         self.stored_at = 0  # for a store through the data cache, the epoch at which it was made
         pipe.issued = self.epoch = pipe.issued + 1
+
+    @property
+    def time(self) -> int:
+        """When it ends. Of an old one, only its pipe's present is known."""
+        return (self.stamp or self.pipe).time
 
     def part(self, name: str, source: Source) -> "Operation":
         """The same operation, for accesses that a report should place at another line."""
@@ -114,14 +126,14 @@ class Operation:
         extent = runs.at(pointer.offset)
         self.check(Mode.READ, pointer, extent, align)
         watch = polling.watch(self, memory, extent)
-        is_repeat = bool(watch and watch.is_repeat)
+        horizon = watch.horizon(self) if watch else None
+        if self.core and horizon is None:
+            self.core.gm_work += 1
         if memory.port:
-            data = memory.port.visit(
-                self, Visit(Mode.READ, pointer.offset, runs, is_repeat=is_repeat)
-            )
+            data = memory.port.visit(self, Visit(Mode.READ, pointer.offset, runs, horizon=horizon))
         else:
             data = view(pointer, *runs).data
-            self.track(Mode.READ, memory, extent, is_repeat)
+            self.track(Mode.READ, memory, extent, horizon)
             if self.saw_old_bytes and memory.journal:
                 data = memory.journal.rewind(data, pointer.address, pitch, self.pipe.known)
         return Region(watch.observe(self, data) if watch else data)
@@ -183,7 +195,7 @@ class Operation:
             self.check(mode, pointer, extent, align)
             if not memory.port:
                 self.track(mode, memory, extent)
-            elif memory.port.is_remote:
+            elif memory.port.crossing:
                 raise UsageError(f"{self.name} cannot use {memory.name}, which is another rank's")
             else:
                 memory.port.visit(self, Visit(mode, pointer.offset, Runs(length, rows, pitch)))
@@ -212,7 +224,7 @@ class Operation:
         if extent.start % align:
             hazards.misaligned(self, pointer, extent, align)
 
-    def track(self, mode: Mode, memory: Memory, extent: Box, is_repeat: bool = False) -> None:
+    def track(self, mode: Mode, memory: Memory, extent: Box, horizon: int | None = None) -> None:
         """Look for races, and remember the access for later ones."""
         pipe = self.pipe
         is_gm_write = memory.space is Space.GM and mode is not Mode.READ
@@ -227,8 +239,9 @@ class Operation:
             self.stamp = pipe.stamp()
             memory.journal = memory.journal or signals.Journal(memory, forgets_stamps=True)
             memory.journal.note(access)
-        if is_repeat and self.core and memory.journal and memory.history.races(access, pipe.known):
-            for write in memory.journal.next_unseen(extent, pipe.known):
+        if horizon is not None and memory.journal and memory.history.races(access, pipe.known):
+            writes, self.next_arrival = memory.journal.next_unseen(extent, pipe.known, horizon)
+            for write in writes:
                 polling.see(self, write.detail)
         for rival in () if self.is_write_back else memory.history.races(access, pipe.known):
             if not self._compiler_orders(rival.detail):

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from greenlet import getcurrent
 
-from hcclsim._data.chips import Chip, chips_where
+from hcclsim._data.chips import Chip
 from hcclsim._data.enums import PipeID
+from hcclsim._data.profile_files import chips_where
 from hcclsim._data.usage import UsageError
 from hcclsim._device.access import Operation
 from hcclsim._device.core import Core, Pipe
@@ -14,6 +15,7 @@ from hcclsim._device.kernel_types import CoreKind
 from hcclsim._diagnostics.findings import Notes
 from hcclsim._diagnostics.source import Source, source_of
 from hcclsim._diagnostics.wording import series
+from hcclsim._engine.timeline import Work
 from hcclsim._rules.job import UNSUPPORTED, WRONG_CORE
 from hcclsim._rules.register import VECTOR_FUNCTION_MISUSE
 from hcclsim._rules.rule import Rule, Severity
@@ -83,17 +85,28 @@ class Call:
                 f"kernel a kernel_type that has {kind.value} cores",
             )
 
-    def issue(self, pipe: PipeID | Pipe, duration: int = 0, in_order: bool = False) -> Operation:
-        """Start an operation. With `in_order`, it also waits for earlier ones on its pipe."""
+    def ready(self, pipe: PipeID | Pipe) -> Pipe:
+        """The pipe, at the time when it can start what is issued now."""
         core = self.core
         lane = pipe if isinstance(pipe, Pipe) else core.pipes.get(pipe)
         if lane is None:
             self.require_core(core.kind.other)
             raise AssertionError(f"no core has {pipe!r}")
-        core.catch_up(lane)
+        return core.catch_up(lane)
+
+    def issue(
+        self,
+        pipe: PipeID | Pipe,
+        duration: int = 0,
+        in_order: bool = False,
+        work: Work = Work.COMPUTE,
+    ) -> Operation:
+        """Start an operation. With `in_order`, it also waits for earlier ones on its pipe."""
+        core, lane = self.core, self.ready(pipe)
         if in_order:
             lane.drain()
-        lane.time += duration
+        if duration:
+            core.device.timeline.spend(lane, duration, work, self.name, self.source)
         operation = Operation(core.device, core, lane, self.name, self.source)
         if lane is core.scalar:
             lane.drain()

@@ -11,8 +11,9 @@ from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.enums import PipeID
 from hcclsim._data.usage import UsageError, integer
 from hcclsim._device import costs
-from hcclsim._device.access import Operation, Region
+from hcclsim._device.access import Operation, Region, Runs
 from hcclsim._device.atomics import Atomics
+from hcclsim._device.buses import Buses
 from hcclsim._device.call import Call
 from hcclsim._device.core import Core, Unit
 from hcclsim._device.device import PoisonOrigin
@@ -142,7 +143,7 @@ def copy(
 ) -> None:
     """Move the bursts as they are. With `auto_sync`, the compiler orders V after V."""
     length, rows, dst_pitch, src_pitch = bursts
-    op = _issue(call, dst, src, length * rows, auto_sync)
+    op = _issue(call, dst, src, bursts, auto_sync)
     if not length or not rows:
         return
     if dst.memory is src.memory:
@@ -157,7 +158,7 @@ def copy(
 
 def copy_padded(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding: Padding) -> None:
     """GM to UB or L1, from any byte. The local memory is written in whole blocks."""
-    op = _issue(call, dst, src, bursts.length * bursts.rows)
+    op = _issue(call, dst, src, bursts)
     if not bursts.length or not bursts.rows:
         return
     data = op.read(src, bursts.length, bursts.rows, bursts.src_pitch, align=1).data
@@ -196,7 +197,7 @@ def _filler(call: Call, padding: Padding) -> PoisonOrigin:
 def copy_to_nz(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, nz: NzLayout) -> None:
     """Cut each row into 32-byte pieces, the last filled with zeros, and store them by column."""
     length, rows, _, src_pitch = bursts
-    op = _issue(call, dst, src, length * rows)
+    op = _issue(call, dst, src, bursts)
     data, poison = op.read(src, length, rows, src_pitch)
 
     def piece(start: int, end: int) -> Region:
@@ -209,7 +210,7 @@ def copy_staged_to_nz(
     call: Call, dst: Pointer, src: Pointer, staged: Bursts, matrix: Bursts, nz: NzLayout
 ) -> None:
     """UB to L1 by way of GM: the `staged` bursts go there, and `matrix` is cut from them."""
-    op = _issue(call, dst, src, staged.length * staged.rows)
+    op = _issue(call, dst, src, staged)
     if not staged.length or not staged.rows:
         return
     data, poison = op.read(src, staged.length, staged.rows, staged.src_pitch)
@@ -247,7 +248,7 @@ def _store_pieces(
 
 
 def _issue(
-    call: Call, dst: Pointer, src: Pointer, nbytes: int, auto_sync: bool = True
+    call: Call, dst: Pointer, src: Pointer, bursts: Bursts, auto_sync: bool = True
 ) -> Operation:
     core, path = call.core, (src.space, dst.space)
     pipe = _PIPES.get(path)
@@ -272,8 +273,16 @@ def _issue(
         require_owner(call, dst)
     if dst.space is Space.GM and core.unit(Atomics).mode:
         core.device.scheduler.give_way()
-    cost = costs.vector if pipe is PipeID.PIPE_V else costs.copy
-    return call.issue(pipe, cost(core.chip, nbytes) if nbytes else 0, in_order)
+    length, rows, dst_pitch, src_pitch = bursts
+    if not length or not rows:
+        return call.issue(pipe, 0, in_order)
+    if pipe is PipeID.PIPE_V:
+        core.device.use("vector")
+        return call.issue(pipe, costs.vector(core.chip, length * rows), in_order)
+    lane, is_read = call.ready(pipe), src.space is Space.GM
+    far, pitch = (src, src_pitch) if is_read else (dst, dst_pitch)
+    time, work = core.device.unit(Buses).copy(core, lane, far, Runs(length, rows, pitch), is_read)
+    return call.issue(lane, time, in_order, work)
 
 
 def _require_apart(call: Call, dst: Pointer, src: Pointer, bursts: Bursts) -> None:

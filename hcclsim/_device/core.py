@@ -43,8 +43,8 @@ class HasUnits:
 class Pipe(Lane):
     __slots__ = ("gates", "name", "scalar_known")
 
-    def __init__(self, name: str, slot: int, origin: Clock) -> None:
-        super().__init__(slot, origin)
+    def __init__(self, name: str, slot: int, origin: Clock, track: tuple[str, str]) -> None:
+        super().__init__(slot, origin, track)
         self.name = name
         self.scalar_known = origin  # the issuing core's clock when it was last joined
         # Waits that stall this pipe but not the scalar unit. Instructions run here as they are
@@ -76,6 +76,8 @@ class Core(HasUnits):
         self.pipes = pipes
         self.scalar = pipes[PipeID.PIPE_S]
         self.work_issued = 0  # operations other than scalar ones; it tells polling from working
+        self.gm_work = 0  # accesses to GM other than polls, likewise
+        self.booked = 0  # its time on the buses since it last let other cores book theirs
         self.scalar_reads = 0  # only what reaches scalar code can end a polling loop
         self.vector_function: Any = None  # the one that is running, if any
         self._memories: dict[Space, Memory] = {}

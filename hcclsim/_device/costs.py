@@ -1,36 +1,67 @@
-"""How long operations take, in picoseconds. Uncalibrated: nominal rates, with no contention."""
+"""How long one core takes for an operation if nothing else is in its way, in picoseconds."""
+
+from functools import cache
+from typing import NamedTuple
 
 from hcclsim._data.arithmetic import ceil_div, round_up
 from hcclsim._data.chips import Chip
-from hcclsim._engine.clock import PICOSECONDS_PER_US
+from hcclsim._data.dtypes import DATA_BLOCK, DataType
+from hcclsim._engine.clock import PICOSECONDS_PER_US, transfer_time
 
-_COPY_START_CYCLES = 200
-_VECTOR_START_CYCLES = 20
-_VECTOR_BYTES_PER_CYCLE = 256
+_FRACTAL = 16
+# Exp and Div are documented; the others are inferred to use the same unit.
+_SLOW = frozenset(["exp", "div", "ln", "log", "sqrt", "rsqrt", "reciprocal"])
 
 
 def cycles(chip: Chip, count: float) -> int:
-    return round(count * 1e6 / chip._timing.clock_mhz)
+    return round(count * PICOSECONDS_PER_US / chip._timing.clock_mhz)
 
 
-def transfer(nbytes: float, gbps: float) -> int:
-    return round(nbytes * 1000 / gbps)
+@cache
+def is_slow(instruction: str) -> bool:
+    return instruction.lower().removeprefix("asc_").partition("_")[0] in _SLOW
 
 
-def copy(chip: Chip, nbytes: int) -> int:
-    return cycles(chip, _COPY_START_CYCLES) + transfer(nbytes, chip._timing.copy_gbps)
+def vector(chip: Chip, nbytes: int, slow_elements: int = 0) -> int:
+    rates = chip._timing.vector
+    count = max(
+        ceil_div(nbytes, rates.bytes_per_cycle),
+        ceil_div(slow_elements, rates.slow_elements_per_cycle),
+    )
+    return cycles(chip, rates.start_cycles + count)
 
 
-def vector(chip: Chip, nbytes: int) -> int:
-    return cycles(chip, _VECTOR_START_CYCLES + ceil_div(nbytes, _VECTOR_BYTES_PER_CYCLE))
+def bus(chip: Chip, cold_bytes: float, cached_bytes: float) -> int:
+    """The time for which bytes from HBM and from L2 keep every other core from them."""
+    rates = chip._timing.copy
+    hbm, l2 = transfer_time(cold_bytes, rates.hbm_gb_s), transfer_time(cached_bytes, rates.l2_gb_s)
+    return round(hbm + l2)
 
 
-def collective(chip: Chip, steps: int, nbytes: float, starts: bool = True) -> int:
-    """`steps` in turn, each of which moves `nbytes` over a link."""
-    latency = round(chip._timing.collective_latency_us * PICOSECONDS_PER_US)
-    return latency * starts + steps * transfer(nbytes, chip._timing.link_gbps)
+class Product(NamedTuple):
+    """Part of a Matmul, which the cube works through in tiles of `base_m` x `base_n`."""
+
+    m: int
+    n: int
+    k: int
+    base_m: int
+    base_n: int
+    dtype: DataType  # of A and B
+    is_hf32: bool = False
+
+    def streamed_bytes(self) -> tuple[int, int]:
+        """A is fetched again for each column of tiles, and B for each row."""
+        row_bytes = self.k * self.dtype.bits // 8
+        return (
+            self.m * row_bytes * ceil_div(self.n, self.base_n),
+            self.n * row_bytes * ceil_div(self.m, self.base_m),
+        )
 
 
-def cube(chip: Chip, m: int, n: int, k: int, bits: int) -> int:
-    """One cycle multiplies a 16 x 16 block by 32 bytes of K."""
-    return cycles(chip, round_up(m, 16) * round_up(n, 16) // 256 * ceil_div(k * bits, 256))
+def cube(chip: Chip, product: Product) -> int:
+    rates, bits = chip._timing.cube, product.dtype.bits
+    wide = rates.macs_hf32 if product.is_hf32 else rates.macs_float32
+    rate = {4: rates.macs_4_bit, 8: rates.macs_8_bit, 16: rates.macs_16_bit}.get(bits, wide)
+    depth = round_up(product.k, DATA_BLOCK * 8 // bits)
+    macs = round_up(product.m, _FRACTAL) * round_up(product.n, _FRACTAL) * depth
+    return cycles(chip, macs / (rate * rates.efficiency))

@@ -40,10 +40,13 @@ class DataCache(Unit[Core]):
         super().__init__(owner)
         self._lines: dict[int, _Line] = {}
 
+    def holds(self, pointer: Pointer) -> bool:
+        return pointer.address // LINE_BYTES in self._lines
+
     def load(self, op: Operation, pointer: Pointer) -> Bytes:
         size = pointer.dtype.sizeof()
         actual = op.read(pointer, size).data
-        is_hit = pointer.address // LINE_BYTES in self._lines
+        is_hit = self.holds(pointer)
         line = self._line(op, pointer)
         part = slice(at := pointer.address - line.start.address, at + size)
         if any(start < part.stop and part.start < end for start, end in line.stores):

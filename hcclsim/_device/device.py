@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial, reduce
 from typing import NamedTuple
 
-from hcclsim._data.chips import Chip
 from hcclsim._data.enums import KernelType, PipeID
 from hcclsim._data.hccl import MAX_GROUPS
 from hcclsim._device.core import Core, HasUnits, LeaveKernel, Pipe
@@ -14,8 +13,9 @@ from hcclsim._device.kernel_types import PIPES, SHAPES, CoreKind
 from hcclsim._diagnostics.errors import Abort
 from hcclsim._diagnostics.findings import Findings
 from hcclsim._diagnostics.source import Source
-from hcclsim._engine.clock import NOTHING_FAR, Far, blank_clock, merge_far
+from hcclsim._engine.clock import NOTHING_FAR, Far, blank_clock, merge_far, picoseconds
 from hcclsim._engine.scheduler import Condition, Scheduler
+from hcclsim._engine.timeline import Timeline
 from hcclsim._options import Options
 
 MAX_HCCL_QUEUES = 48
@@ -38,19 +38,20 @@ _FRESH_MEMORY = PoisonOrigin(
 class Device(HasUnits):
     def __init__(
         self,
-        chip: Chip,
         options: Options,
         scheduler: Scheduler,
         findings: Findings,
+        timeline: Timeline,
         kernel_type: KernelType,
         blocks: int,
         cube_only: bool,
     ) -> None:
         super().__init__()
-        self.chip = chip
+        self.chip = chip = options.chip
         self.options = options
         self.scheduler = scheduler
         self.findings = findings
+        self.timeline = timeline
         self.kernel_type = kernel_type
         self.shape = SHAPES[kernel_type]
         self.blocks = blocks
@@ -68,10 +69,13 @@ class Device(HasUnits):
         self.origin = blank_clock(resident * pipes + _SPARE_PIPES)
         self._pipes: list[Pipe] = []
         self.far_at_start = NOTHING_FAR  # what the host knew of other ranks
+        self._sections: set[str] = set()
+        self.use("timing")
+        self._ready_at = timeline.start + picoseconds(chip._timing.launch_us)
 
     @property
     def time(self) -> int:
-        return max((pipe.time for pipe in self._pipes), default=0)
+        return max((pipe.time for pipe in self._pipes), default=self._ready_at)
 
     @property
     def far(self) -> Far:
@@ -91,11 +95,17 @@ class Device(HasUnits):
         first, end = (0, self.blocks) if block is None else (block, block + 1)
         return [f"{kind.name} {index}" for index in range(first * each, end * each)]
 
-    def new_pipe(self, name: str) -> Pipe:
+    def new_pipe(self, name: str, track: tuple[str, str]) -> Pipe:
         assert len(self._pipes) < self.origin.size
-        self._pipes.append(Pipe(name, len(self._pipes), self.origin))
-        self._pipes[-1].far = self.far_at_start
-        return self._pipes[-1]
+        self._pipes.append(pipe := Pipe(name, len(self._pipes), self.origin, track))
+        pipe.far, pipe.time = self.far_at_start, self._ready_at
+        return pipe
+
+    def use(self, section: str) -> None:
+        """The predicted time rests on this section of the profile's timing."""
+        if section not in self._sections:
+            self._sections.add(section)
+            self.timeline.uncalibrated |= self.chip._doubts(section)
 
     def poison_tag(self, origin: PoisonOrigin) -> int:
         """The tag for bytes whose value is unspecified for the reason that `origin` gives."""
@@ -115,7 +125,8 @@ class Device(HasUnits):
         for first_block in range(min(self.blocks, self.capacity)):
             for kind in CoreKind:
                 for sub_block in range(self.cores_per_block(kind)):
-                    pipes = {pipe: self.new_pipe(pipe.name) for pipe in PIPES[kind]}
+                    core = self.core_names(kind, first_block)[sub_block]
+                    pipes = {p: self.new_pipe(p.name, (core, p.name)) for p in PIPES[kind]}
                     body = partial(self._run_blocks, kernel, kind, first_block, sub_block, pipes)
                     self.scheduler.spawn(body, kind.name, pipes[PipeID.PIPE_S])
 

@@ -2,7 +2,8 @@
 
 A poll is a small read that a core repeats from one line, in a loop that data can end, having
 taken something into scalar code meanwhile. It is ordered after the writes that it sees, and is
-excused from races. While nothing changes, the core dozes.
+excused from races. It sees only what has been written by its own virtual time. While nothing
+changes, the core dozes.
 """
 
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.diagnostic import Site, site
 from hcclsim._diagnostics.source import Source
 from hcclsim._engine.boxes import Box
+from hcclsim._engine.clock import picoseconds
 from hcclsim._engine.history import Access, Mode
 from hcclsim._engine.scheduler import Task
 
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     from hcclsim._device.device import Device
 
 _MAX_WATCHES = 4096
+_LONGEST_SPIN = picoseconds(2)  # for each read; a round that takes longer does real work
+_FOR_EVER = 1 << 62
 
 
 class Reading(NamedTuple):
@@ -84,6 +88,27 @@ class Watch:
         self._watches, self._memory, self._extent = watches, memory, extent
         self._last = b""
         self._stirs = -1
+        self._previous = 0, 0, 0  # at the last read: the time, the core's other work, and its reads
+        self._early_in = -1  # the last of the core's waits in which this read came too early
+
+    def horizon(self, op: "Operation") -> int | None:
+        """The time up to which this read sees writes; None unless it repeats an earlier one.
+
+        A loop that only polls skips the rounds until the first write to any of its flags.
+        """
+        watches, now = self._watches, op.pipe.time
+        watches.reads += 1
+        (then, work, reads), core = self._previous, watches.owner
+        self._previous = now, core.gm_work + (not self.is_repeat), watches.reads
+        if not self.is_repeat:
+            return None
+        in_round = watches.reads - reads
+        is_idle = work == core.gm_work and now - then <= _LONGEST_SPIN * in_round
+        if not is_idle or op.device.unit(Pollers).loop_around(op.source) < Loop.OPEN:
+            return now
+        if in_round == 1:
+            return _FOR_EVER
+        return max(now, watches.next_arrival) if self._early_in == watches.waits else now
 
     def observe(self, op: "Operation", data: Bytes) -> Bytes:
         """Take note of what a read returns, and doze if there is no news."""
@@ -91,6 +116,11 @@ class Watch:
         if not self.is_repeat:
             return data
         data = data.copy()  # other cores are about to run
+        if op.next_arrival is not None:
+            watches.next_arrival = min(watches.next_arrival, op.next_arrival)
+            self._early_in = watches.waits
+        elif op.pipe.time >= watches.next_arrival or self._early_in == watches.waits:
+            watches.waits, watches.next_arrival = watches.waits + 1, _FOR_EVER
         previous, self._last = self._last, data.tobytes()
         pollers, rounds = op.device.unit(Pollers), watches.owner.unit(patience.Patience)
         pollers.watchers.setdefault(self._memory, {})[watches, self._extent] = None
@@ -118,6 +148,9 @@ class Watches(Unit[Core]):
     def __init__(self, owner: Core) -> None:
         super().__init__(owner)
         self.stirs = 0  # writes by others to the bytes that it polls
+        self.reads = 0  # that may be polls
+        self.waits = 0  # for writes that polls came too early for
+        self.next_arrival = _FOR_EVER  # the first such write, in this wait
         self.listens = False  # another rank may end its wait
         self.by_read: dict[tuple[Source, Memory, Box], Watch] = {}
         self._resting: Task | None = None

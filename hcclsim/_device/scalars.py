@@ -13,11 +13,9 @@ from hcclsim._device.kernel_types import CoreKind
 from hcclsim._device.memory import Pointer, Space
 from hcclsim._rules.job import UNSUPPORTED
 
-_GM_CYCLES = 100
-
 
 def load_scalar(call: Call, pointer: Pointer, cached: bool = True) -> Array:
-    op, size = _issue(call, pointer), pointer.dtype.sizeof()
+    op, size = _issue(call, pointer, cached), pointer.dtype.sizeof()
     if cached and pointer.space is Space.GM:
         value = Region(call.core.unit(DataCache).load(op, pointer))
     else:
@@ -29,19 +27,23 @@ def load_scalar(call: Call, pointer: Pointer, cached: bool = True) -> Array:
 
 
 def store_scalar(call: Call, pointer: Pointer, value: Array, cached: bool = True) -> None:
-    op, data = _issue(call, pointer), value.view(np.uint8)
+    op, data = _issue(call, pointer, cached), value.view(np.uint8)
     if cached and pointer.space is Space.GM:
         call.core.unit(DataCache).store(op, pointer, data)
     else:
         op.write(pointer, Region(data), align=data.size)
 
 
-def _issue(call: Call, pointer: Pointer) -> Operation:
+def _issue(call: Call, pointer: Pointer, cached: bool) -> Operation:
     if pointer.dtype.bits < 8:
         raise UsageError(f"{call.name} cannot address one {pointer.dtype}; reinterpret it as int8")
     if pointer.space is Space.UB:
         call.require_core(CoreKind.AIV, f"UB in {call.name}")
     elif pointer.space is not Space.GM:
         call.report(UNSUPPORTED, f"{call.name} reaches only GM and UB, not {pointer.space.name}")
-    cycles = _GM_CYCLES if pointer.space is Space.GM else 1
-    return call.issue(PipeID.PIPE_S, costs.cycles(call.core.chip, cycles))
+    core, cycles = call.core, 1
+    if pointer.space is Space.GM:
+        rates, hits = core.chip._timing.scalar, cached and core.unit(DataCache).holds(pointer)
+        cycles = rates.cache_cycles if hits else rates.gm_cycles
+    core.device.use("scalar")
+    return call.issue(PipeID.PIPE_S, costs.cycles(core.chip, cycles))

@@ -56,8 +56,11 @@ class Journal:
     def holds(self, write: Access) -> bool:
         return id(write) in self._held
 
-    def next_unseen(self, extent: Box, known: Knowledge) -> list[Access]:
-        """The writes that a poll sees next: the oldest, or of many, the oldest few.
+    def next_unseen(
+        self, extent: Box, known: Knowledge, horizon: int
+    ) -> tuple[list[Access], int | None]:
+        """The writes up to `horizon` that a poll sees next: the first, or of many, the first few.
+        If all come later, it also gives the time of the first.
 
         A poller that saw them all would be ordered after a writer that it did not wait for, or
         that has run ahead, and its races with that writer would be hidden.
@@ -69,7 +72,11 @@ class Journal:
                 if flag not in stepped:
                     stepped.add(flag)
                     revealed.append(write)
-        return revealed[: max(len(revealed) // 8, 1)]
+        revealed.sort(key=lambda write: write.detail.time)
+        if revealed and revealed[0].detail.time > horizon:
+            return [], revealed[0].detail.time
+        few = revealed[: max(len(revealed) // 8, 1)]
+        return [write for write in few if write.detail.time <= horizon], None
 
     def rewind(self, data: Bytes, start: int, pitch: int, known: Knowledge) -> Bytes:
         """`data`, which was read from `start`, without the writes that `known` does not cover."""

@@ -22,6 +22,15 @@ Far = Mapping[int, tuple[int, Clock | None]]
 NOTHING_FAR: Far = {}
 
 
+def picoseconds(microseconds: float) -> int:
+    return round(microseconds * PICOSECONDS_PER_US)
+
+
+def transfer_time(nbytes: float, gb_s: float) -> float:
+    """In picoseconds, not yet rounded. A rate of 0 stands for no limit."""
+    return nbytes * 1000 / gb_s if gb_s else 0
+
+
 class Stamp(NamedTuple):
     time: int
     known: Clock
@@ -58,11 +67,13 @@ def latest(stamps: Iterable[Stamp]) -> Stamp:
 class Lane:
     """Operations on one lane may overlap, so even they are unordered until `drain`."""
 
-    __slots__ = ("far", "issued", "known", "slot", "time")
+    __slots__ = ("far", "issued", "known", "slot", "time", "track", "worked_until")
 
-    def __init__(self, slot: int, origin: Clock) -> None:
+    def __init__(self, slot: int, origin: Clock, track: tuple[str, str], time: int = 0) -> None:
         self.slot = slot
-        self.time = 0  # when everything issued so far has ended
+        self.track = track  # whose it is, and its name, as a trace shows them
+        self.time = time  # when everything issued so far has ended
+        self.worked_until = -1  # it has been idle from then until `time`
         self.issued = 0  # the epoch of the last operation
         self.known = origin  # what the next operation comes after
         self.far = NOTHING_FAR

@@ -185,6 +185,13 @@ class Scheduler:
             self.wake(self.current)
             self._hub.switch()
 
+    def keep_pace(self, time: int) -> None:
+        """The current task has issued work up to `time`. Let those that have not go first."""
+        if self._ready and self._ready[0][0] < time:
+            task = self.current
+            heapq.heappush(self._ready, (time, task.order, task))
+            self._hub.switch()
+
     def preempt(self) -> None:
         """A point where another seed may let another task run."""
         if self._random and self._random.random() < _PREEMPTION_CHANCE:

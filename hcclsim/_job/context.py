@@ -6,7 +6,7 @@ from typing import Any
 
 from hcclsim._comm.postbox import Postbox
 from hcclsim._comm.windows.directory import Windows
-from hcclsim._data.chips import Chip, load_chip
+from hcclsim._data.chips import Chip
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.deadlock import explain_deadlock
 from hcclsim._diagnostics.diagnostic import Diagnostic, identity
@@ -15,6 +15,7 @@ from hcclsim._diagnostics.findings import Findings
 from hcclsim._diagnostics.render import render, wants_colour
 from hcclsim._diagnostics.source import here
 from hcclsim._engine.scheduler import Scheduler, Stuck
+from hcclsim._job.ledger import Ledger
 from hcclsim._options import Options
 from hcclsim._rules.job import DEADLOCK
 from hcclsim._rules.rule import Rule
@@ -30,11 +31,12 @@ class Verdict(Exception):
 class RankContext:
     def __init__(self, options: Options, postbox: Postbox) -> None:
         self.options = options
-        self.chip = load_chip(options.chip)
+        self.chip = options.chip
         self.postbox = postbox
         self.rank = postbox.rank
         self.groups: list[Any] = []  # the world, then one entry for each new_group call
         self.windows = Windows(postbox, checked=options.check != "none")
+        self.ledger = Ledger()
         self.findings: Findings | None = None  # of the launch or collective that is running
         self._announced: set[object] = set()
 

@@ -1,6 +1,7 @@
 """Groups of ranks, and their collectives on NumPy arrays."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 from hcclsim._comm import causality, collectives
 from hcclsim._comm.matching import Intent
 from hcclsim._comm.meeting import Meeting, Stream
-from hcclsim._comm.schedules import Pattern, schedule
+from hcclsim._comm.postbox import Message
 from hcclsim._data.dtypes import Array, Bytes
 from hcclsim._data.hccl import NAME_BYTES
 from hcclsim._data.usage import UsageError, describe, instance, integer
@@ -19,14 +20,16 @@ from hcclsim._diagnostics.diagnostic import site
 from hcclsim._diagnostics.findings import Findings
 from hcclsim._diagnostics.source import here
 from hcclsim._diagnostics.wording import series
-from hcclsim._engine.clock import Lane, blank_clock
+from hcclsim._engine.clock import Lane
 from hcclsim._engine.scheduler import Scheduler
+from hcclsim._engine.timeline import Timeline, Work
 from hcclsim._job.context import RankContext, current
+from hcclsim._network.environment import read_settings
+from hcclsim._network.fabric import Fabric, Route
 
 T = TypeVar("T")
 
 _WORLD_NAME = "hccl_world_group"
-_ALGORITHM = "fullmesh"
 
 
 class Group:
@@ -65,7 +68,8 @@ class Group:
     def all_reduce(self, x: ArrayLike, op: str = "sum", out: Array | None = None) -> Array:
         """Combine `x` over the ranks with "sum", "prod", "max" or "min". `out` may be `x`."""
         x = _numeric(x)
-        reduction = self._reduction("all_reduce", x, op)
+        route = self._fabric.host_route("all_reduce", x.nbytes)
+        reduction = _reduction(route, x, op)
         if out is not None:
             instance(out, np.ndarray, "out")
             if (out.shape, out.dtype) != (x.shape, x.dtype) or not out.flags.writeable:
@@ -78,6 +82,7 @@ class Group:
             "all_reduce",
             _terms(x) | {"reduce op": op},
             lambda meeting: collectives.all_reduce(meeting, reduction, _bytes(x), _bytes(result)),
+            route,
         )
         if out is None or direct:
             return result
@@ -92,6 +97,7 @@ class Group:
             "all_gather",
             _terms(x),
             lambda meeting: collectives.all_gather(meeting, _bytes(x), self._blocks(result)),
+            self._fabric.host_route("all_gather", result.nbytes),
         )
         return result
 
@@ -101,7 +107,8 @@ class Group:
         An input of shape `(size, *shape)`, as `all_gather` returns, gives `shape`.
         """
         x = self._divisible(x, "reduce_scatter")
-        reduction = self._reduction("reduce_scatter", x, op)
+        route = self._fabric.host_route("reduce_scatter", x.nbytes)
+        reduction = _reduction(route, x, op)
         stacked = x.ndim > 1 and len(x) == self.size
         shape = x.shape[1:] if stacked else (len(x) // self.size, *x.shape[1:])
         result = np.empty(shape, x.dtype)
@@ -110,6 +117,7 @@ class Group:
             "reduce_scatter",
             _terms(x) | {"reduce op": op},
             lambda meeting: collectives.reduce_scatter(meeting, reduction, send, recv),
+            route,
         )
         return result
 
@@ -119,7 +127,10 @@ class Group:
         result = np.empty_like(x)
         send, recv = self._blocks(x), self._blocks(result)
         self._meet(
-            "all_to_all", _terms(x), lambda meeting: collectives.all_to_all(meeting, send, recv)
+            "all_to_all",
+            _terms(x),
+            lambda meeting: collectives.all_to_all(meeting, send, recv),
+            self._fabric.host_route("all_to_all", x.nbytes),
         )
         return result
 
@@ -142,57 +153,95 @@ class Group:
 
     def send(self, x: ArrayLike, dst: int) -> None:
         """Send a copy of `x` to rank `dst`, without waiting for it to be received."""
-        x, peer = _numeric(x), self._members[self._member(dst, "dst")]
-        key, postbox = f"{self._number}/pair", self._context.postbox
+        x, dst = _numeric(x), self._member(dst, "dst")
+        key, postbox, source = f"{self._number}/pair", self._context.postbox, here()
         header = _terms(x) | {"far": causality.to_wire(self._context.windows.publish())}
-        self._block("send", lambda _: postbox.send(peer, key, header, [_bytes(x).data]))
+
+        def work(_: Findings, timeline: Timeline, lane: Lane) -> None:
+            fabric = self._fabric
+            engine = fabric.engine("host_engine", x.nbytes)
+            parts = (
+                fabric.predict_start(engine),
+                fabric.predict_transfer(self.rank, dst, x.nbytes, engine),
+            )
+            timeline.spend(
+                lane, sum(map(timeline.rest_on, parts)), Work.COMMUNICATION, "send", source
+            )
+            timeline.uncalibrated.add("send")
+            fabric.count_bytes(timeline, self.rank, dst, x.nbytes)
+            postbox.send(self._members[dst], key, header | {"time": lane.time}, [_bytes(x).data])
+
+        self._block("send", work)
 
     def recv(self, src: int) -> Array:
         """The next array that rank `src` has sent to this one."""
         peer, postbox = self._members[self._member(src, "src")], self._context.postbox
         hint = f"rank {peer} must call send to rank {postbox.rank} on the same group"
         why = Waiting(f"recv from rank {src}", here(), tuple, hint, f"recv {postbox.rank}", [peer])
-        message = self._block("recv", lambda _: postbox.receive(peer, f"{self._number}/pair", why))
+
+        def work(_: Findings, timeline: Timeline, lane: Lane) -> Message:
+            message = postbox.receive(peer, f"{self._number}/pair", why)
+            wait = max(message.header["time"] - lane.time, 0)
+            timeline.spend(lane, wait, Work.WAIT, "recv", why.source)
+            return message
+
+        message = self._block("recv", work)
         self._context.windows.learn(causality.from_wire(message.header["far"]))
         return _rebuild(np.frombuffer(message.frames[0], np.uint8).copy(), message.header)
+
+    @cached_property
+    def _fabric(self) -> Fabric:
+        options = self._context.options
+        return Fabric(options.chip, self._members, options.rank_table, read_settings())
 
     def _stream(self, kind: str, trays: int = 0) -> Stream:
         title = f"group {self.name!r}" + " in host code" * (kind == "host")
         return Stream(self._context.postbox, f"{self._number}/{kind}", title, self._members, trays)
 
-    def _meet(self, op: str, terms: dict[str, Any], exchange: Callable[[Meeting], T]) -> T:
-        source = here()
+    def _meet(
+        self,
+        op: str,
+        terms: dict[str, Any],
+        exchange: Callable[[Meeting], T],
+        route: Route | None = None,
+    ) -> T:
+        """With no route, it is timed as an AllReduce of whatever a rank turns out to send."""
+        source, windows, fabric = here(), self._context.windows, self._fabric
+        if route and "reduce op" in terms:  # HCCL_ALGO may differ between nodes
+            terms = terms | {"algorithm": route.plan.algorithm}
         intent = Intent(op, terms, site(source))
-        windows = self._context.windows
 
-        def work(findings: Findings) -> T:
-            meeting = Meeting(self._host_stream, intent, source, findings, far=windows.publish())
+        def work(findings: Findings, timeline: Timeline, lane: Lane) -> T:
+            stream, far = self._host_stream, windows.publish()
+            meeting = Meeting(stream, intent, source, findings, lane.time, far)
             result = exchange(meeting)
             windows.learn(meeting.far)
+            if wait := meeting.time - lane.time:
+                timeline.spend(lane, wait, Work.WAIT, "waiting for other ranks", source)
+            if op != "new_group":
+                taken = route or fabric.host_route("all_reduce", meeting.longest or 1, op)
+                timeline.uncalibrated.update([] if route else [op])
+                time, name = fabric.charge(timeline, taken, self.rank), taken.plan.algorithm
+                timeline.spend(lane, time, Work.COMMUNICATION, f"{op} ({name})", source)
             return result
 
         return self._block(op, work)
 
-    def _block(self, op: str, work: Callable[[Findings], T]) -> T:
+    def _block(self, op: str, work: Callable[[Findings, Timeline, Lane], T]) -> T:
         """Host code blocks the way a core does, so that its deadlocks are proved the same way."""
         context = self._context
         require_current(self)
         context.require_host_code(f"Group.{op}")
         findings, scheduler = context.new_findings(), Scheduler(context.postbox)
         results: list[T] = []
-        scheduler.spawn(lambda: results.append(work(findings)), HOST, Lane(0, blank_clock(1)))
-        context.simulate(scheduler, findings)
+        with context.ledger.chapter(is_launch=False) as (timeline, lane):
+            scheduler.spawn(lambda: results.append(work(findings, timeline, lane)), HOST, lane)
+            context.simulate(scheduler, findings)
         context.conclude(findings.diagnostics())
         return results[0]
 
     def _member(self, rank: int, what: str) -> int:
         return integer(rank, f"{what}, a rank within the group,", 0, self.size - 1)
-
-    def _reduction(self, pattern: Pattern, x: Array, op: str) -> collectives.Reduction:
-        if not isinstance(op, str) or op not in OPERATORS:
-            known = series([repr(name) for name in OPERATORS], "or")
-            raise UsageError(f"op must be {known}, not {describe(op)}")
-        return collectives.Reduction(schedule(pattern, _ALGORITHM, self.size), op, x.dtype)
 
     def _divisible(self, x: ArrayLike, op: str) -> Array:
         x = _numeric(x)
@@ -210,6 +259,13 @@ class Group:
 def require_current(group: Group) -> None:
     if group._context is not current():
         raise UsageError("this Group belongs to another process; call hcclsim.world() in the rank")
+
+
+def _reduction(route: Route, x: Array, op: str) -> collectives.Reduction:
+    if not isinstance(op, str) or op not in OPERATORS:
+        known = series([repr(name) for name in OPERATORS], "or")
+        raise UsageError(f"op must be {known}, not {describe(op)}")
+    return collectives.Reduction(route.plan, op, x.dtype)
 
 
 def _numeric(x: object) -> Array:

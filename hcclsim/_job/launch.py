@@ -12,8 +12,10 @@ from hcclsim._data.usage import UsageError, describe, integer
 from hcclsim._device.device import Device
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._diagnostics.errors import SimulationError
-from hcclsim._engine.clock import PICOSECONDS_PER_US
+from hcclsim._diagnostics.source import here
+from hcclsim._engine.clock import PICOSECONDS_PER_US, picoseconds
 from hcclsim._engine.scheduler import Scheduler
+from hcclsim._engine.timeline import Timeline, Work
 from hcclsim._job.context import current
 from hcclsim._job.group import Group, require_current, world
 
@@ -39,7 +41,12 @@ class Launch:
 
     kernel: str
     rank: int
-    time_us: float  # predicted, and uncalibrated
+    time_us: float  # predicted, from its start on this rank
+    compute_us: float  # of that, while any core works
+    hidden_us: float  # while data travels between ranks, and a core works too
+    exposed_us: float  # while data travels, and no core works
+    uncalibrated: list[str]  # the parts of the prediction that rest on no measurement
+    what_if: list[str]  # the algorithms that it used, and that MC2 does not offer on this chip
     tasks: list[Task]
     diagnostics: list[Diagnostic]  # warnings and notes; an error raises instead
 
@@ -60,29 +67,53 @@ def launch(
     findings = context.new_findings()
     seed = f"{options.seed}/{context.rank}/{windows.launch}" if options.seed else None
     scheduler = Scheduler(context.postbox, seed)
-    device = Device(context.chip, options, scheduler, findings, kernel_type, blocks, cube_only)
-    contexts = device.unit(Contexts)
-    contexts.domains, contexts.windows = _domains(groups), windows
-    kernel = bind(device)
+    domains = _domains(groups)
+    with context.ledger.chapter(is_launch=True) as (timeline, host):
+        device = Device(options, scheduler, findings, timeline, kernel_type, blocks, cube_only)
+        contexts = device.unit(Contexts)
+        contexts.domains, contexts.windows = domains, windows
+        kernel, source = bind(device), here()
+        launching = picoseconds(context.chip._timing.launch_us)
+        timeline.spend(host, launching, Work.OVERHEAD, f"launching {name}", source)
+        try:
+            _run(device, kernel)
+        finally:
+            timeline.spend(host, device.time - host.time, Work.WAIT, name, source)
+            if timeline.overlap[1]:
+                timeline.uncalibrated.add("overlap")
+    tasks = [
+        Task(each.handle, each.name, each.tiling_offset, each.algorithm, group)
+        for group, each in contexts.prepared
+    ]
+    result = _result(name, timeline, host.time, tasks, findings.diagnostics())
+    context.record_launch(lambda: asdict(result))
+    context.conclude(result.diagnostics)
+    return result
+
+
+def _run(device: Device, kernel: Callable[[], None]) -> None:
+    context, findings = current(), device.findings
     try:
-        with windows.during(device):
+        with context.windows.during(device):
             device.start(kernel)
-            context.simulate(scheduler, findings)
+            context.simulate(device.scheduler, findings)
     except Exception as error:
         device.finish()
         if findings.has_errors:  # they came first, and are the likely cause
             raise SimulationError(findings.diagnostics()) from error
         raise
     device.finish()
-    tasks = [
-        Task(each.handle, each.name, each.tiling_offset, each.algorithm, group)
-        for group, each in contexts.prepared
-    ]
-    time_us = device.time / PICOSECONDS_PER_US
-    result = Launch(name, context.rank, time_us, tasks, findings.diagnostics())
-    context.record_launch(lambda: asdict(result))
-    context.conclude(result.diagnostics)
-    return result
+
+
+def _result(
+    name: str, timeline: Timeline, end: int, tasks: list[Task], diagnostics: list[Diagnostic]
+) -> Launch:
+    time, compute, hidden, exposed = (
+        each / PICOSECONDS_PER_US for each in (end - timeline.start, *timeline.overlap)
+    )
+    doubts, what_if = sorted(timeline.uncalibrated), sorted(timeline.what_if)
+    rank = current().rank
+    return Launch(name, rank, time, compute, hidden, exposed, doubts, what_if, tasks, diagnostics)
 
 
 def _domains(groups: Any) -> list[Domain]:
@@ -98,7 +129,10 @@ def _domains(groups: Any) -> list[Domain]:
     # One group may be given twice, and then has two streams.
     return [
         Domain(
-            group._stream(f"kernel{listed[:at].count(group)}", 2 * at), group.name, group._number
+            group._stream(f"kernel{listed[:at].count(group)}", 2 * at),
+            group.name,
+            group._number,
+            group._fabric,
         )
         for at, group in enumerate(listed)
     ]

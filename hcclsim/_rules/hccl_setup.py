@@ -187,8 +187,9 @@ TILING_FLAG_IGNORED = Rule(
 WHAT_IF = Rule(
     "what-if",
     "note",
-    "A group has more ranks than the chip's Hccl takes. It is simulated all the same.",
-    "The context has no room for the ranks, so the kernel cannot run.",
+    "A group has more ranks than the chip's Hccl takes, or (a warning) algConfig names an "
+    "algorithm that only host collectives have. It is simulated all the same.",
+    "The context has no room for the ranks, or the server refuses the tiling.",
     Example(
         "job",
         """

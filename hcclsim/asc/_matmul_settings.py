@@ -12,8 +12,8 @@ from hcclsim._device.kernel_types import CoreKind
 from hcclsim._device.matmul import checks, support
 from hcclsim._device.matmul.addressing import Operand
 from hcclsim._device.matmul.cube import Cube
-from hcclsim._device.matmul.datapath import Pipes
 from hcclsim._device.matmul.kfc import CubeClient
+from hcclsim._device.matmul.timing import Pipes
 from hcclsim._device.matmul.types import Extent, MatmulConfig, MatmulType, OrgShape, Signature
 from hcclsim._device.memory import Pointer, Space
 from hcclsim._rules import matmul as rules

@@ -1,10 +1,10 @@
 """MatmulApiTiling, and what the other two tiling classes share with it."""
 
 from hcclsim._data import dtypes
-from hcclsim._data.chips import load_chip
 from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._data.enums import CubeFormat, TPosition
+from hcclsim._data.profile_files import load_chip
 from hcclsim._data.usage import UsageError, instance, integer, member
 from hcclsim._device.matmul import intents
 from hcclsim._device.matmul.footprint import Footprint, footprint

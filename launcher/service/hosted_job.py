@@ -9,6 +9,7 @@ from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._diagnostics.wording import ranges, rank_list
 from hcclsim._launcher.coordinator import Coordinator
 from hcclsim._options import ranks_of_node
+from hcclsim._records.collection import KINDS
 from hcclsim._rules.job import NODE_LOST
 
 Fields = dict[str, Any]
@@ -20,7 +21,7 @@ class Node(NamedTuple):
     host: str
     ranks: range
     route: bytes
-    wants_launches: bool
+    wants: list[str]  # kinds of record
 
     def __str__(self) -> str:
         return f"node {self.number} ({self.host}, {rank_list(self.ranks)})"
@@ -56,9 +57,8 @@ class HostedJob:
     def admit(self, hello: Fields, route: bytes) -> Node:
         number = hello["node"]
         ranks = ranks_of_node(self.terms["-n"], self.terms["--nnodes"], number)
-        node = self.nodes[number] = Node(
-            number, hello["host"], ranks, route, hello["wants_launches"]
-        )
+        node = self.nodes[number] = Node(number, hello["host"], ranks, route, hello["wants"])
+        self.coordinator.wants.update(node.wants)
         self._homes |= dict.fromkeys(ranks, node)
         return node
 
@@ -71,9 +71,9 @@ class HostedJob:
         elif kind == "lost":
             failures = map(Diagnostic._from_dict, message["findings"])
             self.coordinator.lose(message["rank"], next(failures, None))
-        elif kind == "launch":  # passed on, so that the service does not grow with the job
+        elif kind in KINDS:  # passed on, so that the service does not grow with the job
             for each in self.nodes.values():
-                if each.wants_launches:
+                if kind in each.wants:
                     self._send(each.route, message)
         else:
             self.coordinator.handle(message)

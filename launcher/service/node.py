@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import hcclsim
 from hcclsim._comm.secret import Secret, SecretFileMissing
 from hcclsim._comm.transport import Transport
+from hcclsim._data.profile_files import fingerprint
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.diagnostic import Diagnostic, merge
 from hcclsim._diagnostics.render import printable
@@ -20,6 +21,7 @@ from hcclsim._launcher.service.hosted_job import node_lost
 from hcclsim._launcher.service.protocol import PROTOCOL
 from hcclsim._launcher.service.uplink import Uplink
 from hcclsim._options import Options
+from hcclsim._records.collection import KINDS, Records, wanted
 
 T = TypeVar("T")
 Fields = dict[str, Any]
@@ -96,15 +98,15 @@ class Relay:
     ) -> None:
         self.ended: set[int] = set()
         self.has_started = self.is_over = self.is_speaker = False
+        self.records = Records()
         self._placement = placement
         self._send = send
         self._ranks: set[int] = set()
         self._findings: list[Diagnostic] = []
-        self._launches: list[Fields] = []
         self._opened = time.monotonic()
         self._has_told = False
         self._uplink = Uplink(transport, placement.url, placement.title)
-        terms = {"-n": size, "--nnodes": placement.nodes, "--chip": options.chip}
+        terms = {"-n": size, "--nnodes": placement.nodes, "--chip": fingerprint(options.chip)}
         self._uplink.send(
             "hello",
             protocol=PROTOCOL,
@@ -113,7 +115,7 @@ class Relay:
             host=socket.gethostname(),
             terms=terms | {"--seed": options.seed, "version": hcclsim.__version__},
             patience=patience(),
-            wants_launches=bool(options.report),
+            wants=wanted(options),
         )
 
     @property
@@ -122,9 +124,6 @@ class Relay:
 
     def diagnostics(self) -> list[Diagnostic]:
         return merge(self._findings)
-
-    def launches(self) -> list[Fields]:
-        return sorted(self._launches, key=lambda launch: launch["rank"])
 
     def handle(self, message: Fields) -> None:
         """From a rank."""
@@ -150,8 +149,8 @@ class Relay:
                 case "order":
                     self.has_started = True
                     self._send(message["rank"], message["order"])
-                case "launch":
-                    self._launches.append(message["launch"])
+                case kind if kind in KINDS:
+                    self.records.add(message)
                 case "finding":
                     self._findings.append(Diagnostic._from_dict(message["finding"]))
                 case "over":

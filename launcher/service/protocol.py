@@ -2,6 +2,9 @@
 
 from typing import Any, NamedTuple
 
+from hcclsim._records.collection import KINDS
+from hcclsim._records.totals import Totals
+
 PROTOCOL = 1
 
 
@@ -59,10 +62,13 @@ _WAITER = {
 _LAUNCH = {
     "kernel": str,
     "rank": int,
-    "time_us": float,
+    **dict.fromkeys(("time_us", "compute_us", "hidden_us", "exposed_us"), float),
+    "uncalibrated": [str],
+    "what_if": [str],
     "tasks": [MapOf(str, Either(int, str))],
     "diagnostics": [_DIAGNOSTIC],
 }
+_TOTALS = {name: int if type(value) is int else [str] for name, value in vars(Totals()).items()}
 _COUNTS = MapOf(int, int)
 
 _SHAPES: dict[str, dict[str, Any]] = {
@@ -74,13 +80,15 @@ _SHAPES: dict[str, dict[str, Any]] = {
         "host": str,
         "terms": {"-n": int, "--nnodes": int, "--chip": str, "--seed": int, "version": str},
         "patience": float,
-        "wants_launches": bool,
+        "wants": [set(KINDS)],
     },
     "abort": {"findings": [_DIAGNOSTIC]},
     # The rest come from a rank, or are about one.
     "join": {"rank": int, "address": str},
     "findings": {"rank": int, "findings": [_DIAGNOSTIC]},
     "launch": {"rank": int, "launch": _LAUNCH},
+    "timeline": {"rank": int, "part": bytes},
+    "totals": {"rank": int, "totals": _TOTALS},
     "failing": {"rank": int, "outcome": {"crashed", "broke a rule"}, "findings": [_DIAGNOSTIC]},
     "ended": {"rank": int},
     "lost": {"rank": int, "findings": [_DIAGNOSTIC]},

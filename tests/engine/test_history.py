@@ -32,7 +32,7 @@ def test_first_overlap_is_the_lowest_common_run(one, other):
 
 def first_race(rng):
     """Run one random program until its first race. Returns whether it had one."""
-    lanes = [Lane(slot, blank_clock(LANES)) for slot in range(LANES)]
+    lanes = [Lane(slot, blank_clock(LANES), ("", "")) for slot in range(LANES)]
     issued = [set() for _ in lanes]  # the oracle: which accesses each lane has made,
     after = [set() for _ in lanes]  # and which its next access comes after
     detector, accesses = History(), []

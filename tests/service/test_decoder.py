@@ -26,7 +26,7 @@ WAITER |= {"meeting": "m", "members": [0], "idle": False}
 def hello(job, **changes):
     terms = {"-n": 1, "--nnodes": 1, "--chip": "950", "--seed": 0, "version": hcclsim.__version__}
     fields = {"protocol": PROTOCOL, "job": job, "node": 0, "host": "h", "terms": terms}
-    return {"type": "hello", **fields, "patience": 60.0, "wants_launches": False, **changes}
+    return {"type": "hello", **fields, "patience": 60.0, "wants": [], **changes}
 
 
 def conversation(job):

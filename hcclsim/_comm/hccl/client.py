@@ -27,6 +27,7 @@ from hcclsim._device.patience import Patience
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.wording import counted
 from hcclsim._engine.scheduler import Phase
+from hcclsim._engine.timeline import Work
 from hcclsim._rules.hccl import (
     BAD_HANDLE,
     CORES_DISAGREE,
@@ -44,7 +45,6 @@ from hcclsim._rules.job import UNSUPPORTED
 from hcclsim._rules.rule import Severity
 
 _WORKER_KINDS = {CoreType.ON_AIV: CoreKind.AIV, CoreType.ON_AIC: CoreKind.AIC}
-_QUERY_CYCLES = 200
 _QUERIES_BEFORE_SKIPPING = 4
 _COMPUTE_ONLY = 1  # the debug mode that turns communication off
 
@@ -77,6 +77,7 @@ class Client:
         self.rank, self.size = server.stream.rank, len(server.stream.members)
         self.handles: list[Handle] = []
         self._messages = 0
+        self._seen: set[Turn] = set()  # finished
         self._last_waited = 0
         self._refusal = ""  # why a Prepare has returned the invalid handle
         self._communicates = session.debug_mode != _COMPUTE_ONLY
@@ -208,8 +209,9 @@ class Client:
             return
         handle.committed = min(first + task.turns_per_call, task.turn_count)
         if self._is_worker and self._communicates:
+            span = visit_server(call)
             for turn in task.turns[first : handle.committed]:
-                turn.release(call)
+                turn.release(call, span)
                 self._release(turn)
 
     def _release(self, turn: Turn) -> None:
@@ -250,7 +252,7 @@ class Client:
         if not self._communicates:
             return handle.committed
         core, scalar, total = call.core, call.core.scalar, handle.task.turn_count
-        scalar.time += costs.cycles(core.chip, _QUERY_CYCLES)
+        visit_server(call)
         if not self._finished(number, total - 1):
             core.device.scheduler.defer(Phase.OBSERVE)  # so the server has got as far as it can
         turns = [turn for index in range(total) if (turn := self._finished(number, index))]
@@ -283,7 +285,14 @@ class Client:
         turn = self._finished(number, index)
         assert turn
         assert turn.stamp
-        call.core.scalar.join(turn.stamp)
+        scalar, timeline = call.core.scalar, call.core.device.timeline
+        start = scalar.time
+        scalar.join(turn.stamp)
+        if scalar.time > start:
+            timeline.note(scalar, start, Work.WAIT, call.name, call.source)
+        if turn not in self._seen:
+            self._seen.add(turn)
+            timeline.arrow(turn.span, visit_server(call))
 
     def _why_waiting(self, call: Call, number: int, index: int) -> Waiting:
         what = f"{'a Query loop' if call.name == 'Query' else call.name} on handle {number}"
@@ -342,6 +351,13 @@ class Client:
         for wait, waited in session.last_waits.values():
             if not waited.precedes(call.core.scalar.known):
                 _report_early_finalize(call, wait)
+
+
+def visit_server(call: Call) -> int | None:
+    """A core and its server talk through GM. Returns the span in a trace."""
+    core = call.core
+    time = costs.cycles(core.chip, core.chip._timing.scalar.gm_cycles)
+    return core.device.timeline.spend(core.scalar, time, Work.OVERHEAD, call.name, call.source)
 
 
 def _compare(wait: Call, own: Task, posted: Task) -> None:

@@ -12,14 +12,14 @@ from hcclsim._comm.hccl.server import Server
 from hcclsim._comm.hccl.turns import Task, Turn
 from hcclsim._comm.matching import Intent
 from hcclsim._comm.meeting import Meeting
-from hcclsim._comm.schedules import schedule
 from hcclsim._data.dtypes import Bytes
-from hcclsim._device import costs, numerics
+from hcclsim._device import numerics
 from hcclsim._device.access import Operation, view
 from hcclsim._device.core import Pipe
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.diagnostic import site
 from hcclsim._engine.history import Mode
+from hcclsim._network.schedules import Schedule
 from hcclsim._rules.hccl import COLLECTIVE_MISMATCH
 
 
@@ -52,20 +52,31 @@ class Exchange(Task):
         for run in runs:
             op.access(Mode.WRITE, *run)
 
-    def run(self, turn: Turn, server: Server, lane: Pipe) -> None:
-        request = self.arguments
+    def run(self, turn: Turn, server: Server, lane: Pipe) -> int:
+        request, fabric = self.arguments, server.fabric
+        operation, size = request.operation, request.dtype.sizeof()
+        nbytes = sum((request.recv if operation.receives_blocks else request.send).counts) * size
+        route = fabric.kernel_route(operation.pattern, self.algorithm, nbytes)
         with server.meeting(self._intent(), self.prepare, lane) as meeting:
-            plan = schedule(request.operation.pattern, self.algorithm, meeting.size)
-            self._move(meeting, _blocks(request.send, turn), _blocks(request.recv, turn))
-        lane.time += costs.collective(server.chip, len(plan.steps), meeting.longest / plan.lanes)
+            self._move(
+                meeting, route.plan, _blocks(request.send, turn), _blocks(request.recv, turn)
+            )
+        blocks = None
+        if meeting.counts:  # the busiest rank decides, so that all end together
+            blocks = np.array(meeting.counts, float) * size
+            nbytes = int(max(blocks.sum(0).max(), blocks.sum(1).max()))
+            route = fabric.kernel_route(operation.pattern, self.algorithm, nbytes)
+        start = lane.time
+        lane.time += fabric.charge(server.device.timeline, route, self.rank, blocks)
+        return start
 
-    def _move(self, meeting: Meeting, send: list[Bytes], recv: list[Bytes]) -> None:
+    def _move(self, meeting: Meeting, plan: Schedule, send: list[Bytes], recv: list[Bytes]) -> None:
         request, pattern = self.arguments, self.arguments.operation.pattern
         if request.reduce_op:
             wide = request.recv.base.dtype
             widen = partial(numerics.convert, source=request.dtype, target=wide)
             reduction = collectives.Reduction(
-                schedule(pattern, self.algorithm, meeting.size),
+                plan,
                 request.reduce_op,
                 request.dtype.numpy,
                 None if wide is request.dtype else widen,
@@ -123,7 +134,7 @@ class Steps(Exchange):
         op.access(Mode.READ, *send)
         op.access(Mode.WRITE, *recv)
 
-    def run(self, turn: Turn, server: Server, lane: Pipe) -> None:
+    def run(self, turn: Turn, server: Server, lane: Pipe) -> int:
         dst, send, src, recv = self._step(turn)
         stream, dtype = server.stream, self.arguments.dtype
         postbox = stream.postbox
@@ -148,5 +159,12 @@ class Steps(Exchange):
                 hint="sendCounts[j] on rank i must equal recvCounts[i] on rank j",
             )
         view(*recv[:2]).data[...] = data
-        is_first = turn.index % self.size == 0
-        lane.time += costs.collective(server.chip, 1, max(send.length, recv.length), is_first)
+        fabric, timeline, start = server.fabric, server.device.timeline, lane.time
+        if turn.index % self.size == 0:
+            lane.time += timeline.rest_on(fabric.predict_start("kernel_engine"))
+        transfers = (self.rank, dst, send.length), (src, self.rank, recv.length)
+        lane.time += max(
+            timeline.rest_on(fabric.predict_transfer(*each, "kernel_engine")) for each in transfers
+        )
+        fabric.count_bytes(timeline, *transfers[0])
+        return start

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hcclsim._comm.schedules import Pattern
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.hccl import HcclCMDType
 from hcclsim._device.memory import Pointer
+from hcclsim._network.schedules import Pattern
 
 
 class Operation(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from hcclsim._comm.hccl.client import Client, Handle
+from hcclsim._comm.hccl.client import Client, Handle, visit_server
 from hcclsim._comm.hccl.contexts import Contexts
 from hcclsim._comm.hccl.server import Server, Session
 from hcclsim._comm.hccl.turns import Task, Turn
@@ -12,6 +12,7 @@ from hcclsim._device.call import Call
 from hcclsim._device.core import Pipe, Unit
 from hcclsim._device.device import MAX_HCCL_QUEUES, Device
 from hcclsim._diagnostics.wording import ranges
+from hcclsim._records.chapters import SERVER_TRACK
 from hcclsim._rules import hccl_modes as rules
 
 Backlog = deque[Turn | Call]  # a Call is a QueueBarrier
@@ -42,7 +43,9 @@ class _Queues(Unit[Device]):
 
     def _pipe(self, server: Server, number: int) -> Pipe:
         if (server, number) not in self._pipes:
-            self._pipes[server, number] = self.owner.new_pipe(f"queue {number} of the Hccl server")
+            name = f"queue {number} of the Hccl server"
+            track = SERVER_TRACK, f"{server.domain.name}, queue {number}"
+            self._pipes[server, number] = self.owner.new_pipe(name, track)
         return self._pipes[server, number]
 
     def finish(self) -> None:
@@ -73,7 +76,7 @@ class QueueClient(Client):
         self.handles.append(Handle(task, committed=1))
         self.session.first_prepare = self.session.worker = self.session.worker or call
         task.post()
-        task.turns[0].release(call)
+        task.turns[0].release(call, visit_server(call))
         call.core.device.unit(Contexts).prepared.append((self.server.domain.name, task))
         self._unfenced |= {queue}
         if self._communicates:

@@ -19,6 +19,9 @@ from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.diagnostic import site
 from hcclsim._engine.clock import PICOSECONDS_PER_US, Event, Stamp
 from hcclsim._engine.scheduler import Condition, Phase
+from hcclsim._engine.timeline import Work
+from hcclsim._network.fabric import Fabric
+from hcclsim._records.chapters import SERVER_TRACK
 
 
 class Domain(NamedTuple):
@@ -27,6 +30,7 @@ class Domain(NamedTuple):
     stream: Stream
     name: str
     number: int
+    fabric: Fabric
 
 
 @dataclass(eq=False)
@@ -72,12 +76,13 @@ class Server:
         self.chip = device.chip
         self.domain = domain
         self.stream = domain.stream
+        self.fabric = domain.fabric
         self.windows = windows
         self.name = f"the Hccl server of {domain.name!r}"
         self.sessions: list[Session] = []
         self.changed = Condition(device.scheduler)
         self.held: deque[Turn | GroupSync] = deque()  # from the first that cannot go ahead
-        self._pipe = device.new_pipe("the Hccl server")
+        self._pipe = device.new_pipe("the Hccl server", (SERVER_TRACK, domain.name))
         self._runnable: deque[tuple[Turn | GroupSync | Call, Pipe]] = deque()
         self._ends: dict[Pipe, Stamp] = {}  # of the last turn run on each pipe
         self._followers: list[Server] = []
@@ -91,9 +96,7 @@ class Server:
 
     def window(self, rank: int, is_output: bool) -> Pointer:
         domain = self.domain
-        return self.windows.pointer(
-            domain.number, domain.name, self.stream.members, rank, is_output
-        )
+        return self.windows.pointer(domain.number, domain.name, self.fabric, rank, is_output)
 
     def enqueue(self, *work: Turn | GroupSync) -> None:
         self.held.extend(work)
@@ -182,7 +185,7 @@ class Server:
 
     def _run(self, work: Turn | GroupSync | Call, pipe: Pipe) -> Stamp:
         # `pipe` has gone on to later turns, so this one runs on a copy of it as it was.
-        lane = Pipe(pipe.name, pipe.slot, self.device.origin)
+        lane = Pipe(pipe.name, pipe.slot, self.device.origin, pipe.track)
         lane.join(self._ends.get(pipe, lane.stamp()))
         lane.issued = lane.known.item(lane.slot)
         if isinstance(work, Call):
@@ -199,10 +202,19 @@ class Server:
             assert work.stamp
             lane.join(work.stamp)
             start = lane.time
-            work.task.run(work, self, lane)
+            self._trace(work, lane, start, work.task.run(work, self, lane))
             lane.issued = work.epoch
             self._log(work, start, lane.time)
         return lane.stamp()
+
+    def _trace(self, turn: Turn, lane: Pipe, start: int, under_way: int) -> None:
+        timeline, source = self.device.timeline, turn.task.prepare.source
+        end, lane.time = lane.time, under_way
+        if under_way > start:
+            timeline.note(lane, start, Work.WAIT, "waiting for other ranks", source)
+        span = timeline.spend(lane, end - under_way, Work.COMMUNICATION, str(turn), source)
+        timeline.arrow(turn.span, span)
+        turn.span = span
 
     def _log(self, turn: Turn, start: int, end: int) -> None:
         """Debug modes 2, 3 and 4 log messages, buffers and times."""
@@ -210,7 +222,7 @@ class Server:
         details: dict[int, Callable[[], str]] = {
             2: lambda: f"{turn.task.algorithm}, tiling at offset {turn.task.tiling_offset}",
             3: turn.task.describe_buffers,
-            4: lambda: f"from {times} (uncalibrated)",
+            4: lambda: f"from {times} (predicted)",
         }
         if detail := details.get(self.sessions[-1].debug_mode):
             print(f"{self.name} ran {turn}: {detail()}", file=sys.stderr)

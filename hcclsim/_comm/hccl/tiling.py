@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from hcclsim._comm.hccl.operations import Operation
-from hcclsim._comm.schedules import algorithms
 from hcclsim._data.hccl import (
     CC_TILING_VERSION,
     HCCL_FAILED,
@@ -18,8 +17,10 @@ from hcclsim._device.access import view
 from hcclsim._device.call import Call
 from hcclsim._device.memory import Pointer
 from hcclsim._diagnostics.wording import series
+from hcclsim._network.schedules import algorithms
 from hcclsim._rules import hccl_setup as rules
 
+_KNOWN_TO_SERVER = ("fullmesh", "ring", "doublering", "pairwise")
 _USED_BYTES = 280  # of an Mc2CcTiling; older toolkits have no more
 _MAX_TILING_BYTES = 1 << 16
 _SKIP_FLAGS = {
@@ -177,15 +178,22 @@ def algorithm_of(call: Call, operation: Operation, entry: Entry) -> str:
     if call.core.chip.name != "A3" or not entry.fields.version:
         return "fullmesh"
     known = {f"{operation.config_name}=level0:{a}": a for a in algorithms(operation.pattern)}
-    config = entry.text("alg_config")
-    if config.partition(";")[0] not in known:
+    config, selected = (
+        entry.text("alg_config"),
+        [(entry.set_by.source, "the tiling is selected here")],
+    )
+    algorithm = known.get(config.partition(";")[0])
+    if algorithm not in _KNOWN_TO_SERVER:
+        real = [repr(name) for name, each in known.items() if each in _KNOWN_TO_SERVER]
         call.report(
-            rules.WRONG_CC_TILING,
-            f"the A3's server knows no algConfig {config!r} for {call.name}",
-            hint=f"use {series([repr(name) for name in known], 'or')}",
-            also=[(entry.set_by.source, "the tiling is selected here")],
+            rules.WHAT_IF if algorithm else rules.WRONG_CC_TILING,
+            f"the A3's server knows no algConfig {config!r} for {call.name}"
+            + ", so this is a what-if run" * bool(algorithm),
+            hint=f"use {series(real, 'or')}",
+            also=selected,
+            severity="warning" if algorithm else None,
         )
-    return known.get(config.partition(";")[0], "fullmesh")
+    return algorithm or "fullmesh"
 
 
 def applies(call: Call, flag: str, operation: Operation, entry: Entry) -> bool:

@@ -60,8 +60,8 @@ class Task(ABC):
         """Record the turn's accesses at its release, from when hardware may make them."""
 
     @abstractmethod
-    def run(self, turn: "Turn", server: "Server", lane: Pipe) -> None:
-        """Move the turn's data, and advance `lane` to its end."""
+    def run(self, turn: "Turn", server: "Server", lane: Pipe) -> int:
+        """Move the turn's data, and advance `lane` to its end. Gives the time that peers came."""
 
 
 @dataclass(eq=False)
@@ -73,9 +73,11 @@ class Turn:
     stamp: Stamp | None = None  # what its start comes after; once finished, its end
     issued_before: dict[object, int] = field(default_factory=dict)  # by the committer's pipes
     epoch: int = 0  # on the server's pipe, once nothing but time holds it up
+    span: int | None = None  # in a trace: that of its Commit, and once it has run, its own
 
-    def release(self, commit: Call) -> None:
+    def release(self, commit: Call, span: int | None) -> None:
         assert self.state is TurnState.PREPARED
+        self.span = span
         self.state, self.commit, self.stamp = TurnState.RELEASED, commit, commit.core.stamp()
         self.issued_before = {pipe.slot: pipe.issued for pipe in commit.core.pipes.values()}
 

@@ -13,8 +13,8 @@ from hcclsim._comm.hccl.turns import Task, Turn
 from hcclsim._comm.matching import Intent
 from hcclsim._data.dtypes import uint8, uint64
 from hcclsim._data.hccl import ELEMENT_TYPES
-from hcclsim._device import costs
 from hcclsim._device.access import Operation, Region
+from hcclsim._device.buses import Buses
 from hcclsim._device.core import Pipe
 from hcclsim._device.memory import Pointer
 from hcclsim._diagnostics.diagnostic import site
@@ -45,11 +45,11 @@ class BatchWrite(Task):
 
     arguments: BatchArguments
 
-    def run(self, turn: Turn, server: Server, lane: Pipe) -> None:
+    def run(self, turn: Turn, server: Server, lane: Pipe) -> int:
         op, on_a2 = turn.operation(lane), server.chip.name == "A2"
         layout = _A2_RECORD if on_a2 else _A3_RECORD
         raw = op.read(self.arguments.records.cast(uint8), self.arguments.items * layout.itemsize)
-        lane.time += costs.collective(server.chip, 0, 0)
+        start, ready = lane.time, _start_engine(server, lane)
         for number, record in enumerate(raw.data.copy().view(layout)):
             source, target = (_resolve(server, int(record[end])) for end in ("source", "target"))
             if not (source and target):
@@ -67,7 +67,8 @@ class BatchWrite(Task):
             assert target
             length = int(record["count" if on_a2 else "length"])
             length *= ELEMENT_TYPES[record["type"]].sizeof() if on_a2 else 1
-            _copy(op, server, target, source, length)
+            _copy(op, ready, target, source, length)
+        return start
 
 
 def _resolve(server: Server, address: int) -> Pointer | None:
@@ -78,8 +79,8 @@ def _a2_fault(server: Server, record: np.void, source: Pointer, target: Pointer)
     rank, members = int(record["rank"]), server.stream.members
     if record["type"] not in ELEMENT_TYPES or rank >= len(members):
         return "its data type or remote rank does not exist"
-    own, server_of = server.stream.rank, server.device.options.server_of
-    if server_of(members[rank]) == server_of(members[own]):
+    own, servers = server.stream.rank, server.fabric.topology.servers
+    if servers[rank] == servers[own]:
         return f"the A2 can only write to another server, and rank {rank} is on this one"
     for end, owner in ((source, own), (target, rank)):
         if all(end.memory is not server.window(owner, output).memory for output in (False, True)):
@@ -87,8 +88,14 @@ def _a2_fault(server: Server, record: np.void, source: Pointer, target: Pointer)
     return ""
 
 
-def _copy(op: Operation, server: Server, target: Pointer, source: Pointer, length: int) -> None:
-    op.pipe.time += costs.collective(server.chip, 1, length, starts=False)
+def _start_engine(server: Server, lane: Pipe) -> int:
+    lane.time += server.device.timeline.rest_on(server.fabric.predict_start("kernel_engine"))
+    return lane.time
+
+
+def _copy(op: Operation, ready: int, target: Pointer, source: Pointer, length: int) -> None:
+    """A task's copies all start when its engine is `ready`, and queue only for their links."""
+    op.pipe.time = max(op.pipe.time, op.device.unit(Buses).send(ready, target, length))
     op.write(target.cast(uint8), Region(op.read(source.cast(uint8), length).data.copy()))
 
 
@@ -106,13 +113,13 @@ class AlltoAllvWrite(Task):
 
     arguments: WriteArguments
 
-    def run(self, turn: Turn, server: Server, lane: Pipe) -> None:
+    def run(self, turn: Turn, server: Server, lane: Pipe) -> int:
         given, size = self.arguments, len(server.stream.members)
         intent = Intent(self.name, {}, site(self.prepare.source))
         with server.meeting(intent, self.prepare, lane) as meeting:
             meeting.close()
         op = turn.operation(lane)
-        lane.time += costs.collective(server.chip, 0, 0)
+        start, ready = lane.time, _start_engine(server, lane)
         # Each die sends one half. Arrays that only have room for one entry a rank are whole.
         halves = 2 if min(given.offsets.room, given.sizes.room) >= 2 * size * uint64.sizeof() else 1
         offsets, sizes = (
@@ -126,7 +133,8 @@ class AlltoAllvWrite(Task):
         for peer in range(size):
             target = server.window(peer, is_output=False).shift(given.window_offset)
             for offset, length in zip(offsets[peer], sizes[peer], strict=False):
-                _copy(op, server, target, given.source.shift(offset), length)
+                _copy(op, ready, target, given.source.shift(offset), length)
                 target = target.shift(length)
         with server.meeting(intent, self.prepare, lane) as meeting:
             meeting.close()
+        return start

@@ -1,8 +1,7 @@
 """The windows that one rank can reach, for the whole job."""
 
 import functools
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -19,6 +18,7 @@ from hcclsim._data.dtypes import Bytes
 from hcclsim._data.usage import UsageError
 from hcclsim._device import signals
 from hcclsim._device.access import Operation, Runs, Visit
+from hcclsim._device.buses import Crossing
 from hcclsim._device.device import Device
 from hcclsim._device.loop_syntax import Loop
 from hcclsim._device.memory import Memory, Pointer, Space
@@ -29,11 +29,12 @@ from hcclsim._diagnostics.source import Source
 from hcclsim._engine.clock import NOTHING_FAR, Far, Stamp, merge_far
 from hcclsim._engine.history import Mode
 from hcclsim._engine.scheduler import Floor
+from hcclsim._network.environment import buffer_bytes
+from hcclsim._network.fabric import Fabric
 from hcclsim._options import MAX_RANKS
 from hcclsim._rules.registry import RULES
 
 _MB = 1 << 20
-_DEFAULT_MB, _MAX_MB = 200, 1 << 15
 _FIRST_ADDRESS, _SPACING = 1 << 48, 1 << 36  # a window has the same address on every rank
 
 
@@ -48,15 +49,6 @@ class Place(NamedTuple):
         return (
             _FIRST_ADDRESS + ((self.group * MAX_RANKS + self.owner) * 2 + self.is_output) * _SPACING
         )
-
-
-def window_size() -> int:
-    text = os.environ.get("HCCL_BUFFSIZE", "").strip() or str(_DEFAULT_MB)
-    if not (text.isascii() and text.isdigit() and 1 <= int(text) <= _MAX_MB):
-        raise UsageError(
-            f"HCCL_BUFFSIZE must be a whole number of MB from 1 to {_MAX_MB}, not {text!r}"
-        )
-    return int(text) * _MB
 
 
 class Windows:
@@ -88,9 +80,8 @@ class Windows:
             self.launch += 1
             self._last_data.clear()
 
-    def pointer(
-        self, group: int, name: str, members: Sequence[int], rank: int, is_output: bool
-    ) -> Pointer:
+    def pointer(self, group: int, name: str, fabric: Fabric, rank: int, is_output: bool) -> Pointer:
+        members, crossing = fabric.members, None
         title = (
             f"rank {rank}'s {'output' if is_output else 'input'} window"
             + f" in {name!r}" * bool(group)
@@ -101,10 +92,14 @@ class Windows:
                 memory = self._home(place).memory
             else:  # only its size is of use here
                 nothing = np.lib.stride_tricks.as_strided(
-                    np.zeros(1, np.uint8), (window_size(),), (0,)
+                    np.zeros(1, np.uint8), (buffer_bytes(),), (0,)
                 )
                 memory = Memory(title, Space.GM, nothing, None, place.address)
-            memory.port = _Port(self, place, place.owner != self._rank, len(members) > 1)
+                link = fabric.link(members.index(self._rank), rank)
+                crossing = Crossing(
+                    self._rank, place.owner, link, getattr(fabric.chip._timing, link)
+                )
+            memory.port = _Port(self, place, crossing, len(members) > 1)
             self._memories[place] = memory
         return Pointer(self._memories[place], 0, dtypes.uint8)
 
@@ -139,10 +134,10 @@ class Windows:
             device.unit(Pollers).stir(self._memories[place], visit.runs.at(visit.offset), op.core)
             self._postbox.floor = min(self._postbox.floor, Floor.HELD)  # a poller may now go on
         op.saw_old_bytes |= outcome.saw_old_bytes
+        op.next_arrival = outcome.next_arrival
         for seen in outcome.seen:
             assert op.core
-            time = seen.time if seen.launch == self.launch else 0
-            stamp = self.adopt(seen.far, time, op.pipe.known)
+            stamp = self.adopt(seen.far, seen.time, op.pipe.known)
             op.pipe.join(stamp)
             op.core.scalar.join(stamp)
         self._keep_own_suspects(outcome)
@@ -180,7 +175,7 @@ class Windows:
 
     def _home(self, place: Place) -> Home:
         if place not in self._homes:
-            self._homes[place] = Home(place.name, place.address, window_size(), self._checked)
+            self._homes[place] = Home(place.name, place.address, buffer_bytes(), self._checked)
         return self._homes[place]
 
     def _apply(self, place: Place, who: Witness, visit: Visit) -> Outcome:
@@ -223,6 +218,7 @@ class Windows:
         return Outcome(
             _shaped(answer.frames[0], visit.runs) if visit.mode is Mode.READ else Outcome().data,
             reply["saw_old_bytes"],
+            reply["next_arrival"],
             [Witness.from_wire(each) for each in reply["seen"]],
             [Diagnostic._from_dict(each) for each in reply["races"]],
             [
@@ -248,6 +244,7 @@ class Windows:
             self._keep_own_suspects(outcome)
             reply = {
                 "saw_old_bytes": outcome.saw_old_bytes,
+                "next_arrival": outcome.next_arrival,
                 "seen": [each.to_wire() for each in outcome.seen],
                 "races": [each._to_dict() for each in outcome.races],
                 "suspects": [(w.to_wire(), at, d._to_dict()) for w, at, d in outcome.suspects],
@@ -268,7 +265,7 @@ def _shaped(frame: bytes | memoryview, runs: Runs) -> Bytes:
 class _Port:
     windows: Windows
     place: Place
-    is_remote: bool
+    crossing: Crossing | None
     is_shared: bool
 
     def visit(self, op: Operation, visit: Visit) -> Bytes:

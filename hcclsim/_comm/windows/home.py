@@ -27,6 +27,7 @@ from hcclsim._engine.history import Access, History, Mode
 class Outcome:
     data: Bytes = field(default_factory=lambda: np.empty(0, np.uint8))
     saw_old_bytes: bool = False
+    next_arrival: int | None = None  # as for an Operation
     seen: list[Witness] = field(default_factory=list)  # writes that the visitor now comes after
     races: list[Diagnostic] = field(default_factory=list)
     # Races unless the reader, who is given with the address that it read, turns out to poll.
@@ -57,9 +58,13 @@ class Home:
             access = Access(visit.mode, extent, (who.rank, who.slot), epoch, who)
             is_write_back = who.stored_at and epoch != signals.UNFLUSHED
             rivals = [] if is_write_back else self._history.races(access, known)
-            if visit.is_repeat and rivals:
+            if visit.horizon is not None and rivals:
                 flushed = [rival for rival in rivals if rival.epoch != signals.UNFLUSHED]
-                flags = self._journal.next_unseen(extent, known) or flushed
+                flags, outcome.next_arrival = self._journal.next_unseen(
+                    extent, known, visit.horizon
+                )
+                if not flags and outcome.next_arrival is None:
+                    flags = flushed
                 outcome.seen = [flag.detail.as_flag() for flag in flags]
                 known = _Before(who, outcome.seen)
                 rivals = self._history.races(access, known)

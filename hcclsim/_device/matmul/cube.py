@@ -15,10 +15,11 @@ from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._device.call import Call
 from hcclsim._device.matmul import arithmetic, batches, checks, intents, tiling_checks
 from hcclsim._device.matmul.addressing import Geometry, Operand, Tile, tiles
-from hcclsim._device.matmul.datapath import Datapath, Pipes
+from hcclsim._device.matmul.datapath import Datapath
 from hcclsim._device.matmul.ledger import CubeBuffers, Ledger
 from hcclsim._device.matmul.servers import CubeServers
-from hcclsim._device.matmul.storage import Matrix
+from hcclsim._device.matmul.storage import Matrix, Stored
+from hcclsim._device.matmul.timing import Pipes
 from hcclsim._device.matmul.types import Extent, OrgShape, Signature
 from hcclsim._device.memory import Pointer
 from hcclsim._rules import matmul as rules
@@ -122,6 +123,8 @@ class Cube:
         current = self._pass = self._pass or self._start(call, start)
         tile, k = current.steps.popleft()
         rows, columns = tile.slices
+        depth = min(self.tiling.base_k, self.single.k - k) if current.factors else self.single.k
+        self.datapath.clock.multiply(call, Extent(tile.height, tile.width, depth))
         if current.factors:
             (a, b), ks = current.factors, slice(k, k + self.tiling.base_k)
             sums = arithmetic.multiply(a.cut(rows, ks), b.cut(ks, columns), None, ks.stop - k)
@@ -191,7 +194,7 @@ class Cube:
                 self.get_tensor_c(call, output)
         else:
             self.drop_tile(call)
-            current = self._pass = self._start(call, None)
+            current = self._pass = self._start(call, None, at_once=True)
             assert current.sums
             block = Tile(0, 0, self.single.m, self.single.n)
             self.write(call, Result(block, current.sums, current.words, call), output)
@@ -211,10 +214,10 @@ class Cube:
         first = geometry.output(output.dst, block if output.packed else None)
         group = batches.summed_per_output(types, tiling)
         for index in range(batch.size):
-            a, b = (self._load(call, name, batch, index) for name in "AB")
+            a, b = self._load(call, [self._locate(call, name, batch, index) for name in "AB"], True)
             row = index // group * types.config.is_bias_batch
             sums = arithmetic.multiply(a, b, sums or self._bias(call, row), tiling.base_k)
-            self.datapath.spend(call, self.single)
+            self.datapath.multiply(call, self.single)
             if (index + 1) % group == 0 or index + 1 == batch.size:
                 stored = batches.member_of_batch(first, "C", index // group, types, tiling)
                 values, self._batch_sums = self._narrow(call, sums, None), sums
@@ -270,15 +273,15 @@ class Cube:
             )
         call.core.unit(CubeBuffers).take(call, self)
 
-    def _start(self, call: Call, earlier: Matrix | None) -> _Pass:
+    def _start(self, call: Call, earlier: Matrix | None, at_once: bool = False) -> _Pass:
         self._require_ready(call)
         self._batch_sums = None
         config, base_k = self.types.config, self.tiling.base_k
-        a, b = (self._load(call, name) for name in "AB")
+        a, b = self._load(call, [self._locate(call, name) for name in "AB"], at_once)
         if earlier:
             self.operands.pop("bias", None)
         start, words = earlier or self._bias(call, 0), self._quant_words(call)
-        self.datapath.spend(call, self.single)
+        self.datapath.multiply(call, self.single)
         order = tiles(self.single, self.tiling, config.iterate_order)
         if config.is_partial_output:
             slices = range(0, self.single.k, base_k)
@@ -286,19 +289,30 @@ class Cube:
         sums = arithmetic.multiply(a, b, start, base_k)
         return _Pass(deque((tile, 0) for tile in order), words, sums=sums)
 
-    def _load(
+    def _locate(
         self, call: Call, name: str, batch: batches.Batch | None = None, index: int = 0
-    ) -> Matrix:
-        operand, geometry, stored = self.operands[name], self.geometry(call), None
-        if isinstance(operand.source, Pointer):
-            stored = geometry.input(name, operand.source, operand.transposed, packed=bool(batch))
-            if batch:
-                count, distance = (each["AB".index(name)] for each in batch)
-                index //= batch.size // count
-                types, tiling = self.types, self.tiling
-                stored = batches.member_of_batch(stored, name, index, types, tiling, distance)
-                self.datapath.evict(name)
-        return self.datapath.load(call, name, operand, geometry, stored)
+    ) -> Stored | None:
+        operand = self.operands[name]
+        if not isinstance(operand.source, Pointer):
+            return None
+        stored = self.geometry(call).input(name, operand.source, operand.transposed, bool(batch))
+        if not batch:
+            return stored
+        count, distance = (each["AB".index(name)] for each in batch)
+        index //= batch.size // count
+        self.datapath.evict(name)
+        return batches.member_of_batch(stored, name, index, self.types, self.tiling, distance)
+
+    def _load(self, call: Call, inputs: list[Stored | None], at_once: bool) -> list[Matrix]:
+        """With `at_once`, the whole product's time is spent here, rather than tile by tile."""
+        self.datapath.begin(call, self.tiling, self.single, inputs)
+        if at_once:  # other cores run meanwhile, so do it while this one holds no large arrays
+            self.datapath.clock.multiply(call, self.single)
+        geometry = self.geometry(call)
+        return [
+            self.datapath.load(call, name, self.operands[name], geometry, stored)
+            for name, stored in zip("AB", inputs, strict=True)
+        ]
 
     def _bias(self, call: Call, row: int) -> Matrix | None:
         if "bias" not in self.operands:

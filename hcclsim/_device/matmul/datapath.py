@@ -1,33 +1,27 @@
 """The cube's three stages for one Matmul object: load, multiply and store."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 
+from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.enums import CubeFormat
-from hcclsim._device import costs
 from hcclsim._device.access import Operation
 from hcclsim._device.call import Call
-from hcclsim._device.core import Pipe
 from hcclsim._device.device import PoisonOrigin
 from hcclsim._device.matmul import arithmetic, checks
 from hcclsim._device.matmul.addressing import Geometry, Operand
 from hcclsim._device.matmul.ledger import Ledger
 from hcclsim._device.matmul.storage import Matrix, Stored
+from hcclsim._device.matmul.timing import PassClock, Pipes
 from hcclsim._device.matmul.types import Extent, Signature
 from hcclsim._device.memory import Pointer, Space
 from hcclsim._rules import matmul as rules
 
 
-class Pipes(NamedTuple):
-    """The library orders its own stages. The kernel orders its own work against these pipes."""
-
-    load: dict[Space, Pipe]
-    multiply: Pipe
-    store: dict[Space, Pipe]
-
-
 class Datapath:
+    clock: PassClock  # of the latest pass
+
     def __init__(self, types: Signature, pipes: Pipes) -> None:
         self.hf32_mode: int | None = None
         self.caches = True  # whether operands stay in L1 after this call
@@ -62,8 +56,7 @@ class Datapath:
 
     def _read(self, call: Call, stored: Stored) -> Matrix:
         pipe = self._pipes.load[stored.pointer.space]
-        nbytes = stored.rows * stored.columns * stored.pointer.dtype.bits // 8
-        matrix = stored.read(call.issue(pipe, costs.copy(call.core.chip, nbytes)))
+        matrix = stored.read(call.issue(pipe))
         self._pipes.multiply.join(pipe.stamp())
         return matrix
 
@@ -89,10 +82,19 @@ class Datapath:
         for name in names:
             self._cached.pop(name, None)
 
-    def spend(self, call: Call, extent: Extent) -> None:
-        """Account for the multiplication."""
-        duration = costs.cube(call.core.chip, *extent, self._types.a.dtype.bits)
-        call.issue(self._pipes.multiply, duration, in_order=True)
+    def begin(
+        self, call: Call, tiling: TCubeTiling, single: Extent, inputs: Iterable[Stored | None]
+    ) -> None:
+        """Start the clock of a pass over A and B."""
+        is_hf32 = self.hf32_mode is not None
+        self.clock = PassClock(call, self._types, self._pipes, tiling, single, is_hf32)
+        for side, stored in enumerate(inputs):
+            if stored:
+                self.clock.fill(call, side, stored)
+
+    def multiply(self, call: Call, extent: Extent) -> None:
+        """Order the product after its loads, and count it."""
+        call.issue(self._pipes.multiply, in_order=True)
         call.core.device.unit(Ledger).count(extent.volume)
 
     def store(
@@ -111,13 +113,14 @@ class Datapath:
         if block.values.shape[1] % geometry.output_unit:
             is_local = stored.pointer.space is not Space.GM
             block = block.widened(geometry.output_unit, _padding_tag(call) if is_local else 0)
-        op = self._issue_store(call, stored.pointer.space, block.values.nbytes)
+        op = self._issue_store(call, stored.pointer.space, block.values.size)
         stored.write(op, block, *at, atomic)
 
-    def _issue_store(self, call: Call, space: Space, nbytes: int) -> Operation:
+    def _issue_store(self, call: Call, space: Space, elements: int) -> Operation:
         pipe = self._pipes.store[space]
         pipe.join(self._pipes.multiply.stamp())
-        return call.issue(pipe, costs.copy(call.core.chip, nbytes), in_order=True)
+        self.clock.drain(call, call.ready(pipe), elements)
+        return call.issue(pipe, in_order=True)
 
 
 def _padding_tag(call: Call) -> int:

@@ -18,8 +18,8 @@ from hcclsim._device.matmul import checks
 from hcclsim._device.matmul.addressing import Operand
 from hcclsim._device.matmul.batches import Batch
 from hcclsim._device.matmul.cube import Cube, Output, Result
-from hcclsim._device.matmul.datapath import Pipes
 from hcclsim._device.matmul.servers import CubeServers
+from hcclsim._device.matmul.timing import Pipes
 from hcclsim._device.matmul.types import Extent, OrgShape, Signature
 from hcclsim._device.memory import Pointer, Space
 from hcclsim._engine.clock import Stamp
@@ -277,7 +277,7 @@ class CubeClient:
                 f"{call.name} is called on a Matmul that no cube core serves",
                 hint="in a mixed kernel, pass every object to the one register_matmul",
             )
-        cube_time = self._servers.server(call).pipes[PipeID.PIPE_M]
+        server = self._servers.server(call)
         core.device.scheduler.give_way()  # the cube core takes the earlier message first
         if starts_pass:
             self._was_sync = sync
@@ -285,9 +285,8 @@ class CubeClient:
                 self._apply_staged(call)
         self._drop_staged(call)
         self._pipe.join(core.stamp(PipeID.PIPE_MTE3))  # the message follows the core's stores
-        self._pipe.time = max(self._pipe.time, cube_time.time)
-        yield
-        cube_time.time = self._pipe.time
+        with self._servers.serving(call, server, self._pipe):
+            yield
         if sync:
             core.scalar.join(self._pipe.stamp())
 

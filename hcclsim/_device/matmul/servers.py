@@ -5,6 +5,10 @@ order. Each client's work therefore has a pipe of its own for causality, and sha
 core's time.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hcclsim._data.enums import PipeID
 from hcclsim._device.call import Call
 from hcclsim._device.core import Core, LeaveKernel, Pipe, Unit
 from hcclsim._device.device import Device
@@ -20,6 +24,8 @@ class CubeServers(Unit[Device]):
         self.clients: set[str] = set()  # the vector cores that have registered a Matmul
         self._serving: dict[int, Core] = {}  # by block
         self._started = Condition(owner.scheduler)
+        self._served: dict[Core, str] = {}  # the client that each is working for
+        self._freed = Condition(owner.scheduler)
         self._pipes: dict[int, Pipe] = {}
 
     def serve(self, call: Call) -> None:
@@ -42,6 +48,20 @@ class CubeServers(Unit[Device]):
         self._started.wait(lambda: block in self._serving, why)
         return self._serving[block]
 
+    @contextmanager
+    def serving(self, call: Call, server: Core, pipe: Pipe) -> Iterator[None]:
+        """The cube core works for one client at a time, on that client's `pipe`."""
+        why = Waiting(call.name, call.source, lambda: [self._served[server]])
+        self._freed.wait(lambda: server not in self._served, why)
+        self._served[server], cube = call.core.name, server.pipes[PipeID.PIPE_M]
+        pipe.time = max(pipe.time, cube.time)
+        try:
+            yield
+        finally:
+            cube.time = pipe.time
+            del self._served[server]
+            self._freed.notify()
+
     def control(self, call: Call) -> Control:
         """The control register of the cube core that computes for `call`."""
         core = call.core if call.core.kind is CoreKind.AIC else self._serving[call.core.block]
@@ -49,5 +69,6 @@ class CubeServers(Unit[Device]):
 
     def pipe_for(self, client: Core) -> Pipe:
         if client.scalar.slot not in self._pipes:
-            self._pipes[client.scalar.slot] = self.owner.new_pipe("its cube core")
+            track = f"AIC {client.block % self.owner.capacity}", f"for {client.scalar.track[0]}"
+            self._pipes[client.scalar.slot] = self.owner.new_pipe("its cube core", track)
         return self._pipes[client.scalar.slot]

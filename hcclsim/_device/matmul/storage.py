@@ -57,7 +57,7 @@ class Stored(NamedTuple):
         return self.rows > 1 and self.columns > self.stride
 
     def read(self, op: Operation) -> Matrix:
-        data, poison = op.read(self.pointer, *self._runs())
+        data, poison = op.read(self.pointer, *self.runs())
         dtype, data = self.pointer.dtype, self._by_row(data)
         values = unpack_int4(data) if dtype is dtypes.int4 else data.view(dtype.numpy)
         tags = None
@@ -68,9 +68,9 @@ class Stored(NamedTuple):
 
     def checksum(self) -> int:
         """Of the bytes that `read` has read, as they are now."""
-        return zlib.crc32(np.ascontiguousarray(view(self.pointer, *self._runs()).data).data)
+        return zlib.crc32(np.ascontiguousarray(view(self.pointer, *self.runs()).data).data)
 
-    def _runs(self) -> tuple[int, int, int]:
+    def runs(self) -> tuple[int, int, int]:
         """Length, count and pitch in bytes. NZ is fetched in whole fractals."""
         if self.strip:
             length = round_up(self.rows, FRACTAL) * DATA_BLOCK

@@ -122,7 +122,9 @@ def issue(call: Call, operand: Operand, auto_sync: bool = True) -> Operation | N
     """
     chip, lanes = call.core.chip, operand.shape
     nbytes = operand.length if isinstance(operand, Dense) else operand.repeats * REPEAT_BYTES
-    op = call.issue(PipeID.PIPE_V, costs.vector(chip, nbytes), in_order=auto_sync)
+    slow = nbytes // operand.pointer.dtype.sizeof() * costs.is_slow(call.name)
+    call.core.device.use("vector")
+    op = call.issue(PipeID.PIPE_V, costs.vector(chip, nbytes, slow), in_order=auto_sync)
     if not lanes[0] and chip._is_950:
         call.report(
             rules.EMPTY_VECTOR_INSTRUCTION,

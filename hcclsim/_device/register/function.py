@@ -16,6 +16,9 @@ from hcclsim._device.register.step import Bank, Step
 from hcclsim._device.register.streams import Streams
 from hcclsim._device.register.values import VECTOR_BYTES
 from hcclsim._diagnostics.source import source_of
+from hcclsim._engine.timeline import Work
+
+_SLOW_LANES = VECTOR_BYTES // 4  # those instructions mostly work on float32
 
 
 class SpecialRegisters(Unit[Core]):
@@ -35,12 +38,13 @@ class VectorFunction:
         self.streams = Streams(self.port)
         self.pressure: defaultdict[Bank, Pressure] = defaultdict(Pressure)
         self.last_squeeze: int | None = None  # its bytes, until they are stored
-        self._instructions = 0
+        self._instructions = self._slow = 0
         self._steps: dict[tuple[str, int, int, int], Step] = {}
 
     def step(self, name: str, frame: FrameType) -> Step:
         """Start the instruction that `frame` has just called."""
         self._instructions += 1
+        self._slow += costs.is_slow(name)
         caller = frame.f_back
         # Code objects are slow to hash. The step's source keeps this one alive, and so its id.
         key = name, id(frame.f_code), frame.f_lasti, caller.f_lasti if caller else 0
@@ -54,5 +58,9 @@ class VectorFunction:
         self.streams.finish()
         self.port.finish()
         self._steps.clear()
-        self._op.pipe.time += costs.vector(self.core.chip, self._instructions * VECTOR_BYTES)
-        self._op.pipe.drain()  # it is complete on exit
+        op, device = self._op, self.core.device
+        nbytes, slow = self._instructions * VECTOR_BYTES, self._slow * _SLOW_LANES
+        device.use("vector")
+        time = costs.vector(device.chip, nbytes, slow)
+        device.timeline.spend(op.pipe, time, Work.COMPUTE, op.name, op.source)
+        op.pipe.drain()  # it is complete on exit

@@ -1,0 +1,128 @@
+"""Where virtual time goes. Every advance of a lane is noted here, as a span."""
+
+from array import array
+from collections import Counter
+from collections.abc import Hashable
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hcclsim._engine.clock import Lane
+
+Times = NDArray[np.int64]
+
+_MERGE_EVERY = 1 << 16
+
+
+class Work(IntEnum):
+    COMPUTE = 0
+    COMMUNICATION = 1
+    OVERHEAD = 2  # starting a kernel, and talking to a server
+    WAIT = 3  # shown, but it holds nothing up
+
+
+class Prediction(NamedTuple):
+    time: int
+    uncalibrated: frozenset[str] = frozenset()  # the parts that it uses that nobody has measured
+    what_if: frozenset[str] = frozenset()  # those that hardware does not offer
+
+
+def union(starts: Times, ends: Times) -> tuple[Times, Times]:
+    """The same instants, as intervals that are sorted and apart."""
+    starts, ends = np.sort(starts), np.sort(ends)
+    is_gap = starts[1:] > ends[:-1]
+    return np.append(starts[:1], starts[1:][is_gap]), np.append(ends[:-1][is_gap], ends[-1:])
+
+
+class Busy:
+    """The instants at which anything of one kind goes on."""
+
+    def __init__(self) -> None:
+        self.edges = array("q")
+        self._room = _MERGE_EVERY
+
+    def add(self, start: int, end: int) -> None:
+        self.edges.extend((start, end))
+        if len(self.edges) > self._room:
+            self.edges = array("q", np.stack(_merged(self.edges), 1).tobytes())
+            self._room = 2 * len(self.edges) + _MERGE_EVERY
+
+
+def _merged(edges: "array[int]") -> tuple[Times, Times]:
+    return union(*np.array(edges, np.int64).reshape(-1, 2).T)
+
+
+def _length(edges: "array[int]") -> int:
+    if len(edges) <= 2:
+        return edges[1] - edges[0] if edges else 0
+    starts, ends = _merged(edges)
+    return int((ends - starts).sum())
+
+
+class Recording:
+    """Every span, for a trace. Each is a row of (track, label, start, end)."""
+
+    def __init__(self, room: int) -> None:
+        self.room = room  # spans that may yet be kept; negative once some have been dropped
+        self.rows = array("q")
+        self.tracks: dict[tuple[str, str], int] = {}
+        self.labels: dict[tuple[Work, str, Hashable], int] = {}
+        self.arrows: list[tuple[int, int]] = []
+        self.sent: Counter[tuple[int, int, str]] = Counter()  # bytes by sender, receiver and link
+
+    def add(self, lane: Lane, start: int, label: tuple[Work, str, Hashable]) -> int | None:
+        self.room -= 1
+        if self.room < 0:
+            return None
+        track = self.tracks.setdefault(lane.track, len(self.tracks))
+        self.rows.extend((track, self.labels.setdefault(label, len(self.labels)), start, lane.time))
+        return len(self.rows) // 4 - 1
+
+
+class Timeline:
+    """Of one launch, or of one call in host code."""
+
+    def __init__(self, start: int = 0, recording: Recording | None = None) -> None:
+        self.start = start
+        self.recording = recording
+        self.uncalibrated: set[str] = set()  # the parts of the model that it used, of that kind
+        self.what_if: set[str] = set()
+        self._busy = {Work.COMPUTE: Busy(), Work.COMMUNICATION: Busy()}
+
+    def spend(self, lane: Lane, time: int, work: Work, name: str, source: Hashable) -> int | None:
+        lane.time += time
+        return self.note(lane, lane.time - time, work, name, source)
+
+    def note(self, lane: Lane, start: int, work: Work, name: str, source: Hashable) -> int | None:
+        """`lane` has been at it since `start`. If the span is recorded, returns its number."""
+        lane.worked_until = lane.time
+        if work <= Work.COMMUNICATION:
+            self._busy[work].add(start, lane.time)
+        return self.recording.add(lane, start, (work, name, source)) if self.recording else None
+
+    def rest_on(self, prediction: Prediction) -> int:
+        """Its time, having noted how far that can be trusted."""
+        self.uncalibrated |= prediction.uncalibrated
+        self.what_if |= prediction.what_if
+        return prediction.time
+
+    def arrow(self, cause: int | None, effect: int | None) -> None:
+        if self.recording and cause is not None and effect is not None:
+            self.recording.arrows.append((cause, effect))
+
+    def count_bytes(self, src: int, dst: int, link: str, nbytes: int) -> None:
+        if self.recording and nbytes and src != dst:
+            self.recording.sent[src, dst, link] += nbytes
+
+    @cached_property
+    def overlap(self) -> tuple[int, int, int]:
+        """The time with any compute; and with communication, hidden and exposed. Ask at the end."""
+        compute, communication = (busy.edges for busy in self._busy.values())
+        computing = _length(compute)
+        if not communication:
+            return computing, 0, 0
+        exposed = _length(compute + communication) - computing
+        return computing, _length(communication) - exposed, exposed

@@ -1,0 +1,1 @@
+"""What ranks tell the launcher about their virtual time."""

@@ -1,0 +1,21 @@
+"""What every report is written from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from hcclsim._data.chips import Chip
+from hcclsim._diagnostics.diagnostic import Diagnostic
+from hcclsim._records.collection import Records
+from hcclsim._reports.spans import Spans, join_chapters
+
+
+@dataclass(frozen=True)
+class Subject:
+    title: str  # the command, call or test that ran
+    chip: Chip
+    diagnostics: list[Diagnostic]
+    records: Records
+
+    @cached_property
+    def spans(self) -> Spans:
+        return join_chapters(self.records.timelines)

@@ -1,0 +1,35 @@
+"""A job's predicted time, in two lines."""
+
+from collections.abc import Iterable
+
+from hcclsim._data.chips import Chip
+from hcclsim._diagnostics.render import printable
+from hcclsim._diagnostics.wording import counted
+from hcclsim._engine.clock import PICOSECONDS_PER_US
+from hcclsim._records.collection import Records
+
+
+def duration(picoseconds: float) -> str:
+    return f"{picoseconds / PICOSECONDS_PER_US:,.1f} us"
+
+
+def caveats(uncalibrated: Iterable[str], what_if: Iterable[str]) -> str:
+    """Empty if everything rests on measurements of what hardware offers."""
+    kinds = {"uncalibrated": ", ".join(sorted(uncalibrated)), "what-if": ", ".join(sorted(what_if))}
+    return "; ".join(f"{kind}: {names}" for kind, names in kinds.items() if names)
+
+
+def summary(records: Records, size: int, chip: Chip) -> str:
+    rank, totals = records.slowest()
+    launches = f"{totals.launches:,} launch{'es' * (totals.launches != 1)}"
+    kernels = f"{duration(totals.in_kernels)} in {launches}"
+    host = f"{duration(totals.in_host_calls)} in {counted(totals.host_calls, 'host call')}"
+    times = " and ".join([kernels] * bool(totals.launches) + [host] * bool(totals.host_calls))
+    where = f"{size} x {chip.name}" + f", slowest rank {rank}" * (size > 1 and bool(times))
+    split = (
+        f"compute {duration(totals.compute)}, communication {duration(totals.hidden)} hidden "
+        f"and {duration(totals.exposed)} exposed"
+    )
+    details = [split if totals.launches else "no kernel was launched", caveats(*records.doubts())]
+    lines = f"predicted {times or 'no device time'} ({where})", "; ".join(filter(None, details))
+    return "\n".join(f"hcclsim: {printable(line)}" for line in lines)

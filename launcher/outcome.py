@@ -1,0 +1,40 @@
+"""How a job ended, and the files that were asked for."""
+
+import pickle
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+from hcclsim._data.usage import UsageError
+from hcclsim._diagnostics.diagnostic import Diagnostic
+from hcclsim._options import OUTPUTS, Options
+from hcclsim._records.collection import Records
+from hcclsim._reports.subject import Subject
+
+
+@dataclass(frozen=True)
+class Outcome:
+    diagnostics: list[Diagnostic]
+    records: Records = field(default_factory=Records)
+    results: list[bytes | None] = field(default_factory=list)  # pickled, in order of rank
+    is_speaker: bool = True  # of the nodes that are left, this is the first
+
+    @property
+    def failed(self) -> bool:
+        return any(each.severity == "error" for each in self.diagnostics)
+
+    def unpickled_results(self) -> list[Any]:
+        return [result and pickle.loads(result) for result in self.results]
+
+    def write(self, options: Options, title: str) -> None:
+        """Each output has a module of its name. One that fails does not stop the others."""
+        subject, faults = Subject(title, options.chip, self.diagnostics, self.records), []
+        for name in OUTPUTS:
+            if path := getattr(options, name):
+                try:
+                    with open(path, "w", encoding="utf-8", errors="backslashreplace") as file:
+                        import_module(f"hcclsim._reports.{name}").write(subject, file)
+                except OSError as error:
+                    faults.append(f"cannot write the {name} {path!r}: {error.strerror}")
+        if faults:
+            raise UsageError("; ".join(faults))
