@@ -25,7 +25,9 @@ _MAX_FINDINGS = 2000  # for each rank
 
 
 class Coordinator:
-    def __init__(self, size: int, send: Callable[[int, Fields], None], wants: Iterable[str] = ()) -> None:
+    def __init__(
+        self, size: int, send: Callable[[int, Fields], None], wants: Iterable[str] = ()
+    ) -> None:
         self.size = size
         self.wants = set(wants)  # the kinds of record that ranks are to send
         self.records = Records()

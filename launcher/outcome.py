@@ -14,6 +14,7 @@ from hcclsim._reports.subject import Subject
 
 @dataclass(frozen=True)
 class Outcome:
+    size: int
     diagnostics: list[Diagnostic]
     records: Records = field(default_factory=Records)
     results: list[bytes | None] = field(default_factory=list)  # pickled, in order of rank
@@ -28,7 +29,8 @@ class Outcome:
 
     def write(self, options: Options, title: str) -> None:
         """Each output has a module of its name. One that fails does not stop the others."""
-        subject, faults = Subject(title, options.chip, self.diagnostics, self.records), []
+        subject = Subject(title, self.size, options.chip, self.diagnostics, self.records)
+        faults = []
         for name in OUTPUTS:
             if path := getattr(options, name):
                 try:

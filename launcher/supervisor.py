@@ -18,15 +18,15 @@ from hcclsim._launcher.coordinator import Coordinator
 from hcclsim._launcher.forking import uninterrupted
 from hcclsim._launcher.janitor import Janitor
 from hcclsim._launcher.limits import reserve_descriptors
-from hcclsim._launcher.process import RankProcess
 from hcclsim._launcher.outcome import Outcome
+from hcclsim._launcher.process import RankProcess
 from hcclsim._launcher.service.node import Placement, Relay
 from hcclsim._launcher.timeout import timeout_report
 from hcclsim._network.environment import read_settings
 from hcclsim._options import Options, ranks_of_node
-from hcclsim._records.collection import wanted
 from hcclsim._rankworker.stacks import STACK_SIGNAL
 from hcclsim._rankworker.worker import Assignment, Network, work
+from hcclsim._records.collection import wanted
 
 _STACK_SECONDS = 1.0
 _EXIT_SECONDS = 5.0
@@ -171,4 +171,4 @@ class _Supervisor:
     def outcome(self) -> Outcome:
         results = [process.replies().get("result") for process in self._processes]
         source = self._coordinator
-        return Outcome(source.diagnostics(), source.records, results, source.is_speaker)
+        return Outcome(self._size, source.diagnostics(), source.records, results, source.is_speaker)

@@ -1,6 +1,6 @@
 """MatmulAllReduce: y = the sum over ranks of a @ b. A piece is reduced while the next is computed.
 
-hcclsim launch -n 4 examples/mc2/matmul_all_reduce.py --tiles 3
+hcclsim launch -n 4 examples/mc2/matmul_all_reduce.py --shape 200 64 128 --tiles 3
 
 With --real, on 8 ranks: M=16384, K=640, N=5120, in four tiles.
 """
@@ -12,7 +12,7 @@ import hcclsim
 from hcclsim import asc
 
 #       M, K, N, tiles
-SMALL = 200, 64, 128, 3
+SMALL = 1536, 256, 2048, 5  # just large enough for a split to pay
 REAL = 16384, 640, 5120, 4
 
 

@@ -5,7 +5,7 @@ import os
 import shlex
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,9 @@ from hcclsim._options import Options
 if TYPE_CHECKING:
     from hcclsim._launcher.outcome import Outcome
     from hcclsim._launcher.service.node import Placement
+
+CHIP_HELP = "950 (the default), A3, A2, or a profile of your own: FILE.toml"
+Place = Callable[[], AbstractContextManager["Placement | None"]]
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -37,9 +40,14 @@ def require_coordinator(arguments: argparse.Namespace) -> Endpoint:
     return Endpoint.parse(arguments.coordinator, "--coordinator")
 
 
+def add_service_arguments(parser: argparse.ArgumentParser) -> None:
+    add_coordinator_argument(parser)
+    parser.add_argument("--job-id", metavar="NAME", help="tells this job from the service's others")
+
+
 def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--chip", help="950 (the default), A3, A2, or a profile of your own: FILE.toml")
+    add("--chip", help=CHIP_HELP)
     add("--seed", type=int, help="pick another legal interleaving of the cores (default 0)")
     add("--allow", action="append", metavar="RULE", help="let a rule pass; may be repeated")
     add("--strict", action="store_true", help="treat warnings as errors")
@@ -59,52 +67,62 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ORDER",
         help="the loop that offset0 follows: innermost-first (the default) or outermost-first",
     )
-    add_coordinator_argument(parser)
-    add("--job-id", metavar="NAME", help="tells this job from the coordinator's others")
     add("job", nargs=argparse.REMAINDER, help="the script that each rank runs, and its arguments")
 
 
 def options_of(arguments: argparse.Namespace) -> Options:
     for variable in _THREAD_VARIABLES:  # the ranks already fill the host's cores
         os.environ.setdefault(variable, "1")
-    return Options.parse(**{each.name: getattr(arguments, each.name) for each in fields(Options)})
+    return Options.parse(**{each.name: vars(arguments).get(each.name) for each in fields(Options)})
 
 
-def run_job(
-    words: list[str],
-    size: int,
-    options: Options,
-    place: Callable[[], AbstractContextManager["Placement | None"]],
-    lone_rank: int | None = None,
+def size_of(arguments: argparse.Namespace, options: Options) -> int:
+    if arguments.n is None and not options.rank_table:
+        raise UsageError("give the number of ranks with -n, as in `hcclsim launch -n 8 job.py`")
+    return options.rank_count(arguments.n)
+
+
+def job_words(words: list[str]) -> list[str]:
+    if not (job := words[words[:1] == ["--"] :]):
+        raise UsageError("name the job file, as in `hcclsim launch -n 8 job.py`")
+    return job
+
+
+def command(job: list[str], size: int, options: Options) -> str:
+    return shlex.join(["hcclsim", "launch", "-n", str(size), *options.flags(), *job])
+
+
+def run_quietly(
+    job: list[str], size: int, options: Options, place: Place = nullcontext, speaks: bool = True
 ) -> "Outcome":
-    """Run this host's share of a job, and print and write its report.
-
-    Lone ranks share one terminal, so only one of them reports.
-    """
+    """Run this host's share of a job. `speaks` holds for one that fails before it starts."""
     from hcclsim._launcher.outcome import Outcome
     from hcclsim._launcher.supervisor import supervise
     from hcclsim._rankworker.failures import syntax_failure
     from hcclsim._rankworker.script import Script
-    from hcclsim._reports.summary import summary
 
-    job = words[words[:1] == ["--"] :]
-    if not job:
-        raise UsageError("name the job file, as in `hcclsim launch -n 8 job.py`")
     try:
         script = Script.load(job)
     except SyntaxError as error:
-        outcome = Outcome(
-            [syntax_failure(error, os.path.abspath(job[0]))], is_speaker=not lone_rank
-        )
-    else:
-        with place() as placement:
-            outcome = supervise(script, size, options, placement)
+        return Outcome(size, [syntax_failure(error, os.path.abspath(job[0]))], is_speaker=speaks)
+    with place() as placement:
+        return supervise(script, size, options, placement)
+
+
+def run_job(
+    words: list[str], size: int, options: Options, place: Place, lone_rank: int | None = None
+) -> "Outcome":
+    """Also print and write its report. Lone ranks share a terminal, so only one of them does."""
+    from hcclsim._reports.summary import summary
+
+    job = job_words(words)
+    outcome = run_quietly(job, size, options, place, speaks=not lone_rank)
     if outcome.is_speaker or lone_rank is None:
-        command = shlex.join(["hcclsim", "launch", "-n", str(size), *options.flags(), *job])
+        again = command(job, size, options)
         if outcome.diagnostics:
-            report = SimulationError(outcome.diagnostics, f"Reproduce with: {command}")
+            report = SimulationError(outcome.diagnostics, f"Reproduce with: {again}")
             print(report._render(wants_colour(sys.stderr)), file=sys.stderr)
-        outcome.write(options, command)
+        outcome.write(options, again)
         if not outcome.failed:
             print(summary(outcome.records, size, options.chip), file=sys.stderr)
     return outcome

@@ -19,14 +19,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-n", type=int, metavar="RANKS", help=f"the ranks of all nodes together, 1 to {MAX_RANKS}")
     add("--nnodes", type=int, metavar="N", help="the hosts that run this command")
     add("--node-rank", type=int, metavar="I", help="which of them this one is, from 0")
+    jobs.add_service_arguments(parser)
     jobs.add_job_arguments(parser)
 
 
 def execute(arguments: argparse.Namespace) -> int:
     options = jobs.options_of(arguments)
-    if arguments.n is None and not options.rank_table:
-        raise UsageError("give the number of ranks with -n, as in `hcclsim launch -n 8 job.py`")
-    size = options.rank_count(arguments.n)
+    size = jobs.size_of(arguments, options)
 
     @contextmanager
     def place() -> Iterator["Placement | None"]:

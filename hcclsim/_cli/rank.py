@@ -13,6 +13,7 @@ _SPEAKER_SECONDS = 1.0
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "hcclsim rank [options] job.py [job arguments]"
+    jobs.add_service_arguments(parser)
     jobs.add_job_arguments(parser)
 
 

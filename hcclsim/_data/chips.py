@@ -109,7 +109,7 @@ class Engine:
     peer_us: Microseconds  # for each other rank of the group
     step_us: Microseconds
     network_step_us: Microseconds  # more, for a step that uses the network
-    floor_us: Microseconds  # the least that a collective takes
+    floor_us: Microseconds  # the least that a collective other than an AlltoAll takes
     link_share: Share  # of Link.gb_s that it reaches
     port_share: Share  # of Link.port_gb_s
     reduce_gb_s: OptionalRate  # 0 if reducing takes no time of its own

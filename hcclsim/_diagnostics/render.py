@@ -45,7 +45,7 @@ def _lines(diagnostic: Diagnostic, paint: Paint) -> Iterator[str]:
     yield from (f"  {detail}" for detail in details)
     for at in diagnostic.sites:
         in_traceback = f'"{at.file}", line {at.line}', f"{os.path.basename(at.file)}:{at.line}: in"
-        if not any(place in diagnostic.message for place in in_traceback):
+        if not any(each in diagnostic.message for each in in_traceback):
             yield from _site_lines(at, paint)
     where = [rank_list(diagnostic.ranks)] if diagnostic.ranks else []
     where += [party_list(diagnostic.cores)] if diagnostic.cores else []
@@ -55,20 +55,23 @@ def _lines(diagnostic: Diagnostic, paint: Paint) -> Iterator[str]:
         yield f"  {paint('hint:', 'label')} {printable(diagnostic.hint)}"
 
 
+def source_line(file: str, line: int) -> str:
+    code = linecache.getline(file, line).strip()
+    return code if len(code) <= _CODE_WIDTH else code[: _CODE_WIDTH - 3] + "..."
+
+
 def _site_lines(at: Site, paint: Paint) -> Iterator[str]:
-    code = linecache.getline(at.file, at.line).strip()
-    if len(code) > _CODE_WIDTH:
-        code = code[: _CODE_WIDTH - 3] + "..."
-    yield f"  {paint(_place(at.file, at.line), 'place')}  {printable(code)}".rstrip()
+    code = source_line(at.file, at.line)
+    yield f"  {paint(place(at.file, at.line), 'place')}  {printable(code)}".rstrip()
     # A module's top level is only ever the `main()` line, which tells nothing.
     callers = [caller for caller in at.callers if linecache.getline(*caller)[:1].isspace()]
     callers = [caller for caller in callers if linecache.getline(*caller).strip() != "main()"]
-    via = f"(called from {', '.join(_place(*caller) for caller in callers)})" if callers else ""
+    via = f"(called from {', '.join(place(*caller) for caller in callers)})" if callers else ""
     if at.note or via:
         yield "      " + printable(f"{at.note} {via}".strip())
 
 
-def _place(file: str, line: int) -> str:
+def place(file: str, line: int) -> str:
     try:
         return f"{file.removeprefix(os.getcwd() + os.sep)}:{line}"
     except OSError:  # the working directory has been removed

@@ -60,7 +60,9 @@ class Fabric:
         if engine != "host_engine":
             return Route(schedule(pattern, "fullmesh", self.size), engine, nbytes)
         inner = kernel_algorithms(self.chip, pattern)[0]
-        if not spans:
+        # Within a pod, AlltoAll was measured with none of the latency of pairwise steps.
+        is_switched = pattern == "all_to_all" and not (asked or self.topology.uses_network)
+        if is_switched or not spans:
             if self.chip._is_950 and pattern == "all_reduce" and nbytes <= _ONE_SHOT_BYTES:
                 inner = "oneshot"
             return Route(schedule(pattern, inner, self.size), engine, nbytes)

@@ -1,9 +1,10 @@
 """Where a group's ranks sit, and so which link joins any two of them."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import count
 
 import numpy as np
 
@@ -60,7 +61,8 @@ def topology(
     ranks = np.array(members)
     if cluster:
         servers = np.array(cluster.servers)[ranks]
-        places = np.array([cluster.servers[:r].count(cluster.servers[r]) for r in members])
+        seats: defaultdict[int, Iterator[int]] = defaultdict(count)
+        places = np.array([next(seats[server]) for server in cluster.servers])[ranks]
     else:
         servers, places = np.divmod(ranks, layout.ranks_per_server)
     pods = servers // layout.servers_per_pod

@@ -1,1 +1,1 @@
-"""What a finished job is turned into: its summary, and the files of --report, --trace and --html."""
+"""What a finished job is turned into: its summary, and its report, trace and page."""

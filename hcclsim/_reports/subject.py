@@ -12,6 +12,7 @@ from hcclsim._reports.spans import Spans, join_chapters
 @dataclass(frozen=True)
 class Subject:
     title: str  # the command, call or test that ran
+    size: int
     chip: Chip
     diagnostics: list[Diagnostic]
     records: Records

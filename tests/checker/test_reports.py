@@ -12,7 +12,7 @@ import pytest
 import hcclsim
 from hcclsim import asc
 from hcclsim._rules.registry import RULES
-from support import HCCLSIM, command, drain, errors, gm, run, ub, write_job
+from support import HCCLSIM, command, complaints, drain, errors, gm, run, ub, write_job
 from support.hccl import INT32, SUM, launch
 
 RACY_JOB = """
@@ -85,7 +85,7 @@ def test_colour_on_a_terminal(no_color, coloured, tmp_path):
 
 def test_check_none_lets_a_race_pass(tmp_path):
     result = command("launch", "-n", 2, "--check", "none", write_job(tmp_path, RACY_JOB))
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, complaints(result)) == (0, "")
 
 
 def test_explain_prints_hardware_fault_and_fix():

@@ -10,6 +10,7 @@ import sys
 
 import pytest
 
+import hcclsim
 from support import ROOT, command
 
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,6 +27,11 @@ SNIPPETS = {
     for number, code in enumerate(blocks(page.read_text(), "python"))
     if "import " in code
 }
+SESSIONS = dict(
+    block.removeprefix("$ ").split("\n", 1)
+    for page in PAGES
+    for block in blocks(page.read_text(), "console")
+)
 
 
 @pytest.mark.parametrize("code", SNIPPETS.values(), ids=SNIPPETS)
@@ -44,9 +50,16 @@ def test_the_readmes_two_commands():
     assert f"\n{shlex.join(tests)} #" in (ROOT / ".ci/run").read_text()
 
 
-def test_the_readmes_report_is_real():
-    typed, _, shown = blocks(README, "console")[0].partition("\n")
-    assert command(*shlex.split(typed)[2:], cwd=ROOT).stderr == shown
+@pytest.mark.parametrize(("typed", "shown"), SESSIONS.items(), ids=SESSIONS)
+def test_shown_output_is_real(typed, shown):
+    words = shlex.split(typed)[1:]
+    result = command(*words, cwd=ROOT)
+    assert (result.stderr if words[0] == "launch" else result.stdout) == shown
+
+
+def test_the_profile_example_loads(tmp_path):
+    (path := tmp_path / "my.toml").write_text(*blocks((ROOT / "docs/time.md").read_text(), "toml"))
+    assert hcclsim.run(lambda: hcclsim.chip().aic_count, 1, chip=path) == [20]
 
 
 def test_the_rules_page_is_current():

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support import ROOT, command
+from support import ROOT, command, complaints
 from support.examples import EXAMPLES
 
 BUGS = [name for name in EXAMPLES if name.startswith("bugs/")]
@@ -35,7 +35,7 @@ def test_bug_is_reported_as_it_says_and_its_fix_is_clean(name, tmp_path):
     shutil.copytree(ROOT / "examples/bugs", tmp_path / "examples/bugs")
     (tmp_path / "examples" / name).write_text(re.sub(r"\S.*  # fix: ", "", source))
     result = command(*EXAMPLES[name], cwd=tmp_path)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, complaints(result)) == (0, "")
 
 
 def test_the_main_job_on_one_and_two_ranks():

@@ -71,8 +71,8 @@ def test_an_exception_in_a_kernel_names_its_core():
 
 
 def test_a_bug_of_ours_says_so(monkeypatch):
-    monkeypatch.setattr("hcclsim._job.group._ALGORITHM", "no such algorithm")
-    found = error(lambda: hcclsim.world().all_reduce(1))
+    monkeypatch.setattr("hcclsim._network.traffic.LINKS", ())
+    found = error(lambda: hcclsim.world().all_reduce(1), 3, chip="A2")
     assert found.rule == "internal-error"
     assert "bug in hcclsim, not in your code" in found.hint
 

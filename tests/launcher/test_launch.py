@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import hcclsim
-from support import command, error, run, write_job
+from support import command, complaints, error, run, write_job
 
 
 def test_a_job_runs_as_with_python(tmp_path):
@@ -35,7 +35,7 @@ def test_a_job_runs_as_with_python(tmp_path):
 
     launched = command("launch", "-n", 1, *words, **how)
 
-    assert (launched.returncode, launched.stderr) == (0, "")
+    assert (launched.returncode, complaints(launched)) == (0, "")
     assert launched.stdout.splitlines() == [
         f"[rank 0] {line}" for line in plain.stdout.splitlines()
     ]
@@ -70,7 +70,7 @@ def test_output_is_forwarded_by_whole_lines(tmp_path):
     result = command("launch", "-n", 2, write_job(tmp_path, source))
     lines = [f"[rank {rank}] {text}" for rank in range(2) for text in ("abc", "no newline")]
     assert sorted(result.stdout.splitlines()) == lines
-    assert sorted(result.stderr.splitlines()) == ["[rank 0] to stderr", "[rank 1] to stderr"]
+    assert sorted(complaints(result).splitlines()) == ["[rank 0] to stderr", "[rank 1] to stderr"]
 
 
 def test_ranks_use_ipc_sockets_in_a_private_folder_and_no_tcp():
@@ -137,7 +137,9 @@ def test_a_low_descriptor_limit_is_raised_or_named(hard, status, tmp_path):
     words = "launch", "-n", 24, "--transport", "zmq", write_job(tmp_path, source)
     result = command(*words, preexec_fn=limit)
     assert result.returncode == status
-    assert [("ulimit -n" in line) for line in result.stderr.splitlines()] == [True] * (status == 2)
+    assert [("ulimit -n" in line) for line in complaints(result).splitlines()] == [True] * (
+        status == 2
+    )
 
 
 @pytest.mark.parametrize("prefix", [b"", b"\xef\xbb\xbf"])
@@ -169,7 +171,9 @@ def test_the_report_holds_launches_and_is_written_when_the_job_fails(tmp_path):
     report = json.loads(path.read_text())
     assert report["format"] == 1
     assert report["launches"] == [
-        {"kernel": "idle", "rank": rank, "time_us": 0.0, "tasks": [], "diagnostics": []}
+        {"kernel": "idle", "rank": rank, "time_us": 5.0, "tasks": [], "diagnostics": []}
+        | dict.fromkeys(["compute_us", "hidden_us", "exposed_us"], 0)
+        | {"uncalibrated": ["clock and launch"], "what_if": []}
         for rank in range(2)
     ]
     [found] = report["diagnostics"]

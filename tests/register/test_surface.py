@@ -11,7 +11,7 @@ from register.harness import everything
 from hcclsim import asc, reg
 from hcclsim.reg._instruction import INSTRUCTIONS
 from hcclsim.reg._registers import Register, Vector
-from support import ROOT, command, drain, error, gm, run, ub
+from support import ROOT, command, complaints, drain, error, gm, run, ub
 
 COVERAGE = runpy.run_path(str(ROOT / "docs" / "generate_coverage.py"))
 
@@ -113,7 +113,7 @@ def test_cube_cores_skip_vector_functions_only_in_mixed_kernels():
 def test_example(name):
     options = "--strict", "--addr-reg-order", "innermost-first"
     done = command("launch", "-n", 1, *options, ROOT / "examples" / f"{name}.py")
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, complaints(done)) == (0, "")
     assert done.stdout.endswith("matches NumPy\n")
 
 

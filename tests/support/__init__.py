@@ -60,6 +60,14 @@ def write_job(folder, source, name="job.py"):
     return path
 
 
+def complaints(result):
+    """What a launch wrote to stderr, without the summary that ends a successful one."""
+    lines = result.stderr.splitlines(keepends=True)
+    if result.returncode == 0:
+        assert lines[-2].startswith("hcclsim: predicted "), result.stderr
+    return "".join(lines if result.returncode else lines[:-2])
+
+
 def command(*words, **how):
     how = {"capture_output": True, "text": True, "timeout": GENEROUS_SECONDS, **how}
     return subprocess.run([*HCCLSIM, *map(str, words)], check=False, **how)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support import ROOT, command, errors, lines_of, run
+from support import ROOT, command, complaints, errors, lines_of, run
 
 FOLDER = ROOT / "examples" / "mc2"
 MOE, ADD_RMS_NORM = "moe_dispatch_combine", "matmul_all_reduce_add_rms_norm"
@@ -82,7 +82,7 @@ def test_real_shape(name):
     ranks, path = 16 if name == MOE else 8, FOLDER / f"{name}.py"
     options = "-n", ranks, "--chip", CHIPS[name][0], "--strict", "--timeout", 1200
     result = command("launch", *options, path, "--real", timeout=None)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, complaints(result)) == (0, "")
     assert result.stdout.startswith(f"[rank 0] correct on {ranks} ranks: ")
 
 

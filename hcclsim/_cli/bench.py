@@ -1,0 +1,142 @@
+"""Predict the time of a collective, with the flags and the table of hccl_test."""
+
+import argparse
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from hcclsim._cli import jobs
+from hcclsim._data.usage import UsageError, integer
+
+if TYPE_CHECKING:
+    from hcclsim._data.dtypes import DataType
+    from hcclsim._network.schedules import Pattern
+    from hcclsim._options import Options
+    from hcclsim._tuning.rig import Rig
+
+_MAX_ROWS = 1000
+_COPIES = 3  # of the tensor that a checking rank holds at once
+_HARDWARE_FLAGS = {"-z": "--zero_copy", "-m": "--symmetric_memory", "-s": "--nslb"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("collective", metavar="OP", help="all_reduce, all_gather, reduce_scatter or all_to_all")
+    add("-n", type=int, default=8, metavar="RANKS", help="ranks, not iterations (default 8)")
+    add("--chip", help=jobs.CHIP_HELP)
+    add("-b", "--minbytes", default="64M", metavar="SIZE", help="of the whole tensor (default 64M)")
+    add("-e", "--maxbytes", metavar="SIZE", help="(default 64M, or -b if that is more)")
+    add("-i", "--stepbytes", metavar="SIZE", help="add this each time (default a tenth of the way)")
+    add("-f", "--stepfactor", type=float, metavar="FACTOR", help="multiply by this instead")
+    add("-p", "--npus", type=int, metavar="RANKS", help="in each server (default all that it has)")
+    add("-d", "--datatype", default="fp32", metavar="TYPE", help="as in int8, fp16 or bfp16")
+    add("-o", "--op", default="sum", choices=("sum", "prod", "max", "min"))
+    add("-c", "--check", type=int, default=1, choices=(0, 1, 2), help="0 moves no data")
+    add("--algorithm", metavar="NAME", help="use this one among all ranks, as in ring or NHR")
+    add("--engine", default="host", choices=("host", "kernel"), help="who issues the collective")
+    ignored = parser.add_argument_group("accepted, and without effect on a prediction").add_argument
+    ignored("--iters", type=int, default=20, metavar="N")
+    ignored("-w", "--warmup_iters", type=int, default=10, metavar="N")
+    ignored("-r", "--root", type=int, metavar="RANK")
+    ignored("-t", "--onlydevicetime", type=int, choices=(0, 1))
+    for flags in _HARDWARE_FLAGS.items():
+        ignored(*flags, choices=("0",))
+    ignored("-a", "--accelerator", choices=("default",))
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    options = jobs.options_of(argparse.Namespace(chip=arguments.chip))
+
+    from hcclsim._data.arithmetic import round_up
+    from hcclsim._engine.clock import PICOSECONDS_PER_US
+    from hcclsim._reports.summary import caveats
+    from hcclsim._tuning import hccl_test
+    from hcclsim._tuning.rig import Rig
+
+    pattern = hccl_test.pattern_named(arguments.collective)
+    in_kernel = arguments.engine == "kernel"
+    rig = Rig(options.chip, arguments.n, arguments.npus, arguments.algorithm, in_kernel)
+    dtype, (smallest, largest, sizes) = _dtype(arguments.datatype, pattern, rig), _sizes(arguments)
+    iters = integer(arguments.iters, "--iters", 1), integer(arguments.warmup_iters, "-w", 0)
+    multiple = 1 if pattern == "all_reduce" else rig.size
+    counts = [round_up(max(size // dtype.sizeof(), 1), multiple) for size in sizes]
+    routes = [rig.host_route(pattern, count * dtype.sizeof()) for count in counts]
+    checks = ["NULL"] * len(counts)
+    if arguments.check:
+        checks = _check(options, rig, pattern, dtype, arguments.op, counts)
+    predictions = [rig.predict(route) for route in routes]
+    print(hccl_test.banner(smallest, largest, *iters), hccl_test.HEADER, sep="\n")
+    for route, prediction, check in zip(routes, predictions, checks, strict=True):
+        print(hccl_test.row(route.nbytes, prediction.time / PICOSECONDS_PER_US, check))
+    doubts = (frozenset().union(*kind) for kind in list(zip(*predictions, strict=True))[1:])
+    used = ", then ".join(dict.fromkeys(route.plan.algorithm for route in routes))
+    note = f"hcclsim: predicted for {rig.size} x {rig.chip.name}, by {used}"
+    print("; ".join(filter(None, [note, caveats(*doubts)])))
+    return int("failed" in checks)
+
+
+def _dtype(name: str, pattern: "Pattern", rig: "Rig") -> "DataType":
+    from hcclsim._data import dtypes
+    from hcclsim._tuning.hccl_test import TYPES
+
+    limits = rig.chip._hccl
+    offered = limits.reduce_types if "reduce" in pattern else limits.copy_types
+    known = {spelling: own for spelling, own in TYPES.items() if own in offered}
+    if (own := known.get(name.lower(), name.lower())) not in offered:
+        choice = ", ".join(known)
+        raise UsageError(
+            f"-d for {pattern} on the {rig.chip.name} is one of {choice}, not {name!r}"
+        )
+    dtype: DataType = getattr(dtypes, own)
+    return dtype
+
+
+def _sizes(arguments: argparse.Namespace) -> tuple[int, int, list[int]]:
+    from hcclsim._tuning.hccl_test import size_named
+
+    smallest = size_named(arguments.minbytes, "-b")
+    largest = size_named(arguments.maxbytes or str(max(smallest, 64 << 20)), "-e")
+    if not 0 < smallest <= largest:
+        raise UsageError(f"-b must be from 1 to the {largest} bytes of -e, not {smallest}")
+    factor, step = arguments.stepfactor, max((largest - smallest) // 10, 1)
+    if arguments.stepbytes is not None:
+        step = size_named(arguments.stepbytes, "-i") or largest  # 0 would repeat one row for ever
+    if factor is not None and not 1 < factor <= 1 << 40:
+        raise UsageError(f"-f must be a factor above 1, such as 2, not {factor:g}")
+    sizes, size = list[int](), smallest
+    while size <= largest:
+        if len(sizes) == _MAX_ROWS:
+            raise UsageError(f"that makes more than {_MAX_ROWS} rows; raise -i or -f")
+        sizes.append(size)
+        size = max(int(size * factor), size + 1) if factor else size + step
+    return smallest, largest, sizes
+
+
+def _check(
+    options: "Options",
+    rig: "Rig",
+    pattern: "Pattern",
+    dtype: "DataType",
+    op: str,
+    counts: list[int],
+) -> list[str]:
+    from hcclsim._diagnostics.render import render
+    from hcclsim._launcher.supervisor import supervise
+    from hcclsim._options import MAX_RANKS
+    from hcclsim._tuning.checked_run import check
+
+    needed = _COPIES * rig.size * counts[-1] * dtype.sizeof()
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    if rig.size > MAX_RANKS or needed > memory:
+        raise UsageError(
+            f"a check moves real data, among at most {MAX_RANKS} ranks and in this host's "
+            f"{memory >> 30} GiB; add -c 0 to time the schedule alone"
+        )
+    outcome = supervise(
+        lambda: [check(rig, pattern, dtype, op, count) for count in counts], rig.size, options
+    )
+    if outcome.failed:
+        print(render(outcome.diagnostics), file=sys.stderr)
+        return ["failed"] * len(counts)
+    verdicts = zip(*outcome.unpickled_results(), strict=True)
+    return ["success" if all(ranks) else "failed" for ranks in verdicts]

@@ -1,0 +1,54 @@
+"""hcclsim sweep."""
+
+import json
+import re
+
+import pytest
+
+from support import ROOT, command, write_job
+
+JOB = """
+    import argparse, numpy, hcclsim
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--size", type=int)
+    parser.add_argument("--rounds", type=int, default=1)
+    args = parser.parse_args()
+    print("noise")
+    for _ in range(args.rounds):
+        hcclsim.world().all_reduce(numpy.ones(args.size + hcclsim.world().rank * (args.size == 7)))
+    """
+
+
+def settings(result):
+    return [re.split(r"\s{2,}", line)[0] for line in result.stdout.splitlines() if line[:2] == "--"]
+
+
+def test_settings_are_ranked_and_failures_marked(tmp_path):
+    job, trace = write_job(tmp_path, JOB), tmp_path / "best.json"
+    result = command("sweep", "-n", 2, "--param", "size=9000,7,10,x,-1", "--trace", trace, job)
+    assert result.returncode == 0
+    assert settings(result) == [f"--size {size}" for size in (10, 9000, 7, "x", -1)]
+    for cause in ("failed: [collective-mismatch]", "invalid int value: 'x'", "negative dimensions"):
+        assert cause in result.stdout
+    assert "noise" not in result.stdout + result.stderr
+    assert "[2/5] --size 7: failed" in result.stderr
+    assert json.loads(trace.read_text())["otherData"]["job"].endswith("--size 10")
+
+
+def test_parameters_combine(tmp_path):
+    words = "--param", "rounds=2,1", "--param", "size=1,2", write_job(tmp_path, JOB)
+    assert settings(command("sweep", "-n", 2, *words)) == [
+        f"--rounds {rounds} --size {size}" for rounds in (1, 2) for size in (1, 2)
+    ]
+
+
+@pytest.mark.parametrize(("param", "status"), [("size", 2), ("size=1,,2", 2), ("size=x", 1)])
+def test_nothing_to_rank(tmp_path, param, status):
+    result = command("sweep", "-n", 2, "--param", param, write_job(tmp_path, JOB))
+    assert (result.returncode, "Traceback" in result.stderr) == (status, False)
+
+
+def test_the_matmul_all_reduce_example_has_an_interior_optimum():
+    job = ROOT / "examples/mc2/matmul_all_reduce.py"
+    result = command("sweep", "-n", 2, "--param", "tiles=1,3,32", job)
+    assert settings(result)[0] == "--tiles 3"

@@ -1,0 +1,124 @@
+"""--trace, the summary, and the critical path."""
+
+import itertools
+import json
+import linecache
+from collections import defaultdict
+
+import pytest
+
+import hcclsim
+from hcclsim._launcher.run import run_forked
+from hcclsim._options import Options
+from hcclsim._reports.critical_path import critical_path
+from hcclsim._reports.spans import join_chapters
+from support import ROOT, command, errors, run
+from support.service import Cluster, finish
+from support.timing import LAUNCH_US, overlapped, round_chip
+
+EXAMPLE = ROOT / "examples/matmul_all_reduce_add.py"
+
+
+class Trace:
+    def __init__(self, path):
+        self.whole = json.loads(path.read_text())
+        self.events = self.whole["traceEvents"]
+        self.slices = defaultdict(list)
+        for event in self.phase("X"):
+            self.slices[self.place(event)].append(event)
+
+    def phase(self, letter):
+        return [event for event in self.events if event["ph"] == letter]
+
+    def place(self, event):
+        names = (
+            next(m for m in self.phase("M") if (m["name"], m[key]) == (f"{level}_name", event[key]))
+            for level, key in (("process", "pid"), ("thread", "tid"))
+        )
+        return tuple(each["args"]["name"] for each in names)
+
+    def holder(self, flow):
+        slices = self.slices[self.place(flow)]
+        [held] = [each for each in slices if each["ts"] < flow["ts"] < each["ts"] + each["dur"]]
+        return held
+
+
+@pytest.fixture
+def trace(tmp_path):
+    run(lambda: overlapped(work_us=1), 2, chip=round_chip(tmp_path), trace=tmp_path / "t.json")
+    return Trace(tmp_path / "t.json")
+
+
+def test_a_process_for_each_rank_and_a_track_for_each_pipe(trace):
+    tracks = "host stream", "Hccl server hccl_world_group", "AIV 0 PIPE_S", "AIV 0 PIPE_V"
+    assert set(trace.slices) == set(itertools.product(("rank 0", "rank 1"), tracks))
+    assert trace.whole["otherData"]["format"] == 1
+    for slices in trace.slices.values():
+        for one, later in itertools.pairwise(slices):
+            assert round(one["ts"] + one["dur"], 3) <= later["ts"]
+
+
+def test_slices_have_their_times_and_source_lines(trace):
+    first = trace.slices["rank 1", "AIV 0 PIPE_V"][0]
+    assert (first["name"], first["dur"]) == ("Duplicate", 0.1)
+    file, _, line = first["args"]["source"].rpartition(":")
+    assert "asc.duplicate(" in linecache.getline(file, int(line))
+
+
+def test_arrows_lead_from_commit_to_the_turn_to_wait(trace):
+    ends = {flow["id"]: trace.holder(flow)["name"] for flow in trace.phase("f")}
+    arrows = [(trace.holder(flow)["name"], ends[flow["id"]]) for flow in trace.phase("s")]
+    turns = [f"turn {number} of AllReduce (handle 0)" for number in range(2)]
+    expected = [("Commit", turn) for turn in turns] + [(turn, "Wait") for turn in turns]
+    assert sorted(arrows) == sorted(expected * 2)
+
+
+def test_a_failed_job_still_has_its_trace(tmp_path):
+    errors(lambda: (overlapped(work_us=1), 1 / 0), 2, trace=tmp_path / "t.json")
+    assert Trace(tmp_path / "t.json").slices["rank 0", "AIV 0 PIPE_V"]
+
+
+def test_too_many_spans_are_cut_and_said_to_be(tmp_path, monkeypatch):
+    monkeypatch.setattr("hcclsim._rankworker.worker.MAX_SPANS", 20)
+    run(lambda: (overlapped(), overlapped()), 2, trace=tmp_path / "t.json")
+    trace = Trace(tmp_path / "t.json")
+    assert (len(trace.phase("X")), trace.whole["otherData"]["cut_ranks"]) == (20, [0, 1])
+
+
+def test_the_critical_path_crosses_to_the_late_rank(tmp_path):
+    def job():
+        return overlapped(1, 1 + 4 * hcclsim.world().rank).time_us
+
+    options = Options.parse(chip=round_chip(tmp_path), trace=tmp_path / "t.json")
+    outcome = run_forked(job, 2, options, "")
+    spans = join_chapters(outcome.records.timelines)
+    path = critical_path(spans)
+    assert path.times.sum() / 1e6 == pytest.approx(outcome.unpickled_results()[0])
+    work = [at for at in path.spans if spans.labels[spans.label[at]].name == "Duplicate"]
+    assert spans.rank[work].tolist() == [1] * 50
+    # An AllReduce on two ranks sends half of the tensor twice.
+    assert spans.sent == {(0, 1, "server_link"): 200_000, (1, 0, "server_link"): 200_000}
+
+
+def test_a_launch_ends_with_two_lines(tmp_path):
+    (job := tmp_path / "job.py").write_text(
+        f"import sys; sys.path.append({str(ROOT / 'tests')!r})\n"
+        "from support.timing import overlapped; overlapped(1, 30)"
+    )
+    first, second = command(
+        "launch", "-n", 2, "--chip", round_chip(tmp_path), job
+    ).stderr.splitlines()
+    assert first.startswith(f"hcclsim: predicted {LAUNCH_US + 30 + 22}.")
+    assert first.endswith(" us in 1 launch (2 x A2, slowest rank 0)")
+    assert second.startswith(
+        "hcclsim: compute 30.0 us, communication 0.0 us hidden and 22.0 us exposed; uncalibrated: "
+    )
+
+
+def test_one_node_gets_the_trace_of_all(tmp_path):
+    alone = command("launch", "-n", 4, "--trace", tmp_path / "alone.json", EXAMPLE)
+    with Cluster(tmp_path).serve() as cluster:
+        nodes = cluster.node(0, EXAMPLE), cluster.node(1, "--trace", "nodes.json", EXAMPLE)
+        assert all(finish(node).stderr.endswith(alone.stderr) for node in nodes)
+    events = [json.loads((tmp_path / f"{n}.json").read_text()) for n in ("alone", "nodes")]
+    assert events[0]["traceEvents"] == events[1]["traceEvents"]
