@@ -1,147 +1,115 @@
 """Measures each row beside its peer in one run, and prints the ratios.
 
-    python benchmarks/run.py [--repeats 5]
+    python benchmarks/run.py [--repeats 5] [--only PATTERN]
 
 Rows whose peer is missing are skipped: they need torch, and mpi4py with mpich.
- Everything stays on loopback.
 """
 
 import argparse
 import importlib.util
-import os
 import re
 import statistics
-import subprocess
-import sys
-import tempfile
-import time
-import tracemalloc
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from xml.etree import ElementTree
+from typing import NamedTuple
 
-import numpy as np
+import kernels
+from launches import all_reduce, idle_rank_mib, launch_to_exit, main_job, marked_test
 
-import hcclsim
-from hcclsim import asc
-
-HERE = Path(__file__).parent
-MAIN_JOB = HERE.parent / "examples/matmul_all_reduce_add.py"
-RANKS = 8
+KIB, BIG = 1 << 10, 16 << 20
+NEEDS = {"Gloo": "torch", "MPICH": "mpi4py"}
 
 
-def seconds_of(words, **environment):
-    start = time.perf_counter()
-    subprocess.run(words, env=os.environ | environment, check=True, capture_output=True)
-    return time.perf_counter() - start
+class Row(NamedTuple):
+    work: str
+    ours: Callable[[], float]
+    peer_name: str
+    peer: Callable[[], float]
+    target: float
+    unit: str = "s"
 
 
-def main_job(*flags):
-    return seconds_of(
-        [sys.executable, "-m", "hcclsim", "launch", "-n", str(RANKS), *flags, MAIN_JOB]
-    )
+def against(work, ours, peer, **targets):
+    """`peer` takes the name of a library."""
+    return [Row(work, ours, name, partial(peer, name.lower()), targets[name]) for name in targets]
 
 
-def torchrun_gloo():
-    with tempfile.TemporaryDirectory() as folder:
-        return seconds_of(
-            [
-                *(sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={RANKS}"),
-                *("--rdzv-backend=c10d", "--rdzv-conf=store_type=file", "--local-addr=127.0.0.1"),
-                *(f"--rdzv-endpoint={folder}/rendezvous", HERE / "gloo_all_reduce.py", folder),
-            ],
-            GLOO_SOCKET_IFNAME="lo",
-            OMP_NUM_THREADS="1",
-            TORCH_DISABLE_SHARE_RDZV_TCP_STORE="1",
-        )
+def collective(title, nbytes, dtype="float32", flags=(), **targets):
+    ours = partial(all_reduce, "host", nbytes, dtype, flags)
+    peer = partial(all_reduce, nbytes=nbytes, dtype=dtype)
+    return against(f"AllReduce, {title}", ours, peer, **targets)
 
 
-def marked_test():
-    """One trivial 4-rank test, with its set-up and teardown, as pytest itself times it."""
-    with tempfile.TemporaryDirectory() as folder:
-        report = Path(folder, "junit.xml")
-        words = "-m", "pytest", HERE / "trivial_tests.py", f"--junit-xml={report}"
-        seconds_of([sys.executable, *words])
-        cases = ElementTree.parse(report).iter("testcase")
-        return statistics.median(float(case.get("time")) for case in cases)
+def scaling(what, unit):
+    ten_times, once = (partial(kernels.scaled, what, scale, unit == "MiB") for scale in (10, 1))
+    measure = "memory" if unit == "MiB" else "time"
+    return Row(f"Ten times the {what}: {measure}", ten_times, "once", once, 12, unit)
 
 
-def mpiexec_mpi4py():
-    """Until the last rank is done, because this mpiexec can take two more seconds to exit."""
-    mpiexec = Path(sys.executable).with_name("mpiexec.gforker")  # which opens no network port
-    script = "from mpi4py import MPI; import time; MPI.COMM_WORLD.Barrier(); print(time.time())"
-    start = time.time()
-    printed = subprocess.check_output(
-        [mpiexec, "-n", "4", sys.executable, "-c", f"import numpy; {script}"],
-        env=os.environ | {"UCX_TLS": "self,sm", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"},
-    )
-    return max(map(float, re.findall(rb"\d{10}\.\d{3}", printed))) - start
-
-
-NEEDS = {torchrun_gloo: "torch", mpiexec_mpi4py: "mpi4py"}
-
-
-@asc.jit
-def copy_columns(x, y, tiles):
-    """Cores take turns at strided tiles, which is the race detector's hardest ordinary case."""
-    source, target = asc.GlobalTensor(), asc.GlobalTensor()
-    source.set_global_buffer(x)
-    target.set_global_buffer(y)
-    local = asc.LocalTensor(asc.float32, asc.TPosition.VECIN, 0, 32)
-    for tile in range(asc.get_block_idx(), tiles, asc.get_block_num()):
-        start = tile // 16 * 512 + tile % 16 * 8
-        asc.data_copy(local, source[start], asc.DataCopyParams(4, 1, 15, 0))
-        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
-        asc.data_copy(target[start], local, asc.DataCopyParams(4, 1, 0, 15))
-        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
-
-
-def copies(tiles, measure):
-    def job():
-        x, y = np.ones((2, tiles * 32), np.float32)
-        copy_columns[8](x, y, 16)  # so that one-off costs do not flatter the ratio
-        if measure == "MiB":
-            tracemalloc.start()
-        start = time.perf_counter()
-        copy_columns[8](x, y, tiles)
-        elapsed = time.perf_counter() - start
-        return elapsed if measure == "s" else tracemalloc.get_traced_memory()[1] / 2**20
-
-    return hcclsim.run(job, 1)[0]
-
-
+start = partial(launch_to_exit, "host")
 ROWS = [
-    ("main job against torchrun + Gloo", main_job, torchrun_gloo, "s", 0.25),
-    ("a 4-rank test against an mpiexec start", marked_test, mpiexec_mpi4py, "s", 0.2),
-    ("main job against --check none", main_job, partial(main_job, "--check", "none"), "s", 1.5),
-    *(
-        (
-            f"ten times the accesses: {what}",
-            partial(copies, 48_000, unit),
-            partial(copies, 4_800, unit),
-            unit,
-            12,
-        )
-        for what, unit in (("time", "s"), ("memory", "MiB"))
+    *against("Launch to exit, one small AllReduce", start, launch_to_exit, Gloo=0.05, MPICH=0.75),
+    Row("Launch to exit, 64 ranks", partial(start, 64), "our 8 ranks", start, 6),
+    *against("The main job", main_job, launch_to_exit, Gloo=0.25),
+    Row("The main job", main_job, "`--check none`", partial(main_job, "--check", "none"), 1.5),
+    *against("A 4-rank test", marked_test, partial(launch_to_exit, ranks=4), MPICH=0.2),
+    *collective("1 KiB float32", KIB, Gloo=0.15),
+    *collective("16 MiB float32", BIG, Gloo=0.5, MPICH=1.0),
+    *collective("16 MiB float16", BIG, "float16", Gloo=0.33),
+    *collective("16 MiB bfloat16", BIG, "bfloat16", Gloo=0.5),
+    *collective("16 MiB float32, `--transport zmq`", BIG, flags=("--transport", "zmq"), Gloo=1.0),
+    Row(
+        "AllReduce, 16 MiB float32, from a kernel",
+        partial(all_reduce, "kernel", BIG),
+        "from the host",
+        partial(all_reduce, "host", BIG),
+        1.2,
     ),
+    Row("MatmulAllReduce", kernels.matmul_all_reduce, "bare BLAS", kernels.bare_products, 1.3),
+    Row(
+        "Iterate and GetTensorC",
+        partial(kernels.matmul, by_tile=True),
+        "IterateAll",
+        partial(kernels.matmul, by_tile=False),
+        1.5,
+    ),
+    Row(
+        "Vector add, 1 rank",
+        partial(kernels.vector_add, simulated=True),
+        "`numpy.add`",
+        partial(kernels.vector_add, simulated=False),
+        8,
+    ),
+    *(scaling(what, unit) for what in kernels.SCALINGS for unit in ("s", "MiB")),
+    Row("An idle rank's memory", idle_rank_mib, "the limit", lambda: 15, 1, "MiB"),
 ]
+
+
+def shown(values, unit):
+    median = statistics.median(values)
+    return f"{median * 1000:.3g} ms" if unit == "s" and median < 1 else f"{median:.3g} {unit}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--repeats", type=int, default=5)
-    repeats = parser.parse_args().repeats
+    parser.add_argument("--only", default="", metavar="PATTERN", help="the rows that match")
+    args = parser.parse_args()
     main_job()  # warms the file cache
-    print("| Row | Ours | Peer | Ratio (range) | Target |\n|---|---|---|---|---|")
-    for title, ours, peer, unit, target in ROWS:
-        if peer in NEEDS and not importlib.util.find_spec(NEEDS[peer]):
-            print(f"| {title} | | {NEEDS[peer]} is not installed | | {target} |")
+    print("| Work | Ours | Peer | Ratio (range) | Target |\n|---|---|---|---|---|")
+    for work, ours, name, peer, target, unit in ROWS:
+        if not re.search(args.only, f"{work} {name}"):
             continue
-        pairs = [(ours(), peer()) for _ in range(repeats)]
+        if name in NEEDS and not importlib.util.find_spec(NEEDS[name]):
+            print(f"| {work} | | {name} needs {NEEDS[name]} | | {target} |")
+            continue
+        pairs = [(ours(), peer()) for _ in range(args.repeats)]
         ratios = [own / other for own, other in pairs]
-        own, other = (f"{statistics.median(side):.3g} {unit}" for side in zip(*pairs, strict=True))
-        ratio = f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
-        print(f"| {title} | {own} | {other} | {ratio} | {target} |", flush=True)
+        own, other = (shown(side, unit) for side in zip(*pairs, strict=True))
+        median = statistics.median(ratios)
+        ratio = f"{median:.3g} ({min(ratios):.3g} to {max(ratios):.3g})"
+        verdict = f"{target:g}" + ", missed" * (median > target)
+        print(f"| {work} | {own} | {name}: {other} | {ratio} | {verdict} |", flush=True)
 
 
 if __name__ == "__main__":

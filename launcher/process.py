@@ -28,14 +28,14 @@ class _Lines:
     def __init__(self, rank: int, stream: str) -> None:
         self._prefix = f"[rank {rank}] ".encode()
         self._stream = stream
-        self._partial = b""
+        self.partial = b""
 
     def __call__(self, data: bytes) -> None:
         """Empty `data` marks the end."""
-        *lines, self._partial = (self._partial + data).split(b"\n")
-        if self._partial and (not data or len(self._partial) > _LONGEST_LINE):
-            lines.append(self._partial)
-            self._partial = b""
+        *lines, self.partial = (self.partial + data).split(b"\n")
+        if self.partial and (not data or len(self.partial) > _LONGEST_LINE):
+            lines.append(self.partial)
+            self.partial = b""
         target = getattr(sys, self._stream)
         if lines and target:
             text = b"".join(self._prefix + line + b"\n" for line in lines)
@@ -54,7 +54,8 @@ class RankProcess:
         self._stopped_since = 0.0
         self._last_status: Any = None
         self._private = io.BytesIO()
-        sinks: list[_Sink] = [_Lines(rank, "stdout"), _Lines(rank, "stderr"), self._private.write]
+        self._streams = _Lines(rank, "stdout"), _Lines(rank, "stderr")
+        sinks: list[_Sink] = [*self._streams, self._private.write]
         pipes = [os.pipe() for _ in sinks]
         self.pipes: dict[int, _Sink] = {
             read_end: sink for (read_end, _), sink in zip(pipes, sinks, strict=True)
@@ -78,6 +79,11 @@ class RankProcess:
                 os.close(write_end)
         for read_end in self.pipes:
             os.set_blocking(read_end, False)
+
+    @property
+    def is_prompting(self) -> bool:
+        """It has left a line unfinished, as a debugger does while its user types."""
+        return any(stream.partial for stream in self._streams)
 
     def pump(self, descriptor: int) -> bool:
         """Pass on what one pipe holds. False once the pipe has ended."""

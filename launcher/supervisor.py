@@ -20,6 +20,7 @@ from hcclsim._launcher.janitor import Janitor
 from hcclsim._launcher.limits import reserve_descriptors
 from hcclsim._launcher.outcome import Outcome
 from hcclsim._launcher.process import RankProcess
+from hcclsim._launcher.progress import Progress
 from hcclsim._launcher.service.node import Placement, Relay
 from hcclsim._launcher.timeout import timeout_report
 from hcclsim._network.environment import read_settings
@@ -68,6 +69,7 @@ class _Supervisor:
         ranks = ranks_of_node(size, placement.nodes, placement.node) if placement else range(size)
         secret = placement.secret if placement else None
         network = Network(placement.listen, secret, placement.local_rank) if placement else None
+        self._progress = Progress(ranks)
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
         try:
@@ -83,6 +85,7 @@ class _Supervisor:
                     janitor.folder,
                     Staging.create(ranks) if shared else None,
                     network,
+                    self._progress.gauges,
                 )
                 for rank in ranks:
                     body = partial(self._become_rank, janitor, rank)
@@ -133,6 +136,8 @@ class _Supervisor:
             if time.monotonic() >= self._next_check:
                 self._check_processes()
             self._coordinator.review()
+            if self._coordinator.has_started and not self._processes[0].is_prompting:
+                self._progress.show()
         return True
 
     def _read(self, ready: Socket | int) -> None:
@@ -143,9 +148,11 @@ class _Supervisor:
         elif isinstance(ready, Socket):
             assert isinstance(self._coordinator, Relay)
             self._coordinator.read()
-        elif not self._owners[ready].pump(ready):
-            self._transport.unwatch(ready)
-            self._next_check, self._patience = 0.0, _SOON_SECONDS
+        else:
+            self._progress.hide()
+            if not self._owners[ready].pump(ready):
+                self._transport.unwatch(ready)
+                self._next_check, self._patience = 0.0, _SOON_SECONDS
 
     def _check_processes(self) -> None:
         for process in [each for each in self._alive if each.has_ended()]:
@@ -166,6 +173,7 @@ class _Supervisor:
             for process in self._processes:
                 process.reap()
             for process in self._processes:
+                self._progress.hide()
                 process.flush()
 
     def outcome(self) -> Outcome:

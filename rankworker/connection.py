@@ -62,20 +62,22 @@ class Connection(Postbox):
     def transmit(self, peer: int, message: Message) -> None:
         if peer not in self._outboxes:
             self._outboxes[peer] = self._transport.connect("outbox", self._addresses[peer])
-        header, frames = message
+        header, frames, is_lent = message
         if frames and self._addresses[peer].startswith("tcp"):  # so that progress can be seen
             whole = memoryview(frames[0]).cast("B") if len(frames[0]) else memoryview(b"")
             *parts, last = (
                 whole[at : at + _PART_BYTES] for at in range(0, len(whole) or 1, _PART_BYTES)
             )
             for part in parts:
-                self._put(peer, {"box": (None, self.rank, "part")}, [part])
+                self._put(peer, {"box": (None, self.rank, "part")}, [part], is_lent)
             frames = [last]
-        self._put(peer, header, frames)
+        self._put(peer, header, frames, is_lent)
 
-    def _put(self, peer: int, header: dict[str, Any], frames: Sequence[Frame]) -> None:
+    def _put(
+        self, peer: int, header: dict[str, Any], frames: Sequence[Frame], is_lent: bool
+    ) -> None:
         self._sent[peer] += 1
-        self._outboxes[peer].send({**header, "number": self._sent[peer]}, frames)
+        self._outboxes[peer].send({**header, "number": self._sent[peer]}, frames, is_lent=is_lent)
 
     def call(self, peer: int, request: Message) -> Message | None:
         self._post_apart(peer, "request", request)

@@ -2,13 +2,14 @@
 
 import atexit
 import contextlib
+import ctypes
 import gc
 import io
 import os
 import pickle
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, BinaryIO, NamedTuple
 
@@ -23,6 +24,9 @@ from hcclsim._rankworker import failures, stacks
 from hcclsim._rankworker.connection import Connection
 from hcclsim._records.chapters import MAX_SPANS, Chapter
 from hcclsim._records.collection import PART_BYTES
+from hcclsim._records.gauge import Gauge
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # glibc's
 
 
 class Network(NamedTuple):
@@ -44,6 +48,7 @@ class Assignment:
     folder: str  # private to the job
     staging: Staging | None
     network: Network | None
+    gauges: Mapping[int, Gauge]
 
     @property
     def coordinator(self) -> str:
@@ -55,6 +60,7 @@ class _WorkerContext(context.RankContext):
 
     def __init__(self, job: Assignment, connection: Connection) -> None:
         super().__init__(job.options, connection)
+        self.ledger.gauge = job.gauges[self.rank]
         self._connection = connection
         connection.pending_findings = lambda: self.findings.diagnostics() if self.findings else []
 
@@ -87,6 +93,7 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
     )
     if job.options.rank_table:
         os.environ["RANK_TABLE_FILE"] = os.path.abspath(job.options.rank_table.path)
+    _keep_freed_memory()
     address = listen or f"ipc://{job.folder}/rank-{rank}"
     connection = Connection(rank, job.size, address, job.coordinator, job.staging, secret)
     here = _WorkerContext(job, connection)
@@ -115,6 +122,13 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
     # Peers may still send to this rank, and the coordinator must see those messages arrive.
     while not connection.dismissed:
         connection.listen(None)
+
+
+def _keep_freed_memory() -> None:
+    """Operands and frames come and go by the megabyte, and fresh pages cost more than copies."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 def _run(

@@ -12,8 +12,12 @@ import numpy as np
 from hcclsim._comm.meeting import Meeting
 from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.dtypes import Array, Bytes
+from hcclsim._device.lanes import halves
 from hcclsim._device.numerics import OPERATORS
 from hcclsim._network.schedules import Schedule
+
+_BLOCK_BYTES = 256 << 10  # a partial result stays in the CPU's cache
+_CENTRAL_BYTES = 128 << 10  # of all ranks together, up to which one of them does an AllReduce
 
 
 @dataclass(frozen=True)
@@ -29,27 +33,40 @@ class Reduction:
         if self.widen:
             operands = [self.widen(operand) for operand in operands]
         result = np.empty_like(operands[0])
-        lane_length = ceil_div(slice_length, self.plan.lanes)
-        for lane in range(self.plan.lanes):
-            part = slice(
-                max(lane * lane_length - first, 0), max((lane + 1) * lane_length - first, 0)
-            )
-            if result[part].size:
-                order = self.plan.reductions(rank * self.plan.lanes + lane)
-                self._combine([operand[part] for operand in operands], order, result[part])
+        lane_length, block = (
+            ceil_div(slice_length, self.plan.lanes),
+            _BLOCK_BYTES // result.itemsize,
+        )
+        start = 0
+        while start < result.size:
+            lane, within = divmod(first + start, lane_length)
+            part = slice(start, start + min(lane_length - within, block))
+            order = self.plan.reductions(rank * self.plan.lanes + lane)
+            parts, out = [operand[part] for operand in operands], result[part]
+            is_quick = self.op == "sum" and halves.serves(out)
+            if not (is_quick and halves.are_finite(_combine(halves.add, parts, order, out))):
+                _combine(OPERATORS[self.op], parts, order, out)
+            start = part.stop
         return result
 
-    def _combine(self, partials: list[Array], order: list[tuple[int, int]], out: Array) -> None:
-        if not order:
-            out[...] = partials[0]
-            return
-        ours: set[int] = set()  # partial results that may be overwritten, unlike the inputs
-        with np.errstate(all="ignore"):
-            for index, (src, dst) in enumerate(order, 1):
-                spare = next((partials[rank] for rank in (dst, src) if rank in ours), None)
-                target = out if index == len(order) or not ours else spare
-                partials[dst] = OPERATORS[self.op](partials[dst], partials[src], out=target)
-                ours.add(dst)
+
+def _combine(
+    operator: Callable[..., Array], operands: list[Array], order: list[tuple[int, int]], out: Array
+) -> Array:
+    if not order:
+        out[...] = operands[0]
+    partials, ours = list(operands), set[int]()  # ours may be overwritten, unlike the inputs
+    with np.errstate(all="ignore"):
+        for index, (src, dst) in enumerate(order, 1):
+            if index == len(order) or not ours:
+                target = out
+            elif dst in ours or src in ours:
+                target = partials[dst if dst in ours else src]
+            else:
+                target = np.empty_like(out)
+            partials[dst] = operator(partials[dst], partials[src], out=target)
+            ours.add(dst)
+    return out
 
 
 def _windows(meeting: Meeting, window: int) -> Iterator[slice]:
@@ -64,13 +81,13 @@ def all_to_all(meeting: Meeting, send: Sequence[Bytes], recv: Sequence[Bytes | N
     """`recv[i]` gets what rank i has in `send` for this rank; None discards it."""
     longest = max(block.size for block in send)
     for window in _windows(meeting, meeting.window()):
-        _store(meeting.swap([block[window] for block in send], longest), recv, window)
+        _store(meeting.rank, meeting.swap([block[window] for block in send], longest), recv, window)
     meeting.close()
 
 
 def all_gather(meeting: Meeting, send: Bytes, recv: Sequence[Bytes | None]) -> None:
     for window in _windows(meeting, meeting.window(same_piece=True)):
-        _store(meeting.swap([send[window]] * meeting.size, send.size), recv, window)
+        _store(meeting.rank, meeting.swap([send[window]] * meeting.size, send.size), recv, window)
     meeting.close()
 
 
@@ -96,10 +113,23 @@ def all_reduce(meeting: Meeting, reduction: Reduction, send: Bytes, recv: Bytes)
     itemsize = reduction.dtype.itemsize
     length = ceil_div(send.size // itemsize, meeting.size) * itemsize
     slices = [slice(rank * length, (rank + 1) * length) for rank in range(meeting.size)]
+    if send.size * meeting.size <= _CENTRAL_BYTES:
+
+        def fold_all(copies: Sequence[Bytes]) -> bytes:
+            return b"".join(
+                reduction.fold([copy[own] for copy in copies], rank, 0, send[own].size // itemsize)
+                .view(np.uint8)
+                .data
+                for rank, own in enumerate(slices)
+                if send[own].size
+            )
+
+        recv[...] = meeting.consult(send, fold_all)
+        return
     targets = [recv[each] for each in slices]
     for first, result in _reduce_own_slice(meeting, reduction, [send[each] for each in slices]):
         window = slice(first * itemsize, first * itemsize + meeting.window())
-        _store(meeting.swap([result.view(np.uint8)] * meeting.size), targets, window)
+        _store(meeting.rank, meeting.swap([result.view(np.uint8)] * meeting.size), targets, window)
     meeting.close()
 
 
@@ -114,7 +144,10 @@ def _reduce_own_slice(
         yield first, reduction.fold(pieces, meeting.rank, first, length)
 
 
-def _store(pieces: Sequence[Bytes], blocks: Sequence[Bytes | None], window: slice) -> None:
-    for piece, block in zip(pieces, blocks, strict=True):
-        if block is not None:
-            block[window] = piece
+def _store(
+    rank: int, pieces: Sequence[Bytes], blocks: Sequence[Bytes | None], window: slice
+) -> None:
+    """Its own piece first, since that may lie where another is to go."""
+    for peer in (*range(rank, len(blocks)), *range(rank)):
+        if (block := blocks[peer]) is not None:
+            block[window] = pieces[peer]

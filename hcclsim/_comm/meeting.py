@@ -6,7 +6,7 @@ or go straight to their receivers, and only a notice takes the round trip.
 """
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ import numpy as np
 from hcclsim._comm import causality
 from hcclsim._comm.matching import Intent, compare
 from hcclsim._comm.postbox import Postbox
-from hcclsim._comm.staging import TRAY_BYTES
+from hcclsim._comm.staging import TRAY_BYTES, Staging
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import Bytes
 from hcclsim._diagnostics.deadlock import Waiting
@@ -31,6 +31,7 @@ _ALIGNMENT = 64
 _NOTHING = np.empty(0, np.uint8)
 
 Parcel = bytes | list[int] | None  # the piece, its [start, length] in staging, or sent apart
+_Route = Callable[[list[list[Any]]], list[Sequence[Parcel]]]  # from each rank's parcels to each's
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,12 @@ class Stream:
     key: str
     title: str  # "group 'tp'"
     members: Sequence[int]  # world ranks
-    trays: int = 0  # the first of its two staging trays
+    slot: int = 0  # streams that run at the same time have different ones
+
+    @functools.cached_property
+    def staging(self) -> Staging | None:
+        staging = self.postbox.staging
+        return staging if staging and staging.serves(self.members) else None
 
     @property
     def rank(self) -> int:
@@ -57,7 +63,9 @@ class Meeting:
         findings: Findings,
         time: int = 0,
         far: Far = NOTHING_FAR,
+        may_lend: bool = False,
     ) -> None:
+        """With `may_lend`, nothing else touches the pieces until it closes, so none is copied."""
         self.size = len(stream.members)
         self.rank = stream.rank
         self.time = time  # after the first swap, when the last rank arrived
@@ -72,7 +80,8 @@ class Meeting:
         self._position = stream.postbox.next_position(stream.key)
         self._key = f"{stream.key}/{self._position}"
         self._swaps = 0
-        self._staged = False
+        self._may_lend = may_lend
+        self._must_close = False
         self._why = Waiting(
             f"{intent.op} (number {self._position} on {stream.title})",
             source,
@@ -87,25 +96,45 @@ class Meeting:
 
     def swap(self, pieces: Sequence[Bytes] = (), longest: int = 0) -> list[Bytes]:
         """Give `pieces[i]` to rank i. What comes back is valid until the next swap."""
-        header: dict[str, Any] = {"parcels": self._pack(pieces)}
+        others = [_NOTHING if at == self.rank else piece for at, piece in enumerate(pieces)]
+        parcels = self._exchange(self._pack(others), longest, self._transpose)
+        received = list(map(self._unpack, self._stream.members, parcels))
+        if received:
+            received[self.rank] = pieces[self.rank]
+        return received
+
+    def consult(self, piece: Bytes, answer: Callable[[Sequence[Bytes]], bytes]) -> Bytes:
+        """The first rank's answer to every rank's small piece."""
+
+        def route(sent: list[list[Any]]) -> list[Sequence[Parcel]]:
+            return [[answer([np.frombuffer(each[0], np.uint8) for each in sent])]] * self.size
+
+        [parcel] = self._exchange([piece.tobytes()], piece.size, route)
+        return self._unpack(self._stream.members[0], parcel)
+
+    def close(self) -> None:
+        """A piece that was lent, or put where other groups will write, must be known to be read."""
+        if self._must_close or not self._swaps:
+            self.swap()
+
+    def _exchange(self, parcels: list[Parcel], longest: int, route: _Route) -> Sequence[Parcel]:
+        header: dict[str, Any] = {"parcels": parcels, "must_close": self._must_close}
         if not self._swaps:
             header |= {"intent": self._intent.to_list(), "time": self.time, "longest": longest}
             header["far"] = causality.to_wire(self.far)
-        reply = self._round_trip(header)
+        reply = self._round_trip(header, route)
         if not self._swaps:
             self.time, self.longest, self.terms = reply["time"], reply["longest"], reply["terms"]
             self.far, self.counts = causality.from_wire(reply["far"]), reply["counts"]
             if reply["finding"]:
                 self._note(Diagnostic._from_dict(reply["finding"]))
         self._swaps += 1
-        self._staged = reply["staged"]
-        incoming = zip(self._stream.members, reply["parcels"], strict=False)
-        return [self._unpack(peer, parcel) for peer, parcel in incoming]
+        self._must_close = reply["must_close"]
+        received: Sequence[Parcel] = reply["parcels"]
+        return received
 
-    def close(self) -> None:
-        """Trays alternate, so each swap frees the one before. The last needs a swap of its own."""
-        if self._staged or not self._swaps:
-            self.swap()
+    def _transpose(self, sent: list[list[Any]]) -> list[Sequence[Parcel]]:
+        return list(zip(*sent, strict=False)) or [()] * self.size
 
     def _note(self, finding: Diagnostic) -> None:
         rule = RULES[finding.rule]
@@ -115,19 +144,21 @@ class Meeting:
             raise Abort
 
     def _pack(self, pieces: Sequence[Bytes]) -> list[Parcel]:
-        postbox = self._stream.postbox
-        if sum(piece.size for piece in pieces) <= _INLINE_BYTES or self.size == 1:
+        stream, self._must_close = self._stream, False
+        if sum(piece.size for piece in pieces) <= _INLINE_BYTES:
             return [piece.tobytes() for piece in pieces]
-        if not (postbox.staging and postbox.staging.serves(self._stream.members)):
-            for peer, piece in zip(self._stream.members, pieces, strict=True):
+        if not (staging := stream.staging):
+            self._must_close = self._may_lend
+            for peer, piece in zip(stream.members, pieces, strict=True):
                 if piece.size:
-                    postbox.send(peer, f"{self._key}/data", {}, [piece.data])
+                    stream.postbox.send(peer, f"{self._key}/data", {}, [piece.data], self._may_lend)
             return [None if piece.size else b"" for piece in pieces]
-        start = postbox.staging.tray_start(postbox.rank, self._stream.trays + self._swaps % 2)
+        self._must_close = len(stream.members) < len(staging.ranks)
+        start = staging.next_tray(stream.postbox.rank, stream.slot, is_shared=self._must_close)
         placed: dict[int, list[int]] = {}
         for piece in pieces:
             if id(piece) not in placed:
-                postbox.staging.bytes[start : start + piece.size] = piece
+                staging.bytes[start : start + piece.size] = piece
                 placed[id(piece)] = [start, piece.size]
                 start += round_up(piece.size, _ALIGNMENT)
         return [placed[id(piece)] for piece in pieces]
@@ -142,17 +173,17 @@ class Meeting:
         assert postbox.staging
         return postbox.staging.bytes[parcel[0] : parcel[0] + parcel[1]]
 
-    def _round_trip(self, header: dict[str, Any]) -> dict[str, Any]:
+    def _round_trip(self, header: dict[str, Any], route: _Route) -> dict[str, Any]:
         postbox, (leader, *others) = self._stream.postbox, self._stream.members
         if self.rank:
             postbox.send(leader, self._key, header)
             return postbox.receive(leader, self._key, self._why).header
         headers = [header, *(postbox.receive(peer, self._key, self._why).header for peer in others)]
         common = self._agree(headers) if not self._swaps else {}
-        sent = [each["parcels"] for each in headers]
-        common["staged"] = any(isinstance(parcels[0], list) for parcels in sent if parcels)
+        common["must_close"] = any(each["must_close"] for each in headers)
         # After a mismatch the ranks' parcels do not fit together, and nobody will open them.
-        received = list(zip(*sent, strict=False)) or [()] * self.size
+        is_fatal = (finding := common.get("finding")) and RULES[finding["rule"]].fatal
+        received = [()] * self.size if is_fatal else route([each["parcels"] for each in headers])
         for peer, parcels in zip(others, received[1:], strict=True):
             postbox.send(peer, self._key, {**common, "parcels": parcels})
         return {**common, "parcels": received[0]}

@@ -14,6 +14,7 @@ Frame = bytes | memoryview
 class Message(NamedTuple):
     header: dict[str, Any]
     frames: Sequence[Frame] = ()
+    is_lent: bool = False  # its frames stay as they are until it is answered, so need no copy
 
 
 class Postbox:
@@ -37,14 +38,19 @@ class Postbox:
         return self._positions[stream]
 
     def send(
-        self, peer: int, key: str, header: dict[str, Any], frames: Sequence[Frame] = ()
+        self,
+        peer: int,
+        key: str,
+        header: dict[str, Any],
+        frames: Sequence[Frame] = (),
+        is_lent: bool = False,
     ) -> None:
         header = {**header, "box": (self._generation, self.rank, key)}
         if peer == self.rank:
             self.deliver(Message(header, [bytes(frame) for frame in frames]))
         else:
             self.floor = Floor.NONE
-            self.transmit(peer, Message(header, frames))
+            self.transmit(peer, Message(header, frames, is_lent))
 
     def receive(self, peer: int, key: str, why: Waiting) -> Message:
         """Block the current task until `peer` has sent something under `key`."""

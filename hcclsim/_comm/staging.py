@@ -11,8 +11,8 @@ import numpy as np
 
 from hcclsim._data.dtypes import Bytes
 
-TRAY_BYTES = 8 << 20
-TRAYS_PER_RANK = 4  # two for each of the two groups that a kernel can use at once
+TRAY_BYTES = 16 << 20
+TRAYS_PER_RANK = 8  # two pairs for each of the two groups that a kernel can use at once
 MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
 
 
@@ -20,6 +20,7 @@ class Staging:
     def __init__(self, memory: mmap.mmap, ranks: range) -> None:
         self.ranks = ranks  # those on this host
         self.bytes: Bytes = np.frombuffer(memory, np.uint8)
+        self._uses = [0] * (TRAYS_PER_RANK // 2)
 
     @classmethod
     def create(cls, ranks: range) -> "Staging | None":
@@ -33,5 +34,13 @@ class Staging:
     def serves(self, ranks: Iterable[int]) -> bool:
         return all(rank in self.ranks for rank in ranks)
 
-    def tray_start(self, rank: int, tray: int) -> int:
+    def next_tray(self, rank: int, slot: int, is_shared: bool) -> int:
+        """Where it starts. A pair's trays alternate, so each swap frees the one before.
+
+        That holds from one collective to the next only among the same ranks. So groups of the
+        whole host keep a pair to themselves, and smaller ones share another.
+        """
+        pair = 2 * slot + is_shared
+        self._uses[pair] += 1
+        tray = 2 * pair + self._uses[pair] % 2
         return (self.ranks.index(rank) * TRAYS_PER_RANK + tray) * TRAY_BYTES

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgpack
 import zmq
+import zmq.backend
 from zmq.utils import z85
 
 from hcclsim._comm.postbox import Frame, Message
@@ -23,6 +24,7 @@ _RECONNECT_MS = {"ipc": 5, "tcp": 100}  # either end may come first
 _HEARTBEAT_MS = 1000
 _CONNECT_MS = 3000
 _BACKLOG = 1024
+_SEND_BUFFER_BYTES = 2 << 20  # the system's own is so small that long frames stall
 _TYPES = {"inbox": zmq.PULL, "outbox": zmq.PUSH, "server": zmq.ROUTER, "client": zmq.DEALER}
 _EVENTS = {
     zmq.EVENT_HANDSHAKE_SUCCEEDED: "connected",
@@ -33,6 +35,11 @@ _EVENTS = {
 }
 
 Raw = zmq.Socket[bytes]
+# pyzmq's enums and wrappers cost more than a small message does.
+_MORE, _READABLE = int(zmq.SNDMORE), int(zmq.POLLIN)
+_EVENTS_OPTION, _HAS_MORE = zmq.EVENTS, zmq.RCVMORE
+_send: Any = zmq.backend.Socket.send
+_get: Any = zmq.backend.Socket.get
 
 
 def decode(data: bytes) -> dict[str, Any]:
@@ -48,17 +55,27 @@ class Socket:
     def __init__(self, socket: Raw, routed: bool = False) -> None:
         self._socket = socket
         self._routed = routed
+        self._packer = msgpack.Packer(unicode_errors="backslashreplace")
 
     @property
     def address(self) -> str:
         """Where it is bound, with the port that the system chose."""
         return self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
 
-    def send(self, header: dict[str, Any], frames: Sequence[Frame] = (), to: bytes = b"") -> bool:
-        """Frames are copied, so the caller may reuse them. False if a server's client has gone."""
-        parts = [msgpack.packb(header, unicode_errors="backslashreplace"), *frames]
+    def send(
+        self,
+        header: dict[str, Any],
+        frames: Sequence[Frame] = (),
+        to: bytes = b"",
+        is_lent: bool = False,
+    ) -> bool:
+        """Frames that are not lent may be reused at once. False if a server's client has gone."""
+        packed, socket = self._packer.pack(header), self._socket
+        *parts, last = (to, packed, *frames) if self._routed else (packed, *frames)
         try:
-            self._socket.send_multipart([to, *parts] if self._routed else parts)
+            for part in parts:
+                _send(socket, part, _MORE)
+            _send(socket, last, 0, not is_lent)
         except zmq.ZMQError as error:
             if error.errno != zmq.EHOSTUNREACH:
                 raise
@@ -69,12 +86,12 @@ class Socket:
         """Messages that have arrived, each with its sender's route if this is a server."""
         socket = self._socket
         for _ in range(most):
-            if not int(socket.getsockopt(zmq.EVENTS)) & zmq.POLLIN:
+            if not _get(socket, _EVENTS_OPTION) & _READABLE:
                 return
             route = socket.recv() if self._routed else b""
             header = decode(socket.recv())
             frames: list[Frame] = []
-            while socket.getsockopt(zmq.RCVMORE):
+            while _get(socket, _HAS_MORE):
                 frames.append(socket.recv(copy=False).buffer)
             yield route, Message(header, frames)
 
@@ -138,6 +155,8 @@ class Transport:
         raw, scheme = self._context.socket(_TYPES[kind]), address.partition(":")[0]
         raw.sndhwm = raw.rcvhwm = _NO_LIMIT
         raw.linger, raw.reconnect_ivl, raw.backlog = 0, _RECONNECT_MS[scheme], _BACKLOG
+        if kind == "outbox" and scheme == "ipc":
+            raw.sndbuf = _SEND_BUFFER_BYTES
         if kind == "server":
             raw.router_mandatory = True
         if scheme == "tcp":

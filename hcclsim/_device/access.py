@@ -1,6 +1,5 @@
 """The one path to memory. Every access is checked for bounds, alignment, races and poison."""
 
-import copy
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from hcclsim._data.dtypes import Array, Bytes, DataType
 from hcclsim._data.enums import PipeID
 from hcclsim._data.usage import UsageError
-from hcclsim._device import hazards, polling, signals
+from hcclsim._device import hazards, polling, signals, snapshots
 from hcclsim._device.core import Core, Pipe
 from hcclsim._device.kernel_types import CoreKind
 from hcclsim._device.memory import Memory, Pointer, Space
@@ -111,7 +110,9 @@ class Operation:
 
     def part(self, name: str, source: Source) -> "Operation":
         """The same operation, for accesses that a report should place at another line."""
-        part = copy.copy(self)
+        part = object.__new__(Operation)
+        for slot in Operation.__slots__:
+            setattr(part, slot, getattr(self, slot))
         part.name, part.source = name, source
         return part
 
@@ -234,6 +235,8 @@ class Operation:
             return
         if memory.origin:
             extent = Box(extent.start + memory.origin, *extent[1:])
+        if is_gm_write and (untaken := self.device.snapshots.get(memory.history)):
+            snapshots.before_write(untaken, extent)
         access = Access(mode, extent, pipe.slot, self.epoch, self)
         if is_gm_write and self.core and signals.size(extent) <= signals.FLAG_BYTES:
             self.stamp = pipe.stamp()
@@ -247,6 +250,18 @@ class Operation:
             if not self._compiler_orders(rival.detail):
                 polling.settle(memory, rival, access)
         memory.history.record(access)
+
+    def snapshot(self, pointer: Pointer, runs: Runs) -> snapshots.Snapshot:
+        """Of bytes of GM that this operation has just read."""
+        extent, history = runs.at(pointer.address), pointer.memory.history
+        snapshot = snapshots.Snapshot(extent, lambda: view(pointer, *runs).data)
+        # Other ranks write unannounced, and a write that races with this read may still come.
+        read = Access(Mode.READ, extent, self.pipe.slot, self.epoch, self)
+        if pointer.memory.port or not history or history.races(read, self.pipe.known):
+            snapshot.take()
+        else:
+            self.device.snapshots.setdefault(history, {})[snapshot] = None
+        return snapshot
 
     @property
     def is_write_back(self) -> bool:

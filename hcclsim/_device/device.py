@@ -10,10 +10,12 @@ from hcclsim._data.hccl import MAX_GROUPS
 from hcclsim._device.core import Core, HasUnits, LeaveKernel, Pipe
 from hcclsim._device.global_memory import GlobalMemory
 from hcclsim._device.kernel_types import PIPES, SHAPES, CoreKind
+from hcclsim._device.snapshots import Snapshot
 from hcclsim._diagnostics.errors import Abort
 from hcclsim._diagnostics.findings import Findings
 from hcclsim._diagnostics.source import Source
 from hcclsim._engine.clock import NOTHING_FAR, Far, blank_clock, merge_far, picoseconds
+from hcclsim._engine.history import History
 from hcclsim._engine.scheduler import Condition, Scheduler
 from hcclsim._engine.timeline import Timeline
 from hcclsim._options import Options
@@ -58,6 +60,8 @@ class Device(HasUnits):
         self.cube_only = cube_only or not self.shape.aivs  # Matmul takes its direct path
         self.checked = options.check != "none"
         self.gm = GlobalMemory(self.checked)
+        # By address space: those that must be taken before their bytes are next written.
+        self.snapshots: dict[History | None, dict[Snapshot, None]] = {}
         self.poison_origins = [_FRESH_MEMORY, _FRESH_MEMORY]  # by tag; 0 is never looked up
         self.capacity = chip.aic_count if self.shape.aics else chip.aiv_count  # blocks at once
         self.left: set[str] = set()  # the cores that have finished
@@ -121,7 +125,8 @@ class Device(HasUnits):
             for unit in list(self.units.values()):
                 unit.finish() if self.all_left else unit.abandon()
 
-    def start(self, kernel: Callable[[], None]) -> None:
+    def start(self, kernel: Callable[[], None], on_leaving: Callable[[], None]) -> None:
+        self._on_leaving = on_leaving
         for first_block in range(min(self.blocks, self.capacity)):
             for kind in CoreKind:
                 for sub_block in range(self.cores_per_block(kind)):
@@ -152,4 +157,5 @@ class Device(HasUnits):
                 raise
             core.finish()
             self.left.add(core.name)
+            self._on_leaving()
             self.departures.notify()

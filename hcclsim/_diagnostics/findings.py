@@ -21,6 +21,7 @@ class Findings:
         self._rank = rank
         self._first: dict[object, Diagnostic] = {}
         self._repeats: dict[object, dict[str | None, int]] = {}
+        self.reports = 0  # other than notes, even if they were allowed
         self.closed = False  # cores that are being unwound break rules through no fault of theirs
 
     def severity(self, rule: Rule, given: Severity | None = None) -> Severity | None:
@@ -43,6 +44,7 @@ class Findings:
     ) -> None:
         """Record a finding. The launch goes on as hardware would, unless the rule is fatal."""
         counts_as = self.severity(rule, severity)
+        self.reports += rule.severity != "note"
         repeats = 0
         if counts_as and not self.closed:
             key = (rule, counts_as, tuple(source[:1] for source, _ in notes))

@@ -85,7 +85,11 @@ class Recording:
 class Timeline:
     """Of one launch, or of one call in host code."""
 
-    def __init__(self, start: int = 0, recording: Recording | None = None) -> None:
+    def __init__(
+        self, start: int = 0, recording: Recording | None = None, clock: memoryview | None = None
+    ) -> None:
+        """`clock` is kept at the end of the latest span, for others to watch."""
+        self._clock = clock or [0]
         self.start = start
         self.recording = recording
         self.uncalibrated: set[str] = set()  # the parts of the model that it used, of that kind
@@ -98,7 +102,7 @@ class Timeline:
 
     def note(self, lane: Lane, start: int, work: Work, name: str, source: Hashable) -> int | None:
         """`lane` has been at it since `start`. If the span is recorded, returns its number."""
-        lane.worked_until = lane.time
+        self._clock[0] = lane.worked_until = lane.time
         if work <= Work.COMMUNICATION:
             self._busy[work].add(start, lane.time)
         return self.recording.add(lane, start, (work, name, source)) if self.recording else None

@@ -194,9 +194,9 @@ class Group:
         options = self._context.options
         return Fabric(options.chip, self._members, options.rank_table, read_settings())
 
-    def _stream(self, kind: str, trays: int = 0) -> Stream:
+    def _stream(self, kind: str, slot: int = 0) -> Stream:
         title = f"group {self.name!r}" + " in host code" * (kind == "host")
-        return Stream(self._context.postbox, f"{self._number}/{kind}", title, self._members, trays)
+        return Stream(self._context.postbox, f"{self._number}/{kind}", title, self._members, slot)
 
     def _meet(
         self,
@@ -213,7 +213,7 @@ class Group:
 
         def work(findings: Findings, timeline: Timeline, lane: Lane) -> T:
             stream, far = self._host_stream, windows.publish()
-            meeting = Meeting(stream, intent, source, findings, lane.time, far)
+            meeting = Meeting(stream, intent, source, findings, lane.time, far, may_lend=True)
             result = exchange(meeting)
             windows.learn(meeting.far)
             if wait := meeting.time - lane.time:

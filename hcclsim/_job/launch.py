@@ -76,6 +76,7 @@ def launch(
         launching = picoseconds(context.chip._timing.launch_us)
         timeline.spend(host, launching, Work.OVERHEAD, f"launching {name}", source)
         try:
+            context.ledger.gauge.start(name, blocks * (device.shape.aics + device.shape.aivs))
             _run(device, kernel)
         finally:
             timeline.spend(host, device.time - host.time, Work.WAIT, name, source)
@@ -95,7 +96,7 @@ def _run(device: Device, kernel: Callable[[], None]) -> None:
     context, findings = current(), device.findings
     try:
         with context.windows.during(device):
-            device.start(kernel)
+            device.start(kernel, context.ledger.gauge.core_left)
             context.simulate(device.scheduler, findings)
     except Exception as error:
         device.finish()
@@ -129,7 +130,7 @@ def _domains(groups: Any) -> list[Domain]:
     # One group may be given twice, and then has two streams.
     return [
         Domain(
-            group._stream(f"kernel{listed[:at].count(group)}", 2 * at),
+            group._stream(f"kernel{listed[:at].count(group)}", at),
             group.name,
             group._number,
             group._fabric,

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from hcclsim._engine.clock import Lane, blank_clock
 from hcclsim._engine.timeline import Recording, Timeline
 from hcclsim._records.chapters import HOST_TRACK, Chapter
+from hcclsim._records.gauge import Gauge
 from hcclsim._records.totals import Totals
 
 
@@ -15,6 +16,7 @@ class Ledger:
     def __init__(self) -> None:
         self.time = 0
         self.totals = Totals()
+        self.gauge = Gauge()
         self._room = 0
         self._publish: Callable[[Chapter], None] | None = None
 
@@ -26,7 +28,7 @@ class Ledger:
     def chapter(self, is_launch: bool) -> Iterator[tuple[Timeline, Lane]]:
         """Its timeline, and the host's lane, which it must leave at its end."""
         recording = Recording(self._room) if self._publish and self._room >= 0 else None
-        timeline = Timeline(self.time, recording)
+        timeline = Timeline(self.time, recording, self.gauge.clock)
         lane = Lane(0, blank_clock(1), (HOST_TRACK, "stream"), self.time)
         try:
             yield timeline, lane

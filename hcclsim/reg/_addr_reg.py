@@ -3,6 +3,7 @@
 from operator import index
 
 from hcclsim._device.register.step import Step
+from hcclsim._device.register.stretch import Role
 from hcclsim.reg._instruction import INTEGER, Form, Forms, define
 from hcclsim.reg._registers import addr_reg
 
@@ -14,7 +15,7 @@ def _update(unit: int) -> Forms:
         register._cell.write(step, (offset, nest.loops[-1] if nest.loops else None))
         return register
 
-    yield Form((INTEGER,), run, repeats=True)
+    yield Form((INTEGER,), run, repeats=True, role=Role.STEADY)
 
 
 for _bits in (8, 16, 32):

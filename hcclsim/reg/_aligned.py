@@ -1,6 +1,7 @@
 """Aligned loads and stores. A row says how lanes are spread; every row has every addressing."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from hcclsim._device.access import Region
 from hcclsim._device.memory import Pointer
 from hcclsim._device.register import across, values
 from hcclsim._device.register.step import Cell, Step
+from hcclsim._device.register.stretch import Role
 from hcclsim._device.register.values import VECTOR_BYTES
 from hcclsim._engine.history import Mode
 from hcclsim.asc._tensors import LocalTensor
@@ -29,6 +31,7 @@ from hcclsim.reg._registers import (
 )
 
 _ELEMENT, _EIGHT_ELEMENTS = -1, -8  # sizes that depend on the type
+_Access = partial(Form, role=Role.ACCESS)
 
 
 class Load(NamedTuple):
@@ -50,10 +53,10 @@ def _loads(row: Load, addressing: Addressing) -> Forms:
     for offset, locate in addressing:
         by_type = {dtype: _load(row, dtype, locate) for dtype in row.dtypes}
         for dtype, run in by_type.items():
-            yield Form((vector_of(dtype), LocalTensor, *offset), run)
+            yield _Access((vector_of(dtype), LocalTensor, *offset), run)
         if row.mask_size:
-            yield Form((vector_bool, LocalTensor, *offset), _load(row, None, locate))
-        yield Form((LocalTensor, *offset), returning_load(by_type))
+            yield _Access((vector_bool, LocalTensor, *offset), _load(row, None, locate))
+        yield _Access((LocalTensor, *offset), returning_load(by_type))
 
 
 def _load(row: Load, dtype: DataType | None, locate: Locate) -> Callable[..., None]:
@@ -97,7 +100,7 @@ def _deinterleaving_loads(dtypes: Sequence[DataType], addressing: Addressing) ->
             for cell, half in zip(cells, across.deinterleave(dtype.sizeof(), both), strict=True):
                 cell.write(step, half)
 
-        return Form((vector_of(dtype), vector_of(dtype), LocalTensor, *parameters), run)
+        return _Access((vector_of(dtype), vector_of(dtype), LocalTensor, *parameters), run)
 
     return (form(dtype, *mode) for mode in addressing for dtype in dtypes)
 
@@ -107,9 +110,11 @@ def _stores(row: Store, addressing: Addressing) -> Forms:
         for dtype in row.dtypes:
             sources, mask = [vector_of(dtype)] * row.sources, [vector_bool] * row.is_masked
             make = _masked_store if row.is_masked else _whole_store
-            yield Form((LocalTensor, *sources, *offset, *mask), make(row, dtype, locate))
+            yield _Access((LocalTensor, *sources, *offset, *mask), make(row, dtype, locate))
         if row.mask_spacing:
-            yield Form((LocalTensor, vector_bool, *offset), _mask_store(row.mask_spacing, locate))
+            yield _Access(
+                (LocalTensor, vector_bool, *offset), _mask_store(row.mask_spacing, locate)
+            )
 
 
 def _masked_store(row: Store, dtype: DataType, locate: Locate) -> Callable[..., None]:
@@ -155,7 +160,7 @@ def _whole_store(row: Store, dtype: DataType, locate: Locate) -> Callable[..., N
         start = locate(step, dst, dtype.sizeof(), *rest[row.sources :])
         assert row.narrow
         value = values.shuffled(row.narrow, dtype.sizeof(), *(x._read(step) for x in sources))
-        align = min(value.data.size, DATA_BLOCK)
+        align = min(value.data.shape[-1], DATA_BLOCK)
         step.function.port.store(step, pointer, start, value, align, [x._cell for x in sources])
 
     return run
@@ -165,7 +170,7 @@ def _mask_store(spacing: int, locate: Locate) -> Callable[..., None]:
     def run(step: Step, dst: LocalTensor, src: vector_bool, *offset: Any) -> None:
         pointer, start = typed_pointer(step, dst, None), locate(step, dst, 1, *offset)
         value = values.pack_bits(across.every(spacing, 0, 1, src._read(step)))
-        step.function.port.store(step, pointer, start, value, value.data.size, [src._cell])
+        step.function.port.store(step, pointer, start, value, value.data.shape[-1], [src._cell])
 
     return run
 

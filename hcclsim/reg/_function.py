@@ -15,11 +15,13 @@ from hcclsim._data.structs import Struct
 from hcclsim._data.usage import UsageError, describe, integer
 from hcclsim._device.call import Call, current_core
 from hcclsim._device.kernel_types import CoreKind
+from hcclsim._device.register import stretch
 from hcclsim._device.register.function import VectorFunction
 from hcclsim._device.register.loops import Loop
 from hcclsim._rules import register as rules
 from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, LocalTensor
 from hcclsim.reg._registers import UbPointer
+from hcclsim.reg._straight import is_straight
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -96,7 +98,8 @@ def _hardware_range(*bounds: int) -> Iterator[int]:
     frame = sys._getframe(1)
     trips = range(*(integer(bound, "a loop's bound") for bound in bounds))
     function: VectorFunction = current_core("a hardware loop").vector_function
-    return function.nest.run(Loop(frame.f_code, frame.f_lineno, trips))
+    at_once = len(trips) >= stretch.FEWEST_TRIPS and is_straight(frame)
+    return function.run(Loop(frame.f_code, frame.f_lineno, trips), at_once)
 
 
 def _with_hardware_range(function: FunctionType) -> FunctionType:

@@ -11,11 +11,12 @@ from greenlet import getcurrent
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.usage import UsageError
 from hcclsim._device.call import Call, current_core
-from hcclsim._device.register.step import Step
+from hcclsim._device.register.step import Cell, Step
+from hcclsim._device.register.stretch import Issued, Role, Trip
 from hcclsim._diagnostics.source import here
 from hcclsim._rules import register as rules
 from hcclsim.asc._tensors import LocalTensor
-from hcclsim.reg._registers import Register, uint32, vector_of
+from hcclsim.reg._registers import Register, UbPointer, uint32, vector_of
 
 Parameter = type | tuple[type, ...]
 INTEGER: Parameter = (int, np.integer, uint32)
@@ -29,6 +30,7 @@ class Form(NamedTuple):
     parameters: tuple[Parameter, ...]
     run: Callable[..., Any]
     repeats: bool = False  # the one parameter may be given many times
+    role: Role = Role.ALONE
 
     def accepts(self, arguments: Sequence[object]) -> bool:
         parameters = self.parameters * (max(len(arguments), 1) if self.repeats else 1)
@@ -44,7 +46,7 @@ class Instruction:
         self.__doc__ = f"{name}: {summary}"
         self._memory_form: Callable[..., Any] | None = None
         self._makers: list[Callable[[], Iterable[Form]]] = []
-        self._chosen: dict[tuple[type, ...], Callable[..., Any]] = {}
+        self._chosen: dict[tuple[type, ...], Form] = {}
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         core = getattr(getcurrent(), "owner", None) or current_core(self.__name__)
@@ -53,8 +55,11 @@ class Instruction:
             return self._call_outside(arguments, keywords)
         if keywords:
             raise UsageError(f"{self.__name__} takes its arguments by position, as in C")
-        run = self._chosen.get(tuple(map(type, arguments))) or self._choose(arguments)
-        return run(function.step(self.__name__, sys._getframe(1)), *arguments)
+        form = self._chosen.get(tuple(map(type, arguments))) or self._choose(arguments)
+        step = function.step(self.__name__, sys._getframe(1))
+        if function.trip:
+            return _trace(function.trip, form, step, arguments)
+        return form.run(step, *arguments)
 
     def __repr__(self) -> str:
         return f"<register instruction {self.__name__}>"
@@ -69,11 +74,11 @@ class Instruction:
         """Made on first use: there are thousands in all, and a job needs a few."""
         return [form for make in self._makers for form in make()]
 
-    def _choose(self, arguments: tuple[object, ...]) -> Callable[..., Any]:
+    def _choose(self, arguments: tuple[object, ...]) -> Form:
         for form in self.forms:
             if form.accepts(arguments):
-                self._chosen[tuple(map(type, arguments))] = form.run
-                return form.run
+                self._chosen[tuple(map(type, arguments))] = form
+                return form
 
         def distance(form: Form) -> int:
             matches = sum(map(isinstance, arguments, form.parameters))
@@ -96,6 +101,27 @@ class Instruction:
             hint="put register code in a function marked @reg.simd_vf",
         )
         return None
+
+
+def _trace(trip: Trip, form: Form, step: Step, arguments: tuple[Any, ...]) -> Any:
+    # An offset from a fixed pointer may follow the counter. No other scalar may.
+    may_vary = form.role is Role.ACCESS and not step.name.endswith("_postupdate")
+    constants = []
+    for argument in arguments:
+        if isinstance(argument, Register):
+            continue
+        if type(argument) is UbPointer or form.parameters == (uint32,):
+            trip.movers.setdefault(argument, argument._place)
+        elif isinstance(argument, uint32):
+            trip.is_independent = False
+        elif not (may_vary or isinstance(argument, LocalTensor)):
+            constants.append(argument)
+    trip.is_independent &= form.role is not Role.ALONE
+    result = form.run(step, *arguments)
+    cell = result._cell if isinstance(result, Register) else None
+    kept = cell and Cell(cell.bank).take(cell)
+    trip.issued.append(Issued(form.role, form.run, step, arguments, constants, cell, kept))
+    return result
 
 
 def _signature(parameters: Iterable[Parameter]) -> str:
@@ -133,6 +159,7 @@ def computed(
     compute: Callable[..., Any],
     reads_dst: bool = False,
     returns: bool = True,
+    role: Role = Role.PURE,
 ) -> Forms:
     """The overloads of an instruction that only turns values into values.
 
@@ -161,9 +188,9 @@ def computed(
         dst._cell.write(step, evaluate(step, operands))
         return dst
 
-    yield Form((*results, *sources), into_one if len(results) == 1 else into_two)
+    yield Form((*results, *sources), into_one if len(results) == 1 else into_two, role=role)
     if returns and len(results) == 1 and not reads_dst:
-        yield Form(sources, returning)
+        yield Form(sources, returning, role=role)
 
 
 def report_one_destination(step: Step) -> None:

@@ -12,6 +12,7 @@ from hcclsim._device.access import Region
 from hcclsim._device.register import across, values
 from hcclsim._device.register.function import SpecialRegisters
 from hcclsim._device.register.step import Step
+from hcclsim._device.register.stretch import Role
 from hcclsim._device.register.values import UNSIGNED, VECTOR_BYTES
 from hcclsim.reg._instruction import INTEGER, Form, Forms, computed, define, for_types
 from hcclsim.reg._registers import types, uint32, vector_bool
@@ -59,17 +60,17 @@ def _create(width: int) -> Forms:
         end = min(lanes * width, VECTOR_BYTES // part)
         return _new_mask(step, _bits(end, spacing * width), end)
 
-    yield Form((Pattern,), run)
+    yield Form((Pattern,), run, role=Role.STEADY)
 
 
 def _update(width: int) -> Forms:
     def run(step: Step, count: uint32) -> vector_bool:
-        left = integer(count.value, "a uint32's value") % 2**32
+        left = count._place
         lanes = min(left, VECTOR_BYTES // width)
         count.value = left - lanes
         return _new_mask(step, _bits(lanes * width, width), lanes * width)
 
-    yield Form((uint32,), run)
+    yield Form((uint32,), run, role=Role.STEADY)
 
 
 def _widened_bits(packed: Region, width: int, part: int = 0) -> Region:

@@ -12,6 +12,7 @@ from hcclsim._device.lanes.arithmetic import ADD, MAX, MIN, Arithmetic
 from hcclsim._device.register import across, values
 from hcclsim._device.register.function import SpecialRegisters
 from hcclsim._device.register.step import Step
+from hcclsim._device.register.stretch import Role
 from hcclsim._device.register.values import VECTOR_BYTES
 from hcclsim.reg._instruction import NUMBER, Forms, computed, define, for_types
 from hcclsim.reg._registers import (
@@ -107,7 +108,9 @@ def _squeeze(dtype: DataType, counts: bool) -> Forms:
             step.core.unit(SpecialRegisters).squeezed_bytes += function.last_squeeze
         return across.squeeze(width, value, mask)
 
-    return computed([dtype], [dtype, vector_bool], compute)
+    return computed(
+        [dtype], [dtype, vector_bool], compute, role=Role.ALONE if counts else Role.PURE
+    )
 
 
 def _unsqueeze(dtype: DataType) -> Forms:
@@ -120,7 +123,7 @@ def _histogram(counts: np.ufunc, first: int) -> Forms:
 
 
 def _pure(
-    outputs: Sequence[Any], inputs: Sequence[Any], function: Any, *fixed: Any, **options: bool
+    outputs: Sequence[Any], inputs: Sequence[Any], function: Any, *fixed: Any, **options: Any
 ) -> Forms:
     return computed(outputs, inputs, lambda step, *given: function(*fixed, *given), **options)
 

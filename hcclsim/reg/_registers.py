@@ -130,6 +130,18 @@ class uint32:  # noqa: N801 - the C name
     def __repr__(self) -> str:
         return f"uint32({self.value})"
 
+    @property
+    def _place(self) -> int:
+        return integer(self.value, "a uint32's value") % 2**32
+
+    @_place.setter
+    def _place(self, value: int) -> None:
+        self.value = value
+
+    def _trips_left(self, pace: int) -> int:
+        """For so long, the masks that it gives stay the same."""
+        return self._place // -pace if pace else sys.maxsize
+
 
 class Position(Enum):
     """Which of each two narrow lanes a conversion reads or writes."""
@@ -186,6 +198,17 @@ class UbPointer(LocalTensor):
         if function is None:
             raise UsageError("a vector function's pointer cannot be used after it has returned")
         return function.step(name, sys._getframe(2)), (self + index)._pointer
+
+    @property
+    def _place(self) -> int:
+        return self._pointer.offset
+
+    @_place.setter
+    def _place(self, offset: int) -> None:
+        self._move(offset - self._place)
+
+    def _trips_left(self, pace: int) -> int:
+        return sys.maxsize
 
     def _move(self, nbytes: int) -> None:
         self._pointer = self._pointer.shift(nbytes)

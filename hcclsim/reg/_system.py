@@ -7,6 +7,7 @@ from hcclsim._device.call import Call, current_core
 from hcclsim._device.lanes.control import ControlRegister
 from hcclsim._device.register.function import SpecialRegisters
 from hcclsim._device.register.step import Step
+from hcclsim._device.register.stretch import Role
 from hcclsim._device.register.values import VECTOR_BYTES
 from hcclsim.reg._instruction import Form, define
 
@@ -44,7 +45,7 @@ def _clear_count(step: Step) -> None:
 define(
     "asc_mem_bar",
     "later UB accesses of the second kind wait for earlier ones of the first.",
-    lambda: [Form((MemType,), _barrier)],
+    lambda: [Form((MemType,), _barrier, role=Role.PURE)],
 )
 define("asc_clear_ar_spr", "reset the count of squeezed bytes.", lambda: [Form((), _clear_count)])
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array, DataType
+from hcclsim._device.lanes import halves
 from hcclsim._device.lanes.control import IEEE, Control
 from hcclsim._device.lanes.conversion import FORMATS, convert, limits
 
@@ -39,6 +40,8 @@ def specialise(operation: Arithmetic, dtype: DataType, control: Control) -> Lane
     if not dtype.is_float:
         saturates = operation.overflows and control.saturates_integers and dtype.bits <= 32
         return _clamped(function, dtype) if saturates else function
+    if dtype.bits == 16 and function in (np.add, np.subtract, np.multiply):
+        function = _through_float32(function)
     if operation.in_float64:
         function = _widened(function, dtype)
     if operation.flushes:
@@ -50,7 +53,7 @@ def specialise(operation: Arithmetic, dtype: DataType, control: Control) -> Lane
 
 def saturate(values: Array, dtype: DataType) -> Array:
     """Infinities become the largest finite value, and NaN becomes 0."""
-    if np.count_nonzero(np.isfinite(values)) == values.size:
+    if halves.are_finite(values) if halves.serves(values) else np.isfinite(values).all():
         return values
     largest = FORMATS[dtype].largest
     return np.where(np.isnan(values), 0, np.clip(values, -largest, largest)).astype(values.dtype)
@@ -65,6 +68,24 @@ def flush_subnormals(values: Array, dtype: DataType) -> Array:
 def bits_of(values: Array) -> Array:
     """The same lanes as unsigned integers."""
     return values.view(f"u{values.itemsize}")
+
+
+def _through_float32(formula: LaneFunction) -> LaneFunction:
+    """As NumPy does it for each element, but with quick conversions."""
+
+    def function(a: Array, b: Array) -> Array:
+        if max(a.size, b.size) >= halves.FEWEST:
+            wide = formula(*map(_float32, (a, b)))
+            if (result := halves.cast(wide, a.dtype)) is not None:
+                return result
+        return formula(a, b)
+
+    return function
+
+
+def _float32(values: Array) -> Array:
+    wide = halves.cast(values, dtypes.float32.numpy)
+    return values.astype(np.float32) if wide is None else wide
 
 
 def _widened(formula: LaneFunction, dtype: DataType) -> LaneFunction:

@@ -14,6 +14,7 @@ import numpy as np
 
 from hcclsim._data import dtypes, hifloat8
 from hcclsim._data.dtypes import Array, Bytes, DataType
+from hcclsim._device.lanes import halves
 
 
 class Rounding(Enum):
@@ -88,6 +89,9 @@ def convert(
 
     The fp4 types have no infinity or NaN, so they always saturate.
     """
+    is_plain = rounding is Rounding.NEAREST_EVEN or target is dtypes.float32
+    if is_plain and (quick := halves.cast(values, target.numpy)) is not None:
+        return quick
     with np.errstate(all="ignore"):
         if target.is_float:
             rounded = _round_to_format(to_float64(values, source), source, target, rounding)

@@ -5,6 +5,7 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array, DataType
 from hcclsim._device import numerics
+from hcclsim._device.lanes import halves
 from hcclsim._device.lanes.control import Control
 from hcclsim._device.lanes.conversion import Rounding, convert
 from hcclsim._device.matmul.storage import Matrix
@@ -20,7 +21,10 @@ _HF32_MASK = 0xFFFFE000  # a quant word's scale keeps the same 10 bits of mantis
 def widen(matrix: Matrix, dtype: DataType) -> Matrix:
     """A copy, in float32 unless it holds integers."""
     if dtype.is_float and dtype is not dtypes.float32:
-        return matrix._replace(values=numerics.convert(matrix.values, dtype, dtypes.float32))
+        # The product would quiet a NaN anyway.
+        wide = halves.cast(matrix.values, dtypes.float32.numpy, may_quiet=True)
+        wide = numerics.convert(matrix.values, dtype, dtypes.float32) if wide is None else wide
+        return matrix._replace(values=wide)
     return matrix._replace(values=matrix.values.copy("K"))
 
 

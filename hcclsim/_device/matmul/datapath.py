@@ -6,7 +6,7 @@ import numpy as np
 
 from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.enums import CubeFormat
-from hcclsim._device.access import Operation
+from hcclsim._device.access import Operation, Runs
 from hcclsim._device.call import Call
 from hcclsim._device.device import PoisonOrigin
 from hcclsim._device.matmul import arithmetic, checks
@@ -16,6 +16,7 @@ from hcclsim._device.matmul.storage import Matrix, Stored
 from hcclsim._device.matmul.timing import PassClock, Pipes
 from hcclsim._device.matmul.types import Extent, Signature
 from hcclsim._device.memory import Pointer, Space
+from hcclsim._device.snapshots import Snapshot
 from hcclsim._rules import matmul as rules
 
 
@@ -27,7 +28,7 @@ class Datapath:
         self.caches = True  # whether operands stay in L1 after this call
         self._types = types
         self._pipes = pipes
-        self._cached: dict[str, tuple[Stored, int, Call]] = {}
+        self._cached: dict[str, tuple[Snapshot, Call]] = {}
 
     def load(
         self, call: Call, name: str, operand: Operand, geometry: Geometry, stored: Stored | None
@@ -38,8 +39,7 @@ class Datapath:
             checks.refuse(call, f"a VECTOR or scalar A unless M is 1, but M is {m}")
         if stored:
             stored = checks.checked_input(call, name, stored, self._types)
-            matrix = self._read(call, stored)
-            self._cache(call, name, stored)
+            matrix = self._read(call, stored, name)
             if geometry.is_flipped(name, operand.transposed):
                 matrix = matrix.transposed()
         else:
@@ -54,21 +54,22 @@ class Datapath:
         row = self._read(call, Stored(pointer, 1, length, length))
         return arithmetic.widen(row, pointer.dtype)
 
-    def _read(self, call: Call, stored: Stored) -> Matrix:
+    def _read(self, call: Call, stored: Stored, name: str = "") -> Matrix:
+        """An operand with a `name` stays in L1."""
         pipe = self._pipes.load[stored.pointer.space]
-        matrix = stored.read(call.issue(pipe))
+        op = call.issue(pipe)
+        matrix = stored.read(op)
         self._pipes.multiply.join(pipe.stamp())
-        return matrix
-
-    def _cache(self, call: Call, name: str, stored: Stored) -> None:
         self.check_unchanged(call, name)
-        if self.caches and call.core.device.checked and stored.pointer.space is Space.GM:
-            self._cached[name] = stored, stored.checksum(), call
+        if name and self.caches and op.device.checked and stored.pointer.space is Space.GM:
+            self.evict(name)
+            self._cached[name] = op.snapshot(stored.pointer, Runs(*stored.runs())), call
+        return matrix
 
     def check_unchanged(self, call: Call, name: str) -> None:
         if name in self._cached:
-            stored, checksum, loaded = self._cached[name]
-            if stored.checksum() != checksum:
+            snapshot, loaded = self._cached[name]
+            if snapshot.has_changed():
                 call.report(
                     rules.MATMUL_STALE_OPERAND,
                     f"{name} has changed in GM since it was loaded, and {call.name} may be served "
@@ -80,7 +81,10 @@ class Datapath:
 
     def evict(self, *names: str) -> None:
         for name in names:
-            self._cached.pop(name, None)
+            if name in self._cached:
+                snapshot, call = self._cached.pop(name)
+                for untaken in call.core.device.snapshots.values():
+                    untaken.pop(snapshot, None)
 
     def begin(
         self, call: Call, tiling: TCubeTiling, single: Extent, inputs: Iterable[Stored | None]

@@ -1,6 +1,5 @@
 """Blocks of matrices in flat memory, row-major (ND) or in strips of columns (NZ)."""
 
-import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import ceil_div, round_up
 from hcclsim._data.dtypes import DATA_BLOCK, Array, Bytes
-from hcclsim._device.access import Operation, Region, view
+from hcclsim._device.access import Operation, Region
 from hcclsim._device.lanes.conversion import unpack_int4
 from hcclsim._device.matmul.types import FRACTAL
 from hcclsim._device.memory import Pointer
@@ -65,10 +64,6 @@ class Stored(NamedTuple):
             tags = self._by_row(poison).reshape(self.rows, -1, dtype.sizeof()).max(-1)
             tags = tags.repeat(2, 1) if dtype is dtypes.int4 else tags
         return Matrix(values, tags).cut(slice(None), slice(self.columns))
-
-    def checksum(self) -> int:
-        """Of the bytes that `read` has read, as they are now."""
-        return zlib.crc32(np.ascontiguousarray(view(self.pointer, *self.runs()).data).data)
 
     def runs(self) -> tuple[int, int, int]:
         """Length, count and pitch in bytes. NZ is fetched in whole fractals."""

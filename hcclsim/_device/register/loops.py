@@ -1,6 +1,7 @@
 """Hardware loops, and the address registers that follow their counters."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import CodeType
 
@@ -39,7 +40,8 @@ class LoopNest:
         self.loops: list[Loop] = []
         self.is_first_trip = True  # of every running loop
 
-    def run(self, loop: Loop) -> Iterator[int]:
+    @contextmanager
+    def inside(self, loop: Loop) -> Iterator[None]:
         if self.loops:
             self.loops[-1].has_inner_loop = True
             for update in self.loops[-1].updates:
@@ -47,9 +49,7 @@ class LoopNest:
         self.loops.append(loop)
         was_first_trip = self.is_first_trip
         try:
-            for loop.counter, value in enumerate(loop.trips):  # noqa: B020 - it sets an attribute
-                yield value
-                self.is_first_trip = False
+            yield
         finally:
             self.is_first_trip = was_first_trip
             self.loops.remove(loop)

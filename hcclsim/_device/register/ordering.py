@@ -5,12 +5,14 @@ of accesses is an int with those bits. Sets flow through registers with the data
 knows which earlier ones it follows; it races with any other that touches its bytes.
 """
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from hcclsim._device.register.step import Cell, Step
 from hcclsim._device.register.values import VECTOR_BYTES
+from hcclsim._engine.boxes import Box, box, first_overlap
 from hcclsim._rules import register as rules
 
 # The kinds of access, as asc_mem_bar spells them.
@@ -29,6 +31,26 @@ class _Access(NamedTuple):
         return "loads" if self.kind.endswith("LD") else "stores"
 
 
+class Sweep(NamedTuple):
+    """One site's accesses in trips that ran at once."""
+
+    step: Step
+    kind: str
+    start: int
+    length: int
+    trips: int
+    pitch: int
+
+    @property
+    def box(self) -> Box:
+        return box(*self[2:])
+
+    def starts(self, start: int, end: int) -> list[int]:
+        """Of the trips that touch these bytes."""
+        every = range(self.start, self.box.end - self.length + 1, self.pitch or 1)
+        return list(every[bisect_right(every, start - self.length) : bisect_left(every, end)])
+
+
 _Page = dict[tuple[Step, str, int, int], int]  # the number of the latest such access
 
 
@@ -40,6 +62,7 @@ class Ordering:
         self._awaited = dict.fromkeys(kinds, 0)
         self._loads: defaultdict[int, _Page] = defaultdict(dict)
         self._stores: defaultdict[int, _Page] = defaultdict(dict)
+        self._sweeps: dict[Sweep, tuple[int, int]] = {}  # each with its end and its number
         self._races: dict[tuple[Step, Step], tuple[float, _Access, _Access]] = {}
         self.shortest_tail = VECTOR_BYTES  # of a register, the bytes that are certainly used
 
@@ -53,15 +76,24 @@ class Ordering:
         if 0 < used_bytes < self.shortest_tail:
             self.shortest_tail = used_bytes
 
-    def access(
-        self, step: Step, kind: str, runs: Iterable[tuple[int, int]], cells: Sequence[Cell]
-    ) -> None:
+    def number(self, step: Step, kind: str, cells: Sequence[Cell]) -> tuple[int, int]:
+        """A new access's number, and the set that it follows."""
         # One call site is one instruction of a hardware loop, so it always has the same register.
         known = step.depends | step.accesses | self._awaited[kind]
         for cell in cells:
             known |= cell.accesses
         number = self._count = self._count + 1
         known |= 1 << number
+        step.depends = step.accesses = known
+        self._issued[kind] |= known
+        for cell in cells:
+            cell.accesses = known
+        return number, known
+
+    def access(
+        self, step: Step, kind: str, runs: Iterable[tuple[int, int]], cells: Sequence[Cell]
+    ) -> None:
+        number, known = self.number(step, kind, cells)
         is_store = kind in (VECTOR_STORE, SCALAR_STORE)
         for start, end in runs:
             access = step, kind, start, end
@@ -74,10 +106,39 @@ class Ordering:
                     self._stores[page][access] = number
                 elif kind == VECTOR_LOAD:  # whatever uses a scalar waits for it, unseen by us
                     self._loads[page][access] = number
-        step.depends = step.accesses = known
-        self._issued[kind] |= known
-        for cell in cells:
-            cell.accesses = known
+            for other in (
+                self._unordered_sweeps(is_store, start, end, known) if self._sweeps else ()
+            ):
+                for at in other.starts(start, end):
+                    self._keep(_Access(*other[:2], at, at + other.length), _Access(*access))
+
+    def note_sweep(self, sweep: Sweep, number: int) -> None:
+        self._sweeps[sweep] = sweep.box.end, number
+
+    def may_race(self, sweep: Sweep, known: int) -> bool:
+        extent, is_store = sweep.box, sweep.kind == VECTOR_STORE
+        start, end = extent.start, extent.end
+        low, high = start >> _PAGE_BITS, end >> _PAGE_BITS
+        rivals = [each.box for each in self._unordered_sweeps(is_store, start, end, known)]
+        rivals += [
+            Box(first, last - first)
+            for pages in (self._stores, self._loads)[: 1 + is_store]
+            for page, accesses in pages.items()
+            if low <= page <= high
+            for (_, _, first, last), number in accesses.items()
+            if not known >> number & 1
+        ]
+        return any(first_overlap(extent, rival) for rival in rivals)
+
+    def _unordered_sweeps(self, is_store: bool, start: int, end: int, known: int) -> list[Sweep]:
+        return [
+            sweep
+            for sweep, (its_end, number) in self._sweeps.items()
+            if start < its_end
+            and sweep.start < end
+            and (is_store or sweep.kind == VECTOR_STORE)
+            and not known >> number & 1
+        ]
 
     def _compare(self, access: tuple[Step, str, int, int], known: int, page: _Page) -> None:
         _, _, start, end = access

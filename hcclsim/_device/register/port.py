@@ -13,7 +13,7 @@ from hcclsim._data.usage import UsageError
 from hcclsim._device.access import Operation, Region, view
 from hcclsim._device.device import PoisonOrigin
 from hcclsim._device.memory import Memory, Pointer
-from hcclsim._device.register.ordering import VECTOR_LOAD, VECTOR_STORE, Ordering
+from hcclsim._device.register.ordering import VECTOR_LOAD, VECTOR_STORE, Ordering, Sweep
 from hcclsim._device.register.step import Cell, Step
 from hcclsim._device.register.values import VECTOR_BYTES
 from hcclsim._engine.boxes import Box
@@ -25,6 +25,7 @@ class Port:
 
     def __init__(self, op: Operation, ub: Memory) -> None:
         self.ordering = Ordering()
+        self.starts: list[int] | None = None  # of the accesses of a trip that is traced
         self._op = op
         self._ub = ub
         self._modes: dict[Step, Mode] = {}
@@ -118,6 +119,13 @@ class Port:
         if value.poison is not None:
             self._part(step).require_clean(value, effect)
 
+    def note_sweep(self, sweep: Sweep, number: int) -> None:
+        if self._ub.poison is not None:
+            self.ordering.note_sweep(sweep, number)
+            start, length, rows, pitch = sweep.box
+            for row in range(rows):
+                _extend(sweep.step.runs, start + row * pitch, start + row * pitch + length)
+
     def finish(self) -> None:
         self.ordering.finish()
         for step, mode in self._modes.items():
@@ -135,6 +143,8 @@ class Port:
     ) -> int:
         """Returns where the access ends, or where its buffer does if a load runs past that."""
         ub, buffer = self._ub, pointer.buffer
+        if self.starts is not None:
+            self.starts.append(start)
         if (
             pointer.memory is ub
             and start >= 0

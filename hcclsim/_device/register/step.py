@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from hcclsim._device.register.function import VectorFunction
 
 
+class NotAtOnce(Exception):
+    """These trips must run one by one."""
+
+
 class Step(Call):
     """A call site. It is made once for each run of its function, and serves every loop trip."""
 
@@ -23,6 +27,11 @@ class Step(Call):
         self.depends = 0  # those that the operands of this trip were computed from
         self.accesses = 0  # those that this site has made or waited for
         self.runs: list[list[int]] = []  # the bytes of UB that it has touched, as [start, end]
+
+    def report(self, *arguments: Any, **keywords: Any) -> None:
+        if self.function.is_at_once:
+            raise NotAtOnce
+        super().report(*arguments, **keywords)
 
 
 class Bank(NamedTuple):
@@ -43,7 +52,7 @@ UNALIGNED_STORES = Bank("vector_store_unalign register", 4, "error")
 class Cell:
     """A register's storage, which lasts only as long as the vector function that wrote it."""
 
-    __slots__ = ("_depends", "_function", "_horizon", "_value", "accesses", "bank")
+    __slots__ = ("_depends", "_function", "_horizon", "_value", "_written_by", "accesses", "bank")
 
     def __init__(self, bank: Bank) -> None:
         self.bank = bank
@@ -52,9 +61,13 @@ class Cell:
 
     def write(self, step: Step, value: Any) -> None:
         function = self._function = step.function
-        self._value, self._depends = value, step.depends
+        self._value, self._depends, self._written_by = value, step.depends, function.instructions
         # Later trips repeat the first, so they reveal nothing new.
         self._horizon = function.pressure[self.bank].birth() if function.nest.is_first_trip else 0
+
+    def take(self, other: "Cell") -> "Cell":
+        self._value, self._depends, self.accesses = other._value, other._depends, other.accesses
+        return self
 
     def read(self, step: Step) -> Any:
         """None if the running function has not written it."""
@@ -62,6 +75,8 @@ class Cell:
         if self._function is not function:
             return None
         step.depends |= self._depends
+        if function.trip and self._written_by in function.trip.carried:
+            function.trip.is_independent = False
         if self._horizon and function.nest.is_first_trip:
             self._horizon, live = function.pressure[self.bank].use(self._horizon)
             if live > self.bank.size:

@@ -18,14 +18,20 @@ class Branch(NamedTuple):
 
 
 @cache
-def branches_by_loop(code: CodeType, filename: str) -> dict[int, list[Branch]] | None:
-    """The run-time branches within each `for`, by the line of its range. None without source."""
+def definition(code: CodeType, filename: str) -> ast.stmt | None:
+    """None without source. Equal code may come from different files."""
     try:
         lines, first = inspect.getsourcelines(code)
-        tree = ast.increment_lineno(ast.parse(textwrap.dedent("".join(lines))), first - 1)
+        return ast.increment_lineno(ast.parse(textwrap.dedent("".join(lines))), first - 1).body[0]
     except (OSError, SyntaxError):
         return None
-    function = tree.body[0]
+
+
+@cache
+def branches_by_loop(code: CodeType, filename: str) -> dict[int, list[Branch]] | None:
+    """The run-time branches within each `for`, by the line of its range. None without source."""
+    if (function := definition(code, filename)) is None:
+        return None
     if not isinstance(function, ast.FunctionDef):
         return {}
     varying = _varying_names(function)

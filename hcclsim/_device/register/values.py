@@ -66,7 +66,7 @@ def lanewise(
         arrays.append(data.view(lane))
         is_clean = is_clean and poison is None
     if is_clean:
-        return Region(function(*arrays).view(_BYTE))
+        return from_lanes(function(*arrays))
     return from_lanes(
         function(*arrays), merged_tags(tags(each, lane.itemsize) for each in operands)
     )
@@ -124,7 +124,8 @@ def sliced(value: Region, start: int, end: int | None = None) -> Region:
 
 
 def joined(*parts: Region) -> Region:
-    return shuffled(lambda *arrays: np.concatenate(arrays, -1), 1, *parts)
+    """They have equal lengths."""
+    return shuffled(lambda *arrays: np.concatenate(np.broadcast_arrays(*arrays), -1), 1, *parts)
 
 
 def unpack_bits(value: Region) -> Region:

@@ -1,0 +1,46 @@
+"""The line that a terminal shows while a job takes its time."""
+
+import mmap
+import os
+import sys
+import time
+
+from hcclsim._diagnostics.render import printable
+from hcclsim._engine.clock import PICOSECONDS_PER_US
+from hcclsim._records.gauge import GAUGE_BYTES, Gauge
+
+QUIET_SECONDS = 3.0
+_REDRAW_SECONDS = 0.5
+_ERASE = "\r\x1b[K"
+
+
+class Progress:
+    """Make it before the ranks are forked, so that they share its gauges."""
+
+    def __init__(self, ranks: range) -> None:
+        memory = memoryview(mmap.mmap(-1, len(ranks) * GAUGE_BYTES))
+        self.gauges = {
+            rank: Gauge(memory[at * GAUGE_BYTES :][:GAUGE_BYTES]) for at, rank in enumerate(ranks)
+        }
+        self._is_wanted = sys.stderr and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._started = time.monotonic()
+        self._due = self._started + QUIET_SECONDS
+        self._is_shown = False
+
+    def show(self) -> None:
+        """Of the rank that is furthest behind."""
+        now = time.monotonic()
+        if not self._is_wanted or now < self._due:
+            return
+        rank, gauge = min(self.gauges.items(), key=lambda each: each[1].position)
+        simulated = gauge.position[-1] / PICOSECONDS_PER_US
+        line = f"hcclsim: {now - self._started:.0f} s; rank {rank} at {simulated:,.0f} us"
+        line = printable(f"{line}, in {gauge.doing}").replace("\n", " ")
+        width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+        print(_ERASE + line[: width - 1], end="", file=sys.stderr, flush=True)
+        self._due, self._is_shown = now + _REDRAW_SECONDS, True
+
+    def hide(self) -> None:
+        if self._is_shown:
+            self._is_shown = False
+            print(_ERASE, end="", file=sys.stderr, flush=True)

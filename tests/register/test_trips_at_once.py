@@ -1,0 +1,163 @@
+"""Trips that run at once give the bits, diagnostics and time of trips that run one by one."""
+
+import itertools
+import linecache
+from unittest import mock
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import hcclsim
+from hcclsim import asc, reg
+from hcclsim._device.register import function, stretch
+from hcclsim._device.register.stretch import Role
+from hcclsim.reg._instruction import INSTRUCTIONS
+from hcclsim.reg._registers import Vector
+from support import drain, gm, ub
+
+SIZE = 2048  # floats in each of three buffers; the last is left uninitialised
+FILES = (f"<loop {number}>" for number in itertools.count())
+
+
+def compiled(before, body, after=(), trips=12, **names):
+    lines = ["def function(x, y, z):", *before, f"for i in range({trips}):"]
+    source = "\n    ".join([*lines, *(f"    {line}" for line in body), *after]) + "\n"
+    file, scope = next(FILES), {**vars(reg), "asc": asc, **names}
+    linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
+    exec(compile(source, file, "exec"), scope)
+    return reg.simd_vf(scope["function"])
+
+
+def outcome(vector_function, fewest_trips):
+    """What a user can see of a run, and how many of its trips ran at once."""
+    data = np.random.default_rng(0).normal(size=3 * SIZE).astype(np.float32)
+
+    @asc.jit
+    def kernel(data):
+        buffers = [ub(asc.float32, SIZE, at=4 * SIZE * at) for at in range(3)]
+        asc.data_copy(ub(asc.float32, 2 * SIZE), gm(data), 2 * SIZE)
+        drain()
+        vector_function(*buffers)
+        drain()
+        for at, buffer in enumerate(buffers):
+            asc.data_copy(gm(data + at * SIZE), buffer, SIZE)
+
+    def counted(*arguments):
+        skipped.append(stretch.run_at_once(*arguments))
+        return skipped[-1]
+
+    skipped, launches = [], []
+    with (
+        mock.patch.object(stretch, "FEWEST_TRIPS", fewest_trips),
+        mock.patch.object(function, "run_at_once", counted),
+        mock.patch.object(hcclsim._job.context.RankContext, "conclude"),
+    ):
+        launches.append(kernel[1](data))
+    return (data.tobytes(), launches[0].diagnostics, launches[0].time_us), sum(skipped)
+
+
+def trips_at_once(vector_function):
+    quick, skipped = outcome(vector_function, stretch.FEWEST_TRIPS)
+    plain, none = outcome(vector_function, 10**6)
+    assert (quick, none) == (plain, 0)
+    return skipped
+
+
+SET_UP = [
+    "a, b, m = vector_float(), vector_float(), asc_create_mask_b32(PAT_ALL)",
+    "asc_duplicate_scalar(b, 2.0)",
+]
+ADD = "asc_add(a, a, b, m)"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (
+            "o = asc_update_addr_reg_b32(64); asc_loadalign(a, x, o); asc_storealign(z, a, o, m)",
+            9,
+        ),
+        (f"asc_loadalign(a, x + i * 64); {ADD}; asc_storealign(x[64 * i], a, m)", 9),
+        ("asc_loadalign_postupdate(a, x, 64); asc_storealign_postupdate(y, a, 128, m)", 9),
+        ("c = asc_loadalign(x, i * 8); asc_storealign(y, asc_exp(c, m), i * 64, m)", 9),
+        ("m = asc_update_mask_b32(n); asc_storealign(y, b, i * 64, m)", 7),
+        ("k = asc_update_mask_b32(n); asc_storealign(y, b, i * 64, k); asc_lt(k, b, b, m)", 7),
+        ("asc_loadalign(a, x, i * 64); asc_add(b, a, b, m); asc_storealign(y, b, i * 64, m)", 0),
+        ("asc_loadalign(a, x, i * 64); asc_storealign(x, a, i * 64 + 64, m)", 0),
+        ("asc_loadalign(a, x, i * i * 8); asc_storealign(y, a, i * 64, m)", 0),
+        ("asc_loadalign(a, x, table[i]); asc_storealign(y, a, i * 64, m)", 0),
+        ("asc_loadalign(a, x, narrow * i); asc_storealign(y, a, i * 64, m)", 0),
+        ("asc_duplicate_scalar(a, i); asc_storealign(y, a, i * 64, m)", 0),
+        ("asc_storealign(y, b, i * 256, m)", 0),
+        ("asc_storealign(y, b, i * 64, m); str(i)", 0),
+    ],
+)
+def test_which_loops_run_at_once(body, expected):
+    names = {"table": (0, 64, *[8] * 10), "narrow": np.uint8(64)}
+    loop = compiled([*SET_UP, "n = uint32(9 * 64 + 5)"], body.split("; "), **names)
+    assert trips_at_once(loop) == expected
+
+
+vectors, pointers = st.sampled_from("ab"), st.sampled_from("xxyyz")
+moving = st.builds(
+    "{} * i + {}".format,
+    st.sampled_from([64, 64, 64, 128, 8, 0, 192]),
+    st.sampled_from([0, 0, 64, 8, 1024]),
+)
+
+
+def statements(offsets):
+    return st.one_of(
+        st.builds("asc_loadalign({}, {}, {})".format, vectors, pointers, offsets),
+        st.builds("asc_storealign({}, {}, {}, m)".format, pointers, vectors, offsets),
+        st.builds("{} = asc_loadalign({}, {})".format, vectors, pointers, offsets),
+        st.builds("asc_loadalign_postupdate({}, {}, 64)".format, vectors, pointers),
+        st.builds("asc_storealign_postupdate({}, {}, 64, m)".format, pointers, vectors),
+        st.builds("asc_mul({}, {}, {}, m)".format, vectors, vectors, vectors),
+        st.builds("asc_storealign_1st({}, {}, {})".format, pointers, vectors, offsets),
+        st.sampled_from(
+            ["asc_mem_bar(VST_VLD)", "m = asc_update_mask_b32(n)", "asc_lt(m, a, b, m)"]
+        ),
+    )
+
+
+outside = st.lists(statements(st.sampled_from([0, 64, 320, 704, 1024])), max_size=2)
+
+
+@settings(max_examples=200)
+@given(
+    outside, st.lists(statements(moving), min_size=1, max_size=4), outside, st.integers(300, 900)
+)
+def test_random_loops(before, body, after, count):
+    set_up = [*SET_UP, "asc_loadalign(a, y, 1536)", f"n = uint32({count})"]
+    trips_at_once(compiled([*set_up, *before], body, after))
+
+
+@pytest.mark.parametrize("name", INSTRUCTIONS)
+def test_every_instruction_works_on_rows(name):
+    """Its first operand differs in each trip. The others do so too, or do not."""
+    forms = [form for form in INSTRUCTIONS[name].forms if form.role is Role.PURE]
+    forms = [
+        f
+        for f in forms
+        if all(
+            isinstance(p, tuple) or issubclass(p, Vector | reg.vector_bool) for p in f.parameters
+        )
+    ]
+    for form, pitch in zip(forms[:: max(len(forms) // 3, 1)], itertools.cycle([0, 64])):
+        body, words = ["m = asc_create_mask_b8(PAT_ALL)"], []
+        for at, kind in enumerate(form.parameters):
+            words.append("1" if isinstance(kind, tuple) else f"v{at}")
+            if not isinstance(kind, tuple):
+                loaded = f"v{at}" + ".reinterpret_cast(asc.float32)" * issubclass(kind, Vector)
+                body.append(f"v{at} = {kind.__name__}()")
+                body.append(f"asc_loadalign({loaded}, x, {8 * at} + i * {64 if at < 2 else pitch})")
+        body.append(f"{name}({', '.join(words)})")
+        stored = (
+            "v0.reinterpret_cast(asc.float32), i * 64, m"
+            if issubclass(form.parameters[0], Vector)
+            else "v0, i * 256"
+        )
+        trips_at_once(compiled([], [*body, f"asc_storealign(y, {stored})"], trips=7))
