@@ -3,6 +3,7 @@
 It leaves the time of each call, and the time at which it ended, in FOLDER.
 """
 
+import atexit
 import json
 import os
 import sys
@@ -20,6 +21,7 @@ def gloo():
 
     rank, size = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
     dist.init_process_group("gloo", f"file://{folder}/store", rank=rank, world_size=size)
+    atexit.register(dist.destroy_process_group)
     x = torch.empty(count, dtype=getattr(torch, dtype))
     return rank, size, x, lambda: dist.all_reduce(x), dist.barrier
 

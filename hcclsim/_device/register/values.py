@@ -124,8 +124,11 @@ def sliced(value: Region, start: int, end: int | None = None) -> Region:
 
 
 def joined(*parts: Region) -> Region:
-    """They have equal lengths."""
-    return shuffled(lambda *arrays: np.concatenate(np.broadcast_arrays(*arrays), -1), 1, *parts)
+    def join(*arrays: Array) -> Array:
+        rows = max(each.shape[:-1] for each in arrays)
+        return np.concatenate([np.broadcast_to(x, (*rows, x.shape[-1])) for x in arrays], -1)
+
+    return shuffled(join, 1, *parts)
 
 
 def unpack_bits(value: Region) -> Region:
