@@ -13,6 +13,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+import cpp
 import kernels
 from launches import all_reduce, idle_rank_mib, launch_to_exit, main_job, marked_test
 
@@ -79,6 +80,17 @@ ROWS = [
         "`numpy.add`",
         partial(kernels.vector_add, simulated=False),
         8,
+    ),
+    Row("A cold compile of the fused kernel", cpp.cold_compile, "two headers", cpp.two_headers, 5),
+    *(
+        Row(
+            f"{name} in C++",
+            partial(cpp.twin, name, True),
+            "Python",
+            partial(cpp.twin, name, False),
+            1.5,
+        )
+        for name in cpp.TWINS
     ),
     *(scaling(what, unit) for what in kernels.SCALINGS for unit in ("s", "MiB")),
     Row("An idle rank's memory", idle_rank_mib, "the limit", lambda: 15, 1, "MiB"),

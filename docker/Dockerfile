@@ -9,6 +9,10 @@ RUN python -m venv --without-pip --system-site-packages /opt/hcclsim \
     && pip --python /opt/hcclsim/bin/python install --no-cache-dir .
 
 FROM ${BASE}
+# Only C++ kernels need a compiler; --build-arg COMPILER= leaves it out.
+ARG COMPILER=g++
+RUN [ -z "$COMPILER" ] || command -v "$COMPILER" || { apt-get update \
+    && apt-get install -y --no-install-recommends "$COMPILER" && rm -rf /var/lib/apt/lists/*; }
 COPY --from=build /opt/hcclsim /opt/hcclsim
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --uid 1000 --create-home hcclsim \

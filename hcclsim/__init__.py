@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from hcclsim._cpp.kernel import load_kernel
     from hcclsim._diagnostics.diagnostic import Diagnostic
     from hcclsim._diagnostics.errors import SimulationError
     from hcclsim._job.context import chip
@@ -16,7 +17,17 @@ if TYPE_CHECKING:
     from hcclsim._launcher.run import run
 
 __version__ = "0.1.0"
-__all__ = ["Diagnostic", "Group", "Launch", "SimulationError", "chip", "new_group", "run", "world"]
+__all__ = [
+    "Diagnostic",
+    "Group",
+    "Launch",
+    "SimulationError",
+    "chip",
+    "load_kernel",
+    "new_group",
+    "run",
+    "world",
+]
 
 # Loaded on first use: the command line must set BLAS's thread count before NumPy is imported.
 _HOMES = {
@@ -25,6 +36,7 @@ _HOMES = {
     "Launch": "_job.launch",
     "SimulationError": "_diagnostics.errors",
     "chip": "_job.context",
+    "load_kernel": "_cpp.kernel",
     "new_group": "_job.group",
     "run": "_launcher.run",
     "world": "_job.group",

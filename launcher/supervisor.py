@@ -14,6 +14,7 @@ import hcclsim.reg  # noqa: F401 - loaded before the fork, so that ranks need no
 from hcclsim._comm.staging import Staging
 from hcclsim._comm.transport import Socket, Transport
 from hcclsim._data.usage import UsageError
+from hcclsim._diagnostics.source import STACK_SIGNAL
 from hcclsim._launcher.coordinator import Coordinator
 from hcclsim._launcher.forking import uninterrupted
 from hcclsim._launcher.janitor import Janitor
@@ -25,7 +26,6 @@ from hcclsim._launcher.service.node import Placement, Relay
 from hcclsim._launcher.timeout import timeout_report
 from hcclsim._network.environment import read_settings
 from hcclsim._options import Options, ranks_of_node
-from hcclsim._rankworker.stacks import STACK_SIGNAL
 from hcclsim._rankworker.worker import Assignment, Network, work
 from hcclsim._records.collection import wanted
 

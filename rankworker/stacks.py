@@ -10,9 +10,8 @@ from types import FrameType
 
 from hcclsim._comm.postbox import Postbox
 from hcclsim._diagnostics.diagnostic import Site, site
-from hcclsim._diagnostics.source import is_ours, source_of
+from hcclsim._diagnostics.source import STACK_SIGNAL, is_ours, source_of
 
-STACK_SIGNAL = signal.SIGRTMIN + 5
 _DEPTH = 12
 
 

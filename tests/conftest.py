@@ -12,3 +12,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory, worker_id):
+    """Compiled kernels are shared by the workers of one run, and with nobody else."""
+    folder = tmp_path_factory.getbasetemp()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(
+            "HCCLSIM_CACHE", str((folder if worker_id == "master" else folder.parent) / "cache")
+        )
+        yield

@@ -228,8 +228,13 @@ def _store(kind: Any, storage: bytearray, offset: int, value: Any, name: str) ->
     elif not isinstance(kind, DataType):
         data = instance(value, kind, name).pack()
     else:
-        if not kind.is_float and kind is not bool_:
-            limits = np.iinfo(kind.numpy)
-            value = integer(value, f"{name} ({kind})", limits.min, limits.max)
-        data = scalar(value, kind, name).tobytes()
+        data = scalar_bytes(value, kind, name)
     storage[offset : offset + len(data)] = data
+
+
+def scalar_bytes(value: Any, kind: DataType, name: str) -> bytes:
+    """A value that does not fit is refused."""
+    if not kind.is_float and kind is not bool_:
+        limits = np.iinfo(kind.numpy)
+        value = integer(value, f"{name} ({kind})", limits.min, limits.max)
+    return scalar(value, kind, name).tobytes()

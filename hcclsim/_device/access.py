@@ -10,7 +10,7 @@ from hcclsim._data.usage import UsageError
 from hcclsim._device import hazards, polling, signals, snapshots
 from hcclsim._device.core import Core, Pipe
 from hcclsim._device.kernel_types import CoreKind
-from hcclsim._device.memory import Memory, Pointer, Space
+from hcclsim._device.memory import POISON_BYTE, Memory, Pointer, Space
 from hcclsim._device.numerics import OPERATORS
 from hcclsim._diagnostics.findings import Notes
 from hcclsim._diagnostics.source import Source
@@ -287,6 +287,8 @@ class Operation:
     def require_clean(self, value: Region, effect: str) -> None:
         """Report poison in `value`, which is about to have an `effect` such as "reach GM"."""
         if value.poison is not None and value.poison.any():
+            if self.core and self.core.has_raw_pointers and not _looks_unwritten(value):
+                return
             hazards.poisoned(self, value.poison, effect)
 
     def report(self, rule: Rule, message: str, hint: str = "", also: Notes = ()) -> None:
@@ -297,6 +299,13 @@ class Operation:
     def explain_race(self, own: Access, other: Access, where: str) -> bool:
         """Let work that no core does report its races in its own terms."""
         return False
+
+
+def _looks_unwritten(value: Region) -> bool:
+    """A raw store leaves the tag, but hardly ever a run of the bytes that poison is made of."""
+    assert value.poison is not None
+    untouched = (value.poison != 0) & (value.data == POISON_BYTE)
+    return b"\1" * min(value.data.size, 8) in untouched.tobytes()
 
 
 def deposit(target: Bytes, data: Bytes, combine: tuple[DataType, str] | None) -> None:

@@ -79,6 +79,7 @@ class Core(HasUnits):
         self.gm_work = 0  # accesses to GM other than polls, likewise
         self.booked = 0  # its time on the buses since it last let other cores book theirs
         self.scalar_reads = 0  # only what reaches scalar code can end a polling loop
+        self.has_raw_pointers = False  # into its local memory, so that some stores go unseen
         self.vector_function: Any = None  # the one that is running, if any
         self._memories: dict[Space, Memory] = {}
 

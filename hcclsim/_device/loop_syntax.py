@@ -2,13 +2,13 @@
 
 import ast
 import linecache
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
 from types import CodeType, FrameType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from hcclsim._diagnostics.source import Source, is_ours, positions
+from hcclsim._diagnostics.source import FOREIGN, Source, is_ours, positions
 
 _PURE_CALLS = {"len", "min", "max", "abs", "int", "range"}
 _EXITS = (ast.Break, ast.Return, ast.Raise)
@@ -28,6 +28,22 @@ class _Facts(NamedTuple):
     kind: Loop
     spin_lines: range
     steering: tuple[str, ...]  # names, dotted or not, on which its end depends
+
+
+class Probe(NamedTuple):
+    """Stands in a frame's globals for variables that are not Python's."""
+
+    read: Callable[[], object]
+
+
+_DECLARED: dict[str, set[_Facts]] = {}  # of files in other languages
+
+
+def declare(loops: Iterable[Any]) -> None:
+    """Each is its file, lines, kind and spin lines, and whether its end depends on a counter."""
+    for file, lines, kind, spin_lines, counts in loops:
+        facts = _Facts(range(*lines), Loop(kind), range(*spin_lines), ("stack",) * counts)
+        _DECLARED.setdefault(file, set()).add(facts)
 
 
 def loop_around(source: Source) -> Loop:
@@ -59,6 +75,8 @@ def steering_state(frame: FrameType | None) -> tuple[object, ...]:
 
 
 def _fingerprint(value: object) -> object:
+    if isinstance(value, Probe):
+        return value.read()
     if isinstance(value, list | tuple | set | dict):
         return len(value), repr(value) if len(value) < 64 else None
     is_data = (
@@ -68,6 +86,8 @@ def _fingerprint(value: object) -> object:
 
 
 def _loops_at(code: CodeType, line: int) -> list[_Facts] | None:
+    if code.co_name == FOREIGN:
+        return [each for each in _DECLARED.get(code.co_filename, ()) if line in each.lines]
     loops = _loops_in("".join(linecache.getlines(code.co_filename)))
     if loops is None:
         return None
@@ -120,14 +140,19 @@ def _is_endless(loop: ast.For) -> bool:
 
 def _changes(loop: ast.AST) -> tuple[set[str], set[str]]:
     """The variables that the loop changes, and those of them whose values may come from data."""
-    assignments = list(_assignments(loop))
-    from_data: set[str] = set()
-    for _ in assignments:  # enough rounds for the longest chain
-        for name, causes in assignments:
-            roots = {each.partition(".")[0] for cause in causes for each in _names(cause)}
-            if any(map(_calls, causes)) or roots & from_data:
-                from_data.add(name)
-    return {name for name, _ in assignments}, from_data
+    changes = [
+        (name, {n.partition(".")[0] for each in why for n in _names(each)}, any(map(_calls, why)))
+        for name, why in _assignments(loop)
+    ]
+    return {name for name, _, _ in changes}, tainted(changes)
+
+
+def tainted(changes: list[tuple[str, set[str], bool]]) -> set[str]:
+    """The names that come from data. Each change has the names it uses, and whether it calls."""
+    found: set[str] = set()
+    for _ in changes:  # enough rounds for the longest chain
+        found |= {name for name, used, calls in changes if calls or used & found}
+    return found
 
 
 def _assignments(

@@ -39,7 +39,14 @@ class MismatchError(AssertionError):
     __module__ = "hcclsim.testing"
 
 
-_VERDICTS = UsageError, SimulationError, MismatchError  # what our checks raise on purpose
+class KernelFault(RuntimeError):
+    """What stops a C++ kernel's core: a bad raw access, a failed assertion, or Trap."""
+
+    __module__ = "builtins"  # it is caught as a RuntimeError
+
+
+# What our checks raise on purpose.
+_VERDICTS = UsageError, SimulationError, MismatchError, KernelFault
 
 
 class Abort(BaseException):

@@ -5,6 +5,7 @@ as (code, bytecode offset) pairs, and becomes a file and line only for a report.
 """
 
 import os
+import signal
 import sys
 from functools import lru_cache
 from types import CodeType, FrameType
@@ -12,6 +13,8 @@ from types import CodeType, FrameType
 Source = tuple[tuple[CodeType, int], ...]  # innermost call first
 
 PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
+FOREIGN = "the kernel"  # the name of code that stands for a line in another language
+STACK_SIGNAL = signal.SIGRTMIN + 5  # asks a rank where it is
 _MAX_DEPTH = 6
 
 
@@ -40,6 +43,8 @@ def source_of(frame: FrameType | None, depth: int = _MAX_DEPTH) -> Source:
 
 def at_line(code: CodeType, line: int) -> Source:
     """A position that is known from the syntax tree, not from a running frame."""
+    if code.co_name == FOREIGN:
+        return ((code.replace(co_firstlineno=line), 0),)
     return ((code, next((start for start, _, at in code.co_lines() if at == line), 0)),)
 
 

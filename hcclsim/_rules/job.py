@@ -2,10 +2,12 @@
 
 from hcclsim._rules.rule import Example, Rule
 
+COMPILE_ERROR = "compile-error"
 INTERNAL_ERROR = "internal-error"
 NODE_LOST = "node-lost"
 # Errors that are no fault of the job's, and so have no example.
 MISHAPS = {
+    COMPILE_ERROR: "The host's compiler refuses a C++ kernel. Its own message is shown.",
     INTERNAL_ERROR: "hcclsim itself has failed. Please report it, with the traceback.",
     NODE_LOST: "A node or the coordinator never came, was killed, froze, or cannot be reached.",
 }

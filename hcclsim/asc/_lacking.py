@@ -32,10 +32,12 @@ _BY_TOPIC = {
     "Mean CumSum TopK Sort Concat Extract Broadcast Pad UnPad AscendQuant AscendDequant "
     "AscendAntiQuant ArithProgression InitGlobalMemory Conv3D",
 }
+LACKING = [each for names in _BY_TOPIC.values() for each in names.split()]
 
 
 def lacking(name: str) -> str | None:
     """The Ascend C name that `name` spells, in either convention."""
     letters = name.replace("_", "").lower()
-    known = (each for names in _BY_TOPIC.values() for each in names.split())
-    return None if name.startswith("_") else next((n for n in known if n.lower() == letters), None)
+    return (
+        None if name.startswith("_") else next((n for n in LACKING if n.lower() == letters), None)
+    )

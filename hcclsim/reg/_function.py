@@ -4,7 +4,8 @@ import builtins
 import functools
 import inspect
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from types import FunctionType
 from typing import Any, TypeVar, cast
 from weakref import WeakSet
@@ -46,23 +47,33 @@ def simd_vf(function: F) -> F:
         keywords = {key: _by_value(each) for key, each in kwargs.items()}
         if core.vector_function:
             return body(*own, **keywords)
-        call = Call.begin(name)
-        call.require_chip(lambda chip: chip._is_950, "vector functions and the register API")
-        if core.kind is CoreKind.AIC and core.device.shape.aivs:
-            return None  # the two kinds of core share a mixed kernel's code
-        call.require_core(CoreKind.AIV)
-        _check_arguments(call, [*args, *kwargs.values()], is_method)
-        running = core.vector_function = VectorFunction(call)
-        try:
-            with np.errstate(all="ignore"):  # once here, rather than in every instruction
-                result = body(*own, **keywords)
-        finally:
-            core.vector_function = None
-        running.finish()
-        return result
+        with running_function(name, [*args, *kwargs.values()], is_method) as is_run:
+            return body(*own, **keywords) if is_run else None
 
     _VECTOR_FUNCTIONS.add(run)
     return cast(F, run)
+
+
+@contextmanager
+def running_function(
+    name: str, arguments: Sequence[object] = (), is_method: bool = False
+) -> Iterator[bool]:
+    """False on a cube core, since the two kinds of core share a mixed kernel's code."""
+    call = Call.begin(name)
+    core = call.core
+    call.require_chip(lambda chip: chip._is_950, "vector functions and the register API")
+    if core.kind is CoreKind.AIC and core.device.shape.aivs:
+        yield False
+        return
+    call.require_core(CoreKind.AIV)
+    _check_arguments(call, arguments, is_method)
+    running = core.vector_function = VectorFunction(call)
+    try:
+        with np.errstate(all="ignore"):  # once here, rather than in every instruction
+            yield True
+    finally:
+        core.vector_function = None
+    running.finish()
 
 
 def asc_vf_call(function: Callable[..., Any], *args: Any) -> None:
@@ -78,7 +89,7 @@ def _by_value(argument: object) -> object:
     return UbPointer._copy_of(argument) if isinstance(argument, LocalTensor) else argument
 
 
-def _check_arguments(call: Call, arguments: list[object], is_method: bool) -> None:
+def _check_arguments(call: Call, arguments: Sequence[object], is_method: bool) -> None:
     if is_method:
         call.report(
             rules.VECTOR_FUNCTION_MISUSE,

@@ -38,6 +38,11 @@ def test_bug_is_reported_as_it_says_and_its_fix_is_clean(name, tmp_path):
     assert (result.returncode, complaints(result)) == (0, "")
 
 
+def test_the_cpp_guides_test_passes():
+    words = sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "examples/cpp"
+    assert b"1 passed" in subprocess.check_output(words, cwd=ROOT)
+
+
 def test_the_main_job_on_one_and_two_ranks():
     plain = subprocess.run([sys.executable, MAIN_JOB], cwd=ROOT, capture_output=True, check=True)
     assert plain.stdout.startswith(b"correct on 1 ranks")

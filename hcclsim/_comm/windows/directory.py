@@ -107,6 +107,12 @@ class Windows:
         for memory in self._memories.values():
             if 0 <= address - memory.origin < _SPACING:
                 return Pointer(memory, address - memory.origin, dtypes.uint8)
+        for home in self._homes.values():  # a C++ kernel has these at their host addresses
+            if (
+                home.memory.port
+                and 0 <= (offset := address - home.memory.data.ctypes.data) < home.memory.data.size
+            ):
+                return Pointer(home.memory, offset, dtypes.uint8)
         return None
 
     def publish(self, stamp: Stamp | None = None) -> Far:

@@ -78,6 +78,14 @@ class VectorFunction:
                 if len(traced) == TRACED_TRIPS == loop.counter:
                     loop.counter += run_at_once(self, traced, len(loop.trips) - TRACED_TRIPS - 1)
 
+    def follow(self, loop: Loop) -> Iterator[int]:
+        """As `run`, for a loop that may end at any trip, or go on beyond its range."""
+        with self.nest.inside(loop):
+            while True:
+                yield loop.counter
+                self.nest.is_first_trip = False
+                loop.counter += 1
+
     def _trace(self, loop: Loop, traced: list[Trip]) -> Iterator[int]:
         findings = self.core.device.findings
         trip, reports = Trip(self.instructions + 1), findings.reports

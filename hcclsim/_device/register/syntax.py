@@ -3,10 +3,12 @@
 import ast
 import inspect
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from types import CodeType
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from hcclsim._diagnostics.source import FOREIGN
 
 _BRANCHES = (ast.If, ast.IfExp, ast.While, ast.Match, ast.BoolOp)
 
@@ -15,6 +17,15 @@ class Branch(NamedTuple):
     line: int
     depends_on: str  # "the loop counter i"
     is_certain: bool  # False for a parameter, which may stand for a template argument
+
+
+_DECLARED: dict[str, dict[int, list[Branch]]] = {}  # of files in other languages
+
+
+def declare(branches: Iterable[Any]) -> None:
+    """Each is its file, the line of its loop, and the fields of a Branch."""
+    for file, loop, *branch in branches:
+        _DECLARED.setdefault(file, {}).setdefault(loop, []).append(Branch(*branch))
 
 
 @cache
@@ -30,6 +41,8 @@ def definition(code: CodeType, filename: str) -> ast.stmt | None:
 @cache
 def branches_by_loop(code: CodeType, filename: str) -> dict[int, list[Branch]] | None:
     """The run-time branches within each `for`, by the line of its range. None without source."""
+    if code.co_name == FOREIGN:
+        return _DECLARED.get(filename, {})
     if (function := definition(code, filename)) is None:
         return None
     if not isinstance(function, ast.FunctionDef):

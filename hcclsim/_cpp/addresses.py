@@ -1,0 +1,101 @@
+"""What one core's raw pointers point to: GM, windows, UB, or its own copy of a tiling."""
+
+import ctypes
+from collections.abc import Sequence
+
+from hcclsim._comm.windows.directory import Windows
+from hcclsim._data import dtypes
+from hcclsim._data.arithmetic import round_up
+from hcclsim._data.dtypes import DATA_BLOCK, DataType
+from hcclsim._data.hccl import Mc2InitTiling
+from hcclsim._data.structs import KernelCopy, Struct
+from hcclsim._data.usage import UsageError
+from hcclsim._device.call import Call
+from hcclsim._device.core import Core
+from hcclsim._device.local_memory import own_ub, place, require_room
+from hcclsim._device.memory import Buffer, Memory, Pointer
+from hcclsim.asc._tensors import GlobalAddress
+
+_UB_MARGIN = 1 << 16  # a pointer that is this far outside UB is still taken for one of its own
+
+
+class Addresses:
+    def __init__(self, core: Core, windows: Windows, tilings: Sequence[bytes]) -> None:
+        self._core, self._windows, self._tilings = core, windows, tilings
+        self._locals: dict[Memory, int] = {}  # with their host addresses
+        self._buffers: dict[tuple[Memory, int], Buffer] = {}  # whose addresses have been taken
+        self._arrays: dict[int, int] = {}
+        self._arrays_end = 0
+        self._originals: dict[bytes, KernelCopy] = {}
+        self._copies: list[
+            tuple[range, bytes, int]
+        ] = []  # on the stack, of a tiling from an offset
+
+    def of_gm(self, pointer: Pointer) -> int:
+        """The rank's own windows are host memory already. Others' can only be named."""
+        memory = pointer.memory
+        is_own_window = memory.port and not memory.port.crossing
+        return memory.data.ctypes.data + pointer.offset if is_own_window else pointer.address
+
+    def of_local(self, pointer: Pointer) -> int:
+        memory, buffer = pointer.memory, pointer.buffer
+        if memory not in self._locals:
+            memory.initialise(memory.data.size)
+            self._locals[memory], self._core.has_raw_pointers = memory.data.ctypes.data, True
+        if buffer:
+            self._buffers.pop((memory, buffer.start), None)
+            self._buffers[memory, buffer.start] = buffer
+        return self._locals[memory] + pointer.offset
+
+    def ub_array(self, call: Call, number: int, size: int) -> int:
+        """Each declaration has its place for the whole kernel, from address 0 on."""
+        if number not in self._arrays:
+            ub, start = own_ub(self._core), self._arrays_end
+            self._arrays_end += round_up(size, DATA_BLOCK)
+            require_room(call, ub, self._arrays_end)
+            self._arrays[number] = self.of_local(place(call, ub, start, size, "its __ubuf__ array"))
+        return self._arrays[number]
+
+    def _in_gm(self, address: int) -> Pointer | None:
+        return self._core.device.gm.resolve(address) or self._windows.resolve(address)
+
+    def is_gm(self, address: int) -> bool:
+        return self._in_gm(address) is not None
+
+    def resolve(self, address: int, dtype: DataType) -> Pointer:
+        for margin in (0, _UB_MARGIN):
+            for memory, start in self._locals.items():
+                if -margin <= address - start <= memory.data.size + margin:
+                    return self._in_local(memory, address - start, dtype)
+            if pointer := self._in_gm(address):
+                return pointer.cast(dtype)
+        if 0 <= address < self._core.chip.ub_size:  # an offset, cast to a pointer
+            return self._in_local(own_ub(self._core), address, dtype)
+        raise UsageError(
+            "a pointer leads to neither GM nor UB; it may be uninitialised, far past the end of "
+            "its array, or the address of a local variable"
+        )
+
+    def _in_local(self, memory: Memory, offset: int, dtype: DataType) -> Pointer:
+        for (its_memory, start), buffer in reversed(self._buffers.items()):
+            if its_memory is memory and start <= offset < buffer.end:
+                return Pointer(memory, offset, dtype, None if buffer.freed else buffer)
+        return Pointer(memory, offset, dtype)
+
+    def note_copy(self, start: int, size: int, original: bytes, offset: int = 0) -> None:
+        self._copies.append((range(start, start + size), original, offset))
+
+    def tiling(self, address: int, size: int) -> Struct | GlobalAddress | None:
+        """The server reads the launch's own tiling, so a copy must be traced back to that."""
+        if not address or self.is_gm(address):
+            return GlobalAddress(self.resolve(address, dtypes.uint8)) if address else None
+        data = ctypes.string_at(address, size)
+        known = [
+            (whole, at + address - to.start) for to, whole, at in self._copies if address in to
+        ]
+        alike = [(whole, whole.find(data)) for whole in self._tilings if data in whole]
+        whole, offset = (known[::-1] or alike or [(data, 0)])[0]
+        if whole not in self._originals:
+            self._originals[whole] = KernelCopy(whole)
+            self._originals[whole].original = whole
+        return Mc2InitTiling._view(self._originals[whole], offset)

@@ -1,0 +1,65 @@
+"""Host memory at the addresses of simulated GM, for the length of one launch.
+
+A C++ pointer is only a number. With wide gaps between allocations it still tells which one it
+belongs to after an overrun, and a raw access in a gap faults.
+"""
+
+import ctypes
+import mmap
+import os
+from types import TracebackType
+
+import numpy as np
+
+from hcclsim._comm.staging import MAP_NORESERVE
+from hcclsim._data.dtypes import Bytes
+from hcclsim._data.usage import UsageError
+from hcclsim._device.global_memory import FIRST_ADDRESS, SPACING
+
+_BYTES = 256 * SPACING
+_LIBC = ctypes.CDLL(None, use_errno=True)
+_LIBC.mmap.restype = ctypes.c_int64
+_Word = ctypes.c_int64
+
+
+class Arena:
+    def __init__(self) -> None:
+        flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | MAP_NORESERVE
+        self._start = _LIBC.mmap(
+            _Word(FIRST_ADDRESS - SPACING), _Word(_BYTES), 0, flags, -1, _Word(0)
+        )
+        _require(self._start != -1)
+        self.first_address = self._start + SPACING
+        self._copies: list[tuple[Bytes, Bytes]] = []
+
+    def place(self, address: int, original: Bytes | int) -> Bytes:
+        """A copy of an argument, or that many zeros."""
+        size = original if isinstance(original, int) else original.size
+        if address + size > self._start + _BYTES:
+            raise UsageError("a C++ kernel takes at most 120 arrays")
+        page = address - address % mmap.PAGESIZE
+        extent = _Word(page), _Word(address + size - page)
+        _require(not _LIBC.mprotect(*extent, mmap.PROT_READ | mmap.PROT_WRITE))
+        placed: Bytes = np.frombuffer(
+            memoryview((ctypes.c_char * size).from_address(address)), np.uint8
+        )
+        if not isinstance(original, int):
+            _LIBC.madvise(*extent, mmap.MADV_HUGEPAGE)
+            placed[:] = original
+            placed.flags.writeable = original.flags.writeable
+            self._copies += [(original, placed)] * original.flags.writeable
+        return placed
+
+    def __enter__(self) -> "Arena":
+        return self
+
+    def __exit__(self, kind: type | None, error: object, trace: TracebackType | None) -> None:
+        for original, placed in self._copies:
+            original[:] = placed
+        _LIBC.munmap(_Word(self._start), _Word(_BYTES))
+
+
+def _require(has_worked: bool) -> None:
+    if not has_worked:
+        reason = os.strerror(ctypes.get_errno()).lower()
+        raise UsageError(f"cannot map GM for a C++ kernel: {reason}; lift any `ulimit -v`")

@@ -1,0 +1,65 @@
+"""From a source to a library for each kind of core, compiled only if its content is new."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import hcclsim
+from hcclsim._cpp import cache
+from hcclsim._cpp.toolchain import Compiler, Refusal, explain
+from hcclsim._data.usage import UsageError
+from hcclsim._diagnostics.errors import SimulationError
+
+DESCRIPTION, REFUSAL = "kernel.json", "refusal.txt"
+
+
+class Order(NamedTuple):
+    """All that a build depends on, but for the content of files."""
+
+    path: str
+    name: str
+    kernel_type: str | None
+    include_dirs: tuple[str, ...]
+    defines: tuple[str, ...]  # NAME=VALUE
+    architecture: int
+    compiler: Compiler
+
+
+def build(order: Order) -> Path:
+    """The cache's entry. A receipt lists what it was made from, so that a hit runs no compiler."""
+    ours = [path.stat().st_mtime_ns for path in sorted(Path(__file__).parent.glob("*.py"))]
+    tools = order.compiler.identity, hcclsim.__version__, ours
+    try:
+        with cache.locked(cache.digest(order, tools)) as receipt:
+            if not (entry := _recall(receipt)):
+                from hcclsim._cpp.compilation import compile_kernel
+
+                entry, files = compile_kernel(order, tools)
+                # A new header in one of these folders could hide one that was used.
+                watched = [*files, *{*map(os.path.dirname, files), *order.include_dirs}]
+                receipt.write_text(json.dumps([entry.name, watched, _state(watched)]))
+    except Refusal as refusal:
+        raise SimulationError([explain(str(refusal), order.path)]) from None
+    except OSError as error:
+        raise UsageError(f"cannot compile {order.path!r}: {error}") from None
+    if (entry / REFUSAL).exists():
+        raise SimulationError([explain((entry / REFUSAL).read_text(), order.path)])
+    return entry
+
+
+def _recall(receipt: Path) -> Path | None:
+    with contextlib.suppress(OSError, ValueError):
+        name, watched, state = json.loads(receipt.read_text())
+        if state == _state(watched):
+            os.utime(entry := receipt.with_name(name))
+            return entry
+    return None
+
+
+def _state(paths: Iterable[str]) -> str:
+    return cache.digest(
+        *(sorted(os.listdir(at)) if os.path.isdir(at) else Path(at).read_bytes() for at in paths)
+    )

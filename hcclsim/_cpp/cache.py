@@ -1,0 +1,64 @@
+"""Where compiled kernels are kept. Any number of ranks, jobs and test workers may share it."""
+
+import contextlib
+import fcntl
+import hashlib
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from hcclsim._data.usage import UsageError
+
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+def digest(*parts: object) -> str:
+    pieces = (each if isinstance(each, bytes) else ascii(each).encode() for each in parts)
+    return hashlib.sha256(b"\0".join(pieces)).hexdigest()[:32]
+
+
+def folder() -> Path:
+    """Code is loaded from it, so it must be the user's own. A container may have no home."""
+    chosen = os.environ.get("HCCLSIM_CACHE")
+    home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "hcclsim")
+    spare = Path(tempfile.gettempdir(), f"hcclsim-cache-{os.getuid()}")
+    for path in [Path(chosen)] if chosen else [home, spare]:
+        with contextlib.suppress(OSError):
+            path.mkdir(0o700, parents=True, exist_ok=True)
+            if path.stat().st_uid == os.getuid() and os.access(path, os.W_OK):
+                return path.absolute() / "kernels"
+    raise UsageError(
+        f"cannot keep compiled kernels in {str(path)!r}; set HCCLSIM_CACHE to a folder of your own"
+    )
+
+
+@contextlib.contextmanager
+def locked(key: str) -> Iterator[Path]:
+    """A path that nobody else is working on. The lock dies with its process."""
+    (root := folder()).mkdir(exist_ok=True)
+    with open(root / f"{key}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield root / key
+
+
+def entry(key: str, fill: Callable[[Path], None]) -> Path:
+    """A folder that `fill` has filled, now or before. It appears whole or not at all."""
+    with locked(key) as path:
+        if not path.exists():
+            _forget_unused(path.parent)
+            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+                (draft := Path(scratch, "draft")).mkdir()
+                fill(draft)
+                draft.rename(path)
+        os.utime(path)
+        return path
+
+
+def _forget_unused(root: Path) -> None:
+    for path in root.iterdir():
+        with contextlib.suppress(OSError):
+            if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -1,0 +1,140 @@
+"""Preprocesses, rewrites and compiles a source. Only a miss in the cache imports this."""
+
+import json
+import os
+import re
+from functools import partial
+from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
+
+from hcclsim._cpp import cache, declarations
+from hcclsim._cpp.build import DESCRIPTION, REFUSAL, Order
+from hcclsim._cpp.preprocessed import Preprocessed, is_users
+from hcclsim._cpp.rewrite import bare_name, rewrite
+from hcclsim._cpp.toolchain import CODE, LANGUAGE, Refusal
+from hcclsim._data.enums import KernelType
+from hcclsim._data.usage import UsageError, suggestion
+from hcclsim._device.kernel_types import SHAPES
+
+_CORE_MACROS = {"AIC": "CUBE", "AIV": "VEC"}
+_CHIP_MACROS = {3510: 310, 2201: 220}
+# The vendor spreads its API over hundreds of headers. Here kernel_operator.h has it all.
+_USUAL_HEADERS = """lib/matmul_intf.h lib/matmul/matmul.h lib/hccl/hccl.h c_api/asc_simd.h
+    kernel_tiling/kernel_tiling.h register/tilingdata_base.h tiling/tiling_api.h""".split()  # noqa: SIM905
+_MISSING_HEADER = re.compile(
+    r"error: '?((?:(?:c_api|basic_api|adv_api|lib|utils/debug)/(?:\w+/)*\w+"
+    r"|kernel_(?:operator|basic|cube|vec)\w*|kernel_(?:tensor|tpipe|type|utils|common|log))\.h)"
+    r"'?(?:: No such file| file not found)"
+)
+
+
+def compile_kernel(order: Order, tools: object) -> tuple[Path, list[str]]:
+    """Its entry in the cache, and the files that it was made from."""
+    sources = _preprocess(order)
+    key = cache.digest(order.name, order.kernel_type, tools, *(s.text for s in sources.values()))
+    files = sorted({file for source in sources.values() for file in source.files})
+    return cache.entry(key, partial(_compile, order, sources)), files
+
+
+def _preprocess(order: Order) -> dict[str, Preprocessed]:
+    headers = declarations.headers() | dict.fromkeys(_USUAL_HEADERS, "")
+    chip = _CHIP_MACROS[order.architecture]
+
+    leniency: list[str] = []
+
+    def write_headers(folder: Path) -> None:
+        for name, text in headers.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
+
+    while True:
+        generated = cache.entry(cache.digest(headers), write_headers)
+        # Ours come first, so that an installed toolkit in include_dirs does no harm.
+        folders = declarations.INCLUDE, generated, *order.include_dirs
+        macros = [
+            f"__NPU_ARCH__={order.architecture}",
+            f"__CCE_AICORE__={chip}",
+            f"__DAV_C{chip}__",
+        ]
+        macros += [f"HCCLSIM_KERNEL={order.name}", "__HCCLSIM__", *order.defines]
+        flags = [
+            "-E",
+            *LANGUAGE,
+            *leniency,
+            *(f"-I{at}" for at in folders),
+            *(f"-D{m}" for m in macros),
+        ]
+        flags += [
+            "-include",
+            str(declarations.INCLUDE / "kernel_operator.h"),
+            "-include",
+            order.path,
+        ]
+        flags += ["-x", "c++", str(declarations.INCLUDE / "hcclsim/entry.h")]
+        own = ([f"-D__DAV_{kind}__", f"-D__DAV_C{chip}_{kind}__"] for kind in _CORE_MACROS.values())
+        try:
+            texts = order.compiler.run(*([*each, *flags] for each in own))
+        except Refusal as refusal:
+            if (missing := _MISSING_HEADER.search(str(refusal))) and missing[1] not in headers:
+                headers[missing[1]] = ""
+            elif "error: extended character" in str(refusal) and not leniency:
+                leniency = ["-fno-extended-identifiers"]  # g++ then lets wide spaces through
+            else:
+                raise
+        else:
+            return dict(zip(_CORE_MACROS, map(Preprocessed, texts), strict=True))
+
+
+def _compile(order: Order, sources: dict[str, Preprocessed], folder: Path) -> None:
+    name = bare_name(order.name)
+    rewritten = {kind: rewrite(source, name) for kind, source in sources.items()}
+    both = [findings for _, findings in rewritten.values()]
+    kernels = sorted({each for findings in both for each in findings.kernels})
+    said = order.kernel_type or next((each.kernel_type for each in both if each.kernel_type), None)
+    kernel_type = said or ("MIX_AIC_1_2" if any(f.uses_matmul for f in both) else "AIV_ONLY")
+    shape = SHAPES[KernelType[kernel_type]]
+    kinds = [kind for kind, count in (("AIC", shape.aics), ("AIV", shape.aivs)) if count]
+    for kind in kinds:
+        (folder / f"{kind}.ii").write_bytes(rewritten[kind][0])
+    try:
+        order.compiler.run(
+            *(
+                [*LANGUAGE, *CODE, f"{folder}/{kind}.ii", "-o", f"{folder}/{kind}.so"]
+                for kind in kinds
+            )
+        )
+    except Refusal as refusal:
+        if name not in kernels and re.search(rf"entry\.h:.*error.*'{name}'", str(refusal)):
+            advice = suggestion(name, kernels) or f"; it has {', '.join(kernels) or 'none'}"
+            raise UsageError(f"{order.path!r} has no __global__ function {name}{advice}") from None
+        if not re.search(r":\d+: (fatal )?error|undefined reference", str(refusal)):
+            raise  # the host's fault, and not the source's
+        (folder / REFUSAL).write_text(str(refusal))
+        return
+    description = {
+        "kernel_type": kernel_type,
+        "cube_only": any(each.cube_only for each in both),
+        "parameters": rewritten[kinds[0]][1].parameters,
+        "loops": [loop for each in both for loop in each.loops],
+        "branches": [branch for each in both for branch in each.branches],
+        "lines": {kind: _line_table(folder / f"{kind}.so") for kind in kinds},
+    }
+    (folder / DESCRIPTION).write_text(json.dumps(description))
+    for kind in kinds:
+        (folder / f"{kind}.ii").unlink()
+
+
+def _line_table(library: Path) -> list[tuple[int, str, int]]:
+    """From each address on, the user's file and line. Other code has no file."""
+    rows = []
+    with library.open("rb") as file:
+        dwarf = ELFFile(file).get_dwarf_info()
+        for program in filter(None, map(dwarf.line_program_for_CU, dwarf.iter_CUs())):
+            folders = [os.path.abspath(each) for each in (b"", *program["include_directory"])]
+            paths = [os.path.join(folders[f.dir_index], f.name) for f in program["file_entry"]]
+            files = [path * is_users(path) for path in map(os.fsdecode, paths)]
+            for state in (entry.state for entry in program.get_entries() if entry.state):
+                is_code = state.line and not state.end_sequence
+                rows.append((state.address, files[state.file - 1] if is_code else "", state.line))
+    return sorted(rows, key=lambda row: (row[0], bool(row[1])))

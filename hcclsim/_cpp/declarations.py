@@ -1,0 +1,175 @@
+"""The repetitive part of the headers, made from the Python API's tables and signatures."""
+
+import dataclasses
+import inspect
+import re
+from collections.abc import Iterator
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from hcclsim import asc, reg
+from hcclsim._cpp.tags import Tag
+from hcclsim._data.dtypes import ArrayType
+from hcclsim.asc._lacking import LACKING
+from hcclsim.reg._instruction import Instruction
+from hcclsim.reg._registers import Register
+
+INCLUDE = Path(__file__).with_name("include")
+C_ENUMS = {
+    type(each).__name__: type(each)
+    for each in map(vars(reg).get, reg.__all__)
+    if isinstance(each, Enum) and type(each).__name__ not in asc.__all__
+}
+_UNSCOPED = ("PipeID", "HcclDataType", "HcclReduceOp", "HcclServerType", "HcclCMDType")
+_ALSO_GLOBAL = ("CubeFormat", "LayoutMode", "IterateOrder", "tiling::TCubeTiling")
+_NUMBERS = ("HCCL_SUCCESS", "HCCL_FAILED", "INVALID_HANDLE_ID", "HCCL_MAX_HANDLE_ID")
+_RECORDS = [name for name in asc.__all__ if name.endswith("Params") and "PadExt" not in name]
+_WITH_TWO_TYPES = ("Axpy", "Cast", "Compare", "CompareScalar", "Compares", "MulAddDst", "Select")
+# Where camel case is not the vendor's spelling.
+_SPELLINGS = {
+    "^[mn]$|^k(?=[AB]$)|^[abc](?=Layout)|^b(?=atchNum)": lambda found: found[0].upper(),
+    "(?<=K)[AB]$": lambda found: found[0].lower(),
+    "L0[abc]": lambda found: found[0].upper(),
+    "(?<=Cache)Ub": lambda found: "UB",
+}
+_CALL = "hcclsim::call"
+
+
+def headers() -> dict[str, str]:
+    """By their paths."""
+    parts = {"types": _types(), "calls": _calls()}
+    return {
+        f"hcclsim/generated_{name}.h": "\n".join(["#pragma once", *lines, ""])
+        for name, lines in parts.items()
+    }
+
+
+def _camel(name: str) -> str:
+    spelt = re.sub("_(.)", lambda found: found[1].upper(), name)
+    for pattern, replacement in _SPELLINGS.items():
+        spelt = re.sub(pattern, replacement, spelt)
+    return spelt
+
+
+def _members(kind: type[Enum]) -> str:
+    """Those whose value is no number go by their place."""
+    numbers = {m: m.value if isinstance(m.value, int) else at for at, m in enumerate(kind)}
+    return ", ".join(f"{name} = {numbers[each]}" for name, each in kind.__members__.items())
+
+
+def _types() -> Iterator[str]:
+    yield f"namespace hcclsim {{ enum class Tag : int64_t {{ {_members(Tag)} }};"
+    yield "template <typename> inline constexpr const char* enum_name = nullptr;"
+    yield from (f'inline constexpr char name_{name}[] = "{name}";' for name in _registers())
+    yield "}"
+    spellings = {}
+    for name, kind in C_ENUMS.items():
+        spellings[name] = f"hcclsim_{name}"
+        yield f"enum hcclsim_{name} : int {{ {_members(kind)} }};"
+    yield f"enum pipe_t : int {{ {_members(asc.PipeID)} }};"
+    events = (name for name in reg.__all__ if name.startswith("EVENT_ID"))
+    yield f"enum event_t : int {{ {', '.join(events)} }};"
+    spellings["PipeID"] = "pipe_t"
+    yield "namespace AscendC {"
+    for name in asc.__all__:
+        kind = getattr(asc, name)
+        if isinstance(kind, type) and issubclass(kind, Enum) and name not in spellings:
+            spellings[name] = f"AscendC::{name}"
+            yield f"enum {'class ' * (name not in _UNSCOPED)}{name} : int {{ {_members(kind)} }};"
+    yield "enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };"
+    yield "enum class CacheRwMode { READ = 1, WRITE, RW };"
+    yield from (
+        f"constexpr int32_t {n} = {getattr(asc, n)};" for n in (*_NUMBERS, "HCCL_GROUP_ID_0")
+    )
+    yield "namespace tiling {"
+    for struct in (asc.TCubeTiling, asc.Mc2InitTiling, asc.Mc2CcTiling):
+        yield from _struct(struct)
+    yield "}}"
+    for name in (*_ALSO_GLOBAL, "tiling::Mc2InitTiling", "tiling::Mc2CcTiling"):
+        yield f"using AscendC::{name}; namespace AscendC {{ using ::{name.split(':')[-1]}; }}"
+    for name, spelling in spellings.items():
+        yield f'template <> inline constexpr const char* hcclsim::enum_name<{spelling}> = "{name}";'
+    yield from (f"constexpr auto DSB_{n} = AscendC::MemDsbT::{n};" for n in asc.MemDsbT.__members__)
+
+
+def _struct(struct: Any) -> Iterator[str]:
+    yield f"#pragma pack(push, {struct._alignment})\nstruct {struct.__name__} {{"
+    for name, field in struct._fields.items():
+        is_array = isinstance(field.kind, ArrayType)
+        element = field.kind.element if is_array else field.kind
+        yield f"{element}_t {_camel(name)}{f'[{field.kind.length}]' if is_array else ''} = {{}};"
+    yield "};\n#pragma pack(pop)"
+
+
+def _registers() -> list[str]:
+    kinds = {name: getattr(reg, name) for name in reg.__all__}
+    return [n for n, kind in kinds.items() if isinstance(kind, type) and issubclass(kind, Register)]
+
+
+def _calls() -> Iterator[str]:
+    for name in _registers():
+        yield f"using {name} = hcclsim::RegisterOf<hcclsim::name_{getattr(reg, name).__name__}>;"
+    written = "".join(path.read_text() for path in sorted(INCLUDE.rglob("*.h")))
+    defined = set(re.findall(r"\w+(?=\()", written))
+    for name in reg.__all__:
+        if name.startswith("asc_") and name not in defined:
+            result = (
+                "hcclsim::Returned" if isinstance(getattr(reg, name), Instruction) else "int64_t"
+            )
+            yield f'inline constexpr hcclsim::Function<{result}> {name}{{"{name}"}};'
+    yield "namespace AscendC {"
+    for name in _RECORDS:
+        yield from _record(name)
+    for name in asc.__all__:
+        if inspect.isfunction(function := getattr(asc, name)):
+            parameters = inspect.signature(function).parameters
+            if "mask" in parameters or name == "brcb":
+                yield from _vector_call(name, [p for p in parameters.values() if p.name != "mask"])
+    # These compile, so that only a kernel that reaches one is refused.
+    for name in sorted(set(LACKING) - defined):
+        if not re.search("Params|Info$|Pool$|Sync$|Handle$|Barrier$", name):
+            body = f'{{ return {_CALL}("@lacking", {{hcclsim::text("{name}")}}).a; }}'
+            for head in (
+                "typename = void, auto...",
+                "auto, auto...",
+                "typename, typename, auto...",
+            ):
+                yield f"template <{head}, typename... A> int64_t {name}(const A&...) {body}"
+    yield "}"
+
+
+def _record(name: str) -> Iterator[str]:
+    """Its fields are wide, so that the model sees, and reports, a value that would not fit."""
+    fields = {_camel(f.name): int(f.default) for f in dataclasses.fields(getattr(asc, name))}  # type: ignore[arg-type]
+    yield f"struct {name} {{ int64_t {', '.join(f'{n} = {v}' for n, v in fields.items())};"
+    yield f"{name}() {{}} {name}({', '.join(f'int64_t {n}' for n in fields)})"
+    yield f": {', '.join(f'{n}({n})' for n in fields)} {{}}"
+    value = f'{{hcclsim::Tag::RECORD, this, "{name}", {len(fields)}}}'
+    yield f"hcclsim::Value hcclsim_value() const {{ return {value}; }} }};"
+
+
+def _vector_call(name: str, parameters: list[inspect.Parameter]) -> Iterator[str]:
+    """One form takes a count, and the other a mask and repeats."""
+    spelt = _camel("_" + name.removeprefix("bitwise_"))
+    head = "typename = void, " * (1 + (spelt in _WITH_TWO_TYPES)) + "auto..."
+    names = [each.name for each in parameters]
+    at = names.index("count") if "count" in names else len(names)
+    flags = [each for each in parameters if each.annotation is bool]
+    forms = [(parameters, "hcclsim::Mask")]
+    forms += [([*parameters[: at + 1], *flags], "int64_t")] * ("count" in names)
+    for form, count_type in forms:
+        declared = (f"{count_type if p.name == 'count' else _c_type(p)} {p.name}" for p in form)
+        declared = (f"{text} = false" if text.startswith("bool ") else text for text in declared)
+        passed = (f'hcclsim::key("{p.name}"), ' * (p in flags) + p.name for p in form)
+        body = f'{{ {_CALL}("{name}", {{{", ".join(passed)}}}); }}'
+        yield f"template <{head}> void {spelt}({', '.join(declared)}) {body}"
+
+
+def _c_type(parameter: inspect.Parameter) -> str:
+    kind = parameter.annotation
+    if "float" in str(kind):
+        return "hcclsim::Value"
+    kind = getattr(kind, "__args__", [kind])[0]
+    plain = {int: "int64_t", bool: "bool", asc.LocalTensor: "const hcclsim::Local&"}
+    return plain.get(kind) or f"const {kind.__name__}&"

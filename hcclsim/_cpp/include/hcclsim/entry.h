@@ -1,0 +1,113 @@
+// Compiled after the user's source: what library.py calls. HCCLSIM_KERNEL names the kernel.
+#include <setjmp.h>
+#include <signal.h>
+#include <ucontext.h>
+
+#ifdef ASCENDC_CUBE_ONLY
+__cube_only__
+#endif
+
+extern "C" __attribute__((weak, visibility("hidden"))) char __start_hcclsim_block_local[],
+    __stop_hcclsim_block_local[];
+
+namespace hcclsim {
+
+struct Parameter {
+    const char* type;  // null for a struct
+    int64_t is_pointer, size;  // of a pointer, that of the struct that it points to
+};
+
+template <typename T, size_t = sizeof(T)>
+constexpr int64_t struct_size(int) { return std::is_class_v<T> && !type_name<T> ? sizeof(T) : 0; }
+template <typename T>
+constexpr int64_t struct_size(long) { return 0; }
+
+template <typename T>
+Parameter parameter() {
+    if constexpr (!std::is_pointer_v<T>) return {type_name<T>, false, sizeof(T)};
+    else return {nullptr, true, struct_size<std::remove_cv_t<std::remove_pointer_t<T>>>(0)};
+}
+
+template <typename... P>
+const Parameter* parameters(void (*)(P...)) {
+    static const Parameter all[] = {parameter<std::decay_t<P>>()..., {}};
+    return all;
+}
+
+template <typename T>
+T argument(char** next) {
+    T value;
+    __builtin_memcpy((void*)&value, *next, sizeof(T));
+    return value;
+}
+
+template <typename... Rest, typename Kernel, typename... Taken>
+void enter(void (*)(), Kernel kernel, char**, Taken&... taken) { kernel(taken...); }
+template <typename First, typename... Rest, typename Kernel, typename... Taken>
+void enter(void (*)(First, Rest...), Kernel kernel, char** next, Taken&... taken) {
+    auto value = argument<std::decay_t<First>>(next);
+    call("@note_argument", {(int64_t)next, (int64_t)&value, sizeof(value)});
+    enter((void (*)(Rest...))nullptr, kernel, next + 1, taken..., value);
+}
+
+inline struct sigaction earlier_actions[NSIG];
+
+// In a kernel's own code the interpreter stands still, so even a handler may call the model.
+inline void on_signal(int number, siginfo_t* info, void* context) {
+    Core* core = running;
+    bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL;
+    struct sigaction& earlier = earlier_actions[number];
+    if (!core) {
+        if (is_fault || earlier.sa_handler == SIG_DFL) sigaction(number, &earlier, nullptr), raise(number);
+        else if (earlier.sa_handler != SIG_IGN) earlier.sa_handler(number);
+        return;
+    }
+    mcontext_t& machine = ((ucontext_t*)context)->uc_mcontext;
+#ifdef __x86_64__
+    uint64_t place = machine.gregs[REG_RIP], frame = machine.gregs[REG_RBP], stack = machine.gregs[REG_RSP];
+#else
+    uint64_t place = machine.pc, frame = machine.regs[29], stack = machine.sp;
+#endif
+    const Value values[] = {number, (uint64_t)info->si_addr};
+    Request request{false, is_fault ? "@fault" : "@interrupt", values, 2, 1};
+    request.callers[0] = (void*)(place + 1);  // as if it were a return address
+    if (frame >= stack && frame % 8 == 0) walk(request, (void**)frame, core->top);
+    running = nullptr;
+    core->serve(&request);
+    running = core;
+    if (!request.has_succeeded) siglongjmp(*(sigjmp_buf*)core->escape, 1);
+}
+
+}  // namespace hcclsim
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+const void* hcclsim_parameters() { return hcclsim::parameters(&HCCLSIM_KERNEL); }
+
+char* hcclsim_own_variables(bool end) { return end ? __stop_hcclsim_block_local : __start_hcclsim_block_local; }
+
+void hcclsim_guard(int number, bool is_on) {
+    static char room[1 << 20];  // for the handler, since the fault may be a full stack
+    stack_t stack{room, 0, sizeof room};
+    struct sigaction action {};
+    action.sa_sigaction = hcclsim::on_signal, action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+    if (is_on) sigaltstack(&stack, nullptr), sigaction(number, &action, &hcclsim::earlier_actions[number]);
+    else sigaction(number, &hcclsim::earlier_actions[number], nullptr);
+}
+
+void hcclsim_run(void (*serve)(hcclsim::Request*), char** arguments) {
+    sigjmp_buf escape;
+    hcclsim::Core core{serve, (void**)__builtin_frame_address(0), &escape};
+    if (!sigsetjmp(escape, 0)) {
+        hcclsim::running = &core;
+        try {
+            hcclsim::enter(&HCCLSIM_KERNEL, &HCCLSIM_KERNEL, arguments);
+        } catch (hcclsim::Unwind) {
+        }
+    }
+    hcclsim::running = nullptr;
+    fflush(stdout);
+}
+}
+#pragma GCC visibility pop

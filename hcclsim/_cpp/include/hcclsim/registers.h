@@ -1,0 +1,101 @@
+// Registers, vector functions and their hardware loops.
+#pragma once
+
+namespace hcclsim {
+
+// A call that writes a register gives it its handle.
+struct Register {
+    mutable int64_t handle = 0;
+
+    Register() {}
+    explicit Register(Value reply) : handle(reply.a) {}
+    Register(Register&& other) : handle(other.handle) {}
+    Register(const Register& other) : handle(other.handle ? call("@copy_register", {other}).a : 0) {}
+    Register& operator=(Register other) { return handle = other.handle, *this; }
+    Value hcclsim_value(const char* kind = nullptr) const { return {Tag::REGISTER, handle, kind, 0, &handle}; }
+};
+
+template <const char* kind>
+struct RegisterOf : Register {
+    RegisterOf() {}
+    RegisterOf(Register other) : Register(static_cast<Register&&>(other)) {}
+    Value hcclsim_value() const { return Register::hcclsim_value(kind); }
+};
+
+// What a call returns. Only the model knows its kind.
+struct Returned : Register {
+    using Register::Register, Register::operator=;
+    template <const char* kind>
+    operator RegisterOf<kind>&() & { return *(RegisterOf<kind>*)this; }
+};
+
+// A count or a pointer that is a variable may be changed by the call.
+template <typename T>
+Value operand(T&& given) {
+    Value value = given;
+    if constexpr (std::is_same_v<T, uint32_t&>) value.d = (int64_t)&given;
+    if constexpr (std::is_pointer_v<std::remove_reference_t<T>> && std::is_assignable_v<T, T>) {
+        value.d = (int64_t)&given;
+    }
+    return value;
+}
+
+// A function of the C API. The model picks its overload.
+template <typename Result>
+struct Function {
+    const char* name;
+
+    template <typename... Operands>
+    Result operator()(Operands&&... operands) const {
+        const Value values[] = {operand(static_cast<Operands&&>(operands))..., nullptr};
+        Value reply = send(name, values, sizeof...(operands));
+        if constexpr (std::is_integral_v<Result>) return reply.a;
+        else return Result(reply);
+    }
+};
+
+// The rewrite puts one at the start of each __simd_vf__ function.
+struct VectorFunction {
+    int64_t entry;  // 0 if this core skips it, and 2 if another one has called it
+
+    explicit VectorFunction(const char* name) : entry(call("@enter_function", {text(name)}).a) {}
+    ~VectorFunction() noexcept(false) {
+        if (entry == 1) call("@leave_function");
+    }
+};
+
+// And one around each of its `for` loops.
+struct Loop {
+    bool is_over = false, has_begun = false;
+
+    bool once() { return is_over ? false : is_over = true; }
+    ~Loop() noexcept(false) {
+        if (has_begun) call("@leave_loop");
+    }
+
+    // The model may run later trips too, and the counter then skips them.
+    template <typename Counter>
+    bool trip(Counter& counter, int64_t end, int64_t step, bool is_straight) {
+        int64_t skipped = call("@trip", {has_begun, (int64_t)counter, end, step, is_straight}).a;
+        if constexpr (std::is_integral_v<Counter>) counter += skipped;
+        return has_begun = true;
+    }
+    bool trip() {
+        int backwards = 0;
+        return trip(backwards, 0, -1, false);
+    }
+};
+
+template <typename Array>
+Array& ub_array(int number) {
+    return *call("@ub_array", {number, sizeof(Array)}).template as<Array*>();
+}
+
+}  // namespace hcclsim
+
+inline uint64_t asc_get_phy_buf_addr(uint64_t offset) {
+    return hcclsim::call("@raw_address", {hcclsim::build("asc_get_phy_buf_addr", {offset})}).a;
+}
+
+template <auto function, typename... Arguments>
+void asc_vf_call(Arguments&&... arguments) { function(arguments...); }

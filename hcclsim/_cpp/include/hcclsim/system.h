@@ -1,0 +1,79 @@
+// Which core this is, workspaces, printing, and small helpers.
+#pragma once
+
+#include <stdio.h>
+
+namespace AscendC {
+
+inline int64_t GetBlockIdx() { return hcclsim::call("get_block_idx").a; }
+inline int64_t GetBlockNum() { return hcclsim::call("get_block_num").a; }
+inline int64_t GetSubBlockIdx() { return hcclsim::call("get_sub_block_idx").a; }
+inline int64_t GetSubBlockNum() { return hcclsim::call("get_sub_block_num").a; }
+inline int64_t GetTaskRatio() { return hcclsim::call("get_task_ratio").a; }
+inline int64_t GetTaskRation() { return GetTaskRatio(); }
+
+// The system's workspace is an allocation of its own, so an argument is all the user's.
+inline uint8_t* GetSysWorkSpacePtr() { return hcclsim::call("get_sys_workspace").as<uint8_t*>(); }
+inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
+inline void SetSysWorkspace(uint8_t*) {}
+inline void SetSysWorkSpace(uint8_t*) {}
+inline void InitSocState() { hcclsim::call("asc_init"); }
+
+template <int8_t first, int8_t last>
+int64_t GetCtrlSpr() { return hcclsim::call("get_ctrl_spr", {first, last}).a; }
+template <int8_t first, int8_t last>
+void SetCtrlSpr(int64_t value) { hcclsim::call("set_ctrl_spr", {first, last, value}); }
+
+constexpr int32_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, BLOCK_CUBE = 16;
+constexpr int32_t DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8, MAX_REPEAT_TIMES = 255;
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+constexpr uint32_t GetVecLen() { return ONE_REPEAT_BYTE_SIZE; }
+
+template <typename A, typename B> constexpr auto Ceil(A a, B b) { return b ? (a + b - 1) / b : 0; }
+template <typename A, typename B> constexpr auto CeilDivision(A a, B b) { return Ceil(a, b); }
+template <typename A, typename B> constexpr auto DivCeil(A a, B b) { return Ceil(a, b); }
+template <typename A, typename B> constexpr auto AlignUp(A a, B b) { return Ceil(a, b) * b; }
+inline float ToFloat(bfloat16_t value) { return value; }
+inline bfloat16_t ToBfloat16(float value) { return value; }
+
+template <typename A, typename B> using IsSameType = std::is_same<A, B>;
+template <bool which, typename A, typename B> using Conditional = std::conditional<which, A, B>;
+namespace Std {
+using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::is_same, std::is_same_v;
+template <typename T> constexpr T min(T a, T b) { return b < a ? b : a; }
+template <typename T> constexpr T max(T a, T b) { return a < b ? b : a; }
+}  // namespace Std
+
+inline void Trap() { hcclsim::call("@fail", {hcclsim::text("Trap"), hcclsim::text("is reached")}); }
+
+}  // namespace AscendC
+
+namespace hcclsim {
+
+template <typename T> const T& printable(const T& value) { return value; }
+template <int n> double printable(Float16<n> value) { return (float)value; }
+template <typename T> auto printable(Element<T> element) { return printable(T(element)); }
+
+inline void require(bool holds, const char* condition) {
+    if (!holds) call("@fail", {text("an assertion fails:"), text(condition)});
+}
+
+}  // namespace hcclsim
+
+template <typename First, typename... Rest>
+int printf(const char* format, const First& first, const Rest&... rest) {
+    int length = fprintf(stdout, format, hcclsim::printable(first), hcclsim::printable(rest)...);
+    return fflush(stdout), length;
+}
+template <typename... Values>
+void PRINTF(const char* format, const Values&... values) { printf(format, values...); }
+
+namespace AscendC {
+using ::printf, ::PRINTF;
+}
+using AscendC::GetSysWorkSpacePtr;
+
+#define assert(condition, ...) hcclsim::require(bool(condition), #condition)
+#define ascendc_assert assert
+#define ASSERT assert
+#define ASCENDC_ASSERT assert

@@ -1,0 +1,48 @@
+// The macros that hand a kernel its tiling.
+#pragma once
+
+namespace hcclsim {
+
+template <typename T>
+T* tiling_in_gm(const void* address, const char* name) {
+    call("@check_tiling", {address, sizeof(T), text(name)});
+    return (T*)address;
+}
+
+template <typename T>
+void copy_tiling(T& copy, const void* address, const char* name) {
+    __builtin_memcpy((void*)&copy, tiling_in_gm<T>(address, name), sizeof(T));
+    call("@note_tiling", {address, (int64_t)&copy, sizeof(T)});
+}
+
+}  // namespace hcclsim
+
+// The rewrite reads these, and puts the struct that they choose for registered_tiling.
+#define REGISTER_TILING_DEFAULT(...) __tiling__(, "", __VA_ARGS__)
+#define REGISTER_TILING_FOR_TILINGKEY(condition, ...) __tiling__(TILING_KEY_VAR, condition, __VA_ARGS__)
+#define REGISTER_NONE_TILING
+#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
+#define TILING_KEY_LIST(...)
+
+#define GET_TILING_DATA_WITH_STRUCT(Type, name, address) \
+    Type name;                                           \
+    hcclsim::copy_tiling(name, address, #Type)
+#define GET_TILING_DATA(name, address) \
+    registered_tiling name;            \
+    hcclsim::copy_tiling(name, address, #name)
+#define GET_TILING_DATA_MEMBER(Type, member, name, address) \
+    decltype(Type::member) name;                            \
+    hcclsim::copy_tiling(name, &hcclsim::tiling_in_gm<Type>(address, #Type)->member, #Type)
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Type, name, address) \
+    Type* name = hcclsim::tiling_in_gm<Type>(address, #Type)
+
+// A host's definition of a tiling, which the vendor's build turns into such a struct.
+#define BEGIN_TILING_DATA_DEF(Type) struct alignas(8) Type {
+#define TILING_DATA_FIELD_DEF(Type, name) Type name;
+#define TILING_DATA_FIELD_DEF_ARR(Type, length, name) Type name[length];
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) alignas(8) Type name;
+#define END_TILING_DATA_DEF }
+#define REGISTER_TILING_DATA_CLASS(Operator, Type) REGISTER_TILING_DEFAULT(Type);
+
+namespace optiling {}
+using namespace optiling;

@@ -1,0 +1,17 @@
+// Ascend C, as hcclsim offers it. Each call goes to the same model as its Python twin.
+#pragma once
+
+#include "hcclsim/qualifiers.h"
+#include "hcclsim/scalars.h"
+#include "hcclsim/generated_types.h"
+#include "hcclsim/binding.h"
+#include "hcclsim/tensors.h"
+#include "hcclsim/registers.h"
+#include "hcclsim/generated_calls.h"
+#include "hcclsim/queues.h"
+#include "hcclsim/copies.h"
+#include "hcclsim/sync.h"
+#include "hcclsim/system.h"
+#include "hcclsim/tiling.h"
+#include "hcclsim/matmul.h"
+#include "hcclsim/hccl.h"

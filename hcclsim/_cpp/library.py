@@ -1,0 +1,111 @@
+"""A compiled kernel in this process, and the user's lines behind its calls."""
+
+import ast
+import ctypes
+import signal
+import threading
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from hcclsim._device.loop_syntax import Probe
+from hcclsim._diagnostics.source import FOREIGN, STACK_SIGNAL
+
+Serve = ctypes.PYFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64))
+Caller = Callable[..., Any]  # calls its first argument with the rest
+
+_FAULTS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
+_MAX_CALLERS = 1 << 16
+
+
+class Parameter(NamedTuple):
+    dtype: str | None  # None for a struct or a pointer
+    is_pointer: bool
+    size: int  # for a pointer, that of the struct that it points to, or 0
+
+
+class _Parameter(ctypes.Structure):
+    _fields_ = (("type", ctypes.c_char_p), ("is_pointer", ctypes.c_int64), ("size", ctypes.c_int64))
+
+
+class Library:
+    def __init__(self, path: Path, lines: list[Any], stack: Probe) -> None:
+        self._native = native = ctypes.PyDLL(str(path))  # which keeps the GIL
+        native.hcclsim_parameters.restype = ctypes.POINTER(_Parameter)
+        native.hcclsim_own_variables.restype = ctypes.c_int64
+        self.run = native.hcclsim_run
+        # A handle is the loader's record of the library, which starts with its base address.
+        self._base = ctypes.c_int64.from_address(native._handle).value
+        self._lines, self._starts = lines, [row[0] for row in lines]
+        self._scope = {"stack": stack}
+        self._callers: dict[tuple[int, ...], Caller] = {}
+        start, end = map(native.hcclsim_own_variables, (0, 1))
+        self._block_local = (ctypes.c_char * (end - start)).from_address(start)
+        self._initial = self._block_local.raw if end > start else b""
+
+    def parameters(self) -> Iterator[Parameter]:
+        for each in self._native.hcclsim_parameters():
+            if not (each.is_pointer or each.size):
+                return
+            yield Parameter(each.type and each.type.decode(), bool(each.is_pointer), each.size)
+
+    def save_block_local(self) -> bytes:
+        """A core takes its __BLOCK_LOCAL__ variables along whenever another may run."""
+        return self._initial and self._block_local.raw
+
+    def load_block_local(self, saved: bytes | None) -> None:
+        if self._initial:
+            self._block_local.raw = saved or self._initial
+
+    def caller(self, addresses: tuple[int, ...]) -> Caller:
+        """It puts a Python frame on the stack for each of the user's C++ frames.
+
+        So diagnostics, tracebacks and traces find C++ lines just as they find Python ones.
+        """
+        if addresses not in self._callers:
+            if len(self._callers) == _MAX_CALLERS:
+                self._callers.clear()
+            frames = []
+            for address in reversed(addresses):
+                at = bisect_right(self._starts, address - self._base - 1) - 1
+                _, file, line = self._lines[at]  # the last row is an end, as is -1
+                if file and not file.startswith("/usr/"):
+                    frames.append(self._frame(file, line, addresses))
+            self._callers[addresses] = partial(frames[0], *frames[1:]) if frames else _TEMPLATE
+        return self._callers[addresses]
+
+    def _frame(self, file: str, line: int, identity: object) -> Caller:
+        # Code objects compare by their constants and not their files.
+        code = _TEMPLATE.__code__.replace(
+            co_filename=file, co_firstlineno=line, co_consts=(None, file, identity)
+        )
+        return FunctionType(code, self._scope)
+
+    @contextmanager
+    def guarding(self) -> Iterator[None]:
+        """Python never sees a fault in native code, nor a signal while that spins."""
+        numbers = [*_FAULTS, signal.SIGINT, STACK_SIGNAL]
+        numbers = numbers if threading.current_thread() is threading.main_thread() else [*_FAULTS]
+        for number in numbers:
+            self._native.hcclsim_guard(int(number), 1)
+        try:
+            yield
+        finally:
+            for number in numbers:
+                self._native.hcclsim_guard(int(number), 0)
+
+
+def _template() -> Caller:
+    tree = ast.parse("lambda call, *arguments: call(*arguments)", mode="eval")
+    for node in ast.walk(tree):  # so that a traceback underlines nothing
+        node.col_offset = node.end_col_offset = -1  # type: ignore[attr-defined]
+    function: Caller = eval(compile(tree, __file__, "eval"))
+    function.__code__ = function.__code__.replace(co_name=FOREIGN)
+    return function
+
+
+_TEMPLATE = _template()

@@ -1,0 +1,55 @@
+"""A preprocessed source: where each line came from, and the user's part of it."""
+
+import codecs
+import os
+import re
+from bisect import bisect_right
+
+from hcclsim._diagnostics.source import is_ours
+
+_MARKER = re.compile(rb'^# (\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)\n', re.M)
+_WIDE_SPACE = re.compile(rb'("(?:[^"\\\n]|\\.)*")|\xc2\xa0|\xe3\x80\x80')  # outside strings
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
+
+def is_users(file: str) -> bool:
+    return not (is_ours(file) or file.startswith("<") or "/hcclsim/generated_" in file)
+
+
+def blank(text: bytes) -> bytes:
+    return text.translate(_BLANKS)
+
+
+def _plain_spaces(text: bytes) -> bytes:
+    """Code that is pasted from a page has wide ones, which the vendor's compiler accepts."""
+    return text if text.isascii() else _WIDE_SPACE.sub(lambda found: found[1] or b" ", text)
+
+
+class Preprocessed:
+    def __init__(self, text: bytes) -> None:
+        self.text = text = _plain_spaces(text)
+        self.files: set[str] = set()  # other than the system's
+        self._starts: list[int] = []
+        self._origins: list[tuple[str, int]] = []
+        markers, pieces, system = list(_MARKER.finditer(text)), [], set()
+        for marker, end in zip(
+            markers, [*(m.start() for m in markers[1:]), len(text)], strict=True
+        ):
+            file, flags = os.fsdecode(codecs.escape_decode(marker[2])[0]), marker[3].split()
+            if b"1" in flags and b"3" in flags:  # a system macro in the user's file has 3 alone
+                system.add(file)
+            if file not in system and os.path.isfile(file):
+                self.files.add(file)
+            self._starts.append(marker.end())
+            self._origins.append((file, int(marker[1])))
+            body = text[marker.end() : end]
+            pieces += [
+                blank(marker[0]),
+                body if file not in system and is_users(file) else blank(body),
+            ]
+        self.own = blank(text[: markers[0].start()]) + b"".join(pieces)  # at the same offsets
+
+    def place(self, offset: int) -> tuple[str, int]:
+        at = bisect_right(self._starts, offset) - 1
+        file, line = self._origins[at]
+        return file, line + self.text.count(b"\n", self._starts[at], offset)

@@ -1,0 +1,204 @@
+"""Reads the qualifiers of a preprocessed source, and makes it plain C++ on the same lines."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from tree_sitter import Node
+
+from hcclsim._cpp import syntax
+from hcclsim._cpp.preprocessed import Preprocessed, blank
+from hcclsim._cpp.syntax import part, text
+from hcclsim._data.enums import KernelType
+from hcclsim._data.usage import UsageError
+
+_QUALIFIER = re.compile(
+    rb"\b__(?:(global|cube|vector|simd_vf|simd_callee|ubuf|cube_only)__\b"
+    rb"|(mix|kernel_type|keyed_kernel_type)__\s*\(((?:[^()]|\([^()]*\))*)\))"
+)
+_REGISTRATION = re.compile(rb'__tiling__\(([^,]*),\s*"([^"]*)"\s*,([^;()]*)\)')
+_MIXES = {"1,2": "MIX_AIC_1_2", "1,1": "MIX_AIC_1_1", "1,0": "MIX_AIC_1_0", "0,1": "MIX_AIV_1_0"}
+_PLAIN_TYPES = {"cube": "AIC_ONLY", "vector": "AIV_ONLY"}
+
+Edit = tuple[int, int, bytes]
+
+
+@dataclass
+class Findings:
+    """What a source says of one of its kernels."""
+
+    kernels: list[str] = field(default_factory=list)
+    parameters: list[str] = field(default_factory=list)
+    kernel_type: str | None = None
+    cube_only: bool = False
+    uses_matmul: bool = False
+    loops: list[Any] = field(default_factory=list)  # file, lines, kind, spin lines, counts
+    branches: list[Any] = field(default_factory=list)  # file, the loop's line, and a Branch
+
+
+def rewrite(source: Preprocessed, name: str) -> tuple[bytes, Findings]:
+    marks = list(_QUALIFIER.finditer(source.text))
+    edits: list[Edit] = [(mark.start(), mark.end(), blank(mark[0])) for mark in marks]
+    root = syntax.parse(_applied(source.own, edits))
+    functions, findings = syntax.find(root, "function_definition"), Findings()
+    kernel = None
+    for mark in marks:
+        function = _qualified(source.own, mark, functions) if mark[1] != b"ubuf" else None
+        if mark[1] == b"ubuf":
+            edits += _ub_array(root, mark)
+        elif mark[1] == b"global" and function:
+            findings.kernels.append(_name(function))
+            kernel = function if _name(function) == name else kernel
+        elif mark[1] in (b"simd_vf", b"simd_callee") and function:
+            edits += _vector_function(source, function, findings)
+    if kernel:
+        declared = syntax.within(_declarator(kernel), "parameter_declaration")
+        findings.parameters = [
+            text(part(each, "declarator")).lstrip("*& ").split(" ")[-1] for each in declared
+        ]
+        findings.kernel_type = _kernel_type(source.own, marks, kernel, functions)
+    registers, is_direct = b"register_matmul(" in source.own, b"MatmulImpl" in source.own
+    findings.uses_matmul = registers or is_direct
+    findings.cube_only = any(m[1] == b"cube_only" for m in marks) or (is_direct and not registers)
+    findings.loops = list(_loops(source, root))
+    edits += _tilings(source.own, functions)
+    return _applied(source.text, [*edits, *_throwing_destructors(root)]), findings
+
+
+def _applied(source: bytes, edits: list[Edit]) -> bytes:
+    pieces, done = [], 0
+    for start, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
+        pieces += [source[done:start], replacement]
+        done = max(end, done)
+    return b"".join([*pieces, source[done:]])
+
+
+def _insert(at: int, code: str) -> Edit:
+    return at, at, code.encode()
+
+
+def _qualified(own: bytes, mark: re.Match[bytes], functions: list[Node]) -> Node | None:
+    """The definition that a qualifier belongs to; None if it belongs to a declaration."""
+    for function in functions:
+        if (body := part(function, "body")) and body.start_byte >= mark.end():
+            return None if re.search(b"[;}]", own[mark.end() : body.start_byte]) else function
+    return None
+
+
+def _declarator(function: Node) -> Node | None:
+    return next(syntax.within(function, "function_declarator"), None)
+
+
+def _name(function: Node) -> str:
+    return bare_name(text(part(_declarator(function), "declarator")))
+
+
+def bare_name(name: str) -> str:
+    return name.partition("<")[0].rpartition("::")[2].strip()
+
+
+def _kernel_type(
+    own: bytes, marks: list[re.Match[bytes]], kernel: Node, functions: list[Node]
+) -> str | None:
+    chosen = None
+    for mark in marks:
+        kind = (mark[1] or mark[2]).decode()
+        given = "".join((mark[3] or b"").decode(errors="replace").split())
+        if kind in ("mix", *_PLAIN_TYPES) and _qualified(own, mark, functions) == kernel:
+            chosen = _PLAIN_TYPES.get(kind) or _MIXES.get(given, f"__mix__({given})")
+        elif kind.endswith("kernel_type") and kernel.start_byte < mark.start() < kernel.end_byte:
+            *keys, named = given.split(",")
+            named = named.rpartition("KERNEL_TYPE_")[2]
+            if keys and _key(keys[0]) == _key(keys[1]):
+                chosen = named
+                break
+            chosen = chosen if keys else named
+    if chosen and chosen not in KernelType.__members__:
+        raise UsageError(f"{_name(kernel)} has the unknown kernel type {chosen}")
+    return chosen
+
+
+def _key(expression: str) -> object:
+    try:
+        return ast.literal_eval(re.sub(r"(?<=[\da-fA-F])[uUlL]+\b", "", expression))
+    except (ValueError, SyntaxError):
+        raise UsageError(
+            f"KERNEL_TASK_TYPE needs a number for {expression}; choose the kernel's key with "
+            'defines={"TILING_KEY_VAR": ...}'
+        ) from None
+
+
+def _tilings(own: bytes, functions: list[Node]) -> Iterator[Edit]:
+    """A function's own registrations come first, and one for its key before the default."""
+    registrations = list(_REGISTRATION.finditer(own))
+    yield from ((each.start(), each.end(), blank(each[0])) for each in registrations)
+    for use in re.finditer(rb"\bregistered_tiling\b", own):
+        around = (f.byte_range for f in functions if f.start_byte < use.start() < f.end_byte)
+        scope = range(*next(around, (0, 0)))
+        near = [each for each in registrations if each.start() in scope] or registrations
+        chosen = b"void"
+        for each in sorted(near, key=lambda each: bool(each[2])):
+            holds = each[2].replace(b"TILING_KEY_VAR", each[1]) or b"true"
+            chosen = b"std::conditional_t<(%s), %s, %s>" % (holds, each[3], chosen)
+        if near:
+            yield use.start(), use.end(), b" ".join(chosen.split())
+
+
+def _vector_function(source: Preprocessed, function: Node, findings: Findings) -> Iterator[Edit]:
+    body = part(function, "body")
+    assert body
+    if text(part(function, "type")) == "void":  # any other can only be called from such a one
+        guard = f'::hcclsim::VectorFunction hcclsim_function("{_name(function)}");'
+        yield _insert(body.start_byte + 1, f"{guard} if (!hcclsim_function.entry) return;")
+    for loop in syntax.within(body, "for_statement"):
+        if not (test := part(loop, "condition")):
+            continue
+        counter, name = syntax.counter_of(loop), f"hcclsim_loop{loop.start_byte}"
+        is_straight = counter and syntax.is_straight(loop, counter)
+        trip = f"{', '.join(counter)}, {int(bool(is_straight))}" if counter else ""
+        yield _insert(loop.start_byte, f"for (::hcclsim::Loop {name}; {name}.once();) ")
+        yield _insert(test.start_byte, "(")
+        yield _insert(test.end_byte, f") && {name}.trip({trip})")
+        for branch, *cause in syntax.branches(loop):
+            line = source.place(branch.start_byte)[1]
+            findings.branches.append([*source.place(test.end_byte), line, *cause])
+
+
+def _ub_array(root: Node, mark: re.Match[bytes]) -> Iterator[Edit]:
+    """`__ubuf__ T name[N];` lies in UB, not on the stack."""
+    node = root.descendant_for_byte_range(mark.end() + 1, mark.end() + 1)
+    while node and node.type != "declaration":
+        node = node.parent if node.type != "parameter_declaration" else None
+    for declarator in node.children_by_field_name("declarator") if node else ():
+        if declarator.type == "array_declarator":
+            name = next(syntax.within(declarator, "identifier"))
+            yield _insert(name.start_byte, "(&")
+            yield _insert(name.end_byte, ")")
+            array = f"std::remove_reference_t<decltype({text(name)})>"
+            yield _insert(
+                declarator.end_byte, f" = ::hcclsim::ub_array<{array}>({name.start_byte})"
+            )
+
+
+def _throwing_destructors(root: Node) -> Iterator[Edit]:
+    """A failed launch must be able to unwind from a call in one."""
+    for name in syntax.find(root, "destructor_name"):
+        owner = name.parent
+        while owner and owner.type == "qualified_identifier":
+            owner = owner.parent
+        if owner and owner.type == "function_declarator" and "noexcept" not in text(owner):
+            parameters = part(owner, "parameters")
+            assert parameters
+            yield _insert(parameters.end_byte, " noexcept(false)")
+
+
+def _loops(source: Preprocessed, root: Node) -> Iterator[list[Any]]:
+    def lines(node: Node) -> list[int]:
+        return [source.place(node.start_byte)[1], source.place(node.end_byte - 1)[1] + 1]
+
+    for loop in syntax.find(root, "for_statement", "while_statement", "do_statement"):
+        (kind, spins, counts), test = syntax.ending(loop), part(loop, "condition")
+        spin_lines = lines(test) if spins and test else [0, 0]
+        yield [source.place(loop.start_byte)[0], lines(loop), kind, spin_lines, counts]

@@ -1,0 +1,223 @@
+"""One core's run of a C++ kernel: each of its calls is served here, on the core's own greenlet."""
+
+import copy
+import ctypes
+import signal
+import sys
+import zlib
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack
+from functools import cache, partial
+from typing import Any
+
+from hcclsim import asc
+from hcclsim._cpp.addresses import Addresses
+from hcclsim._cpp.library import Library, Serve
+from hcclsim._cpp.tags import Tag
+from hcclsim._cpp.values import WORDS, Values, public, text_at, words_at
+from hcclsim._data.usage import UsageError
+from hcclsim._device.call import Call, current_core
+from hcclsim._device.core import Core, Unit
+from hcclsim._device.loop_syntax import Probe
+from hcclsim._device.register import stretch
+from hcclsim._device.register.loops import Loop
+from hcclsim._diagnostics.errors import KernelFault
+from hcclsim._job.context import current
+from hcclsim.asc._tensors import GlobalAddress, LocalTensor
+from hcclsim.reg._function import running_function
+from hcclsim.reg._registers import Register
+
+# The words of a Request.
+_HAS_SUCCEEDED, _NAME, _VALUES, _COUNT, _DEPTH, _REPLY = range(6)
+_CALLERS, _MAX_DEPTH = _REPLY + WORDS, 14
+_FAULTS = {signal.SIGFPE: "an integer division by zero", signal.SIGILL: "an illegal instruction"}
+_MOST_STACK_BYTES = 1 << 20
+
+
+class Session(Unit[Core]):
+    def run(self, library: Library, arguments: Sequence[bytes], tilings: Sequence[bytes]) -> None:
+        self._library, self._arguments = library, arguments
+        self._addresses = Addresses(self.owner, current().windows, tilings)
+        self._values = Values(self.owner, self._addresses)
+        self._failure: BaseException | None = None
+        self._function, self._loops = ExitStack(), list[tuple[Loop, Generator[int]]]()
+        self._pipe_address = self._top = self._bottom = 0
+        self._slots = (ctypes.c_char_p * len(arguments))(*arguments)
+        library.load_block_local(None)
+        library.run(_SERVE, self._slots)
+        if failure := self._failure:  # its C++ frames are gone by now
+            self._failure = None
+            with self._function:
+                raise failure
+
+    def serve(self, request: Any) -> None:
+        """No exception may leave this, since the frames above are C++."""
+        if self._failure:
+            return
+        try:
+            _, name, address, count, depth = request[:_REPLY]
+            library, values = self._library, self._values
+            self._bottom = ctypes.addressof(request.contents)
+            self._top = self._top or self._bottom
+            own, caller = (
+                library.save_block_local(),
+                library.caller(tuple(request[_CALLERS : _CALLERS + depth])),
+            )
+            try:
+                positional, keywords = caller(values.decode, address, count)
+                function, movers = _function(name)(self, positional, address)
+                result = caller(
+                    partial(function, **keywords) if keywords else function, *positional
+                )
+            finally:
+                library.load_block_local(own)
+            for variable in movers:
+                values.store(variable)
+            if result is not None:
+                request[_REPLY + 1], request[_REPLY + 2] = values.encode(result)
+            request[_HAS_SUCCEEDED] = True
+        except BaseException as error:
+            self._failure = error
+
+    def stack_checksum(self) -> int:
+        """Its C++ variables, for telling a loop that is stuck from one that still counts."""
+        start = self._bottom + (_CALLERS + _MAX_DEPTH) * 8
+        size = min(max(self._top - start, 0), _MOST_STACK_BYTES)
+        return zlib.crc32(ctypes.string_at(start, size))
+
+    # Services, which the headers call as @name.
+
+    def note_argument(self, slot: int, start: int, size: int) -> None:
+        self._top = max(self._top, start + size)
+        original = self._arguments[(slot - ctypes.addressof(self._slots)) // 8]
+        self._addresses.note_copy(start, size, original)
+
+    def check_tiling(self, address: GlobalAddress | None, size: int, name: str) -> None:
+        if not isinstance(address, GlobalAddress):
+            raise UsageError(f"the tiling for {name} is a null pointer; pass a Struct, or bytes")
+        pointer = address._pointer
+        if pointer.room < size or pointer.offset < 0:
+            raise UsageError(short_tiling(pointer.memory.name, max(pointer.room, 0), name, size))
+
+    def note_tiling(self, address: GlobalAddress, start: int, size: int) -> None:
+        pointer = address._pointer
+        self._addresses.note_copy(start, size, pointer.memory.data.tobytes(), pointer.offset)
+
+    def open_pipe(self, address: int) -> asc.TPipe:
+        self._pipe_address = address
+        return asc.TPipe()
+
+    def pipe_address(self) -> int:
+        if not asc.get_tpipe_ptr():
+            raise UsageError("GetTPipePtr is called, but this core has no TPipe")
+        return self._pipe_address
+
+    def release(self, handle: int) -> None:
+        self._values.release(handle)
+
+    def raw_address(self, tensor: LocalTensor) -> int:
+        assert tensor._pointer
+        return self._addresses.of_local(tensor._pointer)
+
+    def ub_array(self, number: int, size: int) -> int:
+        return self._addresses.ub_array(Call.begin("a __ubuf__ array"), number, size)
+
+    def enter_function(self, name: str) -> int:
+        if self.owner.vector_function:
+            return 2
+        return int(self._function.enter_context(running_function(f"the vector function {name}")))
+
+    def leave_function(self) -> None:
+        self._function.close()
+        self._values.registers.clear()
+        self._values.movers.clear()
+
+    def copy_register(self, register: Register) -> Register:
+        """The compiler would use one register for both, so it costs no instruction."""
+        twin = type(register)()
+        twin._cell = copy.copy(register._cell)
+        if (function := self.owner.vector_function) and function.trip:
+            function.trip.is_independent = False
+        return twin
+
+    def trip(self, has_begun: bool, counter: int, end: int, step: int, is_straight: bool) -> int:
+        """How many trips the model has run by itself since the last."""
+        function, movers = self.owner.vector_function, self._values.movers
+        if not has_begun:
+            frame, trips = sys._getframe(1), range(counter, max(end, counter + 1), step or -1)
+            loop = Loop(frame.f_code, frame.f_lineno, trips)
+            at_once = is_straight and len(trips) >= stretch.FEWEST_TRIPS
+            self._loops.append(
+                (loop, function.run(loop, True) if at_once else function.follow(loop))
+            )
+        loop, steps = self._loops[-1]
+        before, places = loop.counter, {at: mover._place for at, mover in movers.items()}
+        next(steps)
+        skipped = max(loop.counter - before - 1, 0)
+        for variable in places if skipped else ():
+            if movers[variable]._place != places[variable]:
+                self._values.store(variable)
+        return skipped
+
+    def leave_loop(self) -> None:
+        self._loops.pop()[1].close()
+
+    def lacking(self, name: str) -> None:
+        raise UsageError(f"hcclsim does not model the Ascend C call {name}")
+
+    def fail(self, *words: str) -> None:
+        raise KernelFault(" ".join(words))
+
+    def fault(self, number: int, address: int) -> None:
+        what = _FAULTS.get(signal.Signals(number))
+        if not what and (near := self.owner.device.gm.resolve(address)):
+            name, size = near.memory.name, near.memory.data.size
+            what = f"a segmentation fault at byte {near.offset} of {name}, which has {size}"
+        causes = "a null or wild pointer, a raw access to a peer's window, or a full stack"
+        raise KernelFault(f"{self.owner.name} has {what or f'a segmentation fault ({causes})'}")
+
+    def interrupt(self, number: int, _: int) -> None:
+        if callable(handler := signal.getsignal(number)):
+            handler(number, sys._getframe(1))
+
+
+def short_tiling(argument: str, given: int, struct: str, size: int) -> str:
+    return (
+        f"{argument} has {given} bytes, but the C++ struct of {struct} has {size}; give both the "
+        "same members, in the same order"
+    )
+
+
+_Resolver = Callable[[Session, list[Any], int], tuple[Callable[..., Any], Sequence[int]]]
+
+
+@cache
+def _function(address: int) -> _Resolver:
+    """It gives what to call, and the C++ variables that the call may change."""
+    name = text_at(address)
+    if name[0] == "@":
+        return lambda session, *_: (getattr(session, name[1:]), ())
+    if name[0] == ".":
+        return lambda _, given, __: (getattr(given.pop(0), name[1:]), ())
+    function, counts = public(name), name.startswith("asc_update_mask")
+    if not (counts or "postupdate" in name):
+        return lambda *_: (function, ())
+
+    def by_reference(session: Session, given: list[Any], values: int) -> Any:
+        words, kind = words_at(values, len(given) * WORDS), Tag.UNSIGNED if counts else Tag.POINTER
+        variables = [
+            d for tag, d in zip(words[::WORDS], words[4::WORDS], strict=True) if d and tag == kind
+        ]
+        if counts and variables:
+            given[0] = session._values.count(variables[0])
+        return function, [each for each in variables if each in session._values.movers]
+
+    return by_reference
+
+
+def _session() -> Session:
+    return current_core("a C++ kernel").unit(Session)
+
+
+_SERVE = Serve(lambda request: _session().serve(request))
+STACK = Probe(lambda: _session().stack_checksum())

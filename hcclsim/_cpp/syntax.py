@@ -1,0 +1,180 @@
+"""What the checker must know of a C++ kernel's loops, as it learns from a Python one's syntax."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import tree_sitter_cpp
+from tree_sitter import Language, Node, Parser, Query, QueryCursor
+
+from hcclsim._device.loop_syntax import Loop, tainted
+
+_CPP = Language(tree_sitter_cpp.language())
+_PURE_CALL = re.compile(r"\w+_cast\b|u?int\d+_t|(\w+::)*(Get\w*(Num|Idx|Dim|Id)|Ceil\w*|m(in|ax))$")
+_EXITS = ("break_statement", "return_statement", "goto_statement")
+_WIDE_TYPES = re.compile(r"auto|int|u?int(32|64)_t|vector_\w+|addr_reg|iter_reg")
+
+
+def parse(text: bytes) -> Node:
+    return Parser(_CPP).parse(text).root_node
+
+
+def find(root: Node, *kinds: str) -> list[Node]:
+    """With a query, which is quick on a whole file."""
+    query = Query(_CPP, f"[{' '.join(f'({kind})' for kind in kinds)}] @found")
+    return sorted(QueryCursor(query).captures(root).get("found", []), key=lambda n: n.start_byte)
+
+
+def within(node: Node | None, *kinds: str) -> Iterator[Node]:
+    pending = [node] if node else []
+    while pending:
+        if (each := pending.pop()).type in kinds:
+            yield each
+        pending += reversed(each.named_children)
+
+
+def text(node: Node | None) -> str:
+    return " ".join((node.text or b"").decode(errors="replace").split()) if node else ""
+
+
+def part(node: Node | None, field: str) -> Node | None:
+    return node.child_by_field_name(field) if node else None
+
+
+def names(*nodes: Node | None) -> set[str]:
+    return {text(each) for node in nodes for each in within(node, "identifier", "field_identifier")}
+
+
+def _calls(*nodes: Node | None) -> bool:
+    calls = (each for node in nodes for each in within(node, "call_expression"))
+    return any(not _PURE_CALL.match(text(part(call, "function"))) for call in calls)
+
+
+class Ending(NamedTuple):
+    kind: Loop
+    spins: bool  # its test counts nothing
+    counts: bool  # something that it changes by itself has a say in its end
+
+
+def ending(loop: Node) -> Ending:
+    condition, body = part(loop, "condition"), part(loop, "body")
+    guards = [each for each in within(body, "if_statement") if any(within(each, *_EXITS))]
+    tests = [condition, *(part(each, "condition") for each in guards)]
+    changes = [each for at in (condition, body, part(loop, "update")) for each in _changes(at, ())]
+    from_data = tainted([(name, names(*why), _calls(*why)) for name, why in changes])
+    counters = {name for name, _ in changes} - from_data
+    counts, spins = bool(names(*tests) & counters), not names(condition) & counters
+    if not (_calls(*tests) or names(*tests) & from_data):
+        return Ending(Loop.FIXED if counts else Loop.OPEN, False, counts)
+    is_bounded = loop.type == "for_statement" and not spins
+    return Ending(Loop.RETRY if is_bounded else Loop.OPEN, spins and bool(condition), counts)
+
+
+def _changes(
+    node: Node | None, guards: tuple[Node | None, ...]
+) -> Iterator[tuple[str, list[Node | None]]]:
+    """Each variable that is changed, with its new value and the tests that it stands under."""
+    if node is None:
+        return
+    if node.type in ("assignment_expression", "update_expression", "init_declarator"):
+        for name in names(node.named_children[0]):
+            yield name, [part(node, "right") or part(node, "value"), *guards]
+    inner = (*guards, part(node, "condition")) if node.type == "if_statement" else guards
+    for child in node.named_children:
+        yield from _changes(child, inner)
+
+
+class Counter(NamedTuple):
+    name: str
+    end: str
+    step: str
+
+
+def counter_of(loop: Node) -> Counter | None:
+    """Of a `for` in the usual form."""
+    test, update = part(loop, "condition"), text(part(loop, "update")).replace(" ", "")
+    name, sign = text(part(test, "left")), text(part(test, "operator"))
+    if not (name.isidentifier() and sign in ("<", "<=", "!=")):
+        return None
+    step = re.fullmatch(rf"\+\+{name}|{name}\+\+|{name}\+=([^,]+)", update)
+    end = f"({text(part(test, 'right'))})" + " + 1" * (sign == "<=")
+    return Counter(name, end, step[1] or "1") if step else None
+
+
+def branches(loop: Node) -> Iterator[tuple[Node, str, bool]]:
+    """Each with what it depends on, and whether that certainly varies."""
+    body, kinds = part(loop, "body"), ("if_statement", "conditional_expression", "switch_statement")
+    varying = {name for name, _ in _changes(loop, ())}
+    for branch in within(body, *kinds, "while_statement"):
+        used = names(part(branch, "condition"))
+        if used and not any(child.type == "constexpr" for child in branch.children):
+            yield branch, f"the value {min(used & varying or used)}", bool(used & varying)
+
+
+class _Crooked(Exception):
+    pass
+
+
+def is_straight(loop: Node, counter: Counter) -> bool:
+    """Whether its trips differ only in their addresses; see reg/_straight.py."""
+    body = part(loop, "body")
+    statements = body.named_children if body and body.type == "compound_statement" else [body]
+    varying = {counter.name}
+    for call in within(body, "call_expression"):  # these change an argument in place
+        if re.search("update_mask|postupdate", text(part(call, "function"))):
+            given = part(call, "arguments")
+            varying |= names(*given.named_children[:2]) if given else set()
+    if counter.step != "1" or names(part(part(loop, "condition"), "right")) & varying:
+        return False
+    try:
+        for statement in statements:
+            _read_statement(statement, varying)
+    except _Crooked:
+        return False
+    return True
+
+
+def _read_statement(statement: Node | None, varying: set[str]) -> None:
+    if statement and statement.type == "declaration":
+        for each in within(statement, "init_declarator"):
+            if _varies(part(each, "value"), varying):
+                is_pointer = text(each).startswith("*")
+                if not (is_pointer or _WIDE_TYPES.fullmatch(text(part(statement, "type")))):
+                    raise _Crooked
+                varying |= names(part(each, "declarator"))
+        return
+    if not (statement and statement.type == "expression_statement" and statement.named_children):
+        raise _Crooked
+    call: Node | None = statement.named_children[0]
+    if call and call.type == "assignment_expression" and text(part(call, "operator")) == "=":
+        is_plain = text(part(call, "left")).isidentifier()
+        call = part(call, "right") if is_plain else None
+    if not (call and call.type == "call_expression" and text(call).startswith("asc_")):
+        raise _Crooked
+    _varies(call, varying)
+
+
+def _varies(node: Node | None, varying: set[str]) -> bool:
+    """Whether its value follows the counter, which it may only do in a straight line."""
+    match node.type if node else "":
+        case "identifier":
+            return text(node) in varying
+        case "number_literal" | "true" | "false" | "sizeof_expression" | "qualified_identifier":
+            return False
+        case "parenthesized_expression" if node:
+            return _varies(node.named_children[0], varying)
+        case "cast_expression" | "unary_expression" if node:
+            varies, kind = _varies(node.named_children[-1], varying), text(part(node, "type"))
+            if not varies or kind.endswith(("*", "&")) or _WIDE_TYPES.fullmatch(kind):
+                return varies
+        case "binary_expression":
+            left, right = (_varies(part(node, side), varying) for side in ("left", "right"))
+            most = {"+": 2, "-": 2, "*": 1}.get(text(part(node, "operator")), 0)
+            if left + right <= most:
+                return left or right
+        case "call_expression" if re.fullmatch(r"asc_(?!get_)\w+", text(part(node, "function"))):
+            given = part(node, "arguments")
+            for argument in given.named_children if given else ():
+                _varies(argument, varying)
+            return False
+    raise _Crooked

@@ -1,0 +1,199 @@
+"""Turns one core's C++ values into the objects of the Python API, and results back again."""
+
+import ctypes
+import itertools
+import struct
+from collections.abc import Callable
+from enum import Enum
+from functools import cache, reduce
+from typing import Any
+
+import numpy as np
+
+from hcclsim import asc, reg
+from hcclsim._cpp.addresses import Addresses
+from hcclsim._cpp.tags import Tag
+from hcclsim._data import dtypes
+from hcclsim._data.dtypes import DataType
+from hcclsim._data.usage import UsageError
+from hcclsim._device.core import Core
+from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, LocalTensor
+from hcclsim.reg._registers import Register, UbPointer, Vector
+
+WORDS = 5  # in a value
+_INDEX_BITS = 32
+_serials = itertools.count(1)
+_WORD, _DOUBLE = struct.Struct("q"), struct.Struct("d")
+_C_ENUMS = {
+    type(each).__name__: type(each) for each in vars(reg).values() if isinstance(each, Enum)
+}
+
+
+@cache
+def text_at(address: int) -> str:
+    """A literal. Libraries are never unloaded, so its address stands for it."""
+    return ctypes.string_at(address).decode(errors="replace")
+
+
+@cache
+def _dtype(name: int) -> DataType:
+    dtype: DataType = getattr(dtypes, text_at(name)) if name else dtypes.uint8
+    return dtype
+
+
+@cache
+def _member(number: int, name: int) -> object:
+    """A plain number if it is in no enum of ours."""
+    kind = (_C_ENUMS.get(text_at(name)) or getattr(asc, text_at(name))) if name else ()
+    numbered = {m.value if isinstance(m.value, int) else at: m for at, m in enumerate(kind)}
+    return numbered.get(number, number)
+
+
+def public(name: str) -> Any:
+    return getattr(reg, name) if name.startswith("asc_") else reduce(getattr, name.split("."), asc)
+
+
+def words_at(address: int, count: int) -> list[int]:
+    return (ctypes.c_int64 * count).from_address(address)[:]
+
+
+class Values:
+    def __init__(self, core: Core, addresses: Addresses) -> None:
+        self.core, self.addresses = core, addresses
+        self.movers: dict[int, Any] = {}  # counts and pointers, by the variables that hold them
+        self.registers: dict[int, Register] = {}  # both last as long as a vector function
+        self._objects: list[Any] = []
+        self._serial = next(_serials)
+
+    def decode(self, address: int, count: int) -> tuple[list[Any], dict[str, Any]]:
+        positional: list[Any] = []
+        keywords, key = {}, ""
+        words = iter(words_at(address, count * WORDS) if count else ())
+        for tag, a, b, c, d in zip(words, words, words, words, words, strict=True):
+            if tag == Tag.KEY:
+                key = text_at(a)
+            elif key:
+                keywords[key], key = _DECODERS[tag](self, a, b, c, d), ""
+            else:
+                positional.append(_DECODERS[tag](self, a, b, c, d))
+        return positional, keywords
+
+    def encode(self, result: Any) -> tuple[int, int]:
+        """The words a and b. C++ knows what to expect."""
+        if isinstance(result, int):
+            return result, 0
+        if isinstance(result, float):
+            return _WORD.unpack(_DOUBLE.pack(result))[0], 0
+        if isinstance(result, Register):
+            self.registers[handle := next(_serials)] = result
+            return handle, 0
+        if isinstance(result, GlobalAddress | GlobalTensor):
+            assert result._pointer
+            return self.addresses.of_gm(result._pointer), 0
+        self._objects.append(result)
+        size = result._size if isinstance(result, LocalTensor) else 0
+        return self._serial << _INDEX_BITS | len(self._objects) - 1, size
+
+    def release(self, handle: int) -> None:
+        if handle >> _INDEX_BITS == self._serial:
+            self._objects[handle % 2**_INDEX_BITS] = None
+
+    def object(self, handle: int, *_: int) -> Any:
+        if handle >> _INDEX_BITS != self._serial:
+            raise UsageError(
+                "this object was not made by this core; a tensor must be given memory before it is "
+                "used, and a TPipe, queue or Hccl must be made inside the kernel"
+            )
+        return self._objects[handle % 2**_INDEX_BITS]
+
+    def count(self, variable: int) -> reg.uint32:
+        mover: reg.uint32 = self.movers.setdefault(variable, reg.uint32())
+        mover.value = ctypes.c_uint32.from_address(variable).value
+        return mover
+
+    def store(self, variable: int) -> None:
+        """Give a variable what the model has changed it to."""
+        mover = self.movers[variable]
+        if isinstance(mover, reg.uint32):
+            ctypes.c_uint32.from_address(variable).value = mover.value
+        else:
+            ctypes.c_int64.from_address(variable).value = self.addresses.of_local(mover._pointer)
+
+    def _pointer(self, address: int, dtype: int, _: int, variable: int) -> Any:
+        if not address and not self.core.vector_function:
+            return None
+        pointer = self.addresses.resolve(address, _dtype(dtype))
+        if pointer.memory.owner is None:
+            return GlobalAddress(pointer)
+        if not self.core.vector_function:
+            return LocalTensor._in(pointer, asc.TPosition.VECCALC)
+        mover = self.movers.get(variable)
+        if not (type(mover) is UbPointer and mover._pointer[:3] == pointer[:3]):
+            mover = self.movers[variable] = UbPointer._in(pointer, asc.TPosition.VECCALC)
+        return mover
+
+    def _global(self, address: int, dtype: int, size: int, _: int) -> GlobalTensor:
+        if not address:
+            return GlobalTensor()
+        pointer = self.addresses.resolve(address, _dtype(dtype))
+        if pointer.memory.owner is not None:
+            raise UsageError(f"a GlobalTensor is given an address in {pointer.memory.name}")
+        return GlobalTensor._at(pointer, size)
+
+    def _local(self, handle: int, dtype: int, size: int, shift: int) -> LocalTensor:
+        base: LocalTensor = self.object(handle)
+        assert base._pointer
+        return base._moved(base._pointer.shift(shift).cast(_dtype(dtype)), size)
+
+    def _register(self, handle: int, kind: int, _: int, variable: int) -> Register:
+        wanted, register = getattr(reg, text_at(kind)) if kind else None, self.registers.get(handle)
+        if register is None:
+            register = (wanted or reg.vector_bool)()
+            ctypes.c_int64.from_address(variable).value = self.encode(register)[0]
+        elif isinstance(register, Vector) and wanted and wanted is not type(register):
+            return register.reinterpret_cast(wanted)
+        return register
+
+    def _per_rank(self, address: int, handle: int, *_: int) -> Any:
+        client = self.object(handle)._client
+        if not address or self.addresses.is_gm(address):
+            return self._pointer(address, 0, 0, 0)
+        return _unsigned(address, client.server.fabric.size if client else 0)
+
+    def _build(self, name: int, address: int, count: int, _: int) -> Any:
+        positional, keywords = self.decode(address, count)
+        return public(text_at(name))(*positional, **keywords)
+
+
+def _unsigned(address: int, count: int) -> list[int]:
+    return [word % 2**64 for word in words_at(address, count)]
+
+
+def _struct(address: int, name: int) -> Any:
+    kind = getattr(asc, text_at(name))
+    return kind.unpack(ctypes.string_at(address, kind.sizeof()))
+
+
+_DECODERS: dict[int, Callable[..., Any]] = {
+    Tag.NONE: lambda *_: None,
+    Tag.SIGNED: lambda _, a, *__: a,
+    Tag.UNSIGNED: lambda _, a, *__: a % 2**64,
+    Tag.BOOL: lambda _, a, *__: bool(a),
+    Tag.FLOAT: lambda _, a, *__: _DOUBLE.unpack(_WORD.pack(a))[0],
+    Tag.STORED: lambda _, a, b, *__: np.uint8(a).view(_dtype(b).numpy).item(),
+    Tag.MEMBER: lambda _, a, b, *__: _member(a, b),
+    Tag.TYPE: lambda _, a, *__: _dtype(a),
+    Tag.TEXT: lambda _, a, *__: text_at(a),
+    Tag.POINTER: Values._pointer,
+    Tag.GLOBAL: Values._global,
+    Tag.LOCAL: Values._local,
+    Tag.OBJECT: Values.object,
+    Tag.REGISTER: Values._register,
+    Tag.WORDS: lambda _, a, b, *__: _unsigned(a, b),
+    Tag.PER_RANK: Values._per_rank,
+    Tag.SLICES: lambda _, a, b, *__: (ctypes.c_uint16 * b).from_address(a),
+    Tag.RECORD: lambda _, a, b, c, __: public(text_at(b))(*words_at(a, c)),
+    Tag.STRUCT: lambda _, a, b, *__: _struct(a, b),
+    Tag.TILING: lambda self, a, b, *__: self.addresses.tiling(a, b),
+    Tag.BUILD: Values._build,
+}
