@@ -67,4 +67,4 @@ def twin(name, in_cpp):
             module.main(*TWINS[name])
         return times[0]
 
-    return on_ranks(8, job)
+    return on_ranks(8, job, "A3" if name == "window_barrier" else "950")

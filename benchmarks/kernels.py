@@ -28,8 +28,8 @@ def timed(work):
     return time.perf_counter() - start
 
 
-def on_ranks(ranks, job):
-    return max(hcclsim.run(job, ranks))
+def on_ranks(ranks, job, chip=None):
+    return max(hcclsim.run(job, ranks, chip=chip))
 
 
 def touched(shape, dtype):
