@@ -9,9 +9,8 @@ import tempfile
 import time
 
 from hcclsim._launcher.forking import fork
+from hcclsim._launcher.sockets import socket_parent
 
-_MAX_SOCKET_PATH = 107
-_LONGEST_NAME = len("/hcclsim-12345678/coordinator")
 _PID = struct.Struct("i")
 
 
@@ -19,9 +18,8 @@ class Janitor:
     """It sleeps on a pipe that only the launcher holds open, so any death wakes it."""
 
     def __init__(self) -> None:
-        parent = tempfile.gettempdir()
-        fits = len(os.fsencode(parent)) + _LONGEST_NAME <= _MAX_SOCKET_PATH
-        self.folder = tempfile.mkdtemp(prefix="hcclsim-", dir=parent if fits else "/tmp")
+        parent = socket_parent("hcclsim-12345678/coordinator")
+        self.folder = tempfile.mkdtemp(prefix="hcclsim-", dir=parent)
         watched, self._pipe = os.pipe()
         try:
             self._pid = fork(lambda: self._wait_for_death(watched))

@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import os
 import stat
-import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from hcclsim._comm.transport import Transport
 from hcclsim._data.usage import UsageError
 from hcclsim._launcher.forking import fork
 from hcclsim._launcher.service.server import serve
+from hcclsim._launcher.sockets import socket_parent
 
 
 class _Engine(NamedTuple):
@@ -94,10 +94,8 @@ def private_service(seat: Seat) -> Iterator[str]:
     """The address of a coordinator for ranks on one host, which rank 0 starts. It needs no TCP."""
     has_identity = "-" in seat.job
     key = hashlib.sha256(f"{seat.job}/{0 if has_identity else os.getppid()}".encode()).hexdigest()
-    folder = os.path.join(
-        "/tmp" if len(tempfile.gettempdir()) > 60 else tempfile.gettempdir(),
-        f"hcclsim-{os.getuid()}-{key[:16]}",
-    )
+    name = f"hcclsim-{os.getuid()}-{key[:16]}"
+    folder = os.path.join(socket_parent(f"{name}/service"), name)
     url = f"ipc://{folder}/service"
     with contextlib.suppress(FileExistsError):
         os.mkdir(folder, 0o700)
