@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from hcclsim._data.usage import UsageError
+from hcclsim._data.user_files import replacing
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._options import OUTPUTS, Options
 from hcclsim._records.collection import Records
@@ -34,7 +35,7 @@ class Outcome:
         for name in OUTPUTS:
             if path := getattr(options, name):
                 try:
-                    with open(path, "w", encoding="utf-8", errors="backslashreplace") as file:
+                    with replacing(path) as file:
                         import_module(f"hcclsim._reports.{name}").write(subject, file)
                 except OSError as error:
                     faults.append(f"cannot write the {name} {path!r}: {error.strerror}")

@@ -4,6 +4,9 @@ import mmap
 import os
 import sys
 import time
+from contextlib import suppress
+from itertools import accumulate
+from unicodedata import east_asian_width
 
 from hcclsim._diagnostics.render import printable
 from hcclsim._engine.clock import PICOSECONDS_PER_US
@@ -36,11 +39,29 @@ class Progress:
         simulated = gauge.position[-1] / PICOSECONDS_PER_US
         line = f"hcclsim: {now - self._started:.0f} s; rank {rank} at {simulated:,.0f} us"
         line = printable(f"{line}, in {gauge.doing}").replace("\n", " ")
-        width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
-        print(_ERASE + line[: width - 1], end="", file=sys.stderr, flush=True)
-        self._due, self._is_shown = now + _REDRAW_SECONDS, True
+        self._due = now + _REDRAW_SECONDS
+        with suppress(OSError):  # a job may outlive its terminal
+            if not _is_in_background():
+                width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+                print(_ERASE + _cut(line, width - 1), end="", file=sys.stderr, flush=True)
+                self._is_shown = True
 
     def hide(self) -> None:
         if self._is_shown:
             self._is_shown = False
-            print(_ERASE, end="", file=sys.stderr, flush=True)
+            with suppress(OSError):
+                print(_ERASE, end="", file=sys.stderr, flush=True)
+
+
+def _is_in_background() -> bool:
+    """There, the line would erase what its user is typing."""
+    try:
+        return os.tcgetpgrp(sys.stderr.fileno()) != os.getpgrp()
+    except OSError:  # it is not the controlling terminal
+        return False
+
+
+def _cut(line: str, columns: int) -> str:
+    """A line that wrapped could not be erased, and a Chinese character takes two columns."""
+    ends = accumulate(1 + (east_asian_width(each) in "WF") for each in line)
+    return line[: sum(end <= columns for end in ends)]

@@ -1,6 +1,11 @@
-"""Reads the small text files that users save, however their editor encoded them."""
+"""Reads the text files that users save, however encoded, and writes those that they ask for."""
 
 import codecs
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO
 
 
 class BadFile(Exception):
@@ -27,3 +32,27 @@ def _encoding(data: bytes) -> str:
         return "utf-16"
     # These files all start in ASCII, so a zero byte shows UTF-16 that has no mark.
     return {0: "utf-16-be", 1: "utf-16-le"}.get(data[:2].find(0), "utf-8-sig")
+
+
+@contextmanager
+def replacing(path: str) -> Iterator[TextIO]:
+    """Open a file to write. A full disk or Ctrl-C leaves what was there before."""
+    folder, exists = os.path.dirname(path) or ".", os.path.lexists(path)
+    is_plain = not exists or (os.path.isfile(path) and not os.path.islink(path))
+    # A device, a link or a file in a read-only folder can only be written in place.
+    is_swapped = is_plain and os.access(folder, os.W_OK)
+    draft = os.path.join(folder, f".hcclsim-{os.urandom(8).hex()}") if is_swapped else path
+    try:
+        with open(draft, "w", encoding="utf-8", errors="backslashreplace") as file:
+            yield file
+        if is_swapped:
+            if exists:
+                shutil.copymode(path, draft)
+            try:
+                os.replace(draft, path)
+            except OSError:  # as for a file that is mounted into a container
+                shutil.copyfile(draft, path)
+    finally:
+        if is_swapped:
+            with suppress(FileNotFoundError):
+                os.remove(draft)
