@@ -2,13 +2,14 @@
 
 import argparse
 import os
+import shlex
 import statistics
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from hcclsim._data.profile_files import load_chip, profile_text
+from hcclsim._data.profile_files import load_chip, profile_text, with_figures
 from hcclsim._data.usage import UsageError
-from hcclsim._data.user_files import BadFile, read_text
+from hcclsim._data.user_files import BadFile, read_text, replacing
 from hcclsim._diagnostics.render import printable
 from hcclsim._options import output_path
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from hcclsim._tuning.fitting import Point
 
 _MAX_BYTES = 8 << 20
-_FEWEST_ROWS, _MOST_ROWS = 3, 1000
+_FEWEST_SIZES, _MOST_ROWS = 3, 1000
 _POOR_FIT = 0.15
 
 
@@ -37,47 +38,79 @@ def execute(arguments: argparse.Namespace) -> int:
     chip, path = load_chip(arguments.chip), output_path(arguments.output)
     if os.path.realpath(path) in map(os.path.realpath, arguments.files):
         raise UsageError(f"-o would overwrite the measurements in {arguments.output!r}")
-    points = [point for file in arguments.files for point in _points(file, arguments)]
-    if not _FEWEST_ROWS <= len(set(points)) <= len(points) <= _MOST_ROWS:
-        raise UsageError(
-            f"a fit needs {_FEWEST_ROWS} to {_MOST_ROWS} different rows, not {len(set(points))}; "
-            "run hccl_test with -b 8K -e 1G -f 2"
-        )
-    fitted = fit(chip, points, f"hcclsim calibrate, from {len(points)} rows of hccl_test")
+    points, variables = _read(arguments)
+    source = f"hcclsim calibrate, from {len(points)} rows of hccl_test"
+    fitted = fit(chip, points, source, with_ports=True)
+    changed = {n: each for n, each in fitted._figures.items() if each is not chip._figures[n]}
+    before, after = (abs(errors(each, points)) for each in (chip, fitted))
+    if is_poor := statistics.median(after) > _POOR_FIT:
+        doubted = {name: each._replace(basis="assumed") for name, each in changed.items()}
+        fitted = with_figures(chip, doubted)
     try:
-        with open(path, "w", encoding="utf-8") as file:
+        with replacing(path) as file:
             file.write(profile_text(fitted))
     except OSError as error:
         raise UsageError(f"cannot write {arguments.output!r}: {error.strerror}") from None
-    for name, figure in fitted._figures.items():
-        if figure is not chip._figures[name]:
-            print(f"{name:42} {chip._figures[name].value:>10} -> {figure.value}")
-    before, after = (statistics.median(abs(errors(each, points))) for each in (chip, fitted))
-    print(f"median error on these {len(points)} rows: {after:.1%} (it was {before:.1%})")
-    if after > _POOR_FIT:
-        print("that is a poor fit: check the chip, the collective and the number of ranks")
-    print(printable(f"use it with --chip {arguments.output}"))
+    for name, figure in changed.items():
+        print(f"{name:42} {chip._figures[name].value:>10} -> {figure.value}")
+    worst = points[after.argmax()]
+    print(
+        f"median error on these {len(points)} rows: {statistics.median(after):.1%} "
+        f"(it was {statistics.median(before):.1%}); the worst is {after.max():.1%}, "
+        f"for {worst.pattern} of {worst.nbytes} bytes on {worst.ranks} ranks"
+    )
+    if is_poor:
+        print("that is a poor fit, so it stays uncalibrated: check --chip, and what each table ran")
+    for name, value in variables.items():
+        if os.environ.get(name) != value:
+            setting = f"{name}={shlex.quote(value)}"
+            print(printable(f"the paste sets {setting}, which the fit lacked; export it and rerun"))
+    print(printable(f"use it with --chip {shlex.quote(arguments.output)}"))
     return 0
 
 
-def _points(file: str, arguments: argparse.Namespace) -> Iterator["Point"]:
+def _read(arguments: argparse.Namespace) -> tuple[list["Point"], dict[str, str]]:
+    from hcclsim._tuning.hccl_test import HEADER, read_variables
+
+    points: list[Point] = []
+    variables: dict[str, str] = {}
+    for file in arguments.files:
+        try:
+            text = read_text("/dev/stdin" if file == "-" else file, _MAX_BYTES)
+            if not (own := list(_points(text, arguments))):
+                raise BadFile(f"it has no rows with the columns {HEADER!r}")
+        except BadFile as fault:
+            raise UsageError(f"{file!r} cannot be used: {fault}") from None
+        points += own
+        variables |= read_variables(text)
+    sizes = len({point.nbytes for point in points})
+    if sizes < _FEWEST_SIZES or len(points) > _MOST_ROWS:
+        raise UsageError(
+            f"a fit needs {_FEWEST_SIZES} sizes or more in up to {_MOST_ROWS} rows, not {sizes} "
+            f"in {len(points)}; run hccl_test with -b 8K -e 1G -f 2"
+        )
+    return points, variables
+
+
+def _points(text: str, arguments: argparse.Namespace) -> Iterator["Point"]:
     from hcclsim._tuning.fitting import Point
-    from hcclsim._tuning.hccl_test import HEADER, pattern_named, read_rows
+    from hcclsim._tuning.hccl_test import PATTERNS, pattern_named, read_rows
 
     given = pattern_named(arguments.op) if arguments.op else None
-    try:
-        rows = list(read_rows(read_text("/dev/stdin" if file == "-" else file, _MAX_BYTES)))
-        if not rows:
-            raise BadFile(f"it has no rows under a header like {HEADER!r}")
-        for run, nbytes, time in rows:
-            pattern, width = run.pattern or given, run.ranks_per_server or arguments.npus
-            ranks = run.ranks or arguments.n or width
-            if not (pattern and ranks):
-                raise BadFile(
-                    "it does not say what ran; paste the command too, or give --op and -n"
-                )
-            if ranks < 2:
-                raise BadFile("a collective needs two ranks or more to be timed")
-            yield Point(pattern, ranks, width, nbytes, time)
-    except BadFile as fault:
-        raise UsageError(f"{file!r} cannot be used: {fault}") from None
+    for line, run, nbytes, time in read_rows(text):
+        try:
+            pattern = pattern_named(run.program) if run.program else given
+        except UsageError:
+            known = ", ".join(PATTERNS)
+            raise BadFile(
+                f"line {line} is from a run of {run.program}; keep only {known}"
+            ) from None
+        ranks = run.ranks or arguments.n
+        if pattern is None or ranks is None:
+            raise BadFile(
+                f"it does not say what ran on line {line}, or on how many ranks; "
+                "paste each table's mpirun line above it, or give --op and -n"
+            )
+        if ranks < 2:
+            raise BadFile("a collective needs two ranks or more to be timed")
+        yield Point(pattern, ranks, run.ranks_per_server or arguments.npus, nbytes, time)

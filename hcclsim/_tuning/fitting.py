@@ -27,6 +27,9 @@ SMOOTH = [
     for name in names
 ] + ["timing.host_engine.reduce_gb_s", "timing.host_engine.staging_gb_s"]
 CLIFFS = ["timing.small_host_engine.slice_limit", "timing.small_host_engine.spanning_limit"]
+_PORTS = {
+    f"timing.{link}.port_gb_s": f"timing.{link}.gb_s" for link in ("server_link", "network_link")
+}
 
 _JUMP = 1.2
 _TYPICAL_ERROR = 0.05  # a row that is further off than this weighs less, as an outlier
@@ -60,8 +63,11 @@ def errors(chip: Chip, points: Sequence[Point]) -> Amounts:
     return ratios - 1
 
 
-def fit(chip: Chip, points: Sequence[Point], source: str) -> Chip:
-    """Only the figures that the points depend on are changed, and marked as fitted."""
+def fit(chip: Chip, points: Sequence[Point], source: str, with_ports: bool = False) -> Chip:
+    """Only the figures that the points depend on are changed, and marked as fitted.
+
+    `with_ports` also tries ports that scale with their links, for hardware unlike the profile's.
+    """
     start = {name: _value(chip, name) for name in SMOOTH + CLIFFS}
     start |= {name: start[name] or _LEAST_LATENCY for name in SMOOTH if name.endswith("_us")}
     # A link's rate has no effect while its port is the slower, so a fit can strand there.
@@ -70,8 +76,13 @@ def fit(chip: Chip, points: Sequence[Point], source: str) -> Chip:
     jumps = _cliffs(chip, points)
     cliffs = [jumps] if jumps else [{}, dict.fromkeys(CLIFFS, 0.0)]
     guesses = [start | links | limits for limits in cliffs for links in ({}, slow_links)]
+    ports = {name: _value(chip, name) for name in _PORTS if with_ports and _value(chip, name)}
+    guesses += [start | ports | limits for limits in cliffs if ports]
     _, best = min((_fit_smooth(chip, points, start, each) for each in guesses), key=itemgetter(0))
-    kept = _effective(chip, points, best, SMOOTH + CLIFFS)
+    kept = _effective(chip, points, best, list(best))
+    kept += [
+        name for pair in _PORTS.items() if pair[0] in best and {*pair} & {*kept} for name in pair
+    ]
     kept += [name for name in CLIFFS if best[name] != start[name]]
     rounded = {
         name: int(best[name]) if name in CLIFFS else float(f"{best[name]:.4g}") for name in kept
@@ -105,7 +116,11 @@ def _fit_smooth(
 
     def figures(logs: Amounts) -> Figures:
         values = np.clip(origin * np.exp(np.clip(logs, -20, 20)), low, high)
-        return guess | dict(zip(names, values.tolist(), strict=True))
+        fitted = guess | dict(zip(names, values.tolist(), strict=True))
+        for port in _PORTS.keys() & guess.keys():
+            scaled = guess[port] * fitted[_PORTS[port]] / start[_PORTS[port]]
+            fitted[port] = float(np.clip(scaled, *bounds(_PORTS[port])))
+        return fitted
 
     def residuals(logs: Amounts) -> Amounts:
         misses = np.log1p(errors(_with(chip, figures(logs - 1)), points))

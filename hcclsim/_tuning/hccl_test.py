@@ -23,16 +23,32 @@ TYPES = {
 }
 HEADER = "data_size(Bytes): | aveg_time(us): | alg_bandwidth(GB/s): | check_result:"
 
-_HEADER = re.compile(r"data_size\W*Bytes.*ave?g_time", re.IGNORECASE)
-_ROW = re.compile(r"(?:^|[\s>:\]])(\d+)\s*\|([^|]*)\|([^|]*)\|\s*(\w*)")
-_PROGRAM = re.compile(r"(?:^|[\s/])(\w+)_test(?=\s+-|\s*$)")
+_TIMES_US = 0.01, 1e9
+_LONGEST_LINE = 4000
+_HEADER = re.compile(r"data_size\W*Bytes", re.IGNORECASE)
+# The verdict tells a row from other tables in a terminal, such as npu-smi's.
+_ROWS = [
+    re.compile(form + r"(success|failed|null)", re.IGNORECASE)
+    for form in (
+        r"(?<![^\s>:\]|])([^\s>:\]|]+)\s*\|([^|]*)\|[^|]*\|\s*",
+        r"^\s*(\d+)[\s,;]+([\d.]+)[\s,;]+[\d.]+[\s,;]+",  # as copied from a page or a sheet
+    )
+]
+_PROGRAM = re.compile(
+    r"\b(all_?(?:reduce|gather|to_?all)|reduce_scatter|broadcast|reduce|scatter)(?:vc?)?_test"
+    r"(?=\s+-|[\s\"']*$|\s+\d?[|>])"
+)
+_VARIABLE = re.compile(
+    r"\b(HCCL_(?:ALGO|BUFFSIZE|DETERMINISTIC|OP_EXPANSION_MODE|INTER_HCCS_DISABLE))"
+    r"=[\"']?([^\s\"']+)"
+)
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class Run(NamedTuple):
     """What one table was measured on. None stands for what a paste does not say."""
 
-    pattern: Pattern | None = None
+    program: str | None = None
     ranks: int | None = None
     ranks_per_server: int | None = None
 
@@ -67,23 +83,37 @@ def row(nbytes: int, time_us: float, check: str) -> str:
     return f"{nbytes:<17} | {time_us:<14.2f} | {bandwidth:<20.5f} | {check}"
 
 
-def read_rows(text: str) -> Iterator[tuple[Run, int, float]]:
-    """Each row's run, bytes and microseconds. A pasted command line tells the run."""
-    run, in_table = Run(), False
-    for number, line in enumerate(_ESCAPE.sub("", text).replace("\\\n", " ").split("\n"), 1):
+def read_rows(text: str) -> Iterator[tuple[int, Run, int, float]]:
+    """Each row's line, run, bytes and microseconds. A pasted command line tells the run."""
+    run, has_rows, begun = Run(), False, ""
+    for number, piece in enumerate(_ESCAPE.sub("", text).split("\n"), 1):
+        line = (begun + piece.rstrip())[-_LONGEST_LINE:]
+        if begun := line[:-1] + " " if line.endswith("\\") else "":
+            continue
         if _HEADER.search(line):
-            in_table = True
+            # A second table may be of anything, as from a loop over group sizes.
+            run, has_rows = Run() if has_rows else run, False
         elif program := _PROGRAM.search(line):
-            run = _run_of(program[1], line[: program.start()], line[program.end() :]) or run
-        elif in_table and (cells := _ROW.search(line)):
-            nbytes, time, _, check = cells.groups()
-            if check.lower() == "failed":
-                raise BadFile(f"the check failed on line {number}; remove that row, or rerun it")
-            if not 0 < (microseconds := _number(time)) < math.inf:
-                raise BadFile(f"line {number} has {time.strip()!r} where a time should be")
-            if not 0 < _number(nbytes) <= MAX_BYTES:
-                raise BadFile(f"the size on line {number} is not from 1 byte to 1024G")
-            yield run, int(nbytes), microseconds
+            before, after = line[: program.start()], line[program.end() :]
+            run, has_rows = _run_of(program[0], before, after), False
+        elif cells := _ROWS[0].search(line) or _ROWS[1].search(line):
+            has_rows = True
+            yield number, run, *_measurement(number, *cells.groups())
+
+
+def read_variables(text: str) -> dict[str, str]:
+    """Those that a paste sets, of the ones that shape collectives."""
+    return dict(_VARIABLE.findall(text))
+
+
+def _measurement(number: int, size: str, time: str, check: str) -> tuple[int, float]:
+    if check.lower() == "failed":
+        raise BadFile(f"the check failed on line {number}; remove that row, or rerun it")
+    if not _TIMES_US[0] <= _number(time) <= _TIMES_US[1]:
+        raise BadFile(f"line {number} has {time.strip()[:40]!r} where a time such as 95.08 belongs")
+    if not (size.isdecimal() and 0 < _number(size) <= MAX_BYTES):
+        raise BadFile(f"line {number} has {size[:40]!r} where a size such as 8192 belongs")
+    return int(size), float(time)
 
 
 def _number(text: str) -> float:
@@ -93,15 +123,8 @@ def _number(text: str) -> float:
         return math.nan
 
 
-def _run_of(program: str, before: str, after: str) -> Run | None:
+def _run_of(program: str, before: str, after: str) -> Run:
     """Before the program, -n is mpirun's and counts ranks. After it, -n counts iterations."""
-    if program == "hccl":  # the folder, in a prompt or a cd
-        return None
-    try:
-        pattern = pattern_named(program)
-    except UsageError:
-        known = ", ".join(PATTERNS)
-        raise BadFile(f"it has a run of {program}_test; keep only those of {known}") from None
-    ranks = re.search(r"\s--?np?[\s=]+(\d{1,9})\b", before)
+    ranks = re.findall(r"\s--?n(?:p|tasks)?[\s=]*(\d{1,9})\b", before)
     width = re.search(r"\s(?:-p|--npus)[\s=]*(\d{1,9})\b", after)
-    return Run(pattern, int(ranks[1]) if ranks else None, int(width[1]) if width else None)
+    return Run(program, int(ranks[-1]) if ranks else None, int(width[1]) if width else None)

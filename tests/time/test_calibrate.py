@@ -1,5 +1,7 @@
 """hcclsim calibrate, on tables that are computed here from the textbook cost of a mesh."""
 
+import re
+
 import pytest
 
 from hcclsim._cli.main import main
@@ -59,7 +61,10 @@ def test_the_fit_finds_the_hardware_and_predicts_an_unseen_run(calibrate, tmp_pa
         lambda text: text.replace("aveg_time", "avg_time").replace(" | ", "|"),
         lambda text: text.replace("success", "\x1b[32msuccess\x1b[0m"),
         lambda text: text.replace("\n", "\n[1,0]<stdout>:"),
-        lambda text: text.replace(" ./bin", " \\\n    ./bin"),
+        lambda text: text.replace(" ./bin", " \\ \n    ./bin"),
+        lambda text: text.replace(" | ", "\t"),
+        lambda text: text.replace("-n 8 ./bin/", '-np8 ./run.sh "'),
+        lambda text: f"$ cd perf_test\n$ ls\nscatter_test\n{text}\n| 0  0 | 4321 | python | 110 |",
     ],
 )
 def test_pastes_give_the_same_profile(calibrate, save):
@@ -80,6 +85,26 @@ def test_a_cliff_is_found(calibrate):
     assert calibrate(text)._timing.small_host_engine.slice_limit == SIZES[7] // 8
 
 
+def test_a_network_faster_than_the_profiles_port_is_found(calibrate):
+    rows = (f"{size} | {120 + size / 2 / 46e3:.2f} | 1 | NULL" for size in SIZES[:15:2])
+    link = calibrate(
+        "\n".join(rows), "--op", "all_gather", "-n", "2", "-p", "1"
+    )._timing.network_link
+    assert min(link.gb_s, link.port_gb_s) == pytest.approx(46, rel=0.02)
+
+
+def test_a_poor_fit_stays_uncalibrated(calibrate, capsys):
+    rows = (f"{size} | {(90, 9000, 900)[n % 3]} | 1 | NULL" for n, size in enumerate(SIZES))
+    chip = calibrate("\n".join(["mpirun -n 8 ./all_reduce_test", *rows]))
+    assert {figure.basis for figure in overrides(chip).values()} == {"assumed"}
+    assert "poor fit" in capsys.readouterr().out
+
+
+def test_a_variable_that_only_the_paste_sets_is_pointed_out(calibrate, capsys):
+    calibrate("$ export HCCL_BUFFSIZE=2048\n" + paste())
+    assert "sets HCCL_BUFFSIZE=2048" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
@@ -89,9 +114,14 @@ def test_a_cliff_is_found(calibrate):
         (paste(ranks=1), "two ranks or more"),
         (paste().replace("success", "failed", 1), "the check failed on line 4"),
         (paste().replace("95.08", "nan"), "line 4 has 'nan'"),
+        (paste().replace("95.08", "1e300"), "line 4 has '1e300'"),
+        (paste().replace("\n16384", "\n16,384"), "line 5 has '16,384'"),
         ("\n".join(paste().split("\n")[:5]), "a fit needs 3"),
+        (re.sub(r"\n\d+", "\n8192", paste()), "not 1 in 18"),
+        (paste().replace("-n 8", "-n $N").replace("-n 20", "-p 8"), "on how many ranks"),
+        (paste() + "\n" + paste(ranks=4).partition("\n")[2], "what ran on line 26"),
     ],
-    ids=range(7),
+    ids=range(12),
 )
 def test_bad_input_writes_nothing(calibrate, capsys, tmp_path, text, complaint):
     calibrate(text, status=2)
