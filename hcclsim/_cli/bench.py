@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hcclsim._tuning.rig import Rig
 
 _MAX_ROWS = 1000
+_USUAL_BYTES = 64 << 20
 _COPIES = 3  # of the tensor that a checking rank holds at once
 _HARDWARE_FLAGS = {"-z": "--zero_copy", "-m": "--symmetric_memory", "-s": "--nslb"}
 
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("collective", metavar="OP", help="all_reduce, all_gather, reduce_scatter or all_to_all")
     add("-n", type=int, default=8, metavar="RANKS", help="ranks, not iterations (default 8)")
     add("--chip", help=jobs.CHIP_HELP)
-    add("-b", "--minbytes", default="64M", metavar="SIZE", help="of the whole tensor (default 64M)")
+    add("-b", "--minbytes", metavar="SIZE", help="of the whole tensor (default 64M, or a lower -e)")
     add("-e", "--maxbytes", metavar="SIZE", help="(default 64M, or -b if that is more)")
     add("-i", "--stepbytes", metavar="SIZE", help="add this each time (default a tenth of the way)")
     add("-f", "--stepfactor", type=float, metavar="FACTOR", help="multiply by this instead")
@@ -94,8 +95,10 @@ def _dtype(name: str, pattern: "Pattern", rig: "Rig") -> "DataType":
 def _sizes(arguments: argparse.Namespace) -> tuple[int, int, list[int]]:
     from hcclsim._tuning.hccl_test import size_named
 
-    smallest = size_named(arguments.minbytes, "-b")
-    largest = size_named(arguments.maxbytes or str(max(smallest, 64 << 20)), "-e")
+    flags = {"-b": arguments.minbytes, "-e": arguments.maxbytes}
+    given = {flag: size_named(text, flag) for flag, text in flags.items() if text is not None}
+    smallest = given.get("-b", min(given.get("-e") or _USUAL_BYTES, _USUAL_BYTES))
+    largest = given.get("-e", max(smallest, _USUAL_BYTES))
     if not 0 < smallest <= largest:
         raise UsageError(f"-b must be from 1 to the {largest} bytes of -e, not {smallest}")
     factor, step = arguments.stepfactor, max((largest - smallest) // 10, 1)

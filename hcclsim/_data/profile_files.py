@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tomllib
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -17,6 +18,7 @@ from hcclsim._data.user_files import BadFile, read_text
 
 PROFILE_FORMAT = 1
 _MAX_BYTES = 1 << 20
+_LEAST_GB_S = 0.001
 _FOLDER = os.path.join(os.path.dirname(__file__), "profiles")
 _NOT_FIGURES = ("name", "architecture", "_figures", "_spelling")
 _CHOICE = ", ".join(ARCHITECTURES)
@@ -110,10 +112,14 @@ def _build(name: str, figures: Mapping[str, Figure], spelling: str) -> Chip:
 
 
 def _read(path: str) -> tuple[str, dict[str, Figure]]:
+    text = read_text(path, _MAX_BYTES)
     try:
-        table = tomllib.loads(read_text(path, _MAX_BYTES))
+        table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise BadFile(f"it is not TOML: {error}") from None
+        # Escapes show what an editor hides, such as a no-break space or a curly quote.
+        at = re.search(r"at line (\d+)", str(error))
+        line = ": " + ascii(text.split("\n")[int(at[1]) - 1][:60]) if at else ""
+        raise BadFile(f"it is not TOML: {error}{line}") from None
     version, base = table.pop("format", PROFILE_FORMAT), str(table.pop("base", "")).strip().upper()
     if str(version).strip().removesuffix(".0") != str(PROFILE_FORMAT):
         raise BadFile(f"it has format {version!r}, but this hcclsim reads {PROFILE_FORMAT}")
@@ -154,6 +160,8 @@ def _number(name: str, value: Any) -> int | float:
     if not low <= number <= high or (kind is int and not number.is_integer()):
         what = "a whole number" if kind is int else "a number"
         raise BadFile(f"{name} must be {what} from {low} to {high}, not {value}")
+    if name.endswith("gb_s") and 0 < number < _LEAST_GB_S:
+        raise BadFile(f"{name} must be 0, for no limit, or at least {_LEAST_GB_S}, not {value}")
     return int(number) if kind is int else number
 
 

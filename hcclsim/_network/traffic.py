@@ -81,7 +81,7 @@ def duration(load: Load, timing: Timing, engine: Engine, size: int, rounds: int 
     start = picoseconds(engine.start_us + engine.peer_us * (size - 1))
     total = start + round(transfer_time(load.staged, engine.staging_gb_s))
     floor = 0 if load.staged else picoseconds(engine.floor_us)  # AlltoAll's curves show none
-    return max(total + int(steps.round().astype(np.int64).sum()), floor)
+    return max(total + int(steps.round().sum()), floor)
 
 
 def rounds_of(nbytes: int, buffer_bytes: int) -> int:

@@ -31,12 +31,14 @@ class Rig(Fabric):
         self._algorithm, self._in_kernel = algorithm, in_kernel
 
     def host_route(self, pattern: Pattern, nbytes: int, operation: str = "") -> Route:
-        algorithm = self._algorithm and _algorithm_named(self._algorithm, pattern)
+        algorithm = None if self._algorithm is None else _algorithm_named(self._algorithm, pattern)
         if self._in_kernel:
             usual = kernel_algorithms(self.chip, pattern)[0]
-            return self.kernel_route(pattern, algorithm or usual, nbytes)
+            route = self.kernel_route(pattern, algorithm or usual, nbytes)
+            is_too_wide = self.size > self.chip._hccl.max_ranks
+            return route._replace(is_what_if=route.is_what_if or is_too_wide)
         route = super().host_route(pattern, nbytes, operation)
-        if algorithm in (None, route.plan.algorithm):
+        if algorithm is None or algorithm == route.plan.algorithm:
             return route
         return Route(schedule(pattern, algorithm, self.size), "host_engine", nbytes, False, True)
 
@@ -49,5 +51,8 @@ def _servers(ranks: int, width: int) -> Cluster:
 def _algorithm_named(name: str, pattern: Pattern) -> str:
     known = {each.lower(): each for each in algorithms(pattern)}
     if (plain := name.lower().replace("rhd", "h-d_r")) not in known:
-        raise UsageError(f"--algorithm for {pattern} is one of {', '.join(known.values())}")
+        raise UsageError(
+            f"--algorithm for {pattern} is one of {', '.join(known.values())}, not {name!r}; "
+            "HCCL_ALGO picks the one between servers"
+        )
     return known[plain]

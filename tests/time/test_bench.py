@@ -45,6 +45,7 @@ def test_the_table_is_hccl_tests(bench, tmp_path):
         (("-b", "3k", "-e", "7K", "-i", "3K"), [3072, 6144]),
         (("-b", 12, "-e", 24, "-i", 0), [12]),
         (("-b", 16, "-e", 16), [24]),
+        (("-e", 120), [120]),
     ],
 )
 def test_sizes(bench, flags, sizes):
@@ -80,6 +81,19 @@ def test_thousands_of_ranks_need_no_process(bench, monkeypatch, op):
     assert "network" in lines[-1]
 
 
+def test_more_ranks_than_a_server_serves_is_a_what_if(bench):
+    flags = "all_gather", "-c", 0, "--engine", "kernel", "--chip", "A2", "-n"
+    assert ["what-if" in bench(*flags, ranks)[-1] for ranks in (8, 512)] == [False, True]
+
+
+def test_the_slowest_link_does_not_overflow_the_clock(bench, tmp_path):
+    (path := tmp_path / "slow.toml").write_text(
+        'base = "A2"\ntiming.server_link.gb_s = 0.001\ntiming.host_engine.link_share = 0.001'
+    )
+    lines = bench("all_gather", "-n", 2, "-c", 0, "-b", "1024G", "--chip", path)
+    assert float(cells(lines)[0][1]) > 1 << 48
+
+
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [
@@ -93,6 +107,7 @@ def test_thousands_of_ranks_need_no_process(bench, monkeypatch, op):
         ("all_reduce -b 1 -i 1", "more than 1000 rows"),
         ("all_reduce -d fp64 --chip A2", "is one of int8"),
         ("all_to_all --algorithm ring", "fullmesh, pairwise"),
+        ("all_reduce --algorithm=", "not ''"),
         ("all_reduce -p 9", "from 1 to 8"),
     ],
 )

@@ -60,6 +60,8 @@ def test_ranks_get_the_profile(tmp_path):
         ("28.5", "nan", "must be a number from"),
         ("= 20", "= 20.5", "must be a whole number"),
         ("[timing", "timing", "it is not TOML"),
+        ("= 20", "=\xa020", r"'aic_count =\xa020'"),
+        ("gb_s = { value = 28.5", "port_gb_s = { value = 1e-300", "at least 0.001"),
     ],
 )
 def test_a_bad_file_gets_one_line(tmp_path, old, new, complaint):
