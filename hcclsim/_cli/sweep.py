@@ -7,6 +7,7 @@ import math
 import re
 import shlex
 import sys
+from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,7 +26,11 @@ _KEPT_CHARACTERS = 4096
 
 class _Trial(NamedTuple):
     flags: str
+    command: str  # that runs it alone
     totals: "Totals"
+    uncalibrated: list[str]
+    what_if: list[str]
+    warnings: set[str]  # their rules
     failure: str  # empty if it ran to its end
 
     @property
@@ -62,30 +67,33 @@ def execute(arguments: argparse.Namespace) -> int:
     options, settings = jobs.options_of(arguments), _settings(arguments.param)
     size, job = jobs.size_of(arguments, options), jobs.job_words(arguments.job)
 
-    from hcclsim._reports.summary import caveats, duration
+    from hcclsim._reports.summary import duration
 
     trials: list[_Trial] = []
-    best: tuple[int, Outcome, list[str]] | None = None
-    uncalibrated: set[str] = set()
-    what_if: set[str] = set()
-    for number, flags in enumerate(settings, 1):
-        label = printable(shlex.join(flags))
-        print(f"[{number}/{len(settings)}] {label}: ", end="", file=sys.stderr, flush=True)
-        outcome, failure = _run([*job, *flags], size, options)
-        trials.append(trial := _Trial(label, outcome.records.slowest()[1], failure))
-        print("failed" if failure else duration(trial.time), file=sys.stderr)
-        if not failure:
-            uncalibrated.update(outcome.records.doubts()[0])
-            what_if.update(outcome.records.doubts()[1])
-            best = best if best and best[0] <= trial.time else (trial.time, outcome, flags)
-    print(_table(trials))
-    note = f"predicted for {size} x {options.chip.name}"
-    print("; ".join(filter(None, [note, caveats(uncalibrated, what_if)])))
-    for failed in [flags for flags, each in zip(settings, trials, strict=True) if each.failure][:1]:
-        print(printable(f"See a failure with: {jobs.command([*job, *failed], size, options)}"))
-    if best:
-        best[1].write(options, jobs.command([*job, *best[2]], size, options))
-    return int(not best)
+    best: tuple[_Trial, Outcome] | None = None
+    try:
+        for number, flags in enumerate(settings, 1):
+            label = printable(shlex.join(flags))
+            print(f"[{number}/{len(settings)}] {label}: ", end="", file=sys.stderr, flush=True)
+            verdict = "stopped"
+            try:
+                outcome, failure = _run([*job, *flags], size, options)
+                command, records = jobs.command([*job, *flags], size, options), outcome.records
+                warnings = {each.rule for each in outcome.diagnostics if each.severity == "warning"}
+                trial = _Trial(
+                    label, command, records.slowest()[1], *records.doubts(), warnings, failure
+                )
+                verdict = "failed" if failure else duration(trial.time)
+            finally:
+                print(verdict, file=sys.stderr)
+            trials.append(trial)
+            if not best or (not failure and (best[0].failure or trial.time < best[0].time)):
+                best = trial, outcome
+    finally:  # Ctrl-C keeps the settings that have run
+        if best:
+            print(_table(trials), *_notes(trials, size, options), sep="\n")
+            best[1].write(options, best[0].command)
+    return int(all(each.failure for each in trials))
 
 
 def _settings(parameters: list[str]) -> list[list[str]]:
@@ -125,8 +133,22 @@ def _table(trials: list[_Trial]) -> str:
         parts = map(duration, (trial.totals.compute, trial.totals.hidden, trial.totals.exposed))
         behind = f"{trial.time / passed[0].time - 1:+.1%}" if passed[0].time else ""
         cells = duration(trial.time), "best" if trial is passed[0] else behind, *parts
-        lines.append(trial.flags.ljust(width) + "".join(f"{cell:>15}" for cell in cells))
+        warned = f"   warns: {', '.join(sorted(trial.warnings))}" * bool(trial.warnings)
+        lines.append(trial.flags.ljust(width) + "".join(f"{cell:>15}" for cell in cells) + warned)
     for trial in trials:
         if trial.failure:
             lines.append(f"{trial.flags:{width}}   failed: {printable(trial.failure)}")
     return "\n".join(lines)
+
+
+def _notes(trials: list[_Trial], size: int, options: Options) -> Iterator[str]:
+    from hcclsim._reports.summary import caveats
+
+    if passed := [each for each in trials if not each.failure]:
+        uncalibrated = {name for each in passed for name in each.uncalibrated}
+        doubts = caveats(uncalibrated, {name for each in passed for name in each.what_if})
+        yield "; ".join(filter(None, [f"predicted for {size} x {options.chip.name}", doubts]))
+    if len(passed) > 1 and len({each.time for each in passed}) == 1:
+        yield "Every setting takes the same time: check that the job reads these arguments."
+    if failed := [each for each in trials if each.failure]:
+        yield printable(f"See a failure with: {failed[0].command}")

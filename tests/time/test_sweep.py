@@ -8,12 +8,15 @@ import pytest
 from support import ROOT, command, write_job
 
 JOB = """
-    import argparse, numpy, hcclsim
+    import argparse, os, signal, time, numpy, hcclsim
     parser = argparse.ArgumentParser()
     parser.add_argument("--size", type=int)
     parser.add_argument("--rounds", type=int, default=1)
     args = parser.parse_args()
     print("noise")
+    if args.size == 13 and hcclsim.world().rank == 0:
+        os.kill(os.getppid(), signal.SIGINT)
+        time.sleep(60)
     for _ in range(args.rounds):
         hcclsim.world().all_reduce(numpy.ones(args.size + hcclsim.world().rank * (args.size == 7)))
     """
@@ -33,6 +36,18 @@ def test_settings_are_ranked_and_failures_marked(tmp_path):
     assert "noise" not in result.stdout + result.stderr
     assert "[2/5] --size 7: failed" in result.stderr
     assert json.loads(trace.read_text())["otherData"]["job"].endswith("--size 10")
+
+
+def test_ctrl_c_keeps_what_has_run(tmp_path):
+    job, trace = write_job(tmp_path, JOB), tmp_path / "best.json"
+    result = command("sweep", "-n", 2, "--param", "size=10,13,1", "--trace", trace, job)
+    assert (result.returncode, settings(result), trace.exists()) == (130, ["--size 10"], True)
+    assert result.stderr.endswith("--size 13: stopped\nhcclsim: interrupted\n")
+
+
+def test_a_job_that_ignores_the_parameter_is_pointed_out(tmp_path):
+    result = command("sweep", "-n", 1, "--param", "tiles=1,2", write_job(tmp_path, "pass"))
+    assert "Every setting takes the same time" in result.stdout
 
 
 def test_parameters_combine(tmp_path):
