@@ -4,6 +4,7 @@ import base64
 import gzip
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -14,7 +15,7 @@ from typing import Any, TextIO
 import numpy as np
 
 from hcclsim._diagnostics.render import place, printable, render, source_line
-from hcclsim._diagnostics.wording import rank_list
+from hcclsim._diagnostics.wording import counted, rank_list
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 from hcclsim._engine.timeline import Work, union
 from hcclsim._records.chapters import Label
@@ -25,6 +26,7 @@ from hcclsim._reports.summary import duration, summary
 
 PAGE_FORMAT = 1
 _MAX_ROWS = 12  # of the critical path, and of the busiest pairs of ranks
+_TURN = re.compile(r"^turn \d+ of ")
 _LINK_TITLES = {"die_link": "die to die", "server_link": "server", "network_link": "network"}
 
 
@@ -102,19 +104,26 @@ def _overlap(subject: Subject) -> _Markup:
 
 
 def _critical_path(spans: Spans, path: Path) -> _Markup:
-    times = np.bincount(spans.label[path.spans], path.times, len(spans.labels))
+    """A call's turns share a row, or a busy server would hide behind its many small parts."""
+    times: Counter[Label] = Counter()
+    sums = np.bincount(spans.label[path.spans], path.times, len(spans.labels))
+    for label, time in zip(spans.labels, sums.tolist(), strict=True):
+        times[label._replace(name=_TURN.sub("turns of ", label.name))] += round(time)
+    parts, whole = (+times).most_common(), int(spans.end[path.spans].max(initial=0))
     rows = [
-        [
-            (label := spans.labels[number]).name,
-            duration(times[number]),
-            f"{times[number] / times.sum():.1%}",
-            _bar(times.max(), **{Work(label.work).name.lower(): times[number]}),
-            _tag("code", _where(label)),
-        ]
-        for number in np.argsort(-times, kind="stable")[:_MAX_ROWS]
-        if times[number]
+        (label.name, time, Work(label.work).name.lower(), _where(label))
+        for label, time in parts[:_MAX_ROWS]
     ]
-    return _table(["", "time", "share", "", "source"], rows)
+    if rest := parts[_MAX_ROWS:]:
+        rows.append((counted(len(rest), "other"), sum(time for _, time in rest), "wait", ""))
+    if (gaps := whole - times.total()) > 0:
+        rows.append(("latency between them", gaps, "wait", ""))
+    longest = max((row[1] for row in rows), default=0)
+    cells = (
+        [name, duration(t), f"{t / whole:.1%}", _bar(longest, **{kind: t}), _tag("code", where)]
+        for name, t, kind, where in rows
+    )
+    return _table(["", "time", "share", "", "source"], cells)
 
 
 def _where(label: Label) -> str:
@@ -141,7 +150,9 @@ def _links(spans: Spans) -> _Markup:
     ]
     table = _table(["link", "bytes each", "pairs", "", "from and to"], rows)
     sums = ", ".join(f"{n:,} {_LINK_TITLES.get(link, link)}" for link, n in totals.items())
-    return _tag("div", table, _tag("p", f"Bytes in all: {sums}.") if sums else "")
+    left_out = sum(len(crowds[key]) for key in sorted(crowds, reverse=True)[_MAX_ROWS:])
+    note = f" Not listed: {counted(left_out, 'quieter pair')}." * bool(left_out)
+    return _tag("div", table, _tag("p", f"Bytes in all: {sums}.{note}") if sums else "")
 
 
 def _diagnostics(subject: Subject) -> _Markup:
@@ -176,6 +187,15 @@ def _packed(subject: Subject, path: Path) -> str:
                 labels.append(np.full(start.size, 2 * (len(spans.labels) + work)))
                 rows.append({"rank": rank, "name": name, "spans": [count, count + start.size]})
                 count += start.size
+        # The path would vanish into the cores of a rank that is closed.
+        chosen = own.start + np.flatnonzero(is_core[spans.track[own]] & is_critical[own])
+        if chosen.size:
+            chosen = chosen[np.argsort(spans.start[chosen])]
+            for column in (starts, ends, labels):
+                column.append(column[0][chosen])
+            extent = [count, count + chosen.size]
+            rows.append({"rank": rank, "name": "cores on the critical path", "spans": extent})
+            count += chosen.size
     header = {
         "count": count,
         "open": subject.records.slowest()[0],

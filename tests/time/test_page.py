@@ -54,6 +54,16 @@ def test_the_page_shows_the_overlap(tmp_path, visit):
     assert page.locator("#links td").all_inner_texts()[:3] == ["server", "400,000", "2"]
 
 
+def test_the_critical_path_joins_turns_and_leaves_nothing_out(tmp_path, visit):
+    job = ROOT / "examples/mc2/matmul_all_reduce.py"
+    command("launch", "-n", 2, "--html", tmp_path / "page.html", job, "--tiles", 32)
+    page = visit()
+    cells = page.locator("#critical-path td").all_inner_texts()
+    assert cells[0] == "turns of AllReduce (handle 0)"
+    assert sum(float(share[:-1]) for share in cells[2::5]) == pytest.approx(100, abs=0.5)
+    assert "cores on the critical path" in page.evaluate("timeline.lines.map((each) => each.name)")
+
+
 def test_zooming_and_pointing(tmp_path, visit):
     run(overlapped, 2, chip=round_chip(tmp_path), html=tmp_path / "page.html")
     page = visit()
