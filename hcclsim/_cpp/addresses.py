@@ -24,7 +24,7 @@ class Addresses:
         self._core, self._windows, self._tilings = core, windows, tilings
         self._locals: dict[Memory, int] = {}  # with their host addresses
         self._buffers: dict[tuple[Memory, int], Buffer] = {}  # whose addresses have been taken
-        self._arrays: dict[int, int] = {}
+        self._arrays: dict[tuple[int, int], int] = {}
         self._arrays_end = 0
         self._originals: dict[bytes, KernelCopy] = {}
         self._copies: list[
@@ -49,12 +49,13 @@ class Addresses:
 
     def ub_array(self, call: Call, number: int, size: int) -> int:
         """Each declaration has its place for the whole kernel, from address 0 on."""
-        if number not in self._arrays:
+        key = number, size  # instances of a template share the number
+        if key not in self._arrays:
             ub, start = own_ub(self._core), self._arrays_end
             self._arrays_end += round_up(size, DATA_BLOCK)
             require_room(call, ub, self._arrays_end)
-            self._arrays[number] = self.of_local(place(call, ub, start, size, "its __ubuf__ array"))
-        return self._arrays[number]
+            self._arrays[key] = self.of_local(place(call, ub, start, size, "its __ubuf__ array"))
+        return self._arrays[key]
 
     def _in_gm(self, address: int) -> Pointer | None:
         return self._core.device.gm.resolve(address) or self._windows.resolve(address)

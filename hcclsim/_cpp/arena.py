@@ -20,15 +20,13 @@ _BYTES = 256 * SPACING
 _LIBC = ctypes.CDLL(None, use_errno=True)
 _LIBC.mmap.restype = ctypes.c_int64
 _Word = ctypes.c_int64
+_MAP_FIXED = 0x10
+_idle: list[int] = []  # the starts of arenas whose launches are over
 
 
 class Arena:
     def __init__(self) -> None:
-        flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | MAP_NORESERVE
-        self._start = _LIBC.mmap(
-            _Word(FIRST_ADDRESS - SPACING), _Word(_BYTES), 0, flags, -1, _Word(0)
-        )
-        _require(self._start != -1)
+        self._start = _map(_idle.pop(), 0, _MAP_FIXED) if _idle else _map(FIRST_ADDRESS - SPACING)
         self.first_address = self._start + SPACING
         self._copies: list[tuple[Bytes, Bytes]] = []
 
@@ -56,7 +54,15 @@ class Arena:
     def __exit__(self, kind: type | None, error: object, trace: TracebackType | None) -> None:
         for original, placed in self._copies:
             original[:] = placed
-        _LIBC.munmap(_Word(self._start), _Word(_BYTES))
+        # A traceback may still hold the copies, and showing unmapped ones would crash.
+        _idle.append(_map(self._start, mmap.PROT_READ, _MAP_FIXED))
+
+
+def _map(address: int, protection: int = 0, flags: int = 0) -> int:
+    flags |= mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | MAP_NORESERVE
+    start: int = _LIBC.mmap(_Word(address), _Word(_BYTES), protection, flags, -1, _Word(0))
+    _require(start != -1)
+    return start
 
 
 def _require(has_worked: bool) -> None:

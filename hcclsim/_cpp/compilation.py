@@ -19,11 +19,13 @@ from hcclsim._device.kernel_types import SHAPES
 
 _CORE_MACROS = {"AIC": "CUBE", "AIV": "VEC"}
 _CHIP_MACROS = {3510: 310, 2201: 220}
-# The vendor spreads its API over hundreds of headers. Here kernel_operator.h has it all.
+# The vendor spreads its API over hundreds of headers. Here kernel_operator.h has it all, with an
+# assert that does not abort the process.
 _USUAL_HEADERS = """lib/matmul_intf.h lib/matmul/matmul.h lib/hccl/hccl.h c_api/asc_simd.h
-    kernel_tiling/kernel_tiling.h register/tilingdata_base.h tiling/tiling_api.h""".split()  # noqa: SIM905
+    kernel_tiling/kernel_tiling.h register/tilingdata_base.h tiling/tiling_api.h
+    ascendc/host_api/tiling/template_argument.h cassert assert.h""".split()  # noqa: SIM905
 _MISSING_HEADER = re.compile(
-    r"error: '?((?:(?:c_api|basic_api|adv_api|lib|utils/debug)/(?:\w+/)*\w+"
+    r"error: '?((?:(?:c_api|basic_api|adv_api|lib|utils/(?:debug|std)|acl|tiling)/(?:\w+/)*\w+"
     r"|kernel_(?:operator|basic|cube|vec)\w*|kernel_(?:tensor|tpipe|type|utils|common|log))\.h)"
     r"'?(?:: No such file| file not found)"
 )
@@ -39,6 +41,7 @@ def compile_kernel(order: Order, tools: object) -> tuple[Path, list[str]]:
 
 def _preprocess(order: Order) -> dict[str, Preprocessed]:
     headers = declarations.headers() | dict.fromkeys(_USUAL_HEADERS, "")
+    headers["acl/acl.h"] = "using aclrtStream = void*; using aclError = int;"  # for prototypes
     chip = _CHIP_MACROS[order.architecture]
 
     leniency: list[str] = []
@@ -58,6 +61,7 @@ def _preprocess(order: Order) -> dict[str, Preprocessed]:
             f"__DAV_C{chip}__",
         ]
         macros += [f"HCCLSIM_KERNEL={order.name}", "__HCCLSIM__", *order.defines]
+        macros += _original_types(order.defines)
         flags = [
             "-E",
             *LANGUAGE,
@@ -86,13 +90,26 @@ def _preprocess(order: Order) -> dict[str, Preprocessed]:
             return dict(zip(_CORE_MACROS, map(Preprocessed, texts), strict=True))
 
 
+def _original_types(defines: tuple[str, ...]) -> list[str]:
+    """With DTYPE_X the vendor's build defines ORIG_DTYPE_X, which `#if` would take for 0."""
+    given = dict(each.split("=", 1) for each in defines)
+    return [
+        f"ORIG_{name}={declarations.DATA_TYPES[value][0]}"
+        for name, value in given.items()
+        if name.startswith("DTYPE_")
+        and value in declarations.DATA_TYPES
+        and f"ORIG_{name}" not in given
+    ]
+
+
 def _compile(order: Order, sources: dict[str, Preprocessed], folder: Path) -> None:
     name = bare_name(order.name)
     rewritten = {kind: rewrite(source, name) for kind, source in sources.items()}
     both = [findings for _, findings in rewritten.values()]
     kernels = sorted({each for findings in both for each in findings.kernels})
     said = order.kernel_type or next((each.kernel_type for each in both if each.kernel_type), None)
-    kernel_type = said or ("MIX_AIC_1_2" if any(f.uses_matmul for f in both) else "AIV_ONLY")
+    for_vectors = "MIX_AIV_1_0" if any(each.syncs_all for each in both) else "AIV_ONLY"
+    kernel_type = said or ("MIX_AIC_1_2" if any(f.uses_matmul for f in both) else for_vectors)
     shape = SHAPES[KernelType[kernel_type]]
     kinds = [kind for kind, count in (("AIC", shape.aics), ("AIV", shape.aivs)) if count]
     for kind in kinds:

@@ -34,6 +34,28 @@ _SPELLINGS = {
     "(?<=Cache)Ub": lambda found: "UB",
 }
 _CALL = "hcclsim::call"
+_GAPS = {"srcStride": "srcGap", "dstStride": "dstGap"}  # DataCopyParams has both spellings
+# By C type, the macro that the vendor's build gives ORIG_DTYPE_X, and its number.
+DATA_TYPES = {
+    "float": ("DT_FLOAT", 0),
+    "half": ("DT_FLOAT16", 1),
+    "int8_t": ("DT_INT8", 2),
+    "int32_t": ("DT_INT32", 3),
+    "uint8_t": ("DT_UINT8", 4),
+    "int16_t": ("DT_INT16", 6),
+    "uint16_t": ("DT_UINT16", 7),
+    "uint32_t": ("DT_UINT32", 8),
+    "int64_t": ("DT_INT64", 9),
+    "uint64_t": ("DT_UINT64", 10),
+    "double": ("DT_DOUBLE", 11),
+    "bool": ("DT_BOOL", 12),
+    "bfloat16_t": ("DT_BF16", 27),
+    "int4b_t": ("DT_INT4", 29),
+    "hifloat8_t": ("DT_HIFLOAT8", 34),
+    "fp8_e5m2_t": ("DT_FLOAT8_E5M2", 35),
+    "fp8_e4m3fn_t": ("DT_FLOAT8_E4M3FN", 36),
+    "fp8_e8m0_t": ("DT_FLOAT8_E8M0", 37),
+}
 
 
 def headers() -> dict[str, str]:
@@ -76,7 +98,8 @@ def _types() -> Iterator[str]:
         kind = getattr(asc, name)
         if isinstance(kind, type) and issubclass(kind, Enum) and name not in spellings:
             spellings[name] = f"AscendC::{name}"
-            yield f"enum {'class ' * (name not in _UNSCOPED)}{name} : int {{ {_members(kind)} }};"
+            members = _members(kind) + ", LCM = VECCALC" * (kind is asc.TPosition)
+            yield f"enum {'class ' * (name not in _UNSCOPED)}{name} : int {{ {members} }};"
     yield "enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };"
     yield "enum class CacheRwMode { READ = 1, WRITE, RW };"
     yield from (
@@ -86,6 +109,10 @@ def _types() -> Iterator[str]:
     for struct in (asc.TCubeTiling, asc.Mc2InitTiling, asc.Mc2CcTiling):
         yield from _struct(struct)
     yield "}}"
+    unset = ", ".join(f"{_camel(name)} = -1" for name in asc.TCubeTiling._fields)
+    yield f"namespace hcclsim {{ struct UnsetCubeTiling {{ int32_t {unset}; }}; }}"
+    yield from (f"#define {name} {number}" for name, number in DATA_TYPES.values())
+    yield "#define FORMAT_ND 2\n#define FORMAT_FRACTAL_NZ 29"
     for name in (*_ALSO_GLOBAL, "tiling::Mc2InitTiling", "tiling::Mc2CcTiling"):
         yield f"using AscendC::{name}; namespace AscendC {{ using ::{name.split(':')[-1]}; }}"
     for name, spelling in spellings.items():
@@ -126,7 +153,8 @@ def _calls() -> Iterator[str]:
             parameters = inspect.signature(function).parameters
             if "mask" in parameters or name == "brcb":
                 yield from _vector_call(name, [p for p in parameters.values() if p.name != "mask"])
-    # These compile, so that only a kernel that reaches one is refused.
+    # These compile, so that only a kernel that reaches one is refused. An ellipsis is the worst
+    # match, so a kernel's own function of the same name wins.
     for name in sorted(set(LACKING) - defined):
         if not re.search("Params|Info$|Pool$|Sync$|Handle$|Barrier$", name):
             body = f'{{ return {_CALL}("@lacking", {{hcclsim::text("{name}")}}).a; }}'
@@ -135,15 +163,19 @@ def _calls() -> Iterator[str]:
                 "auto, auto...",
                 "typename, typename, auto...",
             ):
-                yield f"template <{head}, typename... A> int64_t {name}(const A&...) {body}"
+                yield f"template <{head}> int64_t {name}(...) {body}"
     yield "}"
 
 
 def _record(name: str) -> Iterator[str]:
     """Its fields are wide, so that the model sees, and reports, a value that would not fit."""
     fields = {_camel(f.name): int(f.default) for f in dataclasses.fields(getattr(asc, name))}  # type: ignore[arg-type]
-    yield f"struct {name} {{ int64_t {', '.join(f'{n} = {v}' for n, v in fields.items())};"
-    yield f"{name}() {{}} {name}({', '.join(f'int64_t {n}' for n in fields)})"
+    yield f"struct {name} {{"
+    for field, default in fields.items():
+        gap = name == "DataCopyParams" and _GAPS.get(field)
+        member = f"int64_t {field} = {default};"
+        yield f"union {{ {member} int64_t {gap}; }};" if gap else member
+    yield f"constexpr {name}() {{}} constexpr {name}({', '.join(f'int64_t {n}' for n in fields)})"
     yield f": {', '.join(f'{n}({n})' for n in fields)} {{}}"
     value = f'{{hcclsim::Tag::RECORD, this, "{name}", {len(fields)}}}'
     yield f"hcclsim::Value hcclsim_value() const {{ return {value}; }} }};"

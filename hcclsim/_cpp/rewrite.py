@@ -9,13 +9,14 @@ from typing import Any
 from tree_sitter import Node
 
 from hcclsim._cpp import syntax
+from hcclsim._cpp.host_code import without_host_code
 from hcclsim._cpp.preprocessed import Preprocessed, blank
 from hcclsim._cpp.syntax import part, text
 from hcclsim._data.enums import KernelType
 from hcclsim._data.usage import UsageError
 
 _QUALIFIER = re.compile(
-    rb"\b__(?:(global|cube|vector|simd_vf|simd_callee|ubuf|cube_only)__\b"
+    rb"\b__(?:(global|aicore|cube|vector|simd_vf|simd_callee|ubuf|cube_only)__\b"
     rb"|(mix|kernel_type|keyed_kernel_type)__\s*\(((?:[^()]|\([^()]*\))*)\))"
 )
 _REGISTRATION = re.compile(rb'__tiling__\(([^,]*),\s*"([^"]*)"\s*,([^;()]*)\)')
@@ -34,13 +35,16 @@ class Findings:
     kernel_type: str | None = None
     cube_only: bool = False
     uses_matmul: bool = False
+    syncs_all: bool = False
     loops: list[Any] = field(default_factory=list)  # file, lines, kind, spin lines, counts
     branches: list[Any] = field(default_factory=list)  # file, the loop's line, and a Branch
 
 
 def rewrite(source: Preprocessed, name: str) -> tuple[bytes, Findings]:
+    source = without_host_code(source, _QUALIFIER)
     marks = list(_QUALIFIER.finditer(source.text))
     edits: list[Edit] = [(mark.start(), mark.end(), blank(mark[0])) for mark in marks]
+    marks = [mark for mark in marks if mark[1] != b"aicore"]
     root = syntax.parse(_applied(source.own, edits))
     functions, findings = syntax.find(root, "function_definition"), Findings()
     kernel = None
@@ -60,6 +64,7 @@ def rewrite(source: Preprocessed, name: str) -> tuple[bytes, Findings]:
         ]
         findings.kernel_type = _kernel_type(source.own, marks, kernel, functions)
     registers, is_direct = b"register_matmul(" in source.own, b"MatmulImpl" in source.own
+    findings.syncs_all = bool(re.search(rb"\bSyncAll\s*(<\s*true\s*>\s*)?\(\s*\)", source.own))
     findings.uses_matmul = registers or is_direct
     findings.cube_only = any(m[1] == b"cube_only" for m in marks) or (is_direct and not registers)
     findings.loops = list(_loops(source, root))
@@ -157,7 +162,9 @@ def _vector_function(source: Preprocessed, function: Node, findings: Findings) -
             continue
         counter, name = syntax.counter_of(loop), f"hcclsim_loop{loop.start_byte}"
         is_straight = counter and syntax.is_straight(loop, counter)
-        trip = f"{', '.join(counter)}, {int(bool(is_straight))}" if counter else ""
+        types = ", ".join(f"decltype({term})" for term in syntax.terms(loop))
+        at_once = f"::hcclsim::are_whole<{types}>" if is_straight else "false"
+        trip = ", ".join([*counter, at_once]) if counter else ""
         yield _insert(loop.start_byte, f"for (::hcclsim::Loop {name}; {name}.once();) ")
         yield _insert(test.start_byte, "(")
         yield _insert(test.end_byte, f") && {name}.trip({trip})")
@@ -200,5 +207,7 @@ def _loops(source: Preprocessed, root: Node) -> Iterator[list[Any]]:
 
     for loop in syntax.find(root, "for_statement", "while_statement", "do_statement"):
         (kind, spins, counts), test = syntax.ending(loop), part(loop, "condition")
+        if text(test).strip("() ") in ("0", "false"):  # a macro's do ... while (0)
+            continue
         spin_lines = lines(test) if spins and test else [0, 0]
         yield [source.place(loop.start_byte)[0], lines(loop), kind, spin_lines, counts]

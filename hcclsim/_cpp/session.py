@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from functools import cache, partial
 from typing import Any
 
-from hcclsim import asc
+from hcclsim import asc, reg
 from hcclsim._cpp.addresses import Addresses
 from hcclsim._cpp.library import Library, Serve
 from hcclsim._cpp.tags import Tag
@@ -44,7 +44,7 @@ class Session(Unit[Core]):
         self._pipe_address = self._top = self._bottom = 0
         self._slots = (ctypes.c_char_p * len(arguments))(*arguments)
         library.load_block_local(None)
-        library.run(_SERVE, self._slots)
+        library.run(_SERVE, self._slots, reg.asc_get_block_idx(), reg.asc_get_block_num())
         if failure := self._failure:  # its C++ frames are gone by now
             self._failure = None
             with self._function:
@@ -83,7 +83,7 @@ class Session(Unit[Core]):
         """Its C++ variables, for telling a loop that is stuck from one that still counts."""
         start = self._bottom + (_CALLERS + _MAX_DEPTH) * 8
         size = min(max(self._top - start, 0), _MOST_STACK_BYTES)
-        return zlib.crc32(ctypes.string_at(start, size))
+        return zlib.crc32(self._values.without_handles(ctypes.string_at(start, size & -8)))
 
     # Services, which the headers call as @name.
 

@@ -10,7 +10,10 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor
 from hcclsim._device.loop_syntax import Loop, tainted
 
 _CPP = Language(tree_sitter_cpp.language())
-_PURE_CALL = re.compile(r"\w+_cast\b|u?int\d+_t|(\w+::)*(Get\w*(Num|Idx|Dim|Id)|Ceil\w*|m(in|ax))$")
+_PURE_CALL = re.compile(
+    r"\w+_cast\b|u?int\d+_t|(\w+(::|\.|->))*"
+    r"(Get\w*(Num|Idx|Dim|Id|Size)|\w*Ceil\w*|AlignUp|m(in|ax)|(asc_)?get_\w*block\w+)$"
+)
 _EXITS = ("break_statement", "return_statement", "goto_statement")
 _WIDE_TYPES = re.compile(r"auto|int|u?int(32|64)_t|vector_\w+|addr_reg|iter_reg")
 
@@ -109,6 +112,32 @@ def branches(loop: Node) -> Iterator[tuple[Node, str, bool]]:
         used = names(part(branch, "condition"))
         if used and not any(child.type == "constexpr" for child in branch.children):
             yield branch, f"the value {min(used & varying or used)}", bool(used & varying)
+
+
+def terms(loop: Node) -> list[str]:
+    """What its sums and products are made of. A float among them may round, which is not linear."""
+    body, leaves = part(loop, "body"), ("identifier", "number_literal", "qualified_identifier")
+    declared = list(within(body, "init_declarator"))
+    values = [value for each in declared if (value := part(each, "value")) and not _calls(value)]
+    found = {
+        text(leaf)
+        for node in (*within(body, "binary_expression"), *values)
+        for leaf in _outermost(node, leaves)
+    }
+    own = [
+        each
+        for at in within(body, "declaration")
+        for each in at.children_by_field_name("declarator")
+    ]
+    return sorted(found - names(*(part(each, "declarator") or each for each in own)))
+
+
+def _outermost(node: Node, kinds: tuple[str, ...]) -> Iterator[Node]:
+    if node.type in kinds:
+        yield node
+    elif node.type not in ("sizeof_expression", "type_descriptor"):
+        for child in node.named_children:
+            yield from _outermost(child, kinds)
 
 
 class _Crooked(Exception):

@@ -15,7 +15,7 @@ from hcclsim._rules.job import COMPILE_ERROR
 from hcclsim.asc._lacking import lacking
 from hcclsim.reg._lacking import lacking as lacking_in_c
 
-LANGUAGE = ["-std=c++17", "-w", "-Wno-narrowing"]
+LANGUAGE = ["-std=c++17", "-w", "-Wno-narrowing", "-Wno-non-pod-varargs"]
 # Unoptimised code compiles soonest, and keeps a frame and a line for every call.
 CODE = """-O0 -g1 -gdwarf-4 -fno-omit-frame-pointer -fno-access-control -fno-threadsafe-statics
     -fwrapv -fvisibility=hidden -fPIC -shared -Wl,-z,defs -Wfatal-errors""".split()  # noqa: SIM905
@@ -30,8 +30,10 @@ _HINTS = {
     "registered_tiling": "name the tiling's struct with REGISTER_TILING_DEFAULT, or include the "
     "header that defines it with BEGIN_TILING_DATA_DEF",
     r"\bDTYPE_\w+": 'the vendor\'s build defines it; give it as in defines={"DTYPE_X": "half"}',
-    "MicroAPI|__VEC_SCOPE__|RegTensor": "hcclsim has the register C API, but not the C++ one",
-    "No such file|file not found": "add its folder to include_dirs; host headers are not offered",
+    r"MicroAPI|__VEC_SCOPE__|RegTensor|\bReg'": "hcclsim has the register C API, not the C++ one",
+    "member.* 'AscendC|AscendC.* has no member|in namespace 'AscendC": "if the vendor's "
+    "headers have that name, hcclsim does not model it",
+    "No such file|file not found": "add its folder to include_dirs",
 }
 
 

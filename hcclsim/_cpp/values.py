@@ -22,7 +22,7 @@ from hcclsim.reg._registers import Register, UbPointer, Vector
 
 WORDS = 5  # in a value
 _INDEX_BITS = 32
-_serials = itertools.count(1)
+_serials = itertools.count(0x2B5E0000)  # so that no ordinary number looks like a handle
 _WORD, _DOUBLE = struct.Struct("q"), struct.Struct("d")
 _C_ENUMS = {
     type(each).__name__: type(each) for each in vars(reg).values() if isinstance(each, Enum)
@@ -93,6 +93,11 @@ class Values:
         self._objects.append(result)
         size = result._size if isinstance(result, LocalTensor) else 0
         return self._serial << _INDEX_BITS | len(self._objects) - 1, size
+
+    def without_handles(self, memory: bytes) -> bytes:
+        """Asking for the same tensor again gives a new handle, which is no progress."""
+        words = np.frombuffer(memory, np.int64)
+        return np.where(words >> _INDEX_BITS == self._serial, 0, words).tobytes()
 
     def release(self, handle: int) -> None:
         if handle >> _INDEX_BITS == self._serial:

@@ -183,6 +183,7 @@ def test_a_compile_error_is_shown_once(tmp_path):
     [
         ("asc_transpose(0);", "does not model the Ascend C name asc_transpose"),
         ("MmadParams p;", "does not model the Ascend C name MmadParams"),
+        ("TQue<TPosition::VECIN, 1>().FreeAllEvent();", "hcclsim does not model it"),
         ("if (TILING_KEY_IS(1)) {}", '"TILING_KEY_VAR"'),
         ("GET_TILING_DATA(tiling, nullptr);", "REGISTER_TILING_DEFAULT"),
         ('\n#include "mine.h"\n', "include_dirs"),

@@ -2,7 +2,6 @@
 
 import inspect
 import re
-import shutil
 
 import numpy as np
 import pytest
@@ -14,14 +13,7 @@ from support import run
 from support.cpp import load, needs_compiler
 from support.hccl import make_tiling
 
-pytestmark = needs_compiler
-
-
-@pytest.fixture(autouse=True, params=["g++", pytest.param("clang++", marks=pytest.mark.slow)])
-def _compiler(request, monkeypatch):
-    if not shutil.which(request.param):
-        pytest.skip(f"{request.param} is not installed")
-    monkeypatch.setenv("CXX", request.param)
+pytestmark = [needs_compiler, pytest.mark.usefixtures("each_compiler")]
 
 
 def test_every_python_call_is_reached_from_the_headers():

@@ -12,6 +12,8 @@
 #include "hcclsim/copies.h"
 #include "hcclsim/sync.h"
 #include "hcclsim/system.h"
+#include "hcclsim/builtins.h"
 #include "hcclsim/tiling.h"
+#include "hcclsim/matmul_config.h"
 #include "hcclsim/matmul.h"
 #include "hcclsim/hccl.h"

@@ -62,11 +62,17 @@ struct Request {
     void* callers[MAX_DEPTH];
 };
 
+struct Block {
+    int64_t index, count;
+};
+inline Block block;  // of the core that is running
+
 // It lives on its core's stack. `running` is null whenever Python, and so another core, may run.
 struct Core {
     void (*serve)(Request*);
     void** top;  // the frame below the kernel's
     void* escape;
+    Block block;
 };
 inline Core* running;
 
@@ -86,7 +92,7 @@ inline Value send(const char* name, const Value* values, int count) {
     walk(request, (void**)__builtin_frame_address(0), core->top);
     running = nullptr;
     core->serve(&request);
-    running = core;
+    running = core, block = core->block;
     // The exception stays on this side. While it unwinds, the model refuses calls without blocking.
     if (!request.has_succeeded && !std::uncaught_exceptions()) throw Unwind{};
     return request.reply;

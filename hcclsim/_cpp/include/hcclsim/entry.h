@@ -58,7 +58,9 @@ inline void on_signal(int number, siginfo_t* info, void* context) {
     bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL;
     struct sigaction& earlier = earlier_actions[number];
     if (!core) {
-        if (is_fault || earlier.sa_handler == SIG_DFL) sigaction(number, &earlier, nullptr), raise(number);
+        // That may be the handler of the library for the other kind of core.
+        if (earlier.sa_flags & SA_SIGINFO) earlier.sa_sigaction(number, info, context);
+        else if (is_fault || earlier.sa_handler == SIG_DFL) sigaction(number, &earlier, nullptr), raise(number);
         else if (earlier.sa_handler != SIG_IGN) earlier.sa_handler(number);
         return;
     }
@@ -96,11 +98,11 @@ void hcclsim_guard(int number, bool is_on) {
     else sigaction(number, &hcclsim::earlier_actions[number], nullptr);
 }
 
-void hcclsim_run(void (*serve)(hcclsim::Request*), char** arguments) {
+void hcclsim_run(void (*serve)(hcclsim::Request*), char** arguments, int block, int blocks) {
     sigjmp_buf escape;
-    hcclsim::Core core{serve, (void**)__builtin_frame_address(0), &escape};
+    hcclsim::Core core{serve, (void**)__builtin_frame_address(0), &escape, {block, blocks}};
     if (!sigsetjmp(escape, 0)) {
-        hcclsim::running = &core;
+        hcclsim::running = &core, hcclsim::block = core.block;
         try {
             hcclsim::enter(&HCCLSIM_KERNEL, &HCCLSIM_KERNEL, arguments);
         } catch (hcclsim::Unwind) {

@@ -5,6 +5,11 @@ namespace AscendC {
 
 using HcclHandle = int8_t;
 
+enum class MC2_BUFFER_LOCATION {
+    MC2_BUFFER_TYPE_DEFAULT, MC2_BUFFER_TYPE_OUTPUT, MC2_BUFFER_TYPE_WINDOW_IN, MC2_BUFFER_TYPE_WINDOW_OUT,
+    MC2_BUFFER_TYPE_WORKSPACE, MC2_BUFFER_TYPE_INPUT, MC2_BUFFER_TYPE_COMMOUT, MC2_BUFFER_TYPE_END
+};
+
 struct HcclServerConfig {
     CoreType type;
     int64_t blockId;

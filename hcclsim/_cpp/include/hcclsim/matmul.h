@@ -1,49 +1,6 @@
 // Matmul and MatmulImpl.
 #pragma once
 
-enum class BatchMode { NONE, BATCH_LESS_THAN_L1, BATCH_LARGE_THAN_L1, SINGLE_LARGE_THAN_L1 };
-enum class BatchOutMode { SINGLE_BATCH, MULTI_BATCH, DYNAMIC };
-enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT };
-enum class MatmulConfigMode { CONFIG_NORM, CONFIG_MDL, CONFIG_SPECIALMDL, CONFIG_IBSHARE };
-
-// Fields after the first paragraph change speed alone, and so nothing here.
-struct MatmulConfig {
-    bool doMultiDataLoad = false, intrinsicsCheck = false;
-    IterateOrder iterateOrder = IterateOrder::UNDEF;
-    bool isPartialOutput = false, isEnableChannelSplit = false, isBiasBatch = true;
-    bool enableSetOrgShape = true, enableSetTail = true, enableSetBias = true, enableQuantVector = true;
-    bool isNBatch = false, enableMixDualMaster = false, doIBShareNorm = false;
-
-    bool doNorm = true, enVecND2NZ = false, enUnitFlag = false, enableInit = true, enableEnd = true;
-    bool enableGetTensorC = true, enableSetDefineData = true, enableReuse = true, enableUBReuse = true;
-    bool enableL1CacheUB = false, enableDoubleCache = false, enableKdimReorderLoad = false;
-    uint32_t doMTE2Preload = 0, singleCoreM = 0, singleCoreN = 0, singleCoreK = 0;
-    uint32_t basicM = 0, basicN = 0, basicK = 0;
-    BatchMode batchMode = BatchMode::BATCH_LESS_THAN_L1;
-    ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
-};
-
-constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchLoop = false, bool = false,
-                                       BatchMode = BatchMode::BATCH_LESS_THAN_L1, bool = true,
-                                       IterateOrder order = IterateOrder::UNDEF,
-                                       ScheduleType = ScheduleType::INNER_PRODUCT, bool = true,
-                                       bool mixDualMaster = false, BatchOutMode = BatchOutMode::SINGLE_BATCH) {
-    MatmulConfig config{false, intrinsicsLimit, order};
-    config.isNBatch = batchLoop, config.enableMixDualMaster = mixDualMaster;
-    return config;
-}
-
-constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false, uint32_t = 0,
-                                    bool = false, bool = false, bool = false, bool = false, bool = true,
-                                    bool = true, bool = false, bool mixDualMaster = false, bool = false,
-                                    bool = false) {
-    MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop);
-    config.doMultiDataLoad = true, config.doNorm = false, config.enableMixDualMaster = mixDualMaster;
-    return config;
-}
-
-constexpr MatmulConfig CFG_NORM = GetNormalConfig(), CFG_MDL = GetMDLConfig();
-
 namespace AscendC {
 
 template <TPosition position, CubeFormat cube_format, typename Type, bool transposes = false,
@@ -84,12 +41,34 @@ inline Value matmul_config(const MatmulConfig& config) {
     return {Tag::OBJECT, made.a};
 }
 
-inline Value cube_tiling(const TCubeTiling* tiling) {
-    return tiling ? Value(Tag::STRUCT, tiling, "TCubeTiling") : nullptr;
-}
+inline Value matmul_config(const MatmulApiStaticTiling& fixed) { return matmul_config(fixed.cfg); }
 
-template <typename A, typename B, typename C, typename Bias, const MatmulConfig& config>
-struct Matmul : Object {
+struct Tiled : Object {
+    const MatmulApiStaticTiling* fixed = nullptr;
+    mutable TCubeTiling merged;
+
+    Tiled(const MatmulConfig&) {}
+    Tiled(const MatmulApiStaticTiling& config) : fixed(&config) {}
+
+    Value cube_tiling(const TCubeTiling* given) const {
+        if (fixed && (given || fixed->singleCoreM > 0)) {
+            merged = given ? *given : TCubeTiling();
+            for (size_t at = 0; at < sizeof merged / 4; ++at) {
+                if (int32_t word = ((const int32_t*)fixed)[at]; word != -1) ((int32_t*)&merged)[at] = word;
+            }
+            if (!given) {
+                merged.M = merged.singleCoreM, merged.N = merged.singleCoreN;
+                merged.Ka = merged.Kb = merged.singleCoreK, merged.isBias = fixed->cfg.enableSetBias;
+            }
+            given = &merged;
+        }
+        return given ? Value(Tag::STRUCT, given, "TCubeTiling") : nullptr;
+    }
+};
+
+template <typename A, typename B, typename C, typename Bias, const auto& config>
+struct Matmul : Tiled {
+    Matmul() : Tiled(config) {}
     Value hcclsim_value() const {
         if (handle) return {Tag::OBJECT, handle};
         return made("Matmul", {matmul_type<A>(), matmul_type<B>(), matmul_type<C>(), matmul_type<Bias>(),
@@ -147,33 +126,34 @@ struct Matmul : Object {
 };
 
 template <typename T>
-Value registered(const T& argument) {
-    if constexpr (std::is_base_of_v<Object, T>) return argument;
-    else return cube_tiling((const TCubeTiling*)argument);
+Value registered(const T& argument, const Tiled*& last) {
+    if constexpr (std::is_base_of_v<Tiled, T>) return last = &argument, argument;
+    else return last->cube_tiling((const TCubeTiling*)argument);
 }
 
 template <typename... Arguments>
 void register_matmul(AscendC::TPipe* pipe, const void* workspace, const Arguments&... arguments) {
-    call("register_matmul", {*pipe, workspace, registered(arguments)...});
+    const Tiled* last = nullptr;
+    call("register_matmul", {*pipe, workspace, registered(arguments, last)...});
 }
 
 }  // namespace hcclsim
 
 namespace AscendC {
 
-template <typename A, typename B, typename C, typename Bias = C, const MatmulConfig& config = CFG_NORM,
+template <typename A, typename B, typename C, typename Bias = C, const auto& config = CFG_NORM,
           typename Callbacks = MatmulCallBackFunc<>>
 struct Matmul : hcclsim::Matmul<A, B, C, Bias, config> {
     static_assert(sizeof(Callbacks));
 };
-template <typename A, typename B, typename C, typename Bias = C, const MatmulConfig& config = CFG_NORM,
+template <typename A, typename B, typename C, typename Bias = C, const auto& config = CFG_NORM,
           typename Callbacks = MatmulCallBackFunc<>>
 struct MatmulImpl : Matmul<A, B, C, Bias, config, Callbacks> {};
 
-using ::CFG_MDL, ::CFG_NORM, ::GetMDLConfig, ::GetNormalConfig, ::MatmulConfig;
-
 }  // namespace AscendC
 
-namespace matmul = AscendC;
+namespace matmul {
+using namespace AscendC;
+}
 
 #define REGIST_MATMUL_OBJ(...) hcclsim::register_matmul(__VA_ARGS__)

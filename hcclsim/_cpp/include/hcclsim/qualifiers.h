@@ -2,6 +2,8 @@
 #pragma once
 
 #define __global__ __global__
+#define __aicore__ __aicore__
+#define __host_aicore__ __aicore__
 #define __cube__ __cube__
 #define __vector__ __vector__
 #define __mix__(cubes, vectors) __mix__(cubes, vectors)
@@ -11,8 +13,7 @@
 #define KERNEL_TASK_TYPE_DEFAULT(type) __kernel_type__(type)
 #define KERNEL_TASK_TYPE(key, type) __keyed_kernel_type__(TILING_KEY_VAR, key, type)
 
-#define __aicore__
-#define __host_aicore__
+#define __kfc_workspace__
 #define __gm__
 #define __local_mem__
 #define __cbuf__
@@ -20,6 +21,8 @@
 #define __cb__
 #define __cc__
 #define __fbuf__
+#define __ssbuf__
+#define __host__
 #define __schedmode__(mode)
 #define __inline__ inline
 #define __forceinline__ inline

@@ -71,6 +71,10 @@ struct TBuf : hcclsim::Object {
         return LocalTensor<T>(hcclsim::call(".get", {*this, hcclsim::type_of<T>(), size}));
     }
     template <typename T>
+    LocalTensor<T> AllocTensor() const { return Get<T>(); }
+    template <typename = void>
+    void FreeTensor(const hcclsim::Local&) const {}
+    template <typename T>
     LocalTensor<T> GetWithOffset(uint32_t size, uint32_t offset) const {
         return LocalTensor<T>(hcclsim::call(".get_with_offset", {*this, size, offset, hcclsim::type_of<T>()}));
     }

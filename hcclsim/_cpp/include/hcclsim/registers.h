@@ -86,6 +86,9 @@ struct Loop {
     }
 };
 
+template <typename... T>
+constexpr bool are_whole = ((std::is_scalar_v<std::decay_t<T>> && !std::is_floating_point_v<std::decay_t<T>>) && ...);
+
 template <typename Array>
 Array& ub_array(int number) {
     return *call("@ub_array", {number, sizeof(Array)}).template as<Array*>();
@@ -93,6 +96,7 @@ Array& ub_array(int number) {
 
 }  // namespace hcclsim
 
+constexpr int64_t asc_get_vf_len() { return 256; }
 inline uint64_t asc_get_phy_buf_addr(uint64_t offset) {
     return hcclsim::call("@raw_address", {hcclsim::build("asc_get_phy_buf_addr", {offset})}).a;
 }

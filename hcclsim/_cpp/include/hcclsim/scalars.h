@@ -1,6 +1,8 @@
 // The device's scalar types, and their names in the model.
 #pragma once
 
+#include <float.h>
+#include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,6 +23,8 @@ struct Float16 {
     Float16() = default;
     template <typename T, When<std::is_arithmetic_v<T>> = 0>
     constexpr Float16(T value) : bits(encode(value)) {}
+    template <int other>
+    explicit constexpr Float16(Float16<other> value) : bits(encode(value)) {}
 
     constexpr operator float() const {
         int rest = bits & 0x7FFF, field = rest >> fraction_bits;
@@ -88,6 +92,7 @@ constexpr const char* integer_name() {
 
 // Null for a type that the model does not know, such as a struct.
 template <typename T> inline constexpr const char* type_name = integer_name<T>();
+template <typename T> inline constexpr const char* type_name<const T> = type_name<T>;
 template <> inline constexpr const char* type_name<bool> = "bool_";
 template <> inline constexpr const char* type_name<float> = "float32";
 template <> inline constexpr const char* type_name<double> = "float64";

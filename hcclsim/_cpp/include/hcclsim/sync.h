@@ -29,8 +29,3 @@ struct Mutex {
 };
 
 }  // namespace AscendC
-
-// The compiler's own spellings, which older kernels use.
-inline void pipe_barrier(pipe_t pipe) { hcclsim::call("pipe_barrier", {pipe}); }
-inline void set_flag(pipe_t from, pipe_t to, int32_t id) { hcclsim::call("asc_sync_notify", {from, to, id}); }
-inline void wait_flag(pipe_t from, pipe_t to, int32_t id) { hcclsim::call("asc_sync_wait", {from, to, id}); }

@@ -19,6 +19,12 @@ inline void SetSysWorkspace(uint8_t*) {}
 inline void SetSysWorkSpace(uint8_t*) {}
 inline void InitSocState() { hcclsim::call("asc_init"); }
 
+// These change no result. The mask's mode is always normal, since SetMaskCount is refused.
+inline void SetMaskNorm() {}
+inline void ICachePreLoad(int64_t) {}
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+
 template <int8_t first, int8_t last>
 int64_t GetCtrlSpr() { return hcclsim::call("get_ctrl_spr", {first, last}).a; }
 template <int8_t first, int8_t last>
@@ -26,22 +32,31 @@ void SetCtrlSpr(int64_t value) { hcclsim::call("set_ctrl_spr", {first, last, val
 
 constexpr int32_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, BLOCK_CUBE = 16;
 constexpr int32_t DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8, MAX_REPEAT_TIMES = 255;
+constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetVecLen() { return ONE_REPEAT_BYTE_SIZE; }
 
-template <typename A, typename B> constexpr auto Ceil(A a, B b) { return b ? (a + b - 1) / b : 0; }
-template <typename A, typename B> constexpr auto CeilDivision(A a, B b) { return Ceil(a, b); }
-template <typename A, typename B> constexpr auto DivCeil(A a, B b) { return Ceil(a, b); }
-template <typename A, typename B> constexpr auto AlignUp(A a, B b) { return Ceil(a, b) * b; }
+// Kernels often have templates of these names. The empty pack lets those win.
+template <typename A, typename B, typename... None>
+constexpr auto Ceil(A a, B b, None...) { return b ? (a + b - 1) / b : 0; }
+template <typename A, typename B, typename... None>
+constexpr auto CeilDivision(A a, B b, None...) { return Ceil(a, b); }
+template <typename A, typename B, typename... None>
+constexpr auto DivCeil(A a, B b, None...) { return Ceil(a, b); }
+template <typename A, typename B, typename... None>
+constexpr auto AlignUp(A a, B b, None...) { return Ceil(a, b) * b; }
 inline float ToFloat(bfloat16_t value) { return value; }
 inline bfloat16_t ToBfloat16(float value) { return value; }
 
 template <typename A, typename B> using IsSameType = std::is_same<A, B>;
 template <bool which, typename A, typename B> using Conditional = std::conditional<which, A, B>;
+template <typename T, typename... Among>
+constexpr bool SupportType() { return (std::is_same_v<T, Among> || ...); }
 namespace Std {
 using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::is_same, std::is_same_v;
-template <typename T> constexpr T min(T a, T b) { return b < a ? b : a; }
-template <typename T> constexpr T max(T a, T b) { return a < b ? b : a; }
+using std::false_type, std::integral_constant, std::is_base_of, std::is_convertible, std::true_type;
+template <typename T, typename U> constexpr T min(T a, U b) { return b < a ? b : a; }
+template <typename T, typename U> constexpr T max(T a, U b) { return a < b ? b : a; }
 }  // namespace Std
 
 inline void Trap() { hcclsim::call("@fail", {hcclsim::text("Trap"), hcclsim::text("is reached")}); }
@@ -52,7 +67,7 @@ namespace hcclsim {
 
 template <typename T> const T& printable(const T& value) { return value; }
 template <int n> double printable(Float16<n> value) { return (float)value; }
-template <typename T> auto printable(Element<T> element) { return printable(T(element)); }
+template <typename T> auto printable(Element<T> element) { return printable(element.get()); }
 
 inline void require(bool holds, const char* condition) {
     if (!holds) call("@fail", {text("an assertion fails:"), text(condition)});
@@ -77,3 +92,5 @@ using AscendC::GetSysWorkSpacePtr;
 #define ascendc_assert assert
 #define ASSERT assert
 #define ASCENDC_ASSERT assert
+#define ASCENDC_DEBUG_ASSERT assert
+#define KERNEL_LOG(...)

@@ -13,15 +13,32 @@ struct Local : Tensor {};
 
 template <typename T>
 struct Element {
+    struct Never {};
     Value tensor;
     int64_t index;
 
-    operator T() const { return call(".get_value", {tensor, index}).template as<T>(); }
-    Value hcclsim_value() const { return T(*this); }
+    operator T() const {
+        Value read = tensor;
+        if constexpr (std::is_class_v<T> && bits_of<T> == 8) read.b = (int64_t)type_name<uint8_t>;
+        return call(".get_value", {read, index}).template as<T>();
+    }
+    // The vendor's is a T&, so a half goes on to float.
+    operator std::conditional_t<std::is_class_v<T>, float, Never>() const { return get(); }
+    T get() const { return operator T(); }
+    Value hcclsim_value() const { return get(); }
     Element& operator=(T value) { return call(".set_value", {tensor, index, value}), *this; }
-    Element& operator=(const Element& other) { return *this = T(other); }
-    Element& operator+=(T value) { return *this = T(*this) + value; }
-    Element& operator-=(T value) { return *this = T(*this) - value; }
+    Element& operator=(const Element& other) { return *this = other.get(); }
+    Element& operator+=(T value) { return *this = get() + value; }
+    Element& operator-=(T value) { return *this = get() - value; }
+    Element& operator*=(T value) { return *this = get() * value; }
+    Element& operator/=(T value) { return *this = get() / value; }
+    Element& operator|=(T value) { return *this = get() | value; }
+    Element& operator&=(T value) { return *this = get() & value; }
+    Element& operator++() { return *this += 1; }
+    T operator++(int) {
+        T old = get();
+        return *this = old + 1, old;
+    }
 };
 
 template <template <typename> class Self, typename T, typename Base, int64_t Value::*place>
@@ -42,7 +59,7 @@ struct Typed : Base {
         return cast;
     }
     Element<T> operator()(int64_t index) const { return {view, index}; }
-    T GetValue(int64_t index) const { return (*this)(index); }
+    T GetValue(int64_t index) const { return (*this)(index).get(); }
     template <typename U>
     void SetValue(int64_t index, U value) const { (*this)(index) = T(value); }
 };

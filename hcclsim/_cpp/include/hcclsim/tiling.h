@@ -44,5 +44,9 @@ void copy_tiling(T& copy, const void* address, const char* name) {
 #define END_TILING_DATA_DEF }
 #define REGISTER_TILING_DATA_CLASS(Operator, Type) REGISTER_TILING_DEFAULT(Type);
 
+// A template's tiling keys tell the build which instances to make. Here the kernel's name does.
+#define ASCENDC_TPL_ARGS_DECL(...)
+#define ASCENDC_TPL_SEL(...)
+
 namespace optiling {}
 using namespace optiling;

@@ -1,0 +1,38 @@
+"""An .asc file may hold the host program that launches its kernels. That part is left out."""
+
+import re
+
+from hcclsim._cpp import syntax
+from hcclsim._cpp.preprocessed import Preprocessed, blank
+
+_LAUNCH = re.compile(rb"<<<[^;<\"][^;\"]*?>>>(?=\s*\()")
+_HOST_HEADER = re.compile(rb'^# 1 "[^"\n]*/acl/\w+\.h"', re.M)
+_FOR_DEVICE = re.compile(rb"\b(constexpr|__(global|aicore|simd_vf|simd_callee)__)\b")
+_CODE_LINE = re.compile(rb"^(?!#).+", re.M)  # line markers must stay
+
+
+def without_host_code(source: Preprocessed, qualifiers: re.Pattern[bytes]) -> Preprocessed:
+    """As for the vendor's compiler, a free function with no qualifier is the host's."""
+    own = source.own
+    if not (_LAUNCH.search(own) or _HOST_HEADER.search(source.text)):
+        return source
+    plain = qualifiers.sub(_blanked, _LAUNCH.sub(_blanked, own))
+    text = bytearray(source.text)
+    for function in syntax.find(syntax.parse(plain), "function_definition"):
+        body, whole = syntax.part(function, "body"), function
+        while whole.parent and whole.parent.type in (
+            "template_declaration",
+            "linkage_specification",
+        ):
+            whole = whole.parent
+        if not body or (whole.parent and whole.parent.type == "field_declaration_list"):
+            continue
+        start = max(own.rfind(mark, 0, whole.start_byte) for mark in (b";", b"{", b"}")) + 1
+        if not _FOR_DEVICE.search(own, start, body.start_byte):
+            extent = slice(*whole.byte_range)
+            text[extent] = _CODE_LINE.sub(_blanked, source.text[extent])
+    return Preprocessed(bytes(text))
+
+
+def _blanked(found: re.Match[bytes]) -> bytes:
+    return blank(found[0])

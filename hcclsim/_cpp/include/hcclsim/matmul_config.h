@@ -1,0 +1,143 @@
+// What a Matmul is told at compile time.
+#pragma once
+
+enum class BatchMode { NONE, BATCH_LESS_THAN_L1, BATCH_LARGE_THAN_L1, SINGLE_LARGE_THAN_L1 };
+enum class BatchOutMode { SINGLE_BATCH, MULTI_BATCH, DYNAMIC };
+enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT };
+enum IterateMode { ITERATE_MODE_NORMAL = 1, ITERATE_MODE_ALL, ITERATE_MODE_BATCH = 4, ITERATE_MODE_N_BATCH = 8,
+                   ITERATE_MODE_DEFAULT = 255 };
+enum class MatmulConfigMode { CONFIG_NORM, CONFIG_MDL, CONFIG_SPECIALMDL, CONFIG_IBSHARE };
+
+// Fields after the first paragraph change speed alone, and so nothing here.
+struct MatmulConfig {
+    bool doMultiDataLoad = false, intrinsicsCheck = false;
+    IterateOrder iterateOrder = IterateOrder::UNDEF;
+    bool isPartialOutput = false, isEnableChannelSplit = false, isBiasBatch = true;
+    bool enableSetOrgShape = true, enableSetTail = true, enableSetBias = true, enableQuantVector = true;
+    bool isNBatch = false, enableMixDualMaster = false, doIBShareNorm = false;
+
+    bool doNorm = true, enVecND2NZ = false, enUnitFlag = false, enableInit = true, enableEnd = true;
+    bool enableGetTensorC = true, enableSetDefineData = true, enableReuse = true, enableUBReuse = true;
+    bool enableL1CacheUB = false, enableDoubleCache = false, enableKdimReorderLoad = false;
+    bool doBasicBlock = false, doSpecialMDL = false, isA2B2Shared = false, isMsgReuse = true;
+    bool isPerTensor = false, hasAntiQuantOffset = false;
+    uint32_t doMTE2Preload = 0, singleCoreM = 0, singleCoreN = 0, singleCoreK = 0;
+    uint32_t basicM = 0, basicN = 0, basicK = 0;
+    BatchMode batchMode = BatchMode::BATCH_LESS_THAN_L1;
+    ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
+    BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH;
+    IterateMode iterateMode = ITERATE_MODE_DEFAULT;
+};
+
+constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchLoop = false, bool = false,
+                                       BatchMode = BatchMode::BATCH_LESS_THAN_L1, bool = true,
+                                       IterateOrder order = IterateOrder::UNDEF,
+                                       ScheduleType = ScheduleType::INNER_PRODUCT, bool = true,
+                                       bool mixDualMaster = false, BatchOutMode = BatchOutMode::SINGLE_BATCH) {
+    MatmulConfig config{false, intrinsicsLimit, order};
+    config.isNBatch = batchLoop, config.enableMixDualMaster = mixDualMaster;
+    return config;
+}
+
+constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false, uint32_t = 0,
+                                    bool = false, bool = false, bool = false, bool = false, bool = true,
+                                    bool = true, bool = false, bool mixDualMaster = false, bool = false,
+                                    bool = false) {
+    MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop);
+    config.doMultiDataLoad = true, config.doNorm = false, config.enableMixDualMaster = mixDualMaster;
+    return config;
+}
+
+constexpr MatmulConfig CFG_NORM = GetNormalConfig(), CFG_MDL = GetMDLConfig();
+
+constexpr MatmulConfig GetBasicConfig(uint32_t m, uint32_t n, uint32_t k, bool intrinsicsLimit = false,
+                                      bool batchLoop = false, BatchMode = BatchMode::BATCH_LESS_THAN_L1) {
+    MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop);
+    config.doNorm = false, config.doBasicBlock = true, config.basicM = m, config.basicN = n, config.basicK = k;
+    return config;
+}
+
+struct MatmulShapeParams {
+    uint32_t singleCoreM, singleCoreN, singleCoreK, basicM, basicN, basicK;
+
+    constexpr void apply(MatmulConfig& to) const {
+        to.singleCoreM = singleCoreM, to.singleCoreN = singleCoreN, to.singleCoreK = singleCoreK;
+        to.basicM = basicM, to.basicN = basicN, to.basicK = basicK;
+    }
+};
+struct MatmulQuantParams {
+    bool isPerTensor, hasAntiQuantOffset;
+
+    constexpr void apply(MatmulConfig& to) const {
+        to.isPerTensor = isPerTensor, to.hasAntiQuantOffset = hasAntiQuantOffset;
+    }
+};
+struct MatmulBatchParams {
+    bool isNBatch = false;
+    BatchMode batchMode = BatchMode::BATCH_LESS_THAN_L1;
+    bool isBiasBatch = true;
+    BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH;
+
+    constexpr void apply(MatmulConfig& to) const {
+        to.isNBatch = isNBatch, to.batchMode = batchMode, to.isBiasBatch = isBiasBatch;
+    }
+};
+struct MatmulFuncParams {
+    bool intrinsicsLimit = false, enVecND2NZ = false, enableDoubleCache = false, enableL1CacheUB = false;
+    uint32_t doMTE2Preload = 0;
+    IterateOrder iterateOrder = IterateOrder::UNDEF;
+    ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
+    bool enableReuse = true, enableUBReuse = true, isPartialOutput = false, isA2B2Shared = false;
+    bool isEnableChannelSplit = false, enableKdimReorderLoad = false;
+
+    constexpr void apply(MatmulConfig& to) const {
+        to.intrinsicsCheck = intrinsicsLimit, to.scheduleType = scheduleType;
+        to.isPartialOutput = isPartialOutput, to.isEnableChannelSplit = isEnableChannelSplit;
+        // With an inner product the tiling's order holds.
+        if (scheduleType == ScheduleType::OUTER_PRODUCT) to.iterateOrder = iterateOrder;
+    }
+};
+
+template <MatmulConfigMode mode, typename... Params>
+constexpr MatmulConfig GetMMConfig(const Params&... params) {
+    bool is_special = mode == MatmulConfigMode::CONFIG_SPECIALMDL;
+    MatmulConfig config = is_special || mode == MatmulConfigMode::CONFIG_MDL ? CFG_MDL : CFG_NORM;
+    config.doSpecialMDL = is_special, config.doIBShareNorm = mode == MatmulConfigMode::CONFIG_IBSHARE;
+    (params.apply(config), ...);
+    return config;
+}
+
+// A member that is not -1 replaces that of the tiling that Init is given.
+struct MatmulApiStaticTiling : hcclsim::UnsetCubeTiling {
+    MatmulConfig cfg = CFG_NORM;
+};
+
+// Found as AscendC::name too, unless a kernel declares that itself, as the vendor's samples do.
+namespace hcclsim_globals {
+using ::CFG_MDL, ::CFG_NORM, ::GetBasicConfig, ::GetMDLConfig, ::GetMMConfig, ::GetNormalConfig;
+using ::MatmulApiStaticTiling, ::MatmulConfig;
+}
+
+namespace AscendC {
+
+using namespace hcclsim_globals;
+
+// It loads one base block at a time, with two buffers wherever they fit.
+template <typename A, typename B, typename C, typename Bias>
+constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t l1_size = 1 << 19) {
+    MatmulApiStaticTiling t;
+    t.cfg = config;
+    if (config.singleCoreM && config.singleCoreN && config.singleCoreK) {
+        t.singleCoreM = config.singleCoreM, t.singleCoreN = config.singleCoreN, t.singleCoreK = config.singleCoreK;
+    }
+    if (!(config.basicM && config.basicN && config.basicK)) return t;
+    t.baseM = config.basicM, t.baseN = config.basicN, t.baseK = config.basicK;
+    int64_t a = t.baseM * t.baseK * hcclsim::bits_of<typename A::T> / 8;
+    int64_t b = t.baseN * t.baseK * hcclsim::bits_of<typename B::T> / 8;
+    t.stepM = t.stepN = t.stepKa = t.stepKb = t.dbL0C = 1;
+    t.depthA1 = t.depthB1 = 1 + (2 * (a + b) <= l1_size);
+    t.dbL0A = t.dbL0B = 1 + (a <= 1 << 15 && b <= 1 << 15);
+    return t;
+}
+
+}  // namespace AscendC
