@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 
 import pytest
 
@@ -38,7 +39,9 @@ def test_settings_are_ranked_and_failures_marked(tmp_path):
     assert json.loads(trace.read_text())["otherData"]["job"].endswith("--size 10")
 
 
-def test_ctrl_c_keeps_what_has_run(tmp_path):
+def test_ctrl_c_keeps_what_has_run(tmp_path, request):
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # `pytest &` ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
     job, trace = write_job(tmp_path, JOB), tmp_path / "best.json"
     result = command("sweep", "-n", 2, "--param", "size=10,13,1", "--trace", trace, job)
     assert (result.returncode, settings(result), trace.exists()) == (130, ["--size 10"], True)
@@ -48,6 +51,21 @@ def test_ctrl_c_keeps_what_has_run(tmp_path):
 def test_a_job_that_ignores_the_parameter_is_pointed_out(tmp_path):
     result = command("sweep", "-n", 1, "--param", "tiles=1,2", write_job(tmp_path, "pass"))
     assert "Every setting takes the same time" in result.stdout
+
+
+def test_warnings_are_named(tmp_path):
+    source = """
+        from hcclsim import host
+        host.Mc2CcTilingConfig("g", 2, "AllReduce=level0:fullmesh").set_debug_mode(99)
+        """
+    result = command("sweep", "-n", 1, "--param", "tiles=1", write_job(tmp_path, source))
+    assert "warns: " in result.stdout
+
+
+def test_if_all_fail_the_files_are_the_first_ones(tmp_path):
+    job, trace = write_job(tmp_path, JOB), tmp_path / "first.json"
+    command("sweep", "-n", 1, "--param", "size=x,y", "--trace", trace, job)
+    assert json.loads(trace.read_text())["otherData"]["job"].endswith("--size x")
 
 
 def test_parameters_combine(tmp_path):
