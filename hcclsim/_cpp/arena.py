@@ -45,7 +45,7 @@ class Arena:
             _LIBC.madvise(*extent, mmap.MADV_HUGEPAGE)
             placed[:] = original
             placed.flags.writeable = original.flags.writeable
-            self._copies += [(original, placed)] * original.flags.writeable
+            self._copies.append((original, placed))
         return placed
 
     def __enter__(self) -> "Arena":
@@ -53,9 +53,17 @@ class Arena:
 
     def __exit__(self, kind: type | None, error: object, trace: TracebackType | None) -> None:
         for original, placed in self._copies:
-            original[:] = placed
+            if original.flags.writeable:
+                original[:] = placed
+        # Only now, since a read-only array may be a view of one that was written.
+        is_lost = not error and any(
+            not (original.flags.writeable or np.array_equal(original, placed))
+            for original, placed in self._copies
+        )
         # A traceback may still hold the copies, and showing unmapped ones would crash.
         _idle.append(_map(self._start, mmap.PROT_READ, _MAP_FIXED))
+        if is_lost:
+            raise UsageError("the kernel stores to a read-only array; pass a copy of it")
 
 
 def _map(address: int, protection: int = 0, flags: int = 0) -> int:

@@ -51,14 +51,16 @@ def rewrite(source: Preprocessed, name: str) -> tuple[bytes, Findings]:
     for mark in marks:
         function = _qualified(source.own, mark, functions) if mark[1] != b"ubuf" else None
         if mark[1] == b"ubuf":
-            edits += _ub_array(root, mark)
+            edits += _ub_array(source, root, mark)
         elif mark[1] == b"global" and function:
             findings.kernels.append(_name(function))
             kernel = function if _name(function) == name else kernel
         elif mark[1] in (b"simd_vf", b"simd_callee") and function:
             edits += _vector_function(source, function, findings)
     if kernel:
-        declared = syntax.within(_declarator(kernel), "parameter_declaration")
+        declared = syntax.within(
+            _declarator(kernel), "parameter_declaration", "optional_parameter_declaration"
+        )
         findings.parameters = [
             text(part(each, "declarator")).lstrip("*& ").split(" ")[-1] for each in declared
         ]
@@ -173,14 +175,22 @@ def _vector_function(source: Preprocessed, function: Node, findings: Findings) -
             findings.branches.append([*source.place(test.end_byte), line, *cause])
 
 
-def _ub_array(root: Node, mark: re.Match[bytes]) -> Iterator[Edit]:
+def _ub_array(source: Preprocessed, root: Node, mark: re.Match[bytes]) -> Iterator[Edit]:
     """`__ubuf__ T name[N];` lies in UB, not on the stack."""
     node = root.descendant_for_byte_range(mark.end() + 1, mark.end() + 1)
     while node and node.type != "declaration":
         node = node.parent if node.type != "parameter_declaration" else None
     for declarator in node.children_by_field_name("declarator") if node else ():
-        if declarator.type == "array_declarator":
+        if node and declarator.type == "array_declarator" and text(declarator)[0] != "(":
             name = next(syntax.within(declarator, "identifier"))
+            if node.parent and node.parent.type in ("translation_unit", "declaration_list"):
+                file, line = source.place(name.start_byte)
+                raise UsageError(
+                    f"{file}:{line}: hcclsim models __ubuf__ arrays only inside functions; "
+                    f"declare {text(name)} in the kernel"
+                )
+            for word in syntax.within(node, "storage_class_specifier"):  # each core has its own
+                yield word.start_byte, word.end_byte, b""
             yield _insert(name.start_byte, "(&")
             yield _insert(name.end_byte, ")")
             array = f"std::remove_reference_t<decltype({text(name)})>"

@@ -30,7 +30,10 @@ from hcclsim.reg._registers import Register
 # The words of a Request.
 _HAS_SUCCEEDED, _NAME, _VALUES, _COUNT, _DEPTH, _REPLY = range(6)
 _CALLERS, _MAX_DEPTH = _REPLY + WORDS, 14
-_FAULTS = {signal.SIGFPE: "an integer division by zero", signal.SIGILL: "an illegal instruction"}
+_FAULTS = {
+    signal.SIGFPE: "an integer division by zero",
+    signal.SIGILL: "an illegal instruction, as when a function lacks its return",
+}
 _MOST_STACK_BYTES = 1 << 20
 
 

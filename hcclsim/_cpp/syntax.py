@@ -15,6 +15,11 @@ _PURE_CALL = re.compile(
     r"(Get\w*(Num|Idx|Dim|Id|Size)|\w*Ceil\w*|AlignUp|m(in|ax)|(asc_)?get_\w*block\w+)$"
 )
 _EXITS = ("break_statement", "return_statement", "goto_statement")
+_BOUNDS = (
+    re.compile(r"(?P<name>[A-Za-z_]\w*) ?(?P<sign><=|!=|<(?!<))(?P<end>.+)"),
+    re.compile(r"(?P<end>.*[^->])(?P<sign>>=|!=|>) ?(?P<name>[A-Za-z_]\w*)"),
+)
+_LOOSER = ("conditional_expression", "comma_expression")  # than a comparison
 _WIDE_TYPES = re.compile(r"auto|int|u?int(32|64)_t|vector_\w+|addr_reg|iter_reg")
 
 
@@ -94,14 +99,20 @@ class Counter(NamedTuple):
 
 
 def counter_of(loop: Node) -> Counter | None:
-    """Of a `for` in the usual form."""
+    """Of a `for` that counts up. By its text, since `i < n >> 1` parses as a template."""
     test, update = part(loop, "condition"), text(part(loop, "update")).replace(" ", "")
-    name, sign = text(part(test, "left")), text(part(test, "operator"))
-    if not (name.isidentifier() and sign in ("<", "<=", "!=")):
+    while test and test.type == "parenthesized_expression":
+        test = test.named_children[0]
+    if text(part(test, "operator")) in ("&&", "||") or (test and test.type in _LOOSER):
         return None
-    step = re.fullmatch(rf"\+\+{name}|{name}\+\+|{name}\+=([^,]+)", update)
-    end = f"({text(part(test, 'right'))})" + " + 1" * (sign == "<=")
-    return Counter(name, end, step[1] or "1") if step else None
+    for pattern in _BOUNDS:
+        if found := pattern.fullmatch(text(test)):
+            name = found["name"]
+            ways = rf"\+\+{name}|{name}\+\+|{name}(?:\+=|={name}\+)((?:[^,()]|\([^()]*\))+)"
+            if step := re.search(rf"(?:^|,)(?:{ways})(?:,|$)", update):
+                end = f"({found['end']})" + " + 1" * (found["sign"] in ("<=", ">="))
+                return Counter(name, end, step[1] or "1")
+    return None
 
 
 def branches(loop: Node) -> Iterator[tuple[Node, str, bool]]:
@@ -153,7 +164,8 @@ def is_straight(loop: Node, counter: Counter) -> bool:
         if re.search("update_mask|postupdate", text(part(call, "function"))):
             given = part(call, "arguments")
             varying |= names(*given.named_children[:2]) if given else set()
-    if counter.step != "1" or names(part(part(loop, "condition"), "right")) & varying:
+    changes_more = "," in text(part(loop, "update"))
+    if counter.step != "1" or changes_more or varying & set(re.findall(r"\w+", counter.end)):
         return False
     try:
         for statement in statements:

@@ -90,6 +90,30 @@ def test_the_host_program_in_a_source_is_left_out(tmp_path):
     assert "assert(!y[1])" in lines_of(error(lambda: kernel[1](np.ones(2, "i4"))))[0]
 
 
+def test_spellings_of_a_hardware_loop(tmp_path):
+    heads = ["4 > i; i = i + 1", "(i < 4); ++i", "i < n >> 1; i++", "i != 4; --other, i += 1"]
+    body = """{ addr_reg at = asc_update_addr_reg_b32(64); asc_loadalign(v, p, at);
+                asc_add(v, v, v, m); asc_storealign(p, v, at, m); } asc_mem_bar(VST_VLD);"""
+    source = """
+        __simd_vf__ void doubles(__ubuf__ float* p, int n, int other) {
+            vector_float v;
+            vector_bool m = asc_create_mask_b32(PAT_ALL);
+            LOOPS
+        }
+        __global__ __vector__ void kernel(__gm__ float* x) {
+            static __ubuf__ float own[256];
+            asc_copy_gm2ub(own, x + 256 * block_idx, 1024), drain();
+            doubles(own, 8, 0), drain();
+            asc_copy_ub2gm(x + 256 * block_idx, own, 1024);
+        }
+        """.replace("LOOPS", "".join(f"for (uint16_t i = 0; {head}) {body}" for head in heads))
+    x = np.arange(512, dtype="f4")
+    assert load(tmp_path, source)[2](x).diagnostics == []
+    assert x.tolist() == list(range(0, 512 * 16, 16))
+    with pytest.raises(ValueError, match=r"kernel.cpp:6: .* only inside functions"):
+        load(tmp_path, "__ubuf__ float all[8]; __global__ void kernel() {}")
+
+
 def test_a_matmul_whose_tiling_is_constant(tmp_path):
     source = """
         using In = MatmulType<TPosition::GM, CubeFormat::ND, half>;
@@ -161,7 +185,7 @@ def test_polls_are_silent_if_answered_and_deadlocks_if_not(tmp_path):
 def test_faults_on_either_kind_of_core_and_odd_arrays(tmp_path):
     source = """
         #include <cassert>
-        __global__ __mix__(1, 1) void kernel(int* x, int* y, int* none, int which) {
+        __global__ __mix__(1, 1) void kernel(int* x, int* y, int* none, int which = 0) {
             if (which == g_coreType) x[1 << 20] = 1;
             assert(which != 3);
             if ASCEND_IS_AIV { y[0] = 5, y[1] = x[1]; }
@@ -177,3 +201,5 @@ def test_faults_on_either_kind_of_core_and_odd_arrays(tmp_path):
     (frozen := x.view()).flags.writeable = False
     kernel[1](frozen, x[1:], none, 0)
     assert x.tolist() == [0, 5, 5, 0]
+    with pytest.raises(ValueError, match="stores to a read-only array"):
+        kernel[1](x.copy(), frozen, none, which=0)
