@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import tree_sitter_cpp
-from tree_sitter import Language, Node, Parser, Query, QueryCursor
+from tree_sitter import Language, Node, Parser, Query, QueryCursor, Range
 
 from hcclsim._device.loop_syntax import Loop, tainted
 
@@ -24,13 +25,21 @@ _WIDE_TYPES = re.compile(r"auto|int|u?int(32|64)_t|vector_\w+|addr_reg|iter_reg"
 
 
 def parse(text: bytes) -> Node:
-    return Parser(_CPP).parse(text).root_node
+    """Most of it is the blanks that our headers leave, which are slow to read."""
+    start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+    code = [Range((0, 0), (text.count(b"\n") + 1, 0), start, end)] if end else []
+    return Parser(_CPP, included_ranges=code).parse(text).root_node
+
+
+@cache
+def _query(kinds: tuple[str, ...]) -> Query:
+    return Query(_CPP, f"[{' '.join(f'({kind})' for kind in kinds)}] @found")
 
 
 def find(root: Node, *kinds: str) -> list[Node]:
     """With a query, which is quick on a whole file."""
-    query = Query(_CPP, f"[{' '.join(f'({kind})' for kind in kinds)}] @found")
-    return sorted(QueryCursor(query).captures(root).get("found", []), key=lambda n: n.start_byte)
+    found = QueryCursor(_query(kinds)).captures(root).get("found", [])
+    return sorted(found, key=lambda node: node.start_byte)
 
 
 def within(node: Node | None, *kinds: str) -> Iterator[Node]:
