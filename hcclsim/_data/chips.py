@@ -92,6 +92,7 @@ class Layout:
     dies_per_package: Count
     ranks_per_server: Count
     servers_per_pod: Count  # that the server link joins; the rest is the network
+    measured_ranks: Annotated[int, 0, 4096]  # the largest group that was timed; 0 if none was
 
 
 @dataclass(frozen=True)

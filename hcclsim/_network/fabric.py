@@ -127,6 +127,8 @@ class Fabric:
         per_step = self.chip._figures[f"timing.{route.engine}.network_step_us"]
         if LINKS[NETWORK] in links and per_step.basis not in MEASURED:
             doubts |= {"network"}  # its bandwidth alone says little about a collective
+        if 0 < (measured := timing.layout.measured_ranks) < self.size:
+            doubts |= {f"groups of over {measured} ranks"}
         if not route.is_default and time:
             doubts |= {plan.algorithm}
         return Prediction(time, doubts, frozenset([plan.algorithm] * route.is_what_if))

@@ -66,7 +66,7 @@ def sent_by(plan: Schedule, rank: int, nbytes: float) -> Amounts:
     return chunks * nbytes / (plan.size * plan.lanes)
 
 
-def duration(load: Load, timing: Timing, engine: Engine, size: int, rounds: int = 1) -> int:
+def duration(load: Load, timing: Timing, engine: Engine, size: int, rounds: int) -> int:
     """Steps run one after another, and each lasts as long as its slowest link takes."""
     if size == 1:
         return 0
@@ -75,13 +75,22 @@ def duration(load: Load, timing: Timing, engine: Engine, size: int, rounds: int 
     latencies[NETWORK] += engine.network_step_us
     per_flow = np.array([transfer_time(1, link.gb_s * engine.link_share) for link in links])
     per_port = np.array([transfer_time(1, link.port_gb_s * engine.port_share) for link in links])
-    waits = (load.flows > 0) * latencies * picoseconds(rounds)
+    waits = (load.flows > 0) * latencies * picoseconds(1) * _rounds_by_step(load, rounds)
     steps = (waits + np.maximum(load.flows * per_flow, load.ports * per_port)).max(1, initial=0)
     steps += load.reduced * transfer_time(1, engine.reduce_gb_s)
     start = picoseconds(engine.start_us + engine.peer_us * (size - 1))
     total = start + round(transfer_time(load.staged, engine.staging_gb_s))
     floor = 0 if load.staged else picoseconds(engine.floor_us)  # AlltoAll's curves show none
     return max(total + int(steps.round().sum()), floor)
+
+
+def _rounds_by_step(load: Load, rounds: int) -> Amounts | int:
+    """Each step of an AlltoAll has blocks of its own, so the steps share the rounds."""
+    if not load.staged:
+        return rounds
+    sent = load.ports.sum(1, keepdims=True)
+    shared: Amounts = np.ceil(rounds * (sent / sent.sum()))
+    return shared
 
 
 def rounds_of(nbytes: int, buffer_bytes: int) -> int:

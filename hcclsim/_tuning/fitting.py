@@ -31,6 +31,8 @@ _PORTS = {
     f"timing.{link}.port_gb_s": f"timing.{link}.gb_s" for link in ("server_link", "network_link")
 }
 
+_MEASURED_RANKS = "timing.layout.measured_ranks"
+
 _JUMP = 1.2
 _TYPICAL_ERROR = 0.05  # a row that is further off than this weighs less, as an outlier
 _PULL = 0.02  # towards the starting figures, for those that the rows cannot tell apart
@@ -87,6 +89,8 @@ def fit(chip: Chip, points: Sequence[Point], source: str, with_ports: bool = Fal
     rounded = {
         name: int(best[name]) if name in CLIFFS else float(f"{best[name]:.4g}") for name in kept
     }
+    if (ranks := max(point.ranks for point in points)) > _value(chip, _MEASURED_RANKS):
+        rounded[_MEASURED_RANKS] = ranks
     return with_figures(chip, {n: Figure(value, "fitted", source) for n, value in rounded.items()})
 
 

@@ -51,6 +51,7 @@ def test_the_fit_finds_the_hardware_and_predicts_an_unseen_run(calibrate, tmp_pa
     *_, row, note = command("bench", "reduce_scatter", *flags).stdout.splitlines()
     assert float(row.split("|")[1]) == pytest.approx(true_time(64 << 20, 2, 1), rel=0.02)
     assert "uncalibrated" not in note
+    assert chip._timing.layout.measured_ranks == 8
 
 
 @pytest.mark.parametrize(

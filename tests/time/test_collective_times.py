@@ -59,6 +59,25 @@ def test_a_tensor_longer_than_the_buffer_pays_its_latency_again(tmp_path, monkey
     assert us(round_chip(tmp_path), "all_gather", 8, algorithm="ring") == pytest.approx(whole + 21)
 
 
+@pytest.mark.parametrize(("megabytes", "more_rounds"), [(16, 0), (4, 1)])
+def test_a_pairwise_step_has_only_its_own_block_to_cut(
+    tmp_path, monkeypatch, megabytes, more_rounds
+):
+    """Each of the 7 steps moves 7 MiB, and has a latency of 1 us."""
+
+    def pairwise():
+        return us(round_chip(tmp_path), "all_to_all", 8, 56 * MIB, algorithm="pairwise")
+
+    whole = pairwise()
+    monkeypatch.setenv("HCCL_BUFFSIZE", str(megabytes))
+    assert pairwise() == pytest.approx(whole + 7 * more_rounds)
+
+
+def test_a_group_larger_than_any_measured_is_uncalibrated():
+    assert not predict("A3", "all_to_all", 32).uncalibrated
+    assert predict("A3", "all_to_all", 64).uncalibrated == {"groups of over 32 ranks"}
+
+
 def test_the_a3_has_its_published_cliff(monkeypatch):
     """A 2-rank AllReduce was measured at 43 us for 2 MiB, and 146 us for 4 MiB."""
     assert 30 < us("A3", "all_reduce", 2, 2 * MIB) < 65
