@@ -1,6 +1,7 @@
 """Parses the command line, and turns each way of ending into an exit status."""
 
 import argparse
+import errno
 import os
 import signal
 import sys
@@ -53,9 +54,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("hcclsim: interrupted", file=sys.stderr)
         return _SIGNALLED + signal.SIGINT
     except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return _SIGNALLED + signal.SIGPIPE
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            _discard_output()
+            print(f"hcclsim: cannot write: {error.strerror}; free some space", file=sys.stderr)
+            return _BAD_USAGE
         error.add_note(OUR_BUG)
         raise
     return status
+
+
+def _discard_output() -> None:
+    """Or Python fails again as it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import hcclsim
-from support import command, complaints, error, run, write_job
+from support import HCCLSIM, command, complaints, error, run, write_job
 
 
 def test_a_job_runs_as_with_python(tmp_path):
@@ -200,3 +200,13 @@ def test_a_result_that_cannot_be_pickled_is_named():
 @pytest.mark.slow
 def test_256_ranks():
     assert run(lambda: hcclsim.world().all_reduce([1] * 300).min(), 256) == [256] * 256
+
+
+@pytest.mark.parametrize("words", [("launch", "-n", "2", "job.py"), ("explain", "misaligned")])
+def test_a_full_disk_gets_one_line(tmp_path, words):
+    (tmp_path / "job.py").write_text("print(1)")
+    with open("/dev/full", "w") as full:
+        how = {"stdout": full, "stderr": subprocess.PIPE, "text": True, "cwd": tmp_path}
+        result = subprocess.run([*HCCLSIM, *words], check=False, **how)
+    assert result.returncode == 2
+    assert result.stderr == "hcclsim: cannot write: No space left on device; free some space\n"
