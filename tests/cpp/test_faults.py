@@ -51,6 +51,7 @@ FAULTY = """
                  else for (int i = 0; i < 3; ++i) x[2] += ReadGmByPassDCache(flag);
                  break;
         case 15: DataCopy(LocalTensor<float>(), gm(x), 8); break;
+        case 16: x[0] = ((__gm__ uint32_t*)GetHcclContext<0>())[4]; break;
         }
     }
     """
@@ -88,6 +89,7 @@ def faulty(path):
         (10, "branch-in-loop", "the value i", "if (i == 1)"),
         (14, "core-race", "argument 'x'", "ReadGmByPassDCache(flag)"),
         (15, "rank-failed", "must be given memory", "case 15"),
+        (16, "rank-failed", "byte 16 of Hccl context 0 (its members are not modelled", "case 16"),
     ],
 )
 def test_it_is_reported_at_its_line(faulty, which, rule, words, code):

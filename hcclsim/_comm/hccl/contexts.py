@@ -14,8 +14,6 @@ from hcclsim._rules.hccl import MISSING_FINALIZE, NO_WORKER
 from hcclsim._rules.hccl_modes import BAD_GROUP_SYNC
 from hcclsim._rules.hccl_setup import BAD_HCCL_INIT
 
-_CONTEXT_BYTES = 64
-
 
 class Contexts(Unit[Device]):
     domains: Sequence[Domain]
@@ -29,7 +27,9 @@ class Contexts(Unit[Device]):
     def address(self, index: int) -> Pointer | None:
         if index >= len(self.domains):
             return None
-        return self.owner.gm.scratch(f"Hccl context {index}", _CONTEXT_BYTES)
+        # It has no bytes, so that reading a member is reported rather than giving a wrong value.
+        name = f"Hccl context {index} (its members are not modelled; ask the Hccl object)"
+        return self.owner.gm.scratch(name, 0)
 
     def server_at(self, context: Pointer) -> Server | None:
         addresses = [self.address(index) for index in range(len(self.domains))]
