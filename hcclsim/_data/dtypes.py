@@ -1,7 +1,7 @@
 """The device's scalar types."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -83,6 +83,7 @@ _BY_NUMPY_NAME = {
 }
 
 
+@cache  # NumPy is slow to work out a name
 def from_numpy(dtype: np.dtype[Any]) -> DataType | None:
     return _BY_NUMPY_NAME.get(dtype.name) if dtype.isnative else None
 

@@ -17,6 +17,7 @@ from hcclsim._network.topology import LINKS, NETWORK, topology
 _ONE_SHOT_BYTES = 8 << 20
 _PIPELINE_SLICE_BYTES = {"all_reduce": 1 << 20, "all_gather": 32 << 10, "reduce_scatter": 32 << 10}
 _LONGEST_RING = 3  # up to here a ring has no more steps than NHR, and wins the tie
+_SMALL_TWINS = {"host_engine": "small_host_engine", "kernel_engine": "small_kernel_engine"}
 _LEVEL1 = {
     "A2": ("ring", "H-D_R", "NHR", "NB", "pipeline", "pairwise"),
     "A3": ("ring", "NHR", "NB", "pairwise"),
@@ -103,12 +104,13 @@ class Fabric:
 
     def engine(self, usual: str, nbytes: int) -> str:
         """`usual`, or its twin for small collectives."""
-        small: SmallEngine = getattr(self.chip._timing, f"small_{usual}")
+        twin = _SMALL_TWINS[usual]
+        small: SmallEngine = getattr(self.chip._timing, twin)
         limit = small.slice_limit * self.size
         if self.topology.server_count > 1:
             limit = 0 if self.topology.uses_network else small.spanning_limit
         is_on = limit and (self._settings.has_small_engine or usual != "host_engine")
-        return f"small_{usual}" if is_on and nbytes <= limit else usual
+        return twin if is_on and nbytes <= limit else usual
 
     def predict(self, route: Route, blocks: traffic.Amounts | None = None) -> Prediction:
         """With `blocks`, of an AlltoAllV in which rank i sends `blocks[i, j]` bytes to rank j."""

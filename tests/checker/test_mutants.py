@@ -1,6 +1,6 @@
-"""Every harmful mutant of an example is reported by a rule, and none hangs.
+"""Mutants of the examples are reported by a rule, and none hangs.
 
-docs/checking.md lists the mutants that survive, each with the reason why it is harmless.
+docs/checking.md lists the mutants that survive, each with its reason.
 """
 
 import json

@@ -5,6 +5,7 @@ import os
 import pty
 import resource
 import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
@@ -67,6 +68,8 @@ def test_launches_leave_nothing_behind(launches):
     def job():
         x, tiling, sizes = np.zeros(8, np.float32), make_tiling("AllReduce"), []
         tracemalloc.start()
+        for number in range(200_000):  # so that Python's table of names is rebuilt while traced
+            sys.intern(f"name {number}")
         for count in (50, launches):
             for _ in range(count):
                 launch(body, x, tiling=tiling)
