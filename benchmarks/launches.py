@@ -14,9 +14,9 @@ from xml.etree import ElementTree
 HERE = Path(__file__).parent
 MAIN_JOB = HERE.parent / "examples/matmul_all_reduce_add.py"
 RANKS = 8
+# The peers' variables keep their sockets on loopback. hcclsim reads none of them.
 ENVIRONMENT = {
-    **{name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"},
-    "OMP_NUM_THREADS": "1",
+    **os.environ,
     "GLOO_SOCKET_IFNAME": "lo",
     "TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1",
     "UCX_TLS": "self,sm",
@@ -28,7 +28,9 @@ WARM_UPS = 3
 
 def launcher(library, ranks, folder=None, flags=()):
     if library == "mpich":  # this one of its launchers opens no network port
-        return [Path(sys.executable).with_name("mpiexec.gforker"), "-n", ranks, sys.executable]
+        mpiexec = Path(sys.executable).with_name("mpiexec.gforker")
+        one_thread = "env", "OMP_NUM_THREADS=1"  # as torchrun and hcclsim arrange by themselves
+        return [*one_thread, mpiexec, "-n", ranks, sys.executable]
     if library == "gloo":
         return [
             *(sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={ranks}"),

@@ -29,7 +29,7 @@ __all__ = [
     "world",
 ]
 
-# Loaded on first use: the command line must set BLAS's thread count before NumPy is imported.
+# Each is loaded on first use, so that the pytest plugin costs unrelated test runs nothing.
 _HOMES = {
     "Diagnostic": "_diagnostics.diagnostic",
     "Group": "_job.group",

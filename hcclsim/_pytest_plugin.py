@@ -4,12 +4,15 @@ pytest loads this for every test run, so it imports the simulator only when a ma
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import pytest
 
 _SWEPT = ("ranks", "chip", "seed")  # a list of values makes a test of each
 _SETTINGS = "_hcclsim_settings"
+# These are set up on each rank, since they concern the process that runs the test's body.
+_RANK_FIXTURES = {"world", "capsys", "capsysbinary", "capteesys", "capfd", "capfdbinary"}
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -51,11 +54,11 @@ _ON_RANKS = pytest.StashKey[list[str]]()
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_setup(item: pytest.Item) -> Iterator[None]:
-    """Ordinary fixtures run once, here. `world` and those that use it are left to the ranks."""
+    """Ordinary fixtures run once, here. A rank's own, and those that use them, are left out."""
     if not isinstance(item, pytest.Function) or _marks(item) is None:
         return (yield)
     names, definitions = item.fixturenames, item._fixtureinfo.name2fixturedefs
-    per_rank = {"world"}
+    per_rank = set(_RANK_FIXTURES)
     uses = {
         name: {a for each in definitions.get(name, ()) for a in each.argnames} for name in names
     }
@@ -66,16 +69,18 @@ def pytest_runtest_setup(item: pytest.Item) -> Iterator[None]:
     return (yield)
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
-    settings = _marks(pyfuncitem)
-    if settings is None:
-        return None
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Iterator[None]:
+    """Replace the item's own way to run, which differs between functions and unittest methods."""
+    settings = _marks(item)
+    if settings is None or not isinstance(item, pytest.Function):
+        return (yield)
     from hcclsim._pytest_ranks import run_test
 
-    parameters = getattr(getattr(pyfuncitem, "callspec", None), "params", {})
+    parameters = getattr(getattr(item, "callspec", None), "params", {})
     settings |= {
         name: parameters[key] for name in _SWEPT if (key := f"{_SETTINGS}_{name}") in parameters
     }
-    run_test(pyfuncitem, pyfuncitem.stash[_ON_RANKS], **settings)
-    return True
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(item, "runtest", partial(run_test, item, item.stash[_ON_RANKS], **settings))
+        return (yield)

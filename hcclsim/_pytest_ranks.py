@@ -1,6 +1,7 @@
 """Runs one marked test on its ranks, and gives pytest the verdict."""
 
 import inspect
+import unittest
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,7 +11,7 @@ from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.errors import SimulationError, is_our_bug
 from hcclsim._diagnostics.render import render
 from hcclsim._diagnostics.source import is_ours
-from hcclsim._diagnostics.wording import series
+from hcclsim._diagnostics.wording import rank_list, series
 from hcclsim._launcher.run import run_forked
 from hcclsim._options import Options
 from hcclsim._rankworker.failures import Explained
@@ -45,34 +46,67 @@ def run_test(
     if any(each.severity == "error" for each in surprises):
         setting = f"ranks={size}, chip={options.chip._spelling!r}, seed={options.seed}"
         pytest.fail(f"{render(surprises)}\n\nReproduce with: {setting}", pytrace=False)
-    for verdict, reason in filter(None, outcome.unpickled_results()):
-        _VERDICTS[verdict](reason)
+    results = outcome.unpickled_results()
+    if None in results and not outcome.failed:
+        quitters = rank_list(rank for rank, result in enumerate(results) if result is None)
+        pytest.fail(f"{quitters} exited before the end of the test", pytrace=False)
+    for verdict, reason in filter(None, results):
+        if verdict in _VERDICTS:
+            _VERDICTS[verdict](reason)
     if missing := sorted(expected - {each.rule for each in outcome.diagnostics}):
         pytest.fail(f"the test was expected to break {series(missing)}, but did not", pytrace=False)
     for each in surprises:
         item.warn(pytest.PytestWarning(render([each])))
 
 
-def _run_on_rank(item: pytest.Function, rank_fixtures: list[str]) -> tuple[str, str] | None:
+def _run_on_rank(item: pytest.Function, rank_fixtures: list[str]) -> tuple[str, str]:
+    """The verdict, and its reason."""
     finalizers = item.session._setupstate.stack[item][0]
     finalizers.clear()  # those are the parent's to run
+    subtests = _Subtests(item.config)
     try:
         try:
             for name in rank_fixtures:
                 item.funcargs[name] = item._request.getfixturevalue(name)
-            item.obj(**{name: item.funcargs[name] for name in item._fixtureinfo.argnames})
+            _call_body(item)
         finally:
             while finalizers:
                 finalizers.pop()()
-    except pytest.skip.Exception as skip:
-        return "skip", skip.msg or ""
+    except (pytest.skip.Exception, unittest.SkipTest) as skip:
+        verdict = "skip", str(skip)
     except pytest.xfail.Exception as failure:
-        return "xfail", failure.msg or ""
-    except (Exception, pytest.fail.Exception) as error:
+        verdict = "xfail", str(failure)
+    except (Exception, SystemExit, pytest.fail.Exception) as error:
         if isinstance(error, SimulationError) or is_our_bug(error):
             raise
         raise Explained(error, _as_pytest_shows()) from None
-    return None
+    else:
+        verdict = "pass", ""
+    if subtests.failures:
+        raise Explained(AssertionError(), "\n".join(subtests.failures))
+    return verdict
+
+
+def _call_body(item: pytest.Function) -> None:
+    if isinstance(item.instance, unittest.TestCase):
+        item.instance.debug()  # with setUp and tearDown, and without catching anything
+    else:
+        item.obj(**{name: item.funcargs[name] for name in item._fixtureinfo.argnames})
+
+
+class _Subtests:
+    """Collects a rank's failed subtests. The plugins that listen for them belong to the parent."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.failures: list[str] = []
+        hook = config.hook.pytest_runtest_logreport
+        for listener in hook.get_hookimpls():
+            hook._remove_plugin(listener.plugin)
+        config.pluginmanager.register(self)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed:
+            self.failures.append(f"in the subtest {report.head_line}\n{report.longreprtext}")
 
 
 def _as_pytest_shows() -> str:

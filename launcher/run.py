@@ -3,10 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import fields
-from functools import cache
 from typing import Any, TypeVar
-
-from threadpoolctl import ThreadpoolController
 
 from hcclsim._data.usage import UsageError, describe
 from hcclsim._diagnostics.errors import SimulationError, report_uncaught_errors
@@ -51,15 +48,9 @@ def run(fn: Callable[..., T], n: int, args: Iterable[Any] = (), **options: Any) 
 def run_forked(main: Callable[[], object], size: int, options: Options, title: str) -> Outcome:
     if in_launched_rank():
         raise UsageError("ranks cannot be started from inside a rank; run this with plain `python`")
-    with _thread_pools().limit(limits=1):  # the ranks already fill the host's cores
-        outcome = supervise(main, size, options)
+    outcome = supervise(main, size, options)
     outcome.write(options, title)
     return outcome
-
-
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
 
 
 def _call(fn: Callable[..., object], size: int, has_args: bool, options: Options) -> str:

@@ -23,6 +23,7 @@ from hcclsim._launcher.outcome import Outcome
 from hcclsim._launcher.process import RankProcess
 from hcclsim._launcher.progress import Progress
 from hcclsim._launcher.service.node import Placement, Relay
+from hcclsim._launcher.threads import one_thread_each
 from hcclsim._launcher.timeout import timeout_report
 from hcclsim._network.environment import read_settings
 from hcclsim._options import Options, ranks_of_node
@@ -42,11 +43,12 @@ def supervise(
     reserve_descriptors(size)
     read_settings()  # so that a bad variable gets one line, rather than one from each rank
     supervisor = _Supervisor(size, options, placement)
-    try:
-        supervisor.start(main)
-        supervisor.serve()
-    finally:
-        supervisor.stop()
+    with one_thread_each():
+        try:
+            supervisor.start(main)
+            supervisor.serve()
+        finally:
+            supervisor.stop()
     return supervisor.outcome()
 
 

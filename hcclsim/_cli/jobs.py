@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 CHIP_HELP = "950 (the default), A3, A2, or a profile of your own: FILE.toml"
 Place = Callable[[], AbstractContextManager["Placement | None"]]
 
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-
 
 def add_coordinator_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -71,8 +69,6 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def options_of(arguments: argparse.Namespace) -> Options:
-    for variable in _THREAD_VARIABLES:  # the ranks already fill the host's cores
-        os.environ.setdefault(variable, "1")
     return Options.parse(**{each.name: vars(arguments).get(each.name) for each in fields(Options)})
 
 

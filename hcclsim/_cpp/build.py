@@ -1,17 +1,19 @@
 """From a source to a library for each kind of core, compiled only if its content is new."""
 
 import contextlib
+import functools
+import glob
 import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-import hcclsim
 from hcclsim._cpp import cache
 from hcclsim._cpp.toolchain import Compiler, Refusal, explain
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.errors import SimulationError
+from hcclsim._diagnostics.source import PACKAGE_FOLDER
 
 DESCRIPTION, REFUSAL = "kernel.json", "refusal.txt"
 
@@ -30,8 +32,7 @@ class Order(NamedTuple):
 
 def build(order: Order) -> Path:
     """The cache's entry. A receipt lists what it was made from, so that a hit runs no compiler."""
-    ours = [path.stat().st_mtime_ns for path in sorted(Path(__file__).parent.glob("*.py"))]
-    tools = order.compiler.identity, hcclsim.__version__, ours
+    tools = order.compiler.identity, _own_sources()
     try:
         with cache.locked(cache.digest(order, tools)) as receipt:
             if not (entry := _recall(receipt)):
@@ -50,11 +51,20 @@ def build(order: Order) -> Path:
     return entry
 
 
+@functools.cache
+def _own_sources() -> str:
+    """The headers are generated from tables all over the package, so any change to it counts."""
+    files = sorted(glob.glob("**/*.py", root_dir=PACKAGE_FOLDER, recursive=True))
+    stats = [os.stat(PACKAGE_FOLDER + file) for file in files]
+    return cache.digest(files, [(each.st_size, each.st_mtime_ns) for each in stats])
+
+
 def _recall(receipt: Path) -> Path | None:
     with contextlib.suppress(OSError, ValueError):
         name, watched, state = json.loads(receipt.read_text())
-        if state == _state(watched):
-            os.utime(entry := receipt.with_name(name))
+        entry = receipt.with_name(name)
+        if state == _state(watched) and cache.is_whole(entry):
+            os.utime(entry)
             return entry
     return None
 

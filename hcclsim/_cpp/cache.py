@@ -13,6 +13,7 @@ from pathlib import Path
 from hcclsim._data.usage import UsageError
 
 _KEPT_SECONDS = 30 * 24 * 3600
+_CONTENTS = "contents.txt"
 
 
 def digest(*parts: object) -> str:
@@ -47,14 +48,29 @@ def locked(key: str) -> Iterator[Path]:
 def entry(key: str, fill: Callable[[Path], None]) -> Path:
     """A folder that `fill` has filled, now or before. It appears whole or not at all."""
     with locked(key) as path:
-        if not path.exists():
+        if not is_whole(path):
+            shutil.rmtree(path, ignore_errors=True)
             _forget_unused(path.parent)
             with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
                 (draft := Path(scratch, "draft")).mkdir()
                 fill(draft)
+                (draft / _CONTENTS).write_text(_listing(draft))
                 draft.rename(path)
         os.utime(path)
         return path
+
+
+def is_whole(path: Path) -> bool:
+    """Tools that clean up old files delete them one by one, and leave their folders."""
+    try:
+        return (path / _CONTENTS).read_text() == _listing(path)
+    except OSError:
+        return False
+
+
+def _listing(path: Path) -> str:
+    files = sorted(each for each in path.rglob("*") if each.is_file() and each.name != _CONTENTS)
+    return "".join(f"{each.relative_to(path)} {each.stat().st_size}\n" for each in files)
 
 
 def _forget_unused(root: Path) -> None:

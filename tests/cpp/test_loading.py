@@ -1,12 +1,15 @@
 """Finding a compiler, and using it no more than is needed."""
 
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import hcclsim
-from support import run
+from support import GENEROUS_SECONDS, run
 from support.cpp import load, needs_compiler, write
 
 pytestmark = needs_compiler
@@ -47,6 +50,35 @@ def test_it_compiles_once_for_each_content(tmp_path, monkeypatch):
     assert outcome() == ({2}, 0, 2)
     (folder / "answer.h").write_text("#define ANSWER 3")
     assert outcome() == ({3}, 1, 2)
+
+
+@pytest.mark.parametrize("deleted", ["*", "*.so", "*.h", "*.json"])
+def test_files_may_be_deleted_from_the_cache(deleted, tmp_path, monkeypatch):
+    monkeypatch.setenv("HCCLSIM_CACHE", str(cache := tmp_path / "cache"))
+    source = "__global__ __aicore__ void kernel(__gm__ int* y) { *y = 7; }"
+    assert run(lambda: answer(load(tmp_path, source))) == [7]
+    files = [path for path in cache.rglob(deleted) if path.is_file()]
+    assert files
+    for path in files:
+        path.unlink()
+    assert run(lambda: answer(load(tmp_path, source))) == [7]
+
+
+def test_a_changed_table_of_ours_reaches_the_kernel(tmp_path):
+    ignored = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(Path(hcclsim.__file__).parent, tmp_path / "hcclsim", ignore=ignored)
+    write(tmp_path, "__global__ __aicore__ void kernel(__gm__ int* y) { *y = HCCL_MAX_HANDLE_ID; }")
+    job = "import hcclsim, numpy; y = numpy.zeros(1, 'i4')\n"
+    job += "hcclsim.load_kernel('kernel.cpp', 'kernel')[1](y); print(*y)"
+
+    def printed():
+        words = sys.executable, "-c", job
+        return subprocess.check_output(words, cwd=tmp_path, text=True, timeout=GENEROUS_SECONDS)
+
+    assert printed() == "63\n"
+    table = tmp_path / "hcclsim/_data/hccl.py"
+    table.write_text(table.read_text().replace("MAX_HANDLE_ID = 63", "MAX_HANDLE_ID = 630"))
+    assert printed() == "630\n"
 
 
 def test_a_source_saved_on_windows(tmp_path):

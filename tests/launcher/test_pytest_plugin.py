@@ -35,6 +35,77 @@ def test_an_expected_diagnostic():
     asc.jit(lambda: asc.set_flag(asc.HardEvent.MTE2_V))[1]()
 
 
+@pytest.mark.hcclsim(ranks=2)
+@pytest.mark.parametrize("fixture", ["capsys", "capfd"])
+def test_output_can_be_captured_on_a_rank(world, fixture, request):
+    capture = request.getfixturevalue(fixture)
+    print("from", world.rank)
+    assert capture.readouterr().out == f"from {world.rank}\n"
+
+
+@pytest.mark.hcclsim(ranks=2)
+def test_capsys_as_an_argument(world, capsys):
+    print("from", world.rank, file=sys.stderr)
+    assert capsys.readouterr().err == f"from {world.rank}\n"
+
+
+FALSE_GREENS = """
+import os, sys, unittest
+import pytest
+import hcclsim
+
+pytestmark = pytest.mark.hcclsim(ranks=2)
+
+def test_subtest(world, subtests):
+    for number in range(3):
+        with subtests.test(number=number):
+            assert number + world.rank != 3
+
+def test_passing_subtest(world, subtests):
+    with subtests.test("fine"):
+        assert world.size == 2
+
+def test_exit(world):
+    sys.exit(0)
+
+def test_hard_exit(world):
+    os._exit(0)
+
+class TestOldStyle(unittest.TestCase):
+    def setUp(self):
+        self.world = hcclsim.world()
+
+    def test_passes(self):
+        self.assertEqual(self.world.all_reduce(1), 2)
+
+    def test_skips(self):
+        self.skipTest("not today")
+
+    def test_subtest(self):
+        with self.subTest("size"):
+            self.assertEqual(self.world.size, 1)
+
+    @pytest.mark.hcclsim(expect="core-race")
+    def test_expectation(self):
+        pass
+"""
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_no_way_of_failing_passes(workers, pytester):
+    pytester.makepyfile(FALSE_GREENS)
+    result = pytester.runpytest_subprocess("-n", str(workers), "-p", "no:hypothesispytest")
+    result.assert_outcomes(passed=2, failed=5, skipped=1)
+    for text in [
+        "test_subtest (number=2)",
+        "rank 0 exited with status 0",
+        "ranks 0-1 exited before the end of the test",
+        "2 != 1",
+        "expected to break core-race",
+    ]:
+        assert text in result.stdout.str()
+
+
 SUITE = """
 import pytest
 from hcclsim import host
