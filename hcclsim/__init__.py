@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hcclsim._cpp.kernel import load_kernel
+    from hcclsim._data.workspace import workspace
     from hcclsim._diagnostics.diagnostic import Diagnostic
     from hcclsim._diagnostics.errors import SimulationError
     from hcclsim._job.context import chip
@@ -26,6 +27,7 @@ __all__ = [
     "load_kernel",
     "new_group",
     "run",
+    "workspace",
     "world",
 ]
 
@@ -39,6 +41,7 @@ _HOMES = {
     "load_kernel": "_cpp.kernel",
     "new_group": "_job.group",
     "run": "_launcher.run",
+    "workspace": "_data.workspace",
     "world": "_job.group",
 }
 

@@ -11,7 +11,7 @@ from hcclsim._data.chips import Chip
 from hcclsim._data.profile_files import load_chip
 from hcclsim._data.rank_table import Cluster, read_rank_table
 from hcclsim._data.usage import UsageError, describe, integer, suggestion
-from hcclsim._rules.registry import find_rule
+from hcclsim._rules.allowances import parse_allowance
 
 MAX_RANKS = 256
 OUTPUTS = ("report", "trace", "html")
@@ -83,11 +83,8 @@ def ranks_of_node(size: int, nodes: int, node: int) -> range:
 
 def _allowed_rules(value: str | Iterable[str]) -> tuple[str, ...]:
     lists = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    rules = [find_rule(name.strip()) for names in lists for name in str(names).split(",")]
-    for rule in rules:
-        if rule.fatal:
-            raise UsageError(f"{rule.name} cannot be allowed: a job has no way to go on after it")
-    return tuple(dict.fromkeys(rule.name for rule in rules))
+    texts = (text for each in lists for text in str(each).split(","))
+    return tuple(dict.fromkeys(str(parse_allowance(text)) for text in texts))
 
 
 def _seconds(value: object) -> float:

@@ -47,7 +47,12 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--chip", help=CHIP_HELP)
     add("--seed", type=int, help="pick another legal interleaving of the cores (default 0)")
-    add("--allow", action="append", metavar="RULE", help="let a rule pass; may be repeated")
+    add(
+        "--allow",
+        action="append",
+        metavar="RULE[:FILE[:LINE]]",
+        help="let a rule pass everywhere, or at one place; may be repeated",
+    )
     add("--strict", action="store_true", help="treat warnings as errors")
     add("--check", metavar="all|none", help="none keeps only the checks that a job cannot survive")
     add("--timeout", type=float, metavar="SECONDS", help="end the job and show each rank's stack")

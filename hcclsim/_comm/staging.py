@@ -10,10 +10,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from hcclsim._data.dtypes import Bytes
+from hcclsim._data.pages import MAP_NORESERVE
 
 TRAY_BYTES = 16 << 20
 TRAYS_PER_RANK = 8  # two pairs for each of the two groups that a kernel can use at once
-MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
 
 
 class Staging:

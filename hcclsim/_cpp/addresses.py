@@ -31,12 +31,6 @@ class Addresses:
             tuple[range, bytes, int]
         ] = []  # on the stack, of a tiling from an offset
 
-    def of_gm(self, pointer: Pointer) -> int:
-        """The rank's own windows are host memory already. Others' can only be named."""
-        memory = pointer.memory
-        is_own_window = memory.port and not memory.port.crossing
-        return memory.data.ctypes.data + pointer.offset if is_own_window else pointer.address
-
     def of_local(self, pointer: Pointer) -> int:
         memory, buffer = pointer.memory, pointer.buffer
         if memory not in self._locals:
@@ -58,7 +52,7 @@ class Addresses:
         return self._arrays[key]
 
     def _in_gm(self, address: int) -> Pointer | None:
-        return self._core.device.gm.resolve(address) or self._windows.resolve(address)
+        return self._windows.resolve(address) or self._core.device.gm.resolve(address)
 
     def is_gm(self, address: int) -> bool:
         return self._in_gm(address) is not None

@@ -4,49 +4,58 @@ A C++ pointer is only a number. With wide gaps between allocations it still tell
 belongs to after an overrun, and a raw access in a gap faults.
 """
 
-import ctypes
-import mmap
-import os
+import weakref
 from types import TracebackType
 
 import numpy as np
 
-from hcclsim._comm.staging import MAP_NORESERVE
+from hcclsim._data import pages
+from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import Bytes
 from hcclsim._data.usage import UsageError
-from hcclsim._device.global_memory import FIRST_ADDRESS, SPACING
+from hcclsim._device.global_memory import FIRST_ADDRESS, MAX_SLACK, SPACING, Backing
 
-_BYTES = 256 * SPACING
-_LIBC = ctypes.CDLL(None, use_errno=True)
-_LIBC.mmap.restype = ctypes.c_int64
-_Word = ctypes.c_int64
-_MAP_FIXED = 0x10
+_GM_BYTES = 256 * SPACING
+_LOCAL_SPACING = 1 << 32  # So the low 32 bits of a pointer into a local memory are its offset.
+_MAX_LOCAL_MEMORIES = 4096
+_BYTES = _GM_BYTES + _MAX_LOCAL_MEMORIES * _LOCAL_SPACING
 _idle: list[int] = []  # the starts of arenas whose launches are over
 
 
-class Arena:
+class Arena(Backing):
     def __init__(self) -> None:
-        self._start = _map(_idle.pop(), 0, _MAP_FIXED) if _idle else _map(FIRST_ADDRESS - SPACING)
-        self.first_address = self._start + SPACING
+        if _idle:
+            self._start = pages.reserve(_idle.pop(), _BYTES, replaces=True)
+        else:
+            self._start = pages.reserve(FIRST_ADDRESS - SPACING, _BYTES)
+        self.first_address = round_up(self._start, _LOCAL_SPACING) + SPACING
         self._copies: list[tuple[Bytes, Bytes]] = []
+        self._local_memories = 0
+        self._freed: dict[int, list[int]] = {}  # The addresses of local memories, by their size.
 
     def place(self, address: int, original: Bytes | int) -> Bytes:
         """A copy of an argument, or that many zeros."""
         size = original if isinstance(original, int) else original.size
-        if address + size > self._start + _BYTES:
+        if address + size > self._start + _GM_BYTES:
             raise UsageError("a C++ kernel takes at most 120 arrays")
-        page = address - address % mmap.PAGESIZE
-        extent = _Word(page), _Word(address + size - page)
-        _require(not _LIBC.mprotect(*extent, mmap.PROT_READ | mmap.PROT_WRITE))
-        placed: Bytes = np.frombuffer(
-            memoryview((ctypes.c_char * size).from_address(address)), np.uint8
-        )
+        placed = pages.open_up(address, size + MAX_SLACK)[:size]
         if not isinstance(original, int):
-            _LIBC.madvise(*extent, mmap.MADV_HUGEPAGE)
+            pages.prefer_huge(address, size)
             placed[:] = original
             placed.flags.writeable = original.flags.writeable
             self._copies.append((original, placed))
         return placed
+
+    def local_memory(self, size: int) -> Bytes:
+        if freed := self._freed.setdefault(size, []):
+            address = freed.pop()
+        else:
+            self._local_memories += 1
+            address = self.first_address - SPACING + _GM_BYTES
+            address += self._local_memories * _LOCAL_SPACING
+        data = pages.open_up(address, size)
+        weakref.finalize(data, freed.append, address)  # A block of a later round takes it over.
+        return data
 
     def __enter__(self) -> "Arena":
         return self
@@ -61,19 +70,6 @@ class Arena:
             for original, placed in self._copies
         )
         # A traceback may still hold the copies, and showing unmapped ones would crash.
-        _idle.append(_map(self._start, mmap.PROT_READ, _MAP_FIXED))
+        _idle.append(pages.reserve(self._start, _BYTES, replaces=True, is_readable=True))
         if is_lost:
             raise UsageError("the kernel stores to a read-only array; pass a copy of it")
-
-
-def _map(address: int, protection: int = 0, flags: int = 0) -> int:
-    flags |= mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | MAP_NORESERVE
-    start: int = _LIBC.mmap(_Word(address), _Word(_BYTES), protection, flags, -1, _Word(0))
-    _require(start != -1)
-    return start
-
-
-def _require(has_worked: bool) -> None:
-    if not has_worked:
-        reason = os.strerror(ctypes.get_errno()).lower()
-        raise UsageError(f"cannot map GM for a C++ kernel: {reason}; lift any `ulimit -v`")

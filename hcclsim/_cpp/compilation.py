@@ -114,12 +114,10 @@ def _compile(order: Order, sources: dict[str, Preprocessed], folder: Path) -> No
     kinds = [kind for kind, count in (("AIC", shape.aics), ("AIV", shape.aivs)) if count]
     for kind in kinds:
         (folder / f"{kind}.ii").write_bytes(rewritten[kind][0])
+    flags = [*LANGUAGE, *CODE, *order.compiler.every_error]
     try:
         order.compiler.run(
-            *(
-                [*LANGUAGE, *CODE, f"{folder}/{kind}.ii", "-o", f"{folder}/{kind}.so"]
-                for kind in kinds
-            )
+            *([*flags, f"{folder}/{kind}.ii", "-o", f"{folder}/{kind}.so"] for kind in kinds)
         )
     except Refusal as refusal:
         if name not in kernels and re.search(rf"entry\.h:.*error.*'{name}'", str(refusal)):

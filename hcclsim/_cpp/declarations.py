@@ -1,6 +1,7 @@
 """The repetitive part of the headers, made from the Python API's tables and signatures."""
 
 import dataclasses
+import functools
 import inspect
 import re
 from collections.abc import Iterator
@@ -11,7 +12,6 @@ from typing import Any
 from hcclsim import asc, reg
 from hcclsim._cpp.tags import Tag
 from hcclsim._data.dtypes import ArrayType
-from hcclsim.asc._lacking import LACKING
 from hcclsim.reg._instruction import Instruction
 from hcclsim.reg._registers import Register
 
@@ -23,7 +23,13 @@ C_ENUMS = {
 }
 _UNSCOPED = ("PipeID", "HcclDataType", "HcclReduceOp", "HcclServerType", "HcclCMDType")
 _ALSO_GLOBAL = ("CubeFormat", "LayoutMode", "IterateOrder", "tiling::TCubeTiling")
-_NUMBERS = ("HCCL_SUCCESS", "HCCL_FAILED", "INVALID_HANDLE_ID", "HCCL_MAX_HANDLE_ID")
+_NUMBERS = (
+    "HCCL_SUCCESS",
+    "HCCL_FAILED",
+    "INVALID_HANDLE_ID",
+    "HCCL_MAX_HANDLE_ID",
+    "HCCL_MAX_RANK_NUM",
+)
 _RECORDS = [name for name in asc.__all__ if name.endswith("Params") and "PadExt" not in name]
 _WITH_TWO_TYPES = ("Axpy", "Cast", "Compare", "CompareScalar", "Compares", "MulAddDst", "Select")
 # Where camel case is not the vendor's spelling.
@@ -134,11 +140,17 @@ def _registers() -> list[str]:
     return [n for n, kind in kinds.items() if isinstance(kind, type) and issubclass(kind, Register)]
 
 
+@functools.cache
+def written_names() -> set[str]:
+    """The functions of the headers that are not generated."""
+    written = "".join(path.read_text() for path in sorted(INCLUDE.rglob("*.h")))
+    return set(re.findall(r"\w+(?=\()", written))
+
+
 def _calls() -> Iterator[str]:
     for name in _registers():
         yield f"using {name} = hcclsim::RegisterOf<hcclsim::name_{getattr(reg, name).__name__}>;"
-    written = "".join(path.read_text() for path in sorted(INCLUDE.rglob("*.h")))
-    defined = set(re.findall(r"\w+(?=\()", written))
+    defined = written_names()
     for name in reg.__all__:
         if name.startswith("asc_") and name not in defined:
             result = (
@@ -151,19 +163,8 @@ def _calls() -> Iterator[str]:
     for name in asc.__all__:
         if inspect.isfunction(function := getattr(asc, name)):
             parameters = inspect.signature(function).parameters
-            if "mask" in parameters or name == "brcb":
+            if ("mask" in parameters and "count" in parameters) or name == "brcb":
                 yield from _vector_call(name, [p for p in parameters.values() if p.name != "mask"])
-    # These compile, so that only a kernel that reaches one is refused. An ellipsis is the worst
-    # match, so a kernel's own function of the same name wins.
-    for name in sorted(set(LACKING) - defined):
-        if not re.search("Params|Info$|Pool$|Sync$|Handle$|Barrier$", name):
-            body = f'{{ return {_CALL}("@lacking", {{hcclsim::text("{name}")}}).a; }}'
-            for head in (
-                "typename = void, auto...",
-                "auto, auto...",
-                "typename, typename, auto...",
-            ):
-                yield f"template <{head}> int64_t {name}(...) {body}"
     yield "}"
 
 
@@ -175,7 +176,10 @@ def _record(name: str) -> Iterator[str]:
         gap = name == "DataCopyParams" and _GAPS.get(field)
         member = f"int64_t {field} = {default};"
         yield f"union {{ {member} int64_t {gap}; }};" if gap else member
-    yield f"constexpr {name}() {{}} constexpr {name}({', '.join(f'int64_t {n}' for n in fields)})"
+    # SumParams is an aggregate, so a list in braces may stop early.
+    defaults = {n: f" = {fields[n]}" * (name == "SumParams" and n != "outter") for n in fields}
+    parameters = ", ".join(f"int64_t {n}{default}" for n, default in defaults.items())
+    yield f"constexpr {name}() {{}} constexpr {name}({parameters})"
     yield f": {', '.join(f'{n}({n})' for n in fields)} {{}}"
     value = f'{{hcclsim::Tag::RECORD, this, "{name}", {len(fields)}}}'
     yield f"hcclsim::Value hcclsim_value() const {{ return {value}; }} }};"
@@ -194,7 +198,7 @@ def _vector_call(name: str, parameters: list[inspect.Parameter]) -> Iterator[str
         declared = (f"{count_type if p.name == 'count' else _c_type(p)} {p.name}" for p in form)
         declared = (f"{text} = false" if text.startswith("bool ") else text for text in declared)
         passed = (f'hcclsim::key("{p.name}"), ' * (p in flags) + p.name for p in form)
-        body = f'{{ {_CALL}("{name}", {{{", ".join(passed)}}}); }}'
+        body = f'{{ {_CALL}("{name} as {spelt}", {{{", ".join(passed)}}}); }}'
         yield f"template <{head}> void {spelt}({', '.join(declared)}) {body}"
 
 

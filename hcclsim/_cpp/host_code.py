@@ -3,12 +3,11 @@
 import re
 
 from hcclsim._cpp import syntax
-from hcclsim._cpp.preprocessed import Preprocessed, blank
+from hcclsim._cpp.preprocessed import Preprocessed, blank, blank_code
 
 _LAUNCH = re.compile(rb"<<<[^;<\"][^;\"]*?>>>(?=\s*\()")
 _HOST_HEADER = re.compile(rb'^# 1 "[^"\n]*/acl/\w+\.h"', re.M)
 _FOR_DEVICE = re.compile(rb"\b(constexpr|__(global|aicore|simd_vf|simd_callee)__)\b")
-_CODE_LINE = re.compile(rb"^(?!#).+", re.M)  # line markers must stay
 
 
 def without_host_code(source: Preprocessed, qualifiers: re.Pattern[bytes]) -> Preprocessed:
@@ -30,7 +29,7 @@ def without_host_code(source: Preprocessed, qualifiers: re.Pattern[bytes]) -> Pr
         start = max(own.rfind(mark, 0, whole.start_byte) for mark in (b";", b"{", b"}")) + 1
         if not _FOR_DEVICE.search(own, start, body.start_byte):
             extent = slice(*whole.byte_range)
-            text[extent] = _CODE_LINE.sub(_blanked, source.text[extent])
+            text[extent] = blank_code(source.text[extent])
     return Preprocessed(bytes(text))
 
 

@@ -23,6 +23,7 @@ from hcclsim._data.usage import UsageError, describe, instance, member
 from hcclsim._device import loop_syntax
 from hcclsim._device.call import current_core
 from hcclsim._device.device import Device
+from hcclsim._device.kernel_types import Build
 from hcclsim._device.register import syntax
 from hcclsim._diagnostics.wording import counted
 from hcclsim._job.context import current
@@ -44,11 +45,13 @@ def load_kernel(
     kernel_type: KernelType | None = None,
     include_dirs: Iterable[AnyPath] = (),
     defines: Mapping[str, object] | None = None,
+    auto_sync: bool = True,
 ) -> "NativeKernel":
     """Compile the `__global__` function `name` of a `.cpp` or `.asc` file, with g++ or clang++.
 
     `kernel[blocks](*args)` launches it. `kernel_type` replaces what the source says, and `defines`
-    are macros, such as `{"TILING_KEY_VAR": 1000}`. A compile error raises `SimulationError`.
+    are macros, such as `{"TILING_KEY_VAR": 1000}`. `auto_sync=False` stands for a build with
+    --cce-auto-sync=off. A compile error raises `SimulationError`.
     """
     if not re.fullmatch(r"[A-Za-z_][\w:]*(<[\w:<>,* -]*>)?", instance(name, str, "name"), re.ASCII):
         raise UsageError(f"name must be a kernel's, as in 'add' or 'add<half>', not {name!r}")
@@ -62,7 +65,7 @@ def load_kernel(
         current().chip.architecture,
         Compiler.find(),
     )
-    return NativeKernel(order)
+    return NativeKernel(order, instance(auto_sync, bool, "auto_sync"))
 
 
 def _absolute(path: object, what: str) -> str:
@@ -125,8 +128,8 @@ def _load(entry: Path) -> _Program:
 class NativeKernel:
     """What `load_kernel` returns. On a chip of another architecture it is compiled again."""
 
-    def __init__(self, _order: Order) -> None:
-        self._order = _order
+    def __init__(self, _order: Order, _auto_sync: bool) -> None:
+        self._order, self._auto_sync = _order, _auto_sync
         self._programs = {_order.architecture: _load(build(_order))}
 
     def __repr__(self) -> str:
@@ -158,7 +161,8 @@ class NativeKernel:
             for library in program.libraries.values():
                 scope.enter_context(library.guarding())
             bind = partial(_bind, program, given, arena)
-            return launch(name, bind, blocks, program.kernel_type, program.cube_only, groups)
+            how = Build(program.kernel_type, program.cube_only, self._auto_sync)
+            return launch(name, bind, blocks, how, groups)
 
 
 def _bind(

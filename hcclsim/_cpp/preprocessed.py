@@ -9,6 +9,8 @@ from hcclsim._diagnostics.source import is_ours
 
 _MARKER = re.compile(rb'^# (\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)\n', re.M)
 _WIDE_SPACE = re.compile(rb'("(?:[^"\\\n]|\\.)*")|\xc2\xa0|\xe3\x80\x80')  # outside strings
+_CODE_LINE = re.compile(rb"^(?!#).+", re.M)
+Edit = tuple[int, int, bytes]  # The start and end of some text, and what replaces it.
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
@@ -18,6 +20,11 @@ def is_users(file: str) -> bool:
 
 def blank(text: bytes) -> bytes:
     return text.translate(_BLANKS)
+
+
+def blank_code(text: bytes) -> bytes:
+    """As `blank`, but the line markers stay."""
+    return _CODE_LINE.sub(lambda found: blank(found[0]), text)
 
 
 def _plain_spaces(text: bytes) -> bytes:

@@ -8,9 +8,10 @@ from typing import Any
 
 from tree_sitter import Node
 
-from hcclsim._cpp import syntax
+from hcclsim._cpp import declarations, syntax
 from hcclsim._cpp.host_code import without_host_code
-from hcclsim._cpp.preprocessed import Preprocessed, blank
+from hcclsim._cpp.lacking_calls import refusals
+from hcclsim._cpp.preprocessed import Edit, Preprocessed, blank
 from hcclsim._cpp.syntax import part, text
 from hcclsim._data.enums import KernelType
 from hcclsim._data.usage import UsageError
@@ -22,8 +23,6 @@ _QUALIFIER = re.compile(
 _REGISTRATION = re.compile(rb'__tiling__\(([^,]*),\s*"([^"]*)"\s*,([^;()]*)\)')
 _MIXES = {"1,2": "MIX_AIC_1_2", "1,1": "MIX_AIC_1_1", "1,0": "MIX_AIC_1_0", "0,1": "MIX_AIV_1_0"}
 _PLAIN_TYPES = {"cube": "AIC_ONLY", "vector": "AIV_ONLY"}
-
-Edit = tuple[int, int, bytes]
 
 
 @dataclass
@@ -71,6 +70,10 @@ def rewrite(source: Preprocessed, name: str) -> tuple[bytes, Findings]:
     findings.cube_only = any(m[1] == b"cube_only" for m in marks) or (is_direct and not registers)
     findings.loops = list(_loops(source, root))
     edits += _tilings(source.own, functions)
+    refused = list(refusals(source, root, declarations.written_names()))
+    edits = [
+        e for e in edits if not any(start <= e[0] < end for start, end, _ in refused)
+    ] + refused
     return _applied(source.text, [*edits, *_throwing_destructors(root)]), findings
 
 

@@ -15,7 +15,7 @@ from hcclsim._cpp.addresses import Addresses
 from hcclsim._cpp.library import Library, Serve
 from hcclsim._cpp.tags import Tag
 from hcclsim._cpp.values import WORDS, Values, public, text_at, words_at
-from hcclsim._data.usage import UsageError
+from hcclsim._data.usage import NotModelled, UsageError
 from hcclsim._device.call import Call, current_core
 from hcclsim._device.core import Core, Unit
 from hcclsim._device.loop_syntax import Probe
@@ -69,15 +69,18 @@ class Session(Unit[Core]):
             try:
                 positional, keywords = caller(values.decode, address, count)
                 function, movers = _function(name)(self, positional, address)
+                self.owner.spelling = _spelling(name)
                 result = caller(
                     partial(function, **keywords) if keywords else function, *positional
                 )
             finally:
+                self.owner.spelling = None
                 library.load_block_local(own)
             for variable in movers:
                 values.store(variable)
             if result is not None:
-                request[_REPLY + 1], request[_REPLY + 2] = values.encode(result)
+                for at, word in enumerate(values.encode(result), _REPLY + 1):
+                    request[at] = word
             request[_HAS_SUCCEEDED] = True
         except BaseException as error:
             self._failure = error
@@ -166,7 +169,7 @@ class Session(Unit[Core]):
         self._loops.pop()[1].close()
 
     def lacking(self, name: str) -> None:
-        raise UsageError(f"hcclsim does not model the Ascend C call {name}")
+        raise NotModelled(f"hcclsim does not model the Ascend C call {name}")
 
     def fail(self, *words: str) -> None:
         raise KernelFault(" ".join(words))
@@ -197,7 +200,7 @@ _Resolver = Callable[[Session, list[Any], int], tuple[Callable[..., Any], Sequen
 @cache
 def _function(address: int) -> _Resolver:
     """It gives what to call, and the C++ variables that the call may change."""
-    name = text_at(address)
+    name = text_at(address).partition(" as ")[0]
     if name[0] == "@":
         return lambda session, *_: (getattr(session, name[1:]), ())
     if name[0] == ".":
@@ -216,6 +219,12 @@ def _function(address: int) -> _Resolver:
         return function, [each for each in variables if each in session._values.movers]
 
     return by_reference
+
+
+@cache
+def _spelling(address: int) -> str | None:
+    """A header writes "function as Name" if the source has called it by another name."""
+    return text_at(address).partition(" as ")[2] or None
 
 
 def _session() -> Session:

@@ -99,6 +99,8 @@ def _changes(
     inner = (*guards, part(node, "condition")) if node.type == "if_statement" else guards
     for child in node.named_children:
         yield from _changes(child, inner)
+        if child.type == "if_statement" and any(within(child, "continue_statement")):
+            inner = (*inner, part(child, "condition"))  # It guards the rest of the round.
 
 
 class Counter(NamedTuple):

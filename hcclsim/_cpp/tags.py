@@ -16,7 +16,7 @@ class Tag(IntEnum):
     KEY = auto()  # a: the keyword of the next value
     POINTER = auto()  # a: the address; b: the type; d: the variable
     GLOBAL = auto()  # a: the address; b: the type; c: the elements
-    LOCAL = auto()  # a: a handle; b: the type; c: the elements; d: bytes after the handle's start
+    LOCAL = auto()  # a: a handle; b: the type; c: the bytes; d: 256 * the address + the position
     OBJECT = auto()  # a: a handle
     REGISTER = auto()  # a: a handle, or 0; b: its kind; d: the variable
     WORDS = auto()  # a: an array of uint64; b: its length

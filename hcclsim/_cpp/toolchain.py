@@ -6,11 +6,13 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from hcclsim._cpp.preprocessed import is_users
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.diagnostic import Diagnostic, Site
+from hcclsim._diagnostics.wording import series
 from hcclsim._rules.job import COMPILE_ERROR
 from hcclsim.asc._lacking import lacking
 from hcclsim.reg._lacking import lacking as lacking_in_c
@@ -18,21 +20,34 @@ from hcclsim.reg._lacking import lacking as lacking_in_c
 LANGUAGE = ["-std=c++17", "-w", "-Wno-narrowing", "-Wno-non-pod-varargs"]
 # Unoptimised code compiles soonest, and keeps a frame and a line for every call.
 CODE = """-O0 -g1 -gdwarf-4 -fno-omit-frame-pointer -fno-access-control -fno-threadsafe-statics
-    -fwrapv -fvisibility=hidden -fPIC -shared -Wl,-z,defs -Wfatal-errors""".split()  # noqa: SIM905
+    -fwrapv -fvisibility=hidden -fPIC -shared -Wl,-z,defs""".split()  # noqa: SIM905
 
 _MAX_LINES = 14
 _LOCATION = re.compile(
     r"^(.+?):(\d+):(?:\d+:)? +(fatal error|error|required|note: in instan)", re.M
 )
 _FAULT = re.compile(": (fatal )?error: |undefined reference")
+_MAX_SITES = 12
+_ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? +error: (.*)", re.M)
+# How g++ and clang say that they do not know a name.
+_UNKNOWN_NAMES = [
+    re.compile(pattern)
+    for pattern in (
+        r"'(?P<name>\w+)' (?:is not a member of|in namespace|in) '(?P<scope>[^']+)'",
+        r"'(?P<scope>[^']+)' has no member named '(?P<name>\w+)'",
+        r"'(?P<scope>[\w:]+)::(?P<name>\w+)' has not been declared",
+        r"'(?P<name>\w+)' (?:was not declared|does not name|has not been declared|is not a)",
+        r"there are no arguments to '(?P<name>\w+)'",
+        r"no \w+ named '(?P<name>\w+)'(?: in (?:namespace )?'(?P<scope>[^']+)')?",
+        r"(?:undeclared identifier|unknown type name) '(?P<name>\w+)'",
+    )
+]
 _HINTS = {
     "TILING_KEY_VAR": 'choose the key with defines={"TILING_KEY_VAR": ...}',
     "registered_tiling": "name the tiling's struct with REGISTER_TILING_DEFAULT, or include the "
     "header that defines it with BEGIN_TILING_DATA_DEF",
     r"\bDTYPE_\w+": 'the vendor\'s build defines it; give it as in defines={"DTYPE_X": "half"}',
     r"MicroAPI|__VEC_SCOPE__|RegTensor|\bReg'": "hcclsim has the register C API, not the C++ one",
-    "member.* 'AscendC|AscendC.* has no member|in namespace 'AscendC": "if the vendor's "
-    "headers have that name, hcclsim does not model it",
     "No such file|file not found": "add its folder to include_dirs",
 }
 
@@ -61,6 +76,11 @@ class Compiler(NamedTuple):
         status = os.stat(self.words[0])
         return self.words, status.st_size, status.st_mtime_ns
 
+    @property
+    def every_error(self) -> list[str]:
+        """clang stops after 20 errors unless it is told not to."""
+        return ["-ferror-limit=0"] if b"clang" in self.run(["--version"])[0] else []
+
     def run(self, *flag_lists: Sequence[str]) -> list[bytes]:
         """Side by side. Of several failures, the first stands for all."""
         from concurrent.futures import ThreadPoolExecutor
@@ -84,12 +104,31 @@ def explain(output: str, path: str) -> Diagnostic:
     own = [at for at in places if is_users(at[0])]
     lines = output.splitlines()
     first = next((at for at, line in enumerate(lines) if _FAULT.search(line)), 0)
-    shown = [line for line in lines[first:] if "-Wfatal-errors" not in line][:_MAX_LINES]
+    later = (at for at, line in enumerate(lines) if at > first and _FAULT.search(line))
+    shown = lines[first : next(later, None)][:_MAX_LINES]
     headline = shown[0].rpartition("error: ")[2]
     hint = next((hint for words, hint in _HINTS.items() if re.search(words, headline)), "")
-    for name in re.findall(r"'(?:AscendC::)?(\w+)'", headline):
-        if lacking(name) == name or lacking_in_c(name):
-            hint = f"hcclsim does not model the Ascend C name {name}"
-    message = "\n".join([f"{os.path.basename(path)} does not compile", *shown])
-    sites = tuple(Site(*at) for at in own[:1])
-    return Diagnostic(COMPILE_ERROR, "error", message, sites=sites, hint=hint)
+    message = [f"{os.path.basename(path)} does not compile", *shown]
+    sites = [Site(*at) for at in own[:1]]
+    if missing := _missing_names(output):
+        names = f"name{'s' * (len(missing) > 1)} {series(sorted(missing))}"
+        hint = "; ".join(filter(None, [f"hcclsim does not model the Ascend C {names}", hint]))
+        others = {at: name for name, at in missing.items() if is_users(at.file) and at not in sites}
+        sites += [replace(at, note=name) for at, name in others.items()][:_MAX_SITES]
+    return Diagnostic(COMPILE_ERROR, "error", "\n".join(message), sites=tuple(sites), hint=hint)
+
+
+def _missing_names(output: str) -> dict[str, Site]:
+    """The vendor's names that the compiler did not find, each with its first use."""
+    missing: dict[str, Site] = {}
+    for file, line, complaint in _ERROR.findall(output):
+        complaint = re.sub(r" \{aka '[^']*'\}| \(aka '[^']*'\)", "", complaint)
+        for found in filter(None, (pattern.search(complaint) for pattern in _UNKNOWN_NAMES)):
+            name, scope = found["name"], found.groupdict().get("scope") or ""
+            owner = re.sub(r"<.*>|^(const )?(struct |class |enum )?", "", scope)
+            if owner.startswith("AscendC::"):
+                name = f"{owner.removeprefix('AscendC::')}::{name}"
+            if owner.startswith("AscendC") or lacking(name) == name or lacking_in_c(name):
+                missing.setdefault(name, Site(file, int(line)))
+            break
+    return missing

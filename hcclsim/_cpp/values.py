@@ -78,21 +78,23 @@ class Values:
                 positional.append(_DECODERS[tag](self, a, b, c, d))
         return positional, keywords
 
-    def encode(self, result: Any) -> tuple[int, int]:
-        """The words a and b. C++ knows what to expect."""
+    def encode(self, result: Any) -> tuple[int, ...]:
+        """The words from a on. C++ knows what to expect."""
         if isinstance(result, int):
-            return result, 0
+            return (result,)
         if isinstance(result, float):
-            return _WORD.unpack(_DOUBLE.pack(result))[0], 0
+            return _WORD.unpack(_DOUBLE.pack(result))
         if isinstance(result, Register):
             self.registers[handle := next(_serials)] = result
-            return handle, 0
+            return (handle,)
         if isinstance(result, GlobalAddress | GlobalTensor):
             assert result._pointer
-            return self.addresses.of_gm(result._pointer), 0
+            return (result._pointer.address,)
         self._objects.append(result)
-        size = result._size if isinstance(result, LocalTensor) else 0
-        return self._serial << _INDEX_BITS | len(self._objects) - 1, size
+        handle = self._serial << _INDEX_BITS | len(self._objects) - 1
+        if isinstance(result, LocalTensor):
+            return handle, result.get_length(), result.get_phy_addr(), result.get_position()
+        return (handle,)
 
     def without_handles(self, memory: bytes) -> bytes:
         """Asking for the same tensor again gives a new handle, which is no progress."""
@@ -106,8 +108,8 @@ class Values:
     def object(self, handle: int, *_: int) -> Any:
         if handle >> _INDEX_BITS != self._serial:
             raise UsageError(
-                "this object was not made by this core; a tensor must be given memory before it is "
-                "used, and a TPipe, queue or Hccl must be made inside the kernel"
+                "this object was not made by this core; a tensor, TPipe, queue or Hccl must be "
+                "made inside the kernel"
             )
         return self._objects[handle % 2**_INDEX_BITS]
 
@@ -145,10 +147,18 @@ class Values:
             raise UsageError(f"a GlobalTensor is given an address in {pointer.memory.name}")
         return GlobalTensor._at(pointer, size)
 
-    def _local(self, handle: int, dtype: int, size: int, shift: int) -> LocalTensor:
-        base: LocalTensor = self.object(handle)
+    def _local(self, handle: int, dtype: int, length: int, place: int) -> LocalTensor:
+        """With no handle, the kernel has filled in the tensor's address_ itself."""
+        offset, position = divmod(place, 256)
+        if handle:
+            base: LocalTensor = self.object(handle)
+        elif position:
+            base = LocalTensor(dtypes.uint8, position)  # type: ignore[arg-type]
+        else:
+            raise UsageError("a LocalTensor is used before it has been given memory")
         assert base._pointer
-        return base._moved(base._pointer.shift(shift).cast(_dtype(dtype)), size)
+        pointer = base._pointer._replace(offset=offset, dtype=_dtype(dtype))
+        return base._moved(pointer, length * 8 // pointer.dtype.bits)
 
     def _register(self, handle: int, kind: int, _: int, variable: int) -> Register:
         wanted, register = getattr(reg, text_at(kind)) if kind else None, self.registers.get(handle)

@@ -91,9 +91,21 @@ EVENT_PIPES = {
 class CubeFormat(IntEnum):
     ND = 0
     NZ = 1
+    ZN = 2
+    ZZ = 3
+    NN = 4
     ND_ALIGN = 5
+    SCALAR = 6
     VECTOR = 7
     COLUMN_MAJOR = 9
+    ROW_MAJOR = ND
+
+
+class ReduceOrder(IntEnum):
+    ORDER_VALUE_INDEX = 0
+    ORDER_INDEX_VALUE = 1
+    ORDER_ONLY_VALUE = 2
+    ORDER_ONLY_INDEX = 3
 
 
 class LayoutMode(IntEnum):

@@ -11,6 +11,7 @@ from hcclsim._data.usage import integer, member
 HCCL_SUCCESS = 0
 HCCL_FAILED = -1
 INVALID_HANDLE_ID = -1
+HCCL_MAX_RANK_NUM = 32  # The windows that the context of an A2 lists.
 HCCL_MAX_HANDLE_ID = 63  # exclusive
 HCCL_GROUP_ID_0 = 0
 

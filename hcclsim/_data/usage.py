@@ -17,6 +17,10 @@ class MissingName(UsageError, AttributeError):
     """The caller asked a public module or struct for a name that it does not have."""
 
 
+class NotModelled(MissingName):
+    """The caller asked for a part of Ascend C that hcclsim lacks."""
+
+
 def integer(value: Any, what: str, low: int | None = None, high: int | None = None) -> int:
     """Return `value` as a Python int, so that NumPy's fixed widths cannot wrap later sums."""
     try:
@@ -71,7 +75,7 @@ def missing_names(
 
     def refuse(name: str) -> Any:
         if vendor_name := lacking(name):
-            raise MissingName(f"hcclsim does not model the Ascend C call {vendor_name}")
+            raise NotModelled(f"hcclsim does not model the Ascend C call {vendor_name}")
         advice = "" if name.startswith("_") else suggestion(name, known)
         raise MissingName(f"{module} has no {name}{advice}")
 

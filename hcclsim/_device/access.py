@@ -10,14 +10,15 @@ from hcclsim._data.usage import UsageError
 from hcclsim._device import hazards, polling, signals, snapshots
 from hcclsim._device.core import Core, Pipe
 from hcclsim._device.kernel_types import CoreKind
-from hcclsim._device.memory import POISON_BYTE, Memory, Pointer, Space
+from hcclsim._device.memory import Memory, Pointer, Space, merged_tags
 from hcclsim._device.numerics import OPERATORS
+from hcclsim._device.poison import POISON_BYTE, PoisonOrigin, Store
 from hcclsim._diagnostics.findings import Notes
 from hcclsim._diagnostics.source import Source
 from hcclsim._engine.boxes import Box, box
 from hcclsim._engine.clock import Stamp
 from hcclsim._engine.history import Access, Mode
-from hcclsim._rules.rule import Rule
+from hcclsim._rules.rule import Rule, Severity
 
 if TYPE_CHECKING:
     from hcclsim._device.buses import Crossing
@@ -44,6 +45,20 @@ class Runs(NamedTuple):
     def at(self, start: int) -> Box:
         return box(start, self.length, self.rows or 1, self.pitch)
 
+    def each_at(self, start: int) -> Box:
+        """As `at`, but runs that touch stay apart."""
+        return Box(start, self.length, self.rows or 1, self.pitch)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.length,) if self.rows is None else (self.rows, self.length)
+
+    def view(self, data: Bytes) -> Bytes:
+        """The runs of `data`, the first of them at its start."""
+        if self.rows is None:
+            return data[: self.length]
+        return np.ndarray(self.shape, np.uint8, data, 0, (self.pitch, 1))
+
 
 class Visit(NamedTuple):
     """One access to a memory that other ranks share."""
@@ -55,6 +70,7 @@ class Visit(NamedTuple):
     combine: tuple[DataType, str] | None = None  # of an atomic update
     horizon: int | None = None  # if a polling loop has read these bytes before: see Watch.horizon
     tracked: bool = True
+    poison: Bytes | None = None  # The tags of `data`, unless it is clean.
 
     @property
     def is_repeat(self) -> bool:
@@ -66,7 +82,7 @@ class Port(Protocol):
 
     crossing: "Crossing | None"  # None if it lies on this rank
 
-    def visit(self, op: "Operation", visit: Visit) -> Bytes:
+    def visit(self, op: "Operation", visit: Visit) -> Region:
         """Carry it out, report its races, and return the bytes of a read."""
 
     def advice(self, end: int) -> str:
@@ -125,19 +141,35 @@ class Operation:
             return self.access(Mode.READ, pointer, length, rows, pitch, align)
         runs = Runs(length, rows, pitch)
         extent = runs.at(pointer.offset)
-        self.check(Mode.READ, pointer, extent, align)
+        self.check(Mode.READ, pointer, extent, align, may_round=True)
         watch = polling.watch(self, memory, extent)
         horizon = watch.horizon(self) if watch else None
         if self.core and horizon is None:
             self.core.gm_work += 1
         if memory.port:
-            data = memory.port.visit(self, Visit(Mode.READ, pointer.offset, runs, horizon=horizon))
+            visit = Visit(Mode.READ, pointer.offset, runs, horizon=horizon)
+            data, tags = memory.port.visit(self, visit)
         else:
-            data = view(pointer, *runs).data
+            data = runs.view(_with_slack(pointer, extent))
+            tags = self._tags_in_gm(pointer, runs)
             self.track(Mode.READ, memory, extent, horizon)
             if self.saw_old_bytes and memory.journal:
                 data = memory.journal.rewind(data, pointer.address, pitch, self.pipe.known)
-        return Region(watch.observe(self, data) if watch else data)
+        return Region(watch.observe(self, data) if watch else data, tags)
+
+    def _tags_in_gm(self, pointer: Pointer, runs: Runs) -> Bytes | None:
+        memory, extent = pointer.memory, runs.at(pointer.offset)
+        tags = memory.shadow.read(runs.each_at(pointer.address)) if memory.shadow else None
+        if memory.shadow and extent.end > memory.data.size:
+            origin = PoisonOrigin(
+                f"bytes from beyond the end of {memory.name}, or values computed from them",
+                "use only the elements that the array has",
+                self.source,
+            )
+            beyond = np.zeros(extent.end - extent.start, np.uint8)
+            beyond[max(memory.data.size - extent.start, 0) :] = self.device.poison.tag(origin)
+            tags = merged_tags([tags, runs.view(beyond)])
+        return None if tags is None else tags.reshape(runs.shape)
 
     def write(self, pointer: Pointer, value: Region, pitch: int = 0, align: int = 0) -> None:
         """Store `value`. If it is 2-D, its rows start `pitch` bytes apart."""
@@ -168,17 +200,39 @@ class Operation:
     ) -> None:
         *rows, length = value.data.shape
         mode, memory = Mode.UPDATE if combine else Mode.WRITE, pointer.memory
-        if memory.poison is None:
-            self.require_clean(value, f"reach {memory.name}")
-        if memory.port and value.data.size:
-            runs = Runs(length, rows[0] if rows else None, pitch)
-            self.check(mode, pointer, runs.at(pointer.offset), align)
-            memory.port.visit(self, Visit(mode, pointer.offset, runs, value.data, combine))
+        runs = Runs(length, rows[0] if rows else None, pitch)
+        if memory.space is not Space.GM:
+            target = self.access(mode, pointer, *runs, align)
+            deposit(target.data, value.data, combine)
+            if target.poison is not None:
+                target.poison[...] = 0 if value.poison is None else value.poison
+        elif value.data.size:
+            self._store_in_gm(mode, pointer, runs, value, align, combine)
+
+    def _store_in_gm(
+        self,
+        mode: Mode,
+        pointer: Pointer,
+        runs: Runs,
+        value: Region,
+        align: int,
+        combine: tuple[DataType, str] | None,
+    ) -> None:
+        memory, extent = pointer.memory, runs.at(pointer.offset)
+        self.check(mode, pointer, extent, align, may_round=True)
+        tags = value.poison if self.is_poisoned(value) else None
+        if memory.port:
+            visit = Visit(mode, pointer.offset, runs, value.data, combine, poison=tags)
+            memory.port.visit(self, visit)
             return
-        target = self.access(mode, pointer, length, rows[0] if rows else None, pitch, align)
-        deposit(target.data, value.data, combine)
-        if target.poison is not None:
-            target.poison[...] = 0 if value.poison is None else value.poison
+        self.track(mode, memory, extent)
+        target = _with_slack(pointer, extent)
+        deposit(runs.view(target), value.data, combine)
+        if extent.end > memory.data.size:
+            _store_with_slack(pointer, target)
+        if memory.shadow:
+            store = Store(self.name, self.source, self.core.name if self.core else None)
+            memory.shadow.write(runs.each_at(pointer.address), tags, bool(combine), store)
 
     def access(
         self,
@@ -200,13 +254,23 @@ class Operation:
                 raise UsageError(f"{self.name} cannot use {memory.name}, which is another rank's")
             else:
                 memory.port.visit(self, Visit(mode, pointer.offset, Runs(length, rows, pitch)))
+            if memory.shadow and mode is Mode.READ:
+                tags = self._tags_in_gm(pointer, Runs(length, rows, pitch))
+                return Region(view(pointer, length, rows, pitch).data, tags)
+            if memory.shadow:
+                memory.shadow.write(Runs(length, rows, pitch).each_at(pointer.address), None)
         return view(pointer, length, rows, pitch)
 
-    def check(self, mode: Mode, pointer: Pointer, extent: Box, align: int = 0) -> None:
-        """The checks that depend on the address alone."""
+    def check(
+        self, mode: Mode, pointer: Pointer, extent: Box, align: int = 0, may_round: bool = False
+    ) -> None:
+        """The checks that depend on the address alone. With `may_round`, slack is tolerated."""
         memory, buffer, end = pointer.memory, pointer.buffer, extent.end
         if extent.start < 0 or end > memory.data.size:
-            hazards.out_of_bounds(self, mode, pointer, extent)
+            slack = memory.slack.size if may_round and memory.slack is not None else 0
+            if extent.start < 0 or end > memory.data.size + slack:
+                hazards.out_of_bounds(self, mode, pointer, extent)
+            hazards.within_slack(self, mode, pointer, extent)
         if memory.space is Space.GM:
             align = align or pointer.dtype.sizeof()
             if mode is not Mode.READ and not memory.data.flags.writeable:
@@ -238,7 +302,9 @@ class Operation:
         if is_gm_write and (untaken := self.device.snapshots.get(memory.history)):
             snapshots.before_write(untaken, extent)
         access = Access(mode, extent, pipe.slot, self.epoch, self)
-        if is_gm_write and self.core and signals.size(extent) <= signals.FLAG_BYTES:
+        is_flag = signals.size(extent) <= signals.FLAG_BYTES
+        is_inside = extent.end <= memory.origin + memory.data.size
+        if is_gm_write and self.core and is_flag and is_inside:
             self.stamp = pipe.stamp()
             memory.journal = memory.journal or signals.Journal(memory, forgets_stamps=True)
             memory.journal.note(access)
@@ -254,7 +320,9 @@ class Operation:
     def snapshot(self, pointer: Pointer, runs: Runs) -> snapshots.Snapshot:
         """Of bytes of GM that this operation has just read."""
         extent, history = runs.at(pointer.address), pointer.memory.history
-        snapshot = snapshots.Snapshot(extent, lambda: view(pointer, *runs).data)
+        snapshot = snapshots.Snapshot(
+            extent, lambda: runs.view(_with_slack(pointer, runs.at(pointer.offset)))
+        )
         # Other ranks write unannounced, and a write that races with this read may still come.
         read = Access(Mode.READ, extent, self.pipe.slot, self.epoch, self)
         if pointer.memory.port or not history or history.races(read, self.pipe.known):
@@ -272,7 +340,8 @@ class Operation:
     def follows_own_pipes(self) -> bool:
         """On a vector core, the compiler makes scalar code wait for the pipe that it depends on."""
         core = self.core
-        return core is not None and core.kind is CoreKind.AIV and self.pipe is core.scalar
+        is_scalar = core is not None and core.kind is CoreKind.AIV and self.pipe is core.scalar
+        return is_scalar and self.device.auto_sync
 
     def _compiler_orders(self, earlier: "Operation") -> bool:
         core = self.core
@@ -284,17 +353,27 @@ class Operation:
             core.scalar.join(core.catch_up(earlier.pipe).stamp())
         return self.follows_own_pipes
 
-    def require_clean(self, value: Region, effect: str) -> None:
-        """Report poison in `value`, which is about to have an `effect` such as "reach GM"."""
-        if value.poison is not None and value.poison.any():
-            if self.core and self.core.has_raw_pointers and not _looks_unwritten(value):
-                return
-            hazards.poisoned(self, value.poison, effect)
+    def is_poisoned(self, value: Region) -> bool:
+        if value.poison is None or not value.poison.any():
+            return False
+        return not (self.core and self.core.has_raw_pointers) or _looks_unwritten(value)
 
-    def report(self, rule: Rule, message: str, hint: str = "", also: Notes = ()) -> None:
+    def require_clean(self, value: Region, effect: str, severity: Severity | None = None) -> None:
+        """Report poison in `value`, which is about to have an `effect` such as "reach GM"."""
+        if value.poison is not None and self.is_poisoned(value):
+            hazards.poisoned(self, value.poison, effect, severity)
+
+    def report(
+        self,
+        rule: Rule,
+        message: str,
+        hint: str = "",
+        also: Notes = (),
+        severity: Severity | None = None,
+    ) -> None:
         notes = [(self.source, ""), *also]
         core = self.core.name if self.core else None
-        self.device.findings.report(rule, message, notes, hint, core)
+        self.device.findings.report(rule, message, notes, hint, core, severity)
 
     def explain_race(self, own: Access, other: Access, where: str) -> bool:
         """Let work that no core does report its races in its own terms."""
@@ -306,6 +385,24 @@ def _looks_unwritten(value: Region) -> bool:
     assert value.poison is not None
     untouched = (value.poison != 0) & (value.data == POISON_BYTE)
     return b"\1" * min(value.data.size, 8) in untouched.tobytes()
+
+
+def _with_slack(pointer: Pointer, extent: Box) -> Bytes:
+    """GM from `pointer` on. It is a copy if `extent` runs into the slack, which lies apart."""
+    memory = pointer.memory
+    if extent.end <= memory.data.size:
+        return memory.data[pointer.offset :]
+    assert memory.slack is not None
+    skipped = max(pointer.offset - memory.data.size, 0)
+    return np.concatenate([memory.data[pointer.offset :], memory.slack[skipped:]])
+
+
+def _store_with_slack(pointer: Pointer, changed: Bytes) -> None:
+    memory = pointer.memory
+    assert memory.slack is not None
+    inside = memory.data[pointer.offset :]
+    inside[:], beyond = changed[: inside.size], changed[inside.size :]
+    memory.slack[memory.slack.size - beyond.size :] = beyond
 
 
 def deposit(target: Bytes, data: Bytes, combine: tuple[DataType, str] | None) -> None:

@@ -33,7 +33,9 @@ class Atomics(Unit[Core]):
         """The mode's type decides how the bytes are combined, whatever the tensor's is."""
         assert self.mode
         operator, dtype, set_by = self.mode
-        if dst.dtype is not dtype:
+        # Signed and unsigned integers add alike.
+        adds_alike = operator == "sum" and dst.dtype.name == f"u{dtype.name}"
+        if dst.dtype is not dtype and not adds_alike:
             op.report(
                 rules.ATOMIC_TYPE_MISMATCH,
                 f"{op.name} moves {dst.dtype} data, but combines it with GM as {dtype}",

@@ -44,7 +44,8 @@ class Call:
     @classmethod
     def begin(cls, name: str) -> "Call":
         """Start a call that the running kernel has just made."""
-        call = cls(name, current_core(name), source_of(sys._getframe(1)))
+        core = current_core(name)
+        call = cls(core.spelling or name, core, source_of(sys._getframe(1)))
         if call.core.vector_function:
             call.report(
                 VECTOR_FUNCTION_MISUSE,

@@ -9,16 +9,16 @@ from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.enums import PipeID
-from hcclsim._data.usage import UsageError, integer
+from hcclsim._data.usage import NotModelled, integer
 from hcclsim._device import costs
 from hcclsim._device.access import Operation, Region, Runs
 from hcclsim._device.atomics import Atomics
 from hcclsim._device.buses import Buses
 from hcclsim._device.call import Call
 from hcclsim._device.core import Core, Unit
-from hcclsim._device.device import PoisonOrigin
 from hcclsim._device.kernel_types import CoreKind
-from hcclsim._device.memory import POISON_BYTE, Pointer, Space, span
+from hcclsim._device.memory import Pointer, Space, span
+from hcclsim._device.poison import POISON_BYTE, PoisonOrigin
 from hcclsim._device.queues import require_owner
 from hcclsim._engine.boxes import box, first_overlap
 from hcclsim._rules import movement as rules
@@ -173,7 +173,7 @@ def copy_padded(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding:
     if padding.value is not None:
         padded.view(padding.value.dtype)[...] = padding.value
     else:
-        poison = np.full(shape, call.core.device.poison_tag(_filler(call, padding)), np.uint8)
+        poison = np.full(shape, call.core.device.poison.tag(_filler(call, padding)), np.uint8)
         poison[:, start:end] = 0
         size = src.dtype.sizeof()
         if not (padding.left or padding.right) and data.shape[1] >= size:
@@ -229,7 +229,7 @@ def copy_staged_to_nz(
         values, tags = data[at], None if poison is None else poison[at]
         values[is_gap] = POISON_BYTE
         if tags is not None and is_gap.any():
-            tags[is_gap] = call.core.device.poison_tag(unstaged)
+            tags[is_gap] = call.core.device.poison.tag(unstaged)
         return Region(values, tags)
 
     _store_pieces(op, dst, matrix.length, nz, piece)
@@ -257,14 +257,14 @@ def _issue(
         if path in _NOT_MODELLED:
             if dst.space is Space.UB:
                 call.require_chip(lambda chip: chip._is_950, f"{call.name} {words}")
-            raise UsageError(f"hcclsim does not model {call.name} {words}")
+            raise NotModelled(f"hcclsim does not model {call.name} {words}")
         hint = "copy through UB" if path == (Space.GM, Space.GM) else "check the two positions"
         call.report(UNSUPPORTED, f"{call.name} has no path {words}", hint)
     assert pipe is not None
     if path == (Space.L1, Space.GM):
         call.require_chip(lambda chip: not chip._is_950, f"{call.name} from L1 to GM")
     require_owner(call, src)
-    in_order = auto_sync and pipe is PipeID.PIPE_V
+    in_order = auto_sync and core.device.auto_sync and pipe is PipeID.PIPE_V
     if dst.space is Space.L1 and core.kind is CoreKind.AIV and core.device.shape.aics:
         # A vector core fills its cube core's L1. A request to fetch from GM is a message, and
         # follows the core's stores as Matmul's messages do.

@@ -81,12 +81,12 @@ class Core(HasUnits):
         self.scalar_reads = 0  # only what reaches scalar code can end a polling loop
         self.has_raw_pointers = False  # into its local memory, so that some stores go unseen
         self.vector_function: Any = None  # the one that is running, if any
+        self.spelling: str | None = None  # The name by which C++ source makes the present call.
         self._memories: dict[Space, Memory] = {}
 
     def memory(self, space: Space) -> Memory:
         if space not in self._memories:
-            size = getattr(self.chip, space.size_field)
-            self._memories[space] = Memory.local(space, size, self, self.device.checked)
+            self._memories[space] = self.device.new_local_memory(space, self)
         return self._memories[space]
 
     def catch_up(self, pipe: Pipe) -> Pipe:

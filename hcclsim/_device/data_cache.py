@@ -45,12 +45,16 @@ class DataCache(Unit[Core]):
 
     def load(self, op: Operation, pointer: Pointer) -> Bytes:
         size = pointer.dtype.sizeof()
-        actual = op.read(pointer, size).data
+        value = op.read(pointer, size)
+        actual = value.data
         is_hit = self.holds(pointer)
         line = self._line(op, pointer)
         part = slice(at := pointer.address - line.start.address, at + size)
         if any(start < part.stop and part.start < end for start, end in line.stores):
             return line.data[part].copy()
+        op.require_clean(value, "reach scalar code")
+        if pointer.offset + size > pointer.memory.data.size:  # No line holds the slack.
+            return actual
         if not is_hit or op.saw_old_bytes:
             line.as_filled[part] = line.data[part] = actual
         elif line.data[part].tobytes() != actual.tobytes() or self._other_writers(line, part):
@@ -65,7 +69,10 @@ class DataCache(Unit[Core]):
 
     def store(self, op: Operation, pointer: Pointer, value: Bytes) -> None:
         memory, extent = pointer.memory, Box(pointer.offset, value.size)
-        op.check(Mode.WRITE, pointer, extent)
+        op.check(Mode.WRITE, pointer, extent, may_round=True)
+        if extent.end > memory.data.size:  # No line holds the slack.
+            op.write(pointer, Region(value))
+            return
         line = self._line(op, pointer)
         op.stored_at, op.epoch = op.epoch, signals.UNFLUSHED  # so any other access is reported
         if memory.port:
@@ -92,7 +99,8 @@ class DataCache(Unit[Core]):
         if line is None or not 0 <= pointer.address - line.start.address < line.data.size:
             self.clean_and_invalidate(pointer)  # two arguments may share a line
             first = number * LINE_BYTES - memory.origin
-            start, end = max(first, 0), min(first + LINE_BYTES, memory.data.size)
+            end = min(first + LINE_BYTES, memory.data.size)
+            start = min(max(first, 0), end)
             data = _untracked(op, memory, start, end - start)
             known = op.pipe.known
             line = _Line(Pointer(memory, start, uint8), data.copy(), data.copy(), op.source, known)
@@ -140,7 +148,7 @@ def _untracked(
     """The rest of a line, which the program never asked to read or to write."""
     if memory.port:
         mode = Mode.READ if data is None else Mode.WRITE
-        return memory.port.visit(op, Visit(mode, start, Runs(size), data, tracked=False))
+        return memory.port.visit(op, Visit(mode, start, Runs(size), data, tracked=False)).data
     bytes_ = view(Pointer(memory, start, uint8), size).data
     if data is not None:
         np.copyto(bytes_, data)

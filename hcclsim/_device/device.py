@@ -3,17 +3,18 @@
 import contextlib
 from collections.abc import Callable
 from functools import partial, reduce
-from typing import NamedTuple
 
-from hcclsim._data.enums import KernelType, PipeID
+from hcclsim._data.enums import PipeID
 from hcclsim._data.hccl import MAX_GROUPS
 from hcclsim._device.core import Core, HasUnits, LeaveKernel, Pipe
 from hcclsim._device.global_memory import GlobalMemory
-from hcclsim._device.kernel_types import PIPES, SHAPES, CoreKind
+from hcclsim._device.kernel_types import PIPES, SHAPES, Build, CoreKind
+from hcclsim._device.leftovers import report_leftovers
+from hcclsim._device.memory import Memory, Space
+from hcclsim._device.poison import PoisonTable
 from hcclsim._device.snapshots import Snapshot
 from hcclsim._diagnostics.errors import Abort
 from hcclsim._diagnostics.findings import Findings
-from hcclsim._diagnostics.source import Source
 from hcclsim._engine.clock import NOTHING_FAR, Far, blank_clock, merge_far, picoseconds
 from hcclsim._engine.history import History
 from hcclsim._engine.scheduler import Condition, Scheduler
@@ -22,19 +23,6 @@ from hcclsim._options import Options
 
 MAX_HCCL_QUEUES = 48
 _SPARE_PIPES = MAX_GROUPS * (1 + MAX_HCCL_QUEUES)  # for the Hccl servers
-_MAX_POISON_TAG = 255
-
-
-class PoisonOrigin(NamedTuple):
-    what: str  # completes "they hold ..."
-    hint: str
-    source: Source = ()
-
-
-_FRESH_MEMORY = PoisonOrigin(
-    "uninitialised local memory, or values computed from it",
-    "fill the buffer first, or move only the bytes that were written",
-)
 
 
 class Device(HasUnits):
@@ -44,9 +32,8 @@ class Device(HasUnits):
         scheduler: Scheduler,
         findings: Findings,
         timeline: Timeline,
-        kernel_type: KernelType,
+        build: Build,
         blocks: int,
-        cube_only: bool,
     ) -> None:
         super().__init__()
         self.chip = chip = options.chip
@@ -54,17 +41,19 @@ class Device(HasUnits):
         self.scheduler = scheduler
         self.findings = findings
         self.timeline = timeline
-        self.kernel_type = kernel_type
-        self.shape = SHAPES[kernel_type]
+        self.kernel_type = build.kernel_type
+        self.shape = SHAPES[build.kernel_type]
+        self.auto_sync = build.auto_sync
         self.blocks = blocks
-        self.cube_only = cube_only or not self.shape.aivs  # Matmul takes its direct path
+        self.cube_only = build.cube_only or not self.shape.aivs  # Matmul takes its direct path
         self.checked = options.check != "none"
-        self.gm = GlobalMemory(self.checked)
+        self.gm = GlobalMemory(self.checked, chip)
         # By address space: those that must be taken before their bytes are next written.
         self.snapshots: dict[History | None, dict[Snapshot, None]] = {}
-        self.poison_origins = [_FRESH_MEMORY, _FRESH_MEMORY]  # by tag; 0 is never looked up
+        self.poison = PoisonTable()
         self.capacity = chip.aic_count if self.shape.aics else chip.aiv_count  # blocks at once
         self.left: set[str] = set()  # the cores that have finished
+        self.failed_core: str | None = None  # The one whose exception ended the launch.
         self.departures = Condition(scheduler)
         resident = min(blocks, self.capacity)
         pipes = sum(self.cores_per_block(kind) * len(PIPES[kind]) for kind in CoreKind)
@@ -105,25 +94,24 @@ class Device(HasUnits):
         pipe.far, pipe.time = self.far_at_start, self._ready_at
         return pipe
 
+    def new_local_memory(self, space: Space, core: Core) -> Memory:
+        data = self.gm.backing.local_memory(getattr(self.chip, space.size_field))
+        return Memory.local(space, data, core, self.checked)
+
     def use(self, section: str) -> None:
         """The predicted time rests on this section of the profile's timing."""
         if section not in self._sections:
             self._sections.add(section)
             self.timeline.uncalibrated |= self.chip._doubts(section)
 
-    def poison_tag(self, origin: PoisonOrigin) -> int:
-        """The tag for bytes whose value is unspecified for the reason that `origin` gives."""
-        if origin not in self.poison_origins:
-            if len(self.poison_origins) > _MAX_POISON_TAG:
-                return 1
-            self.poison_origins.append(origin)
-        return self.poison_origins.index(origin, 1)
-
     def finish(self) -> None:
         """Run the checks that belong to the end of the launch, however it ended."""
         with contextlib.suppress(Abort):
             for unit in list(self.units.values()):
                 unit.finish() if self.all_left else unit.abandon()
+            if self.all_left:
+                for memory in self.gm.allocations:
+                    report_leftovers(memory, self.poison, self.findings)
 
     def start(self, kernel: Callable[[], None], on_leaving: Callable[[], None]) -> None:
         self._on_leaving = on_leaving
@@ -154,6 +142,7 @@ class Device(HasUnits):
                 pass
             except Exception as error:
                 error.add_note(f"(raised on {core.name})")
+                self.failed_core = core.name
                 raise
             core.finish()
             self.left.add(core.name)

@@ -1,40 +1,48 @@
 """The GM of one launch: its arguments and workspaces, each a bounds-checked allocation."""
 
 from collections.abc import Mapping
-from typing import Protocol
 
 import numpy as np
 
 from hcclsim._data.arithmetic import round_up
-from hcclsim._data.dtypes import Array, Bytes, uint8
+from hcclsim._data.chips import Chip
+from hcclsim._data.dtypes import DATA_BLOCK, Array, Bytes, uint8
 from hcclsim._device.memory import Memory, Pointer, Space
+from hcclsim._device.poison import NEVER_WRITTEN_IN_GM, POISON_BYTE, Shadow
 from hcclsim._engine.history import History
 
 FIRST_ADDRESS = 1 << 40  # far from null and from local addresses
 SPACING = 1 << 34  # so that an address far outside its allocation is still nearest to it
+MAX_SLACK = 2 * DATA_BLOCK
 
 
-class Backing(Protocol):
-    """Host memory that really lies at the allocations' addresses."""
+class Backing:
+    """The host memory behind a launch. A Python kernel works on its arrays where they are."""
 
-    first_address: int
+    first_address = FIRST_ADDRESS
 
-    def place(self, address: int, original: Bytes | int) -> Bytes: ...
+    def place(self, address: int, original: Bytes | int) -> Bytes:
+        """The bytes of the allocation at `address`. A number stands for that many zeros."""
+        return np.zeros(original, np.uint8) if isinstance(original, int) else original
+
+    def local_memory(self, size: int) -> Bytes:
+        return np.empty(size, np.uint8)
 
 
 class GlobalMemory:
     """Addresses depend only on sizes, never on the host, so they repeat from run to run."""
 
-    def __init__(self, checked: bool) -> None:
+    def __init__(self, checked: bool, chip: Chip) -> None:
+        self.backing = Backing()
+        self.allocations: list[Memory] = []
         self._checked = checked
+        self._spare_bytes = 0 if chip._is_950 else DATA_BLOCK  # aclrtMalloc adds these.
         self._next_address = FIRST_ADDRESS
-        self._backing: Backing | None = None
         self._scratch: dict[str, Memory] = {}
-        self._allocations: list[Memory] = []
 
     def move_to(self, backing: Backing) -> None:
         """Before anything is allocated."""
-        self._backing, self._next_address = backing, backing.first_address
+        self.backing, self._next_address = backing, backing.first_address
 
     def adopt(self, arrays: Mapping[str, Array]) -> dict[str, Memory]:
         """Make each array an allocation, in place. Arrays that overlap share their history."""
@@ -50,21 +58,26 @@ class GlobalMemory:
         memories = {}
         for cluster in sorted(clusters, key=lambda names: min(map(order.index, names))):
             history, base = self._history(), self._next_address - _host_address(arrays[cluster[0]])
+            starts = {name: base + _host_address(arrays[name]) for name in cluster}
+            end = max(starts[name] + arrays[name].nbytes for name in cluster)
+            shadow = self._shadow(end - self._next_address)
             for name in cluster:
                 data = arrays[name].reshape(-1).view(np.uint8)
-                memories[name] = self._add(name, data, history, base + _host_address(arrays[name]))
+                memories[name] = self._add(name, data, history, shadow, starts[name])
         return memories
 
-    def scratch(self, name: str, size: int) -> Pointer:
-        """An allocation that the framework provides, made on first use."""
+    def scratch(self, name: str, size: int, is_cleared: bool = True) -> Pointer:
+        """An allocation that only kernels see, made on first use."""
         if name not in self._scratch:
-            self._scratch[name] = self._add(name, size, self._history(), self._next_address)
+            shadow = self._shadow(size, 0 if is_cleared else NEVER_WRITTEN_IN_GM)
+            memory = self._add(name, size, self._history(), shadow, self._next_address)
+            memory.is_scratch, self._scratch[name] = True, memory
         return Pointer(self._scratch[name], 0, uint8)
 
     def resolve(self, address: int) -> Pointer | None:
         """The allocation that a numeric address lies in, or else one that it is near."""
         for margin in (0, SPACING // 2):
-            for memory in self._allocations:
+            for memory in self.allocations:
                 if -margin <= address - memory.origin < memory.data.size + margin:
                     return Pointer(memory, address - memory.origin, uint8)
         return None
@@ -72,17 +85,28 @@ class GlobalMemory:
     def _history(self) -> History | None:
         return History() if self._checked else None
 
-    def _add(self, name: str, data: Bytes | int, history: History | None, address: int) -> Memory:
-        """`data` may be a number of zeros."""
-        if self._backing:
-            data = self._backing.place(address, data)
-        elif isinstance(data, int):
-            data = np.zeros(data, np.uint8)
-        self._next_address = max(
-            self._next_address, round_up(address + data.size, SPACING) + SPACING
+    def _shadow(self, size: int, initial_tag: int = 0) -> Shadow | None:
+        """For the next allocation and its slack."""
+        return Shadow(self._next_address, size + MAX_SLACK, initial_tag) if self._checked else None
+
+    def _add(
+        self,
+        name: str,
+        original: Bytes | int,
+        history: History | None,
+        shadow: Shadow | None,
+        address: int,
+    ) -> Memory:
+        data = self.backing.place(address, original)
+        end = address + data.size
+        self._next_address = max(self._next_address, round_up(end, SPACING) + SPACING)
+        slack_bytes = -data.size % DATA_BLOCK + self._spare_bytes if data.size else 0
+        slack = np.full(slack_bytes, POISON_BYTE, np.uint8)
+        memory = Memory(
+            name, Space.GM, data, history, address, ready=data.size, shadow=shadow, slack=slack
         )
-        self._allocations.append(Memory(name, Space.GM, data, history, address, ready=data.size))
-        return self._allocations[-1]
+        self.allocations.append(memory)
+        return memory
 
 
 def _host_address(array: Array) -> int:

@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from hcclsim._data.dtypes import Bytes
 from hcclsim._data.enums import HardEvent, PipeID
 from hcclsim._device.kernel_types import CoreKind
 from hcclsim._device.memory import Buffer, Memory, Pointer, span
+from hcclsim._device.poison import first_run
 from hcclsim._diagnostics.wording import counted
 from hcclsim._engine.boxes import Box, first_overlap
 from hcclsim._engine.history import Access, Mode
 from hcclsim._rules import memory as rules
+from hcclsim._rules.rule import Severity
 
 if TYPE_CHECKING:
     from hcclsim._device.access import Operation
@@ -41,6 +41,16 @@ def out_of_bounds(op: "Operation", mode: Mode, pointer: Pointer, extent: Box) ->
         hint=memory.port.advice(extent.end)
         if memory.port and extent.start >= 0
         else "check the offset, count and strides; a last, shorter block needs its own count",
+    )
+
+
+def within_slack(op: "Operation", mode: Mode, pointer: Pointer, extent: Box) -> None:
+    memory = pointer.memory
+    op.report(
+        rules.ROUNDED_OVERRUN,
+        f"{op.name} {VERBS[mode]} {_overrun(extent, 0, memory.data.size)} of {memory.name}, "
+        "within what aclrtMalloc adds to its size",
+        hint="move a ragged tail with DataCopyPad, in case the array is part of a larger one",
     )
 
 
@@ -81,17 +91,16 @@ def misaligned(op: "Operation", pointer: Pointer, extent: Box, align: int) -> No
     )
 
 
-def poisoned(op: "Operation", poison: Bytes, effect: str) -> None:
+def poisoned(op: "Operation", poison: Bytes, effect: str, severity: Severity | None) -> None:
     tags = poison.reshape(-1)
-    first = int(np.flatnonzero(tags)[0])
-    others = np.flatnonzero(tags[first:] != tags[first])
-    last = first + int(others[0]) - 1 if others.size else tags.size - 1
-    origin = op.device.poison_origins[tags[first]]
+    first, last = first_run(tags)
+    origin = op.device.poison.origins[tags[first]]
     op.report(
         rules.UNINITIALISED_DATA,
         f"bytes {first}..{last} of {op.name}'s data {effect}, but they hold {origin.what}",
         hint=origin.hint,
         also=[(origin.source, "they come from here")] if origin.source else [],
+        severity=severity,
     )
 
 

@@ -21,6 +21,14 @@ class Shape(NamedTuple):
     flag_modes: tuple[int, ...]  # of CrossCoreSetFlag; with none, hardware SyncAll is off too
 
 
+class Build(NamedTuple):
+    """How a kernel was declared and compiled."""
+
+    kernel_type: KernelType
+    cube_only: bool  # ASCENDC_CUBE_ONLY: the cube cores call Matmul directly.
+    auto_sync: bool  # False for --cce-auto-sync=off, with which the compiler orders nothing.
+
+
 SHAPES = {
     KernelType.AIV_ONLY: Shape(0, 1, ()),
     KernelType.AIC_ONLY: Shape(1, 0, ()),

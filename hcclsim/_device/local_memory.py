@@ -29,9 +29,7 @@ class _SharedMemories(Unit[Device]):
         views = self._views.setdefault(core.block, {}).setdefault((space, sub_block), {})
         if not views:
             self._forget_finished_blocks()
-            views[core] = Memory.local(
-                space, getattr(core.chip, space.size_field), core, self.owner.checked
-            )
+            views[core] = self.owner.new_local_memory(space, core)
             views[core].initialise(views[core].data.size)
         if core not in views:
             views[core] = replace(next(iter(views.values())), owner=core)

@@ -173,6 +173,8 @@ def _assignments(
     inner = (*guards, node.test) if isinstance(node, ast.If) else guards
     for child in ast.iter_child_nodes(node):
         yield from _assignments(child, inner)
+        if isinstance(child, ast.If) and any(isinstance(n, ast.Continue) for n in ast.walk(child)):
+            inner = (*inner, child.test)  # It guards the rest of the round.
 
 
 def _mutates(statement: ast.AST, name: str) -> bool:

@@ -11,15 +11,13 @@ import numpy as np
 from hcclsim._data.dtypes import Bytes, DataType
 from hcclsim._data.enums import TPosition
 from hcclsim._data.usage import UsageError
+from hcclsim._device.poison import NEVER_WRITTEN, POISON_BYTE, Shadow
 from hcclsim._diagnostics.source import Source
 from hcclsim._engine.history import History
 
 if TYPE_CHECKING:
     from hcclsim._device.access import Port
     from hcclsim._device.signals import Journal
-
-NEVER_WRITTEN = 1  # the poison tag of fresh local memory; 0 is clean
-POISON_BYTE = 0xFF  # a NaN in every float type
 
 
 class Space(Enum):
@@ -68,11 +66,14 @@ class Memory:
     owner: object = None  # the core of a local memory
     journal: "Journal | None" = None  # of the writes that may be flags
     port: "Port | None" = None  # if other ranks can reach it too, it keeps the history and journal
+    shadow: Shadow | None = None  # The tags of checked GM, which aliased arguments share.
+    slack: Bytes | None = None  # What the allocator adds after the end of an array.
+    is_scratch: bool = False  # Nobody looks at it after the launch.
 
     @classmethod
-    def local(cls, space: Space, size: int, owner: object, checked: bool) -> "Memory":
-        history, poison = (History(), np.empty(size, np.uint8)) if checked else (None, None)
-        return cls(space.name, space, np.empty(size, np.uint8), history, 0, poison, 0, owner)
+    def local(cls, space: Space, data: Bytes, owner: object, checked: bool) -> "Memory":
+        history, poison = (History(), np.empty(data.size, np.uint8)) if checked else (None, None)
+        return cls(space.name, space, data, history, 0, poison, 0, owner)
 
     def initialise(self, end: int) -> None:
         """Poison on demand: filling every UB at launch would cost more than most kernels."""

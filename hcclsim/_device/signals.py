@@ -29,7 +29,7 @@ class Journal:
     """The latest writes to one memory. Addresses are those of its history."""
 
     def __init__(self, memory: Memory, forgets_stamps: bool) -> None:
-        self._data, self._origin = memory.data, memory.origin
+        self.data, self._origin = memory.data, memory.origin
         self._forgets_stamps = forgets_stamps  # each holds a vector clock
         self._entries: deque[tuple[int, int, Access, Bytes]] = deque()  # with their bounds
         self._bytes = 0
@@ -41,7 +41,7 @@ class Journal:
         if write.epoch == UNFLUSHED or size(write.box) > _MAX_BYTES:
             return
         old: Bytes = np.ndarray(
-            (rows, length), np.uint8, self._data, start - self._origin, (pitch, 1)
+            (rows, length), np.uint8, self.data, start - self._origin, (pitch, 1)
         )
         self._entries.append((start, write.box.end, write, old.copy()))
         self._held.add(id(write))

@@ -1,5 +1,6 @@
 """The exceptions that end a launch or a job, and tracebacks without the simulator's frames."""
 
+import functools
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
@@ -40,9 +41,25 @@ class MismatchError(AssertionError):
 
 
 class KernelFault(RuntimeError):
-    """What stops a C++ kernel's core: a bad raw access, a failed assertion, or Trap."""
+    """What stops a kernel's core: a bad raw access, a failed assertion, or Trap."""
 
     __module__ = "builtins"  # it is caught as a RuntimeError
+
+
+def stopped_by(mistake: Exception, diagnostics: Iterable[Diagnostic]) -> SimulationError:
+    """The error of a launch that a bad call or a fault has ended.
+
+    It is also of the mistake's own type, since programs catch these as ValueError or RuntimeError.
+    """
+    other: type = type(mistake)
+    kind: type[SimulationError] = _also(other)
+    return kind(diagnostics)
+
+
+@functools.cache
+def _also(other: type) -> Any:
+    members = {"__module__": "hcclsim", "__reduce__": lambda self: (SimulationError, self.args)}
+    return type("SimulationError", (SimulationError, other), members)
 
 
 # What our checks raise on purpose.

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hcclsim._diagnostics.diagnostic import Diagnostic, identity, merge, site
+from hcclsim._diagnostics.diagnostic import Diagnostic, Site, identity, merge, site
 from hcclsim._diagnostics.errors import Abort
-from hcclsim._diagnostics.source import Source
+from hcclsim._diagnostics.source import Source, line_text
+from hcclsim._diagnostics.spelling import in_source_language
 from hcclsim._options import Options
+from hcclsim._rules.allowances import parse_allowance, rules_in_comment
 from hcclsim._rules.rule import Rule, Severity
 
 # A kernel that retries a failing call for ever must still end with its report.
@@ -21,17 +23,30 @@ class Findings:
         self._rank = rank
         self._first: dict[object, Diagnostic] = {}
         self._repeats: dict[object, dict[str | None, int]] = {}
+        self._severities: dict[object, Severity | None] = {}
         self.reports = 0  # other than notes, even if they were allowed
         self.closed = False  # cores that are being unwound break rules through no fault of theirs
 
-    def severity(self, rule: Rule, given: Severity | None = None) -> Severity | None:
+    def _severity(
+        self, rule: Rule, sites: tuple[Site, ...], given: Severity | None = None
+    ) -> Severity | None:
         """How a finding counts under the options; None if it passes."""
         if rule.fatal:
             return "error"
-        if self._options.check == "none" or rule.name in self._options.allow:
+        if self._options.check == "none" or self._is_allowed(rule, sites):
             return None
         severity = given or rule.severity
         return "error" if severity == "warning" and self._options.strict else severity
+
+    def _is_allowed(self, rule: Rule, sites: tuple[Site, ...]) -> bool:
+        """Any line of the report will do: either side of a race, or a call that led there."""
+        lines = [line for at in sites for line in ((at.file, at.line), *at.callers)]
+        for allowance in map(parse_allowance, self._options.allow):
+            if allowance.rule == rule.name and (
+                not allowance.file or any(allowance.covers(*line) for line in lines)
+            ):
+                return True
+        return any(rule.name in rules_in_comment(line_text(*line)) for line in lines)
 
     def report(
         self,
@@ -43,7 +58,10 @@ class Findings:
         severity: Severity | None = None,
     ) -> None:
         """Record a finding. The launch goes on as hardware would, unless the rule is fatal."""
-        counts_as = self.severity(rule, severity)
+        place = rule, severity, tuple(source for source, _ in notes)
+        if place not in self._severities:
+            self._severities[place] = self._severity(rule, tuple(map(site, place[2])), severity)
+        counts_as = self._severities[place]
         self.reports += rule.severity != "note"
         repeats = 0
         if counts_as and not self.closed:
@@ -60,7 +78,7 @@ class Findings:
 
     def add(self, rule: Rule, diagnostic: Diagnostic) -> None:
         """Record a finding that several ranks made together."""
-        if counts_as := self.severity(rule):
+        if counts_as := self._severity(rule, diagnostic.sites):
             key = identity(diagnostic), diagnostic.core
             self._first.setdefault(key, replace(diagnostic, severity=counts_as))
 
@@ -70,6 +88,8 @@ class Findings:
 
     def diagnostics(self) -> list[Diagnostic]:
         return merge(
-            replace(first, cores=tuple(filter(None, self._repeats.get(key, first.cores))))
+            in_source_language(
+                replace(first, cores=tuple(filter(None, self._repeats.get(key, first.cores))))
+            )
             for key, first in self._first.items()
         )

@@ -1,12 +1,12 @@
 """The one place that turns diagnostics into text."""
 
-import linecache
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TextIO
 
 from hcclsim._diagnostics.diagnostic import Diagnostic, Site
+from hcclsim._diagnostics.source import line_text
 from hcclsim._diagnostics.wording import party_list, rank_list
 
 _MAX_SHOWN = 20
@@ -56,7 +56,7 @@ def _lines(diagnostic: Diagnostic, paint: Paint) -> Iterator[str]:
 
 
 def source_line(file: str, line: int) -> str:
-    code = linecache.getline(file, line).strip()
+    code = line_text(file, line).strip()
     return code if len(code) <= _CODE_WIDTH else code[: _CODE_WIDTH - 3] + "..."
 
 
@@ -64,8 +64,8 @@ def _site_lines(at: Site, paint: Paint) -> Iterator[str]:
     code = source_line(at.file, at.line)
     yield f"  {paint(place(at.file, at.line), 'place')}  {printable(code)}".rstrip()
     # A module's top level is only ever the `main()` line, which tells nothing.
-    callers = [caller for caller in at.callers if linecache.getline(*caller)[:1].isspace()]
-    callers = [caller for caller in callers if linecache.getline(*caller).strip() != "main()"]
+    callers = [caller for caller in at.callers if line_text(*caller)[:1].isspace()]
+    callers = [caller for caller in callers if line_text(*caller).strip() != "main()"]
     via = f"(called from {', '.join(place(*caller) for caller in callers)})" if callers else ""
     if at.note or via:
         yield "      " + printable(f"{at.note} {via}".strip())

@@ -1,23 +1,25 @@
 """Runs one kernel on this rank's device."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from hcclsim._comm.hccl.contexts import Contexts
 from hcclsim._comm.hccl.server import Domain
-from hcclsim._data.enums import KernelType
 from hcclsim._data.hccl import MAX_GROUPS
-from hcclsim._data.usage import UsageError, describe, integer
+from hcclsim._data.usage import NotModelled, UsageError, describe, integer
 from hcclsim._device.device import Device
+from hcclsim._device.kernel_types import Build
 from hcclsim._diagnostics.diagnostic import Diagnostic
-from hcclsim._diagnostics.errors import SimulationError
-from hcclsim._diagnostics.source import here
+from hcclsim._diagnostics.errors import Abort, KernelFault, SimulationError, stopped_by
+from hcclsim._diagnostics.source import here, source_of_traceback
 from hcclsim._engine.clock import PICOSECONDS_PER_US, picoseconds
 from hcclsim._engine.scheduler import Scheduler
 from hcclsim._engine.timeline import Timeline, Work
 from hcclsim._job.context import current
 from hcclsim._job.group import Group, require_current, world
+from hcclsim._rules.job import BAD_CALL, KERNEL_FAULT, NOT_MODELLED
 
 MAX_BLOCKS = 65535
 
@@ -55,8 +57,7 @@ def launch(
     name: str,
     bind: Callable[[Device], Callable[[], None]],
     blocks: int,
-    kernel_type: KernelType,
-    cube_only: bool,
+    build: Build,
     groups: Sequence[Group] | Group | None,
 ) -> Launch:
     """`bind` places the arguments on the device, and returns what each core is to run."""
@@ -69,7 +70,7 @@ def launch(
     scheduler = Scheduler(context.postbox, seed)
     domains = _domains(groups)
     with context.ledger.chapter(is_launch=True) as (timeline, host):
-        device = Device(options, scheduler, findings, timeline, kernel_type, blocks, cube_only)
+        device = Device(options, scheduler, findings, timeline, build, blocks)
         contexts = device.unit(Contexts)
         contexts.domains, contexts.windows = domains, windows
         kernel, source = bind(device), here()
@@ -98,12 +99,25 @@ def _run(device: Device, kernel: Callable[[], None]) -> None:
         with context.windows.during(device):
             device.start(kernel, context.ledger.gauge.core_left)
             context.simulate(device.scheduler, findings)
+    except (UsageError, KernelFault) as mistake:
+        device.finish()
+        _report_mistake(mistake, device)
+        raise stopped_by(mistake, findings.diagnostics()) from None
     except Exception as error:
         device.finish()
         if findings.has_errors:  # they came first, and are the likely cause
             raise SimulationError(findings.diagnostics()) from error
         raise
     device.finish()
+
+
+def _report_mistake(mistake: Exception, device: Device) -> None:
+    rule = BAD_CALL if isinstance(mistake, UsageError) else KERNEL_FAULT
+    rule = NOT_MODELLED if isinstance(mistake, NotModelled) else rule
+    source = source_of_traceback(mistake.__traceback__) or here()
+    message, _, hint = str(mistake).partition("; ") if rule is BAD_CALL else (str(mistake), "", "")
+    with contextlib.suppress(Abort):
+        device.findings.report(rule, message, [(source, "")], hint, device.failed_core)
 
 
 def _result(

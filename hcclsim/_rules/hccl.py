@@ -175,21 +175,18 @@ MISSING_COMMIT = Rule(
 WAIT_WITHOUT_COMMIT = Rule(
     "wait-without-commit",
     "error",
-    "A core makes more Waits than it has itself made Commits.",
+    "A core makes more Waits than it has itself made Commits. On any core but the worker, it is "
+    "a warning.",
     "Wait returns -1 at once, and a kernel that ignores that reads stale data.",
     Example(
         "hccl",
         """
           handle = hccl.all_reduce(x, y, 64, FP32, SUM)
-        - if asc.get_block_idx() == 0:
-        -     hccl.commit(handle)
-        + hccl.commit(handle)
-        > hccl.wait(handle)
-          asc.sync_all()
+        ! hccl.wait(handle)
+          hccl.commit(handle)
+        + hccl.wait(handle)
           hccl.finalize()
         """,
-        blocks=2,
-        kernel_type="MIX_AIV_1_0",
     ),
 )
 

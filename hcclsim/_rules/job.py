@@ -96,3 +96,51 @@ WRONG_CORE = Rule(
     ),
     fatal=True,
 )
+
+BAD_CALL = Rule(
+    "bad-call",
+    "error",
+    "A call's arguments make no sense: a null or unset tensor, mixed types, or a negative count.",
+    "The kernel does not compile, or it uses whatever the bits happen to mean.",
+    Example(
+        "vector",
+        """
+          pipe, scratch = asc.TPipe(), asc.TBuf()
+        + pipe.init_buffer(scratch, 256)
+        > scratch.get(asc.float32)
+        """,
+    ),
+    fatal=True,
+)
+
+NOT_MODELLED = Rule(
+    "not-modelled",
+    "error",
+    "The kernel reaches an Ascend C call that hcclsim lacks. It may well be a correct one.",
+    "The call runs.",
+    Example(
+        "vector",
+        """
+        - if core == 0:
+        + if core < 0:
+        >     asc.conv2d(u, u, v)
+        """,
+    ),
+    fatal=True,
+)
+
+KERNEL_FAULT = Rule(
+    "kernel-fault",
+    "error",
+    "A core traps, fails an assertion, divides by zero, or follows a wild pointer.",
+    "The core raises an exception, and the launch fails.",
+    Example(
+        "vector",
+        """
+        - if core == 0:
+        + if core < 0:
+        >     asc.trap()
+        """,
+    ),
+    fatal=True,
+)

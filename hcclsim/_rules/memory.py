@@ -17,6 +17,22 @@ OUT_OF_BOUNDS = Rule(
     fatal=True,
 )
 
+ROUNDED_OVERRUN = Rule(
+    "rounded-overrun",
+    "warning",
+    "An access ends just past its array, within the bytes that the allocator adds.",
+    "aclrtMalloc rounds a size up to 32 bytes, and adds 32 more on the A2 and A3. So it is "
+    "harmless, unless the array is a slice of a larger one.",
+    Example(
+        "vector",
+        """
+        ! asc.data_copy(u, x[232], 32)
+        + asc.data_copy(u, x[224], 32)
+        """,
+        options={"chip": "A3"},
+    ),
+)
+
 BUFFER_OVERRUN = Rule(
     "buffer-overrun",
     "error",
@@ -63,6 +79,23 @@ MISALIGNED = Rule(
     ),
 )
 
+USE_AFTER_RESET = Rule(
+    "use-after-reset",
+    "error",
+    "A TBuf is used after its TPipe's Reset, and has not been given memory again.",
+    "It keeps its old address, which now may belong to another buffer (inferred).",
+    Example(
+        "vector",
+        """
+          pipe, scratch = asc.TPipe(), asc.TBuf()
+          pipe.init_buffer(scratch, 256)
+          pipe.reset()
+        + pipe.init_buffer(scratch, 256)
+        > scratch.get(asc.float32)
+        """,
+    ),
+)
+
 USE_AFTER_FREE = Rule(
     "use-after-free",
     "error",
@@ -84,7 +117,8 @@ USE_AFTER_FREE = Rule(
 UNINITIALISED_DATA = Rule(
     "uninitialised-data",
     "error",
-    "Bytes that were never given a value reach GM or scalar code. Only loading them is harmless.",
+    "Bytes that were never given a value reach scalar code or a collective, or are left in an "
+    "array. Moving them is harmless, also through a window or a workspace.",
     "Local memory holds whatever the last kernel left, so the results vary.",
     Example(
         "vector",

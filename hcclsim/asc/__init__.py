@@ -38,6 +38,7 @@ from hcclsim._data.enums import (
     MemDsbT,
     PaddingMode,
     PipeID,
+    ReduceOrder,
     RoundMode,
     TPosition,
 )
@@ -46,6 +47,7 @@ from hcclsim._data.hccl import (
     HCCL_FAILED,
     HCCL_GROUP_ID_0,
     HCCL_MAX_HANDLE_ID,
+    HCCL_MAX_RANK_NUM,
     HCCL_SUCCESS,
     INVALID_HANDLE_ID,
     CoreType,
@@ -119,6 +121,19 @@ from hcclsim.asc._copies import (
     set_atomic_none,
     set_pad_value,
 )
+from hcclsim.asc._gathering import (
+    GatherMaskParams,
+    SumParams,
+    block_reduce_max,
+    block_reduce_min,
+    block_reduce_sum,
+    create_vec_index,
+    gather_mask,
+    sum,
+    whole_reduce_max,
+    whole_reduce_min,
+    whole_reduce_sum,
+)
 from hcclsim.asc._hccl import Hccl, get_hccl_context, set_hccl_context
 from hcclsim.asc._kernel import ConstExpr, jit
 from hcclsim.asc._lacking import lacking as _lacking
@@ -126,6 +141,7 @@ from hcclsim.asc._matmul import Matmul, register_matmul
 from hcclsim.asc._queues import TSCM, LocalMemAllocator, TBuf, TPipe, TQue, TQueBind, get_tpipe_ptr
 from hcclsim.asc._sync import (
     Mutex,
+    TQueSync,
     alloc_mutex_id,
     cross_core_set_flag,
     cross_core_wait_flag,
@@ -145,7 +161,9 @@ from hcclsim.asc._system import (
     get_sub_block_idx,
     get_sub_block_num,
     get_sys_workspace,
+    get_system_cycle,
     get_task_ratio,
+    trap,
 )
 from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, LocalTensor
 from hcclsim.asc._vector import (

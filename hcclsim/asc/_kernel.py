@@ -12,8 +12,10 @@ from hcclsim._data.dtypes import Array
 from hcclsim._data.enums import KernelType
 from hcclsim._data.structs import Struct
 from hcclsim._data.usage import UsageError, describe, member
+from hcclsim._data.workspace import Workspace
 from hcclsim._device.call import current_core
 from hcclsim._device.device import Device
+from hcclsim._device.kernel_types import Build
 from hcclsim._device.memory import Pointer
 from hcclsim._job.context import current
 from hcclsim._job.group import Group
@@ -31,9 +33,9 @@ class Kernel:
     Called without brackets from another kernel, it is an ordinary `__aicore__` function.
     """
 
-    def __init__(self, _function: Callable[..., Any], _type: KernelType, _cube_only: bool) -> None:
+    def __init__(self, _function: Callable[..., Any], _build: Build) -> None:
         functools.update_wrapper(self, _function)
-        self._function, self._type, self._cube_only = _function, _type, _cube_only
+        self._function, self._build = _function, _build
         self._name = getattr(_function, "__name__", "kernel")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -78,13 +80,14 @@ class Kernel:
 
             return run_on_core
 
-        return launch(self._name, bind, blocks, self._type, self._cube_only, groups)
+        return launch(self._name, bind, blocks, self._build, groups)
 
 
 def place_arguments(device: Device, given: dict[str, Any]) -> list[Any]:
-    """Arrays become GM addresses. Everything else reaches the kernel as it is."""
+    """Arrays and workspaces become GM addresses. Everything else reaches the kernel as it is."""
     arrays = {name: _array(name, value) for name, value in given.items() if _is_array(value)}
-    total = sum(array.nbytes for array in arrays.values())
+    workspaces = {name: value for name, value in given.items() if isinstance(value, Workspace)}
+    total = sum(each.nbytes for each in (arrays | workspaces).values())
     if total > device.chip.gm_size:
         raise UsageError(f"the arguments take {total} bytes, but GM has {device.chip.gm_size}")
     placed = dict(given)
@@ -92,6 +95,8 @@ def place_arguments(device: Device, given: dict[str, Any]) -> list[Any]:
         dtype = dtypes.from_numpy(arrays[name].dtype)
         assert dtype
         placed[name] = GlobalAddress(Pointer(memory, 0, dtype))
+    for name, workspace in workspaces.items():
+        placed[name] = GlobalAddress(device.gm.scratch(name, workspace.nbytes, is_cleared=False))
     return list(placed.values())
 
 
@@ -131,7 +136,7 @@ def _from_dlpack(name: str, tensor: Any) -> Array:
 def jit(function: Callable[..., Any], /) -> Kernel: ...
 @overload
 def jit(
-    *, kernel_type: KernelType = ..., matmul_cube_only: bool = ...
+    *, kernel_type: KernelType = ..., matmul_cube_only: bool = ..., auto_sync: bool = ...
 ) -> Callable[[Callable[..., Any]], Kernel]: ...
 def jit(
     function: Callable[..., Any] | None = None,
@@ -139,16 +144,18 @@ def jit(
     *,
     kernel_type: KernelType = KernelType.AIV_ONLY,
     matmul_cube_only: bool = False,
+    auto_sync: bool = True,
 ) -> Any:
     """`__global__ __aicore__`, or plain `__aicore__`. Nothing is compiled: it stays Python.
 
     `matmul_cube_only` is ASCENDC_CUBE_ONLY: the cube cores of a mixed kernel call Matmul directly.
+    `auto_sync=False` is --cce-auto-sync=off: the compiler orders nothing.
     """
     kind = member(kernel_type, KernelType, "kernel_type")
 
     def decorate(function: Callable[..., Any]) -> Kernel:
         if not callable(function):
             raise UsageError(f"jit decorates a function, not {describe(function)}; use keywords")
-        return Kernel(function, kind, matmul_cube_only)
+        return Kernel(function, Build(kind, matmul_cube_only, bool(auto_sync)))
 
     return decorate if function is None else decorate(function)

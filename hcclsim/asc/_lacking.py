@@ -14,21 +14,21 @@ _BY_TOPIC = {
     "MulCast AddReluCast SubReluCast AddDeqRelu CastDeq CastDequant Truncate FusedMulAddRelu "
     "BilinearInterpolation",
     "masks": "SetVectorMask SetMaskCount SetMaskNorm ResetMask GetCmpMask SetCmpMask",
-    "reductions": "WholeReduceSum WholeReduceMax WholeReduceMin BlockReduceSum BlockReduceMax "
-    "BlockReduceMin PairReduceSum RepeatReduceSum ReduceRepeat ReduceDataBlock ReducePairElem "
+    "reductions": ""
+    "PairReduceSum RepeatReduceSum ReduceRepeat ReduceDataBlock ReducePairElem "
     "GetAccVal GetReduceMaxMinCount GetReduceRepeatSumSpr GetReduceRepeatMaxMinSpr",
-    "rearranging": "Transpose TransDataTo5HD Gather Gatherb GatherMask Scatter Interleave "
-    "DeInterleave CreateVecIndex VectorPadding Sort32 MrgSort MrgSort4 RpSort16 ProposalConcat "
+    "rearranging": "Transpose TransDataTo5HD Gather Gatherb Scatter Interleave "
+    "DeInterleave VectorPadding Sort32 MrgSort MrgSort4 RpSort16 ProposalConcat "
     "ProposalExtract GetMrgSortResult",
     "synchronisation": "IBSet IBWait InitDetermineComputeWorkspace WaitPreBlock NotifyNextBlock "
-    "SetNextTaskStart WaitPreTaskEnd TQueSync TBufPool GroupBarrier CubeResGroupHandle",
-    "system": "GetSystemCycle GetArchVersion GetProgramCounter GetDataBlockSizeInBytes Trap "
+    "SetNextTaskStart WaitPreTaskEnd TBufPool GroupBarrier CubeResGroupHandle",
+    "system": "GetArchVersion GetProgramCounter GetDataBlockSizeInBytes "
     "GetUserWorkspace SetSysWorkspace InitSocState PopStackBuffer DataCachePreload ICachePreLoad "
     "GetICachePreloadStatus ResetCtrlSpr DumpTensor DumpAccChkPoint PrintTimeStamp "
     "MetricsProfStart MetricsProfStop ScalarCast ScalarCountLeadingZero ScalarGetCountOfValue "
     "ScalarGetSFFValue CountBitsCntSameAsSignBit ToBfloat16 ToFloat",
     "high level": "SoftMax SimpleSoftMax SoftmaxFlashV2 LogSoftMax LayerNorm RmsNorm DeepNorm "
-    "BatchNorm Gelu FasterGelu Silu Swish SwiGLU GeGLU Sigmoid Tanh Erf Sin Cos Power Log Sum "
+    "BatchNorm Gelu FasterGelu Silu Swish SwiGLU GeGLU Sigmoid Tanh Erf Sin Cos Power Log "
     "Mean CumSum TopK Sort Concat Extract Broadcast Pad UnPad AscendQuant AscendDequant "
     "AscendAntiQuant ArithProgression InitGlobalMemory Conv3D",
 }

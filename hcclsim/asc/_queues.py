@@ -14,6 +14,7 @@ from hcclsim._device.local_memory import Allocator, local_memory, place, require
 from hcclsim._device.memory import SPACE_OF, Pointer, Space
 from hcclsim._device.queues import BINDINGS, Binding, Queue
 from hcclsim._rules import sync as rules
+from hcclsim._rules.memory import USE_AFTER_RESET
 from hcclsim.asc._tensors import LocalTensor, local_position, pointer_of
 
 
@@ -219,10 +220,18 @@ class TBuf:
 
     def _view(self, call: Call, dtype: DataType, size: int | None, offset: int) -> LocalTensor:
         pointer, dtype = self._pointer, data_type(dtype, f"{call.name}'s type")
-        if not pointer or self._generation is not call.core.unit(Allocator).generation:
+        if not pointer:
             raise UsageError(
                 f"{call.name} is called on a TBuf that has no memory; call "
-                "pipe.init_buffer(buf, len) first, and again after pipe.reset()"
+                "pipe.init_buffer(buf, len) first"
+            )
+        if self._generation is not call.core.unit(Allocator).generation:
+            assert pointer.buffer
+            call.report(
+                USE_AFTER_RESET,
+                f"{call.name} is called on a TBuf that got its memory before the TPipe's Reset",
+                hint="call pipe.init_buffer(buf, len) again after pipe.reset()",
+                also=[(pointer.buffer.made, "the buffer is made here")],
             )
         size = None if size is None else integer(size, f"{call.name}'s size", 0)
         end, fault = offset + ceil_div((size or 0) * dtype.bits, 8), ""

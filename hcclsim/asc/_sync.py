@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from hcclsim._data.enums import HardEvent, MemDsbT, PipeID
+from hcclsim._data.enums import EVENT_PIPES, HardEvent, MemDsbT, PipeID
 from hcclsim._data.usage import UsageError, describe, integer, member
 from hcclsim._device import events
 from hcclsim._device.call import Call
@@ -117,3 +117,22 @@ def _cross_core(call: Call, flag_id: int, mode_id: int, pipe: PipeID) -> tuple[i
     if mode not in (0, 1, 2, 4):
         raise UsageError(f"{call.name}'s mode must be 0, 1, 2 or 4, not {mode}; the id comes first")
     return flag_number(call, flag_id), mode, member(pipe, PipeID, f"{call.name}'s pipe")
+
+
+class TQueSync:
+    """TQueSync<src, dst>: SetFlag and WaitFlag for the event between two pipes."""
+
+    def __init__(self, src: PipeID, dst: PipeID) -> None:
+        pipes = member(src, PipeID, "TQueSync's src"), member(dst, PipeID, "TQueSync's dst")
+        events = [event for event, its_pipes in EVENT_PIPES.items() if its_pipes == pipes]
+        if not events:
+            raise UsageError(f"no event leads from {pipes[0].name} to {pipes[1].name}")
+        self._event = events[0]
+
+    def set_flag(self, id: int) -> None:
+        """SetFlag."""
+        set_flag(self._event, id)
+
+    def wait_flag(self, id: int) -> None:
+        """WaitFlag."""
+        wait_flag(self._event, id)

@@ -1,9 +1,13 @@
 """Which core this is, and what the framework gives a kernel."""
 
 from hcclsim._data.arithmetic import ceil_div
+from hcclsim._data.enums import PipeID
 from hcclsim._data.usage import integer
-from hcclsim._device.call import current_core
+from hcclsim._device import costs
+from hcclsim._device.call import Call, current_core
 from hcclsim._device.kernel_types import CoreKind
+from hcclsim._diagnostics.errors import KernelFault
+from hcclsim._engine.clock import PICOSECONDS_PER_US
 from hcclsim.asc._tensors import GlobalAddress
 
 _SYSTEM_WORKSPACE_BYTES = 16 << 20
@@ -49,6 +53,20 @@ def get_sys_workspace() -> GlobalAddress:
     """GetSysWorkSpacePtr: the 16 MiB that the framework reserves for library calls."""
     gm = current_core("GetSysWorkSpacePtr").device.gm
     return GlobalAddress(gm.scratch("the system workspace", _SYSTEM_WORKSPACE_BYTES))
+
+
+def get_system_cycle() -> int:
+    """GetSystemCycle: the scalar unit's predicted time, at 50 MHz, or 1 GHz on the 950."""
+    call = Call.begin("GetSystemCycle")
+    call.issue(PipeID.PIPE_S, costs.cycles(call.core.chip, 1))
+    per_us = 1000 if call.core.chip._is_950 else 50
+    return call.core.scalar.time * per_us // PICOSECONDS_PER_US
+
+
+def trap() -> None:
+    """Trap: end the launch with a fault."""
+    current_core("Trap")
+    raise KernelFault("Trap is reached")
 
 
 def ceildiv(a: int, b: int) -> int:

@@ -124,6 +124,8 @@ class MatmulApiTiling:
         """SetBufferSpace: the bytes that Matmul may use. -1 keeps a limit; limits only shrink."""
         sizes = int32s("SetBufferSpace", l1_size, l0_c_size, ub_size, bt_size)
         given = {name: size for name, size in zip(self._space, sizes, strict=True) if size != UNSET}
+        if given.get("L1") == load_chip("A2").l1_size:  # The platform keeps 256 bytes of it back.
+            given["L1"] = min(given["L1"], self._space["L1"])
         for name, size in given.items():
             if not 0 <= size <= self._space[name]:
                 why = f"{name} is given {size} bytes, but its limit is {self._space[name]}"

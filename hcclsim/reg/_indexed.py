@@ -10,8 +10,8 @@ from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.usage import integer
 from hcclsim._device.access import Region
-from hcclsim._device.device import PoisonOrigin
 from hcclsim._device.memory import Pointer
+from hcclsim._device.poison import PoisonOrigin
 from hcclsim._device.register import across, values
 from hcclsim._device.register.step import Cell, Step
 from hcclsim._device.register.values import UNSIGNED, VECTOR_BYTES
@@ -185,7 +185,7 @@ def _collisions(step: Step, indices: Array, value: Region, size: int) -> Array |
         "give each active lane its own index",
         step.source,
     )
-    tags: Array = collides * np.uint8(step.core.device.poison_tag(origin))
+    tags: Array = collides * np.uint8(step.core.device.poison.tag(origin))
     return tags
 
 

@@ -11,9 +11,9 @@ from hcclsim._data.dtypes import DataType, data_type
 from hcclsim._data.usage import UsageError, integer
 from hcclsim._device.access import Region
 from hcclsim._device.call import current_core
-from hcclsim._device.device import PoisonOrigin
 from hcclsim._device.lanes.conversion import convert
-from hcclsim._device.memory import POISON_BYTE, Pointer
+from hcclsim._device.memory import Pointer
+from hcclsim._device.poison import POISON_BYTE, PoisonOrigin
 from hcclsim._device.register import step as banks
 from hcclsim._device.register import values
 from hcclsim._device.register.function import VectorFunction
@@ -69,7 +69,7 @@ class Vector(Register):
     def _unassigned(self, step: Step) -> Region:
         device = step.core.device
         origin = PoisonOrigin("a register that was never assigned", "load it first", step.source)
-        poison = np.full(VECTOR_BYTES, device.poison_tag(origin), np.uint8)
+        poison = np.full(VECTOR_BYTES, device.poison.tag(origin), np.uint8)
         data = np.full(VECTOR_BYTES, POISON_BYTE, np.uint8)
         return Region(data, poison if device.checked else None)
 

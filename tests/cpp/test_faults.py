@@ -1,7 +1,7 @@
 """A faulty C++ kernel is reported at its C++ lines."""
 
 import json
-import os
+import select
 import signal
 import subprocess
 import sys
@@ -11,7 +11,7 @@ import pytest
 
 import hcclsim
 from hcclsim import asc
-from support import ROOT, command, error, errors, lines_of, run, write_job
+from support import GENEROUS_SECONDS, ROOT, command, error, errors, lines_of, run, write_job
 from support.cpp import KERNELS, load, needs_compiler, write
 
 pytestmark = needs_compiler
@@ -129,10 +129,15 @@ def test_ctrl_c_ends_a_raw_spin(tmp_path):
     path = write(tmp_path, '__global__ void kernel() { printf("%s\\n", "in"); for (;;) {} }')
     source = f"import hcclsim; hcclsim.load_kernel({str(path)!r}, 'kernel')[1]()"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    # A shell starts a background job with SIGINT ignored, which its children would inherit.
+    source = f"import signal; signal.signal(2, signal.default_int_handler); {source}"
     with subprocess.Popen([sys.executable, "-c", source], **pipes) as job:
-        job.stdout.readline()
-        os.kill(job.pid, signal.SIGINT)
-        assert b"KeyboardInterrupt" in job.stderr.read()
+        try:
+            assert select.select([job.stdout], [], [], GENEROUS_SECONDS)[0]
+            job.send_signal(signal.SIGINT)
+            assert b"KeyboardInterrupt" in job.communicate(timeout=GENEROUS_SECONDS)[1]
+        finally:
+            job.kill()
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from hcclsim._comm.hccl.requests import Arguments
 from hcclsim._comm.hccl.server import GroupSync, Server, Session
 from hcclsim._comm.hccl.tiling import Entry, Slots
 from hcclsim._comm.hccl.turns import Task, Turn, TurnState
+from hcclsim._comm.windows.directory import WindowKind
 from hcclsim._data.chips import Chip
 from hcclsim._data.hccl import (
     HCCL_FAILED,
@@ -103,7 +104,7 @@ class Client:
     def window(self, call: Call, rank: int, is_output: bool) -> Pointer | None:
         self.require_windows(call)
         if 0 <= rank < self.size:
-            return self.server.window(rank, is_output)
+            return self.server.window(rank, WindowKind.OUTPUT if is_output else WindowKind.INPUT)
         message = f"{call.name} returns null for rank {rank}, in a group of {self.size}"
         call.report(BAD_WINDOW, message, hint="pass a rank within the group, not the world")
         return None
@@ -229,6 +230,8 @@ class Client:
                 f"{counted(handle.committed // step, 'Commit')}",
                 hint="each core that waits must itself call commit first, once for each turn",
                 also=[(handle.task.prepare.source, "prepared here")],
+                # An idle core comes to no harm, and one that uses the data is told of its race.
+                severity=None if self._is_worker else "warning",
             )
             return HCCL_FAILED
         if number < self._last_waited:

@@ -1,7 +1,9 @@
 """The groups of one launch: their context addresses and their servers."""
 
 from collections.abc import Sequence
+from functools import partial
 
+from hcclsim._comm.hccl.context_layout import CONTEXT_BYTES, fill_context
 from hcclsim._comm.hccl.server import Domain, GroupSync, Server, Session
 from hcclsim._comm.hccl.turns import Task
 from hcclsim._comm.windows.directory import Windows
@@ -14,6 +16,8 @@ from hcclsim._rules.hccl import MISSING_FINALIZE, NO_WORKER
 from hcclsim._rules.hccl_modes import BAD_GROUP_SYNC
 from hcclsim._rules.hccl_setup import BAD_HCCL_INIT
 
+_WORKSPACE_BYTES = 16 << 20
+
 
 class Contexts(Unit[Device]):
     domains: Sequence[Domain]
@@ -23,13 +27,18 @@ class Contexts(Unit[Device]):
         super().__init__(owner)
         self.prepared: list[tuple[str, Task]] = []  # each with its group's name
         self._servers: dict[int, Server] = {}
+        self._addresses: dict[int, Pointer] = {}
 
     def address(self, index: int) -> Pointer | None:
         if index >= len(self.domains):
             return None
-        # It has no bytes, so that reading a member is reported rather than giving a wrong value.
-        name = f"Hccl context {index} (its members are not modelled; ask the Hccl object)"
-        return self.owner.gm.scratch(name, 0)
+        if index not in self._addresses:
+            gm, domain = self.owner.gm, self.domains[index]
+            context = self._addresses[index] = gm.scratch(f"Hccl context {index}", CONTEXT_BYTES)
+            workspace = gm.scratch(f"the workspace of Hccl context {index}", _WORKSPACE_BYTES)
+            window = partial(domain.window_address, self.windows)
+            fill_context(context.memory, self.owner.chip, domain, workspace.memory, window)
+        return self._addresses[index]
 
     def server_at(self, context: Pointer) -> Server | None:
         addresses = [self.address(index) for index in range(len(self.domains))]
@@ -48,22 +57,21 @@ class Contexts(Unit[Device]):
             return
         for server in self._servers.values():
             for session in server.sessions:
-                _check_ended(session, self.windows.are_in_use)
+                _check_ended(session)
             for work in server.held:
                 if isinstance(work, GroupSync):
                     work.call.report(BAD_GROUP_SYNC, f"nothing ever finishes {work}")
 
 
-def _check_ended(session: Session, uses_windows: bool) -> None:
+def _check_ended(session: Session) -> None:
     if session.first_prepare and not session.worker:
         session.first_prepare.report(
             NO_WORKER,
             f"nothing was sent: the worker, {session.worker_name}, made no Hccl call",
             hint="let it make the calls, or name another in HcclServerConfig",
         )
-    # Kernels that only use windows get the addresses without any Hccl object on hardware.
-    # Whether one launch asks for one group's addresses can depend on its data, so any use counts.
-    elif not session.finalize and (session.first_prepare or not uses_windows):
+    # A kernel that only uses windows sends the server nothing, so there is nothing to end.
+    elif session.first_prepare and not session.finalize:
         session.init.report(
             MISSING_FINALIZE,
             f"the kernel ends, but the worker, {session.worker_name}, never called Finalize on "

@@ -21,6 +21,7 @@ from hcclsim._diagnostics.diagnostic import site
 from hcclsim._engine.history import Mode
 from hcclsim._network.schedules import Schedule
 from hcclsim._rules.hccl import COLLECTIVE_MISMATCH
+from hcclsim._rules.rule import Severity
 
 
 @dataclass(eq=False)
@@ -44,7 +45,9 @@ class Exchange(Task):
     def claim(self, op: Operation, turn: Turn) -> None:
         request = self.arguments
         for run in request.send.runs(turn.index):
-            op.access(Mode.READ, *run)
+            # Poison is not followed through a collective. One that only moves it may be harmless.
+            severity: Severity | None = None if request.reduce_op else "warning"
+            op.require_clean(op.access(Mode.READ, *run), "go to other ranks", severity)
         runs = request.recv.runs(turn.index)
         if self.skips_own_block:
             runs = request.recv.blocks(turn.index)

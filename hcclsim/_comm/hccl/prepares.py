@@ -9,6 +9,7 @@ from hcclsim._comm.hccl.operations import Request
 from hcclsim._comm.hccl.tiling import Entry, algorithm_of, applies
 from hcclsim._comm.hccl.turns import Task
 from hcclsim._comm.hccl.writes import AlltoAllvWrite, BatchArguments, BatchWrite, WriteArguments
+from hcclsim._comm.windows.directory import WindowKind
 from hcclsim._data.hccl import HcclCMDType
 from hcclsim._device.call import Call
 from hcclsim._device.memory import Pointer
@@ -51,7 +52,7 @@ def _exchange_task(client: Client, call: Call, request: Request, entry: Entry) -
     skip = applies(call, "skipLocalRankCopy", operation, entry)
     source = request.send.base.memory
     in_window = applies(call, "skipBufferWindowCopy", operation, entry)
-    if in_window and source is not client.server.window(client.rank, is_output=False).memory:
+    if in_window and source is not client.server.window(client.rank, WindowKind.INPUT).memory:
         call.report(
             WRONG_CC_TILING,
             f"skipBufferWindowCopy is 2, but sendBuf is {source.name}",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from hcclsim._comm.hccl.turns import Task, Turn, TurnState
 from hcclsim._comm.matching import Intent
 from hcclsim._comm.meeting import Meeting, Stream
-from hcclsim._comm.windows.directory import Windows
+from hcclsim._comm.windows.directory import WindowKind, Windows
 from hcclsim._device.call import Call
 from hcclsim._device.core import Pipe
 from hcclsim._device.device import Device
@@ -31,6 +31,9 @@ class Domain(NamedTuple):
     name: str
     number: int
     fabric: Fabric
+
+    def window_address(self, windows: Windows, rank: int, kind: WindowKind) -> int:
+        return windows.address(self.number, self.name, self.fabric, rank, kind)
 
 
 @dataclass(eq=False)
@@ -94,9 +97,10 @@ class Server:
     def is_idle(self) -> bool:
         return not self._runnable and not self.held
 
-    def window(self, rank: int, is_output: bool) -> Pointer:
-        domain = self.domain
-        return self.windows.pointer(domain.number, domain.name, self.fabric, rank, is_output)
+    def window(self, rank: int, kind: WindowKind) -> Pointer:
+        pointer = self.windows.resolve(self.domain.window_address(self.windows, rank, kind))
+        assert pointer
+        return pointer
 
     def enqueue(self, *work: Turn | GroupSync) -> None:
         self.held.extend(work)

@@ -11,6 +11,7 @@ import numpy as np
 from hcclsim._comm.hccl.server import Server
 from hcclsim._comm.hccl.turns import Task, Turn
 from hcclsim._comm.matching import Intent
+from hcclsim._comm.windows.directory import WindowKind
 from hcclsim._data.dtypes import uint8, uint64
 from hcclsim._data.hccl import ELEMENT_TYPES
 from hcclsim._device.access import Operation, Region
@@ -65,10 +66,23 @@ class BatchWrite(Task):
                 continue
             assert source
             assert target
+            if on_a2:
+                self._require_other_server(server, int(record["rank"]), number)
             length = int(record["count" if on_a2 else "length"])
             length *= ELEMENT_TYPES[record["type"]].sizeof() if on_a2 else 1
             _copy(op, ready, target, source, length)
         return start
+
+    def _require_other_server(self, server: Server, rank: int, number: int) -> None:
+        servers = server.fabric.topology.servers
+        if servers[rank] == servers[server.stream.rank]:
+            self.prepare.report(
+                BAD_BATCH_WRITE,
+                f"BatchWrite's record {number} is wrong: the A2 can only write to another server, "
+                f"and rank {rank} is on this one",
+                hint="copy to its window from a core; shipped kernels do break this rule, and "
+                "if it is allowed the write happens",
+            )
 
 
 def _resolve(server: Server, address: int) -> Pointer | None:
@@ -79,11 +93,9 @@ def _a2_fault(server: Server, record: np.void, source: Pointer, target: Pointer)
     rank, members = int(record["rank"]), server.stream.members
     if record["type"] not in ELEMENT_TYPES or rank >= len(members):
         return "its data type or remote rank does not exist"
-    own, servers = server.stream.rank, server.fabric.topology.servers
-    if servers[rank] == servers[own]:
-        return f"the A2 can only write to another server, and rank {rank} is on this one"
+    own = server.stream.rank
     for end, owner in ((source, own), (target, rank)):
-        if all(end.memory is not server.window(owner, output).memory for output in (False, True)):
+        if all(end.memory is not server.window(owner, kind).memory for kind in WindowKind):
             return f"it uses {end.memory.name}, rather than a window of rank {owner}"
     return ""
 
@@ -96,7 +108,8 @@ def _start_engine(server: Server, lane: Pipe) -> int:
 def _copy(op: Operation, ready: int, target: Pointer, source: Pointer, length: int) -> None:
     """A task's copies all start when its engine is `ready`, and queue only for their links."""
     op.pipe.time = max(op.pipe.time, op.device.unit(Buses).send(ready, target, length))
-    op.write(target.cast(uint8), Region(op.read(source.cast(uint8), length).data.copy()))
+    data, poison = op.read(source.cast(uint8), length)
+    op.write(target.cast(uint8), Region(data.copy(), poison))
 
 
 class WriteArguments(NamedTuple):
@@ -131,7 +144,7 @@ class AlltoAllvWrite(Task):
         )
         sizes[meeting.rank] = [given.local_size]
         for peer in range(size):
-            target = server.window(peer, is_output=False).shift(given.window_offset)
+            target = server.window(peer, WindowKind.INPUT).shift(given.window_offset)
             for offset, length in zip(offsets[peer], sizes[peer], strict=False):
                 _copy(op, ready, target, given.source.shift(offset), length)
                 target = target.shift(length)

@@ -4,51 +4,67 @@ import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hcclsim._comm import causality
 from hcclsim._comm.postbox import Message, Postbox
-from hcclsim._comm.windows.home import Home, Outcome
+from hcclsim._comm.windows.home import Home, Legend, Outcome
 from hcclsim._comm.windows.witness import Witness
-from hcclsim._data import dtypes
-from hcclsim._data.arithmetic import ceil_div
+from hcclsim._data import dtypes, pages
+from hcclsim._data.arithmetic import ceil_div, round_up
 from hcclsim._data.dtypes import Bytes
 from hcclsim._data.usage import UsageError
 from hcclsim._device import signals
-from hcclsim._device.access import Operation, Runs, Visit
+from hcclsim._device.access import Operation, Region, Runs, Visit
 from hcclsim._device.buses import Crossing
 from hcclsim._device.device import Device
 from hcclsim._device.loop_syntax import Loop
 from hcclsim._device.memory import Memory, Pointer, Space
+from hcclsim._device.poison import PoisonOrigin
 from hcclsim._device.polling import Pollers, Reading
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.diagnostic import Diagnostic, identity, site
-from hcclsim._diagnostics.source import Source
+from hcclsim._diagnostics.source import Source, positions, source_at
 from hcclsim._engine.clock import NOTHING_FAR, Far, Stamp, merge_far
 from hcclsim._engine.history import Mode
 from hcclsim._engine.scheduler import Floor
 from hcclsim._network.environment import buffer_bytes
 from hcclsim._network.fabric import Fabric
-from hcclsim._options import MAX_RANKS
 from hcclsim._rules.registry import RULES
 
 _MB = 1 << 20
-_FIRST_ADDRESS, _SPACING = 1 << 48, 1 << 36  # a window has the same address on every rank
+_FIRST_ADDRESS = 1 << 45
+_GAP = 1 << 32  # After each window, so that an overrun is still nearest to it.
+STATUS_WINDOW_BYTES = 1 << 20
+
+
+class WindowKind(IntEnum):
+    INPUT = 0
+    OUTPUT = 1
+    STATUS = 2  # Only the A3 has it.
+
+    @property
+    def size(self) -> int:
+        return STATUS_WINDOW_BYTES if self is WindowKind.STATUS else buffer_bytes()
 
 
 class Place(NamedTuple):
     group: int
     owner: int  # world rank
-    is_output: bool
+    kind: int
     name: str
 
-    @property
-    def address(self) -> int:
-        return (
-            _FIRST_ADDRESS + ((self.group * MAX_RANKS + self.owner) * 2 + self.is_output) * _SPACING
-        )
+
+class _Range(NamedTuple):
+    """The addresses of one group's windows, by rank and then by kind."""
+
+    start: int
+    spacing: int
+    name: str
+    fabric: Fabric
 
 
 class Windows:
@@ -61,6 +77,8 @@ class Windows:
         self._checked = checked
         self._homes: dict[Place, Home] = {}
         self._memories: dict[Place, Memory] = {}
+        self._ranges: dict[int, _Range] = {}  # By group.
+        self._next_address = _FIRST_ADDRESS
         self._last_data: dict[int, int] = {}  # each pipe's last write that is too big for a flag
         postbox.serve = self._serve
 
@@ -80,40 +98,54 @@ class Windows:
             self.launch += 1
             self._last_data.clear()
 
-    def pointer(self, group: int, name: str, fabric: Fabric, rank: int, is_output: bool) -> Pointer:
-        members, crossing = fabric.members, None
-        title = (
-            f"rank {rank}'s {'output' if is_output else 'input'} window"
-            + f" in {name!r}" * bool(group)
-        )
-        place = Place(group, members[rank], is_output, title)
+    def address(self, group: int, name: str, fabric: Fabric, rank: int, kind: WindowKind) -> int:
+        """This rank's own windows really lie at their addresses, for a C++ kernel's pointers."""
+        if group not in self._ranges:
+            spacing = round_up(buffer_bytes(), _GAP) + _GAP
+            size = len(fabric.members) * len(WindowKind) * spacing
+            start = pages.reserve(self._next_address, size)
+            self._next_address += size
+            self._ranges[group] = _Range(start, spacing, name, fabric)
+            for own in WindowKind:
+                place = self._place(group, fabric.members.index(self._rank), own)
+                self._home(place).move_to(self._address(place))
+        return self._address(self._place(group, rank, kind))
+
+    def _address(self, place: Place) -> int:
+        start, spacing, _, fabric = self._ranges[place.group]
+        return start + (fabric.members.index(place.owner) * len(WindowKind) + place.kind) * spacing
+
+    def _place(self, group: int, rank: int, kind: WindowKind) -> Place:
+        _, _, name, fabric = self._ranges[group]
+        title = f"rank {rank}'s {kind.name.lower()} window" + f" in {name!r}" * bool(group)
+        return Place(group, fabric.members[rank], kind, title)
+
+    def resolve(self, address: int) -> Pointer | None:
+        """The window that an address lies in, or else one that it is near."""
+        for group, (start, spacing, _, fabric) in self._ranges.items():
+            rank, kind = divmod((address - start + _GAP // 2) // spacing, len(WindowKind))
+            if 0 <= rank < len(fabric.members):
+                memory = self._memory(self._place(group, rank, WindowKind(kind)), fabric)
+                return Pointer(memory, address - memory.origin, dtypes.uint8)
+        return None
+
+    def _memory(self, place: Place, fabric: Fabric) -> Memory:
         if place not in self._memories:
+            members, crossing = fabric.members, None
             if place.owner == self._rank:
-                memory = self._home(place).memory
+                data = self._home(place).memory.data
             else:  # only its size is of use here
-                nothing = np.lib.stride_tricks.as_strided(
-                    np.zeros(1, np.uint8), (buffer_bytes(),), (0,)
-                )
-                memory = Memory(title, Space.GM, nothing, None, place.address)
-                link = fabric.link(members.index(self._rank), rank)
+                size = WindowKind(place.kind).size
+                data = np.lib.stride_tricks.as_strided(np.zeros(1, np.uint8), (size,), (0,))
+                link = fabric.link(members.index(self._rank), members.index(place.owner))
                 crossing = Crossing(
                     self._rank, place.owner, link, getattr(fabric.chip._timing, link)
                 )
-            memory.port = _Port(self, place, crossing, len(members) > 1)
-            self._memories[place] = memory
-        return Pointer(self._memories[place], 0, dtypes.uint8)
-
-    def resolve(self, address: int) -> Pointer | None:
-        for memory in self._memories.values():
-            if 0 <= address - memory.origin < _SPACING:
-                return Pointer(memory, address - memory.origin, dtypes.uint8)
-        for home in self._homes.values():  # a C++ kernel has these at their host addresses
-            if (
-                home.memory.port
-                and 0 <= (offset := address - home.memory.data.ctypes.data) < home.memory.data.size
-            ):
-                return Pointer(home.memory, offset, dtypes.uint8)
-        return None
+            port = _Port(self, place, crossing, len(members) > 1)
+            self._memories[place] = Memory(
+                place.name, Space.GM, data, None, self._address(place), ready=data.size, port=port
+            )
+        return self._memories[place]
 
     def publish(self, stamp: Stamp | None = None) -> Far:
         """What a collective tells the other ranks: nothing, until this one has used a window."""
@@ -128,14 +160,15 @@ class Windows:
         """Host code has heard from other ranks."""
         self.far = merge_far(self.far, self.adopt(far, 0, None).far)
 
-    def visit(self, op: Operation, place: Place, visit: Visit, is_shared: bool) -> Bytes:
+    def visit(self, op: Operation, place: Place, visit: Visit, is_shared: bool) -> Region:
         device, who = op.device, self._witness(op, visit)
+        legend = {} if visit.poison is None else device.poison.legend(visit.poison)
         if is_shared:
             device.scheduler.take_floor()
         if place.owner == self._rank:
-            outcome = self._apply(place, who, visit)
+            outcome = self._apply(place, who, visit, legend)
         else:
-            outcome = self._ask(place, who, visit, op.source)
+            outcome = self._ask(place, who, visit, legend, op.source)
         if visit.mode is not Mode.READ:
             device.unit(Pollers).stir(self._memories[place], visit.runs.at(visit.offset), op.core)
             self._postbox.floor = min(self._postbox.floor, Floor.HELD)  # a poller may now go on
@@ -146,10 +179,12 @@ class Windows:
             stamp = self.adopt(seen.far, seen.time, op.pipe.known)
             op.pipe.join(stamp)
             op.core.scalar.join(stamp)
-        self._keep_own_suspects(outcome)
+        self._keep_own_suspects(place, outcome)
         for finding in (*outcome.races, *(finding for _, _, finding in outcome.suspects)):
             device.findings.add(RULES[finding.rule], finding)
-        return outcome.data
+        if outcome.poison is None:
+            return Region(outcome.data)
+        return Region(outcome.data, device.poison.adopt(outcome.poison, outcome.legend))
 
     def _witness(self, op: Operation, visit: Visit) -> Witness:
         pipe, core = op.pipe, op.core
@@ -181,37 +216,41 @@ class Windows:
 
     def _home(self, place: Place) -> Home:
         if place not in self._homes:
-            self._homes[place] = Home(place.name, place.address, buffer_bytes(), self._checked)
+            self._homes[place] = Home(place.name, WindowKind(place.kind).size, self._checked)
         return self._homes[place]
 
-    def _apply(self, place: Place, who: Witness, visit: Visit) -> Outcome:
+    def _apply(self, place: Place, who: Witness, visit: Visit, legend: Legend) -> Outcome:
         home = self._home(place)
-        outcome = home.serve(who, visit)
+        outcome = home.serve(who, visit, legend)
         if visit.data is not None:
             for rank in sorted(home.pollers - {self._rank, who.rank}):
                 self._postbox.notify(rank, Message({"place": place}))
             home.pollers &= {who.rank}
         return outcome
 
-    def _keep_own_suspects(self, outcome: Outcome) -> None:
+    def _keep_own_suspects(self, place: Place, outcome: Outcome) -> None:
         """A read in the launch that is running here may yet turn out to be a poll."""
         others = []
         for reader, address, finding in outcome.suspects:
             if self.device and (reader.rank, reader.launch) == (self._rank, self.launch):
+                origin = self._address(place)
                 report = functools.partial(self.device.findings.add, RULES[finding.rule], finding)
-                reading = Reading(reader.actor, address, reader.site, Loop(reader.loop))
+                reading = Reading(reader.actor, origin + address, reader.site, Loop(reader.loop))
                 self.device.unit(Pollers).suspect(identity(finding), reading, report)
             else:
                 others.append((reader, address, finding))
         outcome.suspects = others
 
-    def _ask(self, place: Place, who: Witness, visit: Visit, source: Source) -> Outcome:
+    def _ask(
+        self, place: Place, who: Witness, visit: Visit, legend: Legend, source: Source
+    ) -> Outcome:
         combine = visit.combine and (visit.combine[0].name, visit.combine[1])
         header = {
             "place": place,
             "size": self._memories[place].data.size,
             "who": who.to_wire(),
-            "visit": visit._replace(data=None, combine=combine),  # type: ignore[arg-type]
+            "visit": visit._replace(data=None, combine=combine, poison=None),  # type: ignore[arg-type]
+            "poison": _poison_to_wire(visit.poison, legend),
         }
         frames = [] if visit.data is None else [np.ascontiguousarray(visit.data).data]
         answer = self._postbox.call(place.owner, Message(header, frames))
@@ -231,6 +270,7 @@ class Windows:
                 (Witness.from_wire(w), at, Diagnostic._from_dict(d))
                 for w, at, d in reply["suspects"]
             ],
+            *_poison_from_wire(reply["poison"], visit.runs),
         )
 
     def _serve(self, peer: int, request: Message) -> Message:
@@ -240,20 +280,22 @@ class Windows:
         if "visit" in header:
             if header["size"] != self._home(place).memory.data.size:
                 return Message({"refusal": "the two ranks differ in HCCL_BUFFSIZE"})
-            mode, offset, runs, _, combine, *flags = header["visit"]
+            mode, offset, runs, _, combine, horizon, tracked, _ = header["visit"]
             runs = Runs(*runs)
             data = _shaped(request.frames[0], runs) if request.frames else None
             combine = combine and (getattr(dtypes, combine[0]), combine[1])
-            visit = Visit(Mode(mode), offset, runs, data, combine, *flags)
+            tags, legend = _poison_from_wire(header["poison"], runs)
+            visit = Visit(Mode(mode), offset, runs, data, combine, horizon, tracked, tags)
             extent = runs.at(offset)
-            outcome = self._apply(place, Witness.from_wire(header["who"]), visit)
-            self._keep_own_suspects(outcome)
+            outcome = self._apply(place, Witness.from_wire(header["who"]), visit, legend)
+            self._keep_own_suspects(place, outcome)
             reply = {
                 "saw_old_bytes": outcome.saw_old_bytes,
                 "next_arrival": outcome.next_arrival,
                 "seen": [each.to_wire() for each in outcome.seen],
                 "races": [each._to_dict() for each in outcome.races],
                 "suspects": [(w.to_wire(), at, d._to_dict()) for w, at, d in outcome.suspects],
+                "poison": _poison_to_wire(outcome.poison, outcome.legend),
             }
             if visit.mode is Mode.READ:
                 return Message(reply, [np.ascontiguousarray(outcome.data).data])
@@ -267,6 +309,22 @@ def _shaped(frame: bytes | memoryview, runs: Runs) -> Bytes:
     return data if runs.rows is None else data.reshape(runs.rows, runs.length)
 
 
+def _poison_to_wire(tags: Bytes | None, legend: Legend) -> Any:
+    origins = {tag: (what, hint, positions(at)) for tag, (what, hint, at) in legend.items()}
+    return None if tags is None else (tags.tobytes(), origins)
+
+
+def _poison_from_wire(wire: Any, runs: Runs) -> tuple[Bytes | None, Legend]:
+    if wire is None:
+        return None, {}
+    tags, origins = wire
+    legend = {
+        tag: PoisonOrigin(what, hint, source_at(lines))
+        for tag, (what, hint, lines) in origins.items()
+    }
+    return _shaped(tags, runs), legend
+
+
 @dataclass
 class _Port:
     windows: Windows
@@ -274,8 +332,10 @@ class _Port:
     crossing: Crossing | None
     is_shared: bool
 
-    def visit(self, op: Operation, visit: Visit) -> Bytes:
+    def visit(self, op: Operation, visit: Visit) -> Region:
         return self.windows.visit(op, self.place, visit, self.is_shared)
 
     def advice(self, end: int) -> str:
+        if self.place.kind == WindowKind.STATUS:
+            return "check the offset; the status window has a fixed size"
         return f"check the offset, or set HCCL_BUFFSIZE={ceil_div(end, _MB)} (in MB) on every rank"

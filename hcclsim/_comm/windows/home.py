@@ -1,26 +1,28 @@
 """A window on the rank that owns it: its bytes, and the history of every rank's accesses."""
 
 import functools
-import mmap
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from hcclsim._comm.causality import JobClock, lasting_epoch
-from hcclsim._comm.staging import MAP_NORESERVE
 from hcclsim._comm.windows.witness import Witness, line_clash, overtaken, race
+from hcclsim._data import pages
 from hcclsim._data.dtypes import Bytes, uint8
 from hcclsim._device import signals
 from hcclsim._device.access import Visit, deposit, view
 from hcclsim._device.data_cache import LINE_BYTES
 from hcclsim._device.loop_syntax import Loop
 from hcclsim._device.memory import Memory, Pointer, Space
+from hcclsim._device.poison import PoisonOrigin, PoisonTable, Shadow
 from hcclsim._diagnostics.diagnostic import Diagnostic, Site
 from hcclsim._engine.boxes import Box, first_overlap
 from hcclsim._engine.clock import merge_far
 from hcclsim._engine.history import Access, History, Mode
+
+Legend = Mapping[int, PoisonOrigin]
 
 
 @dataclass
@@ -32,21 +34,29 @@ class Outcome:
     races: list[Diagnostic] = field(default_factory=list)
     # Races unless the reader, who is given with the address that it read, turns out to poll.
     suspects: list[tuple[Witness, int, Diagnostic]] = field(default_factory=list)
+    poison: Bytes | None = None
+    legend: Legend = field(default_factory=dict)
 
 
 class Home:
-    def __init__(self, name: str, address: int, size: int, checked: bool) -> None:
-        pages = mmap.mmap(-1, size, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | MAP_NORESERVE)
-        data = np.frombuffer(pages, np.uint8)  # zeros, which take memory only once touched
-        self.memory = Memory(name, Space.GM, data, None, address, ready=size)
+    def __init__(self, name: str, size: int, checked: bool) -> None:
+        data = pages.open_up(pages.reserve(0, size), size)
+        self.memory = Memory(name, Space.GM, data, None, ready=size)
+        self._shadow, self._poison = Shadow(0, size), PoisonTable()
         self.pollers: set[int] = set()  # ranks that want to hear of the next write
         self._history = History() if checked else None
         self._journal = signals.Journal(self.memory, forgets_stamps=False)
         self._polls: set[Site | tuple[int, str, int]] = set()  # lines, and cores' addresses
         self._wide_flags: set[tuple[Hashable, int]] = set()  # big writes that were polled for
 
-    def serve(self, who: Witness, visit: Visit) -> Outcome:
+    def move_to(self, address: int) -> None:
+        """A peer may write to the window before its owner has chosen an address for it."""
+        self.memory.data = pages.move(self.memory.data, address)
+        self._journal.data = self.memory.data
+
+    def serve(self, who: Witness, visit: Visit, legend: Legend) -> Outcome:
         outcome = Outcome()
+        self._follow_poison(visit, legend, outcome)
         target = view(Pointer(self.memory, visit.offset, uint8), *visit.runs).data
         known = _Before(who)
         if visit.is_repeat:
@@ -86,6 +96,17 @@ class Home:
         elif visit.mode is Mode.READ:
             outcome.data = target
         return outcome
+
+    def _follow_poison(self, visit: Visit, legend: Legend, outcome: Outcome) -> None:
+        extent = visit.runs.each_at(visit.offset)
+        if not visit.tracked:
+            return
+        if visit.mode is not Mode.READ:
+            tags = None if visit.poison is None else self._poison.adopt(visit.poison, legend)
+            self._shadow.write(extent, tags, bool(visit.combine))
+        elif (tags := self._shadow.read(extent)) is not None:
+            outcome.poison = tags.reshape(visit.runs.shape)
+            outcome.legend = self._poison.legend(tags)
 
     def _find_overtaken(self, access: Access, known: "_Before", outcome: Outcome) -> None:
         """Data that only a flag orders before `access`, though the flag may have come first."""

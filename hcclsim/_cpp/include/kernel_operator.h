@@ -10,6 +10,7 @@
 #include "hcclsim/generated_calls.h"
 #include "hcclsim/queues.h"
 #include "hcclsim/copies.h"
+#include "hcclsim/gathering.h"
 #include "hcclsim/sync.h"
 #include "hcclsim/system.h"
 #include "hcclsim/builtins.h"

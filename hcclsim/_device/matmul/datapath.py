@@ -8,7 +8,6 @@ from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.enums import CubeFormat
 from hcclsim._device.access import Operation, Runs
 from hcclsim._device.call import Call
-from hcclsim._device.device import PoisonOrigin
 from hcclsim._device.matmul import arithmetic, checks
 from hcclsim._device.matmul.addressing import Geometry, Operand
 from hcclsim._device.matmul.ledger import Ledger
@@ -16,6 +15,7 @@ from hcclsim._device.matmul.storage import Matrix, Stored
 from hcclsim._device.matmul.timing import PassClock, Pipes
 from hcclsim._device.matmul.types import Extent, Signature
 from hcclsim._device.memory import Pointer, Space
+from hcclsim._device.poison import PoisonOrigin
 from hcclsim._device.snapshots import Snapshot
 from hcclsim._rules import matmul as rules
 
@@ -129,4 +129,4 @@ class Datapath:
 
 def _padding_tag(call: Call) -> int:
     hint = "move only the valid columns, with data_copy_pad"
-    return call.core.device.poison_tag(PoisonOrigin("Matmul's padding", hint, call.source))
+    return call.core.device.poison.tag(PoisonOrigin("Matmul's padding", hint, call.source))

@@ -10,12 +10,12 @@ from hcclsim._data.dtypes import Array, DataType
 from hcclsim._data.enums import RoundMode
 from hcclsim._device.call import Call
 from hcclsim._device.core import Core, Unit
-from hcclsim._device.device import PoisonOrigin
 from hcclsim._device.lanes.control import ControlRegister
 from hcclsim._device.lanes.conversion import Rounding, convert, round_to_integral
 from hcclsim._device.memory import Pointer
 from hcclsim._device.memory_vector.execution import Extent, locate, map_lanes, type_list
 from hcclsim._device.memory_vector.operands import Lanes
+from hcclsim._device.poison import PoisonOrigin
 from hcclsim._diagnostics.wording import series
 from hcclsim._rules.job import UNSUPPORTED
 
@@ -125,5 +125,5 @@ def _scaled(call: Call, lanes: Lanes) -> Lanes:
         "call set_deq_scale before the cast",
         call.source,
     )
-    tags = np.full(lanes.values.shape, call.core.device.poison_tag(origin), np.uint8)
+    tags = np.full(lanes.values.shape, call.core.device.poison.tag(origin), np.uint8)
     return Lanes(np.full(lanes.values.shape, np.nan), tags)

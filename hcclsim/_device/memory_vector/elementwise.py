@@ -8,7 +8,6 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK, Array
 from hcclsim._device.call import Call
-from hcclsim._device.device import PoisonOrigin
 from hcclsim._device.lanes import arithmetic as lane
 from hcclsim._device.lanes.arithmetic import Arithmetic, bits_of
 from hcclsim._device.lanes.control import ControlRegister
@@ -24,6 +23,7 @@ from hcclsim._device.memory_vector.execution import (
     require_same_type,
 )
 from hcclsim._device.memory_vector.operands import Lanes, Stride
+from hcclsim._device.poison import PoisonOrigin
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _undefined_quotients(call: Call, divisors: Array) -> Lanes:
     if divisors.all():
         return Lanes(divisors)
     origin = PoisonOrigin("an integer divided by zero", "check the divisor", call.source)
-    return Lanes(divisors, (divisors == 0) * np.uint8(call.core.device.poison_tag(origin)))
+    return Lanes(divisors, (divisors == 0) * np.uint8(call.core.device.poison.tag(origin)))
 
 
 _AND = Arithmetic(np.bitwise_and, overflows=False)

@@ -124,7 +124,8 @@ def issue(call: Call, operand: Operand, auto_sync: bool = True) -> Operation | N
     nbytes = operand.length if isinstance(operand, Dense) else operand.repeats * REPEAT_BYTES
     slow = nbytes // operand.pointer.dtype.sizeof() * costs.is_slow(call.name)
     call.core.device.use("vector")
-    op = call.issue(PipeID.PIPE_V, costs.vector(chip, nbytes, slow), in_order=auto_sync)
+    in_order = auto_sync and call.core.device.auto_sync
+    op = call.issue(PipeID.PIPE_V, costs.vector(chip, nbytes, slow), in_order)
     if not lanes[0] and chip._is_950:
         call.report(
             rules.EMPTY_VECTOR_INSTRUCTION,

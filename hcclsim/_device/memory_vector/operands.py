@@ -12,7 +12,8 @@ from hcclsim._device.access import Operation, Region, view
 from hcclsim._device.core import Unit
 from hcclsim._device.device import Device
 from hcclsim._device.lanes.conversion import pack_nibbles, unpack_nibbles
-from hcclsim._device.memory import NEVER_WRITTEN, Pointer
+from hcclsim._device.memory import Pointer
+from hcclsim._device.poison import NEVER_WRITTEN
 from hcclsim._engine.boxes import Box, box
 from hcclsim._engine.history import Mode
 
@@ -138,9 +139,9 @@ class _PoisonedBits(Unit[Device]):
         tags: Bytes = lane_tags.reshape(-1, 8).max(-1)
         patterns = np.packbits(lane_tags, bitorder="little")
         for pattern in np.unique(patterns[(patterns != 0) & (patterns != 0xFF)]).tolist():
-            origin = self.owner.poison_origins[tags[patterns == pattern][0]]
+            origin = self.owner.poison.origins[tags[patterns == pattern][0]]
             what = f"comparisons (in bits {pattern:#010b}) of {origin.what}"
-            if (tag := self.owner.poison_tag(origin._replace(what=what))) != NEVER_WRITTEN:
+            if (tag := self.owner.poison.tag(origin._replace(what=what))) != NEVER_WRITTEN:
                 tags[patterns == pattern], self.by_tag[tag] = tag, pattern
         return tags
 

@@ -8,7 +8,6 @@ from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.dtypes import Array, DataType
 from hcclsim._device.access import Operation, Region
 from hcclsim._device.call import Call
-from hcclsim._device.device import PoisonOrigin
 from hcclsim._device.lanes.arithmetic import (
     ADD,
     MAX,
@@ -19,7 +18,7 @@ from hcclsim._device.lanes.arithmetic import (
     specialise,
 )
 from hcclsim._device.lanes.control import ControlRegister
-from hcclsim._device.memory import POISON_BYTE, Pointer
+from hcclsim._device.memory import Pointer
 from hcclsim._device.memory_vector.execution import (
     REPEAT_BYTES,
     Extent,
@@ -31,6 +30,7 @@ from hcclsim._device.memory_vector.execution import (
     require_ub,
 )
 from hcclsim._device.memory_vector.operands import Dense, Lanes, encode
+from hcclsim._device.poison import POISON_BYTE, PoisonOrigin
 
 _SUM_TYPES = Types("h f", "int32 uint32 b64")
 _EXTREME_TYPES = Types("h f", "int16+")
@@ -53,7 +53,7 @@ def reduce(
     if not (op := issue(call, source)):
         return
     values, tags = source.load(op)
-    rows = _by_repeat(source, values, identity(operation, dtype))
+    rows = by_repeat(source, values, identity(operation, dtype))
     if operation is ADD:
         result, partial_results = _sum(call, dtype, rows, isinstance(source, Dense))
     else:
@@ -64,12 +64,12 @@ def reduce(
         partial_results = 0 if call.core.chip._is_950 else 2  # a value and an index
     if len(rows) > 1:  # the documented size of the scratch counts only whole repeats
         whole = source.length // REPEAT_BYTES if isinstance(source, Dense) else source.repeats
-        _spoil(op, scratch, whole * partial_results * dtype.sizeof())
+        spoil(op, scratch, whole * partial_results * dtype.sizeof())
     spoilt = None if tags is None else np.full(result.shape, tags.max())
     op.write(dst, encode(Lanes(result, spoilt), dtype), align=dtype.sizeof())
 
 
-def _by_repeat(source: Operand, values: Array, neutral: Array) -> Array:
+def by_repeat(source: Operand, values: Array, neutral: Array | np.uint8) -> Array:
     """One row for each repeat, in which inactive lanes hold a value that changes nothing."""
     lanes = REPEAT_BYTES // values.itemsize
     if isinstance(source, Dense):
@@ -97,7 +97,7 @@ def _sum(call: Call, dtype: DataType, rows: Array, counted: bool) -> tuple[Array
     return tree(tree(rows)[None]), 1
 
 
-def _spoil(op: Operation, scratch: Pointer, length: int) -> None:
+def spoil(op: Operation, scratch: Pointer, length: int) -> None:
     if not length:
         return
     origin = PoisonOrigin(
@@ -105,5 +105,5 @@ def _spoil(op: Operation, scratch: Pointer, length: int) -> None:
         "give the reduction a buffer of its own, or refill this one",
         op.source,
     )
-    tags = np.full(length, op.device.poison_tag(origin), np.uint8)
+    tags = np.full(length, op.device.poison.tag(origin), np.uint8)
     op.write(scratch, Region(np.full(length, POISON_BYTE, np.uint8), tags))

@@ -11,8 +11,8 @@ import numpy as np
 from hcclsim._data.dtypes import Array, Bytes
 from hcclsim._data.usage import UsageError
 from hcclsim._device.access import Operation, Region, view
-from hcclsim._device.device import PoisonOrigin
 from hcclsim._device.memory import Memory, Pointer
+from hcclsim._device.poison import PoisonOrigin
 from hcclsim._device.register.ordering import VECTOR_LOAD, VECTOR_STORE, Ordering, Sweep
 from hcclsim._device.register.step import Cell, Step
 from hcclsim._device.register.values import VECTOR_BYTES
@@ -215,4 +215,4 @@ def _past_the_buffer(step: Step) -> int:
         "mask the tail with asc_update_mask, so that those lanes are not stored",
         step.source,
     )
-    return step.core.device.poison_tag(origin)
+    return step.core.device.poison.tag(origin)

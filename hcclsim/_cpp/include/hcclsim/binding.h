@@ -102,6 +102,17 @@ inline Value call(const char* name) { return send(name, nullptr, 0); }
 template <int count>
 Value call(const char* name, const Value (&values)[count]) { return send(name, values, count); }
 
+// What a call that we lack returns. It is never used, since reaching the call ends the launch.
+struct Anything {
+    template <typename T>
+    operator T() const { __builtin_trap(); }
+};
+template <typename Result>
+Result lacking(const char* name) {
+    call("@lacking", {text(name)});
+    return {};
+}
+
 // An object of the model, which is made when it is first used.
 struct Object {
     mutable int64_t handle = 0;

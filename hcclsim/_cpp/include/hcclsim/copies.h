@@ -65,7 +65,7 @@ inline void DisableDmaAtomic() { hcclsim::call("disable_dma_atomic"); }
 
 template <typename, CacheLine lines, DcciDst target = DcciDst::CACHELINE_OUT>
 void DataCacheCleanAndInvalid(const hcclsim::Tensor& dst) {
-    hcclsim::call("data_cache_clean_and_invalid", {dst.view.a ? dst.view : nullptr, lines, target});
+    hcclsim::call("data_cache_clean_and_invalid", {dst.view.tag == hcclsim::Tag::GLOBAL && !dst.view.a ? nullptr : dst.view, lines, target});
 }
 template <typename T>
 std::remove_cv_t<T> ReadGmByPassDCache(T* address) {

@@ -10,6 +10,16 @@ enum class MC2_BUFFER_LOCATION {
     MC2_BUFFER_TYPE_WORKSPACE, MC2_BUFFER_TYPE_INPUT, MC2_BUFFER_TYPE_COMMOUT, MC2_BUFFER_TYPE_END
 };
 
+// The context of an A2 points to these for RDMA, which is not modelled.
+struct MemDetails {
+    uint64_t size, addr;
+    uint32_t key;
+};
+struct IbVerbsData {
+    MemDetails remoteInput, remoteOutput, localInput, localOutput;
+    uint8_t res[24];
+};
+
 struct HcclServerConfig {
     CoreType type;
     int64_t blockId;

@@ -102,7 +102,7 @@ struct Matmul : Tiled {
     template <bool sync = true>
     AscendC::GlobalTensor<typename C::T> GetTensorC(uint8_t atomic = 0, bool packs = false) {
         AscendC::GlobalTensor<typename C::T> tile;
-        tile.view.a = call(".get_tensor_c", {*this, nullptr, atomic, packs, sync}).a;
+        tile.address = call(".get_tensor_c", {*this, nullptr, atomic, packs, sync}).a;
         return tile;
     }
     template <bool sync = true>

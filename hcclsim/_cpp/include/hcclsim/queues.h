@@ -71,7 +71,9 @@ struct TBuf : hcclsim::Object {
         return LocalTensor<T>(hcclsim::call(".get", {*this, hcclsim::type_of<T>(), size}));
     }
     template <typename T>
-    LocalTensor<T> AllocTensor() const { return Get<T>(); }
+    LocalTensor<T> AllocTensor() const {
+        return LocalTensor<T>(hcclsim::call(".get as AllocTensor", {*this, hcclsim::type_of<T>()}));
+    }
     template <typename = void>
     void FreeTensor(const hcclsim::Local&) const {}
     template <typename T>

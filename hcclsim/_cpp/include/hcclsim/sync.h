@@ -20,6 +20,15 @@ void CrossCoreSetFlag(int64_t id) { hcclsim::call("cross_core_set_flag", {id, mo
 template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(int64_t id) { hcclsim::call("cross_core_wait_flag", {id, mode, pipe}); }
 
+template <pipe_t source, pipe_t target>
+struct TQueSync {
+    void SetFlag(int32_t id) { hcclsim::call("asc_sync_notify as SetFlag", {source, target, id}); }
+    void WaitFlag(int32_t id) { hcclsim::call("asc_sync_wait as WaitFlag", {source, target, id}); }
+};
+
+// It only keeps the compiler from moving accesses across it.
+inline void Barrier() {}
+
 using MutexID = uint8_t;
 inline MutexID AllocMutexID() { return hcclsim::call("alloc_mutex_id").a; }
 inline void ReleaseMutexID(MutexID id) { hcclsim::call("release_mutex_id", {id}); }

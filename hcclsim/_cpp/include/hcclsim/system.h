@@ -10,6 +10,7 @@ inline int64_t GetBlockNum() { return hcclsim::call("get_block_num").a; }
 inline int64_t GetSubBlockIdx() { return hcclsim::call("get_sub_block_idx").a; }
 inline int64_t GetSubBlockNum() { return hcclsim::call("get_sub_block_num").a; }
 inline int64_t GetTaskRatio() { return hcclsim::call("get_task_ratio").a; }
+inline int64_t GetSystemCycle() { return hcclsim::call("get_system_cycle").a; }
 inline int64_t GetTaskRation() { return GetTaskRatio(); }
 
 // The system's workspace is an allocation of its own, so an argument is all the user's.
@@ -32,6 +33,7 @@ void SetCtrlSpr(int64_t value) { hcclsim::call("set_ctrl_spr", {first, last, val
 
 constexpr int32_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, BLOCK_CUBE = 16;
 constexpr int32_t DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8, MAX_REPEAT_TIMES = 255;
+constexpr uint32_t CACHE_LINE_SIZE = 64;
 constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetVecLen() { return ONE_REPEAT_BYTE_SIZE; }
@@ -55,11 +57,12 @@ constexpr bool SupportType() { return (std::is_same_v<T, Among> || ...); }
 namespace Std {
 using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::is_same, std::is_same_v;
 using std::false_type, std::integral_constant, std::is_base_of, std::is_convertible, std::true_type;
+template <typename A, typename B> using IsSame = std::is_same<A, B>;
 template <typename T, typename U> constexpr T min(T a, U b) { return b < a ? b : a; }
 template <typename T, typename U> constexpr T max(T a, U b) { return a < b ? b : a; }
 }  // namespace Std
 
-inline void Trap() { hcclsim::call("@fail", {hcclsim::text("Trap"), hcclsim::text("is reached")}); }
+inline void Trap() { hcclsim::call("trap"); }
 
 }  // namespace AscendC
 

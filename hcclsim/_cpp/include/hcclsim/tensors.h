@@ -1,32 +1,69 @@
 // GlobalTensor and LocalTensor.
 #pragma once
 
+namespace AscendC {
+using TBufHandle = uint8_t*;
+
+struct TBuffAddr {
+    uint32_t dataLen = 0, bufferAddr = 0;  // Both are in bytes.
+    TBufHandle bufferHandle = nullptr;     // It names the buffer that the model checks bounds against.
+    uint8_t logicPos = 0;                  // A TPosition.
+};
+}  // namespace AscendC
+
 namespace hcclsim {
 
 // Calls take these bases, so that they need not be compiled again for each element type.
-struct Tensor {
-    Value view;  // a: an address, or a handle; b: the type; c: elements; d: bytes after the handle's
-    Value hcclsim_value() const { return view; }
-    uint64_t GetSize() const { return view.c; }
+struct Global {
+    const char* type;
+    int64_t address = 0, size = 0;
+
+    Value hcclsim_value() const { return {Tag::GLOBAL, address, type, size}; }
+    uint64_t GetSize() const { return size; }
 };
-struct Local : Tensor {};
+
+struct Local {
+    const char* type;
+    AscendC::TBuffAddr address_;
+
+    Value hcclsim_value() const {
+        int64_t place = int64_t(int32_t(address_.bufferAddr)) * 256 + address_.logicPos;
+        return {Tag::LOCAL, address_.bufferHandle, type, address_.dataLen, place};
+    }
+    void SetAddr(const AscendC::TBuffAddr& address) { address_ = address; }
+    uint32_t GetLength() const { return address_.dataLen; }
+    int32_t GetPosition() const { return address_.logicPos; }
+};
+
+// A parameter that takes either kind of tensor.
+struct Tensor {
+    Value view;
+
+    Tensor(const Global& tensor) : view(tensor) {}
+    Tensor(const Local& tensor) : view(tensor) {}
+    Value hcclsim_value() const { return view; }
+};
 
 template <typename T>
 struct Element {
     struct Never {};
     Value tensor;
     int64_t index;
+    bool is_named;  // The source says GetValue or SetValue, rather than tensor(index).
 
     operator T() const {
         Value read = tensor;
         if constexpr (std::is_class_v<T> && bits_of<T> == 8) read.b = (int64_t)type_name<uint8_t>;
-        return call(".get_value", {read, index}).template as<T>();
+        return call(is_named ? ".get_value" : ".get_value as operator()", {read, index}).template as<T>();
     }
     // The vendor's is a T&, so a half goes on to float.
     operator std::conditional_t<std::is_class_v<T>, float, Never>() const { return get(); }
     T get() const { return operator T(); }
     Value hcclsim_value() const { return get(); }
-    Element& operator=(T value) { return call(".set_value", {tensor, index, value}), *this; }
+    Element& operator=(T value) {
+        call(is_named ? ".set_value" : ".set_value as operator()", {tensor, index, value});
+        return *this;
+    }
     Element& operator=(const Element& other) { return *this = other.get(); }
     Element& operator+=(T value) { return *this = get() + value; }
     Element& operator-=(T value) { return *this = get() - value; }
@@ -41,27 +78,15 @@ struct Element {
     }
 };
 
-template <template <typename> class Self, typename T, typename Base, int64_t Value::*place>
+template <typename T, typename Base>
 struct Typed : Base {
     using PrimType = T;
-    using Base::view;
 
-    Self<T> operator[](int64_t offset) const {
-        Self<T> moved = ReinterpretCast<T>();
-        moved.view.*place += offset * bits_of<T> / 8;
-        moved.view.c = view.c > offset ? view.c - offset : 0;
-        return moved;
-    }
+    Typed() { this->type = type_name<T>; }
+    Element<T> operator()(int64_t index) const { return {*this, index, false}; }
+    T GetValue(int64_t index) const { return Element<T>{*this, index, true}.get(); }
     template <typename U>
-    Self<U> ReinterpretCast() const {
-        Self<U> cast;
-        cast.view = {view.tag, view.a, type_name<U>, view.c * bits_of<T> / bits_of<U>, view.d};
-        return cast;
-    }
-    Element<T> operator()(int64_t index) const { return {view, index}; }
-    T GetValue(int64_t index) const { return (*this)(index).get(); }
-    template <typename U>
-    void SetValue(int64_t index, U value) const { (*this)(index) = T(value); }
+    void SetValue(int64_t index, U value) const { Element<T>{*this, index, true} = T(value); }
 };
 
 }  // namespace hcclsim
@@ -72,31 +97,54 @@ template <typename T>
 using PrimT = T;
 
 template <typename T>
-struct GlobalTensor : hcclsim::Typed<GlobalTensor, T, hcclsim::Tensor, &hcclsim::Value::a> {
-    GlobalTensor() { SetGlobalBuffer(nullptr); }
+struct GlobalTensor : hcclsim::Typed<T, hcclsim::Global> {
     void SetGlobalBuffer(const volatile T* buffer, uint64_t size = 0) {
-        this->view = {hcclsim::Tag::GLOBAL, buffer, hcclsim::type_name<T>, size};
+        this->address = (int64_t)buffer;
+        this->size = size;
     }
-    T* GetPhyAddr(int64_t offset = 0) const { return (T*)(*this)[offset].view.a; }
+    GlobalTensor operator[](int64_t offset) const {
+        GlobalTensor moved;
+        moved.SetGlobalBuffer(GetPhyAddr(offset), this->size > offset ? this->size - offset : 0);
+        return moved;
+    }
+    template <typename U>
+    GlobalTensor<U> ReinterpretCast() const {
+        GlobalTensor<U> cast;
+        cast.SetGlobalBuffer((U*)this->address, this->size * hcclsim::bits_of<T> / hcclsim::bits_of<U>);
+        return cast;
+    }
+    T* GetPhyAddr(int64_t offset = 0) const { return (T*)(this->address + offset * hcclsim::bits_of<T> / 8); }
     template <CacheRwMode = CacheRwMode::RW>
     void SetL2CacheHint(CacheMode) {}
 };
 
 template <typename T>
-struct LocalTensor : hcclsim::Typed<LocalTensor, T, hcclsim::Local, &hcclsim::Value::d> {
-    LocalTensor() : LocalTensor(hcclsim::Value()) {}
+struct LocalTensor : hcclsim::Typed<T, hcclsim::Local> {
+    LocalTensor() {}
     explicit LocalTensor(hcclsim::Value reply) {
-        this->view = {hcclsim::Tag::LOCAL, reply.a, hcclsim::type_name<T>, reply.b};
+        this->address_ = {uint32_t(reply.b), uint32_t(reply.c), TBufHandle(reply.a), uint8_t(reply.d)};
     }
     LocalTensor(TPosition position, uint32_t address, uint32_t size)
         : LocalTensor(hcclsim::call("LocalTensor", {hcclsim::type_of<T>(), position, address, size})) {}
-
+    LocalTensor operator[](int64_t offset) const {
+        LocalTensor moved = *this;
+        int64_t bytes = offset * hcclsim::bits_of<T> / 8, length = this->address_.dataLen;
+        moved.address_.bufferAddr += bytes;
+        moved.address_.dataLen = length > bytes ? length - bytes : 0;
+        return moved;
+    }
+    template <typename U>
+    LocalTensor<U> ReinterpretCast() const {
+        LocalTensor<U> cast;
+        cast.address_ = this->address_;
+        return cast;
+    }
     uint64_t GetPhyAddr(int64_t offset = 0) const {
         return hcclsim::call("@raw_address", {(*this)[offset]}).a;
     }
-    uint32_t GetLength() const { return this->view.c * hcclsim::bits_of<T> / 8; }
-    void SetSize(uint32_t size) { this->view.c = size; }
-    int32_t GetPosition() const { return hcclsim::call(".get_position", {*this}).a; }
+    uint32_t GetSize() const { return this->address_.dataLen * int64_t(8) / hcclsim::bits_of<T>; }
+    void SetSize(uint32_t size) { this->address_.dataLen = size * hcclsim::bits_of<T> / 8; }
+    void SetBufferLen(uint32_t bytes) { this->address_.dataLen = bytes; }
 };
 
 template <Hardware memory = Hardware::UB>

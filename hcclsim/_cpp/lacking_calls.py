@@ -1,0 +1,63 @@
+"""Calls that hcclsim lacks may stand in code that never runs.
+
+Each is replaced, with its arguments, by a call that is refused if a core reaches it. So the
+arguments may name structs and constants that we lack too.
+"""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from hcclsim._cpp import syntax
+from hcclsim._cpp.preprocessed import Edit, Preprocessed, blank_code
+from hcclsim.asc._lacking import LACKING
+
+_NAME = re.compile(
+    rb"(?<![\w.>:])(?:::)?(AscendC\s*::\s*)?(%s)\s*(?=[<(])" % "|".join(LACKING).encode()
+)
+_TOKEN = re.compile(rb'"(?:[^"\\\n]|\\.)*"|[()<>;{}]')
+_DECLARATIONS = "function_declarator", "class_specifier", "struct_specifier", "init_declarator"
+
+
+def refusals(source: Preprocessed, root: Node, defined: set[str]) -> Iterator[Edit]:
+    """`defined` has the names that our headers do have."""
+    found = [each for each in _NAME.finditer(source.own) if each[2].decode() not in defined]
+    own_names = _declared_names(root) if found else set()
+    done = 0
+    for name in found:
+        is_vendors = name[1] or name[2].decode() not in own_names
+        if is_vendors and name.start() >= done and (end := _call_end(source.own, name.end())):
+            before, after = source.own[: name.start()].rstrip(), source.own[end:].lstrip()
+            initialises = before.endswith(b"=") and after.startswith(b";")
+            is_deduced = initialises and re.search(rb"\bauto\b[^;{}]*$", before[-200:])
+            result = b"::hcclsim::Anything" if initialises and not is_deduced else b"int64_t"
+            call = b'::hcclsim::lacking<%s>("%s")' % (result, name[2])
+            yield name.start(), end, call + blank_code(source.text[name.start() : end])
+            done = end
+
+
+def _declared_names(root: Node) -> set[str]:
+    declared = (
+        syntax.part(each, "declarator") or syntax.part(each, "name")
+        for each in syntax.find(root, *_DECLARATIONS)
+    )
+    return {syntax.text(each).rpartition("::")[2].partition("<")[0].strip() for each in declared}
+
+
+def _call_end(text: bytes, start: int) -> int | None:
+    """Where the template arguments and arguments that begin at `start` end; None if no call."""
+    angles = parentheses = 0
+    for token in _TOKEN.finditer(text, start):
+        mark = token[0]
+        if mark in b"()":
+            parentheses += 1 if mark == b"(" else -1
+            if parentheses <= 0 and not angles:
+                return token.end() if parentheses == 0 else None
+        elif not parentheses and mark in b"<>":
+            angles += 1 if mark == b"<" else -1
+            if not angles and not text[token.end() :].lstrip().startswith(b"("):
+                return None
+        elif not parentheses:
+            return None
+    return None

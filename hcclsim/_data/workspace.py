@@ -1,0 +1,19 @@
+"""A kernel argument that is scratch."""
+
+from dataclasses import dataclass
+
+from hcclsim._data.usage import integer
+
+
+@dataclass(frozen=True)
+class Workspace:
+    nbytes: int
+
+
+def workspace(nbytes: int) -> Workspace:
+    """A kernel argument of `nbytes` in GM, which each launch gets afresh.
+
+    It starts unwritten, so using a byte before writing it is reported. Unused padding may be left
+    in it.
+    """
+    return Workspace(integer(nbytes, "a workspace's size", 0))
