@@ -76,7 +76,7 @@ def gather_mask(
         if isinstance(src1_pattern, LocalTensor)
         else integer(src1_pattern, "GatherMask's src1_pattern")
     )
-    count = number(call, "mask", mask, call.core.chip.ub_size) if reduce_mode else None
+    count = number(call, "mask", mask, 2**18 - 1) if reduce_mode else None
     return gathering.gather_mask(
         call, target, source, pattern, count, repeats, Stride(block, repeat), pattern_stride
     )
