@@ -16,8 +16,10 @@ _PHRASES = {
     r"\bkernel_type\b": "kernel type",
     r"@reg\.simd_vf": "__simd_vf__",
     r"\bpipe_barrier\(PipeID\.(\w+)\)": r"PipeBarrier<\1>()",
-    r"\b(set_flag|wait_flag)\(HardEvent\.(\w+), (\d+)\)": r"\1<HardEvent::\2>(\3)",
-    r"\b(set_flag|wait_flag)\(HardEvent\.(\w+)\)": r"\1<HardEvent::\2>(id)",
+    # C++ has builtins named set_flag and wait_flag too, so a bare name is left alone.
+    r"\b(set|wait)_flag\(HardEvent\.(\w+)(?:, (\d+))?\)": lambda found: (
+        f"{found[1].title()}Flag<HardEvent::{found[2]}>({found[3] or 'id'})"
+    ),
     r"\bsync_all\(is_aiv_only=False\)": "SyncAll<false>()",
     r"\b(finalize|iterate)\(sync=False\)": r"\1<false>()",
     r"\bwith commit=True": "with <true>",
@@ -43,9 +45,9 @@ _CALLS = """alloc_event_id alloc_tensor cross_core_set_flag cross_core_wait_flag
     data_cache_clean_and_invalid disable_bias enable_bias fetch_event_id free_tensor get_tensor_c
     get_tiling get_value init_buffer init_v2 inter_hccl_group_sync iterate_all queue_barrier
     reinterpret_cast release_mutex_id set_atomic_none set_bias set_cc_tiling set_cc_tiling_v2
-    set_comm_block_num set_deq_scale set_dequant_type set_dim set_fix_split set_flag
+    set_comm_block_num set_deq_scale set_dequant_type set_dim set_fix_split
     set_global_buffer set_org_shape set_quant_scalar set_quant_vector set_queue_num set_tail
-    set_tensor_a set_tensor_b set_value set_workspace sync_all wait_flag wait_iterate_all
+    set_tensor_a set_tensor_b set_value set_workspace sync_all wait_iterate_all
     wait_iterate_batch get_hccl_context"""
 _FIELDS = """block_count block_len cal_index cmp_mode data_type dst_data_type dst_stride en_atomic
     en_sequential_write flag_id gm_workspace intrinsics_check is_pad is_partial_output is_trans

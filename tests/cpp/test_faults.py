@@ -51,7 +51,9 @@ FAULTY = """
                  else for (int i = 0; i < 3; ++i) x[2] += ReadGmByPassDCache(flag);
                  break;
         case 15: DataCopy(LocalTensor<float>(), gm(x), 8); break;
-        case 16: x[0] = ((__gm__ uint32_t*)GetHcclContext<0>())[4]; break;
+        case 16: SetFlag<HardEvent::MTE2_V>(3); break;
+        case 17: set_flag(PIPE_V, PIPE_S, 9); wait_flag(PIPE_V, PIPE_S, 9); break;
+        case 18: Fixpipe<float, float, CFG_ROW_MAJOR>(gm(x), local, FixpipeParamsV220{1, {2}});
         }
     }
     """
@@ -80,20 +82,27 @@ def faulty(path):
         (1, "pipe-race", "PIPE_MTE2", "DataCopy(local, gm(x), 8)"),
         (2, "deadlock", "AIV 1", "SyncAll()"),
         (3, "deadlock", "a loop that polls", "case 3"),
-        (4, "rank-failed", "AIV 1 has a segmentation fault at byte 67108864 of argument", "case 4"),
-        (5, "rank-failed", "rank 0 raised KernelFault", "case 5"),
-        (6, "rank-failed", "full stack", "int deeper"),
-        (7, "rank-failed", "does not model the Ascend C call Transpose", "case 7"),
-        (8, "rank-failed", "an assertion fails: core == 0", "case 8"),
+        (
+            4,
+            "kernel-fault",
+            "AIV 1 has a segmentation fault at byte 67108864 of argument",
+            "case 4",
+        ),
+        (5, "kernel-fault", "a null or wild pointer", "case 5"),
+        (6, "kernel-fault", "full stack", "int deeper"),
+        (7, "not-modelled", "does not model the Ascend C call Transpose", "case 7"),
+        (8, "kernel-fault", "an assertion fails: core == 0", "case 8"),
         (9, "out-of-bounds", "GetValue", "~Closer"),
         (10, "branch-in-loop", "the value i", "if (i == 1)"),
         (14, "core-race", "argument 'x'", "ReadGmByPassDCache(flag)"),
-        (15, "rank-failed", "must be given memory", "case 15"),
-        (16, "rank-failed", "byte 16 of Hccl context 0 (its members are not modelled", "case 16"),
+        (15, "bad-call", "before it has been given memory", "case 15"),
+        (16, "flag-left-set", "call WaitFlag<HardEvent::MTE2_V>(3) before", "case 16"),
+        (17, "bad-event-id", "set_flag is given event id 9", "case 17"),
+        (18, "not-modelled", "the Ascend C call Fixpipe", "Fixpipe<float, float, CFG_ROW_MAJOR>"),
     ],
 )
 def test_it_is_reported_at_its_line(faulty, which, rule, words, code):
-    found = error(faulty, args=[which])
+    found = errors(faulty, args=[which])[0]
     assert found.rule == rule
     assert words in str(found)
     assert any(code in line for line in lines_of(found))
@@ -123,6 +132,36 @@ def test_a_process_outlives_a_segmentation_fault(faulty):
 def test_timeout_ends_a_raw_spin_and_shows_its_line(faulty):
     found = error(faulty, 2, args=[12], timeout=1)
     assert (found.rule, lines_of(found)[0][:7]) == ("timeout", "case 12")
+
+
+def test_a_failed_compile_lists_every_missing_name(tmp_path, each_compiler):
+    source = """
+        __global__ void kernel() {
+            MmadParams first;
+            AscendC::NotYetInvented(1);
+            auto mode = CubeFormat::TRIANGULAR;
+            SliceInfo last;
+            my_own_slip();
+        }
+        """
+    with pytest.raises(hcclsim.SimulationError) as failure:
+        load(tmp_path, source)
+    [found] = failure.value.diagnostics
+    names = "CubeFormat::TRIANGULAR, MmadParams, NotYetInvented and SliceInfo"
+    assert found.hint == f"hcclsim does not model the Ascend C names {names}"
+    assert len(found.sites) == 4
+
+
+def test_a_kernels_own_function_may_have_a_lacking_name(tmp_path):
+    source = """
+        int Transpose(int value) { return value + 1; }
+        __global__ void kernel(__gm__ int* y) {
+            *y = Transpose(4);
+            if (*y == 0) AscendC::Transpose(y, y, {1, 2});
+        }
+        """
+    load(tmp_path, source)[1](y := np.zeros(1, np.int32))
+    assert y[0] == 5
 
 
 def test_ctrl_c_ends_a_raw_spin(tmp_path):
@@ -190,7 +229,7 @@ def test_a_compile_error_is_shown_once(tmp_path):
     [
         ("asc_transpose(0);", "does not model the Ascend C name asc_transpose"),
         ("MmadParams p;", "does not model the Ascend C name MmadParams"),
-        ("TQue<TPosition::VECIN, 1>().FreeAllEvent();", "hcclsim does not model it"),
+        ("TQue<TPosition::VECIN, 1>().FreeAllEvent();", "TQue::FreeAllEvent"),
         ("if (TILING_KEY_IS(1)) {}", '"TILING_KEY_VAR"'),
         ("GET_TILING_DATA(tiling, nullptr);", "REGISTER_TILING_DEFAULT"),
         ('\n#include "mine.h"\n', "include_dirs"),

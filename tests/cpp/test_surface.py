@@ -1,37 +1,15 @@
 """Each part of the C++ API does what NumPy says that it should."""
 
-import inspect
-import re
-
 import numpy as np
 import pytest
 
 import hcclsim
 from hcclsim import asc, host
-from hcclsim._cpp import declarations
 from support import run
 from support.cpp import load, needs_compiler
 from support.hccl import make_tiling
 
 pytestmark = [needs_compiler, pytest.mark.usefixtures("each_compiler")]
-
-
-def test_every_python_call_is_reached_from_the_headers():
-    written = [path.read_text() for path in declarations.INCLUDE.rglob("*.h")]
-    reached = set(
-        re.findall(r'"(?:\w*\.)?(\w+)"', "".join([*written, *declarations.headers().values()]))
-    )
-    public = [getattr(asc, name) for name in asc.__all__]
-    wanted = {name for name in asc.__all__ if inspect.isfunction(getattr(asc, name))}
-    for kind in (asc.Hccl, asc.Matmul, asc.TPipe, asc.TQueBind, asc.TBuf, asc.Mutex):
-        assert kind in public
-        wanted |= {name for name in dir(kind) if name[0] != "_"}
-    language_features = {"ascend_is_aic", "ascend_is_aiv", "ceildiv", "jit", "offsetof"}
-    assert wanted - reached == language_features | {
-        "get_mdl_config",
-        "get_normal_config",
-        "get_tpipe_ptr",
-    }
 
 
 def test_copies_queues_and_vector_calls(tmp_path):

@@ -178,7 +178,7 @@ def test_interleaved_columns_of_several_cores_do_not_race():
     assert (y[:768] == x[:768]).all()
 
 
-@twins("uninitialised-data", "bytes 18..31 of DataCopyPad's data reach argument 1", chips=CHIPS)
+@twins("uninitialised-data", "DataCopyPad writes bytes 18..31 of argument 1", chips=CHIPS)
 def test_padded_rows_read_as_if_packed(x, y, faulty):
     x, y, local = x.reinterpret_cast(asc.half), y.reinterpret_cast(asc.half), ub(asc.half, 32)
     asc.data_copy_pad(local, x, Ext(2, 18), Pad(asc.half))
@@ -267,7 +267,7 @@ FAULTS = [
     ("unsupported", "negative src_stride", padded_load(Ext(2, 4, -4))),
     ("unsupported", "Compact", padded_load(Ext(2, 4), mode=PaddingMode.Compact)),
     ("misaligned", "multiple of 32", padded_load(Ext(1, 4), at=16)),
-    ("out-of-bounds", "4 bytes past the end", padded_load(Ext(2, 4, 4092))),
+    ("out-of-bounds", "44 bytes past the end", padded_load(Ext(2, 4, 4132))),
     ("unsupported", "no path from GM to GM", lambda x, y: asc.data_copy(y, x, 8)),
     ("unsupported", "from L1 to UB", from_l1_to_ub),
     ("copy-tail-dropped", "last 8 bytes", lambda x, y: asc.data_copy(ub(x.dtype, 16), x, 10)),

@@ -99,7 +99,7 @@ def test_poison_reaches_only_the_rows_that_depend_on_it():
 
     found = error(lambda: with_a_in_ub(all_but_one_element))
     assert found.rule == "uninitialised-data"
-    assert found.message.startswith(f"bytes {15 * 64}..{16 * 64 - 1} ")
+    assert f"bytes {15 * 64}..{16 * 64 - 1} " in found.message
 
 
 def tiles_through_ub(fetch, types=TO_UB, n=32):
@@ -179,7 +179,7 @@ def test_a_tile_must_not_overtake_vector_work_on_its_buffer():
 def test_padding_in_ub_is_undefined():
     types = HALF, HALF, kind(asc.float32, "ND_ALIGN", "VECIN")
     found = error(lambda: tiles_through_ub(synchronous, types, n=29))
-    assert found.message.startswith("bytes 116..127 ")
+    assert "bytes 116..127 " in found.message
     assert "Matmul's padding" in found.message
 
 

@@ -108,7 +108,7 @@ def twins(rule, words="", chips=("950",), severity="error", rounds=1, **how):
 
 def refusal(body):
     """The message of the error that a kernel `(x, y)` raises for a call that makes no sense."""
-    with pytest.raises((ValueError, AttributeError)) as failure:
-        launch(body, *floats())
-    assert type(failure.value).__module__.startswith("hcclsim")
-    return str(failure.value)
+    [found] = [each for each in launch(body, *floats()) if each.severity == "error"]
+    assert found.rule in ("bad-call", "not-modelled")
+    assert found.sites[0].file == body.__code__.co_filename
+    return "; ".join(filter(None, [found.message, found.hint]))

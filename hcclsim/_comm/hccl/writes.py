@@ -68,6 +68,10 @@ class BatchWrite(Task):
             assert target
             if on_a2:
                 self._require_other_server(server, int(record["rank"]), number)
+                # Shipped kernels list their own rank and also copy its share themselves, which
+                # only works if the server skips that record.
+                if record["rank"] == server.stream.rank:
+                    continue
             length = int(record["count" if on_a2 else "length"])
             length *= ELEMENT_TYPES[record["type"]].sizeof() if on_a2 else 1
             _copy(op, ready, target, source, length)

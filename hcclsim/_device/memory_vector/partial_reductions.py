@@ -122,6 +122,7 @@ def sum_rows(
             BAD_VECTOR_PARAMS,
             f"{call.name} is given n = {n} and inner = {inner}",
             hint="n is at least 1, and inner is n rounded up to a multiple of 32 bytes",
+            severity="warning" if n and rows == 1 else None,  # One row has no use for inner.
         )
     if not (n and (op := issue(call, Dense(src, rows * inner)))):
         return
