@@ -21,10 +21,10 @@ from scipy.optimize import least_squares
 
 import hcclsim
 from hcclsim import asc
-from hcclsim._comm.postbox import Postbox
+from hcclsim._comm.mailbox import Postbox
 from hcclsim._data.chips import Figure
 from hcclsim._data.profile_files import load_chip, with_figures
-from hcclsim._device.matmul import arithmetic, cube, datapath, storage
+from hcclsim._device.library.matmul import arithmetic, cube, datapath, storage
 from hcclsim._job import context
 from hcclsim._options import Options
 from hcclsim._tuning import fitting

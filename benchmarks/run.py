@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import cpp
 import kernels
+import windows
 from launches import all_reduce, idle_rank_mib, launch_to_exit, main_job, marked_test
 
 KIB, BIG = 1 << 10, 16 << 20
@@ -48,11 +49,11 @@ def scaling(what, unit):
 
 
 start = partial(launch_to_exit, "host")
+moe = windows.MoeRun()
 ROWS = [
     *against("Launch to exit, one small AllReduce", start, launch_to_exit, Gloo=0.05, MPICH=0.75),
     Row("Launch to exit, 64 ranks", partial(start, 64), "our 8 ranks", start, 6),
     *against("The main job", main_job, launch_to_exit, Gloo=0.25),
-    Row("The main job", main_job, "`--check none`", partial(main_job, "--check", "none"), 1.5),
     *against("A 4-rank test", marked_test, partial(launch_to_exit, ranks=4), MPICH=0.2),
     *collective("1 KiB float32", KIB, Gloo=0.15),
     *collective("16 MiB float32", BIG, Gloo=0.5, MPICH=1.0),
@@ -92,6 +93,7 @@ ROWS = [
         )
         for name in cpp.TWINS
     ),
+    Row("A window kernel, 4 ranks", moe.wall_time, "their CPU time", moe.cpu_time, 1 / 1.6),
     *(scaling(what, unit) for what in kernels.SCALINGS for unit in ("s", "MiB")),
     Row("An idle rank's memory", idle_rank_mib, "the limit", lambda: 15, 1, "MiB"),
 ]

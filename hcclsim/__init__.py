@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hcclsim._cpp.kernel import load_kernel
+    from hcclsim._data.version import __version__ as __version__
     from hcclsim._data.workspace import workspace
     from hcclsim._diagnostics.diagnostic import Diagnostic
     from hcclsim._diagnostics.errors import SimulationError
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from hcclsim._job.launch import Launch
     from hcclsim._launcher.run import run
 
-__version__ = "0.1.0"
 __all__ = [
     "Diagnostic",
     "Group",
@@ -32,7 +32,8 @@ __all__ = [
 ]
 
 # Each is loaded on first use, so that the pytest plugin costs unrelated test runs nothing.
-_HOMES = {
+_MODULES = {
+    "__version__": "_data.version",
     "Diagnostic": "_diagnostics.diagnostic",
     "Group": "_job.group",
     "Launch": "_job.launch",
@@ -47,9 +48,9 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'hcclsim' has no attribute {name!r}")
-    globals()[name] = value = getattr(import_module(f"hcclsim.{_HOMES[name]}"), name)
+    globals()[name] = value = getattr(import_module(f"hcclsim.{_MODULES[name]}"), name)
     return value
 
 

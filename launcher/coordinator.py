@@ -3,7 +3,10 @@
 A rank that has waited a while reports how many messages it has sent to and received from each
 peer. If every rank's last report says so, and the counts agree on every channel, then no message
 is in flight and no rank can have woken: the first to wake would have needed one. A rank that is
-merely slow sends no such report, so it can never be part of a verdict.
+merely slow is not blocked, so it can never be part of a deadlock.
+
+The coordinator then grants the first of the ranks' requests, and with none it is a deadlock. A rank
+in host code reports as well, so that it holds up no launch that it has already left.
 """
 
 import math
@@ -14,6 +17,7 @@ from typing import Any
 
 from hcclsim._diagnostics.deadlock import Standing, explain_deadlock
 from hcclsim._diagnostics.diagnostic import Diagnostic, merge
+from hcclsim._engine.scheduler import Need
 from hcclsim._records.collection import KINDS, Records
 
 Fields = dict[str, Any]
@@ -122,6 +126,7 @@ class Coordinator:
     def undelivered(self) -> dict[tuple[int, int], int]:
         """The channels on which a blocked rank lacks messages, each with how many it has had."""
         reports, blocked = self._blocked, set(filter(self._is_blocked, self._present()))
+        blocked = {rank for rank in blocked if reports[rank]["place"] == "blocked"}
         return {
             (sender, receiver): received
             for sender in reports.keys() - self._vanished
@@ -140,13 +145,26 @@ class Coordinator:
             if len(self._standings) == len(present):
                 self._judge(self._standings)
         elif not self.is_over and self._nothing_can_happen(present):
-            claims = [(*claim, rank) for rank in present if (claim := self._blocked[rank]["claim"])]
-            if claims:
-                floor, _, rank = min(claims)
-                self._order(rank, "floor", floor=floor)
-            else:
+            self._grant([self._blocked[rank] for rank in present])
+
+    def _grant(self, reports: list[Fields]) -> None:
+        """Earlier launches go first. A rank in host code matters only until it has run that one."""
+        requests = [
+            (math.inf if need == Need.LAST_TOKEN else report["launch"], need, order, report["rank"])
+            for report in reports
+            for need, order in filter(None, [report["request"]])
+        ]
+        if not requests:
+            if all(report["place"] == "blocked" for report in reports):
                 self._standings = {}
                 self._order_all("describe")
+            return
+        launch, need, _, rank = min(requests)
+        if all(report["launch"] >= launch for report in reports if report["place"] == "host code"):
+            if need in (Need.ROUND, Need.LAST_ROUND):
+                self._order_all("round", launch=launch, need=need)
+            else:
+                self._order(rank, "token", need=need)
 
     def _judge(self, standings: dict[int, Fields]) -> None:
         self._standings = None

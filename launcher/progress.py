@@ -10,7 +10,7 @@ from unicodedata import east_asian_width
 
 from hcclsim._diagnostics.render import printable
 from hcclsim._engine.clock import PICOSECONDS_PER_US
-from hcclsim._records.gauge import GAUGE_BYTES, Gauge
+from hcclsim._records.progress_counter import GAUGE_BYTES, ProgressCounter
 
 QUIET_SECONDS = 3.0
 _REDRAW_SECONDS = 0.5
@@ -22,8 +22,9 @@ class Progress:
 
     def __init__(self, ranks: range) -> None:
         memory = memoryview(mmap.mmap(-1, len(ranks) * GAUGE_BYTES))
-        self.gauges = {
-            rank: Gauge(memory[at * GAUGE_BYTES :][:GAUGE_BYTES]) for at, rank in enumerate(ranks)
+        self.progress_counters = {
+            rank: ProgressCounter(memory[at * GAUGE_BYTES :][:GAUGE_BYTES])
+            for at, rank in enumerate(ranks)
         }
         self._is_wanted = sys.stderr and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._started = time.monotonic()
@@ -35,10 +36,12 @@ class Progress:
         now = time.monotonic()
         if not self._is_wanted or now < self._due:
             return
-        rank, gauge = min(self.gauges.items(), key=lambda each: each[1].position)
-        simulated = gauge.position[-1] / PICOSECONDS_PER_US
+        rank, progress_counter = min(
+            self.progress_counters.items(), key=lambda each: each[1].position
+        )
+        simulated = progress_counter.position[-1] / PICOSECONDS_PER_US
         line = f"hcclsim: {now - self._started:.0f} s; rank {rank} at {simulated:,.0f} us"
-        line = printable(f"{line}, in {gauge.doing}").replace("\n", " ")
+        line = printable(f"{line}, in {progress_counter.doing}").replace("\n", " ")
         self._due = now + _REDRAW_SECONDS
         with suppress(OSError):  # a job may outlive its terminal
             if not _is_in_background():

@@ -87,7 +87,7 @@ class _Supervisor:
                     janitor.folder,
                     Staging.create(ranks) if shared else None,
                     network,
-                    self._progress.gauges,
+                    self._progress.progress_counters,
                 )
                 for rank in ranks:
                     body = partial(self._become_rank, janitor, rank)

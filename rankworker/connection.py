@@ -1,26 +1,29 @@
 """A rank's sockets: to its peers, and to the coordinator."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
-from hcclsim._comm.postbox import Frame, Message, Postbox
+from hcclsim._comm.mailbox import Frame, Mailbox, Message
 from hcclsim._comm.secret import Secret
 from hcclsim._comm.staging import Staging
 from hcclsim._comm.transport import Socket, Transport
 from hcclsim._diagnostics.diagnostic import Diagnostic
-from hcclsim._engine.scheduler import Claim, Floor
+from hcclsim._engine.scheduler import Need, Request
 from hcclsim._job.context import Verdict
+from hcclsim._rankworker.stand_in import StandIn
 
-# Most waits are shorter than this, and never trouble the coordinator.
-_QUIET_SECONDS = 0.01
+_QUIET_SECONDS = 0.01  # Most waits are shorter than this, and never trouble the coordinator.
 _OVERDUE_SECONDS = 0.5
+_ANSWER_EVERY_SECONDS = 0.0005
+_ASLEEP_SECONDS = 5.0  # Host code that uses no CPU for so long is waiting for something else.
 _PART_BYTES = 1 << 20
-_SERVING_SECONDS = 0.001  # the floor cannot move on until a rank that has served reports again
 
 
-class Connection(Postbox):
-    """Sockets are read only while the rank is blocked, so no thread competes with the job."""
+class Connection(Mailbox):
+    """The job's own thread reads the sockets while it is inside hcclsim, and a stand-in if not."""
 
     def __init__(
         self,
@@ -46,15 +49,24 @@ class Connection(Postbox):
         self._orders = 0
         self._answer: Message | None = None
         self._gone: list[int] = []
-        self._quiet_seconds = _QUIET_SECONDS
-        self._parts: dict[int, list[bytes | memoryview]] = {}  # of a payload, by sender
+        self._parts: dict[int, list[bytes | memoryview]] = {}  # Of a payload, by its sender.
+        self._early: list[Message] = []  # They come from a round that has not begun here yet.
         self._must_describe = False
+        self._is_awaited = False  # The coordinator cannot go on until this rank reports again.
+        self._next_answer = 0.0
+        self._stand_in = StandIn(self._serve_for_host_code)
+        self._transport.watch(self._stand_in.bell)
 
     def join(self) -> None:
         """Return once every rank of the job has joined."""
         self.tell("join", address=self._inbox.address)
         while not self._addresses:
             self._dispatch(self._transport.wait(None))
+        if self.size > 1:
+            self._stand_in.start()
+
+    def attended(self) -> AbstractContextManager[None]:
+        return self._stand_in
 
     def tell(self, kind: str, **fields: Any) -> None:
         self._control.send({"type": kind, "rank": self.rank, **fields})
@@ -77,78 +89,128 @@ class Connection(Postbox):
         self, peer: int, header: dict[str, Any], frames: Sequence[Frame], is_lent: bool
     ) -> None:
         self._sent[peer] += 1
-        self._outboxes[peer].send({**header, "number": self._sent[peer]}, frames, is_lent=is_lent)
+        header = {**header, "number": self._sent[peer], "round": self.round}
+        self._outboxes[peer].send(header, frames, is_lent=is_lent)
 
-    def call(self, peer: int, request: Message) -> Message | None:
-        self._post_apart(peer, "request", request)
+    def call(self, peer: int, question: Message) -> Message | None:
+        self._send_apart(peer, "question", question)
         while self._answer is None and peer not in self._gone:
             ready = self._transport.wait(_OVERDUE_SECONDS)
             if not ready:
-                self._report_blocked(None)
+                self._report(None)
             self._dispatch(ready)
         answer, self._answer = self._answer, None
         return answer
 
-    def notify(self, peer: int, notice: Message) -> None:
-        self._post_apart(peer, "notice", notice)
+    def post(self, peer: int, posts: Message) -> None:
+        self._send_apart(peer, "posts", posts)
 
-    def _post_apart(self, peer: int, kind: str, message: Message) -> None:
+    def _send_apart(self, peer: int, kind: str, message: Message) -> None:
         header = {**message.header, "box": (None, self.rank, kind)}
         self.transmit(peer, Message(header, message.frames))
 
-    def listen(self, claim: Claim | None) -> None:
-        ready = [] if self.floor else self._transport.wait(self._quiet_seconds)
-        self.floor, self._quiet_seconds = Floor.NONE, _QUIET_SECONDS
+    def answer_peers(self) -> None:
+        assert self.service
+        if self.service.is_active and time.monotonic() >= self._next_answer:
+            self._dispatch([self._inbox])
+            self._next_answer = time.monotonic() + _ANSWER_EVERY_SECONDS
+
+    def listen(self, request: Request | None) -> None:
+        assert self.service
+        self.service.send_posts()
+        if self.wake_receivers():
+            return
+        if request is None and self.needs_round:
+            request = Request(Need.ROUND)
+        # A deferred fiber mostly gets its message long before it could get the token.
+        is_urgent = self.token or self._is_awaited or (request and request.need is not Need.TOKEN)
+        ready = [] if is_urgent else self._transport.wait(_QUIET_SECONDS)
+        self.token = Need.NOTHING
         if not ready:
-            self._report_blocked(claim)
+            self._report(request)
             ready = self._transport.wait(None)
         self._dispatch(ready)
+        self.wake_receivers()
 
-    def _report_blocked(self, claim: Claim | None) -> None:
+    def _serve_for_host_code(self) -> None:
+        place, checked, cpu_seconds = "host code", time.monotonic(), time.process_time()
+        while not self._stand_in.is_dismissed:
+            self._report(Request(Need.ROUND) if self.needs_round else None, place)
+            ready: list[Socket | int] = []
+            while not ready and place != "asleep":
+                ready = self._transport.wait(max(checked + _ASLEEP_SECONDS - time.monotonic(), 0))
+                if time.monotonic() >= checked + _ASLEEP_SECONDS:
+                    if time.process_time() - cpu_seconds < _ASLEEP_SECONDS / 100:
+                        place = "asleep"
+                        self._report(Request(Need.ROUND) if self.needs_round else None, place)
+                    checked, cpu_seconds = time.monotonic(), time.process_time()
+            self._dispatch(ready or self._transport.wait(None))
+        if place == "asleep":
+            self._report(None, "host code")
+
+    def _report(self, request: Request | None, place: str = "blocked") -> None:
         doing = ""
         if self._must_describe and (waiters := [w for w in self.standing().waiters if not w.idle]):
             doing = f"{waiters[0].party} waits in {waiters[0].call} at {waiters[0].site}"
-        self._must_describe = False
+        self._must_describe = self._is_awaited = False
         counts = {"sent": self._sent, "received": self._received, "orders": self._orders}
-        self.tell("blocked", claim=claim, doing=doing, **counts)
+        self.tell(
+            "blocked", place=place, launch=self.launch, request=request, doing=doing, **counts
+        )
 
     def _dispatch(self, ready: list[Socket | int]) -> None:
         if self._inbox in ready:
             for _, message in self._inbox.drain():
-                generation, peer, kind = message.header["box"]
-                # After a broken connection nothing more is taken, and the coordinator says why.
-                if message.header["number"] != self._received[peer] + 1:
-                    continue
-                self._received[peer] += 1
-                if kind == "part":
-                    self._parts.setdefault(peer, []).extend(message.frames)
-                    continue
-                if parts := self._parts.pop(peer, None):
-                    message = Message(message.header, [b"".join([*parts, *message.frames])])
-                if generation is not None:
-                    self.deliver(message)
-                elif kind == "answer":
-                    self._answer = message
-                else:
-                    self._serve(peer, message, needs_answer=kind == "request")
+                self._take(message)
         if self._control in ready:
             for _, message in self._control.drain():
                 self._orders += 1
                 self._obey(message.header)
 
-    def _serve(self, peer: int, message: Message, needs_answer: bool) -> None:
-        assert self.serve
-        answer = self.serve(peer, message)
-        if needs_answer:
-            self._post_apart(peer, "answer", answer)
-        self._quiet_seconds = _SERVING_SECONDS
+    def _take(self, message: Message) -> None:
+        if message.header["round"] > self.round:
+            self._early.append(message)
+            return
+        generation, peer, kind = message.header["box"]
+        # After a broken connection nothing more is taken, and the coordinator says why.
+        if message.header["number"] != self._received[peer] + 1:
+            return
+        self._received[peer] += 1
+        if kind == "part":
+            self._parts.setdefault(peer, []).extend(message.frames)
+            return
+        if parts := self._parts.pop(peer, None):
+            message = Message(message.header, [b"".join([*parts, *message.frames])])
+        assert self.service
+        if generation is not None:
+            self.deliver(message)
+        elif kind == "answer":
+            self._answer = message
+        elif kind == "question":
+            self._send_apart(peer, "answer", self.service.answer(message))
+        else:
+            self.service.take_posts(peer, message)
+            self._is_awaited = True
+
+    def _begin_round(self, launch: int, need: Need) -> None:
+        assert self.service
+        self.service.begin_round(self.round + 1)
+        self.round += 1
+        self._is_awaited = True
+        if self.scheduler and self.launch <= launch:
+            self.scheduler.begin_round(need)
+        early, self._early = self._early, []
+        for message in early:
+            self._take(message)
 
     def _obey(self, order: dict[str, Any]) -> None:
         match order["type"]:
             case "start":
                 self._addresses, self.wants = order["addresses"], order["wants"]
-            case "floor":
-                self.floor = Floor(order["floor"])
+            case "token":
+                self.token = Need(order["need"])
+            case "round":
+                self._begin_round(order["launch"], Need(order["need"]))
             case "recount":
                 self._gone, self._must_describe = order["gone"], True
             case "describe":

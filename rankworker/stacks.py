@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from types import FrameType
 
-from hcclsim._comm.postbox import Postbox
+from hcclsim._comm.mailbox import Mailbox
 from hcclsim._diagnostics.diagnostic import Site, site
 from hcclsim._diagnostics.source import STACK_SIGNAL, is_ours, source_of
 
@@ -19,10 +19,10 @@ def dump_path(folder: str, rank: int) -> Path:
     return Path(folder, f"stack-{rank}")
 
 
-def answer_with(reply: Callable[[list[Site]], None], postbox: Postbox, dump: Path) -> None:
+def answer_with(reply: Callable[[list[Site]], None], mailbox: Mailbox, dump: Path) -> None:
     def handler(number: int, frame: FrameType | None) -> None:
-        source = source_of(frame, _DEPTH)
-        waiters = [waiter for waiter in postbox.standing().waiters if not waiter.idle]
+        source = source_of(frame)
+        waiters = [waiter for waiter in mailbox.standing().waiters if not waiter.idle]
         codes = [each.f_code for each, _ in traceback.walk_stack(frame)]
         blocked = any(code.co_name == "listen" and is_ours(code.co_filename) for code in codes)
         sites = [] if blocked or not source else [site(source, "running")]

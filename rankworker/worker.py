@@ -22,9 +22,9 @@ from hcclsim._job import context
 from hcclsim._options import Options
 from hcclsim._rankworker import failures, stacks
 from hcclsim._rankworker.connection import Connection
-from hcclsim._records.chapters import MAX_SPANS, Chapter
 from hcclsim._records.collection import PART_BYTES
-from hcclsim._records.gauge import Gauge
+from hcclsim._records.progress_counter import ProgressCounter
+from hcclsim._records.segments import MAX_SPANS, TraceSegment
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # glibc's
 
@@ -48,7 +48,7 @@ class Assignment:
     folder: str  # private to the job
     staging: Staging | None
     network: Network | None
-    gauges: Mapping[int, Gauge]
+    progress_counters: Mapping[int, ProgressCounter]
 
     @property
     def coordinator(self) -> str:
@@ -60,12 +60,13 @@ class _WorkerContext(context.RankContext):
 
     def __init__(self, job: Assignment, connection: Connection) -> None:
         super().__init__(job.options, connection)
-        self.ledger.gauge = job.gauges[self.rank]
+        self.clock.progress_counter = job.progress_counters[self.rank]
         self._connection = connection
-        connection.pending_findings = lambda: self.findings.diagnostics() if self.findings else []
+        connection.pending_findings = self.pending_findings
 
     def announce(self, diagnostics: list[Diagnostic]) -> None:
-        self._connection.tell("findings", findings=[each._to_dict() for each in diagnostics])
+        with self._connection.attended():
+            self._connection.tell("findings", findings=[each._to_dict() for each in diagnostics])
 
     def record_launch(self, describe: Callable[[], dict[str, Any]]) -> None:
         if "launch" in self._connection.wants:
@@ -73,10 +74,10 @@ class _WorkerContext(context.RankContext):
 
     def record_spans(self) -> None:
         if "timeline" in self._connection.wants:
-            self.ledger.record(MAX_SPANS // self.postbox.size, self._publish)
+            self.clock.record(MAX_SPANS // self.mailbox.size, self._publish)
 
-    def _publish(self, chapter: Chapter) -> None:
-        packed = chapter.pack()
+    def _publish(self, segment: TraceSegment) -> None:
+        packed = segment.pack()
         for start in range(0, len(packed), PART_BYTES):
             self._connection.tell("timeline", part=packed[start : start + PART_BYTES])
 
@@ -114,14 +115,16 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
         return
     if outcome == "finished":
         threading._shutdown()  # type: ignore[attr-defined]
-    else:  # say so first, in case an exit handler hangs
-        connection.tell("failing", outcome=outcome, findings=[f._to_dict() for f in findings])
+    else:  # Say so first, in case an exit handler hangs.
+        with connection.attended():
+            connection.tell("failing", outcome=outcome, findings=[f._to_dict() for f in findings])
     _tidy_up()
-    connection.tell("totals", totals=vars(here.ledger.totals))
-    connection.tell("ended")
-    # Peers may still send to this rank, and the coordinator must see those messages arrive.
-    while not connection.dismissed:
-        connection.listen(None)
+    with connection.attended():
+        connection.tell("totals", totals=vars(here.clock.totals))
+        connection.tell("ended")
+        # Peers may still send to this rank, and the coordinator must see those messages arrive.
+        while not connection.dismissed:
+            connection.listen(None)
 
 
 def _keep_freed_memory() -> None:

@@ -1,8 +1,10 @@
 """Run a job on several ranks, one process each."""
 
 import argparse
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hcclsim._cli import jobs
@@ -12,6 +14,8 @@ from hcclsim._options import MAX_RANKS
 if TYPE_CHECKING:
     from hcclsim._launcher.service.node import Placement
 
+_MAX_SEEDS = 10_000
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "hcclsim launch -n RANKS [options] job.py [job arguments]"
@@ -19,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-n", type=int, metavar="RANKS", help=f"the ranks of all nodes together, 1 to {MAX_RANKS}")
     add("--nnodes", type=int, metavar="N", help="the hosts that run this command")
     add("--node-rank", type=int, metavar="I", help="which of them this one is, from 0")
+    add("--seeds", type=int, metavar="N", help="run seeds 0 to N-1, and stop at the first failure")
     jobs.add_service_arguments(parser)
     jobs.add_job_arguments(parser)
 
@@ -26,7 +31,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     options = jobs.options_of(arguments)
     size = jobs.size_of(arguments, options)
+    if arguments.seeds is None:
+        return int(jobs.run_job(arguments.job, size, options, _place(arguments, size)).failed)
+    if arguments.seed is not None:
+        raise UsageError("give --seed for one interleaving or --seeds for several, but not both")
+    count = integer(arguments.seeds, "--seeds", 1, _MAX_SEEDS)
+    for seed in range(count):
+        print(f"hcclsim: seed {seed} ({seed + 1} of {count})", file=sys.stderr)
+        # One node may start the next job while another is still leaving the last.
+        place = _place(arguments, size, suffix=f".{seed}")
+        if jobs.run_job(arguments.job, size, replace(options, seed=seed), place).failed:
+            return 1
+    return 0
 
+
+def _place(arguments: argparse.Namespace, size: int, suffix: str = "") -> jobs.Place:
     @contextmanager
     def place() -> Iterator["Placement | None"]:
         if all(each is None for each in (arguments.nnodes, arguments.node_rank, arguments.job_id)):
@@ -39,6 +58,7 @@ def execute(arguments: argparse.Namespace) -> int:
             raise UsageError(f"give each node its own --node-rank, from 0 to {nodes - 1}")
         node = integer(arguments.node_rank or 0, "--node-rank", 0, nodes - 1)
         coordinator = jobs.require_coordinator(arguments)
-        yield Placement.over_tcp(arguments.job_id or "default", node, nodes, coordinator)
+        name = (arguments.job_id or "default") + suffix
+        yield Placement.over_tcp(name, node, nodes, coordinator)
 
-    return int(jobs.run_job(arguments.job, size, options, place).failed)
+    return place

@@ -12,6 +12,7 @@ import hcclsim
 from hcclsim._cli import bench, calibrate, explain, launch, rank, serve, sweep
 from hcclsim._cli import status as status_command
 from hcclsim._data.usage import UsageError
+from hcclsim._data.version import __version__
 from hcclsim._diagnostics.errors import OUR_BUG
 from hcclsim._diagnostics.render import printable
 
@@ -27,7 +28,7 @@ class _Parser(argparse.ArgumentParser):
 def _parser() -> argparse.ArgumentParser:
     summary = (hcclsim.__doc__ or "").partition("\n")[0]
     parser = _Parser(prog="hcclsim", description=summary, allow_abbrev=False)
-    parser.add_argument("--version", action="version", version=f"hcclsim {hcclsim.__version__}")
+    parser.add_argument("--version", action="version", version=f"hcclsim {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in (launch, explain, sweep, bench, calibrate, serve, status_command, rank):
         name, text = command.__name__.rpartition(".")[2], command.__doc__

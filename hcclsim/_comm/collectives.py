@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hcclsim._comm.meeting import Meeting
+from hcclsim._comm.exchange import CollectiveExchange
 from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.dtypes import Array, Bytes
-from hcclsim._device.lanes import halves
-from hcclsim._device.numerics import OPERATORS
+from hcclsim._device.isa.numerics import halves
+from hcclsim._device.isa.numerics.bulk import OPERATORS
 from hcclsim._network.schedules import Schedule
 
 _BLOCK_BYTES = 256 << 10  # a partial result stays in the CPU's cache
@@ -69,51 +69,59 @@ def _combine(
     return out
 
 
-def _windows(meeting: Meeting, window: int) -> Iterator[slice]:
+def _windows(exchange: CollectiveExchange, window: int) -> Iterator[slice]:
     """The first swap tells every rank how many rounds there are."""
     start = 0
-    while start == 0 or start < meeting.longest:
+    while start == 0 or start < exchange.longest:
         yield slice(start, start + window)
         start += window
 
 
-def all_to_all(meeting: Meeting, send: Sequence[Bytes], recv: Sequence[Bytes | None]) -> None:
+def all_to_all(
+    exchange: CollectiveExchange, send: Sequence[Bytes], recv: Sequence[Bytes | None]
+) -> None:
     """`recv[i]` gets what rank i has in `send` for this rank; None discards it."""
     longest = max(block.size for block in send)
-    for window in _windows(meeting, meeting.window()):
-        _store(meeting.rank, meeting.swap([block[window] for block in send], longest), recv, window)
-    meeting.close()
+    for window in _windows(exchange, exchange.window()):
+        _store(
+            exchange.rank, exchange.swap([block[window] for block in send], longest), recv, window
+        )
+    exchange.close()
 
 
-def all_gather(meeting: Meeting, send: Bytes, recv: Sequence[Bytes | None]) -> None:
-    for window in _windows(meeting, meeting.window(same_piece=True)):
-        _store(meeting.rank, meeting.swap([send[window]] * meeting.size, send.size), recv, window)
-    meeting.close()
+def all_gather(exchange: CollectiveExchange, send: Bytes, recv: Sequence[Bytes | None]) -> None:
+    for window in _windows(exchange, exchange.window(same_piece=True)):
+        _store(
+            exchange.rank, exchange.swap([send[window]] * exchange.size, send.size), recv, window
+        )
+    exchange.close()
 
 
-def broadcast(meeting: Meeting, send: Bytes, root: int) -> Bytes:
+def broadcast(exchange: CollectiveExchange, send: Bytes, root: int) -> Bytes:
     """Only the root knows the length; `send` is empty elsewhere."""
     parts = [
-        meeting.swap([send[window]] * meeting.size, send.size)[root].copy()
-        for window in _windows(meeting, meeting.window(same_piece=True))
+        exchange.swap([send[window]] * exchange.size, send.size)[root].copy()
+        for window in _windows(exchange, exchange.window(same_piece=True))
     ]
-    meeting.close()
+    exchange.close()
     return np.concatenate(parts)
 
 
 def reduce_scatter(
-    meeting: Meeting, reduction: Reduction, send: Sequence[Bytes], recv: Bytes
+    exchange: CollectiveExchange, reduction: Reduction, send: Sequence[Bytes], recv: Bytes
 ) -> None:
-    for first, result in _reduce_own_slice(meeting, reduction, send):
+    for first, result in _reduce_own_slice(exchange, reduction, send):
         recv[first * result.itemsize :][: result.nbytes] = result.view(np.uint8)
-    meeting.close()
+    exchange.close()
 
 
-def all_reduce(meeting: Meeting, reduction: Reduction, send: Bytes, recv: Bytes) -> None:
+def all_reduce(
+    exchange: CollectiveExchange, reduction: Reduction, send: Bytes, recv: Bytes
+) -> None:
     itemsize = reduction.dtype.itemsize
-    length = ceil_div(send.size // itemsize, meeting.size) * itemsize
-    slices = [slice(rank * length, (rank + 1) * length) for rank in range(meeting.size)]
-    if send.size * meeting.size <= _CENTRAL_BYTES:
+    length = ceil_div(send.size // itemsize, exchange.size) * itemsize
+    slices = [slice(rank * length, (rank + 1) * length) for rank in range(exchange.size)]
+    if send.size * exchange.size <= _CENTRAL_BYTES:
 
         def fold_all(copies: Sequence[Bytes]) -> bytes:
             return b"".join(
@@ -124,24 +132,26 @@ def all_reduce(meeting: Meeting, reduction: Reduction, send: Bytes, recv: Bytes)
                 if send[own].size
             )
 
-        recv[...] = meeting.consult(send, fold_all)
+        recv[...] = exchange.consult(send, fold_all)
         return
     targets = [recv[each] for each in slices]
-    for first, result in _reduce_own_slice(meeting, reduction, [send[each] for each in slices]):
-        window = slice(first * itemsize, first * itemsize + meeting.window())
-        _store(meeting.rank, meeting.swap([result.view(np.uint8)] * meeting.size), targets, window)
-    meeting.close()
+    for first, result in _reduce_own_slice(exchange, reduction, [send[each] for each in slices]):
+        window = slice(first * itemsize, first * itemsize + exchange.window())
+        _store(
+            exchange.rank, exchange.swap([result.view(np.uint8)] * exchange.size), targets, window
+        )
+    exchange.close()
 
 
 def _reduce_own_slice(
-    meeting: Meeting, reduction: Reduction, slices: Sequence[Bytes]
+    exchange: CollectiveExchange, reduction: Reduction, slices: Sequence[Bytes]
 ) -> Iterator[tuple[int, Array]]:
     itemsize = reduction.dtype.itemsize
-    for window in _windows(meeting, meeting.window()):
-        pieces = meeting.swap([each[window] for each in slices], slices[0].size)
+    for window in _windows(exchange, exchange.window()):
+        pieces = exchange.swap([each[window] for each in slices], slices[0].size)
         first = window.start // itemsize
-        length = slices[meeting.rank].size // itemsize
-        yield first, reduction.fold(pieces, meeting.rank, first, length)
+        length = slices[exchange.rank].size // itemsize
+        yield first, reduction.fold(pieces, exchange.rank, first, length)
 
 
 def _store(

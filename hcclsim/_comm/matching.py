@@ -12,7 +12,7 @@ from hcclsim._rules.rule import Rule
 _MAX_FACTIONS = 4
 
 
-class Intent(NamedTuple):
+class CollectiveSignature(NamedTuple):
     """What one rank believes that the collective is."""
 
     op: str
@@ -26,30 +26,33 @@ class Intent(NamedTuple):
         return [self.op, self.terms, site_to_wire(self.site), *self[3:]]
 
     @classmethod
-    def from_list(cls, fields: list[Any]) -> "Intent":
+    def from_list(cls, fields: list[Any]) -> "CollectiveSignature":
         op, terms, at, *rest = fields
         return cls(op, terms, site_from_wire(at), *rest)
 
 
-def compare(intents: dict[int, Intent], what: str) -> Diagnostic | None:
-    """`intents` is keyed by world rank, in group order. `what` names the collective."""
-    given = {k: v for each in intents.values() for k, v in each.terms.items() if v is not None}
+def compare(signatures: dict[int, CollectiveSignature], what: str) -> Diagnostic | None:
+    """`signatures` is keyed by world rank, in group order. `what` names the collective."""
+    given = {k: v for each in signatures.values() for k, v in each.terms.items() if v is not None}
     terms = {
         rank: {"op": each.op} | {k: given.get(k) if v is None else v for k, v in each.terms.items()}
-        for rank, each in intents.items()
+        for rank, each in signatures.items()
     }
-    if found := _odd_ranks(COLLECTIVE_MISMATCH, intents, terms, what):
+    if found := _odd_ranks(COLLECTIVE_MISMATCH, signatures, terms, what):
         return replace(found, hint="every rank must issue the same collectives in the same order")
-    if found := _unequal_counts(intents, what):
+    if found := _unequal_counts(signatures, what):
         return found
-    soft_terms = {rank: each.soft_terms or {} for rank, each in intents.items()}
-    if found := _odd_ranks(COLLECTIVE_DIFFERS, intents, soft_terms, what):
+    soft_terms = {rank: each.soft_terms or {} for rank, each in signatures.items()}
+    if found := _odd_ranks(COLLECTIVE_DIFFERS, signatures, soft_terms, what):
         return replace(found, hint="turns are matched one by one, each with its own rank's stride")
     return None
 
 
 def _odd_ranks(
-    rule: Rule, intents: dict[int, Intent], terms: dict[int, dict[str, Any]], what: str
+    rule: Rule,
+    signatures: dict[int, CollectiveSignature],
+    terms: dict[int, dict[str, Any]],
+    what: str,
 ) -> Diagnostic | None:
     first = next(iter(terms.values()))
     if all(each == first for each in terms.values()):
@@ -67,10 +70,10 @@ def _odd_ranks(
         return f"{rank_list(ranks)} {'have' if ranks[1:] else 'has'} {values}"
 
     def line(ranks: list[int]) -> Site:
-        intent = intents[ranks[0]]
-        shown = {**intent.terms, **(intent.soft_terms or {})}
+        signature = signatures[ranks[0]]
+        shown = {**signature.terms, **(signature.soft_terms or {})}
         details = ", ".join(f"{key} {value}" for key, value in shown.items() if value is not None)
-        return replace(intent.site, note=f"{rank_list(ranks)}: {intent.op}({details})")
+        return replace(signature.site, note=f"{rank_list(ranks)}: {signature.op}({details})")
 
     return Diagnostic(
         rule.name,
@@ -82,11 +85,11 @@ def _odd_ranks(
     )
 
 
-def _unequal_counts(intents: dict[int, Intent], what: str) -> Diagnostic | None:
-    ranks = list(intents)
-    for source, sender in enumerate(intents.values()):
+def _unequal_counts(signatures: dict[int, CollectiveSignature], what: str) -> Diagnostic | None:
+    ranks = list(signatures)
+    for source, sender in enumerate(signatures.values()):
         for target, sent in enumerate(sender.send_counts):
-            receiver = intents[ranks[target]]
+            receiver = signatures[ranks[target]]
             if sent != (expected := receiver.recv_counts[source]):
                 giver, taker = ranks[source], ranks[target]
                 return Diagnostic(

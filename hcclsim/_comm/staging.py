@@ -12,29 +12,29 @@ import numpy as np
 from hcclsim._data.dtypes import Bytes
 from hcclsim._data.pages import MAP_NORESERVE
 
-TRAY_BYTES = 16 << 20
-TRAYS_PER_RANK = 8  # two pairs for each of the two groups that a kernel can use at once
+SLOT_BYTES = 16 << 20
+SLOTS_PER_RANK = 8  # two pairs for each of the two groups that a kernel can use at once
 
 
 class Staging:
     def __init__(self, memory: mmap.mmap, ranks: range) -> None:
         self.ranks = ranks  # those on this host
         self.bytes: Bytes = np.frombuffer(memory, np.uint8)
-        self._uses = [0] * (TRAYS_PER_RANK // 2)
+        self._uses = [0] * (SLOTS_PER_RANK // 2)
 
     @classmethod
     def create(cls, ranks: range) -> "Staging | None":
         """None if the host refuses; payloads then travel on the sockets."""
         try:
             flags = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS | MAP_NORESERVE
-            return cls(mmap.mmap(-1, len(ranks) * TRAYS_PER_RANK * TRAY_BYTES, flags), ranks)
+            return cls(mmap.mmap(-1, len(ranks) * SLOTS_PER_RANK * SLOT_BYTES, flags), ranks)
         except OSError:
             return None
 
     def serves(self, ranks: Iterable[int]) -> bool:
         return all(rank in self.ranks for rank in ranks)
 
-    def next_tray(self, rank: int, slot: int, is_shared: bool) -> int:
+    def next_slot(self, rank: int, slot: int, is_shared: bool) -> int:
         """Where it starts. A pair's trays alternate, so each swap frees the one before.
 
         That holds from one collective to the next only among the same ranks. So groups of the
@@ -42,5 +42,5 @@ class Staging:
         """
         pair = 2 * slot + is_shared
         self._uses[pair] += 1
-        tray = 2 * pair + self._uses[pair] % 2
-        return (self.ranks.index(rank) * TRAYS_PER_RANK + tray) * TRAY_BYTES
+        staging_slot = 2 * pair + self._uses[pair] % 2
+        return (self.ranks.index(rank) * SLOTS_PER_RANK + staging_slot) * SLOT_BYTES

@@ -9,7 +9,7 @@ import zmq
 import zmq.backend
 from zmq.utils import z85
 
-from hcclsim._comm.postbox import Frame, Message
+from hcclsim._comm.mailbox import Frame, Message
 from hcclsim._comm.secret import Secret
 from hcclsim._data.usage import UsageError
 

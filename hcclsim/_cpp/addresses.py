@@ -10,10 +10,10 @@ from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._data.hccl import Mc2InitTiling
 from hcclsim._data.structs import KernelCopy, Struct
 from hcclsim._data.usage import UsageError
-from hcclsim._device.call import Call
-from hcclsim._device.core import Core
-from hcclsim._device.local_memory import own_ub, place, require_room
-from hcclsim._device.memory import Buffer, Memory, Pointer
+from hcclsim._device.isa.buffers.local_memory import own_ub, place, require_room
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.core import Core
+from hcclsim._device.memory.spaces import Buffer, Memory, Pointer
 from hcclsim.asc._tensors import GlobalAddress
 
 _UB_MARGIN = 1 << 16  # a pointer that is this far outside UB is still taken for one of its own
@@ -52,7 +52,7 @@ class Addresses:
         return self._arrays[key]
 
     def _in_gm(self, address: int) -> Pointer | None:
-        return self._windows.resolve(address) or self._core.device.gm.resolve(address)
+        return self._windows.resolve(address) or self._core.kernel_run.gm.resolve(address)
 
     def is_gm(self, address: int) -> bool:
         return self._in_gm(address) is not None

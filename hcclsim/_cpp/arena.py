@@ -13,7 +13,7 @@ from hcclsim._data import pages
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import Bytes
 from hcclsim._data.usage import UsageError
-from hcclsim._device.global_memory import FIRST_ADDRESS, MAX_SLACK, SPACING, Backing
+from hcclsim._device.memory.global_memory import FIRST_ADDRESS, MAX_SLACK, SPACING, Backing
 
 _GM_BYTES = 256 * SPACING
 _LOCAL_SPACING = 1 << 32  # So the low 32 bits of a pointer into a local memory are its offset.
@@ -64,7 +64,6 @@ class Arena(Backing):
         for original, placed in self._copies:
             if original.flags.writeable:
                 original[:] = placed
-        # Only now, since a read-only array may be a view of one that was written.
         is_lost = not error and any(
             not (original.flags.writeable or np.array_equal(original, placed))
             for original, placed in self._copies

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hcclsim._cpp import cache
-from hcclsim._cpp.toolchain import Compiler, Refusal, explain
+from hcclsim._cpp.toolchain import CompileError, Compiler, explain
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.errors import SimulationError
 from hcclsim._diagnostics.source import PACKAGE_FOLDER
 
-DESCRIPTION, REFUSAL = "kernel.json", "refusal.txt"
+DESCRIPTION, COMPILE_ERRORS = "kernel.json", "refusal.txt"
 
 
-class Order(NamedTuple):
+class BuildRequest(NamedTuple):
     """All that a build depends on, but for the content of files."""
 
     path: str
@@ -30,24 +30,24 @@ class Order(NamedTuple):
     compiler: Compiler
 
 
-def build(order: Order) -> Path:
+def build(request: BuildRequest) -> Path:
     """The cache's entry. A receipt lists what it was made from, so that a hit runs no compiler."""
-    tools = order.compiler.identity, _own_sources()
+    tools = request.compiler.identity, _own_sources()
     try:
-        with cache.locked(cache.digest(order, tools)) as receipt:
-            if not (entry := _recall(receipt)):
+        with cache.locked(cache.digest(request, tools)) as manifest:
+            if not (entry := _recall(manifest)):
                 from hcclsim._cpp.compilation import compile_kernel
 
-                entry, files = compile_kernel(order, tools)
+                entry, files = compile_kernel(request, tools)
                 # A new header in one of these folders could hide one that was used.
-                watched = [*files, *{*map(os.path.dirname, files), *order.include_dirs}]
-                receipt.write_text(json.dumps([entry.name, watched, _state(watched)]))
-    except Refusal as refusal:
-        raise SimulationError([explain(str(refusal), order.path)]) from None
+                watched = [*files, *{*map(os.path.dirname, files), *request.include_dirs}]
+                manifest.write_text(json.dumps([entry.name, watched, _state(watched)]))
+    except CompileError as error:
+        raise SimulationError([explain(str(error), request.path)]) from None
     except OSError as error:
-        raise UsageError(f"cannot compile {order.path!r}: {error}") from None
-    if (entry / REFUSAL).exists():
-        raise SimulationError([explain((entry / REFUSAL).read_text(), order.path)])
+        raise UsageError(f"cannot compile {request.path!r}: {error}") from None
+    if (entry / COMPILE_ERRORS).exists():
+        raise SimulationError([explain((entry / COMPILE_ERRORS).read_text(), request.path)])
     return entry
 
 
@@ -59,10 +59,10 @@ def _own_sources() -> str:
     return cache.digest(files, [(each.st_size, each.st_mtime_ns) for each in stats])
 
 
-def _recall(receipt: Path) -> Path | None:
+def _recall(manifest: Path) -> Path | None:
     with contextlib.suppress(OSError, ValueError):
-        name, watched, state = json.loads(receipt.read_text())
-        entry = receipt.with_name(name)
+        name, watched, state = json.loads(manifest.read_text())
+        entry = manifest.with_name(name)
         if state == _state(watched) and cache.is_whole(entry):
             os.utime(entry)
             return entry

@@ -9,13 +9,13 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 
 from hcclsim._cpp import cache, declarations
-from hcclsim._cpp.build import DESCRIPTION, REFUSAL, Order
+from hcclsim._cpp.build import COMPILE_ERRORS, DESCRIPTION, BuildRequest
 from hcclsim._cpp.preprocessed import Preprocessed, is_users
 from hcclsim._cpp.rewrite import bare_name, rewrite
-from hcclsim._cpp.toolchain import CODE, LANGUAGE, Refusal
+from hcclsim._cpp.toolchain import CODE, LANGUAGE, CompileError
 from hcclsim._data.enums import KernelType
+from hcclsim._data.kernel_types import SHAPES
 from hcclsim._data.usage import UsageError, suggestion
-from hcclsim._device.kernel_types import SHAPES
 
 _CORE_MACROS = {"AIC": "CUBE", "AIV": "VEC"}
 _CHIP_MACROS = {3510: 310, 2201: 220}
@@ -31,18 +31,20 @@ _MISSING_HEADER = re.compile(
 )
 
 
-def compile_kernel(order: Order, tools: object) -> tuple[Path, list[str]]:
+def compile_kernel(request: BuildRequest, tools: object) -> tuple[Path, list[str]]:
     """Its entry in the cache, and the files that it was made from."""
-    sources = _preprocess(order)
-    key = cache.digest(order.name, order.kernel_type, tools, *(s.text for s in sources.values()))
+    sources = _preprocess(request)
+    key = cache.digest(
+        request.name, request.kernel_type, tools, *(s.text for s in sources.values())
+    )
     files = sorted({file for source in sources.values() for file in source.files})
-    return cache.entry(key, partial(_compile, order, sources)), files
+    return cache.entry(key, partial(_compile, request, sources)), files
 
 
-def _preprocess(order: Order) -> dict[str, Preprocessed]:
+def _preprocess(request: BuildRequest) -> dict[str, Preprocessed]:
     headers = declarations.headers() | dict.fromkeys(_USUAL_HEADERS, "")
     headers["acl/acl.h"] = "using aclrtStream = void*; using aclError = int;"  # for prototypes
-    chip = _CHIP_MACROS[order.architecture]
+    chip = _CHIP_MACROS[request.architecture]
 
     leniency: list[str] = []
 
@@ -54,14 +56,14 @@ def _preprocess(order: Order) -> dict[str, Preprocessed]:
     while True:
         generated = cache.entry(cache.digest(headers), write_headers)
         # Ours come first, so that an installed toolkit in include_dirs does no harm.
-        folders = declarations.INCLUDE, generated, *order.include_dirs
+        folders = declarations.INCLUDE, generated, *request.include_dirs
         macros = [
-            f"__NPU_ARCH__={order.architecture}",
+            f"__NPU_ARCH__={request.architecture}",
             f"__CCE_AICORE__={chip}",
             f"__DAV_C{chip}__",
         ]
-        macros += [f"HCCLSIM_KERNEL={order.name}", "__HCCLSIM__", *order.defines]
-        macros += _original_types(order.defines)
+        macros += [f"HCCLSIM_KERNEL={request.name}", "__HCCLSIM__", *request.defines]
+        macros += _original_types(request.defines)
         flags = [
             "-E",
             *LANGUAGE,
@@ -73,16 +75,16 @@ def _preprocess(order: Order) -> dict[str, Preprocessed]:
             "-include",
             str(declarations.INCLUDE / "kernel_operator.h"),
             "-include",
-            order.path,
+            request.path,
         ]
         flags += ["-x", "c++", str(declarations.INCLUDE / "hcclsim/entry.h")]
         own = ([f"-D__DAV_{kind}__", f"-D__DAV_C{chip}_{kind}__"] for kind in _CORE_MACROS.values())
         try:
-            texts = order.compiler.run(*([*each, *flags] for each in own))
-        except Refusal as refusal:
-            if (missing := _MISSING_HEADER.search(str(refusal))) and missing[1] not in headers:
+            texts = request.compiler.run(*([*each, *flags] for each in own))
+        except CompileError as error:
+            if (missing := _MISSING_HEADER.search(str(error))) and missing[1] not in headers:
                 headers[missing[1]] = ""
-            elif "error: extended character" in str(refusal) and not leniency:
+            elif "error: extended character" in str(error) and not leniency:
                 leniency = ["-fno-extended-identifiers"]  # g++ then lets wide spaces through
             else:
                 raise
@@ -102,36 +104,40 @@ def _original_types(defines: tuple[str, ...]) -> list[str]:
     ]
 
 
-def _compile(order: Order, sources: dict[str, Preprocessed], folder: Path) -> None:
-    name = bare_name(order.name)
+def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Path) -> None:
+    name = bare_name(request.name)
     rewritten = {kind: rewrite(source, name) for kind, source in sources.items()}
-    both = [findings for _, findings in rewritten.values()]
-    kernels = sorted({each for findings in both for each in findings.kernels})
-    said = order.kernel_type or next((each.kernel_type for each in both if each.kernel_type), None)
+    both = [facts for _, facts in rewritten.values()]
+    kernels = sorted({each for facts in both for each in facts.kernels})
+    said = request.kernel_type or next(
+        (each.kernel_type for each in both if each.kernel_type), None
+    )
     for_vectors = "MIX_AIV_1_0" if any(each.syncs_all for each in both) else "AIV_ONLY"
     kernel_type = said or ("MIX_AIC_1_2" if any(f.uses_matmul for f in both) else for_vectors)
     shape = SHAPES[KernelType[kernel_type]]
     kinds = [kind for kind, count in (("AIC", shape.aics), ("AIV", shape.aivs)) if count]
     for kind in kinds:
         (folder / f"{kind}.ii").write_bytes(rewritten[kind][0])
-    flags = [*LANGUAGE, *CODE, *order.compiler.every_error]
+    flags = [*LANGUAGE, *CODE, *request.compiler.every_error]
     try:
-        order.compiler.run(
+        request.compiler.run(
             *([*flags, f"{folder}/{kind}.ii", "-o", f"{folder}/{kind}.so"] for kind in kinds)
         )
-    except Refusal as refusal:
-        if name not in kernels and re.search(rf"entry\.h:.*error.*'{name}'", str(refusal)):
+    except CompileError as error:
+        if name not in kernels and re.search(rf"entry\.h:.*error.*'{name}'", str(error)):
             advice = suggestion(name, kernels) or f"; it has {', '.join(kernels) or 'none'}"
-            raise UsageError(f"{order.path!r} has no __global__ function {name}{advice}") from None
-        if not re.search(r":\d+: (fatal )?error|undefined reference", str(refusal)):
+            raise UsageError(
+                f"{request.path!r} has no __global__ function {name}{advice}"
+            ) from None
+        if not re.search(r":\d+: (fatal )?error|undefined reference", str(error)):
             raise  # the host's fault, and not the source's
-        (folder / REFUSAL).write_text(str(refusal))
+        (folder / COMPILE_ERRORS).write_text(str(error))
         return
     description = {
         "kernel_type": kernel_type,
         "cube_only": any(each.cube_only for each in both),
         "parameters": rewritten[kinds[0]][1].parameters,
-        "loops": [loop for each in both for loop in each.loops],
+        "loops": {kind: rewritten[kind][1].loops for kind in kinds},
         "branches": [branch for each in both for branch in each.branches],
         "lines": {kind: _line_table(folder / f"{kind}.so") for kind in kinds},
     }

@@ -12,19 +12,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hcclsim._cpp.arena import Arena
-from hcclsim._cpp.build import DESCRIPTION, Order, build
+from hcclsim._cpp.build import DESCRIPTION, BuildRequest, build
 from hcclsim._cpp.library import Library, Parameter
-from hcclsim._cpp.session import STACK, Session, short_tiling
+from hcclsim._cpp.session import CoreSession, short_tiling, stack_checksum
 from hcclsim._cpp.toolchain import Compiler
 from hcclsim._data import dtypes
 from hcclsim._data.enums import KernelType
+from hcclsim._data.kernel_types import Build
 from hcclsim._data.structs import Struct, scalar_bytes
 from hcclsim._data.usage import UsageError, describe, instance, member
-from hcclsim._device import loop_syntax
-from hcclsim._device.call import current_core
-from hcclsim._device.device import Device
-from hcclsim._device.kernel_types import Build
-from hcclsim._device.register import syntax
+from hcclsim._device.check.loops import CppLoops
+from hcclsim._device.isa.register import syntax
+from hcclsim._device.machine.call import current_core
+from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._diagnostics.wording import counted
 from hcclsim._job.context import current
 from hcclsim._job.group import Group
@@ -56,7 +56,7 @@ def load_kernel(
     if not re.fullmatch(r"[A-Za-z_][\w:]*(<[\w:<>,* -]*>)?", instance(name, str, "name"), re.ASCII):
         raise UsageError(f"name must be a kernel's, as in 'add' or 'add<half>', not {name!r}")
     folders = [include_dirs] if isinstance(include_dirs, str | os.PathLike) else include_dirs
-    order = Order(
+    request = BuildRequest(
         _source(path),
         name,
         None if kernel_type is None else member(kernel_type, KernelType, "kernel_type").name,
@@ -65,7 +65,8 @@ def load_kernel(
         current().chip.architecture,
         Compiler.find(),
     )
-    return NativeKernel(order, instance(auto_sync, bool, "auto_sync"))
+    with current().mailbox.attended():  # Or a rank that waits for a compile would count as asleep.
+        return NativeKernel(request, instance(auto_sync, bool, "auto_sync"))
 
 
 def _absolute(path: object, what: str) -> str:
@@ -113,10 +114,10 @@ class _Program(NamedTuple):
 @cache
 def _load(entry: Path) -> _Program:
     told = json.loads((entry / DESCRIPTION).read_text())
-    loop_syntax.declare(told["loops"])
     syntax.declare(told["branches"])
     libraries = {
-        kind: Library(entry / f"{kind}.so", lines, STACK) for kind, lines in told["lines"].items()
+        kind: Library(entry / f"{kind}.so", lines, CppLoops(told["loops"][kind]), stack_checksum)
+        for kind, lines in told["lines"].items()
     }
     kinds = list(next(iter(libraries.values())).parameters())
     names = [each or str(at) for at, each in enumerate(told["parameters"])]
@@ -128,15 +129,15 @@ def _load(entry: Path) -> _Program:
 class NativeKernel:
     """What `load_kernel` returns. On a chip of another architecture it is compiled again."""
 
-    def __init__(self, _order: Order, _auto_sync: bool) -> None:
-        self._order, self._auto_sync = _order, _auto_sync
-        self._programs = {_order.architecture: _load(build(_order))}
+    def __init__(self, _request: BuildRequest, _auto_sync: bool) -> None:
+        self._request, self._auto_sync = _request, _auto_sync
+        self._programs = {_request.architecture: _load(build(_request))}
 
     def __repr__(self) -> str:
-        return f"<kernel {self._order.name} of {self._order.path}>"
+        return f"<kernel {self._request.name} of {self._request.path}>"
 
     def __call__(self, *_: object) -> None:
-        raise UsageError(f"launch it with its blocks, as in {self._order.name}[8](...)")
+        raise UsageError(f"launch it with its blocks, as in {self._request.name}[8](...)")
 
     def __getitem__(self, blocks: int) -> Callable[..., Launch]:
         return partial(self._launch, blocks)
@@ -144,10 +145,10 @@ class NativeKernel:
     def _launch(
         self, blocks: int, /, *args: Any, groups: Sequence[Group] | None = None, **kwargs: Any
     ) -> Launch:
-        name, architecture = self._order.name, current().chip.architecture
+        name, architecture = self._request.name, current().chip.architecture
         if architecture not in self._programs:
-            order = self._order._replace(architecture=architecture)
-            self._programs[architecture] = _load(build(order))
+            request = self._request._replace(architecture=architecture)
+            self._programs[architecture] = _load(build(request))
         program = self._programs[architecture]
         names = list(program.parameters)
         if len(args) > len(names) or set(names[len(args) :]) != set(kwargs):
@@ -166,9 +167,9 @@ class NativeKernel:
 
 
 def _bind(
-    program: _Program, given: dict[str, Any], arena: Arena, device: Device
+    program: _Program, given: dict[str, Any], arena: Arena, kernel_run: KernelRun
 ) -> Callable[[], None]:
-    device.gm.move_to(arena)
+    kernel_run.gm.move_to(arena)
     kinds = {f"argument {name!r}": kind for name, kind in program.parameters.items()}
     values = dict(zip(kinds, map(given.get, program.parameters), strict=True))
     tilings = {label: bytes(each) for label, each in values.items() if isinstance(each, _RAW)}
@@ -177,12 +178,14 @@ def _bind(
         for label, value in values.items()
         if kinds[label].is_pointer
     }
-    values |= tilings | dict(zip(in_gm, place_arguments(device, in_gm), strict=True))
+    values |= tilings | dict(zip(in_gm, place_arguments(kernel_run, in_gm), strict=True))
     arguments = [_argument(label, kinds[label], value) for label, value in values.items()]
 
     def run_on_core() -> None:
         core = current_core("a C++ kernel")
-        core.unit(Session).run(program.libraries[core.kind.name], arguments, [*tilings.values()])
+        core.extension(CoreSession).run(
+            program.libraries[core.kind.name], arguments, [*tilings.values()]
+        )
 
     return run_on_core
 

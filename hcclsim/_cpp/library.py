@@ -12,7 +12,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from hcclsim._device.loop_syntax import Probe
+from hcclsim._device.check.loops import CppLoops
 from hcclsim._diagnostics.source import FOREIGN, STACK_SIGNAL
 
 Serve = ctypes.PYFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64))
@@ -33,7 +33,9 @@ class _Parameter(ctypes.Structure):
 
 
 class Library:
-    def __init__(self, path: Path, lines: list[Any], stack: Probe) -> None:
+    def __init__(
+        self, path: Path, lines: list[Any], loops: CppLoops, stack_checksum: Callable[[], int]
+    ) -> None:
         self._native = native = ctypes.PyDLL(str(path))  # which keeps the GIL
         native.hcclsim_parameters.restype = ctypes.POINTER(_Parameter)
         native.hcclsim_own_variables.restype = ctypes.c_int64
@@ -41,7 +43,7 @@ class Library:
         # A handle is the loader's record of the library, which starts with its base address.
         self._base = ctypes.c_int64.from_address(native._handle).value
         self._lines, self._starts = lines, [row[0] for row in lines]
-        self._scope = {"stack": stack}
+        self._scope = {"build": loops, "stack_checksum": stack_checksum}
         self._callers: dict[tuple[int, ...], Caller] = {}
         start, end = map(native.hcclsim_own_variables, (0, 1))
         self._block_local = (ctypes.c_char * (end - start)).from_address(start)

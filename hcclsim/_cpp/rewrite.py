@@ -26,7 +26,7 @@ _PLAIN_TYPES = {"cube": "AIC_ONLY", "vector": "AIV_ONLY"}
 
 
 @dataclass
-class Findings:
+class SourceFacts:
     """What a source says of one of its kernels."""
 
     kernels: list[str] = field(default_factory=list)
@@ -35,46 +35,46 @@ class Findings:
     cube_only: bool = False
     uses_matmul: bool = False
     syncs_all: bool = False
-    loops: list[Any] = field(default_factory=list)  # file, lines, kind, spin lines, counts
+    loops: list[Any] = field(default_factory=list)  # Each has its file, first line and last line.
     branches: list[Any] = field(default_factory=list)  # file, the loop's line, and a Branch
 
 
-def rewrite(source: Preprocessed, name: str) -> tuple[bytes, Findings]:
+def rewrite(source: Preprocessed, name: str) -> tuple[bytes, SourceFacts]:
     source = without_host_code(source, _QUALIFIER)
     marks = list(_QUALIFIER.finditer(source.text))
     edits: list[Edit] = [(mark.start(), mark.end(), blank(mark[0])) for mark in marks]
     marks = [mark for mark in marks if mark[1] != b"aicore"]
     root = syntax.parse(_applied(source.own, edits))
-    functions, findings = syntax.find(root, "function_definition"), Findings()
+    functions, facts = syntax.find(root, "function_definition"), SourceFacts()
     kernel = None
     for mark in marks:
         function = _qualified(source.own, mark, functions) if mark[1] != b"ubuf" else None
         if mark[1] == b"ubuf":
             edits += _ub_array(source, root, mark)
         elif mark[1] == b"global" and function:
-            findings.kernels.append(_name(function))
+            facts.kernels.append(_name(function))
             kernel = function if _name(function) == name else kernel
         elif mark[1] in (b"simd_vf", b"simd_callee") and function:
-            edits += _vector_function(source, function, findings)
+            edits += _vector_function(source, function, facts)
     if kernel:
         declared = syntax.within(
             _declarator(kernel), "parameter_declaration", "optional_parameter_declaration"
         )
-        findings.parameters = [
+        facts.parameters = [
             text(part(each, "declarator")).lstrip("*& ").split(" ")[-1] for each in declared
         ]
-        findings.kernel_type = _kernel_type(source.own, marks, kernel, functions)
+        facts.kernel_type = _kernel_type(source.own, marks, kernel, functions)
     registers, is_direct = b"register_matmul(" in source.own, b"MatmulImpl" in source.own
-    findings.syncs_all = bool(re.search(rb"\bSyncAll\s*(<\s*true\s*>\s*)?\(\s*\)", source.own))
-    findings.uses_matmul = registers or is_direct
-    findings.cube_only = any(m[1] == b"cube_only" for m in marks) or (is_direct and not registers)
-    findings.loops = list(_loops(source, root))
+    facts.syncs_all = bool(re.search(rb"\bSyncAll\s*(<\s*true\s*>\s*)?\(\s*\)", source.own))
+    facts.uses_matmul = registers or is_direct
+    facts.cube_only = any(m[1] == b"cube_only" for m in marks) or (is_direct and not registers)
+    facts.loops = list(_loops(source, root))
     edits += _tilings(source.own, functions)
     refused = list(refusals(source, root, declarations.written_names()))
     edits = [
         e for e in edits if not any(start <= e[0] < end for start, end, _ in refused)
     ] + refused
-    return _applied(source.text, [*edits, *_throwing_destructors(root)]), findings
+    return _applied(source.text, [*edits, *_throwing_destructors(root)]), facts
 
 
 def _applied(source: bytes, edits: list[Edit]) -> bytes:
@@ -156,7 +156,7 @@ def _tilings(own: bytes, functions: list[Node]) -> Iterator[Edit]:
             yield use.start(), use.end(), b" ".join(chosen.split())
 
 
-def _vector_function(source: Preprocessed, function: Node, findings: Findings) -> Iterator[Edit]:
+def _vector_function(source: Preprocessed, function: Node, facts: SourceFacts) -> Iterator[Edit]:
     body = part(function, "body")
     assert body
     if text(part(function, "type")) == "void":  # any other can only be called from such a one
@@ -169,13 +169,13 @@ def _vector_function(source: Preprocessed, function: Node, findings: Findings) -
         is_straight = counter and syntax.is_straight(loop, counter)
         types = ", ".join(f"decltype({term})" for term in syntax.terms(loop))
         at_once = f"::hcclsim::are_whole<{types}>" if is_straight else "false"
-        trip = ", ".join([*counter, at_once]) if counter else ""
+        iteration = ", ".join([*counter, at_once]) if counter else ""
         yield _insert(loop.start_byte, f"for (::hcclsim::Loop {name}; {name}.once();) ")
         yield _insert(test.start_byte, "(")
-        yield _insert(test.end_byte, f") && {name}.trip({trip})")
+        yield _insert(test.end_byte, f") && {name}.trip({iteration})")
         for branch, *cause in syntax.branches(loop):
             line = source.place(branch.start_byte)[1]
-            findings.branches.append([*source.place(test.end_byte), line, *cause])
+            facts.branches.append([*source.place(test.end_byte), line, *cause])
 
 
 def _ub_array(source: Preprocessed, root: Node, mark: re.Match[bytes]) -> Iterator[Edit]:
@@ -214,13 +214,6 @@ def _throwing_destructors(root: Node) -> Iterator[Edit]:
             yield _insert(parameters.end_byte, " noexcept(false)")
 
 
-def _loops(source: Preprocessed, root: Node) -> Iterator[list[Any]]:
-    def lines(node: Node) -> list[int]:
-        return [source.place(node.start_byte)[1], source.place(node.end_byte - 1)[1] + 1]
-
-    for loop in syntax.find(root, "for_statement", "while_statement", "do_statement"):
-        (kind, spins, counts), test = syntax.ending(loop), part(loop, "condition")
-        if text(test).strip("() ") in ("0", "false"):  # a macro's do ... while (0)
-            continue
-        spin_lines = lines(test) if spins and test else [0, 0]
-        yield [source.place(loop.start_byte)[0], lines(loop), kind, spin_lines, counts]
+def _loops(source: Preprocessed, root: Node) -> Iterator[tuple[str, int, int]]:
+    for first, last in syntax.loop_extents(root):
+        yield *source.place(first), source.place(last)[1]

@@ -16,11 +16,11 @@ from hcclsim._cpp.library import Library, Serve
 from hcclsim._cpp.tags import Tag
 from hcclsim._cpp.values import WORDS, Values, public, text_at, words_at
 from hcclsim._data.usage import NotModelled, UsageError
-from hcclsim._device.call import Call, current_core
-from hcclsim._device.core import Core, Unit
-from hcclsim._device.loop_syntax import Probe
-from hcclsim._device.register import stretch
-from hcclsim._device.register.loops import Loop
+from hcclsim._device.isa.register import loop_batching
+from hcclsim._device.isa.register.loops import HardwareLoop
+from hcclsim._device.machine.call import Call, current_core
+from hcclsim._device.machine.core import Core
+from hcclsim._device.machine.extension import Extension
 from hcclsim._diagnostics.errors import KernelFault
 from hcclsim._job.context import current
 from hcclsim.asc._tensors import GlobalAddress, LocalTensor
@@ -29,7 +29,7 @@ from hcclsim.reg._registers import Register
 
 # The words of a Request.
 _HAS_SUCCEEDED, _NAME, _VALUES, _COUNT, _DEPTH, _REPLY = range(6)
-_CALLERS, _MAX_DEPTH = _REPLY + WORDS, 14
+_CALLERS, _MAX_DEPTH = _REPLY + WORDS, 64
 _FAULTS = {
     signal.SIGFPE: "an integer division by zero",
     signal.SIGILL: "an illegal instruction, as when a function lacks its return",
@@ -37,13 +37,13 @@ _FAULTS = {
 _MOST_STACK_BYTES = 1 << 20
 
 
-class Session(Unit[Core]):
+class CoreSession(Extension[Core]):
     def run(self, library: Library, arguments: Sequence[bytes], tilings: Sequence[bytes]) -> None:
         self._library, self._arguments = library, arguments
         self._addresses = Addresses(self.owner, current().windows, tilings)
         self._values = Values(self.owner, self._addresses)
         self._failure: BaseException | None = None
-        self._function, self._loops = ExitStack(), list[tuple[Loop, Generator[int]]]()
+        self._function, self._loops = ExitStack(), list[tuple[HardwareLoop, Generator[int]]]()
         self._pipe_address = self._top = self._bottom = 0
         self._slots = (ctypes.c_char_p * len(arguments))(*arguments)
         library.load_block_local(None)
@@ -68,7 +68,7 @@ class Session(Unit[Core]):
             )
             try:
                 positional, keywords = caller(values.decode, address, count)
-                function, movers = _function(name)(self, positional, address)
+                function, induction_variables = _function(name)(self, positional, address)
                 self.owner.spelling = _spelling(name)
                 result = caller(
                     partial(function, **keywords) if keywords else function, *positional
@@ -76,7 +76,7 @@ class Session(Unit[Core]):
             finally:
                 self.owner.spelling = None
                 library.load_block_local(own)
-            for variable in movers:
+            for variable in induction_variables:
                 values.store(variable)
             if result is not None:
                 for at, word in enumerate(values.encode(result), _REPLY + 1):
@@ -136,32 +136,40 @@ class Session(Unit[Core]):
     def leave_function(self) -> None:
         self._function.close()
         self._values.registers.clear()
-        self._values.movers.clear()
+        self._values.induction_variables.clear()
 
     def copy_register(self, register: Register) -> Register:
         """The compiler would use one register for both, so it costs no instruction."""
         twin = type(register)()
         twin._cell = copy.copy(register._cell)
-        if (function := self.owner.vector_function) and function.trip:
-            function.trip.is_independent = False
+        if (function := self.owner.vector_function) and function.iteration:
+            function.iteration.is_independent = False
         return twin
 
-    def trip(self, has_begun: bool, counter: int, end: int, step: int, is_straight: bool) -> int:
-        """How many trips the model has run by itself since the last."""
-        function, movers = self.owner.vector_function, self._values.movers
+    def iteration(
+        self, has_begun: bool, counter: int, end: int, step: int, is_straight: bool
+    ) -> int:
+        """How many iterations the model has run by itself since the last."""
+        function, induction_variables = self.owner.vector_function, self._values.induction_variables
         if not has_begun:
-            frame, trips = sys._getframe(1), range(counter, max(end, counter + 1), step or -1)
-            loop = Loop(frame.f_code, frame.f_lineno, trips)
-            at_once = is_straight and len(trips) >= stretch.FEWEST_TRIPS
+            frame, iterations = sys._getframe(1), range(counter, max(end, counter + 1), step or -1)
+            loop = HardwareLoop(frame.f_code, frame.f_lineno, iterations)
+            at_once = is_straight and len(iterations) >= loop_batching.FEWEST_ITERATIONS
             self._loops.append(
                 (loop, function.run(loop, True) if at_once else function.follow(loop))
             )
         loop, steps = self._loops[-1]
-        before, places = loop.counter, {at: mover._place for at, mover in movers.items()}
+        before, places = (
+            loop.counter,
+            {
+                at: induction_variable._place
+                for at, induction_variable in induction_variables.items()
+            },
+        )
         next(steps)
         skipped = max(loop.counter - before - 1, 0)
         for variable in places if skipped else ():
-            if movers[variable]._place != places[variable]:
+            if induction_variables[variable]._place != places[variable]:
                 self._values.store(variable)
         return skipped
 
@@ -176,7 +184,7 @@ class Session(Unit[Core]):
 
     def fault(self, number: int, address: int) -> None:
         what = _FAULTS.get(signal.Signals(number))
-        if not what and (near := self.owner.device.gm.resolve(address)):
+        if not what and (near := self.owner.kernel_run.gm.resolve(address)):
             name, size = near.memory.name, near.memory.data.size
             what = f"a segmentation fault at byte {near.offset} of {name}, which has {size}"
         causes = "a null or wild pointer, a raw access to a peer's window, or a full stack"
@@ -194,7 +202,7 @@ def short_tiling(argument: str, given: int, struct: str, size: int) -> str:
     )
 
 
-_Resolver = Callable[[Session, list[Any], int], tuple[Callable[..., Any], Sequence[int]]]
+_Resolver = Callable[[CoreSession, list[Any], int], tuple[Callable[..., Any], Sequence[int]]]
 
 
 @cache
@@ -209,14 +217,14 @@ def _function(address: int) -> _Resolver:
     if not (counts or "postupdate" in name):
         return lambda *_: (function, ())
 
-    def by_reference(session: Session, given: list[Any], values: int) -> Any:
+    def by_reference(session: CoreSession, given: list[Any], values: int) -> Any:
         words, kind = words_at(values, len(given) * WORDS), Tag.UNSIGNED if counts else Tag.POINTER
         variables = [
             d for tag, d in zip(words[::WORDS], words[4::WORDS], strict=True) if d and tag == kind
         ]
         if counts and variables:
             given[0] = session._values.count(variables[0])
-        return function, [each for each in variables if each in session._values.movers]
+        return function, [each for each in variables if each in session._values.induction_variables]
 
     return by_reference
 
@@ -227,9 +235,12 @@ def _spelling(address: int) -> str | None:
     return text_at(address).partition(" as ")[2] or None
 
 
-def _session() -> Session:
-    return current_core("a C++ kernel").unit(Session)
+def _session() -> CoreSession:
+    return current_core("a C++ kernel").extension(CoreSession)
 
 
 _SERVE = Serve(lambda request: _session().serve(request))
-STACK = Probe(lambda: _session().stack_checksum())
+
+
+def stack_checksum() -> int:
+    return _session().stack_checksum()

@@ -1,4 +1,4 @@
-"""What the checker must know of a C++ kernel's loops, as it learns from a Python one's syntax."""
+"""What must be known of a C++ kernel's loops: their lines, and the form of its vector loops."""
 
 import re
 from collections.abc import Iterator
@@ -8,14 +8,11 @@ from typing import NamedTuple
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser, Query, QueryCursor, Range
 
-from hcclsim._device.loop_syntax import Loop, tainted
-
 _CPP = Language(tree_sitter_cpp.language())
 _PURE_CALL = re.compile(
     r"\w+_cast\b|u?int\d+_t|(\w+(::|\.|->))*"
     r"(Get\w*(Num|Idx|Dim|Id|Size)|\w*Ceil\w*|AlignUp|m(in|ax)|(asc_)?get_\w*block\w+)$"
 )
-_EXITS = ("break_statement", "return_statement", "goto_statement")
 _BOUNDS = (
     re.compile(r"(?P<name>[A-Za-z_]\w*) ?(?P<sign><=|!=|<(?!<))(?P<end>.+)"),
     re.compile(r"(?P<end>.*[^->])(?P<sign>>=|!=|>) ?(?P<name>[A-Za-z_]\w*)"),
@@ -67,40 +64,26 @@ def _calls(*nodes: Node | None) -> bool:
     return any(not _PURE_CALL.match(text(part(call, "function"))) for call in calls)
 
 
-class Ending(NamedTuple):
-    kind: Loop
-    spins: bool  # its test counts nothing
-    counts: bool  # something that it changes by itself has a say in its end
+def _changed_names(node: Node | None) -> set[str]:
+    changes = within(node, "assignment_expression", "update_expression", "init_declarator")
+    return names(*(each.named_children[0] for each in changes))
 
 
-def ending(loop: Node) -> Ending:
-    condition, body = part(loop, "condition"), part(loop, "body")
-    guards = [each for each in within(body, "if_statement") if any(within(each, *_EXITS))]
-    tests = [condition, *(part(each, "condition") for each in guards)]
-    changes = [each for at in (condition, body, part(loop, "update")) for each in _changes(at, ())]
-    from_data = tainted([(name, names(*why), _calls(*why)) for name, why in changes])
-    counters = {name for name, _ in changes} - from_data
-    counts, spins = bool(names(*tests) & counters), not names(condition) & counters
-    if not (_calls(*tests) or names(*tests) & from_data):
-        return Ending(Loop.FIXED if counts else Loop.OPEN, False, counts)
-    is_bounded = loop.type == "for_statement" and not spins
-    return Ending(Loop.RETRY if is_bounded else Loop.OPEN, spins and bool(condition), counts)
-
-
-def _changes(
-    node: Node | None, guards: tuple[Node | None, ...]
-) -> Iterator[tuple[str, list[Node | None]]]:
-    """Each variable that is changed, with its new value and the tests that it stands under."""
-    if node is None:
-        return
-    if node.type in ("assignment_expression", "update_expression", "init_declarator"):
-        for name in names(node.named_children[0]):
-            yield name, [part(node, "right") or part(node, "value"), *guards]
-    inner = (*guards, part(node, "condition")) if node.type == "if_statement" else guards
-    for child in node.named_children:
-        yield from _changes(child, inner)
-        if child.type == "if_statement" and any(within(child, "continue_statement")):
-            inner = (*inner, part(child, "condition"))  # It guards the rest of the round.
+def loop_extents(root: Node) -> Iterator[tuple[int, int]]:
+    """The first and last byte of each loop, be it a statement or a jump back to a label."""
+    for loop in find(root, "for_statement", "for_range_loop", "while_statement", "do_statement"):
+        if text(part(loop, "condition")).strip("() ") not in ("0", "false"):  # A macro's wrapper.
+            yield loop.start_byte, loop.end_byte - 1
+    ends: dict[int, int] = {}
+    for jump in find(root, "goto_statement"):
+        function: Node | None = jump
+        while function and function.type != "function_definition":
+            function = function.parent
+        for label in within(function, "labeled_statement"):
+            is_target = text(part(label, "label")) == text(part(jump, "label"))
+            if is_target and label.start_byte < jump.start_byte:
+                ends[label.start_byte] = jump.end_byte - 1
+    yield from ends.items()
 
 
 class Counter(NamedTuple):
@@ -129,7 +112,7 @@ def counter_of(loop: Node) -> Counter | None:
 def branches(loop: Node) -> Iterator[tuple[Node, str, bool]]:
     """Each with what it depends on, and whether that certainly varies."""
     body, kinds = part(loop, "body"), ("if_statement", "conditional_expression", "switch_statement")
-    varying = {name for name, _ in _changes(loop, ())}
+    varying = _changed_names(loop)
     for branch in within(body, *kinds, "while_statement"):
         used = names(part(branch, "condition"))
         if used and not any(child.type == "constexpr" for child in branch.children):
@@ -162,12 +145,12 @@ def _outermost(node: Node, kinds: tuple[str, ...]) -> Iterator[Node]:
             yield from _outermost(child, kinds)
 
 
-class _Crooked(Exception):
+class _NotLinear(Exception):
     pass
 
 
 def is_straight(loop: Node, counter: Counter) -> bool:
-    """Whether its trips differ only in their addresses; see reg/_straight.py."""
+    """Whether its iterations differ only in their addresses; see reg/_straight.py."""
     body = part(loop, "body")
     statements = body.named_children if body and body.type == "compound_statement" else [body]
     varying = {counter.name}
@@ -181,7 +164,7 @@ def is_straight(loop: Node, counter: Counter) -> bool:
     try:
         for statement in statements:
             _read_statement(statement, varying)
-    except _Crooked:
+    except _NotLinear:
         return False
     return True
 
@@ -192,17 +175,17 @@ def _read_statement(statement: Node | None, varying: set[str]) -> None:
             if _varies(part(each, "value"), varying):
                 is_pointer = text(each).startswith("*")
                 if not (is_pointer or _WIDE_TYPES.fullmatch(text(part(statement, "type")))):
-                    raise _Crooked
+                    raise _NotLinear
                 varying |= names(part(each, "declarator"))
         return
     if not (statement and statement.type == "expression_statement" and statement.named_children):
-        raise _Crooked
+        raise _NotLinear
     call: Node | None = statement.named_children[0]
     if call and call.type == "assignment_expression" and text(part(call, "operator")) == "=":
         is_plain = text(part(call, "left")).isidentifier()
         call = part(call, "right") if is_plain else None
     if not (call and call.type == "call_expression" and text(call).startswith("asc_")):
-        raise _Crooked
+        raise _NotLinear
     _varies(call, varying)
 
 
@@ -229,4 +212,4 @@ def _varies(node: Node | None, varying: set[str]) -> bool:
             for argument in given.named_children if given else ():
                 _varies(argument, varying)
             return False
-    raise _Crooked
+    raise _NotLinear

@@ -52,7 +52,7 @@ _HINTS = {
 }
 
 
-class Refusal(Exception):
+class CompileError(Exception):
     """The compiler's output."""
 
 
@@ -91,7 +91,9 @@ class Compiler(NamedTuple):
                 words, env=environment, capture_output=True, stdin=subprocess.DEVNULL
             )
             if done.returncode:
-                raise Refusal(done.stderr.decode(errors="replace") or f"status {done.returncode}")
+                raise CompileError(
+                    done.stderr.decode(errors="replace") or f"status {done.returncode}"
+                )
             return done.stdout
 
         with ThreadPoolExecutor() as pool:

@@ -16,7 +16,7 @@ from hcclsim._cpp.tags import Tag
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.usage import UsageError
-from hcclsim._device.core import Core
+from hcclsim._device.machine.core import Core
 from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, LocalTensor
 from hcclsim.reg._registers import Register, UbPointer, Vector
 
@@ -60,7 +60,9 @@ def words_at(address: int, count: int) -> list[int]:
 class Values:
     def __init__(self, core: Core, addresses: Addresses) -> None:
         self.core, self.addresses = core, addresses
-        self.movers: dict[int, Any] = {}  # counts and pointers, by the variables that hold them
+        self.induction_variables: dict[
+            int, Any
+        ] = {}  # counts and pointers, by the variables that hold them
         self.registers: dict[int, Register] = {}  # both last as long as a vector function
         self._objects: list[Any] = []
         self._serial = next(_serials)
@@ -114,17 +116,19 @@ class Values:
         return self._objects[handle % 2**_INDEX_BITS]
 
     def count(self, variable: int) -> reg.uint32:
-        mover: reg.uint32 = self.movers.setdefault(variable, reg.uint32())
-        mover.value = ctypes.c_uint32.from_address(variable).value
-        return mover
+        induction_variable: reg.uint32 = self.induction_variables.setdefault(variable, reg.uint32())
+        induction_variable.value = ctypes.c_uint32.from_address(variable).value
+        return induction_variable
 
     def store(self, variable: int) -> None:
         """Give a variable what the model has changed it to."""
-        mover = self.movers[variable]
-        if isinstance(mover, reg.uint32):
-            ctypes.c_uint32.from_address(variable).value = mover.value
+        induction_variable = self.induction_variables[variable]
+        if isinstance(induction_variable, reg.uint32):
+            ctypes.c_uint32.from_address(variable).value = induction_variable.value
         else:
-            ctypes.c_int64.from_address(variable).value = self.addresses.of_local(mover._pointer)
+            ctypes.c_int64.from_address(variable).value = self.addresses.of_local(
+                induction_variable._pointer
+            )
 
     def _pointer(self, address: int, dtype: int, _: int, variable: int) -> Any:
         if not address and not self.core.vector_function:
@@ -134,10 +138,14 @@ class Values:
             return GlobalAddress(pointer)
         if not self.core.vector_function:
             return LocalTensor._in(pointer, asc.TPosition.VECCALC)
-        mover = self.movers.get(variable)
-        if not (type(mover) is UbPointer and mover._pointer[:3] == pointer[:3]):
-            mover = self.movers[variable] = UbPointer._in(pointer, asc.TPosition.VECCALC)
-        return mover
+        induction_variable = self.induction_variables.get(variable)
+        if not (
+            type(induction_variable) is UbPointer and induction_variable._pointer[:3] == pointer[:3]
+        ):
+            induction_variable = self.induction_variables[variable] = UbPointer._in(
+                pointer, asc.TPosition.VECCALC
+            )
+        return induction_variable
 
     def _global(self, address: int, dtype: int, size: int, _: int) -> GlobalTensor:
         if not address:

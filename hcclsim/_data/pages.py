@@ -32,6 +32,10 @@ def reserve(address: int, size: int, replaces: bool = False, is_readable: bool =
 def open_up(address: int, size: int) -> Bytes:
     """Make reserved bytes readable and writable."""
     _require(not _LIBC.mprotect(*_whole_pages(address, size), mmap.PROT_READ | mmap.PROT_WRITE))
+    return bytes_at(address, size)
+
+
+def bytes_at(address: int, size: int) -> Bytes:
     return np.frombuffer(memoryview((ctypes.c_char * size).from_address(address)), np.uint8)
 
 

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from hcclsim._diagnostics.diagnostic import Diagnostic, Site, site
-from hcclsim._diagnostics.source import Source
+from hcclsim._diagnostics.source import CallSite
 from hcclsim._diagnostics.wording import party_list, rank_list, series
 from hcclsim._rules.job import DEADLOCK
 
@@ -23,10 +23,10 @@ class Waiting:
     """Why a task is blocked."""
 
     call: str  # "SyncAll"
-    source: Source
+    source: CallSite
     needs: Callable[[], Iterable[str]] = tuple  # parties on this rank that have yet to act
     hint: str = ""
-    meeting: str = ""  # ranks that wait for each other at the same thing give the same name
+    exchange: str = ""  # ranks that wait for each other at the same thing give the same name
     members: Sequence[int] = ()  # the ranks that must come to it
     idle: bool = False  # it only waits for work, so it is news only if someone needs it
 
@@ -41,7 +41,7 @@ class Waiter:
     site: Site
     needs: Sequence[str]
     hint: str
-    meeting: str
+    exchange: str
     members: Sequence[int]
     idle: bool
 
@@ -62,7 +62,7 @@ class Standing:
                 site(why.source),
                 list(why.needs()),
                 why.hint,
-                why.meeting,
+                why.exchange,
                 list(why.members),
                 why.idle,
             )
@@ -87,11 +87,11 @@ class _Graph:
     def __init__(self, standings: Sequence[Standing]) -> None:
         self.waiters = {(s.rank, w.party): w for s in standings for w in s.waiters}
         self._by_rank = {standing.rank: standing.waiters for standing in standings}
-        self._present = {(rank, waiter.meeting) for (rank, _), waiter in self.waiters.items()}
+        self._present = {(rank, waiter.exchange) for (rank, _), waiter in self.waiters.items()}
 
     def needs(self, node: Node) -> list[Node]:
         waiter = self.waiters[node]
-        absent = [rank for rank in waiter.members if (rank, waiter.meeting) not in self._present]
+        absent = [rank for rank in waiter.members if (rank, waiter.exchange) not in self._present]
         local = [(node[0], party) for party in waiter.needs]
         return local + [(rank, self._stand_in(rank, waiter.party)) for rank in absent]
 
@@ -177,7 +177,7 @@ def _sites(graph: _Graph, nodes: list[Node], many_ranks: bool) -> tuple[Site, ..
     crowds: dict[tuple[Site, bool], list[Node]] = {}
     for node in dict.fromkeys(nodes):
         waiter = graph.waiters[node]
-        crowds.setdefault((waiter.site, bool(waiter.meeting)), []).append(node)
+        crowds.setdefault((waiter.site, bool(waiter.exchange)), []).append(node)
     sites = []
     for (at, _), crowd in list(crowds.items())[:_MAX_SITES]:
         parties = {party for _, party in crowd} - {HOST}

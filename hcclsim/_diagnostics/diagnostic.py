@@ -4,8 +4,13 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from hcclsim._diagnostics.source import Source, positions
+from hcclsim._diagnostics.source import CallSite, positions
+from hcclsim._rules.job import DEADLOCK, KERNEL_FAULT, RANK_FAILED, TIMEOUT
 from hcclsim._rules.rule import Severity
+
+_MAX_CALLERS = 5
+# These end a job, and are often the result of another error, which is therefore shown first.
+_EFFECTS = (DEADLOCK.name, KERNEL_FAULT.name, RANK_FAILED.name, TIMEOUT.name)
 
 
 @dataclass(frozen=True)
@@ -25,9 +30,9 @@ class Site:
         return cls(**{**fields, "callers": tuple(map(tuple, fields["callers"]))})
 
 
-def site(source: Source, note: str = "") -> Site:
+def site(source: CallSite, note: str = "") -> Site:
     (file, line), *callers = positions(source) or [("<unknown>", 0)]
-    return Site(file, line, note, tuple(callers))
+    return Site(file, line, note, tuple(callers[:_MAX_CALLERS]))
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,7 @@ def merge(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         )
         for same in repeats.values()
     ]
-    return sorted(merged, key=lambda diagnostic: diagnostic.severity == "error")
+    return sorted(merged, key=lambda each: (each.severity == "error", each.rule in _EFFECTS))
 
 
 def site_to_wire(at: Site) -> tuple[Any, ...]:

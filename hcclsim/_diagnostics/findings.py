@@ -5,16 +5,18 @@ from dataclasses import replace
 
 from hcclsim._diagnostics.diagnostic import Diagnostic, Site, identity, merge, site
 from hcclsim._diagnostics.errors import Abort
-from hcclsim._diagnostics.source import Source, line_text
+from hcclsim._diagnostics.source import CallSite, frames_of, line_text
 from hcclsim._diagnostics.spelling import in_source_language
 from hcclsim._options import Options
 from hcclsim._rules.allowances import parse_allowance, rules_in_comment
+from hcclsim._rules.memory import CORE_RACE, UNFLUSHED_WRITE, WINDOW_RACE
 from hcclsim._rules.rule import Rule, Severity
 
 # A kernel that retries a failing call for ever must still end with its report.
 _MAX_REPEATS = 1000
+_SHARED_RACES = {each.name for each in (CORE_RACE, WINDOW_RACE, UNFLUSHED_WRITE)}
 
-Notes = Sequence[tuple[Source, str]]
+Notes = Sequence[tuple[CallSite, str]]
 
 
 class Findings:
@@ -24,8 +26,8 @@ class Findings:
         self._first: dict[object, Diagnostic] = {}
         self._repeats: dict[object, dict[str | None, int]] = {}
         self._severities: dict[object, Severity | None] = {}
-        self.reports = 0  # other than notes, even if they were allowed
-        self.closed = False  # cores that are being unwound break rules through no fault of theirs
+        self.reports = 0  # It counts all but notes, even those that were allowed.
+        self.closed = False  # After a failure, cores break rules through no fault of their own.
 
     def _severity(
         self, rule: Rule, sites: tuple[Site, ...], given: Severity | None = None
@@ -56,8 +58,10 @@ class Findings:
         hint: str = "",
         core: str | None = None,
         severity: Severity | None = None,
+        rank: int | None = None,
     ) -> None:
         """Record a finding. The launch goes on as hardware would, unless the rule is fatal."""
+        rank = self._rank if rank is None else rank
         place = rule, severity, tuple(source for source, _ in notes)
         if place not in self._severities:
             self._severities[place] = self._severity(rule, tuple(map(site, place[2])), severity)
@@ -65,11 +69,11 @@ class Findings:
         self.reports += rule.severity != "note"
         repeats = 0
         if counts_as and not self.closed:
-            key = (rule, counts_as, tuple(source[:1] for source, _ in notes))
+            key = (rule, counts_as, rank, tuple(frames_of(at)[:1] for at, _ in notes))
             if key not in self._first:
                 sites = tuple(site(source, note) for source, note in notes)
                 self._first[key] = Diagnostic(
-                    rule.name, counts_as, message, self._rank, core, sites, hint, (self._rank,)
+                    rule.name, counts_as, message, rank, core, sites, hint, (rank,)
                 )
             by_core = self._repeats.setdefault(key, {})
             repeats = by_core[core] = by_core.get(core, 0) + 1
@@ -87,9 +91,17 @@ class Findings:
         return any(first.severity == "error" for first in self._first.values())
 
     def diagnostics(self) -> list[Diagnostic]:
-        return merge(
-            in_source_language(
-                replace(first, cores=tuple(filter(None, self._repeats.get(key, first.cores))))
-            )
+        """Races in shared memory are judged last, but come first, since they cause much else."""
+        found = [
+            replace(first, cores=tuple(filter(None, self._repeats.get(key, first.cores))))
             for key, first in self._first.items()
-        )
+        ]
+        errors = {_lines(each) for each in found if each.severity == "error"}
+        found = [each for each in found if each.severity == "error" or _lines(each) not in errors]
+        found.sort(key=lambda each: not (each.severity == "error" and each.rule in _SHARED_RACES))
+        return merge(map(in_source_language, found))
+
+
+def _lines(diagnostic: Diagnostic) -> tuple[str, frozenset[tuple[str, int]]]:
+    """A warning adds nothing to an error of the same rule at the same lines."""
+    return diagnostic.rule, frozenset((at.file, at.line) for at in diagnostic.sites)

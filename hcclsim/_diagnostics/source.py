@@ -1,25 +1,37 @@
 """Where the user's code is.
 
-Every instruction captures its position, and almost none is ever printed. So a position is kept
-as (code, bytecode offset) pairs, and becomes a file and line only for a report.
+Every call captures its place, and almost none is ever printed. So a call site is an integer that
+stands for the whole stack of the user's frames, and becomes text only for a report.
 """
 
 import linecache
 import os
 import signal
 import sys
-from collections.abc import Iterable
-from functools import lru_cache
+import threading
+from collections.abc import Hashable, Iterable
 from itertools import islice
 from types import CodeType, FrameType, TracebackType
+from typing import NamedTuple
 
-Source = tuple[tuple[CodeType, int], ...]  # innermost call first
-
+CallSite = int  # 0 stands for an unknown place.
 PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
-FOREIGN = "the kernel"  # the name of code that stands for a line in another language
-STACK_SIGNAL = signal.SIGRTMIN + 5  # asks a rank where it is
-_MAX_DEPTH = 6
+FOREIGN = "the kernel"  # The name of code that stands for a line in another language.
+STACK_SIGNAL = signal.SIGRTMIN + 5  # It asks a rank where it is.
 _CPP_SUFFIXES = (".asc", ".c", ".cc", ".cce", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inc", ".inl")
+
+
+class StackFrame(NamedTuple):
+    file: str
+    line: int
+    scope: Hashable = None  # The Python code or the C++ build that holds it, if it ran here.
+
+
+_stacks: list[tuple[StackFrame, ...]] = [()]  # By call site, with the innermost frame first.
+_sites: dict[tuple[StackFrame, ...], CallSite] = {(): 0}
+# Code objects are slow to hash, so these go by id, and keep the objects alive.
+_by_offsets: dict[tuple[int, ...], tuple[CallSite, list[CodeType]]] = {}
+_lock = threading.Lock()
 
 
 def is_ours(filename: str) -> bool:
@@ -41,56 +53,65 @@ def line_text(filename: str, line: int) -> str:
         return ""
 
 
-def here() -> Source:
+def intern(frames: Iterable[StackFrame]) -> CallSite:
+    """A frame that recurs counts once, so a recursive call is at one site whatever its depth."""
+    stack = tuple(dict.fromkeys(frames))
+    with _lock:
+        if stack not in _sites:
+            _sites[stack] = len(_stacks)
+            _stacks.append(stack)
+        return _sites[stack]
+
+
+def here() -> CallSite:
     """The user's line that called into hcclsim, and the user's lines that led to it."""
     return source_of(sys._getframe(1))
 
 
-def source_of(frame: FrameType | None, depth: int = _MAX_DEPTH) -> Source:
-    calls = []
+def source_of(frame: FrameType | None, depth: int | None = None) -> CallSite:
+    frames: list[FrameType] = []
+    key: list[int] = []
     while frame is not None:
         code = frame.f_code
         if not code.co_filename.startswith(PACKAGE_FOLDER):
-            calls.append((code, frame.f_lasti))
-            if len(calls) == depth:
+            frames.append(frame)
+            key += id(code), frame.f_lasti
+            if len(frames) == depth:
                 break
-        elif code.co_name == "enter_user_code":  # whatever is further out only started the job
+        elif code.co_name == "enter_user_code":  # Whatever is further out only started the job.
             break
         frame = frame.f_back
-    return tuple(calls)
+    known = _by_offsets.get(offsets := tuple(key))
+    if known is None:
+        site = intern(_stack_frame(each, each.f_lineno) for each in frames)
+        known = _by_offsets[offsets] = site, [each.f_code for each in frames]
+    return known[0]
 
 
-def source_of_traceback(trace: TracebackType | None) -> Source:
+def source_of_traceback(trace: TracebackType | None) -> CallSite:
     """Where in the user's code an exception was raised."""
-    calls = []
+    frames = []
     while trace:
         if not is_ours(trace.tb_frame.f_code.co_filename):
-            calls.append((trace.tb_frame.f_code, trace.tb_lasti))
+            frames.append(_stack_frame(trace.tb_frame, trace.tb_lineno))
         trace = trace.tb_next
-    return tuple(calls[::-1][:_MAX_DEPTH])
+    return intern(reversed(frames))
 
 
-def at_line(code: CodeType, line: int) -> Source:
-    """A position that is known from the syntax tree, not from a running frame."""
-    if code.co_name == FOREIGN:
-        return ((code.replace(co_firstlineno=line), 0),)
-    return ((code, next((start for start, _, at in code.co_lines() if at == line), 0)),)
+def _stack_frame(frame: FrameType, line: int | None) -> StackFrame:
+    code = frame.f_code
+    scope = frame.f_globals["build"] if code.co_name == FOREIGN else code
+    return StackFrame(code.co_filename, line or code.co_firstlineno, scope)
 
 
-def source_at(lines: Iterable[tuple[str, int]]) -> Source:
-    """The reverse of `positions`, for those that come from another rank."""
-    blank = compile("", "", "exec")
-    return tuple(
-        (blank.replace(co_filename=file, co_name=file, co_firstlineno=line), -1)
-        for file, line in lines
-    )
+def source_at(lines: Iterable[tuple[str, int]]) -> CallSite:
+    """A place that is known only by its files and lines, such as one on another rank."""
+    return intern(StackFrame(file, line) for file, line in lines)
 
 
-def positions(source: Source) -> list[tuple[str, int]]:
-    return [(code.co_filename, _line(code, offset)) for code, offset in source]
+def frames_of(source: CallSite) -> tuple[StackFrame, ...]:
+    return _stacks[source]
 
 
-@lru_cache(maxsize=1024)
-def _line(code: CodeType, offset: int) -> int:
-    lines = (line for start, end, line in code.co_lines() if start <= offset < end)
-    return next(lines, None) or code.co_firstlineno
+def positions(source: CallSite) -> list[tuple[str, int]]:
+    return [(frame.file, frame.line) for frame in _stacks[source]]

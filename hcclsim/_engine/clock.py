@@ -1,9 +1,12 @@
 """Virtual time and causality, which travel together.
 
-A lane is anything that works through a queue in order of issue: a pipe of a core, or a server.
-A stamp is what one lane hands another when they synchronise: a time, and a vector clock that
-says how many of each lane's operations are known to be complete by then. What is known of
-other processes is kept apart, because most jobs never learn anything about them.
+An agent is anything that works through a queue in order of issue: a pipe of a core, or a server.
+Its operations are numbered by their epochs. A vector clock has a slot for each agent of one run,
+which holds the last epoch that is known to be complete. Slot 0 holds the epoch at which the run
+began, and each run begins far above the one before, so a clock covers all earlier runs.
+
+A sync point is what one agent hands another when they synchronise. The clocks of other processes
+are kept apart in it, because most jobs never learn anything about them.
 """
 
 import functools
@@ -13,13 +16,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-PICOSECONDS_PER_US = 1_000_000  # times are whole picoseconds, so no sum depends on its order
+PICOSECONDS_PER_US = 1_000_000  # Times are whole picoseconds, so no sum depends on its order.
+_EPOCH_BITS = 40
 
-Clock = NDArray[np.int64]  # shared freely, so never changed in place
-# For each process: its latest run that is known of, and a clock within that run. Its earlier
-# runs are known whole.
-Far = Mapping[int, tuple[int, Clock | None]]
-NOTHING_FAR: Far = {}
+VectorClock = NDArray[np.int64]  # It is shared freely, so it is never changed in place.
+RemoteClocks = Mapping[int, VectorClock]  # By process.
+NO_REMOTE_CLOCKS: RemoteClocks = {}
 
 
 def picoseconds(microseconds: float) -> int:
@@ -31,77 +33,95 @@ def transfer_time(nbytes: float, gb_s: float) -> float:
     return nbytes * 1000 / gb_s if gb_s else 0
 
 
-class Stamp(NamedTuple):
+def starting_clock(run: int, agents: int = 0) -> VectorClock:
+    return np.full(1 + agents, run << _EPOCH_BITS, np.int64)
+
+
+def run_of(epoch: int) -> int:
+    return epoch >> _EPOCH_BITS
+
+
+class SyncPoint(NamedTuple):
     time: int
-    known: Clock
-    far: Far = NOTHING_FAR
+    vector_clock: VectorClock
+    remote: RemoteClocks = NO_REMOTE_CLOCKS
 
 
-def merge_far(one: Far, other: Far) -> Far:
+def merge_remote(one: RemoteClocks, other: RemoteClocks) -> RemoteClocks:
+    """It is one of the two wherever it can be, so that later merges end at an identity test."""
     if one is other or not one or not other:
         return one or other
-    merged = dict(one)
-    for process, (run, clock) in other.items():
-        own_run, own = merged.get(process, (-1, None))
-        if run > own_run or (run == own_run and own is None):
-            merged[process] = run, clock
-        elif run == own_run and own is not None and clock is not None and clock is not own:
-            merged[process] = run, np.maximum(own, clock)
-    return merged
+    merged, is_one, is_other = dict(one), True, one.keys() <= other.keys()
+    for process, theirs in other.items():
+        own = one.get(process)
+        if own is not theirs:
+            merged[process] = later = theirs if own is None else _later(own, theirs)
+            is_one, is_other = is_one and later is own, is_other and later is theirs
+    return one if is_one else other if is_other else merged
+
+
+def _later(one: VectorClock, other: VectorClock) -> VectorClock:
+    if (one.item(0), one.size) != (other.item(0), other.size):
+        return max(one, other, key=lambda clock: (clock.item(0), clock.size))
+    if not np.count_nonzero(one > other):
+        return other
+    return np.maximum(one, other) if np.count_nonzero(other > one) else one
 
 
 class Event(NamedTuple):
     slot: int
     epoch: int
 
-    def precedes(self, known: Clock) -> bool:
-        return known.item(self.slot) >= self.epoch
+    def precedes(self, clock: VectorClock) -> bool:
+        return clock.item(self.slot) >= self.epoch
 
 
-def latest(stamps: Iterable[Stamp]) -> Stamp:
-    times, clocks, fars = zip(*stamps, strict=True)
-    distinct = {id(far): far for far in fars}.values()
-    return Stamp(max(times), np.maximum.reduce(clocks), functools.reduce(merge_far, distinct))
+def latest(points: Iterable[SyncPoint]) -> SyncPoint:
+    times, clocks, remotes = zip(*points, strict=True)
+    distinct = {id(remote): remote for remote in remotes}.values()
+    return SyncPoint(
+        max(times), np.maximum.reduce(clocks), functools.reduce(merge_remote, distinct)
+    )
 
 
-class Lane:
-    """Operations on one lane may overlap, so even they are unordered until `drain`."""
+class Agent:
+    """Operations of one agent may overlap, so even they are unordered until `drain`."""
 
-    __slots__ = ("far", "issued", "known", "slot", "time", "track", "worked_until")
+    __slots__ = ("issued", "remote", "slot", "time", "track", "vector_clock", "worked_until")
 
-    def __init__(self, slot: int, origin: Clock, track: tuple[str, str], time: int = 0) -> None:
+    def __init__(
+        self, slot: int, origin: VectorClock, track: tuple[str, str], time: int = 0
+    ) -> None:
         self.slot = slot
-        self.track = track  # whose it is, and its name, as a trace shows them
-        self.time = time  # when everything issued so far has ended
-        self.worked_until = -1  # it has been idle from then until `time`
-        self.issued = 0  # the epoch of the last operation
-        self.known = origin  # what the next operation comes after
-        self.far = NOTHING_FAR
+        self.track = track  # Whose it is, and its name, as a trace shows them.
+        self.time = time  # Everything issued so far has ended by then.
+        self.worked_until = -1  # It has been idle from then until `time`.
+        self.issued: int = origin.item(0)  # The epoch of the last operation.
+        self.vector_clock = origin  # What the next operation comes after.
+        self.remote = NO_REMOTE_CLOCKS
 
-    def stamp(self) -> Stamp:
+    def sync_point(self) -> SyncPoint:
         """The moment when everything issued so far is complete."""
-        known = self.known
-        if known.item(self.slot) != self.issued:
-            known = known.copy()
-            known[self.slot] = self.issued
-        return Stamp(self.time, known, self.far)
+        clock = self.vector_clock
+        if clock.item(self.slot) != self.issued:
+            clock = clock.copy()
+            clock[self.slot] = self.issued
+        return SyncPoint(self.time, clock, self.remote)
 
-    def join(self, stamp: Stamp) -> None:
-        """Make later operations wait for `stamp`."""
-        if stamp.time > self.time:
-            self.time = stamp.time
-        if stamp.known is not self.known or stamp.far is not self.far:
-            self.known = np.maximum(self.known, stamp.known)
-            self.far = merge_far(self.far, stamp.far)
+    def join(self, point: SyncPoint) -> None:
+        """Make later operations wait for `point`."""
+        time, clock, remote = point
+        if time > self.time:
+            self.time = time
+        if clock is not self.vector_clock:
+            self.vector_clock = np.maximum(self.vector_clock, clock)
+        if remote is not self.remote:
+            self.remote = merge_remote(self.remote, remote)
 
     def drain(self) -> None:
-        self.known = self.stamp().known
+        self.vector_clock = self.sync_point().vector_clock
 
     def mark(self) -> Event:
-        """An instant on this lane, to ask later whether something comes after it."""
+        """An instant of this agent, to ask later whether something comes after it."""
         self.issued += 1
         return Event(self.slot, self.issued)
-
-
-def blank_clock(lanes: int) -> Clock:
-    return np.zeros(lanes, np.int64)

@@ -1,4 +1,4 @@
-"""Where virtual time goes. Every advance of a lane is noted here, as a span."""
+"""Where virtual time goes. Every advance of a agent is noted here, as a span."""
 
 from array import array
 from collections import Counter
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hcclsim._engine.clock import Lane
+from hcclsim._engine.clock import Agent
 
 Times = NDArray[np.int64]
 
@@ -73,12 +73,14 @@ class Recording:
         self.arrows: list[tuple[int, int]] = []
         self.sent: Counter[tuple[int, int, str]] = Counter()  # bytes by sender, receiver and link
 
-    def add(self, lane: Lane, start: int, label: tuple[Work, str, Hashable]) -> int | None:
+    def add(self, agent: Agent, start: int, label: tuple[Work, str, Hashable]) -> int | None:
         self.room -= 1
         if self.room < 0:
             return None
-        track = self.tracks.setdefault(lane.track, len(self.tracks))
-        self.rows.extend((track, self.labels.setdefault(label, len(self.labels)), start, lane.time))
+        track = self.tracks.setdefault(agent.track, len(self.tracks))
+        self.rows.extend(
+            (track, self.labels.setdefault(label, len(self.labels)), start, agent.time)
+        )
         return len(self.rows) // 4 - 1
 
 
@@ -96,16 +98,16 @@ class Timeline:
         self.what_if: set[str] = set()
         self._busy = {Work.COMPUTE: Busy(), Work.COMMUNICATION: Busy()}
 
-    def spend(self, lane: Lane, time: int, work: Work, name: str, source: Hashable) -> int | None:
-        lane.time += time
-        return self.note(lane, lane.time - time, work, name, source)
+    def spend(self, agent: Agent, time: int, work: Work, name: str, source: Hashable) -> int | None:
+        agent.time += time
+        return self.note(agent, agent.time - time, work, name, source)
 
-    def note(self, lane: Lane, start: int, work: Work, name: str, source: Hashable) -> int | None:
-        """`lane` has been at it since `start`. If the span is recorded, returns its number."""
-        self._clock[0] = lane.worked_until = lane.time
+    def note(self, agent: Agent, start: int, work: Work, name: str, source: Hashable) -> int | None:
+        """`agent` has been at it since `start`. If the span is recorded, returns its number."""
+        self._clock[0] = agent.worked_until = agent.time
         if work <= Work.COMMUNICATION:
-            self._busy[work].add(start, lane.time)
-        return self.recording.add(lane, start, (work, name, source)) if self.recording else None
+            self._busy[work].add(start, agent.time)
+        return self.recording.add(agent, start, (work, name, source)) if self.recording else None
 
     def rest_on(self, prediction: Prediction) -> int:
         """Its time, having noted how far that can be trusted."""

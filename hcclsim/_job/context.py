@@ -1,13 +1,16 @@
 """This process's place in the job. Without a launcher, it is a world of one rank."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
-from hcclsim._comm.postbox import Postbox
+from hcclsim._comm.mailbox import Mailbox
 from hcclsim._comm.windows.directory import Windows
 from hcclsim._data.chips import Chip
 from hcclsim._data.usage import UsageError
+from hcclsim._device.machine.device import Device
 from hcclsim._diagnostics.deadlock import explain_deadlock
 from hcclsim._diagnostics.diagnostic import Diagnostic, identity
 from hcclsim._diagnostics.errors import Abort, SimulationError, report_uncaught_errors
@@ -15,7 +18,7 @@ from hcclsim._diagnostics.findings import Findings
 from hcclsim._diagnostics.render import render, wants_colour
 from hcclsim._diagnostics.source import here
 from hcclsim._engine.scheduler import Scheduler, Stuck
-from hcclsim._job.ledger import Ledger
+from hcclsim._job.rank_clock import RankClock
 from hcclsim._options import Options
 from hcclsim._rules.job import DEADLOCK
 from hcclsim._rules.rule import Rule
@@ -29,42 +32,59 @@ class Verdict(Exception):
 
 
 class RankContext:
-    def __init__(self, options: Options, postbox: Postbox) -> None:
+    def __init__(self, options: Options, mailbox: Mailbox) -> None:
         self.options = options
         self.chip = options.chip
-        self.postbox = postbox
-        self.rank = postbox.rank
+        self.mailbox = mailbox
+        self.rank = mailbox.rank
         self.groups: list[Any] = []  # the world, then one entry for each new_group call
-        self.windows = Windows(postbox, checked=options.check != "none")
-        self.ledger = Ledger()
-        self.findings: Findings | None = None  # of the launch or collective that is running
+        self.device = Device(options, self.rank)
+        self.windows = Windows(mailbox, self.device, self._announce_new)
+        self.clock = RankClock()
+        self.findings: Findings | None = None  # Of the launch or collective that is running.
         self._announced: set[object] = set()
 
     def new_findings(self) -> Findings:
         return Findings(self.options, self.rank)
 
     def require_host_code(self, what: str) -> None:
-        if self.postbox.scheduler:
+        if self.mailbox.scheduler:
             raise UsageError(
                 f"{what} is host code: it cannot run inside a kernel, or on two threads at once"
             )
 
-    def simulate(self, scheduler: Scheduler, findings: Findings) -> None:
-        """Run `scheduler` until its tasks end or cannot go on; `findings` then says why not."""
-        self.postbox.scheduler, self.findings = scheduler, findings
+    @contextmanager
+    def simulating(self, scheduler: Scheduler, findings: Findings) -> Iterator[None]:
+        """The scheduler may run inside it. Fibers that are still blocked at its end are ended."""
+        self.mailbox.scheduler, self.findings = scheduler, findings
         try:
-            scheduler.run()
-        except Stuck:
-            findings.add(DEADLOCK, explain_deadlock([self.postbox.standing()]))
+            yield
         except Verdict as verdict:
             findings.add(DEADLOCK, verdict.diagnostic)
-        except Abort:
-            pass
         finally:
             findings.closed = True
             scheduler.unwind()
             findings.closed = False
-            self.postbox.scheduler = self.findings = None
+            self.mailbox.scheduler = self.findings = None
+
+    def simulate(self, scheduler: Scheduler, findings: Findings) -> None:
+        """Run `scheduler` until its fibers end or cannot go on; `findings` then says why not."""
+        with self.simulating(scheduler, findings), suppress(Abort):
+            self.run_until_stuck(scheduler, findings)
+
+    def run_until_stuck(self, scheduler: Scheduler, findings: Findings) -> None:
+        try:
+            scheduler.run()
+        except Stuck:
+            findings.add(DEADLOCK, explain_deadlock([self.mailbox.standing()]))
+
+    def pending_findings(self) -> list[Diagnostic]:
+        """What a rank that is blocked for good has found so far."""
+        if not self.findings:
+            return []
+        kind = partial(self.device.wait_sites.kind, is_complete=False)
+        self.device.races.judge(self.findings, kind)
+        return self.findings.diagnostics()
 
     def conclude(self, diagnostics: list[Diagnostic]) -> None:
         """Pass on new warnings, and raise if there is an error."""
@@ -99,7 +119,7 @@ _context: RankContext | None = None
 def current() -> RankContext:
     global _context
     if _context is None:
-        _context = RankContext(Options(), Postbox())
+        _context = RankContext(Options(), Mailbox())
         report_uncaught_errors()
     return _context
 

@@ -8,19 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hcclsim._comm import causality, collectives
-from hcclsim._comm.matching import Intent
-from hcclsim._comm.meeting import Meeting, Stream
-from hcclsim._comm.postbox import Message
+from hcclsim._comm.exchange import CollectiveExchange, Stream
+from hcclsim._comm.mailbox import Message
+from hcclsim._comm.matching import CollectiveSignature
 from hcclsim._data.dtypes import Array, Bytes
 from hcclsim._data.hccl import NAME_BYTES
 from hcclsim._data.usage import UsageError, describe, instance, integer
-from hcclsim._device.numerics import OPERATORS
+from hcclsim._device.isa.numerics.bulk import OPERATORS
 from hcclsim._diagnostics.deadlock import HOST, Waiting
 from hcclsim._diagnostics.diagnostic import site
 from hcclsim._diagnostics.findings import Findings
 from hcclsim._diagnostics.source import here
 from hcclsim._diagnostics.wording import series
-from hcclsim._engine.clock import Lane
+from hcclsim._engine.clock import Agent
 from hcclsim._engine.scheduler import Scheduler
 from hcclsim._engine.timeline import Timeline, Work
 from hcclsim._job.context import RankContext, current
@@ -78,10 +78,10 @@ class Group:
         if out is not None and direct and np.may_share_memory(x, out):
             direct = out.ctypes.data == x.ctypes.data
         result = out if out is not None and direct else np.empty_like(x)
-        self._meet(
+        self._join_in(
             "all_reduce",
             _terms(x) | {"reduce op": op},
-            lambda meeting: collectives.all_reduce(meeting, reduction, _bytes(x), _bytes(result)),
+            lambda exchange: collectives.all_reduce(exchange, reduction, _bytes(x), _bytes(result)),
             route,
         )
         if out is None or direct:
@@ -93,10 +93,10 @@ class Group:
         """Every rank's `x`, stacked: the shape is `(size, *x.shape)`."""
         x = _numeric(x)
         result = np.empty((self.size, *x.shape), x.dtype)
-        self._meet(
+        self._join_in(
             "all_gather",
             _terms(x),
-            lambda meeting: collectives.all_gather(meeting, _bytes(x), self._blocks(result)),
+            lambda exchange: collectives.all_gather(exchange, _bytes(x), self._blocks(result)),
             self._fabric.host_route("all_gather", result.nbytes),
         )
         return result
@@ -113,10 +113,10 @@ class Group:
         shape = x.shape[1:] if stacked else (len(x) // self.size, *x.shape[1:])
         result = np.empty(shape, x.dtype)
         send, recv = self._blocks(x), _bytes(result)
-        self._meet(
+        self._join_in(
             "reduce_scatter",
             _terms(x) | {"reduce op": op},
-            lambda meeting: collectives.reduce_scatter(meeting, reduction, send, recv),
+            lambda exchange: collectives.reduce_scatter(exchange, reduction, send, recv),
             route,
         )
         return result
@@ -126,10 +126,10 @@ class Group:
         x = self._divisible(x, "all_to_all")
         result = np.empty_like(x)
         send, recv = self._blocks(x), self._blocks(result)
-        self._meet(
+        self._join_in(
             "all_to_all",
             _terms(x),
-            lambda meeting: collectives.all_to_all(meeting, send, recv),
+            lambda exchange: collectives.all_to_all(exchange, send, recv),
             self._fabric.host_route("all_to_all", x.nbytes),
         )
         return result
@@ -140,24 +140,24 @@ class Group:
         array = None if x is None and self.rank != root else _numeric(x)
         send = _bytes(array) if array is not None and self.rank == root else np.empty(0, np.uint8)
 
-        def exchange(meeting: Meeting) -> Array:
-            data = collectives.broadcast(meeting, send, root)
-            return _rebuild(data, meeting.terms)
+        def transfer(exchange: CollectiveExchange) -> Array:
+            data = collectives.broadcast(exchange, send, root)
+            return _rebuild(data, exchange.terms)
 
         terms = {"type": None, "shape": None} if array is None else _terms(array)
-        return self._meet("broadcast", terms | {"root": root}, exchange)
+        return self._join_in("broadcast", terms | {"root": root}, transfer)
 
     def barrier(self) -> None:
         """Return once every rank has come here."""
-        self._meet("barrier", {}, Meeting.close)
+        self._join_in("barrier", {}, CollectiveExchange.close)
 
     def send(self, x: ArrayLike, dst: int) -> None:
         """Send a copy of `x` to rank `dst`, without waiting for it to be received."""
         x, dst = _numeric(x), self._member(dst, "dst")
-        key, postbox, source = f"{self._number}/pair", self._context.postbox, here()
-        header = _terms(x) | {"far": causality.to_wire(self._context.windows.publish())}
+        key, mailbox, source = f"{self._number}/pair", self._context.mailbox, here()
 
-        def work(_: Findings, timeline: Timeline, lane: Lane) -> None:
+        def work(_: Findings, timeline: Timeline, agent: Agent) -> None:
+            header = _terms(x) | {"remote": causality.to_wire(self._context.windows.publish())}
             fabric = self._fabric
             engine = fabric.engine("host_engine", x.nbytes)
             parts = (
@@ -165,28 +165,28 @@ class Group:
                 fabric.predict_transfer(self.rank, dst, x.nbytes, engine),
             )
             timeline.spend(
-                lane, sum(map(timeline.rest_on, parts)), Work.COMMUNICATION, "send", source
+                agent, sum(map(timeline.rest_on, parts)), Work.COMMUNICATION, "send", source
             )
             timeline.uncalibrated.add("send")
             fabric.count_bytes(timeline, self.rank, dst, x.nbytes)
-            postbox.send(self._members[dst], key, header | {"time": lane.time}, [_bytes(x).data])
+            mailbox.send(self._members[dst], key, header | {"time": agent.time}, [_bytes(x).data])
 
         self._block("send", work)
 
     def recv(self, src: int) -> Array:
         """The next array that rank `src` has sent to this one."""
-        peer, postbox = self._members[self._member(src, "src")], self._context.postbox
-        hint = f"rank {peer} must call send to rank {postbox.rank} on the same group"
-        why = Waiting(f"recv from rank {src}", here(), tuple, hint, f"recv {postbox.rank}", [peer])
+        peer, mailbox = self._members[self._member(src, "src")], self._context.mailbox
+        hint = f"rank {peer} must call send to rank {mailbox.rank} on the same group"
+        why = Waiting(f"recv from rank {src}", here(), tuple, hint, f"recv {mailbox.rank}", [peer])
 
-        def work(_: Findings, timeline: Timeline, lane: Lane) -> Message:
-            message = postbox.receive(peer, f"{self._number}/pair", why)
-            wait = max(message.header["time"] - lane.time, 0)
-            timeline.spend(lane, wait, Work.WAIT, "recv", why.source)
+        def work(_: Findings, timeline: Timeline, agent: Agent) -> Message:
+            message = mailbox.receive(peer, f"{self._number}/pair", why)
+            wait = max(message.header["time"] - agent.time, 0)
+            timeline.spend(agent, wait, Work.WAIT, "recv", why.source)
             return message
 
         message = self._block("recv", work)
-        self._context.windows.learn(causality.from_wire(message.header["far"]))
+        self._context.windows.learn(causality.from_wire(message.header["remote"]))
         return _rebuild(np.frombuffer(message.frames[0], np.uint8).copy(), message.header)
 
     @cached_property
@@ -196,46 +196,51 @@ class Group:
 
     def _stream(self, kind: str, slot: int = 0) -> Stream:
         title = f"group {self.name!r}" + " in host code" * (kind == "host")
-        return Stream(self._context.postbox, f"{self._number}/{kind}", title, self._members, slot)
+        return Stream(self._context.mailbox, f"{self._number}/{kind}", title, self._members, slot)
 
-    def _meet(
+    def _join_in(
         self,
         op: str,
         terms: dict[str, Any],
-        exchange: Callable[[Meeting], T],
+        transfer: Callable[[CollectiveExchange], T],
         route: Route | None = None,
     ) -> T:
         """With no route, it is timed as an AllReduce of whatever a rank turns out to send."""
         source, windows, fabric = here(), self._context.windows, self._fabric
         if route and "reduce op" in terms:  # HCCL_ALGO may differ between nodes
             terms = terms | {"algorithm": route.plan.algorithm}
-        intent = Intent(op, terms, site(source))
+        signature = CollectiveSignature(op, terms, site(source))
 
-        def work(findings: Findings, timeline: Timeline, lane: Lane) -> T:
-            stream, far = self._host_stream, windows.publish()
-            meeting = Meeting(stream, intent, source, findings, lane.time, far, may_lend=True)
-            result = exchange(meeting)
-            windows.learn(meeting.far)
-            if wait := meeting.time - lane.time:
-                timeline.spend(lane, wait, Work.WAIT, "waiting for other ranks", source)
+        def work(findings: Findings, timeline: Timeline, agent: Agent) -> T:
+            stream, remote = self._host_stream, windows.publish()
+            exchange = CollectiveExchange(
+                stream, signature, source, findings, agent.time, remote, may_lend=True
+            )
+            result = transfer(exchange)
+            windows.learn(exchange.remote)
+            if wait := exchange.time - agent.time:
+                timeline.spend(agent, wait, Work.WAIT, "waiting for other ranks", source)
             if op != "new_group":
-                taken = route or fabric.host_route("all_reduce", meeting.longest or 1, op)
+                taken = route or fabric.host_route("all_reduce", exchange.longest or 1, op)
                 timeline.uncalibrated.update([] if route else [op])
                 time, name = fabric.charge(timeline, taken, self.rank), taken.plan.algorithm
-                timeline.spend(lane, time, Work.COMMUNICATION, f"{op} ({name})", source)
+                timeline.spend(agent, time, Work.COMMUNICATION, f"{op} ({name})", source)
             return result
 
         return self._block(op, work)
 
-    def _block(self, op: str, work: Callable[[Findings, Timeline, Lane], T]) -> T:
+    def _block(self, op: str, work: Callable[[Findings, Timeline, Agent], T]) -> T:
         """Host code blocks the way a core does, so that its deadlocks are proved the same way."""
         context = self._context
         require_current(self)
         context.require_host_code(f"Group.{op}")
-        findings, scheduler = context.new_findings(), Scheduler(context.postbox)
+        findings, scheduler = context.new_findings(), Scheduler(context.mailbox)
         results: list[T] = []
-        with context.ledger.chapter(is_launch=False) as (timeline, lane):
-            scheduler.spawn(lambda: results.append(work(findings, timeline, lane)), HOST, lane)
+        with (
+            context.mailbox.attended(),
+            context.clock.segment(is_launch=False) as (timeline, agent),
+        ):
+            scheduler.spawn(lambda: results.append(work(findings, timeline, agent)), HOST, agent)
             context.simulate(scheduler, findings)
         context.conclude(findings.diagnostics())
         return results[0]
@@ -297,7 +302,7 @@ def world() -> Group:
     """The group of all ranks. Without a launcher it has one."""
     context = current()
     if not context.groups:
-        context.groups.append(Group(context, 0, _WORLD_NAME, range(context.postbox.size)))
+        context.groups.append(Group(context, 0, _WORLD_NAME, range(context.mailbox.size)))
     group: Group = context.groups[0]
     return group
 
@@ -317,7 +322,7 @@ def new_group(ranks: Iterable[int], name: str | None = None) -> Group | None:
     name = f"hccl_group_{number}" if name is None else instance(name, str, "a group's name")
     if not (name.isprintable() and 0 < len(name.encode()) < NAME_BYTES):
         raise UsageError(f"a group's name must be 1 to {NAME_BYTES - 1} bytes of printable text")
-    everyone._meet("new_group", {"ranks": members, "name": name}, Meeting.close)
+    everyone._join_in("new_group", {"ranks": members, "name": name}, CollectiveExchange.close)
     group = Group(context, number, name, members) if context.rank in members else None
     context.groups.append(group)
     return group

@@ -3,23 +3,27 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from hcclsim._comm.hccl.contexts import Contexts
 from hcclsim._comm.hccl.server import Domain
 from hcclsim._data.hccl import MAX_GROUPS
+from hcclsim._data.kernel_types import Build
 from hcclsim._data.usage import NotModelled, UsageError, describe, integer
-from hcclsim._device.device import Device
-from hcclsim._device.kernel_types import Build
+from hcclsim._device.machine import dispatch
+from hcclsim._device.machine.kernel_run import KernelRun
+from hcclsim._diagnostics.deadlock import HOST
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._diagnostics.errors import Abort, KernelFault, SimulationError, stopped_by
+from hcclsim._diagnostics.findings import Findings
 from hcclsim._diagnostics.source import here, source_of_traceback
-from hcclsim._engine.clock import PICOSECONDS_PER_US, picoseconds
-from hcclsim._engine.scheduler import Scheduler
+from hcclsim._engine.clock import PICOSECONDS_PER_US, Agent, picoseconds, starting_clock
+from hcclsim._engine.scheduler import Need, Scheduler, Stuck
 from hcclsim._engine.timeline import Timeline, Work
-from hcclsim._job.context import current
+from hcclsim._job.context import Verdict, current
 from hcclsim._job.group import Group, require_current, world
-from hcclsim._rules.job import BAD_CALL, KERNEL_FAULT, NOT_MODELLED
+from hcclsim._rules.job import BAD_CALL, DEADLOCK, KERNEL_FAULT, NOT_MODELLED
 
 MAX_BLOCKS = 65535
 
@@ -55,7 +59,7 @@ class Launch:
 
 def launch(
     name: str,
-    bind: Callable[[Device], Callable[[], None]],
+    bind: Callable[[KernelRun], Callable[[], None]],
     blocks: int,
     build: Build,
     groups: Sequence[Group] | Group | None,
@@ -63,61 +67,94 @@ def launch(
     """`bind` places the arguments on the device, and returns what each core is to run."""
     context = current()
     context.require_host_code("a kernel launch")
-    options, windows = context.options, context.windows
     blocks = integer(blocks, "the number of blocks", 1, MAX_BLOCKS)
-    findings = context.new_findings()
-    seed = f"{options.seed}/{context.rank}/{windows.launch}" if options.seed else None
-    scheduler = Scheduler(context.postbox, seed)
-    domains = _domains(groups)
-    with context.ledger.chapter(is_launch=True) as (timeline, host):
-        device = Device(options, scheduler, findings, timeline, build, blocks)
-        contexts = device.unit(Contexts)
-        contexts.domains, contexts.windows = domains, windows
-        kernel, source = bind(device), here()
-        launching = picoseconds(context.chip._timing.launch_us)
-        timeline.spend(host, launching, Work.OVERHEAD, f"launching {name}", source)
-        try:
-            context.ledger.gauge.start(name, blocks * (device.shape.aics + device.shape.aivs))
-            _run(device, kernel)
-        finally:
-            timeline.spend(host, device.time - host.time, Work.WAIT, name, source)
-            if timeline.overlap[1]:
-                timeline.uncalibrated.add("overlap")
-    tasks = [
-        Task(each.handle, each.name, each.tiling_offset, each.algorithm, group)
-        for group, each in contexts.prepared
-    ]
-    result = _result(name, timeline, host.time, tasks, findings.diagnostics())
-    context.record_launch(lambda: asdict(result))
+    domains, findings, device = _domains(groups), context.new_findings(), context.device
+    scheduler = Scheduler(context.mailbox, context.options.seed, f"{context.rank}/{device.launch}")
+    with context.mailbox.attended():
+        with context.clock.segment(is_launch=True) as (timeline, host):
+            run = KernelRun(device, scheduler, findings, timeline, build, blocks)
+            context.mailbox.launch = device.launch
+            contexts = run.extension(Contexts)
+            contexts.domains, contexts.windows = domains, context.windows
+            kernel, source = bind(run), here()
+            launching = picoseconds(context.chip._timing.launch_us)
+            timeline.spend(host, launching, Work.OVERHEAD, f"launching {name}", source)
+            try:
+                context.clock.progress_counter.start(
+                    name, blocks * (run.shape.aics + run.shape.aivs)
+                )
+                _run(run, kernel)
+            finally:
+                timeline.spend(host, run.time - host.time, Work.WAIT, name, source)
+                if timeline.overlap[1]:
+                    timeline.uncalibrated.add("overlap")
+        tasks = [
+            Task(each.handle, each.name, each.tiling_offset, each.algorithm, group)
+            for group, each in contexts.prepared
+        ]
+        result = _result(name, timeline, host.time, tasks, findings.diagnostics())
+        context.record_launch(lambda: asdict(result))
     context.conclude(result.diagnostics)
     return result
 
 
-def _run(device: Device, kernel: Callable[[], None]) -> None:
-    context, findings = current(), device.findings
-    try:
-        with context.windows.during(device):
-            device.start(kernel, context.ledger.gauge.core_left)
-            context.simulate(device.scheduler, findings)
-    except (UsageError, KernelFault) as mistake:
-        device.finish()
-        _report_mistake(mistake, device)
-        raise stopped_by(mistake, findings.diagnostics()) from None
-    except Exception as error:
-        device.finish()
-        if findings.has_errors:  # they came first, and are the likely cause
-            raise SimulationError(findings.diagnostics()) from error
-        raise
-    device.finish()
+def _run(run: KernelRun, kernel: Callable[[], None]) -> None:
+    context, findings, failure = current(), run.findings, None
+    with context.simulating(run.scheduler, findings):
+        dispatch.start(run, kernel, context.clock.progress_counter.core_left)
+        try:
+            context.run_until_stuck(run.scheduler, findings)
+        except Verdict as verdict:
+            findings.add(DEADLOCK, verdict.diagnostic)
+        except (Abort, Exception) as error:
+            failure = error
+        # If data has steered the kernel, a race may be the cause, and its other side is yet to
+        # come.
+        looks_for_cause = failure is None or bool(run.device.wait_sites.scalar_reads)
+        if failure and looks_for_cause:
+            _run_the_other_cores(run)
+    run.device.remote = run.remote
+    context.windows.conclude_launch(run.all_left)
+    if context.windows.rounds.has_joined and looks_for_cause:
+        _wait_for_last_round(findings)
+    dispatch.finish(run)
+    if isinstance(failure, UsageError | KernelFault):
+        _report_mistake(failure, run)
+        raise stopped_by(failure, findings.diagnostics())
+    if isinstance(failure, Exception):
+        if findings.has_errors:  # They are the likely cause.
+            raise SimulationError(findings.diagnostics()) from failure
+        raise failure
 
 
-def _report_mistake(mistake: Exception, device: Device) -> None:
+def _run_the_other_cores(run: KernelRun) -> None:
+    """Only their races count. Whatever else goes wrong is an echo of the first failure."""
+    run.findings.closed = True
+    for _ in run.scheduler.tasks:
+        try:
+            run.scheduler.run(has_failed=True)
+        except (Stuck, Verdict):
+            return
+        except (Abort, Exception):
+            continue
+        return
+
+
+def _wait_for_last_round(findings: Findings) -> None:
+    """By then, every access of this launch to this rank's windows has come, and can be judged."""
+    context = current()
+    scheduler, agent = Scheduler(context.mailbox), Agent(0, starting_clock(0), ("", ""))
+    scheduler.spawn(partial(context.windows.rounds.wait, Need.LAST_ROUND), HOST, agent)
+    context.simulate(scheduler, findings)
+
+
+def _report_mistake(mistake: Exception, run: KernelRun) -> None:
     rule = BAD_CALL if isinstance(mistake, UsageError) else KERNEL_FAULT
     rule = NOT_MODELLED if isinstance(mistake, NotModelled) else rule
     source = source_of_traceback(mistake.__traceback__) or here()
     message, _, hint = str(mistake).partition("; ") if rule is BAD_CALL else (str(mistake), "", "")
     with contextlib.suppress(Abort):
-        device.findings.report(rule, message, [(source, "")], hint, device.failed_core)
+        run.findings.report(rule, message, [(source, "")], hint, run.failed_core)
 
 
 def _result(

@@ -21,7 +21,7 @@ class Records:
 
     def __init__(self) -> None:
         self.launches: defaultdict[int, list[dict[str, Any]]] = defaultdict(list)
-        self.timelines: defaultdict[int, bytearray] = defaultdict(bytearray)  # packed chapters
+        self.timelines: defaultdict[int, bytearray] = defaultdict(bytearray)  # packed segments
         self.totals: dict[int, Totals] = {}
 
     def add(self, message: dict[str, Any]) -> None:

@@ -18,7 +18,7 @@ from hcclsim._diagnostics.render import place, printable, render, source_line
 from hcclsim._diagnostics.wording import counted, rank_list
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 from hcclsim._engine.timeline import Work, union
-from hcclsim._records.chapters import Label
+from hcclsim._records.segments import Label
 from hcclsim._reports.critical_path import Path, critical_path
 from hcclsim._reports.spans import Spans
 from hcclsim._reports.subject import Subject

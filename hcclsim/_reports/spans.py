@@ -1,4 +1,4 @@
-"""All of a job's spans in one table, joined from the chapters of its ranks."""
+"""All of a job's spans in one table, joined from the segments of its ranks."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hcclsim._engine.timeline import Times
-from hcclsim._records.chapters import HOST_TRACK, SERVER_TRACK, Label, unpack_chapters
+from hcclsim._records.segments import HOST_TRACK, SERVER_TRACK, Label, unpack_chapters
 
 
 class Track(NamedTuple):
@@ -61,17 +61,17 @@ def join_chapters(timelines: Mapping[int, bytearray]) -> Spans:
     tables, arrows, cut_ranks = [np.empty((0, 4), np.int64)], [np.empty((0, 2), np.int64)], []
     count = 0
     for rank in sorted(timelines):
-        for chapter in unpack_chapters(timelines[rank]):
-            rows = np.frombuffer(chapter.rows, np.int64).reshape(-1, 4).copy()
-            own_tracks = [tracks.setdefault(Track(rank, *at), len(tracks)) for at in chapter.tracks]
-            own_labels = [labels.setdefault(label, len(labels)) for label in chapter.labels]
+        for segment in unpack_chapters(timelines[rank]):
+            rows = np.frombuffer(segment.rows, np.int64).reshape(-1, 4).copy()
+            own_tracks = [tracks.setdefault(Track(rank, *at), len(tracks)) for at in segment.tracks]
+            own_labels = [labels.setdefault(label, len(labels)) for label in segment.labels]
             for column, numbers in enumerate((own_tracks, own_labels)):
                 rows[:, column] = np.array(numbers, np.int64)[rows[:, column]]
             tables.append(rows)
-            arrows.append(np.array(chapter.arrows, np.int64).reshape(-1, 2) + count)
+            arrows.append(np.array(segment.arrows, np.int64).reshape(-1, 2) + count)
             count += len(rows)
-            sent.update({(src, dst, link): nbytes for src, dst, link, nbytes in chapter.sent})
-            cut_ranks += [rank] * chapter.is_cut
+            sent.update({(src, dst, link): nbytes for src, dst, link, nbytes in segment.sent})
+            cut_ranks += [rank] * segment.is_cut
     track, label, start, end = np.concatenate(tables).T
     ordered = sorted(tracks, key=Track.order)
     track = np.argsort(np.array([tracks[each] for each in ordered], np.int64))[track]

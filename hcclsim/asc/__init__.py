@@ -62,7 +62,7 @@ from hcclsim._data.hccl import (
 )
 from hcclsim._data.structs import Struct, offsetof
 from hcclsim._data.usage import missing_names as _missing_names
-from hcclsim._device.matmul.types import (
+from hcclsim._device.library.matmul.types import (
     CFG_MDL,
     CFG_NORM,
     MatmulConfig,

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from hcclsim._device.call import Call
-from hcclsim._device.memory_vector.elementwise import INSTRUCTIONS
+from hcclsim._device.isa.vector.elementwise import INSTRUCTIONS
+from hcclsim._device.machine.call import Call
 from hcclsim.asc._tensors import LocalTensor
 from hcclsim.asc._vector_forms import BinaryRepeatParams, Mask, UnaryRepeatParams, extent, local
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from hcclsim._data import dtypes
 from hcclsim._data.usage import UsageError, member
-from hcclsim._device import scalars
-from hcclsim._device.call import Call
-from hcclsim._device.data_cache import DataCache
-from hcclsim._device.memory import Pointer
+from hcclsim._device.isa.copy import scalars
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.data_cache import DataCache
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, address_of
 
 
@@ -33,7 +33,7 @@ def data_cache_clean_and_invalid(
     call = Call.begin("DataCacheCleanAndInvalid")
     entire = member(entire_type, CacheLine, "entire_type") is CacheLine.ENTIRE_DATA_CACHE
     if member(dcci_dst, DcciDst, "dcci_dst") in (DcciDst.CACHELINE_ALL, DcciDst.CACHELINE_OUT):
-        call.core.unit(DataCache).clean_and_invalidate(None if entire else _pointer(call, dst))
+        call.core.extension(DataCache).clean_and_invalidate(None if entire else _pointer(call, dst))
 
 
 def read_gm_by_pass_dcache(addr: GlobalTensor | GlobalAddress) -> Any:

@@ -7,14 +7,21 @@ from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK, DataType, data_type
 from hcclsim._data.enums import PaddingMode, TPosition
+from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import UsageError, describe, integer, member
-from hcclsim._device import copies
-from hcclsim._device.atomics import Atomics
-from hcclsim._device.call import Call
-from hcclsim._device.copies import MAX_BURSTS, Bursts, NzLayout, Padding, PadRegister, field
-from hcclsim._device.kernel_types import CoreKind
-from hcclsim._device.matmul.servers import CubeServers
-from hcclsim._device.memory import Pointer, Space
+from hcclsim._device.isa.copy import copies
+from hcclsim._device.isa.copy.atomics import Atomics
+from hcclsim._device.isa.copy.copies import (
+    MAX_BURSTS,
+    Bursts,
+    NzLayout,
+    Padding,
+    PadRegister,
+    field,
+)
+from hcclsim._device.library.matmul.servers import CubeServers
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._rules import movement as rules
 from hcclsim._rules.job import UNSUPPORTED
 from hcclsim._rules.matmul import MATMUL_NOT_READY
@@ -200,7 +207,7 @@ def data_copy_pad(
 
 
 def _pad_to_tscm(call: Call, dst: Pointer, src: Pointer, params: object, nz: Nd2NzParams) -> None:
-    if call.core.name not in call.core.device.unit(CubeServers).clients:
+    if call.core.name not in call.core.kernel_run.extension(CubeServers).clients:
         call.report(
             MATMUL_NOT_READY,
             "DataCopyPad from UB to TSCM goes through Matmul's workspace and messages, but "
@@ -259,7 +266,7 @@ def _padding(call: Call, dst: Pointer, params: object, compact: bool) -> Padding
         chosen = value if asked or call.core.chip._is_950 else None
     else:  # SetPadValue is documented only for UB
         uses_register = asked and dst.space is Space.UB
-        chosen = call.core.unit(PadRegister).element(dtype) if uses_register else None
+        chosen = call.core.extension(PadRegister).element(dtype) if uses_register else None
     if compact:
         return Padding(0, 0, chosen, compact)
     left = copies.padding_bytes(call, "left_padding", params.left_padding, dst)
@@ -271,7 +278,7 @@ def _padding(call: Call, dst: Pointer, params: object, compact: bool) -> Padding
 def set_pad_value(padding_value: float) -> None:
     """SetPadValue: what DataCopyPad pads with when `is_pad` is False."""
     call = Call.begin("SetPadValue")
-    call.core.unit(PadRegister).set(call, padding_value)
+    call.core.extension(PadRegister).set(call, padding_value)
 
 
 def set_atomic_add(dtype: DataType) -> None:
@@ -290,14 +297,14 @@ def set_atomic_min(dtype: DataType) -> None:
 
 
 def _set_atomic(call: Call, operator: str, dtype: DataType) -> None:
-    call.core.unit(Atomics).enable(call, operator, data_type(dtype, f"{call.name}'s type"))
+    call.core.extension(Atomics).enable(call, operator, data_type(dtype, f"{call.name}'s type"))
 
 
 def set_atomic_none() -> None:
     """SetAtomicNone: copies overwrite again."""
-    Call.begin("SetAtomicNone").core.unit(Atomics).disable()
+    Call.begin("SetAtomicNone").core.extension(Atomics).disable()
 
 
 def disable_dma_atomic() -> None:
     """DisableDmaAtomic, the newer name of SetAtomicNone."""
-    Call.begin("DisableDmaAtomic").core.unit(Atomics).disable()
+    Call.begin("DisableDmaAtomic").core.extension(Atomics).disable()

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from hcclsim._data.enums import ReduceOrder
 from hcclsim._data.usage import instance, integer, member
-from hcclsim._device.call import Call
-from hcclsim._device.lanes.arithmetic import ADD, MAX, MIN, Arithmetic
-from hcclsim._device.memory_vector import gathering, partial_reductions
-from hcclsim._device.memory_vector.execution import MAX_REPEATS, Repeats
-from hcclsim._device.memory_vector.operands import Stride
+from hcclsim._device.isa.numerics.arithmetic import ADD, MAX, MIN, Arithmetic
+from hcclsim._device.isa.vector import gathering, partial_reductions
+from hcclsim._device.isa.vector.execution import MAX_REPEATS, Repeats
+from hcclsim._device.isa.vector.operands import Stride
+from hcclsim._device.machine.call import Call
 from hcclsim.asc._tensors import LocalTensor
 from hcclsim.asc._vector_forms import BrcbRepeatParams, Mask, extent, lane_mask, local, number
 

@@ -22,7 +22,7 @@ from hcclsim._data.hccl import (
 )
 from hcclsim._data.structs import Struct
 from hcclsim._data.usage import UsageError, describe, instance, integer, member
-from hcclsim._device.call import Call
+from hcclsim._device.machine.call import Call
 from hcclsim._rules.hccl_modes import BAD_QUEUE_MODE
 from hcclsim._rules.hccl_setup import BAD_HCCL_INIT, DEPRECATED_INIT, HCCL_NOT_LIVE
 from hcclsim._rules.job import UNSUPPORTED
@@ -34,7 +34,7 @@ Address = GlobalAddress | None
 def get_hccl_context(index: int = 0) -> Address:
     """GetHcclContext<index>: the context of the launch's first or second group; else None."""
     call = Call.begin("GetHcclContext")
-    pointer = call.core.unit(CoreContexts).get(call, integer(index, "GetHcclContext's index"))
+    pointer = call.core.extension(CoreContexts).get(call, integer(index, "GetHcclContext's index"))
     return GlobalAddress(pointer) if pointer else None
 
 
@@ -42,7 +42,7 @@ def set_hccl_context(index: int, context: Address) -> None:
     """SetHcclContext<index>."""
     call = Call.begin("SetHcclContext")
     pointer = address_of(context, "SetHcclContext's context")
-    call.core.unit(CoreContexts).set(call, integer(index, "SetHcclContext's index"), pointer)
+    call.core.extension(CoreContexts).set(call, integer(index, "SetHcclContext's index"), pointer)
 
 
 class Hccl:
@@ -353,7 +353,7 @@ class Hccl:
 
     def _prepare(
         self,
-        operation: operations.Operation,
+        operation: operations.Collective,
         buffers: tuple[Address, Address],
         data_type: HcclDataType,
         repeat: int,

@@ -10,13 +10,13 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array
 from hcclsim._data.enums import KernelType
+from hcclsim._data.kernel_types import Build
 from hcclsim._data.structs import Struct
 from hcclsim._data.usage import UsageError, describe, member
 from hcclsim._data.workspace import Workspace
-from hcclsim._device.call import current_core
-from hcclsim._device.device import Device
-from hcclsim._device.kernel_types import Build
-from hcclsim._device.memory import Pointer
+from hcclsim._device.machine.call import current_core
+from hcclsim._device.machine.kernel_run import KernelRun
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim._job.context import current
 from hcclsim._job.group import Group
 from hcclsim._job.launch import Launch, launch
@@ -66,8 +66,8 @@ class Kernel:
         labels = [f"argument {label}" for label in (*labels, *map(repr, kwargs))]
         given = dict(zip(labels, (*args, *kwargs.values()), strict=True))
 
-        def bind(device: Device) -> Callable[[], None]:
-            placed = place_arguments(device, given)
+        def bind(kernel_run: KernelRun) -> Callable[[], None]:
+            placed = place_arguments(kernel_run, given)
 
             def run_on_core() -> None:
                 own = [each._kernel_copy() if isinstance(each, Struct) else each for each in placed]
@@ -83,20 +83,22 @@ class Kernel:
         return launch(self._name, bind, blocks, self._build, groups)
 
 
-def place_arguments(device: Device, given: dict[str, Any]) -> list[Any]:
+def place_arguments(kernel_run: KernelRun, given: dict[str, Any]) -> list[Any]:
     """Arrays and workspaces become GM addresses. Everything else reaches the kernel as it is."""
     arrays = {name: _array(name, value) for name, value in given.items() if _is_array(value)}
     workspaces = {name: value for name, value in given.items() if isinstance(value, Workspace)}
     total = sum(each.nbytes for each in (arrays | workspaces).values())
-    if total > device.chip.gm_size:
-        raise UsageError(f"the arguments take {total} bytes, but GM has {device.chip.gm_size}")
+    if total > kernel_run.chip.gm_size:
+        raise UsageError(f"the arguments take {total} bytes, but GM has {kernel_run.chip.gm_size}")
     placed = dict(given)
-    for name, memory in device.gm.adopt(arrays).items():
+    for name, memory in kernel_run.gm.adopt(arrays).items():
         dtype = dtypes.from_numpy(arrays[name].dtype)
         assert dtype
         placed[name] = GlobalAddress(Pointer(memory, 0, dtype))
     for name, workspace in workspaces.items():
-        placed[name] = GlobalAddress(device.gm.scratch(name, workspace.nbytes, is_cleared=False))
+        placed[name] = GlobalAddress(
+            kernel_run.gm.scratch(name, workspace.nbytes, is_cleared=False)
+        )
     return list(placed.values())
 
 

@@ -3,17 +3,17 @@
 from itertools import zip_longest
 
 from hcclsim._data.cube_tiling import TCubeTiling
+from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import instance, integer
-from hcclsim._device.call import Call
-from hcclsim._device.cross_core import CrossCoreFlags
-from hcclsim._device.kernel_types import CoreKind
-from hcclsim._device.local_memory import Allocator, vector_cores_ub
-from hcclsim._device.matmul import checks
-from hcclsim._device.matmul.batches import Batch
-from hcclsim._device.matmul.cube import Cube, Output
-from hcclsim._device.matmul.kfc import CubeClient
-from hcclsim._device.matmul.servers import CubeServers
-from hcclsim._device.memory import Pointer, Space
+from hcclsim._device.isa.buffers.local_memory import Allocator, vector_cores_ub
+from hcclsim._device.isa.sync.cross_core import CrossCoreFlags
+from hcclsim._device.library.matmul import checks
+from hcclsim._device.library.matmul.batches import Batch
+from hcclsim._device.library.matmul.cube import Cube, Output
+from hcclsim._device.library.matmul.kfc import CubeClient
+from hcclsim._device.library.matmul.servers import CubeServers
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._rules import matmul as rules
 from hcclsim._rules.job import UNSUPPORTED
 from hcclsim.asc._matmul_settings import MatmulSettings
@@ -153,13 +153,13 @@ class Matmul(MatmulSettings):
         if atomic and dst.dtype.is_float and dst.dtype.bits == 8:
             call.report(UNSUPPORTED, f"there are no atomics on {dst.dtype}")
         if atomic and isinstance(self._unit, Cube):  # so that sums follow virtual time
-            call.core.device.scheduler.give_way()
+            call.core.kernel_run.scheduler.give_way()
         return Output(dst, atomic, bool(packed))
 
     def _in_vector_core(self, call: Call, dst: Pointer) -> Pointer:
         """A cube core has no UB, so its tensor only gives an address in a vector core's."""
         call.require_chip(lambda chip: chip._is_950, f"{call.name} from a cube core into UB")
-        if not call.core.device.shape.aivs:
+        if not call.core.kernel_run.shape.aivs:
             call.report(
                 UNSUPPORTED,
                 f"{call.name} writes to UB, but the kernel has no vector core to own it",
@@ -184,11 +184,11 @@ def register_matmul(
     call = Call.begin("REGIST_MATMUL_OBJ")
     instance(pipe, TPipe, "register_matmul's pipe")
     objects = [instance(each, Matmul, "register_matmul's object") for each in (matmul, *more[::2])]
-    device = call.core.device
+    kernel_run = call.core.kernel_run
     if len(objects) > _MAX_OBJECTS:
         checks.refuse(call, f"{len(objects)} objects", f"use {_MAX_OBJECTS}, and init one anew")
-    if not device.cube_only:
-        if early := call.core.unit(Allocator).first_buffer:
+    if not kernel_run.cube_only:
+        if early := call.core.extension(Allocator).first_buffer:
             call.report(
                 rules.MATMUL_CALL_ORDER,
                 f"{call.name} follows {early.name}, though the vendor asks for it to come first",
@@ -196,10 +196,10 @@ def register_matmul(
                 also=[(early.source, "")],
                 severity="warning",
             )
-        device.unit(CrossCoreFlags).reserve(call, range(2 * len(objects)))
+        kernel_run.extension(CrossCoreFlags).reserve(call, range(2 * len(objects)))
         if call.core.kind is CoreKind.AIC:
-            device.unit(CubeServers).serve(call)
-        device.unit(CubeServers).clients.add(call.core.name)
+            kernel_run.extension(CubeServers).serve(call)
+        kernel_run.extension(CubeServers).clients.add(call.core.name)
     for each, its_tiling in zip_longest(objects, (tiling, *more[1::2])):
         if isinstance(each._unit, CubeClient):
             each._unit.is_registered = True

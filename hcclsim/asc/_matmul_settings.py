@@ -6,16 +6,22 @@ from hcclsim._data import dtypes
 from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import PipeID
+from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import UsageError, instance, integer
-from hcclsim._device.call import Call
-from hcclsim._device.kernel_types import CoreKind
-from hcclsim._device.matmul import checks, support
-from hcclsim._device.matmul.addressing import Operand
-from hcclsim._device.matmul.cube import Cube
-from hcclsim._device.matmul.kfc import CubeClient
-from hcclsim._device.matmul.timing import Pipes
-from hcclsim._device.matmul.types import Extent, MatmulConfig, MatmulType, OrgShape, Signature
-from hcclsim._device.memory import Pointer, Space
+from hcclsim._device.library.matmul import checks, support
+from hcclsim._device.library.matmul.addressing import Operand
+from hcclsim._device.library.matmul.cube import Cube
+from hcclsim._device.library.matmul.kfc import CubeClient
+from hcclsim._device.library.matmul.timing import Pipes
+from hcclsim._device.library.matmul.types import (
+    Extent,
+    MatmulConfig,
+    MatmulType,
+    OrgShape,
+    Signature,
+)
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._rules import matmul as rules
 from hcclsim._rules.job import UNSUPPORTED
 from hcclsim.asc._queues import TPipe
@@ -48,11 +54,11 @@ class MatmulSettings:
         self._pending: Call | None = None  # a setter of the pass that has not begun yet
         self._batch_counts = 0, 0
         self._sub_block = 0
-        if not core.device.shape.aics:
+        if not core.kernel_run.shape.aics:
             call.require_core(CoreKind.AIC)
-        elif not core.device.cube_only and core.kind is CoreKind.AIV:
+        elif not core.kernel_run.cube_only and core.kind is CoreKind.AIV:
             self._unit = CubeClient(types, core)
-        elif core.device.cube_only and core.kind is CoreKind.AIC:
+        elif core.kernel_run.cube_only and core.kind is CoreKind.AIC:
             pipes = core.pipes
             load = {Space.GM: pipes[PipeID.PIPE_MTE2], Space.L1: pipes[PipeID.PIPE_MTE1]}
             store = dict.fromkeys((Space.GM, Space.UB), pipes[PipeID.PIPE_FIX])
@@ -185,7 +191,7 @@ class MatmulSettings:
             )
         operand = Operand(pointer, bool(transpose))
         if cube := self._cube:
-            checks.check_operand(call, name, operand, self._types, cube.intents)
+            checks.check_operand(call, name, operand, self._types, cube.signatures)
         self._set(call, name, operand)
 
     def _set(self, call: Call, name: str, operand: Operand) -> None:
@@ -205,7 +211,7 @@ class MatmulSettings:
 
     def _set_quant(self, call: Call, operand: Operand) -> None:
         per_column, cube = isinstance(operand.source, Pointer), self._cube
-        if cube and {each.quant_per_column for each in cube.intents} == {not per_column}:
+        if cube and {each.quant_per_column for each in cube.signatures} == {not per_column}:
             wanted = "TENSOR" if per_column else "SCALAR"
             call.report(
                 rules.HOST_KERNEL_MISMATCH,
@@ -230,7 +236,7 @@ class MatmulSettings:
 
     def set_sub_block_idx(self, sub_block_idx: int) -> None:
         """SetSubBlockIdx: whose UB receives C when a cube core calls Matmul itself."""
-        last = max(self._begin("SetSubBlockIdx").core.device.shape.aivs - 1, 0)
+        last = max(self._begin("SetSubBlockIdx").core.kernel_run.shape.aivs - 1, 0)
         self._sub_block = integer(sub_block_idx, "SetSubBlockIdx's index", 0, last)
 
     def set_workspace(self, addr: GlobalTensor | GlobalAddress, size: int | None = None) -> None:

@@ -8,11 +8,11 @@ from hcclsim._data.arithmetic import ceil_div, round_up
 from hcclsim._data.dtypes import DATA_BLOCK, DataType, data_type
 from hcclsim._data.enums import HardEvent, Hardware, TPosition
 from hcclsim._data.usage import UsageError, describe, integer, member
-from hcclsim._device.call import Call
-from hcclsim._device.events import Events
-from hcclsim._device.local_memory import Allocator, local_memory, place, require_room
-from hcclsim._device.memory import SPACE_OF, Pointer, Space
-from hcclsim._device.queues import BINDINGS, Binding, Queue
+from hcclsim._device.isa.buffers.local_memory import Allocator, local_memory, place, require_room
+from hcclsim._device.isa.buffers.queues import BINDINGS, Binding, Queue
+from hcclsim._device.isa.sync.events import Events
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import SPACE_OF, Pointer, Space
 from hcclsim._rules import sync as rules
 from hcclsim._rules.memory import USE_AFTER_RESET
 from hcclsim.asc._tensors import LocalTensor, local_position, pointer_of
@@ -23,7 +23,7 @@ class TPipe:
 
     def __init__(self) -> None:
         call = Call.begin("TPipe")
-        self._allocator = allocator = call.core.unit(Allocator)
+        self._allocator = allocator = call.core.extension(Allocator)
         # A TPipe that nothing refers to any more has gone out of scope, as in C++.
         allocator.open(call, weakref.ref(self), previous_alive=get_tpipe_ptr() is not None)
 
@@ -64,16 +64,16 @@ class TPipe:
     def fetch_event_id(self, event: HardEvent) -> int:
         """FetchEventID: a free id, which is not reserved."""
         call = self._begin("FetchEventID")
-        return call.core.unit(Events).free_id(call, member(event, HardEvent, "the event"))
+        return call.core.extension(Events).free_id(call, member(event, HardEvent, "the event"))
 
     def alloc_event_id(self, event: HardEvent) -> int:
         """AllocEventID: a free id, reserved until `release_event_id`."""
         call = self._begin("AllocEventID")
-        return call.core.unit(Events).take_id(call, member(event, HardEvent, "the event"))
+        return call.core.extension(Events).take_id(call, member(event, HardEvent, "the event"))
 
     def release_event_id(self, id: int, event: HardEvent) -> None:
         """ReleaseEventID."""
-        events = self._begin("ReleaseEventID").core.unit(Events)
+        events = self._begin("ReleaseEventID").core.extension(Events)
         events.release_id(member(event, HardEvent, "the event"), integer(id, "an event id"))
 
     def _begin(self, name: str) -> Call:
@@ -85,7 +85,7 @@ class TPipe:
 
 def get_tpipe_ptr() -> TPipe | None:
     """GetTPipePtr: this core's TPipe, if it has one."""
-    reference = Call.begin("GetTPipePtr").core.unit(Allocator).pipe
+    reference = Call.begin("GetTPipePtr").core.extension(Allocator).pipe
     return reference() if isinstance(reference, weakref.ref) else None
 
 
@@ -204,7 +204,7 @@ class TBuf:
         self._generation: object = None
 
     def _init(self, call: Call, length: int) -> None:
-        allocator = call.core.unit(Allocator)
+        allocator = call.core.extension(Allocator)
         name = f"a {self._position.name} TBuf"
         self._pointer = allocator.reserve(call, self._position, length, name)
         self._generation = allocator.generation
@@ -225,7 +225,7 @@ class TBuf:
                 f"{call.name} is called on a TBuf that has no memory; call "
                 "pipe.init_buffer(buf, len) first"
             )
-        if self._generation is not call.core.unit(Allocator).generation:
+        if self._generation is not call.core.extension(Allocator).generation:
             assert pointer.buffer
             call.report(
                 USE_AFTER_RESET,

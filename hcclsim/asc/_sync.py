@@ -4,24 +4,24 @@ from enum import Enum
 
 from hcclsim._data.enums import EVENT_PIPES, HardEvent, MemDsbT, PipeID
 from hcclsim._data.usage import UsageError, describe, integer, member
-from hcclsim._device import events
-from hcclsim._device.call import Call
-from hcclsim._device.cross_core import Barriers, CrossCoreFlags
-from hcclsim._device.events import Events
-from hcclsim._device.mutexes import Mutexes
+from hcclsim._device.isa.sync import events
+from hcclsim._device.isa.sync.cross_core import Barriers, CrossCoreFlags
+from hcclsim._device.isa.sync.events import Events
+from hcclsim._device.isa.sync.mutexes import Mutexes
+from hcclsim._device.machine.call import Call
 from hcclsim.asc._tensors import GlobalTensor, LocalTensor, pointer_of
 
 
 def set_flag(event: HardEvent, event_id: int = 0) -> None:
     """SetFlag<event>: raise the flag once the source pipe has done its earlier work."""
     call = Call.begin("SetFlag")
-    call.core.unit(Events).set(call, *_flag(call, event, event_id))
+    call.core.extension(Events).set(call, *_flag(call, event, event_id))
 
 
 def wait_flag(event: HardEvent, event_id: int = 0) -> None:
     """WaitFlag<event>: stall the target pipe until the flag is raised, and lower it."""
     call = Call.begin("WaitFlag")
-    call.core.unit(Events).wait(call, *_flag(call, event, event_id))
+    call.core.extension(Events).wait(call, *_flag(call, event, event_id))
 
 
 def _flag(call: Call, event: HardEvent, event_id: int) -> tuple[HardEvent, int]:
@@ -53,26 +53,26 @@ class Mutex:
         """Mutex::Lock<pipe>: stall the pipe until the other pipes' earlier unlocks are done."""
         call = Call.begin("Mutex::Lock")
         mutex = flag_number(call, id)
-        call.core.unit(Mutexes).lock(call, member(pipe, PipeID, "the pipe"), mutex)
+        call.core.extension(Mutexes).lock(call, member(pipe, PipeID, "the pipe"), mutex)
 
     @staticmethod
     def unlock(id: int, pipe: PipeID) -> None:
         """Mutex::Unlock<pipe>: release the mutex once the pipe has done its earlier work."""
         call = Call.begin("Mutex::Unlock")
         mutex = flag_number(call, id)
-        call.core.unit(Mutexes).unlock(call, member(pipe, PipeID, "the pipe"), mutex)
+        call.core.extension(Mutexes).unlock(call, member(pipe, PipeID, "the pipe"), mutex)
 
 
 def alloc_mutex_id() -> int:
     """AllocMutexID: a free id, reserved until `release_mutex_id`."""
     call = Call.begin("AllocMutexID")
-    return call.core.unit(Mutexes).allocate(call)
+    return call.core.extension(Mutexes).allocate(call)
 
 
 def release_mutex_id(id: int) -> None:
     """ReleaseMutexID."""
     call = Call.begin("ReleaseMutexID")
-    call.core.unit(Mutexes).release(call, flag_number(call, id))
+    call.core.extension(Mutexes).release(call, flag_number(call, id))
 
 
 def sync_all(
@@ -86,7 +86,7 @@ def sync_all(
     With workspaces it is the software barrier, over the first `used_cores` (0 for all).
     """
     call = Call.begin("SyncAll")
-    barriers = call.core.device.unit(Barriers)
+    barriers = call.core.kernel_run.extension(Barriers)
     if gm_workspace is None and ub_workspace is None:
         barriers.sync_all(call, bool(is_aiv_only))
         return
@@ -103,13 +103,17 @@ def sync_all(
 def cross_core_set_flag(flag_id: int, mode_id: int, pipe: PipeID) -> None:
     """CrossCoreSetFlag<mode, pipe>: report once `pipe` has done its earlier work."""
     call = Call.begin("CrossCoreSetFlag")
-    call.core.device.unit(CrossCoreFlags).set(call, *_cross_core(call, flag_id, mode_id, pipe))
+    call.core.kernel_run.extension(CrossCoreFlags).set(
+        call, *_cross_core(call, flag_id, mode_id, pipe)
+    )
 
 
 def cross_core_wait_flag(flag_id: int, mode_id: int = 0, pipe: PipeID = PipeID.PIPE_S) -> None:
     """CrossCoreWaitFlag<mode, pipe>. The 950 stalls only `pipe`; the A2 and A3, the whole core."""
     call = Call.begin("CrossCoreWaitFlag")
-    call.core.device.unit(CrossCoreFlags).wait(call, *_cross_core(call, flag_id, mode_id, pipe))
+    call.core.kernel_run.extension(CrossCoreFlags).wait(
+        call, *_cross_core(call, flag_id, mode_id, pipe)
+    )
 
 
 def _cross_core(call: Call, flag_id: int, mode_id: int, pipe: PipeID) -> tuple[int, int, PipeID]:

@@ -2,10 +2,11 @@
 
 from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.enums import PipeID
+from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import integer
-from hcclsim._device import costs
-from hcclsim._device.call import Call, current_core
-from hcclsim._device.kernel_types import CoreKind
+from hcclsim._device.machine.call import Call, current_core
+from hcclsim._device.machine.polling import Polling
+from hcclsim._device.timing import costs
 from hcclsim._diagnostics.errors import KernelFault
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 from hcclsim.asc._tensors import GlobalAddress
@@ -20,7 +21,7 @@ def get_block_idx() -> int:
 
 def get_block_num() -> int:
     """GetBlockNum: the blocks launched, also on the vector cores of a 1:2 kernel."""
-    return current_core("GetBlockNum").device.blocks
+    return current_core("GetBlockNum").kernel_run.blocks
 
 
 def get_sub_block_idx() -> int:
@@ -31,7 +32,7 @@ def get_sub_block_idx() -> int:
 def get_sub_block_num() -> int:
     """GetSubBlockNum: the cores of this kind in one block."""
     core = current_core("GetSubBlockNum")
-    return core.device.cores_per_block(core.kind)
+    return core.kernel_run.cores_per_block(core.kind)
 
 
 def get_task_ratio() -> int:
@@ -51,7 +52,7 @@ def ascend_is_aiv() -> bool:
 
 def get_sys_workspace() -> GlobalAddress:
     """GetSysWorkSpacePtr: the 16 MiB that the framework reserves for library calls."""
-    gm = current_core("GetSysWorkSpacePtr").device.gm
+    gm = current_core("GetSysWorkSpacePtr").kernel_run.gm
     return GlobalAddress(gm.scratch("the system workspace", _SYSTEM_WORKSPACE_BYTES))
 
 
@@ -60,7 +61,9 @@ def get_system_cycle() -> int:
     call = Call.begin("GetSystemCycle")
     call.issue(PipeID.PIPE_S, costs.cycles(call.core.chip, 1))
     per_us = 1000 if call.core.chip._is_950 else 50
-    return call.core.scalar.time * per_us // PICOSECONDS_PER_US
+    return (
+        (call.core.scalar.time + call.core.extension(Polling).debt) * per_us // PICOSECONDS_PER_US
+    )
 
 
 def trap() -> None:

@@ -7,10 +7,10 @@ from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK, DataType, data_type
 from hcclsim._data.enums import TPosition
 from hcclsim._data.usage import UsageError, describe, instance, integer, member
-from hcclsim._device import scalars
-from hcclsim._device.call import Call
-from hcclsim._device.local_memory import local_memory
-from hcclsim._device.memory import SPACE_OF, Buffer, Pointer, Space
+from hcclsim._device.isa.buffers.local_memory import local_memory
+from hcclsim._device.isa.copy import scalars
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import SPACE_OF, Buffer, Pointer, Space
 
 
 class GlobalAddress:

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from hcclsim._data import dtypes
 from hcclsim._data.enums import CMPMODE, SELMODE, RoundMode
 from hcclsim._data.usage import integer, member
-from hcclsim._device.call import Call
-from hcclsim._device.lanes.arithmetic import ADD, MAX, MIN, Arithmetic
-from hcclsim._device.lanes.control import ControlRegister
-from hcclsim._device.memory_vector import casts, elementwise, reductions, selection
-from hcclsim._device.memory_vector.execution import MAX_REPEATS, Extent, Repeats
-from hcclsim._device.memory_vector.operands import Stride
+from hcclsim._device.isa.numerics.arithmetic import ADD, MAX, MIN, Arithmetic
+from hcclsim._device.isa.numerics.control import ControlRegister
+from hcclsim._device.isa.vector import casts, elementwise, reductions, selection
+from hcclsim._device.isa.vector.execution import MAX_REPEATS, Extent, Repeats
+from hcclsim._device.isa.vector.operands import Stride
+from hcclsim._device.machine.call import Call
 from hcclsim.asc._tensors import LocalTensor
 from hcclsim.asc._vector_forms import (
     BinaryRepeatParams,
@@ -78,12 +78,12 @@ def cast(
 def set_deq_scale(scale: float) -> None:
     """SetDeqScale: the half by which Cast multiplies when it converts int32 to half."""
     call = Call.begin("SetDeqScale")
-    call.core.unit(casts.DeqScale).set(call, scale)
+    call.core.extension(casts.DeqScale).set(call, scale)
 
 
 def set_ctrl_spr(start_bit: int, end_bit: int, value: int) -> None:
     """SetCtrlSpr<startBit, endBit>. With bit 48 set, half results overflow to infinity."""
-    register = Call.begin("SetCtrlSpr").core.unit(ControlRegister)
+    register = Call.begin("SetCtrlSpr").core.extension(ControlRegister)
     shift, ones = _bit_field(start_bit, end_bit)
     register.write(integer(value, "SetCtrlSpr's value", 0, ones) << shift, ones << shift)
 
@@ -91,7 +91,7 @@ def set_ctrl_spr(start_bit: int, end_bit: int, value: int) -> None:
 def get_ctrl_spr(start_bit: int, end_bit: int) -> int:
     """GetCtrlSpr<startBit, endBit>."""
     shift, ones = _bit_field(start_bit, end_bit)
-    return Call.begin("GetCtrlSpr").core.unit(ControlRegister).value.bits >> shift & ones
+    return Call.begin("GetCtrlSpr").core.extension(ControlRegister).value.bits >> shift & ones
 
 
 def _bit_field(start_bit: int, end_bit: int) -> tuple[int, int]:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hcclsim._data.usage import UsageError, instance, integer
-from hcclsim._device.call import Call
-from hcclsim._device.memory import Pointer
-from hcclsim._device.memory_vector.execution import MAX_REPEATS, Extent, Repeats, in_range
-from hcclsim._device.memory_vector.operands import Stride
+from hcclsim._device.isa.vector.execution import MAX_REPEATS, Extent, Repeats, in_range
+from hcclsim._device.isa.vector.operands import Stride
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim.asc._tensors import LocalTensor, pointer_of
 
 Mask = int | Sequence[int]

@@ -6,9 +6,9 @@ from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._data.enums import CubeFormat, TPosition
 from hcclsim._data.profile_files import load_chip
 from hcclsim._data.usage import UsageError, instance, integer, member
-from hcclsim._device.matmul import intents
-from hcclsim._device.matmul.footprint import Footprint, footprint
-from hcclsim._device.matmul.types import (
+from hcclsim._device.library.matmul import tiler_settings
+from hcclsim._device.library.matmul.footprint import Footprint, footprint
+from hcclsim._device.library.matmul.types import (
     CFG_MDL,
     CFG_NORM,
     FRACTAL,
@@ -252,7 +252,9 @@ class MatmulApiTiling:
             return fail("GetTiling", str(why))
         self._base, self._last = blocks.base, self._struct(cores, single, blocks)
         tiling._assign(self._last)
-        intents.remember(tiling, intents.Intent(self._types, extent, per_column))
+        current().device.extension(tiler_settings.RecentTilings).remember(
+            tiling, tiler_settings.TilerSettings(self._types, extent, per_column)
+        )
         return 0
 
     def _split(self, extent: Extent) -> tuple[int, Extent]:

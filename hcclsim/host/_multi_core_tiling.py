@@ -3,7 +3,7 @@
 from math import lcm
 
 from hcclsim._data.arithmetic import ceil_div
-from hcclsim._device.matmul.types import Extent
+from hcclsim._device.library.matmul.types import Extent
 from hcclsim._job.context import current
 from hcclsim._rules.matmul import TILING_SETTING_IGNORED
 from hcclsim.host._matmul_tiling import MatmulApiTiling, int32s, too_early

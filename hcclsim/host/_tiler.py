@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from hcclsim._data.arithmetic import ceil_div, round_up
 from hcclsim._data.enums import CubeFormat
-from hcclsim._device.matmul.footprint import Footprint, base_k_unit, footprint
-from hcclsim._device.matmul.types import FRACTAL, Extent, Signature, c0
+from hcclsim._device.library.matmul.footprint import Footprint, base_k_unit, footprint
+from hcclsim._device.library.matmul.types import FRACTAL, Extent, Signature, c0
 
 UNSET = -1
 

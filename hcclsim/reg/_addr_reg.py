@@ -2,16 +2,16 @@
 
 from operator import index
 
-from hcclsim._device.register.step import Step
-from hcclsim._device.register.stretch import Role
+from hcclsim._device.isa.register.loop_batching import Role
+from hcclsim._device.isa.register.step import VectorStep
 from hcclsim.reg._instruction import INTEGER, Form, Forms, define
 from hcclsim.reg._registers import addr_reg
 
 
-def _update(unit: int) -> Forms:
-    def run(step: Step, *offsets: int) -> addr_reg:
+def _update(extension: int) -> Forms:
+    def run(step: VectorStep, *offsets: int) -> addr_reg:
         nest, register = step.function.nest, addr_reg()
-        offset = nest.address(step, unit, list(map(index, offsets)))
+        offset = nest.address(step, extension, list(map(index, offsets)))
         register._cell.write(step, (offset, nest.loops[-1] if nest.loops else None))
         return register
 

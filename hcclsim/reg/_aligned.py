@@ -8,12 +8,11 @@ import numpy as np
 
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.usage import UsageError
-from hcclsim._device.access import Region
-from hcclsim._device.memory import Pointer
-from hcclsim._device.register import across, values
-from hcclsim._device.register.step import Cell, Step
-from hcclsim._device.register.stretch import Role
-from hcclsim._device.register.values import VECTOR_BYTES
+from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register.loop_batching import Role
+from hcclsim._device.isa.register.step import Cell, VectorStep
+from hcclsim._device.isa.register.values import VECTOR_BYTES
+from hcclsim._device.memory.spaces import Pointer, Region
 from hcclsim._engine.history import Mode
 from hcclsim.asc._tensors import LocalTensor
 from hcclsim.reg._instruction import Form, Forms, define, report_one_destination
@@ -34,14 +33,14 @@ _ELEMENT, _EIGHT_ELEMENTS = -1, -8  # sizes that depend on the type
 _Access = partial(Form, role=Role.ACCESS)
 
 
-class Load(NamedTuple):
+class LoadRow(NamedTuple):
     dtypes: Sequence[DataType]
     size: int  # in bytes, or in elements if negative; it is the alignment too, up to a block
     spread: Callable[[Array], Array] | None  # from the elements in memory to the lanes
     mask_size: int = 0  # of the overload that loads a mask, if there is one
 
 
-class Store(NamedTuple):
+class StoreRow(NamedTuple):
     dtypes: Sequence[DataType]
     narrow: Callable[..., Array] | None  # from the lanes to the elements in memory
     is_masked: bool = True
@@ -49,7 +48,7 @@ class Store(NamedTuple):
     mask_spacing: int = 0  # between the bits that the overload for masks stores, if there is one
 
 
-def _loads(row: Load, addressing: Addressing) -> Forms:
+def _loads(row: LoadRow, addressing: Addressing) -> Forms:
     for offset, locate in addressing:
         by_type = {dtype: _load(row, dtype, locate) for dtype in row.dtypes}
         for dtype, run in by_type.items():
@@ -59,13 +58,13 @@ def _loads(row: Load, addressing: Addressing) -> Forms:
         yield _Access((LocalTensor, *offset), returning_load(by_type))
 
 
-def _load(row: Load, dtype: DataType | None, locate: Locate) -> Callable[..., None]:
+def _load(row: LoadRow, dtype: DataType | None, locate: Locate) -> Callable[..., None]:
     """A `dtype` of None is a mask, whose offsets are in bytes."""
     width = dtype.sizeof() if dtype else 1
     size = max(row.size, -row.size * width) if dtype else row.mask_size
     align, spread = min(size, DATA_BLOCK), row.spread
 
-    def run(step: Step, dst: Register, src: LocalTensor, *offset: Any) -> None:
+    def run(step: VectorStep, dst: Register, src: LocalTensor, *offset: Any) -> None:
         pointer, cell = typed_pointer(step, src, dtype), dst._cell
         start = locate(step, src, width, *offset)
         value = step.function.port.load(step, pointer, start, size, align, (cell,))
@@ -79,7 +78,7 @@ def _load(row: Load, dtype: DataType | None, locate: Locate) -> Callable[..., No
 def returning_load(by_type: dict[DataType, Callable[..., None]]) -> Callable[..., Register]:
     """The overload that returns a register of its pointer's type."""
 
-    def run(step: Step, src: LocalTensor, *rest: Any) -> Register:
+    def run(step: VectorStep, src: LocalTensor, *rest: Any) -> Register:
         if src.dtype not in by_type:
             raise UsageError(f"{step.name} has no overload for a pointer to {src.dtype}")
         dst = vector_of(src.dtype)()
@@ -91,7 +90,9 @@ def returning_load(by_type: dict[DataType, Callable[..., None]]) -> Callable[...
 
 def _deinterleaving_loads(dtypes: Sequence[DataType], addressing: Addressing) -> Forms:
     def form(dtype: DataType, parameters: tuple[Any, ...], locate: Locate) -> Form:
-        def run(step: Step, even: Register, odd: Register, src: LocalTensor, *offset: Any) -> None:
+        def run(
+            step: VectorStep, even: Register, odd: Register, src: LocalTensor, *offset: Any
+        ) -> None:
             pointer, cells = typed_pointer(step, src, dtype), (even._cell, odd._cell)
             if even._cell is odd._cell:
                 report_one_destination(step)
@@ -105,7 +106,7 @@ def _deinterleaving_loads(dtypes: Sequence[DataType], addressing: Addressing) ->
     return (form(dtype, *mode) for mode in addressing for dtype in dtypes)
 
 
-def _stores(row: Store, addressing: Addressing) -> Forms:
+def _stores(row: StoreRow, addressing: Addressing) -> Forms:
     for offset, locate in addressing:
         for dtype in row.dtypes:
             sources, mask = [vector_of(dtype)] * row.sources, [vector_bool] * row.is_masked
@@ -117,10 +118,10 @@ def _stores(row: Store, addressing: Addressing) -> Forms:
             )
 
 
-def _masked_store(row: Store, dtype: DataType, locate: Locate) -> Callable[..., None]:
+def _masked_store(row: StoreRow, dtype: DataType, locate: Locate) -> Callable[..., None]:
     width, narrow = dtype.sizeof(), row.narrow
 
-    def run(step: Step, dst: LocalTensor, src: Register, *rest: Any) -> None:
+    def run(step: VectorStep, dst: LocalTensor, src: Register, *rest: Any) -> None:
         pointer = typed_pointer(step, dst, dtype)
         start = locate(step, dst, width, *rest[:-1])
         value, mask = src._read(step), rest[-1]._read(step)
@@ -137,7 +138,7 @@ def _masked_store(row: Store, dtype: DataType, locate: Locate) -> Callable[..., 
 
 
 def store_active(
-    step: Step,
+    step: VectorStep,
     pointer: Pointer,
     addresses: Array,
     value: Region,
@@ -154,8 +155,8 @@ def store_active(
     step.function.port.scatter(step, pointer, addresses[written], stored, cell)
 
 
-def _whole_store(row: Store, dtype: DataType, locate: Locate) -> Callable[..., None]:
-    def run(step: Step, dst: LocalTensor, *rest: Any) -> None:
+def _whole_store(row: StoreRow, dtype: DataType, locate: Locate) -> Callable[..., None]:
+    def run(step: VectorStep, dst: LocalTensor, *rest: Any) -> None:
         pointer, sources = typed_pointer(step, dst, dtype), rest[: row.sources]
         start = locate(step, dst, dtype.sizeof(), *rest[row.sources :])
         assert row.narrow
@@ -167,7 +168,7 @@ def _whole_store(row: Store, dtype: DataType, locate: Locate) -> Callable[..., N
 
 
 def _mask_store(spacing: int, locate: Locate) -> Callable[..., None]:
-    def run(step: Step, dst: LocalTensor, src: vector_bool, *offset: Any) -> None:
+    def run(step: VectorStep, dst: LocalTensor, src: vector_bool, *offset: Any) -> None:
         pointer, start = typed_pointer(step, dst, None), locate(step, dst, 1, *offset)
         value = values.pack_bits(across.every(spacing, 0, 1, src._read(step)))
         step.function.port.store(step, pointer, start, value, value.data.shape[-1], [src._cell])
@@ -190,46 +191,48 @@ def _fill_blocks(elements: Array) -> Array:
     return elements.repeat(DATA_BLOCK // elements.itemsize, -1)
 
 
-_row("loadalign", "load 256 bytes", _loads, Load(UP_TO_B32 + B64, 256, None, mask_size=32))
+_row("loadalign", "load 256 bytes", _loads, LoadRow(UP_TO_B32 + B64, 256, None, mask_size=32))
 _row("loadalign_deintlv", "load the even and the odd elements", _deinterleaving_loads, UP_TO_B32)
 for _names, _summary, _load_row in (
-    ("brc_elem brc", "one element into every lane", Load(UP_TO_B32, _ELEMENT, _fill)),
-    ("brc_datablock brc_v2", "one block into every block", Load(UP_TO_B32, DATA_BLOCK, _fill)),
+    ("brc_elem brc", "one element into every lane", LoadRow(UP_TO_B32, _ELEMENT, _fill)),
+    ("brc_datablock brc_v2", "one block into every block", LoadRow(UP_TO_B32, DATA_BLOCK, _fill)),
     (
         "brc_elem2datablock brc_v3",
         "element k into every lane of block k",
-        Load(B16 + B32, _EIGHT_ELEMENTS, _fill_blocks),
+        LoadRow(B16 + B32, _EIGHT_ELEMENTS, _fill_blocks),
     ),
-    ("upsample", "each element twice", Load(B8 + B16, 128, lambda x: x.repeat(2, -1), 16)),
-    ("downsample", "the even elements", Load(B8 + B16, 512, lambda x: x[..., ::2], 64)),
+    ("upsample", "each element twice", LoadRow(B8 + B16, 128, lambda x: x.repeat(2, -1), 16)),
+    ("downsample", "the even elements", LoadRow(B8 + B16, 512, lambda x: x[..., ::2], 64)),
     (
         "unpack",
         "the even lanes, and zero the rest",
-        Load(UP_TO_B32, 128, lambda x: values.disperse(x, 2)),
+        LoadRow(UP_TO_B32, 128, lambda x: values.disperse(x, 2)),
     ),
-    ("unpack4 unpack_v2", "every fourth lane", Load(B8, 64, lambda x: values.disperse(x, 4))),
+    ("unpack4 unpack_v2", "every fourth lane", LoadRow(B8, 64, lambda x: values.disperse(x, 4))),
 ):
     _c_names = " ".join(f"loadalign_{name}" for name in _names.split())
     _row(_c_names, f"load {_summary}", _loads, _load_row)
 
-_row("storealign", "store the active lanes", _stores, Store(UP_TO_B32 + B64, None, mask_spacing=1))
-_row("storealign_1st", "store lane 0", _stores, Store(UP_TO_B32, lambda x: x[..., :1], False))
+_row(
+    "storealign", "store the active lanes", _stores, StoreRow(UP_TO_B32 + B64, None, mask_spacing=1)
+)
+_row("storealign_1st", "store lane 0", _stores, StoreRow(UP_TO_B32, lambda x: x[..., :1], False))
 _row(
     "storealign_pack",
     "store the low half of each active lane",
     _stores,
-    Store(B16 + B32 + B64, lambda x: x.astype(f"u{x.itemsize // 2}"), mask_spacing=2),
+    StoreRow(B16 + B32 + B64, lambda x: x.astype(f"u{x.itemsize // 2}"), mask_spacing=2),
 )
 _row(
     "storealign_pack_quarter storealign_pack_v2",
     "store the low byte of each active lane",
     _stores,
-    Store(B32, lambda x: x.astype(np.uint8)),
+    StoreRow(B32, lambda x: x.astype(np.uint8)),
 )
 define(
     "asc_storealign_intlv",
     "store two registers as a0 b0 a1 b1 ...",
     _stores,
-    Store(B8 + B16 + types("i32 u32"), values.interleave, is_masked=False, sources=2),
+    StoreRow(B8 + B16 + types("i32 u32"), values.interleave, is_masked=False, sources=2),
     FIXED,
 )

@@ -8,12 +8,12 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array, DataType
 from hcclsim._data.usage import integer
-from hcclsim._device.access import Region
-from hcclsim._device.lanes import arithmetic as lanes
-from hcclsim._device.lanes.arithmetic import Arithmetic, specialise
-from hcclsim._device.register import values
-from hcclsim._device.register.step import Step
-from hcclsim._device.register.values import UNSIGNED
+from hcclsim._device.isa.numerics import arithmetic as lanes
+from hcclsim._device.isa.numerics.arithmetic import Arithmetic, specialise
+from hcclsim._device.isa.register import values
+from hcclsim._device.isa.register.step import VectorStep
+from hcclsim._device.isa.register.values import UNSIGNED
+from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules
 from hcclsim.reg._instruction import INTEGER, NUMBER, Forms, computed, define, for_types
 from hcclsim.reg._registers import (
@@ -43,7 +43,7 @@ def _arithmetic(dtype: DataType, operation: Arithmetic, operands: str, order: st
     places = [operands.index(letter) for letter in order]
     is_integer_division = operation is lanes.DIV and not dtype.is_float
 
-    def compute(step: Step, *given: Any) -> Region:
+    def compute(step: VectorStep, *given: Any) -> Region:
         *sources, mask = given
         if has_scalar:
             sources[-1] = scalar(step, sources[-1], dtype)
@@ -60,7 +60,7 @@ def _arithmetic(dtype: DataType, operation: Arithmetic, operands: str, order: st
 
 
 def _bitwise(dtype: DataType, operation: np.ufunc) -> Forms:
-    def compute(step: Step, *given: Region) -> Region:
+    def compute(step: VectorStep, *given: Region) -> Region:
         *sources, mask = given
         return values.select(mask, dtype.sizeof(), values.lanewise(operation, UNSIGNED[1], sources))
 
@@ -71,7 +71,7 @@ def _shift(dtype: DataType, shift: Callable[[Array, Array], Array], by_scalar: b
     width = dtype.sizeof()
     signed = SIGNED_OF[width]
 
-    def compute(step: Step, value: Region, counts: Any, mask: Region) -> Region:
+    def compute(step: VectorStep, value: Region, counts: Any, mask: Region) -> Region:
         if by_scalar:
             count = integer(counts, f"{step.name}'s count", -(2**15), 2**15 - 1)
             counts = scalar(step, max(min(count, dtype.bits), -1), signed)
@@ -88,7 +88,7 @@ def _shift(dtype: DataType, shift: Callable[[Array, Array], Array], by_scalar: b
 def _compare(dtype: DataType, holds: np.ufunc, with_scalar: bool) -> Forms:
     width = dtype.sizeof()
 
-    def compute(step: Step, a: Region, b: Any, mask: Region) -> Region:
+    def compute(step: VectorStep, a: Region, b: Any, mask: Region) -> Region:
         sources = [a, scalar(step, b, dtype) if with_scalar else b]
         # A lane that holds 1 has just its lowest byte set, which is that lane's mask bit.
         bits = values.lanewise(lambda *x: holds(*x).astype(UNSIGNED[width]), dtype.numpy, sources)
@@ -112,7 +112,7 @@ def _with_carry(dtype: DataType, subtracts: bool, takes_carry: bool) -> Forms:
         result: Array = a.astype(np.uint64) + (~b if subtracts else b) + (carry & 1)
         return result
 
-    def compute(step: Step, *given: Region) -> tuple[Region, Region]:
+    def compute(step: VectorStep, *given: Region) -> tuple[Region, Region]:
         result, carry = _halves(total, dtypes.uint32, *given)
         return carry, result
 
@@ -129,7 +129,7 @@ def _long_product(dtype: DataType) -> Forms:
     return computed([dtype, dtype], inputs, lambda step, *given: _halves(product, dtype, *given))
 
 
-def _refuse(step: Step, faulty: Array, fault: str) -> None:
+def _refuse(step: VectorStep, faulty: Array, fault: str) -> None:
     if faulty.any():
         step.report(
             rules.UNDEFINED_OPERAND,

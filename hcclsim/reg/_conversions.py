@@ -9,12 +9,12 @@ import numpy as np
 
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DataType
-from hcclsim._device.access import Region
-from hcclsim._device.lanes.arithmetic import EXP, SUB
-from hcclsim._device.lanes.conversion import Rounding, round_to_integral, to_float64
-from hcclsim._device.register import values
-from hcclsim._device.register.casts import Cast
-from hcclsim._device.register.step import Step
+from hcclsim._device.isa.numerics.arithmetic import EXP, SUB
+from hcclsim._device.isa.numerics.conversion import Rounding, round_to_integral, to_float64
+from hcclsim._device.isa.register import values
+from hcclsim._device.isa.register.casts import Cast
+from hcclsim._device.isa.register.step import VectorStep
+from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules
 from hcclsim.reg._instruction import NUMBER, Forms, computed, define, for_types
 from hcclsim.reg._registers import Position, Quarter, scalar, types, vector_bool
@@ -66,7 +66,7 @@ _TABLE = (
 
 
 def _convert(
-    step: Step, cast: Cast, asks: bool | None, position: int, value: Region, mask: Region
+    step: VectorStep, cast: Cast, asks: bool | None, position: int, value: Region, mask: Region
 ) -> Region:
     """`asks` is whether the name has `_sat`; None if the pair has no such choice."""
     control, target = step.function.control, cast.target
@@ -76,7 +76,7 @@ def _convert(
         return cast.result(position, operand, not target.is_float, keep_nan=True)
     saturates, keep_nan = control.saturates_conversion(target, asks), control.keeps_nan(target)
     result = cast.result(position, operand, saturates, keep_nan)
-    if saturates != asks and not is_abnormal and step.core.device.checked:
+    if saturates != asks and not is_abnormal:
         differs = result.data != cast.result(position, operand, asks, keep_nan).data
         if np.any(differs if result.poison is None else differs & (result.poison == 0)):
             step.report(
@@ -90,7 +90,7 @@ def _convert(
     return result
 
 
-def _has_negative(step: Step, cast: Cast, operand: Region) -> bool:
+def _has_negative(step: VectorStep, cast: Cast, operand: Region) -> bool:
     is_negative = to_float64(operand.typed(cast.source), cast.source) <= -1
     if (tags := values.tags(operand, cast.source.sizeof())) is not None:
         is_negative &= tags == 0
@@ -117,14 +117,14 @@ def _positioned(
 
 
 def _conversion(cast: Cast, asks: bool | None, position: int) -> Forms:
-    def compute(step: Step, position: int, value: Region, mask: Region) -> Region:
+    def compute(step: VectorStep, position: int, value: Region, mask: Region) -> Region:
         return _convert(step, cast, asks, position, value, mask)
 
     return _positioned(cast.target, [cast.source, vector_bool], cast.ratio, position, compute)
 
 
 def _integral(dtype: DataType, rounding: Rounding) -> Forms:
-    def compute(step: Step, value: Region, mask: Region) -> Region:
+    def compute(step: VectorStep, value: Region, mask: Region) -> Region:
         function = partial(round_to_integral, dtype=dtype, rounding=rounding)
         return values.select(mask, dtype.sizeof(), values.lanewise(function, dtype.numpy, [value]))
 
@@ -134,7 +134,9 @@ def _integral(dtype: DataType, rounding: Rounding) -> Forms:
 def _scaled_to_half(position: int) -> Forms:
     cast = Cast(dtypes.float32, dtypes.float16, Rounding.NEAREST_AWAY)
 
-    def compute(step: Step, position: int, value: Region, factor: float, mask: Region) -> Region:
+    def compute(
+        step: VectorStep, position: int, value: Region, factor: float, mask: Region
+    ) -> Region:
         sources = [value, scalar(step, factor, cast.source)]
         operand = cast.operand(
             position, values.lanewise(np.multiply, np.dtype("f4"), sources), mask
@@ -148,7 +150,7 @@ def _exp_sub(dtype: DataType, position: int) -> Forms:
     cast = Cast(dtype, dtypes.float32, Rounding.NEAREST_EVEN)
     single, width = cast.target, dtype.sizeof()
 
-    def compute(step: Step, position: int, a: Region, b: Region, mask: Region) -> Region:
+    def compute(step: VectorStep, position: int, a: Region, b: Region, mask: Region) -> Region:
         sources = [cast.result(0, cast.operand(position, x, mask), False, True) for x in (a, b)]
         result = values.lanewise(lambda x, y: EXP(single, SUB(single, x, y)), single.numpy, sources)
         at_source = values.padded(values.sliced(mask, position * width)) if position else mask

@@ -12,13 +12,13 @@ from weakref import WeakSet
 
 import numpy as np
 
+from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.structs import Struct
 from hcclsim._data.usage import UsageError, describe, integer
-from hcclsim._device.call import Call, current_core
-from hcclsim._device.kernel_types import CoreKind
-from hcclsim._device.register import stretch
-from hcclsim._device.register.function import VectorFunction
-from hcclsim._device.register.loops import Loop
+from hcclsim._device.isa.register import loop_batching
+from hcclsim._device.isa.register.function import VectorFunction
+from hcclsim._device.isa.register.loops import HardwareLoop
+from hcclsim._device.machine.call import Call, current_core
 from hcclsim._rules import register as rules
 from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, LocalTensor
 from hcclsim.reg._registers import UbPointer
@@ -62,7 +62,7 @@ def running_function(
     call = Call.begin(name)
     core = call.core
     call.require_chip(lambda chip: chip._is_950, "vector functions and the register API")
-    if core.kind is CoreKind.AIC and core.device.shape.aivs:
+    if core.kind is CoreKind.AIC and core.kernel_run.shape.aivs:
         yield False
         return
     call.require_core(CoreKind.AIV)
@@ -107,10 +107,10 @@ def _check_arguments(call: Call, arguments: Sequence[object], is_method: bool) -
 
 def _hardware_range(*bounds: int) -> Iterator[int]:
     frame = sys._getframe(1)
-    trips = range(*(integer(bound, "a loop's bound") for bound in bounds))
+    iterations = range(*(integer(bound, "a loop's bound") for bound in bounds))
     function: VectorFunction = current_core("a hardware loop").vector_function
-    at_once = len(trips) >= stretch.FEWEST_TRIPS and is_straight(frame)
-    return function.run(Loop(frame.f_code, frame.f_lineno, trips), at_once)
+    at_once = len(iterations) >= loop_batching.FEWEST_ITERATIONS and is_straight(frame)
+    return function.run(HardwareLoop(frame.f_code, frame.f_lineno, iterations), at_once)
 
 
 def _with_hardware_range(function: FunctionType) -> FunctionType:

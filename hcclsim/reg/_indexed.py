@@ -9,12 +9,11 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.usage import integer
-from hcclsim._device.access import Region
-from hcclsim._device.memory import Pointer
-from hcclsim._device.poison import PoisonOrigin
-from hcclsim._device.register import across, values
-from hcclsim._device.register.step import Cell, Step
-from hcclsim._device.register.values import UNSIGNED, VECTOR_BYTES
+from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register.step import Cell, VectorStep
+from hcclsim._device.isa.register.values import UNSIGNED, VECTOR_BYTES
+from hcclsim._device.memory.poison import PoisonOrigin
+from hcclsim._device.memory.spaces import Pointer, Region
 from hcclsim._engine.history import Mode
 from hcclsim.asc._tensors import LocalTensor
 from hcclsim.reg._aligned import returning_load, store_active
@@ -37,7 +36,7 @@ _BLOCKS = VECTOR_BYTES // DATA_BLOCK
 _WIDENED = dict(zip(types("i8 u8"), types("i16 u16"), strict=True))
 
 
-def _base(step: Step, mode: Mode, tensor: LocalTensor, dtype: DataType) -> Pointer:
+def _base(step: VectorStep, mode: Mode, tensor: LocalTensor, dtype: DataType) -> Pointer:
     pointer = typed_pointer(step, tensor, dtype)
     step.function.port.require_aligned(step, mode, pointer, pointer.offset, DATA_BLOCK)
     return pointer
@@ -47,7 +46,7 @@ def _bytes_at(starts: Array, size: int) -> Array:
     return (starts.astype(np.int64)[:, None] + np.arange(size)).ravel()
 
 
-def _indices(step: Step, index: Region, width: int, flags: Array) -> Array:
+def _indices(step: VectorStep, index: Region, width: int, flags: Array) -> Array:
     """The first lanes of `index`, of which the active ones must be known."""
     used = values.shuffled(lambda lanes: np.where(flags, lanes[: flags.size], 0), width, index)
     step.function.port.require_clean(step, used, "steer an address")
@@ -56,7 +55,7 @@ def _indices(step: Step, index: Region, width: int, flags: Array) -> Array:
 
 
 def _gather(
-    step: Step, pointer: Pointer, starts: Array, size: int, flags: Array, cell: Cell
+    step: VectorStep, pointer: Pointer, starts: Array, size: int, flags: Array, cell: Cell
 ) -> Region:
     """`size` bytes from each start whose flag is set, and zeros for the others."""
     loaded = step.function.port.gather(step, pointer, _bytes_at(starts[flags], size), cell)
@@ -70,7 +69,7 @@ def _gather(
 
 
 def _gather_elements(
-    step: Step, dst: Any, src: LocalTensor, index: Register, mask: Register
+    step: VectorStep, dst: Any, src: LocalTensor, index: Register, mask: Register
 ) -> None:
     source = src.dtype if _WIDENED.get(src.dtype) is dst.dtype else dst.dtype
     size, width = source.sizeof(), dst.dtype.sizeof()
@@ -92,7 +91,7 @@ def _gathers() -> Forms:
 
 
 def _load_blocks(
-    step: Step, pointer: Pointer, starts: Callable[[Array], Array], dst: Any, mask: Any
+    step: VectorStep, pointer: Pointer, starts: Callable[[Array], Array], dst: Any, mask: Any
 ) -> None:
     """A block with any active lane is loaded whole. The others are 0, and touch no memory."""
     flags: Array = np.ones(_BLOCKS, bool)
@@ -106,7 +105,9 @@ def _load_blocks(
 
 
 def _gather_blocks(dtype: DataType) -> Forms:
-    def run(step: Step, dst: Register, src: LocalTensor, index: Register, mask: Any = None) -> None:
+    def run(
+        step: VectorStep, dst: Register, src: LocalTensor, index: Register, mask: Any = None
+    ) -> None:
         pointer = _base(step, Mode.READ, src, dtype)
 
         def starts(flags: Array) -> Array:
@@ -122,7 +123,7 @@ def _gather_blocks(dtype: DataType) -> Forms:
     yield Form((*parameters, vector_bool), run)
 
 
-def _block_starts(step: Step, tensor: Any, strides: tuple[int, int], moves: bool) -> Array:
+def _block_starts(step: VectorStep, tensor: Any, strides: tuple[int, int], moves: bool) -> Array:
     block, repeat = (integer(each, f"{step.name}'s stride", 0, 2**16 - 1) for each in strides)
     first = tensor._pointer.offset + (0 if moves else repeat * DATA_BLOCK)
     if moves:
@@ -132,7 +133,7 @@ def _block_starts(step: Step, tensor: Any, strides: tuple[int, int], moves: bool
 
 
 def _strided_load(dtype: DataType, moves: bool) -> Forms:
-    def run(step: Step, dst: Register, src: LocalTensor, *rest: Any) -> None:
+    def run(step: VectorStep, dst: Register, src: LocalTensor, *rest: Any) -> None:
         pointer = _base(step, Mode.READ, src, dtype)
         starts = _block_starts(step, src, rest[:2], moves)
         _load_blocks(step, pointer, lambda flags: starts, dst, rest[2])
@@ -141,7 +142,7 @@ def _strided_load(dtype: DataType, moves: bool) -> Forms:
 
 
 def _strided_store(dtype: DataType, moves: bool) -> Forms:
-    def run(step: Step, dst: LocalTensor, src: Register, *rest: Any) -> None:
+    def run(step: VectorStep, dst: LocalTensor, src: Register, *rest: Any) -> None:
         pointer = _base(step, Mode.WRITE, dst, dtype)
         addresses = _bytes_at(_block_starts(step, dst, rest[:2], moves), DATA_BLOCK)
         value, mask = src._read(step), rest[2]._read(step)
@@ -154,7 +155,9 @@ def _scatter(dtype: DataType) -> Forms:
     size = dtype.sizeof()
     width = max(size, 2)  # bytes are taken from the even lanes
 
-    def run(step: Step, dst: LocalTensor, src: Register, index: Register, mask: Register) -> None:
+    def run(
+        step: VectorStep, dst: LocalTensor, src: Register, index: Register, mask: Register
+    ) -> None:
         pointer, bits = _base(step, Mode.WRITE, dst, dtype), mask._read(step)
         step.function.port.require_clean(step, across.every(width, 0, 1, bits), "steer a scatter")
         flags = values.matters(bits, width)
@@ -170,11 +173,13 @@ def _scatter(dtype: DataType) -> Forms:
     yield Form((vector, LocalTensor, *rest), partial(_deprecated_order, run))
 
 
-def _deprecated_order(run: Callable[..., None], step: Step, src: Any, dst: Any, *rest: Any) -> None:
+def _deprecated_order(
+    run: Callable[..., None], step: VectorStep, src: Any, dst: Any, *rest: Any
+) -> None:
     run(step, dst, src, *rest)
 
 
-def _collisions(step: Step, indices: Array, value: Region, size: int) -> Array | None:
+def _collisions(step: VectorStep, indices: Array, value: Region, size: int) -> Array | None:
     """Poison for the lanes that share an index with a lane of another value."""
     lanes = value.data.view(UNSIGNED[size])
     collides = ((indices[:, None] == indices) & (lanes[:, None] != lanes)).any(-1)
@@ -185,7 +190,7 @@ def _collisions(step: Step, indices: Array, value: Region, size: int) -> Array |
         "give each active lane its own index",
         step.source,
     )
-    tags: Array = collides * np.uint8(step.core.device.poison.tag(origin))
+    tags: Array = collides * np.uint8(step.core.kernel_run.poison.tag(origin))
     return tags
 
 

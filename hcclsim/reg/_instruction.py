@@ -10,9 +10,9 @@ from greenlet import getcurrent
 
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.usage import UsageError
-from hcclsim._device.call import Call, current_core
-from hcclsim._device.register.step import Cell, Step
-from hcclsim._device.register.stretch import Issued, Role, Trip
+from hcclsim._device.isa.register.loop_batching import Issued, Iteration, Role
+from hcclsim._device.isa.register.step import Cell, VectorStep
+from hcclsim._device.machine.call import Call, current_core
 from hcclsim._diagnostics.source import here
 from hcclsim._rules import register as rules
 from hcclsim.asc._tensors import LocalTensor
@@ -25,7 +25,7 @@ _MAX_FORMS_SHOWN = 4
 
 
 class Form(NamedTuple):
-    """One overload. `run` takes the `Step`, then the call's arguments."""
+    """One overload. `run` takes the `VectorStep`, then the call's arguments."""
 
     parameters: tuple[Parameter, ...]
     run: Callable[..., Any]
@@ -57,8 +57,8 @@ class Instruction:
             raise UsageError(f"{self.__name__} takes its arguments by position, as in C")
         form = self._chosen.get(tuple(map(type, arguments))) or self._choose(arguments)
         step = function.step(self.__name__, sys._getframe(1))
-        if function.trip:
-            return _trace(function.trip, form, step, arguments)
+        if function.iteration:
+            return _trace(function.iteration, form, step, arguments)
         return form.run(step, *arguments)
 
     def __repr__(self) -> str:
@@ -103,7 +103,7 @@ class Instruction:
         return None
 
 
-def _trace(trip: Trip, form: Form, step: Step, arguments: tuple[Any, ...]) -> Any:
+def _trace(iteration: Iteration, form: Form, step: VectorStep, arguments: tuple[Any, ...]) -> Any:
     # An offset from a fixed pointer may follow the counter. No other scalar may.
     may_vary = form.role is Role.ACCESS and not step.name.endswith("_postupdate")
     constants = []
@@ -111,16 +111,16 @@ def _trace(trip: Trip, form: Form, step: Step, arguments: tuple[Any, ...]) -> An
         if isinstance(argument, Register):
             continue
         if type(argument) is UbPointer or form.parameters == (uint32,):
-            trip.movers.setdefault(argument, argument._place)
+            iteration.induction_variables.setdefault(argument, argument._place)
         elif isinstance(argument, uint32):
-            trip.is_independent = False
+            iteration.is_independent = False
         elif not (may_vary or isinstance(argument, LocalTensor)):
             constants.append(argument)
-    trip.is_independent &= form.role is not Role.ALONE
+    iteration.is_independent &= form.role is not Role.ALONE
     result = form.run(step, *arguments)
     cell = result._cell if isinstance(result, Register) else None
     kept = cell and Cell(cell.bank).take(cell)
-    trip.issued.append(Issued(form.role, form.run, step, arguments, constants, cell, kept))
+    iteration.issued.append(Issued(form.role, form.run, step, arguments, constants, cell, kept))
     return result
 
 
@@ -171,19 +171,19 @@ def computed(
     sources = tuple(vector_of(x) if isinstance(x, DataType) else x for x in inputs)
     first = 0 if reads_dst else len(results)
 
-    def evaluate(step: Step, operands: Sequence[Any]) -> Any:
+    def evaluate(step: VectorStep, operands: Sequence[Any]) -> Any:
         return compute(step, *[x._read(step) if isinstance(x, Register) else x for x in operands])
 
-    def into_one(step: Step, *arguments: Any) -> None:
+    def into_one(step: VectorStep, *arguments: Any) -> None:
         arguments[0]._cell.write(step, evaluate(step, arguments[first:]))
 
-    def into_two(step: Step, dst0: Register, dst1: Register, *operands: Any) -> None:
+    def into_two(step: VectorStep, dst0: Register, dst1: Register, *operands: Any) -> None:
         if dst0._cell is dst1._cell:
             report_one_destination(step)
         for dst, value in zip((dst0, dst1), evaluate(step, operands), strict=True):
             dst._cell.write(step, value)
 
-    def returning(step: Step, *operands: Any) -> Any:
+    def returning(step: VectorStep, *operands: Any) -> Any:
         dst = results[0]()
         dst._cell.write(step, evaluate(step, operands))
         return dst
@@ -193,7 +193,7 @@ def computed(
         yield Form(sources, returning, role=role)
 
 
-def report_one_destination(step: Step) -> None:
+def report_one_destination(step: VectorStep) -> None:
     step.report(
         rules.UNDEFINED_OPERAND,
         f"{step.name} is given one register for both of its results",

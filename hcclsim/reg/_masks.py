@@ -8,12 +8,12 @@ import numpy as np
 
 from hcclsim._data.dtypes import Array, DataType
 from hcclsim._data.usage import integer
-from hcclsim._device.access import Region
-from hcclsim._device.register import across, values
-from hcclsim._device.register.function import SpecialRegisters
-from hcclsim._device.register.step import Step
-from hcclsim._device.register.stretch import Role
-from hcclsim._device.register.values import UNSIGNED, VECTOR_BYTES
+from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register.function import SpecialRegisters
+from hcclsim._device.isa.register.loop_batching import Role
+from hcclsim._device.isa.register.step import VectorStep
+from hcclsim._device.isa.register.values import UNSIGNED, VECTOR_BYTES
+from hcclsim._device.memory.spaces import Region
 from hcclsim.reg._instruction import INTEGER, Form, Forms, computed, define, for_types
 from hcclsim.reg._registers import types, uint32, vector_bool
 
@@ -47,7 +47,7 @@ def _bits(end: int, spacing: int) -> Region:
     return Region(bits)
 
 
-def _new_mask(step: Step, value: Region, used_bytes: int = VECTOR_BYTES) -> vector_bool:
+def _new_mask(step: VectorStep, value: Region, used_bytes: int = VECTOR_BYTES) -> vector_bool:
     step.function.port.ordering.note_tail(used_bytes)
     mask = vector_bool()
     mask._cell.write(step, value)
@@ -55,7 +55,7 @@ def _new_mask(step: Step, value: Region, used_bytes: int = VECTOR_BYTES) -> vect
 
 
 def _create(width: int) -> Forms:
-    def run(step: Step, pattern: Pattern) -> vector_bool:
+    def run(step: VectorStep, pattern: Pattern) -> vector_bool:
         lanes, part, spacing = pattern.value
         end = min(lanes * width, VECTOR_BYTES // part)
         return _new_mask(step, _bits(end, spacing * width), end)
@@ -64,7 +64,7 @@ def _create(width: int) -> Forms:
 
 
 def _update(width: int) -> Forms:
-    def run(step: Step, count: uint32) -> vector_bool:
+    def run(step: VectorStep, count: uint32) -> vector_bool:
         left = count._place
         lanes = min(left, VECTOR_BYTES // width)
         count.value = left - lanes
@@ -81,15 +81,15 @@ def _widened_bits(packed: Region, width: int, part: int = 0) -> Region:
 
 
 def _from_special_register(width: int) -> Forms:
-    def run(step: Step) -> vector_bool:
-        packed = step.core.unit(SpecialRegisters).vector_mask.to_bytes(16, "little")
+    def run(step: VectorStep) -> vector_bool:
+        packed = step.core.extension(SpecialRegisters).vector_mask.to_bytes(16, "little")
         return _new_mask(step, _widened_bits(Region(np.frombuffer(packed, np.uint8)), width))
 
     yield Form((), run)
 
 
 def _from_vector(dtype: DataType) -> Forms:
-    def compute(step: Step, value: Region, part: int) -> Region:
+    def compute(step: VectorStep, value: Region, part: int) -> Region:
         part = integer(part, f"{step.name}'s part", 0, dtype.bits - 1)
         return _widened_bits(value, dtype.sizeof(), part)
 
@@ -99,7 +99,7 @@ def _from_vector(dtype: DataType) -> Forms:
 def _logic(operation: Callable[..., Array], arity: int, decisive: int | None = None) -> Forms:
     """One operand's `decisive` bit settles the result, however doubtful the other is."""
 
-    def compute(step: Step, *operands: Region) -> Region:
+    def compute(step: VectorStep, *operands: Region) -> Region:
         *sources, mask = operands
         data, poison = values.lanewise(operation, UNSIGNED[1], sources)
         if poison is not None and decisive is not None:

@@ -6,8 +6,8 @@ from typing import Any
 
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.usage import UsageError
-from hcclsim._device.memory import Pointer
-from hcclsim._device.register.step import Step
+from hcclsim._device.isa.register.step import VectorStep
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim.asc._tensors import LocalTensor
 from hcclsim.reg._instruction import INTEGER, Parameter
 from hcclsim.reg._registers import UbPointer, addr_reg
@@ -18,7 +18,7 @@ Locate = Callable[..., int]
 Addressing = Sequence[tuple[tuple[Parameter, ...], Locate]]
 
 
-def typed_pointer(step: Step, tensor: Any, dtype: DataType | None) -> Pointer:
+def typed_pointer(step: VectorStep, tensor: Any, dtype: DataType | None) -> Pointer:
     """The pointer, which must have the register's type. A mask's may have any."""
     pointer: Pointer = tensor._pointer
     if pointer.dtype is not dtype and dtype is not None:
@@ -29,7 +29,7 @@ def typed_pointer(step: Step, tensor: Any, dtype: DataType | None) -> Pointer:
     return pointer
 
 
-def move(step: Step, tensor: LocalTensor, nbytes: int) -> None:
+def move(step: VectorStep, tensor: LocalTensor, nbytes: int) -> None:
     if not isinstance(tensor, UbPointer):
         raise UsageError(
             f"{step.name} moves its pointer, so pass that to the vector function as an argument"
@@ -37,19 +37,19 @@ def move(step: Step, tensor: LocalTensor, nbytes: int) -> None:
     tensor._move(nbytes)
 
 
-def at_offset(step: Step, tensor: Any, unit: int, offset: int = 0) -> int:
-    start: int = tensor._pointer.offset + index(offset) * unit
+def at_offset(step: VectorStep, tensor: Any, extension: int, offset: int = 0) -> int:
+    start: int = tensor._pointer.offset + index(offset) * extension
     return start
 
 
-def at_register(step: Step, tensor: Any, unit: int, offset: addr_reg) -> int:
+def at_register(step: VectorStep, tensor: Any, extension: int, offset: addr_reg) -> int:
     start: int = tensor._pointer.offset + offset._offset(step)
     return start
 
 
-def then_move(step: Step, tensor: Any, unit: int, offset: int) -> int:
+def then_move(step: VectorStep, tensor: Any, extension: int, offset: int) -> int:
     start: int = tensor._pointer.offset
-    move(step, tensor, index(offset) * unit)
+    move(step, tensor, index(offset) * extension)
     return start
 
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK, DataType
-from hcclsim._device.access import Region
-from hcclsim._device.lanes.arithmetic import ADD, MAX, MIN, Arithmetic
-from hcclsim._device.register import across, values
-from hcclsim._device.register.function import SpecialRegisters
-from hcclsim._device.register.step import Step
-from hcclsim._device.register.stretch import Role
-from hcclsim._device.register.values import VECTOR_BYTES
+from hcclsim._device.isa.numerics.arithmetic import ADD, MAX, MIN, Arithmetic
+from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register.function import SpecialRegisters
+from hcclsim._device.isa.register.loop_batching import Role
+from hcclsim._device.isa.register.step import VectorStep
+from hcclsim._device.isa.register.values import VECTOR_BYTES
+from hcclsim._device.memory.spaces import Region
 from hcclsim.reg._instruction import NUMBER, Forms, computed, define, for_types
 from hcclsim.reg._registers import (
     FLOATS,
@@ -34,14 +34,14 @@ _REDUCIBLE = types("i16 u16 i32 u32 f16 f32")
 def _select(dtype: DataType, merges: bool) -> Forms:
     """asc_copy is a selection between its source and its destination."""
 
-    def compute(step: Step, a: Region, b: Region, mask: Region) -> Region:
+    def compute(step: VectorStep, a: Region, b: Region, mask: Region) -> Region:
         return values.select(mask, dtype.sizeof(), *((b, a) if merges else (a, b)))
 
     return computed([dtype], [*[dtype] * (2 - merges), vector_bool], compute, reads_dst=merges)
 
 
 def _duplicate(dtype: DataType) -> Forms:
-    def compute(step: Step, value: Region, mask: Region) -> Region:
+    def compute(step: VectorStep, value: Region, mask: Region) -> Region:
         width = dtype.sizeof()
         return values.select(mask, width, values.repeated(values.sliced(value, 0, width)))
 
@@ -49,7 +49,7 @@ def _duplicate(dtype: DataType) -> Forms:
 
 
 def _duplicate_scalar(dtype: DataType) -> Forms:
-    def compute(step: Step, number: float, mask: Region | None = None) -> Region:
+    def compute(step: VectorStep, number: float, mask: Region | None = None) -> Region:
         filled = values.repeated(scalar(step, number, dtype))
         return filled if mask is None else values.select(mask, dtype.sizeof(), filled)
 
@@ -58,7 +58,7 @@ def _duplicate_scalar(dtype: DataType) -> Forms:
 
 
 def _arange(dtype: DataType, direction: int) -> Forms:
-    def compute(step: Step, start: float) -> Region:
+    def compute(step: VectorStep, start: float) -> Region:
         steps = np.arange(VECTOR_BYTES // dtype.sizeof())[::direction].astype(dtype.numpy)
         return values.from_lanes(scalar(step, start, dtype).typed(dtype) + steps)
 
@@ -70,7 +70,7 @@ def _reduce(dtype: DataType, operation: Arithmetic, group_bytes: int | None) -> 
     target = _widened(dtype) if operation is ADD and dtype in types("i16 u16") else dtype
     size = group_bytes or 2 * dtype.sizeof()
 
-    def compute(step: Step, value: Region, mask: Region) -> Region:
+    def compute(step: VectorStep, value: Region, mask: Region) -> Region:
         control = step.function.control
         return across.reduce_groups(operation, dtype, target, size, control, value, mask)
 
@@ -100,12 +100,12 @@ def _unpack(dtype: DataType, from_high: bool) -> Forms:
 def _squeeze(dtype: DataType, counts: bool) -> Forms:
     width = dtype.sizeof()
 
-    def compute(step: Step, value: Region, mask: Region) -> Region:
+    def compute(step: VectorStep, value: Region, mask: Region) -> Region:
         if counts:
             function = step.function
             function.port.require_clean(step, across.every(width, 0, 1, mask), "steer a count")
             function.last_squeeze = int(values.active(mask, width).sum()) * width
-            step.core.unit(SpecialRegisters).squeezed_bytes += function.last_squeeze
+            step.core.extension(SpecialRegisters).squeezed_bytes += function.last_squeeze
         return across.squeeze(width, value, mask)
 
     return computed(

@@ -9,18 +9,17 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DataType, data_type
 from hcclsim._data.usage import UsageError, integer
-from hcclsim._device.access import Region
-from hcclsim._device.call import current_core
-from hcclsim._device.lanes.conversion import convert
-from hcclsim._device.memory import Pointer
-from hcclsim._device.poison import POISON_BYTE, PoisonOrigin
-from hcclsim._device.register import step as banks
-from hcclsim._device.register import values
-from hcclsim._device.register.function import VectorFunction
-from hcclsim._device.register.loops import Loop
-from hcclsim._device.register.ordering import SCALAR_LOAD, SCALAR_STORE
-from hcclsim._device.register.step import Bank, Cell, Step
-from hcclsim._device.register.values import VECTOR_BYTES
+from hcclsim._device.isa.numerics.conversion import convert
+from hcclsim._device.isa.register import step as banks
+from hcclsim._device.isa.register import values
+from hcclsim._device.isa.register.function import VectorFunction
+from hcclsim._device.isa.register.loops import HardwareLoop
+from hcclsim._device.isa.register.ordering import SCALAR_LOAD, SCALAR_STORE
+from hcclsim._device.isa.register.step import Bank, Cell, VectorStep
+from hcclsim._device.isa.register.values import VECTOR_BYTES
+from hcclsim._device.machine.call import current_core
+from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin
+from hcclsim._device.memory.spaces import Pointer, Region
 from hcclsim._rules import register as rules
 from hcclsim.asc._tensors import LocalTensor, pointer_of
 
@@ -40,11 +39,11 @@ class Register:
     def __bool__(self) -> bool:
         raise UsageError("scalar code cannot test a register; choose lanes with asc_select")
 
-    def _read(self, step: Step) -> Any:
+    def _read(self, step: VectorStep) -> Any:
         value = self._cell.read(step)
         return self._unassigned(step) if value is None else value
 
-    def _unassigned(self, step: Step) -> Any:
+    def _unassigned(self, step: VectorStep) -> Any:
         step.report(
             rules.REGISTER_UNSET,
             f"{step.name} uses {'an' if isinstance(self, addr_reg) else 'a'} {self._BANK.name} "
@@ -66,12 +65,12 @@ class Vector(Register):
         alias._cell = self._cell
         return alias
 
-    def _unassigned(self, step: Step) -> Region:
-        device = step.core.device
+    def _unassigned(self, step: VectorStep) -> Region:
+        kernel_run = step.core.kernel_run
         origin = PoisonOrigin("a register that was never assigned", "load it first", step.source)
-        poison = np.full(VECTOR_BYTES, device.poison.tag(origin), np.uint8)
+        poison = np.full(VECTOR_BYTES, kernel_run.poison.tag(origin), np.uint8)
         data = np.full(VECTOR_BYTES, POISON_BYTE, np.uint8)
-        return Region(data, poison if device.checked else None)
+        return Region(data, poison)
 
 
 class vector_bool(Register):  # noqa: N801 - the C name
@@ -87,8 +86,8 @@ class addr_reg(Register):  # noqa: N801 - the C name
     __slots__ = ()
     _BANK = banks.ADDRESSES
 
-    def _offset(self, step: Step) -> int:
-        held: tuple[int, Loop | None] = self._read(step)
+    def _offset(self, step: VectorStep) -> int:
+        held: tuple[int, HardwareLoop | None] = self._read(step)
         offset, loop = held
         if loop is not None and loop not in step.function.nest.loops:
             step.report(
@@ -99,7 +98,7 @@ class addr_reg(Register):  # noqa: N801 - the C name
             )
         return offset
 
-    def _advance(self, step: Step, nbytes: int) -> None:
+    def _advance(self, step: VectorStep, nbytes: int) -> None:
         offset, loop = self._read(step)
         self._cell.write(step, ((offset + nbytes) % 2**32, loop))
 
@@ -193,7 +192,7 @@ class UbPointer(LocalTensor):
         lane, size = scalar(step, value, pointer.dtype), pointer.dtype.sizeof()
         step.function.port.store(step, pointer, pointer.offset, lane, size, [], SCALAR_STORE)
 
-    def _scalar_access(self, name: str, index: int) -> tuple[Step, Pointer]:
+    def _scalar_access(self, name: str, index: int) -> tuple[VectorStep, Pointer]:
         function: VectorFunction | None = current_core(name).vector_function
         if function is None:
             raise UsageError("a vector function's pointer cannot be used after it has returned")
@@ -215,7 +214,7 @@ class UbPointer(LocalTensor):
         self._size = max(self._size - nbytes * 8 // self._pointer.dtype.bits, 0)
 
 
-def scalar(step: Step, number: Any, dtype: DataType) -> Region:
+def scalar(step: VectorStep, number: Any, dtype: DataType) -> Region:
     """A scalar operand, as one lane of `dtype`."""
     what = f"{step.name}'s scalar"
     if dtype is dtypes.hifloat8:

@@ -1,7 +1,7 @@
-"""Tells from a loop's syntax tree whether its trips differ only in their addresses.
+"""Tells from a loop's syntax tree whether its iterations differ only in their addresses.
 
-Such a body only calls instructions and names their results. It carries no name from one trip to the
-next, and uses its counter only in sums and in products with constants.
+Such a body only calls instructions and names their results. It carries no name from one iteration
+to the next, and uses its counter only in sums and in products with constants.
 """
 
 import ast
@@ -9,7 +9,7 @@ from functools import cache
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
-from hcclsim._device.register.syntax import definition
+from hcclsim._device.isa.register.syntax import definition
 from hcclsim.asc._tensors import LocalTensor
 from hcclsim.reg._instruction import Instruction
 from hcclsim.reg._registers import Register
@@ -18,7 +18,7 @@ Path = tuple[str, ...]  # reg.asc_add
 _NO_INTEGER = ("",)  # a term that no name can satisfy
 
 
-class _Crooked(Exception):
+class _NotStraight(Exception):
     pass
 
 
@@ -55,7 +55,7 @@ def _conditions(code: CodeType, filename: str, offset: int) -> _Conditions | Non
         if isinstance(loop, ast.For) and loop.iter.lineno == line:
             try:
                 return _Body(loop).conditions
-            except _Crooked:
+            except _NotStraight:
                 break
     return None
 
@@ -63,7 +63,7 @@ def _conditions(code: CodeType, filename: str, offset: int) -> _Conditions | Non
 class _Body:
     def __init__(self, loop: ast.For) -> None:
         if not (isinstance(loop.iter, ast.Call) and _path(loop.iter.func) == ("range",)):
-            raise _Crooked
+            raise _NotStraight
         self.conditions = _Conditions(set(), set())
         self._varying = {_name(loop.target)}
         self._made: dict[str, set[Path]] = {_name(loop.target): set()}  # each with the terms in it
@@ -82,7 +82,7 @@ class _Body:
                     pairs = zip(names, values, strict=True)
                     self._assign({_name(name): self._read(value) for name, value in pairs})
                 case _:
-                    raise _Crooked
+                    raise _NotStraight
 
     def _assign(self, results: dict[str, tuple[bool, set[Path]]]) -> None:
         for name, (varies, terms) in results.items():
@@ -99,7 +99,7 @@ class _Body:
             case ast.Name() | ast.Attribute():
                 path = self._outer(node)
                 if path[-1] == "value":  # of a uint32, which instructions change
-                    raise _Crooked
+                    raise _NotStraight
                 return False, {path}
             case ast.UnaryOp(ast.USub(), operand):
                 return self._read(operand)
@@ -117,7 +117,7 @@ class _Body:
                 for argument in arguments:
                     self._read(argument)
                 return False, {_NO_INTEGER}
-        raise _Crooked
+        raise _NotStraight
 
     def _combine(
         self, left: ast.expr, operator: ast.operator, right: ast.expr
@@ -128,14 +128,14 @@ class _Body:
         )
         if one or other:
             if not is_linear:
-                raise _Crooked
+                raise _NotStraight
             self.conditions.terms.update(terms, its_terms)
         return one or other, terms | its_terms
 
     def _outer(self, node: ast.expr) -> Path:
         path = _path(node)
         if not path or path[0] in self._assigned:
-            raise _Crooked
+            raise _NotStraight
         return path
 
 
@@ -147,5 +147,5 @@ def _path(node: ast.expr) -> Path:
 
 def _name(node: ast.expr) -> str:
     if not isinstance(node, ast.Name):
-        raise _Crooked
+        raise _NotStraight
     return node.id

@@ -3,12 +3,12 @@
 from enum import Enum
 
 from hcclsim._data.usage import integer
-from hcclsim._device.call import Call, current_core
-from hcclsim._device.lanes.control import ControlRegister
-from hcclsim._device.register.function import SpecialRegisters
-from hcclsim._device.register.step import Step
-from hcclsim._device.register.stretch import Role
-from hcclsim._device.register.values import VECTOR_BYTES
+from hcclsim._device.isa.numerics.control import ControlRegister
+from hcclsim._device.isa.register.function import SpecialRegisters
+from hcclsim._device.isa.register.loop_batching import Role
+from hcclsim._device.isa.register.step import VectorStep
+from hcclsim._device.isa.register.values import VECTOR_BYTES
+from hcclsim._device.machine.call import Call, current_core
 from hcclsim.reg._instruction import Form, define
 
 
@@ -33,13 +33,13 @@ class MemType(Enum):
     SS_ALL = "LD ST", "LD ST"
 
 
-def _barrier(step: Step, kind: MemType) -> None:
+def _barrier(step: VectorStep, kind: MemType) -> None:
     earlier, later = kind.value
     step.function.port.ordering.barrier(earlier.split(), later.split())
 
 
-def _clear_count(step: Step) -> None:
-    step.core.unit(SpecialRegisters).squeezed_bytes = 0
+def _clear_count(step: VectorStep) -> None:
+    step.core.extension(SpecialRegisters).squeezed_bytes = 0
 
 
 define(
@@ -59,18 +59,18 @@ def asc_get_vf_len() -> int:
 
 def asc_get_ctrl() -> int:
     """asc_get_ctrl: this core's control register."""
-    return Call.begin("asc_get_ctrl").core.unit(ControlRegister).value.bits
+    return Call.begin("asc_get_ctrl").core.extension(ControlRegister).value.bits
 
 
 def asc_set_ctrl(config: int) -> None:
     """asc_set_ctrl. Bits 48, 50, 53, 59 and 60 choose between saturating and overflowing."""
-    register = Call.begin("asc_set_ctrl").core.unit(ControlRegister)
+    register = Call.begin("asc_set_ctrl").core.extension(ControlRegister)
     register.write(integer(config, "asc_set_ctrl's value"))
 
 
 def asc_set_vector_mask(mask_high: int, mask_low: int) -> None:
     """asc_set_vector_mask: the 128 bits that asc_get_mask_spr_b16 and _b32 read."""
-    registers = Call.begin("asc_set_vector_mask").core.unit(SpecialRegisters)
+    registers = Call.begin("asc_set_vector_mask").core.extension(SpecialRegisters)
     high, low = (integer(each, "a half of the mask") % 2**64 for each in (mask_high, mask_low))
     registers.vector_mask = high << 64 | low
 
@@ -79,4 +79,4 @@ def asc_get_squeeze_status() -> int:
     """asc_get_squeeze_status: the bytes that asc_squeeze_with_status has kept since the reset."""
     call = Call.begin("asc_get_squeeze_status")
     call.require_chip(lambda chip: chip._is_950)
-    return call.core.unit(SpecialRegisters).squeezed_bytes
+    return call.core.extension(SpecialRegisters).squeezed_bytes

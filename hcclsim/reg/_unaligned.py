@@ -5,11 +5,11 @@ from operator import index
 from typing import Any
 
 from hcclsim._data.dtypes import DataType
-from hcclsim._device.access import Region
-from hcclsim._device.register import across, values
-from hcclsim._device.register.function import SpecialRegisters
-from hcclsim._device.register.step import UNALIGNED_LOADS, UNALIGNED_STORES, Cell, Step
-from hcclsim._device.register.values import VECTOR_BYTES
+from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register.function import SpecialRegisters
+from hcclsim._device.isa.register.step import UNALIGNED_LOADS, UNALIGNED_STORES, Cell, VectorStep
+from hcclsim._device.isa.register.values import VECTOR_BYTES
+from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules
 from hcclsim.asc._tensors import LocalTensor
 from hcclsim.reg._aligned import returning_load
@@ -38,7 +38,7 @@ _LOAD = (Vector, vector_load_unalign, LocalTensor)
 _STORE = (LocalTensor, vector_store_unalign, Vector)
 
 
-def _load(step: Step, dst: Vector, src: LocalTensor) -> None:
+def _load(step: VectorStep, dst: Vector, src: LocalTensor) -> None:
     pointer = typed_pointer(step, src, dst.dtype)
     Cell(UNALIGNED_LOADS).write(step, pointer)  # it holds one of these while it runs
     port, align = step.function.port, dst.dtype.sizeof()
@@ -47,7 +47,7 @@ def _load(step: Step, dst: Vector, src: LocalTensor) -> None:
     )
 
 
-def _store(step: Step, dst: LocalTensor, src: Vector, count: int | None = None) -> None:
+def _store(step: VectorStep, dst: LocalTensor, src: Vector, count: int | None = None) -> None:
     pointer, width = typed_pointer(step, dst, src.dtype), src.dtype.sizeof()
     Cell(UNALIGNED_STORES).write(step, pointer)
     value = src._read(step) if count is None else _first(step, src, count, at_least=1)
@@ -55,7 +55,7 @@ def _store(step: Step, dst: LocalTensor, src: Vector, count: int | None = None) 
         step.function.port.store(step, pointer, pointer.offset, value, width, [src._cell])
 
 
-def _first(step: Step, src: Vector, count: int, at_least: int = 0) -> Region:
+def _first(step: VectorStep, src: Vector, count: int, at_least: int = 0) -> Region:
     count, width = index(count), src.dtype.sizeof()
     if not at_least <= count <= VECTOR_BYTES // width:
         step.report(
@@ -70,7 +70,9 @@ def _first(step: Step, src: Vector, count: int, at_least: int = 0) -> Region:
 
 def _primes() -> Forms:
     def form(parameters: tuple[Any, ...], locate: Locate) -> Form:
-        def run(step: Step, carrier: vector_load_unalign, src: LocalTensor, *offset: Any) -> None:
+        def run(
+            step: VectorStep, carrier: vector_load_unalign, src: LocalTensor, *offset: Any
+        ) -> None:
             start = locate(step, src, src.dtype.sizeof(), *offset)
             step.function.streams.prime(step, carrier._cell, typed_pointer(step, src, None), start)
 
@@ -80,21 +82,28 @@ def _primes() -> Forms:
 
 
 def _load_next(
-    step: Step, dst: Vector, carrier: Any, src: Any, offset: int = 0, advance: int = VECTOR_BYTES
+    step: VectorStep,
+    dst: Vector,
+    carrier: Any,
+    src: Any,
+    offset: int = 0,
+    advance: int = VECTOR_BYTES,
 ) -> None:
     pointer, streams = typed_pointer(step, src, dst.dtype), step.function.streams
     value = streams.load(step, dst._cell, carrier._cell, pointer, pointer.offset + offset, advance)
     dst._cell.write(step, value)
 
 
-def _load_and_move(step: Step, dst: Vector, carrier: Any, src: LocalTensor, count: int) -> None:
+def _load_and_move(
+    step: VectorStep, dst: Vector, carrier: Any, src: LocalTensor, count: int
+) -> None:
     advance = index(count) * dst.dtype.sizeof()
     _load_next(step, dst, carrier, src, 0, advance)
     move(step, src, advance)
 
 
 def _load_and_count(
-    step: Step, dst: Vector, carrier: Any, src: LocalTensor, offset: addr_reg, count: int
+    step: VectorStep, dst: Vector, carrier: Any, src: LocalTensor, offset: addr_reg, count: int
 ) -> None:
     start, advance = offset._offset(step), index(count) * dst.dtype.sizeof()
     _load_next(step, dst, carrier, src, start, advance)
@@ -102,28 +111,36 @@ def _load_and_count(
 
 
 def _append(
-    step: Step, dst: Any, carrier: Any, src: Any, start: int, value: Region, dtype: DataType | None
+    step: VectorStep,
+    dst: Any,
+    carrier: Any,
+    src: Any,
+    start: int,
+    value: Region,
+    dtype: DataType | None,
 ) -> None:
     pointer = typed_pointer(step, dst, dtype)
     step.function.streams.store(step, src._cell, carrier._cell, pointer, start, value)
 
 
-def _store_next(step: Step, dst: LocalTensor, carrier: Any, src: Vector, count: int) -> None:
+def _store_next(step: VectorStep, dst: LocalTensor, carrier: Any, src: Vector, count: int) -> None:
     _append(step, dst, carrier, src, at_offset(step, dst, 1), _first(step, src, count), src.dtype)
 
 
-def _store_and_move(step: Step, dst: LocalTensor, carrier: Any, src: Vector, count: int) -> None:
+def _store_and_move(
+    step: VectorStep, dst: LocalTensor, carrier: Any, src: Vector, count: int
+) -> None:
     start = then_move(step, dst, src.dtype.sizeof(), count)
     _append(step, dst, carrier, src, start, _first(step, src, count), src.dtype)
 
 
-def _store_mask(step: Step, dst: LocalTensor, carrier: Any, src: vector_bool) -> None:
+def _store_mask(step: VectorStep, dst: LocalTensor, carrier: Any, src: vector_bool) -> None:
     """One bit for each lane of the pointer's type."""
     value = values.pack_bits(across.every(dst.dtype.sizeof(), 0, 1, src._read(step)))
     _append(step, dst, carrier, src, then_move(step, dst, 1, value.data.size), value, None)
 
 
-def _store_squeezed(step: Step, dst: LocalTensor, carrier: Any, src: Vector) -> None:
+def _store_squeezed(step: VectorStep, dst: LocalTensor, carrier: Any, src: Vector) -> None:
     """The AR register gives the place, so the pointer stays."""
     size, step.function.last_squeeze = step.function.last_squeeze, None
     if size is None:
@@ -138,25 +155,27 @@ def _store_squeezed(step: Step, dst: LocalTensor, carrier: Any, src: Vector) -> 
 
 
 def _store_and_count(
-    step: Step, dst: LocalTensor, carrier: Any, src: Vector, offset: addr_reg
+    step: VectorStep, dst: LocalTensor, carrier: Any, src: Vector, offset: addr_reg
 ) -> None:
     """A whole register. The addr_reg moves on, and the pointer stays."""
     _append(step, dst, carrier, src, at_register(step, dst, 1, offset), src._read(step), src.dtype)
     offset._advance(step, VECTOR_BYTES)
 
 
-def _after_loop(step: Step, tensor: LocalTensor, unit: int, offset: addr_reg) -> int:
+def _after_loop(step: VectorStep, tensor: LocalTensor, extension: int, offset: addr_reg) -> int:
     """A stream ends with the addr_reg that its last store left, though that loop is over."""
     return at_offset(step, tensor, 1, offset._read(step)[0])
 
 
-def _after_squeezed(step: Step, tensor: LocalTensor, unit: int) -> int:
-    return at_offset(step, tensor, 1, step.core.unit(SpecialRegisters).squeezed_bytes)
+def _after_squeezed(step: VectorStep, tensor: LocalTensor, extension: int) -> int:
+    return at_offset(step, tensor, 1, step.core.extension(SpecialRegisters).squeezed_bytes)
 
 
 def _flushes(addressing: Addressing) -> Forms:
     def form(parameters: tuple[Any, ...], locate: Locate) -> Form:
-        def run(step: Step, dst: LocalTensor, carrier: vector_store_unalign, *offset: Any) -> None:
+        def run(
+            step: VectorStep, dst: LocalTensor, carrier: vector_store_unalign, *offset: Any
+        ) -> None:
             end = locate(step, dst, dst.dtype.sizeof(), *offset)
             step.function.streams.flush(step, carrier._cell, typed_pointer(step, dst, None), end)
 

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import hcclsim
 from hcclsim._comm.secret import Secret, SecretFileMissing
 from hcclsim._comm.transport import Transport
 from hcclsim._data.profile_files import fingerprint
 from hcclsim._data.usage import UsageError
+from hcclsim._data.version import __version__
 from hcclsim._diagnostics.diagnostic import Diagnostic, merge
 from hcclsim._diagnostics.render import printable
 from hcclsim._launcher.service.addresses import Endpoint, UnknownHost, listening_address
@@ -113,7 +113,7 @@ class Relay:
             job=placement.job,
             node=placement.node,
             host=socket.gethostname(),
-            terms=terms | {"--seed": options.seed, "version": hcclsim.__version__},
+            terms=terms | {"--seed": options.seed, "version": __version__},
             patience=patience(),
             wants=wanted(options),
         )

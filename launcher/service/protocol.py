@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from hcclsim._records.collection import KINDS
 from hcclsim._records.totals import Totals
 
-PROTOCOL = 1
+PROTOCOL = 2
 
 
 class Either(NamedTuple):
@@ -55,7 +55,7 @@ _WAITER = {
     "site": _SITE,
     "needs": [str],
     "hint": str,
-    "meeting": str,
+    "exchange": str,
     "members": [int],
     "idle": bool,
 }
@@ -94,7 +94,9 @@ _SHAPES: dict[str, dict[str, Any]] = {
     "lost": {"rank": int, "findings": [_DIAGNOSTIC]},
     "blocked": {
         "rank": int,
-        "claim": Either((int, int), None),
+        "place": str,
+        "launch": int,
+        "request": Either((int, int), None),
         "sent": _COUNTS,
         "received": _COUNTS,
         "orders": int,

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import hcclsim
 from hcclsim._comm.transport import Socket, Transport
+from hcclsim._data.version import __version__
 from hcclsim._launcher.service.hosted_job import HostedJob, Node, Send, node_lost
 from hcclsim._launcher.service.protocol import fault_in
 from hcclsim._options import MAX_RANKS
@@ -66,7 +66,7 @@ class Service:
             jobs = [job.status() for job in self.jobs.values()]
             for job_status in jobs:
                 self._send(route, {"type": "job", "job": job_status})
-            self._send(route, {"type": "status", "version": hcclsim.__version__})
+            self._send(route, {"type": "status", "version": __version__})
 
     def _greet(self, route: bytes, hello: Fields) -> None:
         name, terms = hello["job"], hello["terms"]

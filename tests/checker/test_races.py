@@ -107,11 +107,11 @@ def test_a_race_names_both_accesses_the_bytes_and_the_flag():
     def kernel(x):
         local = ub(asc.int32, 64, at=0x400)
         asc.data_copy(local, gm(x), 64)
-        asc.duplicate(local[8], 0, 16)
+        asc.duplicate(local[8], 1, 16)
 
     found = error(lambda: kernel[3](np.zeros(64, np.int32)), 2)
     assert "writes UB[0x420:0x460]" in found.message
-    assert lines_of(found) == ["asc.data_copy(local, gm(x), 64)", "asc.duplicate(local[8], 0, 16)"]
+    assert lines_of(found) == ["asc.data_copy(local, gm(x), 64)", "asc.duplicate(local[8], 1, 16)"]
     assert ["PIPE_MTE2" in found.sites[0].note, "PIPE_V" in found.sites[1].note] == [True, True]
     assert "set_flag(HardEvent.MTE2_V)" in found.hint
     assert (found.ranks, found.cores) == ((0, 1), ("AIV 0", "AIV 1", "AIV 2"))
@@ -139,7 +139,7 @@ SERVER_RACES = {
     "send still in the pipe": ("s D c", "may still be at it during the Commit"),
     "send written by another core": ("o B c", "neither before its Commit nor after a Wait"),
     "recv read before Wait": ("c W r", "after its Commit and before a Wait"),
-    "recv read by a core that did not wait": ("c w B q", "neither before its Commit"),
+    "recv read by a core that did not wait": ("c w B q", "without a Wait for it"),
 }
 
 

@@ -24,7 +24,7 @@ RACY_JOB = """
         source, local = asc.GlobalTensor(), asc.LocalTensor(asc.int32, tile_size=8)
         source.set_global_buffer(x)
         asc.data_copy(local, source, 8)
-        asc.duplicate(local, 0, 8)  # \x1b[2J
+        asc.duplicate(local, 1, 8)  # \x1b[2J
 
     kernel[72](np.zeros(8, np.int32))
     """
@@ -38,7 +38,7 @@ def test_one_finding_on_every_rank_and_core_is_printed_once(tmp_path):
         "error[pipe-race]: AIV 0 writes UB[0x0:0x20] while PIPE_MTE2 may still be writing them",
         "  my job.py:8  asc.data_copy(local, source, 8)",
         "      written by AIV 0 on PIPE_MTE2 (DataCopy)",
-        "  my job.py:9  asc.duplicate(local, 0, 8)  # \\x1b[2J",
+        "  my job.py:9  asc.duplicate(local, 1, 8)  # \\x1b[2J",
         "      written by AIV 0 on PIPE_V (Duplicate)",
         "  on: ranks 0-15; AIV 0-71",
         "  hint: call set_flag(HardEvent.MTE2_V) after the first and wait_flag(HardEvent.MTE2_V) "

@@ -80,7 +80,9 @@ def test_padding_passes_through_a_peers_window(word):
             return [(each.rule, *lines_of(each)) for each in error.diagnostics]
         return out[0]
 
-    used = [("uninitialised-data", "gm(out).set_value(0, own.get_value(word))")]
+    sent = "asc.data_copy(target.reinterpret_cast(asc.int32), message, 8)"
+    lines = "gm(out).set_value(0, own.get_value(word))", sent, "message.set_value(0, 42)"
+    used = [("uninitialised-data", *lines)]
     assert hcclsim.run(job, 2, chip="A3", strict=True) == [used if word else 42] * 2
 
 

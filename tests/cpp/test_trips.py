@@ -6,7 +6,7 @@ from unittest import mock
 import numpy as np
 
 import hcclsim
-from hcclsim._device.register import function, stretch
+from hcclsim._device.isa.register import function, loop_batching
 from support.cpp import load, needs_compiler
 
 pytestmark = needs_compiler
@@ -85,13 +85,13 @@ def test_random_loops(tmp_path):
     kernel = load(tmp_path, "".join(functions) + KERNEL.format(names=names))
 
     def counted(*arguments):
-        skipped.append(stretch.run_at_once(*arguments))
+        skipped.append(loop_batching.run_at_once(*arguments))
         return skipped[-1]
 
     def outcome(which, fewest_trips):
         data = np.random.default_rng(0).normal(size=3 * 2048).astype(np.float32)
         with (
-            mock.patch.object(stretch, "FEWEST_TRIPS", fewest_trips),
+            mock.patch.object(loop_batching, "FEWEST_ITERATIONS", fewest_trips),
             mock.patch.object(function, "run_at_once", counted),
             mock.patch.object(hcclsim._job.context.RankContext, "conclude"),
         ):
@@ -101,7 +101,7 @@ def test_random_loops(tmp_path):
     differing = [
         source
         for which, source in enumerate(functions)
-        if outcome(which, stretch.FEWEST_TRIPS) != outcome(which, 10**6)
+        if outcome(which, loop_batching.FEWEST_ITERATIONS) != outcome(which, 10**6)
     ]
     assert not differing, "".join(differing)
     assert sum(map(bool, skipped)) > LOOPS // 8

@@ -212,7 +212,7 @@ def test_a_buffer_sized_without_the_filler(x, y, faulty):
 
 @twins("core-race", rounds=3, blocks=2)
 def test_strided_columns_that_overlap(x, y, faulty):
-    asc.duplicate(local := ub(asc.float32, 512), 1.0, 512)
+    asc.duplicate(local := ub(asc.float32, 512), float(asc.get_block_idx()), 512)
     drain()
     width = 16 if faulty else 12
     asc.data_copy_pad(y[3 * asc.get_block_idx()], local, Ext(64, width, 0, 48 - width))  # reported
@@ -231,7 +231,8 @@ def test_two_loads_to_one_place(x, y, faulty):
 def test_two_vector_cores_share_one_l1(x, y, faulty):
     at = 0 if faulty else 256 * asc.get_sub_block_idx()
     if asc.ascend_is_aiv():
-        asc.data_copy(asc.LocalTensor(asc.float32, TPosition.TSCM, at, 64), x, 64)  # reported
+        in_l1 = asc.LocalTensor(asc.float32, TPosition.TSCM, at, 64)
+        asc.data_copy(in_l1, x[64 * asc.get_sub_block_idx()], 64)  # reported
 
 
 @twins("unsupported", "it needs --chip 950", chips=["A3"], kind="MIX_AIC_1_1")

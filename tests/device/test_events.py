@@ -170,9 +170,9 @@ def test_mutexes_order_a_double_buffered_pipeline():
 @twins("pipe-race", "pipe_barrier(PipeID.PIPE_MTE2)")
 def test_a_mutex_does_not_order_a_pipe_after_itself(x, y, faulty):
     [u] = local_floats(1)
-    for _ in range(2):
+    for start in (0, 64):
         Mutex.lock(0, PipeID.PIPE_MTE2)
-        asc.data_copy(u, x, 64)  # reported
+        asc.data_copy(u, x[start], 64)  # reported
         Mutex.unlock(0, PipeID.PIPE_MTE2)
         if not faulty:
             asc.pipe_barrier(PipeID.PIPE_MTE2)

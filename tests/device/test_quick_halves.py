@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from hcclsim import asc
 from hcclsim._comm.collectives import Reduction
-from hcclsim._device import numerics
-from hcclsim._device.lanes import arithmetic, conversion, halves
+from hcclsim._device.isa.numerics import arithmetic, bulk, conversion, halves
 from hcclsim._network.schedules import schedule
 
 dtypes, seeds = st.sampled_from([asc.float16, asc.bfloat16]), st.integers(0, 2**32)
@@ -45,7 +44,7 @@ def test_conversions(dtype, seed, widens, saturates):
     source, target = (dtype, asc.float32) if widens else (asc.float32, dtype)
     whole = values(source, seed)
     for x in (whole, whole.T, whole[:, 8:40], whole[:, ::2]):
-        assert_as_plain(lambda x=x: numerics.convert(x, source, target))
+        assert_as_plain(lambda x=x: bulk.convert(x, source, target))
         assert_as_plain(lambda x=x: conversion.convert(x, source, target, saturate=saturates))
 
 

@@ -1,6 +1,7 @@
 """The race detector against a brute-force oracle that keeps every access as a set of bytes."""
 
 import random
+from collections import namedtuple
 
 import pytest
 from hypothesis import given, settings
@@ -8,10 +9,11 @@ from hypothesis import strategies as st
 
 from hcclsim._engine import history
 from hcclsim._engine.boxes import box, first_overlap
-from hcclsim._engine.clock import Lane, blank_clock
-from hcclsim._engine.history import Access, History, Mode
+from hcclsim._engine.clock import Agent, starting_clock
+from hcclsim._engine.history import History, Mode
 
-LANES = 3
+AGENTS = 3
+Access = namedtuple("Access", "mode box agent epoch number")
 shapes = st.tuples(st.integers(0, 60), st.integers(1, 9), st.integers(1, 12), st.integers(0, 14))
 
 
@@ -32,14 +34,14 @@ def test_first_overlap_is_the_lowest_common_run(one, other):
 
 def first_race(rng):
     """Run one random program until its first race. Returns whether it had one."""
-    lanes = [Lane(slot, blank_clock(LANES), ("", "")) for slot in range(LANES)]
-    issued = [set() for _ in lanes]  # the oracle: which accesses each lane has made,
-    after = [set() for _ in lanes]  # and which its next access comes after
+    agents = [Agent(slot, starting_clock(0, AGENTS), ("", "")) for slot in range(1, AGENTS + 1)]
+    issued = [set() for _ in agents]  # the oracle: which accesses each agent has made,
+    after = [set() for _ in agents]  # and which its next access comes after
     detector, accesses = History(), []
     for number in range(25):
-        slot = rng.randrange(LANES)
-        for source in rng.choices(range(LANES), k=rng.randrange(16)):
-            lanes[slot].join(lanes[source].stamp())
+        slot = rng.randrange(AGENTS)
+        for source in rng.choices(range(AGENTS), k=rng.randrange(16)):
+            agents[slot].join(agents[source].sync_point())
             after[slot] |= after[source] | issued[source]
         mode = rng.choice([Mode.READ, Mode.READ, Mode.UPDATE, Mode.WRITE])
         rows = rng.choice([1, 1, 3, 12])
@@ -56,13 +58,12 @@ def first_race(rng):
             if earlier not in after[slot] and touched & other
             if Mode.WRITE in (mode, other_mode) or mode != other_mode
         }
-        access = Access(mode, box(*shape), slot, lanes[slot].mark().epoch, number)
-        found = {rival.detail for rival in detector.races(access, lanes[slot].known)}
+        access = Access(mode, box(*shape), slot + 1, agents[slot].mark().epoch, number)
+        found = {each.number for each in detector.add(access, agents[slot].vector_clock)}
         assert found <= expected
         assert bool(found) == bool(expected)
         if found:
             return True
-        detector.record(access)
         accesses.append((mode, touched))
         issued[slot].add(number)
     return False

@@ -11,8 +11,7 @@ import support
 from hcclsim import asc
 from support import drain, gm, lines_of, ub
 from support.hccl import INT32, SUM, connect, launch, make_tiling, mixed
-
-FLAGS = 1 << 16  # where they start, in int32
+from support.windows import FLAGS, all_gather, await_flag, get, put, window
 
 
 def run(job, ranks, **options):
@@ -21,43 +20,6 @@ def run(job, ranks, **options):
 
 def errors(job, ranks, **options):
     return support.errors(job, ranks, chip="A3", **options)
-
-
-def window(hccl, rank):
-    return hccl.get_windows_in_addr(rank).cast(asc.int32)
-
-
-def put(address, value):
-    asc.duplicate(local := ub(asc.int32, 8), value, 8)
-    drain()
-    asc.data_copy(gm(address), local, 8)
-    drain()
-
-
-def get(address):
-    asc.data_copy(local := ub(asc.int32, 8, at=64), gm(address), 8)
-    return local.get_value(0)
-
-
-def await_flag(address, value):
-    while get(address) < value:
-        pass
-
-
-def barrier(hccl, epoch):
-    rank, size = hccl.get_rank_id(), hccl.get_rank_dim()
-    for peer in range(size):
-        put(window(hccl, peer) + FLAGS + 8 * rank, epoch)
-    for peer in range(size):
-        await_flag(window(hccl, rank) + FLAGS + 8 * peer, epoch)
-
-
-def all_gather(hccl, seen, epoch, half):
-    rank, size = hccl.get_rank_id(), hccl.get_rank_dim()
-    for peer in range(size):
-        put(window(hccl, peer) + 1024 * half + 8 * rank, 10 * epoch + rank)
-    barrier(hccl, epoch)
-    seen.append([get(window(hccl, rank) + 1024 * half + 8 * peer) for peer in range(size)])
 
 
 @pytest.mark.parametrize("options", [{}, {"seed": 3}, {"check": "none"}], ids=str)
@@ -359,7 +321,7 @@ def test_the_950s_ai_cpu_client_has_no_windows():
     assert (found.rule, found.hint) == ("unsupported", "it needs --chip A3 or A2")
 
 
-def test_a_poll_that_succeeds_at_once_is_no_race():
+def test_a_poll_that_is_never_seen_to_wait_is_only_a_warning():
     def job():
         def first(hccl):
             put(window(hccl, 1 - hccl.get_rank_id()), 1)
@@ -370,9 +332,9 @@ def test_a_poll_that_succeeds_at_once_is_no_race():
 
         launch(first)
         hcclsim.world().barrier()
-        return launch(second).diagnostics
+        return [(each.rule, each.severity) for each in launch(second).diagnostics]
 
-    assert run(job, 2) == [[], []]
+    assert run(job, 2, strict=False) == [[("window-race", "warning")]] * 2
 
 
 def test_two_ranks_that_store_to_one_cache_line():

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hcclsim
-from hcclsim._comm import collectives, meeting
+from hcclsim._comm import collectives, exchange
 from support import HCCLSIM, ROOT, command, run, write_job
 from support.hccl import FP32, SUM, launch, make_tiling
 
@@ -84,7 +84,7 @@ def test_launches_leave_nothing_behind(launches):
 @given(st.integers(2, 5), st.integers(1, 60_000), st.sampled_from(["float16", "float32"]))
 def test_every_route_gives_the_same_sums(ranks, count, dtype):
     def job(central_bytes, tray_bytes):
-        collectives._CENTRAL_BYTES, meeting.TRAY_BYTES = central_bytes, tray_bytes
+        collectives._CENTRAL_BYTES, exchange.TRAY_BYTES = central_bytes, tray_bytes
         x = np.random.default_rng(hcclsim.world().rank).normal(size=count).astype(dtype)
         return [hcclsim.world().all_reduce(x, out=x).tobytes() for _ in range(3)]
 

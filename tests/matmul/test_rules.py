@@ -359,7 +359,8 @@ case(
     "+ if not k: mm.set_bias(bias)",
     "> mm.iterate_all(c, 1)",
 )
-case("core-race", "AIC 1 writes", *SLICE, "! mm.iterate_all(c)", "+ mm.iterate_all(c, 1)")
+OVERWRITE = "! mm.iterate_all(c)", "+ mm.iterate_all(c, 1)"
+case("core-race", "both write the same bytes", *SLICE, *OVERWRITE, severity="warning")
 BATCH = f"  {SET}", "> mm.iterate_batch(c, 2, 2, False)"
 for words, faulty in {
     "support MDL": f"TYPES = {NORMAL}; {MDL}",

@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 
 from hcclsim._data import dtypes
-from hcclsim._device import numerics
-from hcclsim._device.access import Region
-from hcclsim._device.lanes import arithmetic, conversion
-from hcclsim._device.lanes.arithmetic import ADD, MAX
-from hcclsim._device.lanes.control import Control
-from hcclsim._device.register import across, values
-from hcclsim._device.register.casts import Cast
+from hcclsim._device.isa.numerics import arithmetic, bulk, conversion
+from hcclsim._device.isa.numerics.arithmetic import ADD, MAX
+from hcclsim._device.isa.numerics.control import Control
+from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register.casts import Cast
+from hcclsim._device.memory.spaces import Region
 
 HALF = dtypes.float16
 
@@ -70,5 +69,5 @@ def test_int4_has_its_first_value_in_the_low_half():
 
 def test_bulk_conversion_round_trips_hifloat8():
     codes = np.arange(256, dtype=np.uint8)
-    wide = numerics.convert(codes, dtypes.hifloat8, dtypes.float32)
-    np.testing.assert_array_equal(numerics.convert(wide, dtypes.float32, dtypes.hifloat8), codes)
+    wide = bulk.convert(codes, dtypes.hifloat8, dtypes.float32)
+    np.testing.assert_array_equal(bulk.convert(wide, dtypes.float32, dtypes.hifloat8), codes)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import hcclsim
 from hcclsim import asc, reg
-from hcclsim._device.register import function, stretch
-from hcclsim._device.register.stretch import Role
+from hcclsim._device.isa.register import function, loop_batching
+from hcclsim._device.isa.register.loop_batching import Role
 from hcclsim.reg._instruction import INSTRUCTIONS
 from hcclsim.reg._registers import Vector
 from support import drain, gm, ub
@@ -45,12 +45,12 @@ def outcome(vector_function, fewest_trips):
             asc.data_copy(gm(data + at * SIZE), buffer, SIZE)
 
     def counted(*arguments):
-        skipped.append(stretch.run_at_once(*arguments))
+        skipped.append(loop_batching.run_at_once(*arguments))
         return skipped[-1]
 
     skipped, launches = [], []
     with (
-        mock.patch.object(stretch, "FEWEST_TRIPS", fewest_trips),
+        mock.patch.object(loop_batching, "FEWEST_ITERATIONS", fewest_trips),
         mock.patch.object(function, "run_at_once", counted),
         mock.patch.object(hcclsim._job.context.RankContext, "conclude"),
     ):
@@ -59,7 +59,7 @@ def outcome(vector_function, fewest_trips):
 
 
 def trips_at_once(vector_function):
-    quick, skipped = outcome(vector_function, stretch.FEWEST_TRIPS)
+    quick, skipped = outcome(vector_function, loop_batching.FEWEST_ITERATIONS)
     plain, none = outcome(vector_function, 10**6)
     assert (quick, none) == (plain, 0)
     return skipped

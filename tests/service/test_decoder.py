@@ -20,7 +20,7 @@ SITE = {"file": "job.py", "line": 1, "note": "", "callers": []}
 FINDING = {"rule": "r", "severity": "error", "message": "m", "rank": 0, "core": None}
 FINDING |= {"sites": [SITE], "hint": "", "ranks": [0], "cores": []}
 WAITER = {"party": "AIV 0", "call": "Wait", "site": SITE, "needs": [], "hint": ""}
-WAITER |= {"meeting": "m", "members": [0], "idle": False}
+WAITER |= {"exchange": "m", "members": [0], "idle": False}
 
 
 def hello(job, **changes):
@@ -31,7 +31,8 @@ def hello(job, **changes):
 
 def conversation(job):
     """A job of one rank that deadlocks."""
-    blocked = {"claim": None, "sent": {}, "received": {}, "orders": 1, "doing": ""}
+    blocked = {"request": None, "sent": {}, "received": {}, "orders": 1, "doing": ""}
+    blocked |= {"place": "blocked", "launch": 0}
     return [
         hello(job),
         {"type": "join", "rank": 0, "address": "tcp://unused"},

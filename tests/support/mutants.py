@@ -2,6 +2,8 @@
 
 import ast
 import copy
+import re
+import shutil
 import sys
 from collections import Counter
 from functools import partial
@@ -84,3 +86,26 @@ def mutants_of(path):
             yield Mutant(
                 f"{path.name}: {label} #{seen[label]}", path, ast.fix_missing_locations(tree)
             )
+
+
+_CPP_SYNCHRONISER = re.compile(
+    r"^ *(?:\w+\.)?(SyncAll|PipeBarrier|Fence|Wait)[<(].*;$", re.MULTILINE
+)
+
+
+class CppMutant(NamedTuple):
+    name: str
+    path: object
+    text: str
+
+    def write(self, folder):
+        """A copy of the file's folder, in which it is changed."""
+        (shutil.copytree(self.path.parent, folder) / self.path.name).write_text(self.text)
+
+
+def cpp_mutants_of(path):
+    text, seen = path.read_text(), Counter()
+    for match in _CPP_SYNCHRONISER.finditer(text):
+        seen[match[1]] += 1
+        name = f"{path.name}: no {match[1]} #{seen[match[1]]}"
+        yield CppMutant(name, path, text[: match.start()] + text[match.end() :])

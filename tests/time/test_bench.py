@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hcclsim._cli.main import main
-from hcclsim._device.numerics import OPERATORS
+from hcclsim._device.isa.numerics.bulk import OPERATORS
 from support.timing import microseconds, round_chip
 
 

@@ -10,10 +10,10 @@ from dataclasses import replace
 from hcclsim._comm.hccl.client import Client
 from hcclsim._comm.hccl.requests import REDUCE_OPS, Arguments
 from hcclsim._comm.hccl.tiling import Entry
-from hcclsim._comm.hccl.turns import Task, Turn, TurnState
+from hcclsim._comm.hccl.turns import HcclTask, Turn, TurnState
 from hcclsim._data.chips import Chip
 from hcclsim._data.hccl import ELEMENT_TYPES
-from hcclsim._device.call import Call
+from hcclsim._device.machine.call import Call
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._rules.hccl import UNSUPPORTED_COLLECTIVE
 from hcclsim._rules.hccl_modes import CCU_ORDER, CCU_OVERRIDE
@@ -54,7 +54,7 @@ class CcuClient(Client):
         recv_type = None if given.recv_type == given.data_type else given.recv_type
         return replace(given, data_type=data_type, reduce_op=reduce_op, recv_type=recv_type)
 
-    def _post(self, task: Task) -> None:
+    def _post(self, task: HcclTask) -> None:
         self.session.tasks.append(task)
         self.server.changed.notify()
 

@@ -8,8 +8,8 @@ from hcclsim._comm.hccl.contexts import Contexts
 from hcclsim._comm.hccl.requests import Arguments
 from hcclsim._comm.hccl.server import GroupSync, Server, Session
 from hcclsim._comm.hccl.tiling import Entry, Slots
-from hcclsim._comm.hccl.turns import Task, Turn, TurnState
-from hcclsim._comm.windows.directory import WindowKind
+from hcclsim._comm.hccl.turns import HcclTask, Turn, TurnState
+from hcclsim._comm.windows.layout import WindowKind
 from hcclsim._data.chips import Chip
 from hcclsim._data.hccl import (
     HCCL_FAILED,
@@ -20,11 +20,14 @@ from hcclsim._data.hccl import (
     HcclCMDType,
     HcclServerConfig,
 )
-from hcclsim._device import costs
-from hcclsim._device.call import Call
-from hcclsim._device.kernel_types import CoreKind
-from hcclsim._device.memory import Pointer
-from hcclsim._device.patience import Patience
+from hcclsim._data.kernel_types import CoreKind
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.core import Core
+from hcclsim._device.machine.extension import Extension
+from hcclsim._device.machine.livelock import MAX_ROUNDS, LivelockDetector
+from hcclsim._device.machine.polling import Polling
+from hcclsim._device.memory.spaces import Pointer
+from hcclsim._device.timing import costs
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.wording import counted
 from hcclsim._engine.scheduler import Phase
@@ -54,12 +57,19 @@ _COMPUTE_ONLY = 1  # the debug mode that turns communication off
 class Handle:
     """This core's own counts for one Prepare, in turns."""
 
-    task: Task
+    task: HcclTask
     committed: int = 0
     waited: int = 0
     cursor: int = 0  # of Iterate
     last_answer: object = None  # of Query, with the work that the core had done by then
     idle_queries: int = 0
+    turns_seen: int = -1
+
+
+class _Queries(Extension[Core]):
+    def __init__(self, owner: Core) -> None:
+        super().__init__(owner)
+        self.livelock = LivelockDetector()
 
 
 class Client:
@@ -88,8 +98,8 @@ class Client:
         worker = f"{kind.name} {config.block_id}"
         if self._is_worker or not session.expected_worker:
             session.expected_worker = worker
-        cores = max(map(core.device.cores_per_block, [kind] if config.type else CoreKind))
-        if not 0 <= config.block_id < cores * core.device.blocks:
+        cores = max(map(core.kernel_run.cores_per_block, [kind] if config.type else CoreKind))
+        if not 0 <= config.block_id < cores * core.kernel_run.blocks:
             message = f"the worker would be {worker}, but this launch has no such core"
             init.report(NO_WORKER, message, hint="name a launched core in HcclServerConfig")
 
@@ -123,7 +133,7 @@ class Client:
         self._refusal = "error" if is_error else self._refusal or "no turns"
         return INVALID_HANDLE_ID
 
-    def prepare(self, task: Task, commit: bool) -> int:
+    def prepare(self, task: HcclTask, commit: bool) -> int:
         call = task.prepare
         if not self._take_message(call):
             return self.refuse()
@@ -133,14 +143,16 @@ class Client:
         if self._is_worker:
             self._act_as_worker(call)
             task.post()
-            call.core.device.unit(Contexts).prepared.append((self.server.domain.name, task))
+            call.core.kernel_run.extension(Contexts).prepared.append(
+                (self.server.domain.name, task)
+            )
             if self._communicates:
                 self._post(task)
         for _ in range(0, task.turn_count if commit else 0, task.turns_per_call):
             self.commit(call, task.handle)
         return task.handle
 
-    def _post(self, task: Task) -> None:
+    def _post(self, task: HcclTask) -> None:
         self.session.tasks.append(task)
         self.server.enqueue(*task.turns)
 
@@ -169,7 +181,7 @@ class Client:
 
     def group_sync(self, call: Call, group: int, handle: int) -> None:
         self.require_aicpu(call, lambda chip: chip.name == "A3")
-        source = call.core.device.unit(Contexts).server(group)
+        source = call.core.kernel_run.extension(Contexts).server(group)
         if source is None or source is self.server or handle < 0:
             call.report(
                 BAD_GROUP_SYNC,
@@ -257,17 +269,19 @@ class Client:
         core, scalar, total = call.core, call.core.scalar, handle.task.turn_count
         visit_server(call)
         if not self._finished(number, total - 1):
-            core.device.scheduler.defer(Phase.OBSERVE)  # so the server has got as far as it can
+            core.kernel_run.scheduler.defer(Phase.OBSERVE)  # so the server has got as far as it can
         turns = [turn for index in range(total) if (turn := self._finished(number, index))]
-        seen = sum(1 for turn in turns if turn.stamp and turn.stamp.time <= scalar.time)
+        seen = sum(1 for turn in turns if turn.sync_point and turn.sync_point.time <= scalar.time)
         answer = seen, core.work_issued
         handle.idle_queries = handle.idle_queries + 1 if answer == handle.last_answer else 0
-        handle.last_answer, patience = answer, core.unit(Patience)
-        patience.meet((self, number, seen))
+        handle.last_answer, livelock = answer, core.extension(_Queries).livelock
+        if seen != handle.turns_seen:
+            handle.turns_seen = seen
+            livelock.reset()
         if seen < len(turns):
             can_skip = handle.idle_queries >= _QUERIES_BEFORE_SKIPPING
         else:
-            can_skip = patience.is_hopeless(call.source)
+            can_skip = livelock.repeats_itself() or livelock.rounds >= MAX_ROUNDS
         if can_skip:
             seen += 1  # skip the polls that would fill the time until then
         if seen:
@@ -287,10 +301,10 @@ class Client:
         self.server.changed.wait(lambda: self._finished(number, index), why)
         turn = self._finished(number, index)
         assert turn
-        assert turn.stamp
-        scalar, timeline = call.core.scalar, call.core.device.timeline
+        assert turn.sync_point
+        scalar, timeline = call.core.scalar, call.core.kernel_run.timeline
         start = scalar.time
-        scalar.join(turn.stamp)
+        scalar.join(turn.sync_point)
         if scalar.time > start:
             timeline.note(scalar, start, Work.WAIT, call.name, call.source)
         if turn not in self._seen:
@@ -352,18 +366,19 @@ class Client:
             )
         session.finalize = call, call.core.mark()
         for wait, waited in session.last_waits.values():
-            if not waited.precedes(call.core.scalar.known):
+            if not waited.precedes(call.core.scalar.vector_clock):
                 _report_early_finalize(call, wait)
 
 
 def visit_server(call: Call) -> int | None:
     """A core and its server talk through GM. Returns the span in a trace."""
     core = call.core
+    core.extension(Polling).note_work(call.source)
     time = costs.cycles(core.chip, core.chip._timing.scalar.gm_cycles)
-    return core.device.timeline.spend(core.scalar, time, Work.OVERHEAD, call.name, call.source)
+    return core.kernel_run.timeline.spend(core.scalar, time, Work.OVERHEAD, call.name, call.source)
 
 
-def _compare(wait: Call, own: Task, posted: Task) -> None:
+def _compare(wait: Call, own: HcclTask, posted: HcclTask) -> None:
     if own is posted or own.arguments == posted.arguments:
         return
     ours, theirs = (
@@ -383,7 +398,7 @@ def _compare(wait: Call, own: Task, posted: Task) -> None:
 
 def _report_early_finalize(finalize: Call, wait: Call) -> None:
     notes = [(finalize.source, f"{finalize.core.name} finalizes"), (wait.source, wait.name)]
-    wait.core.device.findings.report(
+    wait.core.kernel_run.findings.report(
         FINALIZE_RACE,
         f"Finalize on {finalize.core.name} may clear the counters that {wait.core.name} still "
         f"needs for its {wait.name}",

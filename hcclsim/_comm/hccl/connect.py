@@ -7,13 +7,14 @@ from hcclsim._comm.hccl.queue_mode import QueueClient
 from hcclsim._comm.hccl.server import Server, Session
 from hcclsim._comm.hccl.tiling import Slots
 from hcclsim._data.hccl import HcclServerConfig, HcclServerType
-from hcclsim._device.call import Call
-from hcclsim._device.core import Core, Unit
-from hcclsim._device.memory import Pointer
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.core import Core
+from hcclsim._device.machine.extension import Extension
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim._rules import hccl_setup as rules
 
 
-class _Objects(Unit[Core]):
+class _Objects(Extension[Core]):
     """The Hccl objects that one core has initialised, by server."""
 
     def __init__(self, owner: Core) -> None:
@@ -32,7 +33,7 @@ def connect(
     core, is_ccu = call.core, server_type is HcclServerType.HCCL_SERVER_TYPE_CCU
     if is_ccu:
         call.require_chip(lambda chip: chip._is_950, "the CCU server")
-    server = context and core.device.unit(Contexts).server_at(context)
+    server = context and core.kernel_run.extension(Contexts).server_at(context)
     if not server:
         call.report(
             rules.BAD_HCCL_INIT,
@@ -40,7 +41,7 @@ def connect(
             hint="pass asc.get_hccl_context(0); context 1 needs a second entry in `groups=`",
         )
         return None
-    objects = core.unit(_Objects).latest
+    objects = core.extension(_Objects).latest
     previous = objects.get(server)
     if previous and not previous.finalized:
         call.report(
@@ -53,8 +54,8 @@ def connect(
     # A new object belongs to the first session that this core has not seen end.
     number = server.sessions.index(previous.session) + 1 if previous else 0
     # A block of a later round comes after the end by chance, not by the kernel's design.
-    for session in server.sessions[number:] if core.block < core.device.capacity else ():
-        number += bool(session.finalize and session.finalize[1].precedes(core.scalar.known))
+    for session in server.sessions[number:] if core.block < core.kernel_run.capacity else ():
+        number += bool(session.finalize and session.finalize[1].precedes(core.scalar.vector_clock))
     if number == len(server.sessions):
         server.sessions.append(Session(call, 0 if is_ccu else slots.header.debug_mode))
         _note_size(call, len(server.stream.members))

@@ -7,10 +7,10 @@ import struct
 from collections.abc import Callable
 
 from hcclsim._comm.hccl.server import Domain
-from hcclsim._comm.windows.directory import WindowKind
+from hcclsim._comm.windows.layout import WindowKind
 from hcclsim._data.chips import Chip
 from hcclsim._data.hccl import HCCL_MAX_RANK_NUM
-from hcclsim._device.memory import Memory
+from hcclsim._device.memory.spaces import Memory
 
 CONTEXT_BYTES = 32 << 10  # It holds the A3's tables for the largest group. The rest is zeros.
 _WINDOW_TABLES = {WindowKind.INPUT: 32, WindowKind.OUTPUT: 288}  # On the A2 and the 950.

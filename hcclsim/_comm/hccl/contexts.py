@@ -5,13 +5,14 @@ from functools import partial
 
 from hcclsim._comm.hccl.context_layout import CONTEXT_BYTES, fill_context
 from hcclsim._comm.hccl.server import Domain, GroupSync, Server, Session
-from hcclsim._comm.hccl.turns import Task
+from hcclsim._comm.hccl.turns import HcclTask
 from hcclsim._comm.windows.directory import Windows
 from hcclsim._data.hccl import MAX_GROUPS
-from hcclsim._device.call import Call
-from hcclsim._device.core import Core, Unit
-from hcclsim._device.device import Device
-from hcclsim._device.memory import Pointer
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.core import Core
+from hcclsim._device.machine.extension import Extension
+from hcclsim._device.machine.kernel_run import KernelRun
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim._rules.hccl import MISSING_FINALIZE, NO_WORKER
 from hcclsim._rules.hccl_modes import BAD_GROUP_SYNC
 from hcclsim._rules.hccl_setup import BAD_HCCL_INIT
@@ -19,13 +20,13 @@ from hcclsim._rules.hccl_setup import BAD_HCCL_INIT
 _WORKSPACE_BYTES = 16 << 20
 
 
-class Contexts(Unit[Device]):
+class Contexts(Extension[KernelRun]):
     domains: Sequence[Domain]
     windows: Windows
 
-    def __init__(self, owner: Device) -> None:
+    def __init__(self, owner: KernelRun) -> None:
         super().__init__(owner)
-        self.prepared: list[tuple[str, Task]] = []  # each with its group's name
+        self.prepared: list[tuple[str, HcclTask]] = []  # each with its group's name
         self._servers: dict[int, Server] = {}
         self._addresses: dict[int, Pointer] = {}
 
@@ -80,12 +81,12 @@ def _check_ended(session: Session) -> None:
         )
 
 
-class CoreContexts(Unit[Core]):
+class CoreContexts(Extension[Core]):
     """GetHcclContext and SetHcclContext: two words that each core has of its own."""
 
     def __init__(self, owner: Core) -> None:
         super().__init__(owner)
-        contexts = owner.device.unit(Contexts)
+        contexts = owner.kernel_run.extension(Contexts)
         self._addresses = [contexts.address(index) for index in range(MAX_GROUPS)]
 
     def get(self, call: Call, index: int) -> Pointer | None:

@@ -3,9 +3,9 @@
 from collections.abc import MutableSequence
 
 from hcclsim._comm.hccl.client import Client
-from hcclsim._comm.hccl.exchanges import Steps
+from hcclsim._comm.hccl.collective_tasks import Steps
 from hcclsim._data.hccl import HCCL_FAILED, HcclCMDType
-from hcclsim._device.call import Call
+from hcclsim._device.machine.call import Call
 from hcclsim._rules import hccl_modes as rules
 
 

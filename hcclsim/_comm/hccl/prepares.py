@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from hcclsim._comm.hccl import operations, requests
 from hcclsim._comm.hccl.client import Client
-from hcclsim._comm.hccl.exchanges import Exchange, Steps
+from hcclsim._comm.hccl.collective_tasks import CollectiveTask, Steps
 from hcclsim._comm.hccl.operations import Request
 from hcclsim._comm.hccl.tiling import Entry, algorithm_of, applies
-from hcclsim._comm.hccl.turns import Task
+from hcclsim._comm.hccl.turns import HcclTask
 from hcclsim._comm.hccl.writes import AlltoAllvWrite, BatchArguments, BatchWrite, WriteArguments
-from hcclsim._comm.windows.directory import WindowKind
+from hcclsim._comm.windows.layout import WindowKind
 from hcclsim._data.hccl import HcclCMDType
-from hcclsim._device.call import Call
-from hcclsim._device.memory import Pointer
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim._diagnostics.wording import counted
 from hcclsim._rules.hccl import BAD_PREPARE, REPEAT_OUT_OF_RANGE
 from hcclsim._rules.hccl_modes import BAD_BATCH_WRITE, BAD_STEPS
@@ -46,7 +46,7 @@ def exchange(client: Client, call: Call, given: requests.Arguments, commit: bool
     return client.prepare(_exchange_task(client, call, request, entry), commit)
 
 
-def _exchange_task(client: Client, call: Call, request: Request, entry: Entry) -> Task:
+def _exchange_task(client: Client, call: Call, request: Request, entry: Entry) -> HcclTask:
     operation, step = request.operation, entry.fields.step_size
     algorithm = algorithm_of(call, operation, entry)
     skip = applies(call, "skipLocalRankCopy", operation, entry)
@@ -59,7 +59,9 @@ def _exchange_task(client: Client, call: Call, request: Request, entry: Entry) -
             hint="write the input into this rank's input window, and pass that address",
         )
     if operation is not operations.ALL_TO_ALL_V or not step:
-        return Exchange(call, entry.offset, algorithm, request.repeat, request, client.rank, skip)
+        return CollectiveTask(
+            call, entry.offset, algorithm, request.repeat, request, client.rank, skip
+        )
     if entry.text("alg_config") != _PAIRWISE or client.size % step:
         call.report(
             BAD_STEPS,

@@ -5,21 +5,22 @@ from collections import deque
 from hcclsim._comm.hccl.client import Client, Handle, visit_server
 from hcclsim._comm.hccl.contexts import Contexts
 from hcclsim._comm.hccl.server import Server, Session
-from hcclsim._comm.hccl.turns import Task, Turn
+from hcclsim._comm.hccl.turns import HcclTask, Turn
 from hcclsim._comm.hccl.writes import BatchWrite
 from hcclsim._data.hccl import HCCL_FAILED, HCCL_SUCCESS
-from hcclsim._device.call import Call
-from hcclsim._device.core import Pipe, Unit
-from hcclsim._device.device import MAX_HCCL_QUEUES, Device
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.extension import Extension
+from hcclsim._device.machine.kernel_run import MAX_HCCL_QUEUES, KernelRun
+from hcclsim._device.machine.pipe import Pipe
 from hcclsim._diagnostics.wording import ranges
-from hcclsim._records.chapters import SERVER_TRACK
+from hcclsim._records.segments import SERVER_TRACK
 from hcclsim._rules import hccl_modes as rules
 
 Backlog = deque[Turn | Call]  # a Call is a QueueBarrier
 
 
-class _Queues(Unit[Device]):
-    def __init__(self, owner: Device) -> None:
+class _Queues(Extension[KernelRun]):
+    def __init__(self, owner: KernelRun) -> None:
         super().__init__(owner)
         self._backlogs: dict[Session, list[Backlog]] = {}
         self._pipes: dict[tuple[Server, int], Pipe] = {}
@@ -63,7 +64,7 @@ class _Queues(Unit[Device]):
 class QueueClient(Client):
     _unfenced: frozenset[int] = frozenset()  # queues with a write after their last barrier
 
-    def prepare(self, task: Task, commit: bool) -> int:
+    def prepare(self, task: HcclTask, commit: bool) -> int:
         call = task.prepare
         if not isinstance(task, BatchWrite):
             hint = "use another tiling, with no queues, for collectives"
@@ -77,16 +78,16 @@ class QueueClient(Client):
         self.session.first_prepare = self.session.worker = self.session.worker or call
         task.post()
         task.turns[0].release(call, visit_server(call))
-        call.core.device.unit(Contexts).prepared.append((self.server.domain.name, task))
+        call.core.kernel_run.extension(Contexts).prepared.append((self.server.domain.name, task))
         self._unfenced |= {queue}
         if self._communicates:
-            call.core.device.unit(_Queues).post(self, queue, task.turns[0])
+            call.core.kernel_run.extension(_Queues).post(self, queue, task.turns[0])
         return task.handle
 
     def queue_barrier(self, call: Call, own_queue: int) -> None:
         if (queue := self._global_queue(call, own_queue)) is not None:
             self._unfenced -= {queue}
-            call.core.device.unit(_Queues).post(self, queue, call)
+            call.core.kernel_run.extension(_Queues).post(self, queue, call)
 
     def _global_queue(self, call: Call, own_queue: int) -> int | None:
         call.require_chip(lambda chip: chip.name == "A3", "Hccl's queue mode")

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from hcclsim._comm.hccl import operations
-from hcclsim._comm.hccl.operations import Layout, Operation, Request
+from hcclsim._comm.hccl.operations import BufferLayout, Collective, Request
 from hcclsim._comm.hccl.tiling import Entry
 from hcclsim._data import dtypes
 from hcclsim._data.chips import Chip
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import PipeID
 from hcclsim._data.hccl import ELEMENT_TYPES, HcclReduceOp
-from hcclsim._device.call import Call, chip_hint
-from hcclsim._device.memory import Pointer
+from hcclsim._device.machine.call import Call, chip_hint
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim._engine.boxes import box, first_overlap
 from hcclsim._engine.history import Mode
 from hcclsim._rules import hccl as rules
@@ -32,7 +32,7 @@ _WIDENS_TO = (dtypes.float16, dtypes.bfloat16, dtypes.float32)
 class Arguments:
     """A Prepare's arguments as the kernel gave them."""
 
-    operation: Operation
+    operation: Collective
     send: Pointer | None
     recv: Pointer | None
     data_type: int
@@ -64,12 +64,12 @@ def build(call: Call, given: Arguments, entry: Entry, size: int) -> Request | No
         )
     if given.vectors:
         counts = [tuple(vector or ())[:size] for vector in given.vectors]
-        layouts = Layout(send, *counts[:2]), Layout(recv, *counts[2:])
+        layouts = BufferLayout(send, *counts[:2]), BufferLayout(recv, *counts[2:])
     else:
         count, stride = given.count, given.stride
         layouts = (
-            Layout.strided(send, count, stride, size if operation.sends_blocks else 1),
-            Layout.strided(recv, count, stride, size if operation.receives_blocks else 1),
+            BufferLayout.strided(send, count, stride, size if operation.sends_blocks else 1),
+            BufferLayout.strided(recv, count, stride, size if operation.receives_blocks else 1),
         )
     return Request(operation, *layouts, dtype, reduce_op, given.stride, given.repeat)
 
@@ -138,7 +138,7 @@ def check_buffers(call: Call, request: Request, rank: int) -> None:
     _check_buffers_apart(call, request, rank)
 
 
-def _check_blocks_apart(call: Call, request: Request, layout: Layout, mode: Mode) -> None:
+def _check_blocks_apart(call: Call, request: Request, layout: BufferLayout, mode: Mode) -> None:
     spans = sorted(
         (start, start + count * request.repeat, peer)
         for peer, (start, count) in enumerate(zip(layout.displacements, layout.counts, strict=True))

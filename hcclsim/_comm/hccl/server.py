@@ -7,21 +7,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hcclsim._comm.hccl.turns import Task, Turn, TurnState
-from hcclsim._comm.matching import Intent
-from hcclsim._comm.meeting import Meeting, Stream
-from hcclsim._comm.windows.directory import WindowKind, Windows
-from hcclsim._device.call import Call
-from hcclsim._device.core import Pipe
-from hcclsim._device.device import Device
-from hcclsim._device.memory import Pointer
+from hcclsim._comm.exchange import CollectiveExchange, Stream
+from hcclsim._comm.hccl.turns import HcclTask, Turn, TurnState
+from hcclsim._comm.matching import CollectiveSignature
+from hcclsim._comm.windows.directory import Windows
+from hcclsim._comm.windows.layout import WindowKind
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.kernel_run import KernelRun
+from hcclsim._device.machine.pipe import Pipe
+from hcclsim._device.memory.records import adopt
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.diagnostic import site
-from hcclsim._engine.clock import PICOSECONDS_PER_US, Event, Stamp
+from hcclsim._engine.clock import PICOSECONDS_PER_US, Event, SyncPoint
 from hcclsim._engine.scheduler import Condition, Phase
 from hcclsim._engine.timeline import Work
 from hcclsim._network.fabric import Fabric
-from hcclsim._records.chapters import SERVER_TRACK
+from hcclsim._records.segments import SERVER_TRACK
 
 
 class Domain(NamedTuple):
@@ -42,7 +44,7 @@ class Session:
 
     init: Call
     debug_mode: int
-    tasks: list[Task] = field(default_factory=list)
+    tasks: list[HcclTask] = field(default_factory=list)
     committed: list[Turn] = field(default_factory=list)  # in Commit order
     expected_worker: str = ""
     worker: Call | None = None  # its first Prepare or Finalize
@@ -74,24 +76,24 @@ class GroupSync:
 
 
 class Server:
-    def __init__(self, device: Device, domain: Domain, windows: Windows) -> None:
-        self.device = device
-        self.chip = device.chip
+    def __init__(self, kernel_run: KernelRun, domain: Domain, windows: Windows) -> None:
+        self.kernel_run = kernel_run
+        self.chip = kernel_run.chip
         self.domain = domain
         self.stream = domain.stream
         self.fabric = domain.fabric
         self.windows = windows
         self.name = f"the Hccl server of {domain.name!r}"
         self.sessions: list[Session] = []
-        self.changed = Condition(device.scheduler)
+        self.changed = Condition(kernel_run.scheduler)
         self.held: deque[Turn | GroupSync] = deque()  # from the first that cannot go ahead
-        self._pipe = device.new_pipe("the Hccl server", (SERVER_TRACK, domain.name))
+        self._pipe = kernel_run.new_pipe("the Hccl server", (SERVER_TRACK, domain.name))
         self._runnable: deque[tuple[Turn | GroupSync | Call, Pipe]] = deque()
-        self._ends: dict[Pipe, Stamp] = {}  # of the last turn run on each pipe
+        self._ends: dict[Pipe, SyncPoint] = {}  # of the last turn run on each pipe
         self._followers: list[Server] = []
         self._is_advancing = False
         self._uneven = False
-        device.scheduler.spawn(self._serve, self.name, self._pipe)
+        kernel_run.scheduler.spawn(self._serve, self.name, self._pipe)
 
     @property
     def is_idle(self) -> bool:
@@ -121,7 +123,7 @@ class Server:
                 self._runnable.append((work, self._pipe))
             self.held.popleft()
         self._is_advancing = False
-        self.device.departures.notify()
+        self.kernel_run.departures.notify()
         self.changed.notify()
         for follower in self._followers:
             if follower.held and follower._may_go(follower.held[0]):
@@ -132,49 +134,57 @@ class Server:
             return work.state is TurnState.RELEASED
         last = work.last_turn
         if last and last.epoch:
-            assert last.stamp
-            known = last.stamp.known.copy()
-            known[work.source._pipe.slot] = last.epoch
-            self._pipe.join(Stamp(0, known, last.stamp.far))
+            assert last.sync_point
+            vector_clock = last.sync_point.vector_clock.copy()
+            vector_clock[work.source._pipe.slot] = last.epoch
+            self._pipe.join(SyncPoint(0, vector_clock, last.sync_point.remote))
         return bool(last and last.epoch)
 
     def start(self, turn: Turn, pipe: Pipe) -> None:
         """Hardware may touch its buffers from now on, though the bytes move as late as is legal."""
-        assert turn.stamp
-        pipe.join(turn.stamp._replace(time=0))
-        turn.stamp = pipe.stamp()._replace(time=turn.stamp.time)
+        assert turn.sync_point
+        pipe.join(turn.sync_point._replace(time=0))
+        turn.sync_point = pipe.sync_point()._replace(time=turn.sync_point.time)
         op = turn.operation(pipe)
         turn.task.claim(op, turn)
         pipe.drain()
         turn.epoch = op.epoch
         self._runnable.append((turn, pipe))
-        self.device.departures.notify()
+        self.kernel_run.departures.notify()
 
     def follow(self, pipe: Pipe, others: list[Pipe]) -> None:
         """Make `pipe` wait for everything that has been started on `others`."""
         for other in others:
-            pipe.join(other.stamp()._replace(time=0))
+            pipe.join(other.sync_point()._replace(time=0))
 
     def compare_totals(self, finalize: Call) -> None:
         """Ranks that split their turns into handles differently must still have as many."""
         if self._uneven:
             self._uneven = False
             self._runnable.append((finalize, self._pipe))
-            self.device.departures.notify()
+            self.kernel_run.departures.notify()
 
     @contextmanager
-    def meeting(self, intent: Intent, call: Call, lane: Pipe) -> Iterator[Meeting]:
-        """`lane` goes on from when the last rank arrived, knowing what every rank knew."""
-        far = self.windows.publish(lane.stamp())
-        meeting = Meeting(self.stream, intent, call.source, self.device.findings, lane.time, far)
-        yield meeting
-        lane.join(self.windows.adopt(meeting.far, meeting.time, lane.known))
-        self._uneven |= meeting.uneven
+    def exchange(
+        self, signature: CollectiveSignature, call: Call, agent: Pipe
+    ) -> Iterator[CollectiveExchange]:
+        """`agent` goes on from when the last rank arrived, knowing what every rank knew."""
+        remote = self.windows.publish(agent.sync_point())
+        exchange = CollectiveExchange(
+            self.stream, signature, call.source, self.kernel_run.findings, agent.time, remote
+        )
+        yield exchange
+        agent.join(
+            adopt(exchange.remote, exchange.time, self.stream.mailbox.rank, agent.vector_clock)
+        )
+        self._uneven |= exchange.uneven
 
     def _serve(self) -> None:
-        device, scheduler = self.device, self.device.scheduler
+        kernel_run, scheduler = self.kernel_run, self.kernel_run.scheduler
         while True:
-            device.departures.wait(lambda: self._runnable or device.all_left, self._why_idle)
+            kernel_run.departures.wait(
+                lambda: self._runnable or kernel_run.all_left, self._why_idle
+            )
             if not self._runnable:
                 return
             scheduler.defer(Phase.START)
@@ -187,36 +197,38 @@ class Server:
             self._runnable.popleft()
             self.changed.notify()
 
-    def _run(self, work: Turn | GroupSync | Call, pipe: Pipe) -> Stamp:
+    def _run(self, work: Turn | GroupSync | Call, pipe: Pipe) -> SyncPoint:
         # `pipe` has gone on to later turns, so this one runs on a copy of it as it was.
-        lane = Pipe(pipe.name, pipe.slot, self.device.origin, pipe.track)
-        lane.join(self._ends.get(pipe, lane.stamp()))
-        lane.issued = lane.known.item(lane.slot)
+        agent = Pipe(pipe.name, pipe.slot, self.kernel_run.origin, pipe.track)
+        agent.join(self._ends.get(pipe, agent.sync_point()))
+        agent.issued = agent.vector_clock.item(agent.slot)
         if isinstance(work, Call):
-            with self.meeting(Intent(work.name, {}, site(work.source)), work, lane) as meeting:
-                meeting.close()
+            with self.exchange(
+                CollectiveSignature(work.name, {}, site(work.source)), work, agent
+            ) as exchange:
+                exchange.close()
         elif isinstance(work, GroupSync):
             last, source = work.last_turn, work.source
             assert last
             why = Waiting(str(work), work.call.source, lambda: [source.name])
             source.changed.wait(lambda: last.state is TurnState.FINISHED, why)
-            assert last.stamp
-            lane.join(last.stamp)
+            assert last.sync_point
+            agent.join(last.sync_point)
         else:
-            assert work.stamp
-            lane.join(work.stamp)
-            start = lane.time
-            self._trace(work, lane, start, work.task.run(work, self, lane))
-            lane.issued = work.epoch
-            self._log(work, start, lane.time)
-        return lane.stamp()
+            assert work.sync_point
+            agent.join(work.sync_point)
+            start = agent.time
+            self._trace(work, agent, start, work.task.run(work, self, agent))
+            agent.issued = work.epoch
+            self._log(work, start, agent.time)
+        return agent.sync_point()
 
-    def _trace(self, turn: Turn, lane: Pipe, start: int, under_way: int) -> None:
-        timeline, source = self.device.timeline, turn.task.prepare.source
-        end, lane.time = lane.time, under_way
+    def _trace(self, turn: Turn, agent: Pipe, start: int, under_way: int) -> None:
+        timeline, source = self.kernel_run.timeline, turn.task.prepare.source
+        end, agent.time = agent.time, under_way
         if under_way > start:
-            timeline.note(lane, start, Work.WAIT, "waiting for other ranks", source)
-        span = timeline.spend(lane, end - under_way, Work.COMMUNICATION, str(turn), source)
+            timeline.note(agent, start, Work.WAIT, "waiting for other ranks", source)
+        span = timeline.spend(agent, end - under_way, Work.COMMUNICATION, str(turn), source)
         timeline.arrow(turn.span, span)
         turn.span = span
 
@@ -234,7 +246,7 @@ class Server:
     def _why_idle(self) -> Waiting:
         worker = [self.sessions[-1].worker_name] if self.sessions else []
         if not self.held:
-            source = self.sessions[-1].init.source if self.sessions else ()
+            source = self.sessions[-1].init.source if self.sessions else 0
             return Waiting("its empty queue", source, lambda: worker, idle=True)
         if isinstance(work := self.held[0], GroupSync):
             return Waiting(str(work), work.call.source, lambda: [work.source.name], idle=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hcclsim._comm.hccl.operations import Operation
+from hcclsim._comm.hccl.operations import Collective
 from hcclsim._data.hccl import (
     CC_TILING_VERSION,
     HCCL_FAILED,
@@ -13,9 +13,8 @@ from hcclsim._data.hccl import (
     Mc2InitTiling,
 )
 from hcclsim._data.structs import KernelCopy, Struct
-from hcclsim._device.access import view
-from hcclsim._device.call import Call
-from hcclsim._device.memory import Pointer
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import Pointer, view
 from hcclsim._diagnostics.wording import series
 from hcclsim._network.schedules import algorithms
 from hcclsim._rules import hccl_setup as rules
@@ -173,7 +172,7 @@ def _padded(data: bytes, size: int) -> bytes:
     return data[:size].ljust(size, b"\0")
 
 
-def algorithm_of(call: Call, operation: Operation, entry: Entry) -> str:
+def algorithm_of(call: Call, operation: Collective, entry: Entry) -> str:
     """Only the A3 reads algConfig, and only up to the first semicolon."""
     if call.core.chip.name != "A3" or not entry.fields.version:
         return "fullmesh"
@@ -196,7 +195,7 @@ def algorithm_of(call: Call, operation: Operation, entry: Entry) -> str:
     return algorithm or "fullmesh"
 
 
-def applies(call: Call, flag: str, operation: Operation, entry: Entry) -> bool:
+def applies(call: Call, flag: str, operation: Collective, entry: Entry) -> bool:
     """Whether a skip flag is set and has an effect. One that has none earns a warning."""
     field, value, operations = _SKIP_FLAGS[flag]
     if getattr(entry.fields, field) != value:

@@ -7,20 +7,43 @@ finished turns by its own count of Waits.
 """
 
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from hcclsim._device import hazards
-from hcclsim._device.access import Operation
-from hcclsim._device.call import Call
-from hcclsim._device.core import Pipe
-from hcclsim._engine.clock import Stamp
-from hcclsim._engine.history import Access, Mode
+from hcclsim._comm.exchange import CollectiveExchange, Stream
+from hcclsim._comm.matching import CollectiveSignature
+from hcclsim._comm.windows.directory import Windows
+from hcclsim._comm.windows.layout import WindowKind
+from hcclsim._data.chips import Chip
+from hcclsim._device.check.race_reports import VERBS, Report, ServerWork, barrier_between, describe
+from hcclsim._device.machine.access import Operation
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.kernel_run import KernelRun
+from hcclsim._device.machine.pipe import Pipe
+from hcclsim._device.memory.records import Access
+from hcclsim._device.memory.spaces import Pointer
+from hcclsim._engine.clock import SyncPoint
+from hcclsim._engine.history import Mode
+from hcclsim._network.fabric import Fabric
 from hcclsim._rules.hccl import HCCL_BUFFER_RACE
 
-if TYPE_CHECKING:
-    from hcclsim._comm.hccl.server import Server
+
+class TaskRunner(Protocol):
+    """What a task needs of the server that runs it."""
+
+    kernel_run: KernelRun
+    chip: Chip
+    stream: Stream
+    fabric: Fabric
+    windows: Windows
+
+    def window(self, rank: int, kind: WindowKind) -> Pointer: ...
+
+    def exchange(
+        self, signature: CollectiveSignature, call: Call, agent: Pipe
+    ) -> AbstractContextManager[CollectiveExchange]: ...
 
 
 class TurnState(Enum):
@@ -30,7 +53,7 @@ class TurnState(Enum):
 
 
 @dataclass(eq=False)
-class Task(ABC):
+class HcclTask(ABC):
     """One Prepare, with its tiling as it was at that moment. Every core has its own copy."""
 
     prepare: Call
@@ -60,17 +83,17 @@ class Task(ABC):
         """Record the turn's accesses at its release, from when hardware may make them."""
 
     @abstractmethod
-    def run(self, turn: "Turn", server: "Server", lane: Pipe) -> int:
-        """Move the turn's data, and advance `lane` to its end. Gives the time that peers came."""
+    def run(self, turn: "Turn", server: TaskRunner, agent: Pipe) -> int:
+        """Move the turn's data, and advance `agent` to its end. Gives the time that peers came."""
 
 
 @dataclass(eq=False)
 class Turn:
-    task: Task
+    task: HcclTask
     index: int
     state: TurnState = TurnState.PREPARED
     commit: Call | None = None
-    stamp: Stamp | None = None  # what its start comes after; once finished, its end
+    sync_point: SyncPoint | None = None  # what its start comes after; once finished, its end
     issued_before: dict[object, int] = field(default_factory=dict)  # by the committer's pipes
     epoch: int = 0  # on the server's pipe, once nothing but time holds it up
     span: int | None = None  # in a trace: that of its Commit, and once it has run, its own
@@ -78,53 +101,56 @@ class Turn:
     def release(self, commit: Call, span: int | None) -> None:
         assert self.state is TurnState.PREPARED
         self.span = span
-        self.state, self.commit, self.stamp = TurnState.RELEASED, commit, commit.core.stamp()
+        self.state, self.commit, self.sync_point = (
+            TurnState.RELEASED,
+            commit,
+            commit.core.sync_point(),
+        )
         self.issued_before = {pipe.slot: pipe.issued for pipe in commit.core.pipes.values()}
 
-    def finish(self, stamp: Stamp) -> None:
+    def finish(self, sync_point: SyncPoint) -> None:
         assert self.state is TurnState.RELEASED
-        self.state, self.stamp = TurnState.FINISHED, stamp
+        self.state, self.sync_point = TurnState.FINISHED, sync_point
 
-    def operation(self, pipe: Pipe) -> "TurnOperation":
+    def operation(self, pipe: Pipe) -> Operation:
+        """The server's accesses for this turn, which last from its Commit until its end."""
         assert self.commit
-        op = TurnOperation(self.commit.core.device, None, pipe, self.task.name, self.commit.source)
-        op.turn = self
+        run = self.commit.core.kernel_run
+        op = Operation(run, None, pipe, self.task.name, self.commit.source)
+        run.device.races.server_work[pipe.slot, op.epoch] = self
         return op
 
     def __str__(self) -> str:
-        turn = f"turn {self.index} of " * (self.task.turn_count > 1)
+        turn = f"turn {self.index} of " if self.task.turn_count > 1 else ""
         return f"{turn}{self.task.name} (handle {self.task.handle})"
 
-
-class TurnOperation(Operation):
-    """The server's accesses for one turn, which last from its Commit until its end."""
-
-    __slots__ = ("turn",)
-    turn: Turn
-
-    def explain_race(self, own: Access, other: Access, where: str) -> bool:
-        turn, rival = self.turn, other.detail
-        assert turn.commit
-        buffer = turn.task.buffer_name(own.mode)
-        committer = turn.commit.core
-        notes = [(turn.commit.source, f"{committer.name} releases the turn ({turn.commit.name})")]
-        if rival.core is None:
-            message = f"{rival.turn} and {turn} run on two streams, and both touch {where}"
+    def explain(
+        self, own: Access, other: Access, others_work: ServerWork | None, where: str
+    ) -> Report:
+        assert self.commit
+        committer, issuer = self.commit.core, other.issuer
+        notes = [(self.commit.source, f"{committer.name} releases the turn ({self.commit.name})")]
+        if issuer.core is None:
+            message = f"{others_work} and {self} run on two streams, and both touch {where}"
             hint = "wait for one before committing the other, or use inter_hccl_group_sync"
-            notes.append((rival.source, "the other turn is released here"))
+            notes.append((issuer.source, "the other turn is released here"))
+            return Report(HCCL_BUFFER_RACE, message, notes, hint, committer.name)
+        buffer = self.task.buffer_name(own.mode)
+        touch = f"{issuer.core} {VERBS[other.mode]} {where}, the {buffer} of {self}"
+        issued_before = self.issued_before.get(other.slot)
+        if issued_before is not None and other.issuer.epoch <= issued_before:
+            message = f"{touch}, and {issuer.pipe} may still be at it during the Commit"
+            hint = "Commit waits for no pipe: call pipe_barrier(PipeID.PIPE_ALL) before it"
+        elif issuer.core == committer.name or other.mode is Mode.READ:
+            # A read of the recvBuf is after the result, whichever core or pipe makes it.
+            when = "after its Commit and before" if issuer.core == committer.name else "without"
+            message = f"{touch}, {when} a Wait for it"
+            hint = "call wait on the handle first, once for each turn, and check its result"
+            if issuer.core != committer.name:
+                hint += "; or let a barrier follow another core's Wait"
         else:
-            touch = f"{rival.core.name} {hazards.VERBS[other.mode]} {where}, the {buffer} of {turn}"
-            notes.insert(0, (rival.source, hazards.describe(other)))
-            if rival.core is not committer:
-                barrier = hazards.barrier_between(rival, committer.kind)
-                message = f"{touch}, neither before its Commit nor after a Wait for it"
-                hint = f"put {barrier} before the Commit, or a Wait before the access"
-            elif other.epoch > turn.issued_before.get(other.slot, other.epoch):
-                message = f"{touch}, after its Commit and before a Wait for it"
-                hint = "call wait on the handle first, once for each turn, and check its result"
-            else:
-                message = f"{touch}, and {rival.pipe.name} may still be at it during the Commit"
-                hint = "Commit waits for no pipe: call pipe_barrier(PipeID.PIPE_ALL) before it"
-        core = (rival.core or committer).name
-        self.device.findings.report(HCCL_BUFFER_RACE, message, notes, hint, core)
-        return True
+            barrier = barrier_between(issuer, committer.name)
+            message = f"{touch}, neither before its Commit nor after a Wait for it"
+            hint = f"put {barrier} before the Commit, or a Wait before the access"
+        notes.insert(0, (issuer.source, describe(other)))
+        return Report(HCCL_BUFFER_RACE, message, notes, hint, issuer.core)

@@ -8,16 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcclsim._comm.hccl.server import Server
-from hcclsim._comm.hccl.turns import Task, Turn
-from hcclsim._comm.matching import Intent
-from hcclsim._comm.windows.directory import WindowKind
+from hcclsim._comm.hccl.turns import HcclTask, TaskRunner, Turn
+from hcclsim._comm.matching import CollectiveSignature
+from hcclsim._comm.windows.layout import WindowKind
 from hcclsim._data.dtypes import uint8, uint64
 from hcclsim._data.hccl import ELEMENT_TYPES
-from hcclsim._device.access import Operation, Region
-from hcclsim._device.buses import Buses
-from hcclsim._device.core import Pipe
-from hcclsim._device.memory import Pointer
+from hcclsim._device.machine.access import Operation
+from hcclsim._device.machine.pipe import Pipe
+from hcclsim._device.memory.spaces import Pointer, Region
 from hcclsim._diagnostics.diagnostic import site
 from hcclsim._rules.hccl_modes import BAD_BATCH_WRITE
 
@@ -41,16 +39,16 @@ class BatchArguments(NamedTuple):
 
 
 @dataclass(eq=False)
-class BatchWrite(Task):
+class BatchWrite(HcclTask):
     """One-sided: the peers make no call, and must detect the data's arrival themselves."""
 
     arguments: BatchArguments
 
-    def run(self, turn: Turn, server: Server, lane: Pipe) -> int:
-        op, on_a2 = turn.operation(lane), server.chip.name == "A2"
+    def run(self, turn: Turn, server: TaskRunner, agent: Pipe) -> int:
+        op, on_a2 = turn.operation(agent), server.chip.name == "A2"
         layout = _A2_RECORD if on_a2 else _A3_RECORD
         raw = op.read(self.arguments.records.cast(uint8), self.arguments.items * layout.itemsize)
-        start, ready = lane.time, _start_engine(server, lane)
+        start, ready = agent.time, _start_engine(server, agent)
         for number, record in enumerate(raw.data.copy().view(layout)):
             source, target = (_resolve(server, int(record[end])) for end in ("source", "target"))
             if not (source and target):
@@ -77,7 +75,7 @@ class BatchWrite(Task):
             _copy(op, ready, target, source, length)
         return start
 
-    def _require_other_server(self, server: Server, rank: int, number: int) -> None:
+    def _require_other_server(self, server: TaskRunner, rank: int, number: int) -> None:
         servers = server.fabric.topology.servers
         if servers[rank] == servers[server.stream.rank]:
             self.prepare.report(
@@ -89,11 +87,11 @@ class BatchWrite(Task):
             )
 
 
-def _resolve(server: Server, address: int) -> Pointer | None:
-    return server.windows.resolve(address) or server.device.gm.resolve(address)
+def _resolve(server: TaskRunner, address: int) -> Pointer | None:
+    return server.windows.resolve(address) or server.kernel_run.gm.resolve(address)
 
 
-def _a2_fault(server: Server, record: np.void, source: Pointer, target: Pointer) -> str:
+def _a2_fault(server: TaskRunner, record: np.void, source: Pointer, target: Pointer) -> str:
     rank, members = int(record["rank"]), server.stream.members
     if record["type"] not in ELEMENT_TYPES or rank >= len(members):
         return "its data type or remote rank does not exist"
@@ -104,14 +102,14 @@ def _a2_fault(server: Server, record: np.void, source: Pointer, target: Pointer)
     return ""
 
 
-def _start_engine(server: Server, lane: Pipe) -> int:
-    lane.time += server.device.timeline.rest_on(server.fabric.predict_start("kernel_engine"))
-    return lane.time
+def _start_engine(server: TaskRunner, agent: Pipe) -> int:
+    agent.time += server.kernel_run.timeline.rest_on(server.fabric.predict_start("kernel_engine"))
+    return agent.time
 
 
 def _copy(op: Operation, ready: int, target: Pointer, source: Pointer, length: int) -> None:
     """A task's copies all start when its engine is `ready`, and queue only for their links."""
-    op.pipe.time = max(op.pipe.time, op.device.unit(Buses).send(ready, target, length))
+    op.pipe.time = max(op.pipe.time, op.kernel_run.buses.send(ready, target, length))
     data, poison = op.read(source.cast(uint8), length)
     op.write(target.cast(uint8), Region(data.copy(), poison))
 
@@ -125,18 +123,18 @@ class WriteArguments(NamedTuple):
 
 
 @dataclass(eq=False)
-class AlltoAllvWrite(Task):
+class AlltoAllvWrite(HcclTask):
     """Each rank writes into every rank's input window, and ends once all have written."""
 
     arguments: WriteArguments
 
-    def run(self, turn: Turn, server: Server, lane: Pipe) -> int:
+    def run(self, turn: Turn, server: TaskRunner, agent: Pipe) -> int:
         given, size = self.arguments, len(server.stream.members)
-        intent = Intent(self.name, {}, site(self.prepare.source))
-        with server.meeting(intent, self.prepare, lane) as meeting:
-            meeting.close()
-        op = turn.operation(lane)
-        start, ready = lane.time, _start_engine(server, lane)
+        signature = CollectiveSignature(self.name, {}, site(self.prepare.source))
+        with server.exchange(signature, self.prepare, agent) as exchange:
+            exchange.close()
+        op = turn.operation(agent)
+        start, ready = agent.time, _start_engine(server, agent)
         # Each die sends one half. Arrays that only have room for one entry a rank are whole.
         halves = 2 if min(given.offsets.room, given.sizes.room) >= 2 * size * uint64.sizeof() else 1
         offsets, sizes = (
@@ -146,12 +144,12 @@ class AlltoAllvWrite(Task):
             .T.tolist()
             for array in (given.offsets, given.sizes)
         )
-        sizes[meeting.rank] = [given.local_size]
+        sizes[exchange.rank] = [given.local_size]
         for peer in range(size):
             target = server.window(peer, WindowKind.INPUT).shift(given.window_offset)
             for offset, length in zip(offsets[peer], sizes[peer], strict=False):
                 _copy(op, ready, target, given.source.shift(offset), length)
                 target = target.shift(length)
-        with server.meeting(intent, self.prepare, lane) as meeting:
-            meeting.close()
+        with server.exchange(signature, self.prepare, agent) as exchange:
+            exchange.close()
         return start

@@ -1,5 +1,7 @@
-"""Windows: each rank's two buffers in a group, which the other ranks' cores use like any GM.
+"""Windows: each rank's buffers in a group, which the other ranks' cores use like any GM.
 
-A rank touches windows only while it holds the floor, so all accesses fall in one order that does
-not depend on timing. The owner is then blocked, and serves each access as it is made.
+Ranks run side by side. A write to a peer's window is posted, and needs no reply. When every rank is
+blocked, the coordinator starts a round, in which each rank applies the posts that it has received,
+in order of virtual time. A read gets only the writes that come before it, so it makes no difference
+when its owner serves it. Results therefore repeat.
 """

@@ -1,341 +1,191 @@
-"""The windows that one rank can reach, for the whole job."""
+"""The windows that one rank can reach, and its service to the ranks that reach its own."""
 
-import functools
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from enum import IntEnum
-from typing import Any, NamedTuple
+import heapq
+from collections import deque
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from hcclsim._comm import causality
-from hcclsim._comm.postbox import Message, Postbox
-from hcclsim._comm.windows.home import Home, Legend, Outcome
-from hcclsim._comm.windows.witness import Witness
-from hcclsim._data import dtypes, pages
-from hcclsim._data.arithmetic import ceil_div, round_up
-from hcclsim._data.dtypes import Bytes
-from hcclsim._data.usage import UsageError
-from hcclsim._device import signals
-from hcclsim._device.access import Operation, Region, Runs, Visit
-from hcclsim._device.buses import Crossing
-from hcclsim._device.device import Device
-from hcclsim._device.loop_syntax import Loop
-from hcclsim._device.memory import Memory, Pointer, Space
-from hcclsim._device.poison import PoisonOrigin
-from hcclsim._device.polling import Pollers, Reading
-from hcclsim._diagnostics.deadlock import Waiting
-from hcclsim._diagnostics.diagnostic import Diagnostic, identity, site
-from hcclsim._diagnostics.source import Source, positions, source_at
-from hcclsim._engine.clock import NOTHING_FAR, Far, Stamp, merge_far
-from hcclsim._engine.history import Mode
-from hcclsim._engine.scheduler import Floor
+from hcclsim._comm.mailbox import Mailbox, Message
+from hcclsim._comm.windows.layout import AddressMap, GroupWindows, WindowId, WindowKind
+from hcclsim._comm.windows.rounds import Rounds
+from hcclsim._comm.windows.storages import SIZES_DIFFER, OwnWindow, PeerWindow
+from hcclsim._comm.windows.wire import Decoder, Encoder
+from hcclsim._data import dtypes
+from hcclsim._data.arithmetic import ceil_div
+from hcclsim._device.check.waits import ReadKind
+from hcclsim._device.machine.device import Device
+from hcclsim._device.memory.records import adopt
+from hcclsim._device.memory.spaces import Memory, Pointer, Space
+from hcclsim._device.memory.storage import Crossing, MemoryRequest, Storage
+from hcclsim._diagnostics.diagnostic import Diagnostic, site
+from hcclsim._diagnostics.findings import Findings
+from hcclsim._engine.boxes import Box
+from hcclsim._engine.clock import RemoteClocks, SyncPoint, merge_remote, starting_clock
 from hcclsim._network.environment import buffer_bytes
 from hcclsim._network.fabric import Fabric
-from hcclsim._rules.registry import RULES
+from hcclsim._rules.job import BAD_CALL
 
-_MB = 1 << 20
-_FIRST_ADDRESS = 1 << 45
-_GAP = 1 << 32  # After each window, so that an overrun is still nearest to it.
-STATUS_WINDOW_BYTES = 1 << 20
-
-
-class WindowKind(IntEnum):
-    INPUT = 0
-    OUTPUT = 1
-    STATUS = 2  # Only the A3 has it.
-
-    @property
-    def size(self) -> int:
-        return STATUS_WINDOW_BYTES if self is WindowKind.STATUS else buffer_bytes()
-
-
-class Place(NamedTuple):
-    group: int
-    owner: int  # world rank
-    kind: int
-    name: str
-
-
-class _Range(NamedTuple):
-    """The addresses of one group's windows, by rank and then by kind."""
-
-    start: int
-    spacing: int
-    name: str
-    fabric: Fabric
+_LAUNCHES_WITHHELD = 4  # After these, a write is seen by whoever reads it.
+_Post = tuple[WindowId, MemoryRequest]
 
 
 class Windows:
-    def __init__(self, postbox: Postbox, checked: bool) -> None:
-        self.far = NOTHING_FAR  # what host code comes after
-        self.device: Device | None = None  # while a launch runs
-        self.launch = 0  # the number of that launch, or of the next
-        self._postbox = postbox
-        self._rank = postbox.rank
-        self._checked = checked
-        self._homes: dict[Place, Home] = {}
-        self._memories: dict[Place, Memory] = {}
-        self._ranges: dict[int, _Range] = {}  # By group.
-        self._next_address = _FIRST_ADDRESS
-        self._last_data: dict[int, int] = {}  # each pipe's last write that is too big for a flag
-        postbox.serve = self._serve
-
-    @property
-    def are_in_use(self) -> bool:
-        """Whether this rank has ever asked for a window's address."""
-        return bool(self._memories)
-
-    @contextmanager
-    def during(self, device: Device) -> Iterator[None]:
-        """A launch comes after whatever host code knows, and host code after the whole launch."""
-        self.device, device.far_at_start = device, self.far
-        try:
-            yield
-        finally:
-            self.device, self.far = None, device.far
-            self.launch += 1
-            self._last_data.clear()
+    def __init__(
+        self, mailbox: Mailbox, device: Device, announce: Callable[[list[Diagnostic]], None]
+    ) -> None:
+        self.rounds = Rounds(mailbox, device)
+        self._mailbox, self._device, self._announce = mailbox, device, announce
+        self._addresses = AddressMap()
+        self._own: dict[WindowId, OwnWindow] = {}
+        self._memories: dict[tuple[int, int, int], Memory] = {}  # By group, rank and kind.
+        self._received: dict[int, list[Message]] = {}  # Posts since the last round, by sender.
+        self._launch_ends: deque[int] = deque(maxlen=_LAUNCHES_WITHHELD)  # Their rounds.
+        mailbox.service = self
 
     def address(self, group: int, name: str, fabric: Fabric, rank: int, kind: WindowKind) -> int:
-        """This rank's own windows really lie at their addresses, for a C++ kernel's pointers."""
-        if group not in self._ranges:
-            spacing = round_up(buffer_bytes(), _GAP) + _GAP
-            size = len(fabric.members) * len(WindowKind) * spacing
-            start = pages.reserve(self._next_address, size)
-            self._next_address += size
-            self._ranges[group] = _Range(start, spacing, name, fabric)
-            for own in WindowKind:
-                place = self._place(group, fabric.members.index(self._rank), own)
-                self._home(place).move_to(self._address(place))
-        return self._address(self._place(group, rank, kind))
-
-    def _address(self, place: Place) -> int:
-        start, spacing, _, fabric = self._ranges[place.group]
-        return start + (fabric.members.index(place.owner) * len(WindowKind) + place.kind) * spacing
-
-    def _place(self, group: int, rank: int, kind: WindowKind) -> Place:
-        _, _, name, fabric = self._ranges[group]
-        title = f"rank {rank}'s {kind.name.lower()} window" + f" in {name!r}" * bool(group)
-        return Place(group, fabric.members[rank], kind, title)
+        """This rank's own windows really lie at their addresses."""
+        if group not in self._addresses.groups:
+            windows = self._addresses.add(group, name, fabric)
+            own = fabric.members.index(self._mailbox.rank)
+            for each in WindowKind:
+                window = self._own_window(windows.window(own, each))
+                window.move_to(windows.address(own, each), has_peers=len(fabric.members) > 1)
+        return self._addresses.groups[group].address(rank, kind)
 
     def resolve(self, address: int) -> Pointer | None:
         """The window that an address lies in, or else one that it is near."""
-        for group, (start, spacing, _, fabric) in self._ranges.items():
-            rank, kind = divmod((address - start + _GAP // 2) // spacing, len(WindowKind))
-            if 0 <= rank < len(fabric.members):
-                memory = self._memory(self._place(group, rank, WindowKind(kind)), fabric)
+        for group, windows in self._addresses.groups.items():
+            if place := windows.near(address):
+                if (group, *place) not in self._memories:
+                    self._memories[group, *place] = self._new_memory(windows, *place)
+                memory = self._memories[group, *place]
                 return Pointer(memory, address - memory.origin, dtypes.uint8)
         return None
 
-    def _memory(self, place: Place, fabric: Fabric) -> Memory:
-        if place not in self._memories:
-            members, crossing = fabric.members, None
-            if place.owner == self._rank:
-                data = self._home(place).memory.data
-            else:  # only its size is of use here
-                size = WindowKind(place.kind).size
-                data = np.lib.stride_tricks.as_strided(np.zeros(1, np.uint8), (size,), (0,))
-                link = fabric.link(members.index(self._rank), members.index(place.owner))
-                crossing = Crossing(
-                    self._rank, place.owner, link, getattr(fabric.chip._timing, link)
-                )
-            port = _Port(self, place, crossing, len(members) > 1)
-            self._memories[place] = Memory(
-                place.name, Space.GM, data, None, self._address(place), ready=data.size, port=port
-            )
-        return self._memories[place]
-
-    def publish(self, stamp: Stamp | None = None) -> Far:
-        """What a collective tells the other ranks: nothing, until this one has used a window."""
-        far = stamp.far if stamp else self.far
-        own = {self._rank: (self.launch, stamp.known if stamp else None)}
-        return {**far, **own} if self.are_in_use else far
-
-    def adopt(self, far: Far, time: int, known: Any) -> Stamp:
-        return causality.adopted(far, time, self._rank, self.launch, known)
-
-    def learn(self, far: Far) -> None:
-        """Host code has heard from other ranks."""
-        self.far = merge_far(self.far, self.adopt(far, 0, None).far)
-
-    def visit(self, op: Operation, place: Place, visit: Visit, is_shared: bool) -> Region:
-        device, who = op.device, self._witness(op, visit)
-        legend = {} if visit.poison is None else device.poison.legend(visit.poison)
-        if is_shared:
-            device.scheduler.take_floor()
-        if place.owner == self._rank:
-            outcome = self._apply(place, who, visit, legend)
+    def _new_memory(self, windows: GroupWindows, rank: int, kind: int) -> Memory:
+        self._device.uses_windows = True
+        window, fabric, own = windows.window(rank, kind), windows.fabric, self._mailbox.rank
+        shared: OwnWindow | PeerWindow
+        if window.owner == own:
+            shared = self._own_window(window)
+            data = shared.data
         else:
-            outcome = self._ask(place, who, visit, legend, op.source)
-        if visit.mode is not Mode.READ:
-            device.unit(Pollers).stir(self._memories[place], visit.runs.at(visit.offset), op.core)
-            self._postbox.floor = min(self._postbox.floor, Floor.HELD)  # a poller may now go on
-        op.saw_old_bytes |= outcome.saw_old_bytes
-        op.next_arrival = outcome.next_arrival
-        for seen in outcome.seen:
-            assert op.core
-            stamp = self.adopt(seen.far, seen.time, op.pipe.known)
-            op.pipe.join(stamp)
-            op.core.scalar.join(stamp)
-        self._keep_own_suspects(place, outcome)
-        for finding in (*outcome.races, *(finding for _, _, finding in outcome.suspects)):
-            device.findings.add(RULES[finding.rule], finding)
-        if outcome.poison is None:
-            return Region(outcome.data)
-        return Region(outcome.data, device.poison.adopt(outcome.poison, outcome.legend))
+            link = fabric.link(fabric.members.index(own), rank)
+            crossing = Crossing(own, window.owner, link, getattr(fabric.chip._timing, link))
+            shared = PeerWindow(window, self.rounds, crossing)
+            size = WindowKind(kind).size  # Nothing but its size is of use here.
+            data = np.lib.stride_tricks.as_strided(np.zeros(1, np.uint8), (size,), (0,))
+        origin, advice = windows.address(rank, kind), partial(_advice, kind)
+        return Memory(window.name, Space.GM, data, shared=shared, origin=origin, advice=advice)
 
-    def _witness(self, op: Operation, visit: Visit) -> Witness:
-        pipe, core = op.pipe, op.core
-        may_poll = core and visit.mode is Mode.READ and visit.tracked
-        stamp, drained = pipe.stamp(), pipe.known.item(pipe.slot)
-        may_overtake = False
-        if core and visit.tracked and visit.mode is not Mode.READ:
-            may_overtake = self._last_data.get(pipe.slot, 0) > drained
-            if signals.size(visit.runs.at(0)) > signals.FLAG_BYTES:
-                self._last_data[pipe.slot] = op.epoch
-        return Witness(
-            rank=self._rank,
-            launch=self.launch,
-            actor=core.name if core else pipe.name,
-            pipe=pipe.name,
-            slot=pipe.slot,
-            epoch=op.epoch,
-            stored_at=op.stored_at,
-            drained=drained,
-            call=op.name,
-            site=site(op.source),
-            loop=op.device.unit(Pollers).loop_around(op.source) if may_poll else Loop.FIXED,
-            is_scalar=core is not None and pipe is core.scalar,
-            follows_own_pipes=op.follows_own_pipes,
-            may_overtake=may_overtake,
-            time=stamp.time,
-            far=causality.published(stamp, self._rank, self.launch),
-        )
+    def _own_window(self, window: WindowId) -> OwnWindow:
+        if window not in self._own:
+            self._own[window] = OwnWindow(window, self.rounds)
+        return self._own[window]
 
-    def _home(self, place: Place) -> Home:
-        if place not in self._homes:
-            self._homes[place] = Home(place.name, WindowKind(place.kind).size, self._checked)
-        return self._homes[place]
+    def publish(self, point: SyncPoint | None = None) -> RemoteClocks:
+        """What a collective tells the other ranks: nothing, until this one has used a window."""
+        if self.rounds.has_posted:  # Whoever hears of these writes must find them in place.
+            self.rounds.wait()
+        device = self._device
+        remote = point.remote if point else device.remote
+        own = point.vector_clock if point else starting_clock(device.launch + 1)
+        return {**remote, device.rank: own} if device.uses_windows else remote
 
-    def _apply(self, place: Place, who: Witness, visit: Visit, legend: Legend) -> Outcome:
-        home = self._home(place)
-        outcome = home.serve(who, visit, legend)
-        if visit.data is not None:
-            for rank in sorted(home.pollers - {self._rank, who.rank}):
-                self._postbox.notify(rank, Message({"place": place}))
-            home.pollers &= {who.rank}
-        return outcome
+    def learn(self, remote: RemoteClocks) -> None:
+        """Host code has heard from other ranks."""
+        device = self._device
+        if remote:
+            others = adopt(remote, 0, device.rank, starting_clock(0)).remote
+            device.remote = merge_remote(device.remote, others)
 
-    def _keep_own_suspects(self, place: Place, outcome: Outcome) -> None:
-        """A read in the launch that is running here may yet turn out to be a poll."""
-        others = []
-        for reader, address, finding in outcome.suspects:
-            if self.device and (reader.rank, reader.launch) == (self._rank, self.launch):
-                origin = self._address(place)
-                report = functools.partial(self.device.findings.add, RULES[finding.rule], finding)
-                reading = Reading(reader.actor, origin + address, reader.site, Loop(reader.loop))
-                self.device.unit(Pollers).suspect(identity(finding), reading, report)
+    def conclude_launch(self, is_complete: bool) -> None:
+        """Tell each window's owner which of this launch's reads were waits."""
+        device, rounds = self._device, self.rounds
+        for owner, sites in rounds.polled_at.items():
+            kinds = {at: device.wait_sites.kind(at, is_complete) for at in sorted(sites)}
+            if owner == device.rank:
+                device.races.learn_kinds(owner, device.launch, kinds)
             else:
-                others.append((reader, address, finding))
-        outcome.suspects = others
+                rounds.post_kinds(owner, kinds)
+        rounds.polled_at.clear()
+        rounds.send_posts()
+        if rounds.has_joined:
+            self._launch_ends.append(self._mailbox.round)
+        if len(self._launch_ends) == _LAUNCHES_WITHHELD:
+            for window in self._own.values():
+                window.log.forget_before(self._launch_ends[0])
 
-    def _ask(
-        self, place: Place, who: Witness, visit: Visit, legend: Legend, source: Source
-    ) -> Outcome:
-        combine = visit.combine and (visit.combine[0].name, visit.combine[1])
-        header = {
-            "place": place,
-            "size": self._memories[place].data.size,
-            "who": who.to_wire(),
-            "visit": visit._replace(data=None, combine=combine, poison=None),  # type: ignore[arg-type]
-            "poison": _poison_to_wire(visit.poison, legend),
-        }
-        frames = [] if visit.data is None else [np.ascontiguousarray(visit.data).data]
-        answer = self._postbox.call(place.owner, Message(header, frames))
-        if answer is None:  # the job's report will say what became of that rank
-            why = Waiting(f"{who.call} on {place.name}", source, tuple, "", "gone", [place.owner])
-            answer = self._postbox.receive(place.owner, "never sent", why)
-        if "refusal" in answer.header:
-            raise UsageError(f"{who.call} cannot reach {place.name}: {answer.header['refusal']}")
-        reply = answer.header
-        return Outcome(
-            _shaped(answer.frames[0], visit.runs) if visit.mode is Mode.READ else Outcome().data,
-            reply["saw_old_bytes"],
-            reply["next_arrival"],
-            [Witness.from_wire(each) for each in reply["seen"]],
-            [Diagnostic._from_dict(each) for each in reply["races"]],
-            [
-                (Witness.from_wire(w), at, Diagnostic._from_dict(d))
-                for w, at, d in reply["suspects"]
-            ],
-            *_poison_from_wire(reply["poison"], visit.runs),
+    # The mailbox calls the rest.
+
+    @property
+    def is_active(self) -> bool:
+        return self.rounds.has_joined and self._mailbox.scheduler is not None
+
+    def send_posts(self) -> None:
+        self.rounds.send_posts()
+
+    def take_posts(self, sender: int, posts: Message) -> None:
+        self._received.setdefault(sender, []).append(posts)
+
+    def begin_round(self, number: int) -> None:
+        device, by_sender = self._device, sorted(self._received.items())
+        self._received = {}
+        queues = [self._decode(sender, messages) for sender, messages in by_sender]
+        for window, request in heapq.merge(*queues, key=lambda post: post[1].after.time):
+            Storage.submit(self._own_window(window), request)
+        for own in self._own.values():
+            own.round = number
+        self.rounds.begin()
+        if queues and not self.is_active:  # No launch is there to raise the errors.
+            device.races.judge(findings := Findings(device.options, device.rank), None)
+            if found := findings.diagnostics():
+                self._announce(found)
+
+    def _decode(self, sender: int, messages: list[Message]) -> list[_Post]:
+        device, posts = self._device, list[_Post]()
+        device.uses_windows = True
+        for message in messages:
+            decoder = Decoder(message.frames[0], device.poison)
+            size, batch, kinds = decoder.body
+            requests = [(WindowId(*window), decoder.request(each)) for window, each in batch]
+            if size == buffer_bytes():
+                posts += requests
+            elif requests:
+                self._announce([_sizes_differ(*requests[0])])
+            if kinds:
+                by_site = {decoder.sites[at]: ReadKind(kind) for at, kind in kinds[1].items()}
+                device.races.learn_kinds(sender, kinds[0], by_site)
+        return posts
+
+    def answer(self, question: Message) -> Message:
+        """A peer reads one of this rank's windows, or asks what it could be shown there."""
+        decoder, encoder = (
+            Decoder(question.frames[0], self._device.poison),
+            Encoder(self._device.poison),
         )
-
-    def _serve(self, peer: int, request: Message) -> Message:
-        header, place = request.header, Place(*request.header["place"])
-        reply: dict[str, Any] = {}
-        extent = None
-        if "visit" in header:
-            if header["size"] != self._home(place).memory.data.size:
-                return Message({"refusal": "the two ranks differ in HCCL_BUFFSIZE"})
-            mode, offset, runs, _, combine, horizon, tracked, _ = header["visit"]
-            runs = Runs(*runs)
-            data = _shaped(request.frames[0], runs) if request.frames else None
-            combine = combine and (getattr(dtypes, combine[0]), combine[1])
-            tags, legend = _poison_from_wire(header["poison"], runs)
-            visit = Visit(Mode(mode), offset, runs, data, combine, horizon, tracked, tags)
-            extent = runs.at(offset)
-            outcome = self._apply(place, Witness.from_wire(header["who"]), visit, legend)
-            self._keep_own_suspects(place, outcome)
-            reply = {
-                "saw_old_bytes": outcome.saw_old_bytes,
-                "next_arrival": outcome.next_arrival,
-                "seen": [each.to_wire() for each in outcome.seen],
-                "races": [each._to_dict() for each in outcome.races],
-                "suspects": [(w.to_wire(), at, d._to_dict()) for w, at, d in outcome.suspects],
-                "poison": _poison_to_wire(outcome.poison, outcome.legend),
-            }
-            if visit.mode is Mode.READ:
-                return Message(reply, [np.ascontiguousarray(outcome.data).data])
-        if self.device and place in self._memories:  # a write, here or to a window that it polls
-            self.device.unit(Pollers).stir(self._memories[place], extent, None)
-        return Message(reply)
+        window, size, extent, reader, newest = decoder.body
+        if size != buffer_bytes():
+            return Message({})
+        storage = self._own_window(WindowId(*window))
+        extent, reader = Box(*extent), decoder.viewpoint(reader)
+        if newest is None:
+            answer = encoder.fetched(Storage.fetch(storage, extent, reader))
+        else:
+            answer = list(map(encoder.flag, storage.withheld(extent, reader, newest)))
+        return Message({}, [encoder.pack(answer)])
 
 
-def _shaped(frame: bytes | memoryview, runs: Runs) -> Bytes:
-    data = np.frombuffer(frame, np.uint8)
-    return data if runs.rows is None else data.reshape(runs.rows, runs.length)
+def _advice(kind: int, end: int) -> str:
+    if kind == WindowKind.STATUS:
+        return "check the offset; the status window has a fixed size"
+    return f"check the offset, or set HCCL_BUFFSIZE={ceil_div(end, 1 << 20)} (in MB) on every rank"
 
 
-def _poison_to_wire(tags: Bytes | None, legend: Legend) -> Any:
-    origins = {tag: (what, hint, positions(at)) for tag, (what, hint, at) in legend.items()}
-    return None if tags is None else (tags.tobytes(), origins)
-
-
-def _poison_from_wire(wire: Any, runs: Runs) -> tuple[Bytes | None, Legend]:
-    if wire is None:
-        return None, {}
-    tags, origins = wire
-    legend = {
-        tag: PoisonOrigin(what, hint, source_at(lines))
-        for tag, (what, hint, lines) in origins.items()
-    }
-    return _shaped(tags, runs), legend
-
-
-@dataclass
-class _Port:
-    windows: Windows
-    place: Place
-    crossing: Crossing | None
-    is_shared: bool
-
-    def visit(self, op: Operation, visit: Visit) -> Region:
-        return self.windows.visit(op, self.place, visit, self.is_shared)
-
-    def advice(self, end: int) -> str:
-        if self.place.kind == WindowKind.STATUS:
-            return "check the offset; the status window has a fixed size"
-        return f"check the offset, or set HCCL_BUFFSIZE={ceil_div(end, _MB)} (in MB) on every rank"
+def _sizes_differ(window: WindowId, request: MemoryRequest) -> Diagnostic:
+    issuer, rank = request.access.issuer, request.access.rank
+    message = f"{issuer.call} cannot reach {window.name}: {SIZES_DIFFER}"
+    sites = (site(issuer.source),)
+    return Diagnostic(BAD_CALL.name, "error", message, rank, issuer.core, sites, ranks=(rank,))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hcclsim._data.enums import MemDsbT, PipeID
-from hcclsim._device.events import EVENT_IDS
+from hcclsim._device.isa.sync.events import EVENT_IDS
 from hcclsim.reg._core_api import copies, sync, system, vector
 from hcclsim.reg._core_api.overloads import functions
 

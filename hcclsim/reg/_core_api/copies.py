@@ -6,10 +6,17 @@ On the A2 and A3, bursts are spaced by gaps. On the 950 they are spaced by pitch
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK
 from hcclsim._data.usage import UsageError, integer
-from hcclsim._device import copies
-from hcclsim._device.call import Call
-from hcclsim._device.copies import MAX_BURST_BYTES, MAX_BURSTS, Bursts, Padding, PadRegister, field
-from hcclsim._device.memory import Pointer, Space
+from hcclsim._device.isa.copy import copies
+from hcclsim._device.isa.copy.copies import (
+    MAX_BURST_BYTES,
+    MAX_BURSTS,
+    Bursts,
+    Padding,
+    PadRegister,
+    field,
+)
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._rules import movement as rules
 from hcclsim.asc._tensors import GlobalAddress, LocalTensor, Tensor, address_of, pointer_of
 from hcclsim.reg._core_api.overloads import Overloads, on_950, on_a2_a3
@@ -45,7 +52,7 @@ def _move(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding: Paddi
 
 @_define("asc_set_copy_pad_val")
 def _set_pad_value(call: Call, pad_value: float) -> None:
-    call.core.unit(PadRegister).set(call, pad_value)
+    call.core.extension(PadRegister).set(call, pad_value)
 
 
 @_define("asc_copy_ub2ub", sync=True)
@@ -117,7 +124,7 @@ def _padding(call: Call, dst: Pointer, left: int, right: int, constant: bool) ->
     return Padding(
         copies.padding_bytes(call, "left_padding_num", left, dst),
         copies.padding_bytes(call, "right_padding_num", right, dst),
-        call.core.unit(PadRegister).element(dst.dtype) if constant else None,
+        call.core.extension(PadRegister).element(dst.dtype) if constant else None,
     )
 
 

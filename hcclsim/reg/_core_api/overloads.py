@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from hcclsim._data.chips import Chip
 from hcclsim._data.enums import PipeID
+from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import UsageError
-from hcclsim._device.call import Call
-from hcclsim._device.kernel_types import CoreKind
+from hcclsim._device.machine.call import Call
 from hcclsim._diagnostics.wording import counted, series
 
 Body = Callable[..., Any]  # takes the Call, and then the C arguments

@@ -4,14 +4,14 @@ from enum import IntEnum
 from functools import partial
 
 from hcclsim._data.enums import EVENT_PIPES, HardEvent, MemDsbT, PipeID
+from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import member
-from hcclsim._device import events
-from hcclsim._device.call import Call
-from hcclsim._device.cross_core import CrossCoreFlags
-from hcclsim._device.data_cache import DataCache
-from hcclsim._device.events import Events
-from hcclsim._device.kernel_types import CoreKind
-from hcclsim._device.mutexes import Mutexes
+from hcclsim._device.isa.sync import events
+from hcclsim._device.isa.sync.cross_core import CrossCoreFlags
+from hcclsim._device.isa.sync.events import Events
+from hcclsim._device.isa.sync.mutexes import Mutexes
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.data_cache import DataCache
 from hcclsim._rules.job import UNSUPPORTED
 from hcclsim.asc._sync import flag_number
 from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, address_of
@@ -44,13 +44,13 @@ def _event(call: Call, pipe: PipeID, tpipe: PipeID) -> HardEvent | None:
 @OVERLOADS.define("asc_sync_notify")
 def _notify(call: Call, pipe: PipeID, tpipe: PipeID, id: int) -> None:
     if (event := _event(call, pipe, tpipe)) is not None:
-        call.core.unit(Events).set(call, event, flag_number(call, id))
+        call.core.extension(Events).set(call, event, flag_number(call, id))
 
 
 @OVERLOADS.define("asc_sync_wait")
 def _wait(call: Call, pipe: PipeID, tpipe: PipeID, id: int) -> None:
     if (event := _event(call, pipe, tpipe)) is not None:
-        call.core.unit(Events).wait(call, event, flag_number(call, id))
+        call.core.extension(Events).wait(call, event, flag_number(call, id))
 
 
 @OVERLOADS.define("asc_sync_pipe")
@@ -82,7 +82,7 @@ def _data_barrier(call: Call, arg: MemDsbT) -> None:
 
 
 def _mutex(call: Call, pipe: PipeID, mutex_id: int, mode: object = LockMode.ASC_LOCK_BLOCK) -> None:
-    mutexes = call.core.unit(Mutexes)
+    mutexes = call.core.extension(Mutexes)
     act = mutexes.lock if call.name == "asc_lock" else mutexes.unlock
     blocking = member(mode, LockMode, f"{call.name}'s mode") is LockMode.ASC_LOCK_BLOCK
     act(call, _pipe(call, pipe), flag_number(call, mutex_id), blocking)
@@ -94,7 +94,7 @@ for _name in ("asc_lock", "asc_unlock"):
 
 
 def _cross_core(mode: int, call: Call, pipe: PipeID, flag_id: int) -> None:
-    flags = call.core.device.unit(CrossCoreFlags)
+    flags = call.core.kernel_run.extension(CrossCoreFlags)
     act = flags.set if call.name.endswith("arrive") else flags.wait
     act(call, flag_number(call, flag_id), mode, _pipe(call, pipe))
 
@@ -108,9 +108,9 @@ for _scope, _mode in _CROSS_CORE_MODES.items():
 @OVERLOADS.define("asc_dcci_single")
 def _clean_line(call: Call, dst: GlobalAddress | GlobalTensor) -> None:
     if line := address_of(dst, f"{call.name}'s address"):
-        call.core.unit(DataCache).clean_and_invalidate(line)
+        call.core.extension(DataCache).clean_and_invalidate(line)
 
 
 @OVERLOADS.define("asc_dcci_entire_out", "asc_dcci_entire_all")
 def _clean_cache(call: Call) -> None:
-    call.core.unit(DataCache).clean_and_invalidate(None)
+    call.core.extension(DataCache).clean_and_invalidate(None)

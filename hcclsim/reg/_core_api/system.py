@@ -6,11 +6,11 @@ from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import TPosition
 from hcclsim._data.usage import integer
-from hcclsim._device.atomics import Atomics
-from hcclsim._device.call import Call
-from hcclsim._device.local_memory import own_ub
-from hcclsim._device.memory import Pointer
-from hcclsim._device.register.function import SpecialRegisters
+from hcclsim._device.isa.buffers.local_memory import own_ub
+from hcclsim._device.isa.copy.atomics import Atomics
+from hcclsim._device.isa.register.function import SpecialRegisters
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim.asc._tensors import LocalTensor
 from hcclsim.reg._core_api.overloads import Overloads
 
@@ -29,10 +29,10 @@ _ATOMIC_TYPES = {
 
 # Unlike GetBlockIdx, the index is the block's, on both of its vector cores.
 OVERLOADS.add("asc_get_block_idx", "", lambda call: call.core.block)
-OVERLOADS.add("asc_get_block_num", "", lambda call: call.core.device.blocks)
+OVERLOADS.add("asc_get_block_num", "", lambda call: call.core.kernel_run.blocks)
 OVERLOADS.add("asc_get_sub_block_id", "", lambda call: call.core.sub_block)
 OVERLOADS.add(
-    "asc_get_sub_block_num", "", lambda call: call.core.device.cores_per_block(call.core.kind)
+    "asc_get_sub_block_num", "", lambda call: call.core.kernel_run.cores_per_block(call.core.kind)
 )
 
 
@@ -51,7 +51,7 @@ def _elements_at(call: Call, offset: int, dtype: DataType) -> LocalTensor:
 
 
 def reset_vector_mask(call: Call) -> None:
-    call.core.unit(SpecialRegisters).vector_mask = SpecialRegisters.vector_mask
+    call.core.extension(SpecialRegisters).vector_mask = SpecialRegisters.vector_mask
 
 
 @OVERLOADS.define("asc_init")
@@ -62,11 +62,11 @@ def _init(call: Call) -> None:
 
 @OVERLOADS.define("asc_set_atomic_none", "asc_disable_dma_atomic")
 def _end_atomic_mode(call: Call) -> None:
-    call.core.unit(Atomics).disable()
+    call.core.extension(Atomics).disable()
 
 
 def _set_atomic_mode(operator: str, dtype: DataType, call: Call) -> None:
-    call.core.unit(Atomics).enable(call, operator, dtype)
+    call.core.extension(Atomics).enable(call, operator, dtype)
 
 
 for _name, _operator in _ATOMIC_OPERATORS.items():

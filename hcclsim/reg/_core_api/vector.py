@@ -11,11 +11,11 @@ from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import RoundMode
 from hcclsim._data.usage import UsageError, integer
-from hcclsim._device.call import Call
-from hcclsim._device.memory import Pointer
-from hcclsim._device.memory_vector import casts, elementwise
-from hcclsim._device.memory_vector.execution import MAX_REPEATS, Extent, Repeats
-from hcclsim._device.register.function import SpecialRegisters
+from hcclsim._device.isa.register.function import SpecialRegisters
+from hcclsim._device.isa.vector import casts, elementwise
+from hcclsim._device.isa.vector.execution import MAX_REPEATS, Extent, Repeats
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim.asc._vector_forms import (
     BinaryRepeatParams,
     BrcbRepeatParams,
@@ -76,7 +76,7 @@ def _define(name: str, pointers: str, has_value: bool, execute: Execute) -> None
         extent: Extent
         if steps:
             repeats = number(call, "repeat", count, MAX_REPEATS)
-            high, low = divmod(call.core.unit(SpecialRegisters).vector_mask, 2**64)
+            high, low = divmod(call.core.extension(SpecialRegisters).vector_mask, 2**64)
             extent = Repeats((low, high), repeats, strides(call, kind(*steps), kind))
         else:
             extent = integer(count, f"{call.name}'s count", 0)
@@ -111,7 +111,7 @@ def _converter(source: DataType, target: DataType, mode: RoundMode) -> Execute:
 
 @OVERLOADS.define("asc_set_deq_scale", chips=on_a2_a3)
 def _set_deq_scale(call: Call, scale: float) -> None:
-    call.core.unit(casts.DeqScale).set(call, scale)
+    call.core.extension(casts.DeqScale).set(call, scale)
 
 
 def _define_all() -> None:

@@ -51,7 +51,7 @@ Value build(const char* name, const Value (&values)[count]) {
     return {Tag::BUILD, name, values, count};
 }
 
-constexpr int MAX_DEPTH = 14;
+constexpr int MAX_DEPTH = 64;
 
 struct Request {
     int64_t has_succeeded;

@@ -76,7 +76,7 @@ struct Loop {
     // The model may run later trips too, and the counter then skips them.
     template <typename Counter>
     bool trip(Counter& counter, int64_t end, int64_t step, bool is_straight) {
-        int64_t skipped = call("@trip", {has_begun, (int64_t)counter, end, step, is_straight}).a;
+        int64_t skipped = call("@iteration", {has_begun, (int64_t)counter, end, step, is_straight}).a;
         if constexpr (std::is_integral_v<Counter>) counter += skipped;
         return has_begun = true;
     }

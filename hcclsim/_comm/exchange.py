@@ -1,0 +1,203 @@
+"""One collective's traffic: a few swaps, in each of which every rank gives every rank a piece.
+
+A swap is one round iteration through the group's first rank, which also compares the ranks'
+signatures and agrees the start time. Small pieces ride in those messages. Large ones lie in shared
+memory, or go straight to their receivers, and only a notice takes the round iteration.
+"""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hcclsim._comm import causality
+from hcclsim._comm.mailbox import Mailbox
+from hcclsim._comm.matching import CollectiveSignature, compare
+from hcclsim._comm.staging import SLOT_BYTES, Staging
+from hcclsim._data.arithmetic import round_up
+from hcclsim._data.dtypes import Bytes
+from hcclsim._diagnostics.deadlock import Waiting
+from hcclsim._diagnostics.diagnostic import Diagnostic
+from hcclsim._diagnostics.errors import Abort
+from hcclsim._diagnostics.findings import Findings
+from hcclsim._diagnostics.source import CallSite
+from hcclsim._engine.clock import NO_REMOTE_CLOCKS, RemoteClocks, merge_remote
+from hcclsim._rules.registry import RULES
+
+_INLINE_BYTES = 64 << 10  # per rank and swap
+_ALIGNMENT = 64
+_NOTHING = np.empty(0, np.uint8)
+
+Parcel = bytes | list[int] | None  # the piece, its [start, length] in staging, or sent apart
+_Route = Callable[[list[list[Any]]], list[Sequence[Parcel]]]  # from each rank's parcels to each's
+
+
+@dataclass(frozen=True)
+class Stream:
+    """A group's ordered sequence of collectives."""
+
+    mailbox: Mailbox
+    key: str
+    title: str  # "group 'tp'"
+    members: Sequence[int]  # world ranks
+    slot: int = 0  # streams that run at the same time have different ones
+
+    @functools.cached_property
+    def staging(self) -> Staging | None:
+        staging = self.mailbox.staging
+        return staging if staging and staging.serves(self.members) else None
+
+    @property
+    def rank(self) -> int:
+        return self.members.index(self.mailbox.rank)
+
+
+class CollectiveExchange:
+    def __init__(
+        self,
+        stream: Stream,
+        signature: CollectiveSignature,
+        source: CallSite,
+        findings: Findings,
+        time: int = 0,
+        remote: RemoteClocks = NO_REMOTE_CLOCKS,
+        may_lend: bool = False,
+    ) -> None:
+        """With `may_lend`, nothing else touches the pieces until it closes, so none is copied."""
+        self.size = len(stream.members)
+        self.rank = stream.rank
+        self.time = time  # after the first swap, when the last rank arrived
+        self.remote = remote  # after the first swap, what any rank knew
+        self.longest = 0  # after the first swap, the longest piece that any rank announced
+        self.terms = signature.terms  # after the first swap, with other ranks' values for None
+        self.counts: list[list[int]] = []  # after the first swap, of an AlltoAllV: every rank's
+        self.uneven = False  # the ranks differ in a way that hardware tolerates
+        self._stream = stream
+        self._signature = signature
+        self._findings = findings
+        self._position = stream.mailbox.next_position(stream.key)
+        self._key = f"{stream.key}/{self._position}"
+        self._swaps = 0
+        self._may_lend = may_lend
+        self._must_close = False
+        self._why = Waiting(
+            f"{signature.op} (number {self._position} on {stream.title})",
+            source,
+            hint="every rank of a group must take part in each of its collectives, in one order",
+            exchange=self._key,
+            members=stream.members,
+        )
+
+    def window(self, same_piece: bool = False) -> int:
+        """The most bytes that one piece of a swap may have."""
+        return SLOT_BYTES // (1 if same_piece else self.size) // _ALIGNMENT * _ALIGNMENT
+
+    def swap(self, pieces: Sequence[Bytes] = (), longest: int = 0) -> list[Bytes]:
+        """Give `pieces[i]` to rank i. What comes back is valid until the next swap."""
+        others = [_NOTHING if at == self.rank else piece for at, piece in enumerate(pieces)]
+        parcels = self._exchange(self._pack(others), longest, self._transpose)
+        received = list(map(self._unpack, self._stream.members, parcels))
+        if received:
+            received[self.rank] = pieces[self.rank]
+        return received
+
+    def consult(self, piece: Bytes, answer: Callable[[Sequence[Bytes]], bytes]) -> Bytes:
+        """The first rank's answer to every rank's small piece."""
+
+        def route(sent: list[list[Any]]) -> list[Sequence[Parcel]]:
+            return [[answer([np.frombuffer(each[0], np.uint8) for each in sent])]] * self.size
+
+        [parcel] = self._exchange([piece.tobytes()], piece.size, route)
+        return self._unpack(self._stream.members[0], parcel)
+
+    def close(self) -> None:
+        """A piece that was lent, or put where other groups will write, must be known to be read."""
+        if self._must_close or not self._swaps:
+            self.swap()
+
+    def _exchange(self, parcels: list[Parcel], longest: int, route: _Route) -> Sequence[Parcel]:
+        header: dict[str, Any] = {"parcels": parcels, "must_close": self._must_close}
+        if not self._swaps:
+            header |= {"intent": self._signature.to_list(), "time": self.time, "longest": longest}
+            header["remote"] = causality.to_wire(self.remote)
+        reply = self._round_trip(header, route)
+        if not self._swaps:
+            self.time, self.longest, self.terms = reply["time"], reply["longest"], reply["terms"]
+            self.remote, self.counts = causality.from_wire(reply["remote"]), reply["counts"]
+            if reply["finding"]:
+                self._note(Diagnostic._from_dict(reply["finding"]))
+        self._swaps += 1
+        self._must_close = reply["must_close"]
+        received: Sequence[Parcel] = reply["parcels"]
+        return received
+
+    def _transpose(self, sent: list[list[Any]]) -> list[Sequence[Parcel]]:
+        return list(zip(*sent, strict=False)) or [()] * self.size
+
+    def _note(self, finding: Diagnostic) -> None:
+        rule = RULES[finding.rule]
+        self._findings.add(rule, finding)
+        self.uneven = True
+        if rule.fatal:
+            raise Abort
+
+    def _pack(self, pieces: Sequence[Bytes]) -> list[Parcel]:
+        stream, self._must_close = self._stream, False
+        if sum(piece.size for piece in pieces) <= _INLINE_BYTES:
+            return [piece.tobytes() for piece in pieces]
+        if not (staging := stream.staging):
+            self._must_close = self._may_lend
+            for peer, piece in zip(stream.members, pieces, strict=True):
+                if piece.size:
+                    stream.mailbox.send(peer, f"{self._key}/data", {}, [piece.data], self._may_lend)
+            return [None if piece.size else b"" for piece in pieces]
+        self._must_close = len(stream.members) < len(staging.ranks)
+        start = staging.next_slot(stream.mailbox.rank, stream.slot, is_shared=self._must_close)
+        placed: dict[int, list[int]] = {}
+        for piece in pieces:
+            if id(piece) not in placed:
+                staging.bytes[start : start + piece.size] = piece
+                placed[id(piece)] = [start, piece.size]
+                start += round_up(piece.size, _ALIGNMENT)
+        return [placed[id(piece)] for piece in pieces]
+
+    def _unpack(self, peer: int, parcel: Parcel) -> Bytes:
+        mailbox = self._stream.mailbox
+        if parcel is None:
+            frame = mailbox.receive(peer, f"{self._key}/data", self._why).frames[0]
+            return np.frombuffer(frame, np.uint8)
+        if isinstance(parcel, bytes):
+            return np.frombuffer(parcel, np.uint8) if parcel else _NOTHING
+        assert mailbox.staging
+        return mailbox.staging.bytes[parcel[0] : parcel[0] + parcel[1]]
+
+    def _round_trip(self, header: dict[str, Any], route: _Route) -> dict[str, Any]:
+        mailbox, (leader, *others) = self._stream.mailbox, self._stream.members
+        if self.rank:
+            mailbox.send(leader, self._key, header)
+            return mailbox.receive(leader, self._key, self._why).header
+        headers = [header, *(mailbox.receive(peer, self._key, self._why).header for peer in others)]
+        common = self._agree(headers) if not self._swaps else {}
+        common["must_close"] = any(each["must_close"] for each in headers)
+        # After a mismatch the ranks' parcels do not fit together, and nobody will open them.
+        is_fatal = (finding := common.get("finding")) and RULES[finding["rule"]].fatal
+        received = [()] * self.size if is_fatal else route([each["parcels"] for each in headers])
+        for peer, parcels in zip(others, received[1:], strict=True):
+            mailbox.send(peer, self._key, {**common, "parcels": parcels})
+        return {**common, "parcels": received[0]}
+
+    def _agree(self, headers: list[dict[str, Any]]) -> dict[str, Any]:
+        signatures = [CollectiveSignature.from_list(header["intent"]) for header in headers]
+        what = f"collective number {self._position} on {self._stream.title}"
+        finding = compare(dict(zip(self._stream.members, signatures, strict=True)), what)
+        remotes = [causality.from_wire(header["remote"]) for header in headers]
+        return {
+            "remote": causality.to_wire(functools.reduce(merge_remote, remotes)),
+            "time": max(header["time"] for header in headers),
+            "longest": max(header["longest"] for header in headers),
+            "counts": [each.send_counts for each in signatures if each.send_counts],
+            "terms": {k: v for each in signatures for k, v in each.terms.items() if v is not None},
+            "finding": finding and finding._to_dict(),
+        }

@@ -1,0 +1,129 @@
+"""Where a rank's messages wait for the task that wants them."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, NamedTuple, Protocol
+
+from hcclsim._comm.staging import Staging
+from hcclsim._diagnostics.deadlock import Standing, Waiting
+from hcclsim._engine.scheduler import Fiber, Need, Request, Scheduler, Stuck, blocked
+
+Frame = bytes | memoryview
+
+
+class Message(NamedTuple):
+    header: dict[str, Any]
+    frames: Sequence[Frame] = ()
+    is_lent: bool = False  # its frames stay as they are until it is answered, so need no copy
+
+
+class WindowService(Protocol):
+    """What a rank does for its peers' use of windows."""
+
+    @property
+    def is_active(self) -> bool:
+        """A launch that uses windows is running."""
+
+    def send_posts(self) -> None: ...
+    def take_posts(self, sender: int, posts: Message) -> None: ...
+    def begin_round(self, number: int) -> None: ...
+    def answer(self, question: Message) -> Message: ...
+
+
+class Mailbox:
+    """As it stands, it serves a world of one rank. A rank worker adds the network."""
+
+    def __init__(self, rank: int = 0, size: int = 1, staging: Staging | None = None) -> None:
+        self.rank = rank
+        self.size = size
+        self.staging = staging
+        self.token = Need.LAST_TOKEN if size == 1 else Need.NOTHING
+        self.needs_round = False
+        self.round = 0
+        self.launch = 0  # The number of the one that is running, or else of the last.
+        self.service: WindowService | None = None
+        self.scheduler: Scheduler | None = None  # the one that is running, if any
+        self._generation = 0
+        self._positions: Counter[str] = Counter()
+        self._boxes: dict[tuple[int, int, str], deque[Message]] = {}
+        self._waiting: dict[tuple[int, int, str], Fiber] = {}
+
+    def next_position(self, stream: str) -> int:
+        """Ranks are matched by how far along a stream they are, as on hardware."""
+        self._positions[stream] += 1
+        return self._positions[stream]
+
+    def send(
+        self,
+        peer: int,
+        key: str,
+        header: dict[str, Any],
+        frames: Sequence[Frame] = (),
+        is_lent: bool = False,
+    ) -> None:
+        header = {**header, "box": (self._generation, self.rank, key)}
+        if peer == self.rank:
+            self.deliver(Message(header, [bytes(frame) for frame in frames]))
+            self.wake_receivers()
+        else:
+            self.token = Need.NOTHING
+            self.transmit(peer, Message(header, frames, is_lent))
+
+    def receive(self, peer: int, key: str, why: Waiting) -> Message:
+        """Block the current task until `peer` has sent something under `key`."""
+        assert self.scheduler
+        box = self._generation, peer, key
+        while box not in self._boxes:
+            self._waiting[box] = self.scheduler.current
+            try:
+                self.scheduler.park(why, listening=True)
+            finally:
+                self._waiting.pop(box, None)
+        message = self._boxes[box].popleft()
+        if not self._boxes[box]:
+            del self._boxes[box]
+        return message
+
+    def deliver(self, message: Message) -> None:
+        box = tuple(message.header["box"])
+        self._boxes.setdefault(box, deque()).append(message)
+
+    def wake_receivers(self) -> bool:
+        """Only when nothing else can run, so that the time of arrival changes no order."""
+        filled = [box for box in self._waiting if box in self._boxes]
+        for box in filled:
+            assert self.scheduler
+            self.scheduler.wake(self._waiting.pop(box))
+        return bool(filled)
+
+    def restart_streams(self) -> None:
+        """After a deadlock the ranks are out of step. One that catches the error starts afresh."""
+        self._generation += 1
+        self._positions.clear()
+        self._boxes = {box: rest for box, rest in self._boxes.items() if box[0] >= self._generation}
+
+    def standing(self) -> Standing:
+        tasks = blocked(self.scheduler.tasks) if self.scheduler else []
+        return Standing.of(self.rank, [(task.name, task.reason) for task in tasks])
+
+    def transmit(self, peer: int, message: Message) -> None:
+        raise AssertionError("a world of one rank has no peers")
+
+    def call(self, peer: int, question: Message) -> Message | None:
+        """Ask a peer's service, and stand still until it answers. None if its process has gone."""
+        raise AssertionError("a world of one rank has no peers")
+
+    def post(self, peer: int, posts: Message) -> None:
+        """Send a peer's service what it is to take in the next round."""
+        raise AssertionError("a world of one rank has no peers")
+
+    def listen(self, request: Request | None) -> None:
+        raise Stuck
+
+    def answer_peers(self) -> None:
+        pass
+
+    def attended(self) -> AbstractContextManager[None]:
+        """While it is entered, this thread is the one that serves the rank's peers."""
+        return nullcontext()

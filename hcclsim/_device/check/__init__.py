@@ -1,0 +1,1 @@
+"""What the accesses mean: races, uninitialised data and waits. It changes no result."""

@@ -1,0 +1,1 @@
+"""TPipe's allocator, and queues."""

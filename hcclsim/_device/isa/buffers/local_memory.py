@@ -1,0 +1,144 @@
+"""Which memory a position names on this core, and TPipe's allocator of it."""
+
+from dataclasses import replace
+
+from hcclsim._data.arithmetic import round_up
+from hcclsim._data.dtypes import DATA_BLOCK, uint8
+from hcclsim._data.enums import PipeID, TPosition
+from hcclsim._data.kernel_types import CoreKind
+from hcclsim._device.isa.sync.events import Events
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.core import Core
+from hcclsim._device.machine.extension import Extension
+from hcclsim._device.machine.kernel_run import KernelRun
+from hcclsim._device.memory.spaces import SPACE_OF, Buffer, Memory, Pointer, Space
+from hcclsim._rules import sync as rules
+from hcclsim._rules.memory import LOCAL_MEMORY_FULL
+
+_MAX_BUFFERS = 64
+
+
+class _SharedMemories(Extension[KernelRun]):
+    """Memories that several cores of a mixed block use, each through a view of its own."""
+
+    def __init__(self, owner: KernelRun) -> None:
+        super().__init__(owner)
+        # By block, then by space and sub-block.
+        self._views: dict[int, dict[tuple[Space, int], dict[Core, Memory]]] = {}
+
+    def view(self, core: Core, space: Space, sub_block: int = 0) -> Memory:
+        views = self._views.setdefault(core.block, {}).setdefault((space, sub_block), {})
+        if not views:
+            self._forget_finished_blocks()
+            views[core] = self.owner.new_local_memory(space, core)
+            views[core].initialise(views[core].data.size)
+        if core not in views:
+            views[core] = replace(next(iter(views.values())), owner=core)
+        return views[core]
+
+    def _forget_finished_blocks(self) -> None:
+        kernel_run = self.owner
+        for block in list(self._views):
+            if all(
+                kernel_run.left.issuperset(kernel_run.core_names(kind, block)) for kind in CoreKind
+            ):
+                del self._views[block]
+
+
+def local_memory(call: Call, position: TPosition) -> Memory:
+    """Either kind of core may name any position; only using the bytes needs the right one."""
+    core, space = call.core, SPACE_OF[position]
+    if space is Space.L1 and core.kernel_run.shape.aics and core.kernel_run.shape.aivs:
+        return core.kernel_run.extension(_SharedMemories).view(core, space)
+    return own_ub(core) if space is Space.UB else core.memory(space)
+
+
+def own_ub(core: Core) -> Memory:
+    """On the 950, a cube core that calls Matmul itself may write to it too."""
+    kernel_run = core.kernel_run
+    if (
+        core.kind is CoreKind.AIV
+        and kernel_run.cube_only
+        and kernel_run.shape.aics
+        and core.chip._is_950
+    ):
+        return vector_cores_ub(core, core.sub_block)
+    return core.memory(Space.UB)
+
+
+def vector_cores_ub(core: Core, sub_block: int) -> Memory:
+    """The UB of one vector core of the block, as `core` sees it."""
+    return core.kernel_run.extension(_SharedMemories).view(core, Space.UB, sub_block)
+
+
+def require_room(call: Call, memory: Memory, used: int) -> None:
+    if used > memory.data.size:
+        call.report(
+            LOCAL_MEMORY_FULL,
+            f"{call.name} brings the buffers in {memory.name} to {used} bytes, but the "
+            f"{call.core.chip.name} has {memory.data.size}",
+            hint="use smaller tiles or fewer buffers",
+        )
+
+
+def place(call: Call, memory: Memory, start: int, length: int, name: str) -> Pointer:
+    """A buffer of `length` bytes, rounded up to 32."""
+    end = start + round_up(length, DATA_BLOCK)
+    return Pointer(memory, start, uint8, Buffer(name, start, end, call.source, length))
+
+
+class Allocator(Extension[Core]):
+    """The state of the core's one TPipe."""
+
+    def __init__(self, owner: Core) -> None:
+        super().__init__(owner)
+        self.pipe: object = None  # the user's TPipe object
+        self.opened: Call | None = None
+        self.first_buffer: Call | None = None
+        self.generation = object()  # queues of an earlier one have lost their buffers
+        self._used: dict[Space, int] = {}
+        self._tscm_used = 0
+        self._buffers = 0
+
+    def open(self, call: Call, pipe: object, previous_alive: bool) -> None:
+        if self.opened and previous_alive:
+            call.report(
+                rules.SECOND_PIPE,
+                f"{self.owner.name} makes a second TPipe while the first is alive",
+                hint="pass the first one around, or call its destroy() before making another",
+                also=[(self.opened.source, "the first")],
+            )
+        if self.opened:
+            self.reset()
+        self.pipe, self.opened = pipe, call
+
+    def reset(self) -> None:
+        self.owner.barrier(PipeID.PIPE_ALL)
+        self.owner.extension(Events).release_all()
+        self._used.clear()
+        self._tscm_used, self._buffers, self.first_buffer = 0, 0, None
+        self.generation = object()
+
+    def close(self) -> None:
+        self.reset()
+        self.pipe = self.opened = None
+
+    def reserve(self, call: Call, position: TPosition, length: int, name: str) -> Pointer:
+        core, memory = self.owner, local_memory(call, position)
+        space, size = memory.space, round_up(length, DATA_BLOCK)
+        if position is TPosition.TSCM:  # from the top of L1 down, with a share for each core
+            self._tscm_used += size * core.kernel_run.cores_per_block(core.kind)
+            start = memory.data.size - self._tscm_used + size * core.sub_block
+        else:
+            start = round_up(self._used.get(space, 0), space.alignment)
+            self._used[space] = start + size
+        require_room(call, memory, self._used.get(space, 0) + self._tscm_used * (space is Space.L1))
+        self._buffers += 1
+        self.first_buffer = self.first_buffer or call
+        if self._buffers == _MAX_BUFFERS + 1:
+            call.report(
+                rules.TOO_MANY_BUFFERS,
+                f"{call.name} makes buffer {self._buffers}; a kernel may have {_MAX_BUFFERS}",
+                hint="take several tensors from one larger buffer",
+            )
+        return place(call, memory, start, length, name)

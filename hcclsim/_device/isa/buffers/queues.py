@@ -1,0 +1,196 @@
+"""Queues: buffers that carry their own pair of events."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from hcclsim._data.dtypes import DataType
+from hcclsim._data.enums import EVENT_PIPES, HardEvent, TPosition
+from hcclsim._data.kernel_types import CoreKind
+from hcclsim._device.isa.buffers.local_memory import Allocator
+from hcclsim._device.isa.sync.events import Events, require_pipe
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import Buffer, Pointer, Space
+from hcclsim._diagnostics.wording import counted
+from hcclsim._engine.clock import SyncPoint
+from hcclsim._rules import sync as rules
+
+
+class Binding(NamedTuple):
+    position: TPosition  # of the buffers
+    ready: HardEvent  # says that a buffer is filled; its reverse says that it may be refilled
+
+
+# By the positions that the data comes from and goes to. A TQue is the first row of its position.
+BINDINGS = {
+    (TPosition[source], TPosition[target]): Binding(TPosition[position], HardEvent[ready])
+    for source, target, position, ready in (
+        ("GM", "VECIN", "VECIN", "MTE2_V"),
+        ("VECOUT", "GM", "VECOUT", "V_MTE3"),
+        ("VECCALC", "VECCALC", "VECCALC", "V_V"),
+        ("VECIN", "VECOUT", "VECIN", "MTE2_MTE3"),
+        ("VECOUT", "VECIN", "VECOUT", "MTE3_MTE2"),
+        ("GM", "A1", "A1", "MTE2_MTE1"),
+        ("GM", "B1", "B1", "MTE2_MTE1"),
+        ("GM", "C1", "C1", "MTE2_MTE1"),
+        ("GM", "TSCM", "TSCM", "MTE2_MTE1"),
+        ("VECIN", "TSCM", "TSCM", "MTE3_MTE1"),
+        ("VECOUT", "TSCM", "TSCM", "MTE3_MTE1"),
+        ("A1", "A2", "A2", "MTE1_M"),
+        ("B1", "B2", "B2", "MTE1_M"),
+        ("C1", "C2", "C2", "MTE1_M"),
+        ("CO1", "CO2", "CO1", "M_FIX"),
+        ("CO1", "GM", "CO1", "M_FIX"),
+    )
+}
+_REVERSE = {
+    event: other
+    for event, pipes in EVENT_PIPES.items()
+    for other, other_pipes in EVENT_PIPES.items()
+    if pipes == other_pipes[::-1]
+}
+
+
+class _Signal(NamedTuple):
+    event: HardEvent
+    sync_point: SyncPoint
+    event_id: int | None  # V_V needs none
+
+
+@dataclass(eq=False)
+class _Slot:
+    pointer: Pointer
+    lease: Buffer | None = None  # a new one for each AllocTensor, so old tensors stay freed
+    freed: _Signal | None = None  # if it has been used
+
+
+class Queue:
+    """With depth 0 it is used in place: DeQue names its tensor, and takes no turn."""
+
+    def __init__(self, binding: Binding, depth: int) -> None:
+        self.position = binding.position
+        self.depth = depth
+        self.queued: list[tuple[Pointer, _Signal]] = []
+        self._ready_event = binding.ready
+        self._slots: list[_Slot] = []
+        self._next = 0
+        self._generation: object = None
+
+    @property
+    def has_idle_buffer(self) -> bool:
+        return any(slot.lease is None for slot in self._slots)
+
+    def init(self, call: Call, count: int, length: int) -> None:
+        allocator = call.core.extension(Allocator)
+        name = f"a {self.position.name} queue buffer"
+        pointers = [allocator.reserve(call, self.position, length, name) for _ in range(count)]
+        self._slots, self._next = [_Slot(pointer) for pointer in pointers], 0
+        self._generation = allocator.generation
+        self.queued.clear()
+        if self.position is TPosition.TSCM and call.core.kind is CoreKind.AIV:
+            # The vector core fills it on MTE3, and then asks its cube core to read it.
+            self._ready_event = HardEvent.MTE3_S
+
+    def alloc(self, call: Call, dtype: DataType) -> Pointer:
+        if self._generation is not call.core.extension(Allocator).generation:
+            call.report(
+                rules.QUEUE_STARVED,
+                f"{call.name} waits for ever: this queue has no buffers on {call.core.name}",
+                hint="call pipe.init_buffer(queue, num, len) first, and again after pipe.reset()",
+            )
+        rotation = self._slots[self._next :] + self._slots[: self._next]
+        slot = next((slot for slot in rotation if slot.lease is None), None)
+        if slot is None:
+            call.report(
+                rules.QUEUE_STARVED,
+                f"{call.name} waits for ever: the queue has {counted(len(self._slots), 'buffer')}, "
+                "and none is free",
+                hint="call free_tensor on each tensor after its last use, or ask for more buffers",
+            )
+        assert slot
+        assert slot.pointer.buffer
+        self._next = self._slots.index(slot) + 1
+        if slot.freed:
+            _await(call, slot.freed)
+        slot.lease, slot.freed = replace(slot.pointer.buffer), None
+        return Pointer(slot.pointer.memory, slot.pointer.offset, dtype, slot.lease)
+
+    def enque(self, call: Call, tensor: Pointer, event: HardEvent | None = None) -> bool:
+        """`event` replaces the queue's own, for a buffer that passes through several stages."""
+        if not self._slot_of(call, tensor):
+            return False
+        if self.depth and len(self.queued) >= self.depth:
+            call.report(
+                rules.QUEUE_MISUSE,
+                f"{call.name} fails: the queue already holds its depth of "
+                f"{counted(self.depth, 'tensor')}",
+                hint="deque first, or make the queue deeper",
+            )
+            return False
+        self.queued.append((tensor, _signal(call, self._ready_event if event is None else event)))
+        return True
+
+    def deque(
+        self, call: Call, tensor: Pointer | None = None, event: HardEvent | None = None
+    ) -> Pointer:
+        """The oldest tensor, or the given one."""
+        buffers = [each.buffer for each, _ in self.queued]
+        wanted = [at for at, each in enumerate(buffers) if not tensor or each is tensor.buffer]
+        if not wanted:
+            call.report(
+                rules.QUEUE_STARVED,
+                f"{call.name} is "
+                + ("given a tensor that is not queued" if tensor else "called on an empty queue"),
+                hint="every deque needs an earlier enque on the same queue",
+            )
+        tensor, signal = self.queued.pop(wanted[0])
+        awaited = self._ready_event if event is None else event
+        if awaited is not signal.event:
+            call.report(
+                rules.FLAG_NEVER_SET,
+                f"{call.name} waits for {awaited.name} for ever: EnQue set {signal.event.name}",
+                hint="give deque the same two positions as the enque before it",
+            )
+        _await(call, signal)
+        return tensor
+
+    def free(self, call: Call, tensor: Pointer) -> None:
+        if slot := self._slot_of(call, tensor):
+            assert slot.lease
+            slot.lease.freed = call.source
+            slot.lease, slot.freed = None, _signal(call, _REVERSE[self._ready_event])
+
+    def _slot_of(self, call: Call, tensor: Pointer) -> _Slot | None:
+        for slot in self._slots:
+            if slot.lease and slot.lease is tensor.buffer:
+                return slot
+        freed = tensor.buffer and tensor.buffer.freed
+        call.report(
+            rules.QUEUE_MISUSE,
+            f"{call.name} is given a tensor that "
+            + ("has been freed already" if freed else "this queue did not allocate"),
+            hint="a tensor goes through alloc_tensor, enque, deque and free_tensor of one queue",
+            also=[(freed, "freed here")] if freed else [],
+        )
+        return None
+
+
+def _signal(call: Call, event: HardEvent) -> _Signal:
+    pipe = EVENT_PIPES[event][0]
+    require_pipe(call, pipe)
+    event_id = None if event is HardEvent.V_V else call.core.extension(Events).lend_id(call, event)
+    return _Signal(event, call.core.sync_point(pipe), event_id)
+
+
+def _await(call: Call, signal: _Signal) -> None:
+    pipe = EVENT_PIPES[signal.event][1]
+    require_pipe(call, pipe)
+    call.core.wait_for(pipe, lambda: signal.sync_point)
+    if signal.event_id is not None:
+        call.core.extension(Events).release_id(signal.event, signal.event_id)
+
+
+def require_owner(call: Call, pointer: Pointer) -> None:
+    """UB belongs to the vector cores, and every other local memory to the cube cores."""
+    if pointer.space is not Space.GM:
+        kind = CoreKind.AIV if pointer.space is Space.UB else CoreKind.AIC
+        call.require_core(kind, f"{pointer.space.name} in {call.name}")

@@ -1,0 +1,1 @@
+"""Copies, atomics and scalar access."""

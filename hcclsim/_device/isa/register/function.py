@@ -1,0 +1,123 @@
+"""One run of a vector function, which the rest of the core sees as one operation on PIPE_V."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+from hcclsim._data.enums import PipeID
+from hcclsim._device.isa.buffers.local_memory import own_ub
+from hcclsim._device.isa.numerics.control import ControlRegister
+from hcclsim._device.isa.register.loop_batching import TRACED_TRIPS, Iteration, run_at_once
+from hcclsim._device.isa.register.loops import HardwareLoop, LoopNest
+from hcclsim._device.isa.register.port import UbPort
+from hcclsim._device.isa.register.pressure import Pressure
+from hcclsim._device.isa.register.step import Bank, VectorStep
+from hcclsim._device.isa.register.streams import Streams
+from hcclsim._device.isa.register.values import VECTOR_BYTES
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.core import Core
+from hcclsim._device.machine.extension import Extension
+from hcclsim._device.timing import costs
+from hcclsim._diagnostics.source import source_of
+from hcclsim._engine.timeline import Work
+
+_SLOW_LANES = VECTOR_BYTES // 4  # those instructions mostly work on float32
+
+
+class SpecialRegisters(Extension[Core]):
+    """What vector functions share with the rest of their core's kernel."""
+
+    vector_mask = 2**128 - 1  # of the memory-vector instructions
+    squeezed_bytes = 0  # the AR register
+
+
+class VectorFunction:
+    def __init__(self, call: Call) -> None:
+        core = self.core = call.core
+        self._op = call.issue(PipeID.PIPE_V, in_order=True)
+        self.control = core.extension(ControlRegister).value
+        self.nest = LoopNest()
+        self.port = UbPort(self._op, own_ub(core))
+        self.streams = Streams(self.port)
+        self.pressure: defaultdict[Bank, Pressure] = defaultdict(Pressure)
+        self.last_squeeze: int | None = None  # its bytes, until they are stored
+        self.iteration: Iteration | None = None  # while one is traced
+        self.is_at_once = False
+        self.instructions = self._slow = 0
+        self._steps: dict[tuple[str, int, int, int], VectorStep] = {}
+
+    def step(self, name: str, frame: FrameType) -> VectorStep:
+        """Start the instruction that `frame` has just called."""
+        self.instructions += 1
+        self._slow += costs.is_slow(name)
+        caller = frame.f_back
+        # Code objects are slow to hash. The table of call sites keeps this one alive, and so its
+        # id.
+        key = name, id(frame.f_code), frame.f_lasti, caller.f_lasti if caller else 0
+        step = self._steps.get(key)
+        if step is None:
+            step = self._steps[key] = VectorStep(name, self, source_of(frame, depth=2))
+        step.depends = 0
+        return step
+
+    def count(self, names: list[str], times: int) -> None:
+        self.instructions += times * len(names)
+        self._slow += times * sum(map(costs.is_slow, names))
+
+    def run(self, loop: HardwareLoop, is_straight: bool = False) -> Iterator[int]:
+        """The counter's value for each iteration that the caller is to run."""
+        with self.nest.inside(loop):
+            traced: list[Iteration] = []
+            while loop.counter < len(loop.iterations):
+                if is_straight and loop.counter < TRACED_TRIPS:
+                    yield from self._trace(loop, traced)
+                else:
+                    yield loop.iterations[loop.counter]
+                self.nest.is_first_trip = False
+                loop.counter += 1
+                if len(traced) == TRACED_TRIPS == loop.counter:
+                    loop.counter += run_at_once(
+                        self, traced, len(loop.iterations) - TRACED_TRIPS - 1
+                    )
+
+    def follow(self, loop: HardwareLoop) -> Iterator[int]:
+        """As `run`, for a loop that may end at any iteration, or go on beyond its range."""
+        with self.nest.inside(loop):
+            while True:
+                yield loop.counter
+                self.nest.is_first_trip = False
+                loop.counter += 1
+
+    def _trace(self, loop: HardwareLoop, traced: list[Iteration]) -> Iterator[int]:
+        findings = self.core.kernel_run.findings
+        iteration, reports = Iteration(self.instructions + 1), findings.reports
+        if traced:
+            iteration.carried = range(traced[0].first_instruction, iteration.first_instruction)
+        self.iteration, self.port.starts = iteration, iteration.starts
+        try:
+            yield loop.iterations[loop.counter]
+        finally:
+            self.iteration = self.port.starts = None
+        iteration.is_independent &= findings.reports == reports
+        traced.append(iteration)
+
+    @contextmanager
+    def running_at_once(self, rows: Any) -> Iterator[None]:
+        port, self.port, self.is_at_once = self.port, rows, True
+        try:
+            yield
+        finally:
+            self.port, self.is_at_once = port, False
+
+    def finish(self) -> None:
+        self.streams.finish()
+        self.port.finish()
+        self._steps.clear()
+        op, kernel_run = self._op, self.core.kernel_run
+        nbytes, slow = self.instructions * VECTOR_BYTES, self._slow * _SLOW_LANES
+        kernel_run.use("vector")
+        time = costs.vector(kernel_run.chip, nbytes, slow)
+        kernel_run.timeline.spend(op.pipe, time, Work.COMPUTE, op.name, op.source)
+        op.pipe.drain()  # it is complete on exit

@@ -1,0 +1,171 @@
+"""Runs the middle iterations of a straight loop at once, as array operations.
+
+The first two iterations and the last run one instruction at a time, and so meet every check. The
+second is then run again with a row for each iteration between, by the instructions' own
+definitions. If those iterations could depend on each other or break a rule, nothing is stored and
+they too run one
+by
+one.
+"""
+
+from collections.abc import Callable, Sequence
+from enum import Enum
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hcclsim._device.isa.register.ordering import VECTOR_LOAD, VECTOR_STORE, Sweep
+from hcclsim._device.isa.register.step import Cell, NotAtOnce, VectorStep
+from hcclsim._device.memory.spaces import Pointer, Region, view
+from hcclsim._engine.boxes import first_overlap
+
+if TYPE_CHECKING:
+    from hcclsim._device.isa.register.function import VectorFunction
+
+TRACED_TRIPS = 2
+FEWEST_ITERATIONS = 6  # in a shorter loop it gains nothing
+
+
+class Role(Enum):
+    """What becomes of an instruction when iterations run at once."""
+
+    ALONE = 0  # it cannot
+    PURE = 1  # it turns values into values, row by row
+    ACCESS = 2  # an aligned load or store, whose address may follow the counter
+    STEADY = 3  # each iteration gives the same, or only an address; it need not run
+
+
+class Issued(NamedTuple):
+    role: Role
+    run: Callable[..., Any]
+    step: VectorStep
+    arguments: tuple[Any, ...]
+    constants: list[Any]  # the arguments that must be the same in every iteration
+    result: Cell | None  # of the register that it returned, which later instructions name
+    first_value: Cell | None  # what that held then
+
+
+class Iteration:
+    """What one iteration did. A mover is a pointer or a count that instructions change in place."""
+
+    def __init__(self, first_instruction: int) -> None:
+        self.first_instruction = first_instruction
+        self.issued: list[Issued] = []
+        self.starts: list[int] = []  # of its accesses
+        self.induction_variables: dict[
+            Any, int
+        ] = {}  # each one's place when the iteration first used it
+        self.carried = range(0)  # the instructions whose results a iteration must not read
+        self.is_independent = True
+
+
+def run_at_once(function: "VectorFunction", traced: list[Iteration], most: int) -> int:
+    """Run up to `most` iterations after those, and return how many that was."""
+    first, second = traced
+    shapes = [[(e.run, e.step, e.constants) for e in iteration.issued] for iteration in traced]
+    is_alike = shapes[0] == shapes[1] and len(first.starts) == len(second.starts)
+    if not (is_alike and first.is_independent and second.is_independent):
+        return 0
+    paces = {
+        m: at - first.induction_variables[m]
+        for m, at in second.induction_variables.items()
+        if m in first.induction_variables
+    }
+    places = {
+        induction_variable: induction_variable._place
+        for induction_variable in second.induction_variables
+    }
+    iterations = min(
+        [
+            most,
+            *(induction_variable._trips_left(pace) for induction_variable, pace in paces.items()),
+        ]
+    )
+    if iterations < 1:
+        return 0
+    rows = _Rows(function, first.starts, second.starts, iterations)
+    try:
+        with function.running_at_once(rows):
+            for role, run, step, arguments, _, result, first_value in second.issued:
+                step.depends = 0
+                made = None if role is Role.STEADY else run(step, *arguments)
+                if result and first_value:
+                    result.take(first_value if made is None else made._cell)
+        rows.commit()
+    except NotAtOnce:
+        iterations = 0
+    for induction_variable, place in places.items():
+        induction_variable._place = place + iterations * paces.get(induction_variable, 0)
+    function.count([each.step.name for each in second.issued], iterations)
+    return iterations
+
+
+class _Rows:
+    """Stands in for the port.
+
+    It takes addresses from the traced iterations, and holds stores back.
+    """
+
+    def __init__(
+        self, function: "VectorFunction", first: list[int], second: list[int], iterations: int
+    ) -> None:
+        self.ordering = function.port.ordering
+        self._port, self._trips = function.port, iterations
+        self._starts = zip(first, second, strict=True)
+        self._sweeps: list[tuple[Sweep, int]] = []  # each with its number in the ordering
+        self._stores: list[tuple[Region, Region]] = []
+
+    def load(
+        self,
+        step: VectorStep,
+        pointer: Pointer,
+        _: int,
+        length: int,
+        __: int,
+        cells: Sequence[Cell],
+    ) -> Region:
+        data, poison = self._access(step, VECTOR_LOAD, pointer, length, cells)
+        return Region(data, poison if poison is not None and poison.any() else None)
+
+    def store(
+        self,
+        step: VectorStep,
+        pointer: Pointer,
+        _: int,
+        value: Region,
+        __: int,
+        cells: Sequence[Cell],
+    ) -> None:
+        target = self._access(step, VECTOR_STORE, pointer, value.data.shape[-1], cells)
+        if self._stores:  # an earlier one may change the bytes that this value is a view of
+            value = Region(value.data.copy(), None if value.poison is None else value.poison.copy())
+        self._stores.append((target, value))
+
+    def require_aligned(self, *_: object) -> None:
+        """Only a store with lanes masked off asks this."""
+        raise NotAtOnce
+
+    def _access(
+        self, step: VectorStep, kind: str, pointer: Pointer, length: int, cells: Sequence[Cell]
+    ) -> Region:
+        before, last = next(self._starts)
+        sweep = Sweep(step, kind, 2 * last - before, length, self._trips, last - before)
+        limit = pointer.buffer.end if pointer.buffer else pointer.memory.data.size
+        if sweep.pitch < (length if kind == VECTOR_STORE else 0) or sweep.box.end > limit:
+            raise NotAtOnce
+        number, known = self.ordering.number(step, kind, cells)
+        for other, its_number in self._sweeps:
+            if VECTOR_STORE in (kind, other.kind) and first_overlap(sweep.box, other.box):
+                is_in_place = other.kind == VECTOR_LOAD and sweep[2:] == other[2:]
+                if not (is_in_place and known >> its_number & 1):
+                    raise NotAtOnce
+        if self.ordering.may_race(sweep, known):
+            raise NotAtOnce
+        self._sweeps.append((sweep, number))
+        return view(pointer._replace(offset=sweep.start), length, self._trips, sweep.pitch)
+
+    def commit(self) -> None:
+        for target, (data, poison) in self._stores:
+            target.data[...] = data
+            if target.poison is not None:
+                target.poison[...] = 0 if poison is None else poison
+        for sweep, number in self._sweeps:
+            self._port.note_sweep(sweep, number)

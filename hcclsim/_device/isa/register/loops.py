@@ -1,0 +1,139 @@
+"""Hardware loops, and the address registers that follow their counters."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from types import CodeType
+
+from hcclsim._device.isa.register.syntax import branches_by_loop
+from hcclsim._device.machine.call import Call
+from hcclsim._diagnostics.source import CallSite, source_at
+from hcclsim._diagnostics.wording import counted
+from hcclsim._rules import register as rules
+
+MAX_LEVELS = 4
+_MAX_TRIPS = 65535
+
+
+@dataclass(eq=False)
+class HardwareLoop:
+    code: CodeType
+    line: int
+    iterations: range
+    counter: int = 0
+    has_inner_loop: bool = False
+    updates: dict[Call, None] = field(default_factory=dict)  # of addr_regs, directly in its body
+
+    @property
+    def source(self) -> CallSite:
+        return source_at([(self.code.co_filename, self.line)])
+
+    @property
+    def is_hardware(self) -> bool:
+        return (
+            self.iterations.start == 0
+            and self.iterations.step == 1
+            and len(self.iterations) <= _MAX_TRIPS
+        )
+
+
+class LoopNest:
+    """The loops that are running, outermost first."""
+
+    def __init__(self) -> None:
+        self.loops: list[HardwareLoop] = []
+        self.is_first_trip = True  # of every running loop
+
+    @contextmanager
+    def inside(self, loop: HardwareLoop) -> Iterator[None]:
+        if self.loops:
+            self.loops[-1].has_inner_loop = True
+            for update in self.loops[-1].updates:
+                _report_outer_update(update)
+        self.loops.append(loop)
+        was_first_trip = self.is_first_trip
+        try:
+            yield
+        finally:
+            self.is_first_trip = was_first_trip
+            self.loops.remove(loop)
+
+    def address(self, call: Call, extension: int, offsets: list[int]) -> int:
+        """An addr_reg is a function of the counters, not an accumulator. n offsets bind n loops."""
+        loops = self.loops
+        if not loops and offsets == [0]:  # the vendor's way to end an unaligned store
+            return 0
+        if not loops or call not in loops[-1].updates:
+            self._check(call, offsets)
+            loops[-1].updates[call] = None
+        if len(offsets) == 1:
+            return extension * loops[-1].counter * offsets[0] % 2**32
+        counters = [loop.counter for loop in loops[-len(offsets) :]]
+        outermost_first = sum(map(int.__mul__, counters, offsets))
+        innermost_first = sum(map(int.__mul__, counters, reversed(offsets)))
+        order = call.core.kernel_run.options.addr_reg_order
+        if order is None and innermost_first != outermost_first:
+            call.report(
+                rules.ADDR_REG_ORDER,
+                "offset0 follows the innermost loop here, as the API page says, but other vendor "
+                "sources give it to the outermost, which would give other addresses",
+                hint="check on hardware, and choose with --addr-reg-order",
+            )
+        return (
+            extension * (outermost_first if order == "outermost-first" else innermost_first) % 2**32
+        )
+
+    def _check(self, call: Call, offsets: list[int]) -> None:
+        loops = self.loops
+        if len(offsets) > len(loops) or max(len(offsets), len(loops)) > MAX_LEVELS:
+            call.report(
+                rules.ADDR_REG_LOOPS,
+                f"{call.name} has {counted(len(offsets), 'offset')} inside "
+                f"{counted(len(loops), 'hardware loop')}",
+                hint=f"each offset needs a `for ... in range(n)` around it, {MAX_LEVELS} at most",
+            )
+        if loops[-1].has_inner_loop:
+            _report_outer_update(call)
+        for loop in loops:
+            if not loop.is_hardware and loop in loops[-len(offsets) :]:
+                call.report(
+                    rules.ADDR_REG_LOOPS,
+                    f"{call.name} has no counter to follow: "
+                    f"{loop.iterations} is not a hardware loop",
+                    hint=f"count from 0 in steps of 1, at most {_MAX_TRIPS} times",
+                    also=[(loop.source, "the loop")],
+                )
+            _check_branches(call, loop)
+
+
+def _report_outer_update(call: Call) -> None:
+    call.report(
+        rules.ADDR_REG_NOT_INNERMOST,
+        f"{call.name} is not in the innermost loop",
+        hint="set it in the innermost loop, with an offset for each level",
+    )
+
+
+def _check_branches(call: Call, loop: HardwareLoop) -> None:
+    branches = branches_by_loop(loop.code, loop.code.co_filename)
+    if branches is None:
+        call.report(
+            rules.BRANCH_IN_LOOP,
+            "this function's source cannot be read, so its loops were not checked for branches",
+            hint="define it in a file",
+            severity="note",
+        )
+    for branch in (branches or {}).get(loop.line, ()):
+        call.core.kernel_run.findings.report(
+            rules.BRANCH_IN_LOOP,
+            f"a loop that uses an addr_reg branches on {branch.depends_on}",
+            [
+                (source_at([(loop.code.co_filename, branch.line)]), "the branch"),
+                (call.source, "the addr_reg"),
+            ],
+            "split the loop, or select lanes with a mask"
+            if branch.is_certain
+            else "if it is a template argument in C++, annotate it with asc.ConstExpr",
+            call.core.name,
+            None if branch.is_certain else "warning",
+        )

@@ -1,0 +1,171 @@
+"""Finds UB accesses of one vector function that nothing keeps in order.
+
+The hardware keeps register dependences but not memory ones. Each access gets a number, and a set
+of accesses is an int with those bits. Sets flow through registers with the data, so each access
+knows which earlier ones it follows; it races with any other that touches its bytes.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from hcclsim._device.isa.register.step import Cell, VectorStep
+from hcclsim._device.isa.register.values import VECTOR_BYTES
+from hcclsim._engine.boxes import Box, box, first_overlap
+from hcclsim._rules import register as rules
+
+# The kinds of access, as asc_mem_bar spells them.
+VECTOR_LOAD, VECTOR_STORE, SCALAR_LOAD, SCALAR_STORE = "VLD", "VST", "LD", "ST"
+_PAGE_BITS = 8
+
+
+class _Access(NamedTuple):
+    step: VectorStep
+    kind: str
+    start: int
+    end: int
+
+    @property
+    def verb(self) -> str:
+        return "loads" if self.kind.endswith("LD") else "stores"
+
+
+class Sweep(NamedTuple):
+    """One site's accesses in iterations that ran at once."""
+
+    step: VectorStep
+    kind: str
+    start: int
+    length: int
+    iterations: int
+    pitch: int
+
+    @property
+    def box(self) -> Box:
+        return box(*self[2:])
+
+    def starts(self, start: int, end: int) -> list[int]:
+        """Of the iterations that touch these bytes."""
+        every = range(self.start, self.box.end - self.length + 1, self.pitch or 1)
+        return list(every[bisect_right(every, start - self.length) : bisect_left(every, end)])
+
+
+_Page = dict[tuple[VectorStep, str, int, int], int]  # the number of the latest such access
+
+
+class Ordering:
+    def __init__(self) -> None:
+        self._count = 0
+        kinds = VECTOR_LOAD, VECTOR_STORE, SCALAR_LOAD, SCALAR_STORE
+        self._issued = dict.fromkeys(kinds, 0)
+        self._awaited = dict.fromkeys(kinds, 0)
+        self._loads: defaultdict[int, _Page] = defaultdict(dict)
+        self._stores: defaultdict[int, _Page] = defaultdict(dict)
+        self._sweeps: dict[Sweep, tuple[int, int]] = {}  # each with its end and its number
+        self._races: dict[tuple[VectorStep, VectorStep], tuple[float, _Access, _Access]] = {}
+        self.shortest_tail = VECTOR_BYTES  # of a register, the bytes that are certainly used
+
+    def barrier(self, earlier: Iterable[str], later: Iterable[str]) -> None:
+        for first in earlier:
+            for second in later:
+                self._awaited[second] |= self._issued[first]
+
+    def note_tail(self, used_bytes: int) -> None:
+        """The function has a mask or a count that keeps only the start of a register."""
+        if 0 < used_bytes < self.shortest_tail:
+            self.shortest_tail = used_bytes
+
+    def number(self, step: VectorStep, kind: str, cells: Sequence[Cell]) -> tuple[int, int]:
+        """A new access's number, and the set that it follows."""
+        # One call site is one instruction of a hardware loop, so it always has the same register.
+        known = step.depends | step.accesses | self._awaited[kind]
+        for cell in cells:
+            known |= cell.accesses
+        number = self._count = self._count + 1
+        known |= 1 << number
+        step.depends = step.accesses = known
+        self._issued[kind] |= known
+        for cell in cells:
+            cell.accesses = known
+        return number, known
+
+    def access(
+        self, step: VectorStep, kind: str, runs: Iterable[tuple[int, int]], cells: Sequence[Cell]
+    ) -> None:
+        number, known = self.number(step, kind, cells)
+        is_store = kind in (VECTOR_STORE, SCALAR_STORE)
+        for start, end in runs:
+            access = step, kind, start, end
+            for page in range(start >> _PAGE_BITS, (end - 1 >> _PAGE_BITS) + 1):
+                if page in self._stores:
+                    self._compare(access, known, self._stores[page])
+                if is_store:
+                    if page in self._loads:
+                        self._compare(access, known, self._loads[page])
+                    self._stores[page][access] = number
+                elif kind == VECTOR_LOAD:  # whatever uses a scalar waits for it, unseen by us
+                    self._loads[page][access] = number
+            for other in (
+                self._unordered_sweeps(is_store, start, end, known) if self._sweeps else ()
+            ):
+                for at in other.starts(start, end):
+                    self._keep(_Access(*other[:2], at, at + other.length), _Access(*access))
+
+    def note_sweep(self, sweep: Sweep, number: int) -> None:
+        self._sweeps[sweep] = sweep.box.end, number
+
+    def may_race(self, sweep: Sweep, known: int) -> bool:
+        extent, is_store = sweep.box, sweep.kind == VECTOR_STORE
+        start, end = extent.start, extent.end
+        low, high = start >> _PAGE_BITS, end >> _PAGE_BITS
+        rivals = [each.box for each in self._unordered_sweeps(is_store, start, end, known)]
+        rivals += [
+            Box(first, last - first)
+            for pages in (self._stores, self._loads)[: 1 + is_store]
+            for page, accesses in pages.items()
+            if low <= page <= high
+            for (_, _, first, last), number in accesses.items()
+            if not known >> number & 1
+        ]
+        return any(first_overlap(extent, rival) for rival in rivals)
+
+    def _unordered_sweeps(self, is_store: bool, start: int, end: int, known: int) -> list[Sweep]:
+        return [
+            sweep
+            for sweep, (its_end, number) in self._sweeps.items()
+            if start < its_end
+            and sweep.start < end
+            and (is_store or sweep.kind == VECTOR_STORE)
+            and not known >> number & 1
+        ]
+
+    def _compare(self, access: tuple[VectorStep, str, int, int], known: int, page: _Page) -> None:
+        _, _, start, end = access
+        for other, number in page.items():
+            if other[2] < end and start < other[3] and not known >> number & 1:
+                self._keep(_Access(*other), _Access(*access))
+
+    def _keep(self, first: _Access, second: _Access) -> None:
+        """For each pair of sites, keep the overlap that begins nearest to the start of a load."""
+        lead = 0.0
+        for load in (first, second):
+            if load.kind == VECTOR_LOAD:
+                skipped = max(first.start, second.start) - load.start
+                lead = skipped * VECTOR_BYTES / (load.end - load.start)
+        key = first.step, second.step
+        if key not in self._races or lead < self._races[key][0]:
+            self._races[key] = lead, first, second
+
+    def finish(self) -> None:
+        """Loads are always whole. An overlap with only the masked tail of one is harmless."""
+        for lead, first, second in self._races.values():
+            if lead < self.shortest_tail:
+                start, end = max(first.start, second.start), min(first.end, second.end)
+                second.step.report(
+                    rules.MISSING_MEM_BAR,
+                    f"{second.step.name} {second.verb} UB[{start:#x}:{end:#x}] and an earlier "
+                    f"{first.step.name} {first.verb} them, in either order",
+                    hint=f"call asc_mem_bar({first.kind}_{second.kind}) between the two",
+                    also=[(first.step.source, "the earlier access")],
+                )

@@ -1,0 +1,220 @@
+"""A vector function's way to UB.
+
+An access that is plainly inside its buffer skips the general checks. The race detector hears of
+each instruction's bytes once, when the function ends.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hcclsim._data.dtypes import Array, Bytes
+from hcclsim._data.usage import UsageError
+from hcclsim._device.isa.register.ordering import VECTOR_LOAD, VECTOR_STORE, Ordering, Sweep
+from hcclsim._device.isa.register.step import Cell, VectorStep
+from hcclsim._device.isa.register.values import VECTOR_BYTES
+from hcclsim._device.machine.access import Operation
+from hcclsim._device.memory.poison import PoisonOrigin
+from hcclsim._device.memory.spaces import Memory, Pointer, Region, view
+from hcclsim._engine.boxes import Box
+from hcclsim._engine.history import Mode
+
+
+class UbPort:
+    """`pointer` gives the buffer and the type, and `start` the final address in bytes."""
+
+    def __init__(self, op: Operation, ub: Memory) -> None:
+        self.ordering = Ordering()
+        self.starts: list[int] | None = None  # of the accesses of a iteration that is traced
+        self._op = op
+        self._ub = ub
+        self._modes: dict[VectorStep, Mode] = {}
+        self._unbounded: dict[
+            VectorStep, int
+        ] = {}  # the length of loads whose pointer has no buffer
+
+    def load(
+        self,
+        step: VectorStep,
+        pointer: Pointer,
+        start: int,
+        length: int,
+        align: int,
+        cells: Sequence[Cell],
+        kind: str = VECTOR_LOAD,
+    ) -> Region:
+        """Loads are always whole, so a tail may run past its buffer. Those bytes are poison."""
+        end = start + length
+        limit = self._check(step, Mode.READ, pointer, start, end, align)
+        ub = self._ub
+        data = ub.data[start:end].copy()
+        if ub.poison is None:
+            return Region(data)
+        if pointer.buffer is None:
+            self._unbounded[step] = length
+        if start < limit:
+            self._record(step, Mode.READ, kind, ((start, limit),), cells)
+        if limit == end and not np.count_nonzero(ub.poison[start:end]):
+            return Region(data)
+        poison = ub.poison[start:end].copy()
+        if limit < end:
+            poison[max(limit - start, 0) :] = _past_the_buffer(step)
+        return Region(data, poison)
+
+    def store(
+        self,
+        step: VectorStep,
+        pointer: Pointer,
+        start: int,
+        value: Region,
+        align: int,
+        cells: Sequence[Cell],
+        kind: str = VECTOR_STORE,
+    ) -> None:
+        data, poison = value
+        end = start + data.size
+        self._check(step, Mode.WRITE, pointer, start, end, align)
+        ub = self._ub
+        ub.data[start:end] = data
+        if ub.poison is not None:
+            ub.poison[start:end] = 0 if poison is None else poison
+            self._record(step, Mode.WRITE, kind, ((start, end),), cells)
+
+    def gather(self, step: VectorStep, pointer: Pointer, addresses: Array, cell: Cell) -> Region:
+        """Load the byte at each address."""
+        ub = self._ub
+        limit = self._check_all(step, Mode.READ, pointer, addresses)
+        if ub.poison is None:
+            return Region(ub.data[addresses])
+        poison: Bytes = ub.poison[addresses]
+        inside = addresses < limit
+        if not inside.all():
+            poison[~inside] = _past_the_buffer(step)
+        self._record(step, Mode.READ, VECTOR_LOAD, _runs(addresses[inside]), [cell])
+        return Region(ub.data[addresses], poison if poison.any() else None)
+
+    def scatter(
+        self, step: VectorStep, pointer: Pointer, addresses: Array, value: Region, cell: Cell
+    ) -> None:
+        """Store each byte at its address."""
+        ub = self._ub
+        self._check_all(step, Mode.WRITE, pointer, addresses)
+        ub.data[addresses] = value.data
+        if ub.poison is not None:
+            ub.poison[addresses] = 0 if value.poison is None else value.poison
+            self._record(step, Mode.WRITE, VECTOR_STORE, _runs(addresses), [cell])
+
+    def peek(self, step: VectorStep, pointer: Pointer, start: int, length: int) -> Region:
+        """Bytes that are fetched ahead. They count as loaded only when a load uses them."""
+        self._require_ub(step, pointer)
+        start = max(min(start, self._ub.data.size - length), 0)
+        data, poison = view(pointer._replace(offset=start), length)
+        return Region(data.copy(), None if poison is None else poison.copy())
+
+    def require_aligned(
+        self, step: VectorStep, mode: Mode, pointer: Pointer, start: int, align: int
+    ) -> None:
+        if start % align:
+            self._part(step).check(mode, pointer._replace(buffer=None), Box(start, 0), align)
+
+    def require_clean(self, step: VectorStep, value: Region, effect: str) -> None:
+        if value.poison is not None:
+            self._part(step).require_clean(value, effect)
+
+    def note_sweep(self, sweep: Sweep, number: int) -> None:
+        if self._ub.poison is not None:
+            self.ordering.note_sweep(sweep, number)
+            start, length, rows, pitch = sweep.box
+            for row in range(rows):
+                _extend(sweep.step.runs, start + row * pitch, start + row * pitch + length)
+
+    def finish(self) -> None:
+        self.ordering.finish()
+        for step, mode in self._modes.items():
+            op, merged = self._part(step), list[list[int]]()
+            for start, end in sorted(step.runs):
+                _extend(merged, start, end)
+            # With no buffer to end it, a load's masked tail may lie in what another pipe is using.
+            unused = VECTOR_BYTES - self.ordering.shortest_tail
+            tail = self._unbounded.get(step, 0) * unused // VECTOR_BYTES
+            for start, end in merged:
+                op.track(mode, self._ub, Box(start, end - start - tail))
+
+    def _check(
+        self, step: VectorStep, mode: Mode, pointer: Pointer, start: int, end: int, align: int
+    ) -> int:
+        """Returns where the access ends, or where its buffer does if a load runs past that."""
+        ub, buffer = self._ub, pointer.buffer
+        if self.starts is not None:
+            self.starts.append(start)
+        if (
+            pointer.memory is ub
+            and start >= 0
+            and end <= ub.ready
+            and start % align == 0
+            and (not buffer or (buffer.start <= start and end <= buffer.end and not buffer.freed))
+        ):
+            return end
+        self._require_ub(step, pointer)
+        op, limit = self._part(step), end
+        if mode is Mode.READ and buffer and end > buffer.end:
+            limit = buffer.end
+            op.check(mode, pointer._replace(buffer=None), Box(start, end - start), align)
+        if start < limit:
+            op.check(mode, pointer, Box(start, limit - start), align)
+        if end > ub.ready:
+            ub.initialise(end)
+        return limit
+
+    def _check_all(self, step: VectorStep, mode: Mode, pointer: Pointer, addresses: Array) -> int:
+        if not addresses.size:
+            return 0
+        return self._check(step, mode, pointer, int(addresses.min()), int(addresses.max()) + 1, 1)
+
+    def _require_ub(self, step: VectorStep, pointer: Pointer) -> None:
+        if pointer.memory is not self._ub:
+            raise UsageError(
+                f"{step.name} needs a pointer into this core's UB, but is given one into "
+                f"{'another' if pointer.space is self._ub.space else 'its'} {pointer.memory.name}"
+            )
+
+    def _record(
+        self,
+        step: VectorStep,
+        mode: Mode,
+        kind: str,
+        runs: Sequence[tuple[int, int]],
+        cells: Sequence[Cell],
+    ) -> None:
+        self.ordering.access(step, kind, runs, cells)
+        self._modes[step] = mode
+        for start, end in runs:
+            _extend(step.runs, start, end)
+
+    def _part(self, step: VectorStep) -> Operation:
+        return self._op.part(step.name, step.source)
+
+
+def _extend(runs: list[list[int]], start: int, end: int) -> None:
+    if not runs or not runs[-1][0] <= start <= runs[-1][1]:
+        runs.append([start, end])
+    elif end > runs[-1][1]:
+        runs[-1][1] = end
+
+
+def _runs(addresses: Array) -> list[tuple[int, int]]:
+    if not addresses.size:
+        return []
+    ordered = np.sort(addresses)
+    gaps = np.flatnonzero(ordered[1:] - ordered[:-1] > 1)
+    starts = [int(ordered[0]), *ordered[gaps + 1].tolist()]
+    return list(zip(starts, [*(ordered[gaps] + 1).tolist(), int(ordered[-1]) + 1], strict=True))
+
+
+def _past_the_buffer(step: VectorStep) -> int:
+    origin = PoisonOrigin(
+        "whatever lay beyond the buffer that a load ran past",
+        "mask the tail with asc_update_mask, so that those lanes are not stored",
+        step.source,
+    )
+    return step.core.kernel_run.poison.tag(origin)

@@ -1,0 +1,287 @@
+"""Synchronisation between the cores of a device: counting flags and SyncAll."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from hcclsim._data.dtypes import DATA_BLOCK
+from hcclsim._data.enums import PipeID
+from hcclsim._data.kernel_types import CoreKind
+from hcclsim._device.isa.sync.events import require_pipe
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.core import Core
+from hcclsim._device.machine.extension import Extension
+from hcclsim._device.machine.kernel_run import KernelRun
+from hcclsim._device.machine.polling import Polling
+from hcclsim._device.memory.spaces import Pointer, view
+from hcclsim._diagnostics.deadlock import Waiting
+from hcclsim._diagnostics.wording import party_list
+from hcclsim._engine.clock import Event, SyncPoint, latest
+from hcclsim._engine.scheduler import Condition
+from hcclsim._rules import sync as rules
+from hcclsim._rules.job import UNSUPPORTED
+
+_FLAG_IDS = 16
+_MAX_COUNT = 15
+_SYNC_ALL_IDS = range(11, 15)
+
+
+class _Route(NamedTuple):
+    """When every sender has reported, each receiver's counter `flag` rises by one."""
+
+    senders: tuple[str, ...]
+    receivers: tuple[str, ...]
+    flag: int
+    mode: int
+
+
+@dataclass
+class _Counter:
+    """The n-th wait takes the n-th rise."""
+
+    rises: int = 0
+    waits: int = 0
+    untaken: dict[int, tuple[SyncPoint, Call, _Route]] = field(default_factory=dict)
+    wait_events: dict[int, Event] = field(default_factory=dict)  # until the rise 15 later
+
+
+class CrossCoreFlags(Extension[KernelRun]):
+    def __init__(self, owner: KernelRun) -> None:
+        super().__init__(owner)
+        self._reports: dict[_Route, dict[str, deque[tuple[SyncPoint, Call]]]] = {}
+        self._counters: dict[tuple[str, int], _Counter] = {}
+        self._changed = Condition(owner.scheduler)
+        self._used: dict[int, Call] = {}
+        self._reserved: dict[int, Call] = {}
+        self._everyone = {kind: tuple(owner.core_names(kind)) for kind in CoreKind}
+
+    def set(self, call: Call, flag: int, mode: int, pipe: PipeID) -> None:
+        flag = self._check(call, flag, mode)
+        require_pipe(call, pipe)
+        if pipe is PipeID.PIPE_ALL or (pipe is PipeID.PIPE_S and mode != 4):
+            call.report(
+                UNSUPPORTED,
+                f"{call.name} cannot report on {pipe.name} in mode {mode}",
+                hint="name the pipe whose work the other cores wait for, such as PIPE_MTE3",
+            )
+        call.core.extension(Polling).note_work(call.source)
+        route = self._route(call.core, flag, mode)
+        sync_point = call.core.sync_point(pipe)
+        reports = self._reports.setdefault(route, {})
+        reports.setdefault(call.core.name, deque()).append((sync_point, call))
+        if len(reports) == len(route.senders):
+            sync_point = latest([queue.popleft()[0] for queue in reports.values()])
+            self._reports[route] = {name: queue for name, queue in reports.items() if queue}
+            for receiver in route.receivers:
+                self._raise(receiver, sync_point, call, route)
+            self._changed.notify()
+
+    def _raise(self, receiver: str, sync_point: SyncPoint, call: Call, route: _Route) -> None:
+        counter = self._counters.setdefault((receiver, route.flag), _Counter())
+        # The counter is safe only if the wait that makes room is ordered before this rise.
+        room = counter.wait_events.pop(counter.rises - _MAX_COUNT, None)
+        if counter.rises >= _MAX_COUNT and not (room and room.precedes(sync_point.vector_clock)):
+            call.report(
+                rules.FLAG_COUNTER_OVERFLOW,
+                f"flag {route.flag} of {receiver} can be set 16 times before it is waited for; "
+                f"its counter holds {_MAX_COUNT} and overflows",
+                hint="have the receiver signal back with another flag at least every 15 sets",
+            )
+        for _, earlier, other in islice(counter.untaken.values(), 1):
+            if other.mode != route.mode and counter.waits < counter.rises:
+                what = f"mode {route.mode} while a set in mode {other.mode} is pending"
+                self._clash(call, route.flag, what, earlier)
+        counter.untaken[counter.rises] = sync_point, call, route
+        counter.rises += 1
+
+    def wait(self, call: Call, flag: int, mode: int, pipe: PipeID) -> None:
+        core = call.core
+        if core.chip._is_950:
+            require_pipe(call, pipe)
+        else:  # these chips ignore both, and stall the whole core
+            mode, pipe = 0, PipeID.PIPE_S
+        flag = self._check(call, flag, mode, waiting=True)
+        counter = self._counters.setdefault((core.name, flag), _Counter())
+        core.extension(Polling).note_work(call.source)
+        counter.wait_events[counter.waits] = core.mark()
+        counter.waits += 1
+        core.wait_for(pipe, partial(self._take, call, flag, mode, counter, counter.waits - 1))
+
+    def _take(self, call: Call, flag: int, mode: int, counter: _Counter, ticket: int) -> SyncPoint:
+        why = Waiting(
+            f"{call.name} on flag {flag}",
+            call.source,
+            partial(self._awaited, call.core, flag, mode),
+            hint="every core that must report has to set the flag once for each wait",
+        )
+        self._changed.wait(lambda: counter.rises > ticket, why)
+        return counter.untaken.pop(ticket)[0]
+
+    def _awaited(self, core: Core, flag: int, mode: int) -> list[str]:
+        """The cores whose set is missing. A wait does not name its route, so go by the sets."""
+        routes = [r for r in self._reports if r.flag == flag and core.name in r.receivers]
+        if routes:
+            route = max(routes, key=lambda route: len(self._reports[route]))
+            return [name for name in route.senders if name not in self._reports[route]]
+        peers = self.owner.core_names(core.kind.other, core.block)
+        if mode == 1 or not peers:
+            return self.owner.core_names(core.kind, core.block if mode == 1 else None)
+        return peers
+
+    def _route(self, core: Core, flag: int, mode: int) -> _Route:
+        if mode == 0:
+            return _Route(self._everyone[core.kind], self._everyone[core.kind], flag, mode)
+        mates = tuple(self.owner.core_names(core.kind, core.block))
+        peers = tuple(self.owner.core_names(core.kind.other, core.block))
+        if mode != 4:
+            return _Route(mates, mates if mode == 1 else peers, flag, mode)
+        if core.kind is CoreKind.AIC:  # the AIC knows the second AIV's flag k as 16 + k
+            return _Route(mates, (peers[flag // _FLAG_IDS],), flag % _FLAG_IDS, mode)
+        return _Route((core.name,), peers, flag + _FLAG_IDS * core.sub_block, mode)
+
+    def _check(self, call: Call, flag: int, mode: int, waiting: bool = False) -> int:
+        """Return the id that the hardware would use."""
+        core = call.core
+        if mode == 4:
+            call.require_chip(lambda chip: chip._is_950, "cross-core flag mode 4")
+        if mode == 1:
+            call.require_core(CoreKind.AIV, "cross-core flag mode 1")
+        require_sync_support(call, mode, whole_device=mode == 0 and not waiting)
+        ids = _FLAG_IDS * (2 if mode == 4 and core.kind is CoreKind.AIC else 1)
+        if not 0 <= flag < ids:
+            call.report(
+                rules.BAD_FLAG_ID,
+                f"only the low bits of a flag id count, so id {flag} aliases id {flag % ids}",
+                hint=f"use ids 0 to {ids - 1}",
+            )
+        flag %= ids
+        self._used.setdefault(flag, call)
+        if owner := self._reserved.get(flag):
+            self._clash(call, flag, f"a kernel where {owner.name} uses it too", owner)
+        return flag
+
+    def reserve(self, call: Call, flags: range) -> None:
+        """Note that a library call signals with these ids itself."""
+        for flag in flags:
+            if self._reserved.setdefault(flag, call) is call and (user := self._used.get(flag)):
+                self._clash(user, flag, f"a kernel where {call.name} uses it too", call)
+
+    def _clash(self, call: Call, flag: int, what: str, other: Call) -> None:
+        call.report(
+            rules.FLAG_ID_CLASH,
+            f"cross-core flag {flag} is used in {what}",
+            hint="SyncAll takes ids 11 to 14, and n Matmul objects take 0 to 2n - 1",
+            also=[(other.source, "the other use")],
+        )
+
+    def finish(self) -> None:
+        for (receiver, flag), counter in self._counters.items():
+            for _, call, _ in islice(counter.untaken.values(), 1):
+                self._left_set(call, f"flag {flag} is set, but {receiver} never waits for it")
+        for route, reports in self._reports.items():
+            for queue in islice(reports.values(), 1):
+                silent = party_list(set(route.senders) - set(reports))
+                self._left_set(queue[0][1], f"flag {route.flag} is set here, but not by {silent}")
+
+    def _left_set(self, call: Call, what: str) -> None:
+        call.report(
+            rules.FLAG_LEFT_SET,
+            f"cross-core {what}, so it outlives the kernel",
+            hint="pair every cross_core_set_flag with a cross_core_wait_flag on each receiver",
+        )
+
+
+def require_sync_support(call: Call, mode: int | None, whole_device: bool) -> None:
+    """`mode` is None for the software barrier, which any kernel type can use."""
+    kernel_run = call.core.kernel_run
+    if mode is not None and mode not in kernel_run.shape.flag_modes:
+        fit = "MIX_AIC_1_2" if mode else "MIX_AIC_1_0" if kernel_run.shape.aics else "MIX_AIV_1_0"
+        call.report(
+            rules.SYNC_UNAVAILABLE,
+            f"{call.name}{f' in mode {mode}' * bool(mode)} does not work in a kernel of type "
+            f"{kernel_run.kernel_type.name}",
+            hint=f"declare it with @asc.jit(kernel_type=asc.KernelType.{fit})",
+        )
+    if whole_device and kernel_run.blocks > kernel_run.capacity:
+        call.report(
+            rules.SYNC_UNAVAILABLE,
+            f"{call.name} needs all {kernel_run.blocks} blocks at once, "
+            f"but the {kernel_run.chip.name} runs only {kernel_run.capacity} at a time",
+            hint=f"launch at most {kernel_run.capacity} blocks, and loop over the work inside",
+        )
+
+
+@dataclass
+class _Round:
+    arrived: dict[str, SyncPoint] = field(default_factory=dict)
+    release: SyncPoint | None = None
+
+
+class Barriers(Extension[KernelRun]):
+    def __init__(self, owner: KernelRun) -> None:
+        super().__init__(owner)
+        self._rounds: dict[object, _Round] = {}
+        self._released = Condition(owner.scheduler)
+        self._workspaces: set[int] = set()
+        self._aivs = owner.core_names(CoreKind.AIV)
+        self._all = owner.core_names(CoreKind.AIC) + self._aivs
+
+    def sync_all(self, call: Call, aiv_only: bool) -> None:
+        kernel_run = self.owner
+        if aiv_only and call.core.kind is CoreKind.AIC:
+            return
+        require_sync_support(call, 0, whole_device=True)
+        if not aiv_only and not (kernel_run.shape.aics and kernel_run.shape.aivs):
+            call.report(
+                rules.SYNC_UNAVAILABLE,
+                f"SyncAll<false> waits for both kinds of core, but a {kernel_run.kernel_type.name} "
+                "kernel has only one",
+                hint="use sync_all() among vector cores, and mode 0 flags among cube cores",
+            )
+        kernel_run.extension(CrossCoreFlags).reserve(call, _SYNC_ALL_IDS)
+        self._join_in(call, aiv_only, self._aivs if aiv_only else self._all)
+
+    def software_sync_all(self, call: Call, gm: Pointer, ub: Pointer, used_cores: int) -> None:
+        if call.core.kind is CoreKind.AIC:
+            return
+        cores = used_cores or len(self._aivs)
+        require_sync_support(call, None, whole_device=cores > self.owner.capacity)
+        needed = cores * DATA_BLOCK
+        fault = ""
+        if cores > len(self._aivs):
+            fault = f"waits for {cores} cores, but only {len(self._aivs)} were launched"
+        elif min(gm.room, ub.room) < needed or gm.offset < 0:
+            fault = f"needs {needed} bytes in each workspace, but has {gm.room} and {ub.room}"
+        elif gm.address not in self._workspaces and view(gm, needed).data.any():
+            fault = "needs a GM workspace that starts zeroed, and this one does not"
+        self._workspaces.add(gm.address)
+        if fault:
+            call.report(
+                rules.BAD_SYNC_WORKSPACE,
+                f"the software SyncAll {fault}",
+                hint="give it 32 bytes for each core in both workspaces, zeroed in GM",
+            )
+        if call.core.index < cores:
+            self._join_in(call, ("software", gm.address), self._aivs[:cores])
+
+    def _join_in(self, call: Call, barrier: object, members: list[str]) -> None:
+        core = call.core
+        core.extension(Polling).note_work(call.source)
+        sync_point = core.sync_point(PipeID.PIPE_ALL)
+        exchange = self._rounds.setdefault(barrier, _Round())
+        exchange.arrived[core.name] = sync_point
+        if len(exchange.arrived) == len(members):
+            exchange.release = latest(exchange.arrived.values())
+            del self._rounds[barrier]
+            self._released.notify()
+        why = Waiting(
+            call.name,
+            call.source,
+            lambda: [name for name in members if name not in exchange.arrived],
+            hint="every core must call sync_all the same number of times, even one with no work",
+        )
+        self._released.wait(lambda: exchange.release, why)
+        assert exchange.release
+        core.scalar.join(exchange.release)

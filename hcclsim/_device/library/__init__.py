@@ -1,0 +1,1 @@
+"""Calls that the vendor builds from instructions, such as Matmul."""

@@ -1,0 +1,96 @@
+"""Where a core's block lies, and the order of its tiles. In GM, strides come from the org shape."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hcclsim._data.arithmetic import ceil_div, round_up
+from hcclsim._data.cube_tiling import TCubeTiling
+from hcclsim._data.dtypes import Array
+from hcclsim._data.enums import CubeFormat, IterateOrder
+from hcclsim._device.library.matmul.storage import Stored
+from hcclsim._device.library.matmul.types import FRACTAL, Extent, OrgShape, Signature, c0
+from hcclsim._device.memory.spaces import Pointer, Space
+
+
+class Operand(NamedTuple):
+    """An input as its setter gave it. A scalar A is an array of one element."""
+
+    source: Pointer | Array
+    transposed: bool = False
+
+
+class Tile(NamedTuple):
+    row: int
+    column: int
+    height: int
+    width: int
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        row, column, height, width = self
+        return slice(row, row + height), slice(column, column + width)
+
+
+def tiles(single: Extent, tiling: TCubeTiling, order: IterateOrder) -> Iterator[Tile]:
+    """In the order of Iterate: groups of `step` tiles along one axis sweep the other axis."""
+    base_m, base_n = tiling.base_m, tiling.base_n
+    chosen = tiling.iterate_order if order is IterateOrder.UNDEF else order
+    along_m = chosen == IterateOrder.ORDER_M
+    counts = ceil_div(single.m, base_m), ceil_div(single.n, base_n)
+    swept, grouped = counts if along_m else counts[::-1]
+    step = tiling.step_n if along_m else tiling.step_m
+    for first in range(0, grouped, step):
+        for outer in range(swept):
+            for inner in range(first, min(first + step, grouped)):
+                p, q = (outer, inner) if along_m else (inner, outer)
+                row, column = p * base_m, q * base_n
+                yield Tile(row, column, min(base_m, single.m - row), min(base_n, single.n - column))
+
+
+class Geometry(NamedTuple):
+    """All that decides an element's offset."""
+
+    types: Signature
+    org: OrgShape
+    single: Extent
+    is_950: bool
+
+    def is_flipped(self, name: str, transposed: bool) -> bool:
+        """Whether the stored rows of A or B are its columns."""
+        return transposed != (self.types.of(name).format is CubeFormat.COLUMN_MAJOR)
+
+    def input(self, name: str, pointer: Pointer, transposed: bool, packed: bool = False) -> Stored:
+        """A or B. A `packed` one holds this core's block and nothing else."""
+        (m, n, k), org = self.single, self.org
+        block, whole = ((m, k), (org.m, org.ka)) if name == "A" else ((k, n), (org.kb, org.n))
+        in_l1 = pointer.space is Space.L1
+        follows_org = in_l1 and self.is_950 and self.types.config.do_multi_data_load
+        if packed or not (pointer.space is Space.GM or follows_org):
+            whole = block
+        if self.is_flipped(name, transposed):
+            block, whole = block[::-1], whole[::-1]
+        format = self.types.of(name).format
+        if format is CubeFormat.NZ or (in_l1 and format is not CubeFormat.VECTOR):
+            return Stored(pointer, *block, round_up(whole[0], FRACTAL), c0(pointer.dtype))
+        return Stored(pointer, *block, whole[1])
+
+    @property
+    def output_unit(self) -> int:
+        """What the written width rounds up to."""
+        c = self.types.c
+        if c.format is CubeFormat.NZ:
+            return c0(c.dtype) if self.types.config.is_enable_channel_split else FRACTAL
+        return c0(c.dtype) if c.format is CubeFormat.ND_ALIGN else 1
+
+    def output(self, dst: Pointer, packed: Tile | None = None) -> Stored:
+        """All of this core's C, or one `packed` tile of it."""
+        c, extension = self.types.c, self.output_unit
+        m, n = packed[2:] if packed else self.single[:2]
+        rows, stride = (m, n) if packed else (self.org.m, self.org.kc)
+        if c.format is CubeFormat.COLUMN_MAJOR:
+            return Stored(dst, n, m, rows)
+        if c.format is not CubeFormat.NZ:
+            return Stored(dst, m, n, round_up(stride, extension))
+        if packed or self.types.config.is_enable_channel_split:
+            rows = round_up(rows, FRACTAL)
+        return Stored(dst, m, n, rows, max(extension, c0(c.dtype)))

@@ -1,0 +1,84 @@
+"""IterateBatch: where each matrix of a batch lies. Its inputs ignore the org shape."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hcclsim._data import dtypes
+from hcclsim._data.arithmetic import round_up
+from hcclsim._data.cube_tiling import TCubeTiling
+from hcclsim._data.enums import CubeFormat, LayoutMode
+from hcclsim._device.library.matmul.arithmetic import needs_quant
+from hcclsim._device.library.matmul.storage import Stored
+from hcclsim._device.library.matmul.types import FRACTAL, Extent, Signature
+from hcclsim._device.machine.call import Call
+
+_INTERLEAVED = LayoutMode.BSNGD, LayoutMode.SBNGD
+
+
+class Batch(NamedTuple):
+    counts: tuple[int, int]  # matrices of A, and of B
+    distances: tuple[int, int]  # between them, in elements; 0 leaves it to the layout
+
+    @property
+    def size(self) -> int:
+        return max(self.counts)
+
+
+def _axes(tiling: TCubeTiling, name: str) -> list[int]:
+    """B, N, G and D."""
+    axes = "b", "n", "g", "s2" if name == "C" else "d"
+    return [getattr(tiling, f"{name.lower()}_layout_info_{axis}") for axis in axes]
+
+
+def member_of_batch(
+    first: Stored, name: str, index: int, types: Signature, tiling: TCubeTiling, distance: int = 0
+) -> Stored:
+    """Matrix `index` of A, B or C, given the first one as it would lie alone."""
+    layout, (_, rows, columns, _, strip) = types.of(name).layout, first
+    if strip:
+        first = first._replace(stride=min(first.stride, round_up(rows, FRACTAL)))
+        natural = first.stride * round_up(columns, strip)
+    elif layout in _INTERLEAVED:
+        b, n, g, d = _axes(tiling, name)
+        first = first._replace(stride=n * g * d * (b if layout is LayoutMode.SBNGD else 1))
+        natural = columns
+    else:
+        natural = rows * (first.stride if types.of(name).format is CubeFormat.ND_ALIGN else columns)
+    return first._replace(pointer=first.pointer.advance(index * (distance or natural)))
+
+
+def summed_per_output(types: Signature, tiling: TCubeTiling) -> int:
+    """A C whose G is 1 receives the sum over G."""
+    a_groups, b_groups, c_groups = (_axes(tiling, name)[2] for name in "ABC")
+    sums = c_groups == 1 and types.c.layout is not LayoutMode.NORMAL
+    return max(a_groups, b_groups, 1) if sums else 1
+
+
+def faults(
+    call: Call, batch: Batch, types: Signature, tiling: TCubeTiling, single: Extent, packed: bool
+) -> Iterator[str]:
+    """What IterateBatch does not support."""
+    a, b = types.a, types.b
+    if types.config.do_multi_data_load:
+        yield "MDL"
+    if a.dtype is dtypes.int4:
+        yield "int4"
+    if needs_quant(types):
+        yield "a quantised output"
+    if a.layout is not b.layout or a.layout is LayoutMode.NONE:
+        yield f"the layouts {a.layout.name} and {b.layout.name}; A and B need one, and the same"
+    if batch.size % min(batch.counts):
+        yield f"batches of {batch.counts[0]} and {batch.counts[1]}; one must divide the other"
+    for name in "ABC":
+        kind = types.of(name)
+        if kind.layout in _INTERLEAVED:
+            if kind.format is CubeFormat.NZ:
+                yield f"an NZ {name} in the {kind.layout.name} layout"
+            if packed and name == "C":
+                yield f"sequential write in the {kind.layout.name} layout"
+            if min(_axes(tiling, name)) <= 0:
+                yield f"the {kind.layout.name} layout unless the host calls Set{name}Layout"
+    rows = batch.counts[0] * single.m + batch.counts[1] * single.n
+    needed, l1 = rows * single.k * a.dtype.bits // 8, call.core.chip.l1_size
+    if a.layout is not LayoutMode.NORMAL and needed > l1:
+        yield f"a {a.layout.name} batch of {needed} bytes, as L1 has {l1}"

@@ -1,0 +1,130 @@
+"""The cube's three stages for one Matmul object: load, multiply and store."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from hcclsim._data.cube_tiling import TCubeTiling
+from hcclsim._data.enums import CubeFormat
+from hcclsim._device.library.matmul import arithmetic, checks
+from hcclsim._device.library.matmul.addressing import Geometry, Operand
+from hcclsim._device.library.matmul.coverage import MatmulCoverage
+from hcclsim._device.library.matmul.storage import Matrix, Stored
+from hcclsim._device.library.matmul.timing import PassClock, Pipes
+from hcclsim._device.library.matmul.types import Extent, Signature
+from hcclsim._device.machine.access import Operation
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.poison import PoisonOrigin
+from hcclsim._device.memory.snapshots import Snapshot
+from hcclsim._device.memory.spaces import Pointer, Runs, Space
+from hcclsim._rules import matmul as rules
+
+
+class Datapath:
+    clock: PassClock  # of the latest pass
+
+    def __init__(self, types: Signature, pipes: Pipes) -> None:
+        self.hf32_mode: int | None = None
+        self.caches = True  # whether operands stay in L1 after this call
+        self._types = types
+        self._pipes = pipes
+        self._cached: dict[str, tuple[Snapshot, Call]] = {}
+
+    def load(
+        self, call: Call, name: str, operand: Operand, geometry: Geometry, stored: Stored | None
+    ) -> Matrix:
+        """A or B as the cube multiplies it. `stored` is None for a scalar."""
+        dtype, (m, _, k) = self._types.of(name).dtype, geometry.single
+        if m != 1 and (not stored or self._types.of(name).format is CubeFormat.VECTOR):
+            checks.refuse(call, f"a VECTOR or scalar A unless M is 1, but M is {m}")
+        if stored:
+            stored = checks.checked_input(call, name, stored, self._types)
+            matrix = self._read(call, stored, name)
+            if geometry.is_flipped(name, operand.transposed):
+                matrix = matrix.transposed()
+        else:
+            matrix = Matrix(np.full((m, k), operand.source))
+        matrix = arithmetic.widen(matrix, dtype)
+        if self.hf32_mode is not None and dtype.bits == 32:
+            return arithmetic.to_hf32(matrix, ties_away=self.hf32_mode == 1)
+        return matrix
+
+    def load_row(self, call: Call, pointer: Pointer, length: int) -> Matrix:
+        """The bias or the quant words."""
+        row = self._read(call, Stored(pointer, 1, length, length))
+        return arithmetic.widen(row, pointer.dtype)
+
+    def _read(self, call: Call, stored: Stored, name: str = "") -> Matrix:
+        """An operand with a `name` stays in L1."""
+        pipe = self._pipes.load[stored.pointer.space]
+        op = call.issue(pipe)
+        matrix = stored.read(op)
+        self._pipes.multiply.join(pipe.sync_point())
+        self.check_unchanged(call, name)
+        if name and self.caches and stored.pointer.space is Space.GM:
+            self.evict(name)
+            self._cached[name] = op.snapshot(stored.pointer, Runs(*stored.runs())), call
+        return matrix
+
+    def check_unchanged(self, call: Call, name: str) -> None:
+        if name in self._cached:
+            snapshot, loaded = self._cached[name]
+            if snapshot.has_changed():
+                call.report(
+                    rules.MATMUL_STALE_OPERAND,
+                    f"{name} has changed in GM since it was loaded, and {call.name} may be served "
+                    "the old blocks from L1",
+                    hint=f"finish the pass first, and call set_tensor_{name.lower()} again after "
+                    "the change",
+                    also=[(loaded.source, "loaded here")],
+                )
+
+    def evict(self, *names: str) -> None:
+        for name in names:
+            if name in self._cached:
+                self._cached.pop(name)[0].discard()
+
+    def begin(
+        self, call: Call, tiling: TCubeTiling, single: Extent, inputs: Iterable[Stored | None]
+    ) -> None:
+        """Start the clock of a pass over A and B."""
+        is_hf32 = self.hf32_mode is not None
+        self.clock = PassClock(call, self._types, self._pipes, tiling, single, is_hf32)
+        for side, stored in enumerate(inputs):
+            if stored:
+                self.clock.fill(call, side, stored)
+
+    def multiply(self, call: Call, extent: Extent) -> None:
+        """Order the product after its loads, and count it."""
+        call.issue(self._pipes.multiply, in_order=True)
+        call.core.kernel_run.extension(MatmulCoverage).count(extent.volume)
+
+    def store(
+        self,
+        call: Call,
+        block: Matrix,
+        stored: Stored,
+        at: tuple[int, int],
+        atomic: str,
+        geometry: Geometry,
+    ) -> None:
+        """Write a block that has C's type."""
+        checks.check_output(call, stored, geometry)
+        if self._types.c.format is CubeFormat.COLUMN_MAJOR:
+            block, at = block.transposed(), at[::-1]
+        if block.values.shape[1] % geometry.output_unit:
+            is_local = stored.pointer.space is not Space.GM
+            block = block.widened(geometry.output_unit, _padding_tag(call) if is_local else 0)
+        op = self._issue_store(call, stored.pointer.space, block.values.size)
+        stored.write(op, block, *at, atomic)
+
+    def _issue_store(self, call: Call, space: Space, elements: int) -> Operation:
+        pipe = self._pipes.store[space]
+        pipe.join(self._pipes.multiply.sync_point())
+        self.clock.drain(call, call.ready(pipe), elements)
+        return call.issue(pipe, in_order=True)
+
+
+def _padding_tag(call: Call) -> int:
+    hint = "move only the valid columns, with data_copy_pad"
+    return call.core.kernel_run.poison.tag(PoisonOrigin("Matmul's padding", hint, call.source))

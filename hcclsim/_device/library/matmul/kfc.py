@@ -1,0 +1,300 @@
+"""Matmul in a mixed kernel: a vector core stages its settings, and posts messages (KFC).
+
+Every message clears the staged settings, but only the first message of a pass carries them. An
+asynchronous call does its work at once too, but nothing is ordered after it until it is awaited.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import NamedTuple
+
+from hcclsim._data.cube_tiling import TCubeTiling
+from hcclsim._data.enums import PipeID
+from hcclsim._device.library.matmul import checks
+from hcclsim._device.library.matmul.addressing import Operand
+from hcclsim._device.library.matmul.batches import Batch
+from hcclsim._device.library.matmul.cube import Cube, Output, Result
+from hcclsim._device.library.matmul.servers import CubeServers
+from hcclsim._device.library.matmul.timing import Pipes
+from hcclsim._device.library.matmul.types import Extent, OrgShape, Signature
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.core import Core
+from hcclsim._device.memory.spaces import Pointer, Space
+from hcclsim._engine.clock import SyncPoint
+from hcclsim._rules import matmul as rules
+
+_SWITCHES = {
+    "org": "enable_set_org_shape",
+    "tail": "enable_set_tail",
+    "bias": "enable_set_bias",
+    "quant": "enable_quant_vector",
+}
+_ORDER_HINT = "start each pass in this order: set_org_shape, the other setters, iterate"
+
+
+class _Staged(NamedTuple):
+    call: Call
+    apply: Callable[[], None]
+    matters: bool  # losing DisableBias changes nothing
+
+
+class _Packed(NamedTuple):
+    result: Result
+    slot: Pointer | None  # the 950 needs no workspace
+    done: SyncPoint
+
+
+class CubeClient:
+    """Has the setters and the iterating methods of `Cube`."""
+
+    def __init__(self, types: Signature, core: Core) -> None:
+        self._servers = core.kernel_run.extension(CubeServers)
+        self._pipe = pipe = self._servers.pipe_for(core)
+        # The vector core moves what lies in its UB itself, with its usual pipes.
+        self._inward, outward = core.pipes[PipeID.PIPE_MTE2], core.pipes[PipeID.PIPE_MTE3]
+        load = {Space.GM: pipe, Space.L1: pipe, Space.UB: outward}
+        self.cube = Cube(types, Pipes(load, pipe, {Space.GM: pipe, Space.UB: self._inward}))
+        self.is_registered = False
+        self.workspace: Pointer | None = None
+        self._staged: dict[str, _Staged] = {}
+        self._lost_at_end: dict[str, tuple[Call, Call]] = {}  # the setter, and the End
+        self._was_sync = False
+        self._ahead: deque[_Packed] = deque()  # by Iterate<false>
+        self._turns = 0  # how often Iterate<false> is yet to return true
+        self._promised: deque[SyncPoint] = deque()  # for WaitIterateAll
+
+    def init(self, call: Call, tiling: TCubeTiling) -> None:
+        self._drop_staged(call)
+        self.cube.init(call, tiling)
+
+    def set_org_shape(self, call: Call, org: OrgShape) -> None:
+        checks.check_org_shape(call, org)
+        apply = partial(self.cube.set_org_shape, call, org)
+        if call.core.chip._is_950:
+            self._stage(call, "org", apply)
+        elif self._is_enabled(call, "org"):  # these chips post it at once
+            self._drop_staged(call)
+            apply()
+
+    def set_tail(self, call: Call, tail: Extent) -> None:
+        self._stage(call, "tail", partial(self.cube.set_tail, call, tail))
+
+    def set_operand(self, call: Call, name: str, operand: Operand | None) -> None:
+        apply = partial(self.cube.set_operand, call, name, operand)
+        self._stage(call, name, apply, matters=operand is not None)
+
+    def set_hf32(self, call: Call, mode: int | None) -> None:
+        call.report(
+            rules.MATMUL_BAD_MODE,
+            "SetHF32 is documented only for kernels whose cube cores call Matmul directly",
+            hint="use an AIC_ONLY kernel, or matmul_cube_only=True",
+            severity="warning",
+        )
+        self._drop_staged(call)
+        self.cube.set_hf32(call, mode)
+
+    def iterate(self, call: Call, partial_sum: bool = False, sync: bool = True) -> bool:
+        if self._turns and not self._is_first:
+            self._turns -= 1
+            return True
+        if self.cube.is_exhausted and not self._is_first:  # the client counts the tiles itself
+            return False
+        with self._post(call, sync, starts_pass=True):
+            self.cube.iterate(call, partial_sum)
+            if not sync:
+                self._run_ahead(call)
+        return True
+
+    def _run_ahead(self, call: Call) -> None:
+        cube = self.cube
+        if not call.core.chip._is_950:
+            if not self.workspace:
+                checks.refuse(call, "sync=False without a workspace", "call set_workspace first")
+            elif cube.types.c._space is not Space.UB:
+                checks.refuse(call, "sync=False unless C is in VECIN", "use iterate_all for GM")
+        self._ahead.extend(self._pack(call, self.workspace))
+        self._turns = len(self._ahead) - 1
+
+    def _pack(self, call: Call, dst: Pointer | None, atomic: str = "") -> list[_Packed]:
+        """Write the held tile and all later ones, each into the next slot of a full tile's size."""
+        cube = self.cube
+        slot_size = int(cube.tiling.base_m) * int(cube.tiling.base_n)
+        packed = []
+        while result := cube.held:
+            cube.held = None
+            if dst:
+                cube.write(call, result, Output(dst, atomic, packed=True))
+            packed.append(_Packed(result, dst, self._pipe.sync_point()))
+            dst = dst.advance(slot_size) if dst else None
+            cube.iterate(call)
+        return packed
+
+    def get_tensor_c(self, call: Call, output: Output, sync: bool = True) -> None:
+        if not self._ahead:
+            with self._post(call, sync=True):
+                self.cube.get_tensor_c(call, output)
+        else:
+            result, slot, done = self._ahead.popleft()
+            if slot and output.dst.space is Space.UB:  # the packed tile is copied as it lies
+                self._inward.join(done)
+                length = result.tile.height * result.tile.width * slot.dtype.sizeof()
+                call.issue(self._inward).read(slot, length)
+                output = output._replace(packed=True)
+            self.cube.write(call, result, output)
+        if output.dst.space is not Space.UB:
+            call.core.scalar.join(self._pipe.sync_point())
+        elif sync:
+            call.core.scalar.join(self._inward.sync_point())
+
+    def next_slot(self, call: Call) -> Pointer | None:
+        """Await the next tile of Iterate<false>, and leave it in the workspace."""
+        if not (self._ahead and self._ahead[0].slot):
+            return None
+        _, slot, done = self._ahead.popleft()
+        call.core.scalar.join(done)
+        return slot
+
+    def iterate_all(self, call: Call, output: Output, sync: bool = True) -> None:
+        if output.dst.space is Space.UB:
+            call.require_chip(lambda chip: chip._is_950, "IterateAll into UB in a mixed kernel")
+        with self._whole_pass(call, output, sync):
+            if output.packed and output.dst.space is Space.GM:
+                self.cube.iterate(call)
+                self._pack(call, output.dst, output.atomic)
+            else:
+                self.cube.iterate_all(call, output)
+
+    def iterate_batch(
+        self, call: Call, output: Output, batch: Batch, partial_sum: bool, sync: bool = True
+    ) -> None:
+        if output.dst.space is Space.UB and not sync:
+            checks.refuse(call, "sync=False with C in UB")
+        if partial_sum:  # it adds no bias, so an earlier pass's is not missed
+            self.cube.operands.pop("bias", None)
+        with self._whole_pass(call, output, sync):
+            self.cube.iterate_batch(call, output, batch, partial_sum)
+
+    @contextmanager
+    def _whole_pass(self, call: Call, output: Output, sync: bool) -> Iterator[None]:
+        if not self._is_first and self.cube.operands.keys() >= {"A", "B"}:
+            call.report(
+                rules.MATMUL_CALL_ORDER,
+                f"in a mixed kernel, {call.name} needs a new SetTensorA or SetTensorB",
+                hint="set an operand again before each pass",
+            )
+        self.cube.datapath.caches = False
+        with self._post(call, sync, starts_pass=True):
+            yield
+            self.cube.end(call, keeps_sums=True)  # the cube core does this itself
+            if output.dst.space is Space.UB:
+                self._pipe.join(self._inward.sync_point())
+        self.cube.datapath.caches = True
+
+    def promise(self) -> None:
+        """The cube core is to signal when all that has been posted is done."""
+        self._promised.append(self._pipe.sync_point())
+
+    def wait(self, call: Call) -> None:
+        if self._promised:
+            call.core.scalar.join(self._promised.popleft())
+        else:
+            name = call.name.removeprefix("Wait")
+            call.report(
+                rules.MATMUL_CALL_ORDER,
+                f"{call.name} waits for ever: no {name} is going to signal",
+                hint=f"pair it with one {name} that has sync=False and its wait flag set",
+            )
+
+    def end(self, call: Call) -> None:
+        if self._was_sync:  # it posts a message, but what that loses may never be needed
+            for setting, staged in self._staged.items():
+                if staged.matters:
+                    self._lost_at_end[setting] = staged.call, call
+            self._staged.clear()
+        self._drop_ahead(call)
+        self.cube.end(call)
+
+    def _drop_ahead(self, call: Call) -> None:
+        if self._ahead:
+            self.cube.held = self._ahead[0].result
+            self.cube.drop_tile(call)
+        self._ahead.clear()
+        self._turns = 0
+
+    @property
+    def _is_first(self) -> bool:
+        return "A" in self._staged or "B" in self._staged
+
+    def _stage(
+        self, call: Call, setting: str, apply: Callable[[], None], matters: bool = True
+    ) -> None:
+        if not matters or self._is_enabled(call, setting):
+            self._staged[setting] = _Staged(call, apply, matters)
+            self._lost_at_end.pop(setting, None)
+
+    def _is_enabled(self, call: Call, setting: str) -> bool:
+        switch = _SWITCHES.get(setting)
+        if switch and not getattr(self.cube.types.config, switch):
+            call.report(
+                rules.MATMUL_SETTING_LOST,
+                f"the cube core ignores {call.name}, because MatmulConfig's {switch} is False",
+                hint=f"leave {switch} at True",
+            )
+            return False
+        return True
+
+    def _drop_staged(self, call: Call) -> None:
+        for staged in [each for each in self._staged.values() if each.matters][:1]:
+            _report_loss(staged.call, call)
+        self._staged.clear()
+
+    def _apply_staged(self, call: Call) -> None:
+        cube = self.cube
+        while self._lost_at_end:
+            _report_loss(*self._lost_at_end.popitem()[1])
+        self._drop_ahead(call)
+        had_bias = cube.operands.pop("bias", None)
+        # An Iterate with enPartialSum adds to a held tile, and would drop the bias anyway.
+        if had_bias and "bias" not in self._staged and not cube.held:
+            call.report(
+                rules.BIAS_DROPPED,
+                "this pass runs with no bias, although the pass before had one",
+                hint="in a mixed kernel, call set_bias for every pass, or disable_bias",
+            )
+        cube.rewind()
+        for staged in self._staged.values():
+            staged.apply()
+        self._staged.clear()
+
+    @contextmanager
+    def _post(self, call: Call, sync: bool, starts_pass: bool = False) -> Iterator[None]:
+        core = call.core
+        if not self.is_registered:
+            call.report(
+                rules.MATMUL_NOT_READY,
+                f"{call.name} is called on a Matmul that no cube core serves",
+                hint="in a mixed kernel, pass every object to the one register_matmul",
+            )
+        server = self._servers.server(call)
+        core.kernel_run.scheduler.give_way()  # the cube core takes the earlier message first
+        if starts_pass:
+            self._was_sync = sync
+            if self._is_first:
+                self._apply_staged(call)
+        self._drop_staged(call)
+        self._pipe.join(core.sync_point(PipeID.PIPE_MTE3))  # the message follows the core's stores
+        with self._servers.serving(call, server, self._pipe):
+            yield
+        if sync:
+            core.scalar.join(self._pipe.sync_point())
+
+
+def _report_loss(setter: Call, poster: Call) -> None:
+    poster.report(
+        rules.MATMUL_SETTING_LOST,
+        f"{poster.name} posts a message that discards the staged {setter.name}",
+        hint=_ORDER_HINT,
+        also=[(setter.source, "this setting is lost")],
+    )

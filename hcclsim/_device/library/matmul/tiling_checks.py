@@ -1,0 +1,103 @@
+"""What Init checks: the tiling against the chip, and against what the host was told."""
+
+from collections.abc import Iterator
+
+from hcclsim._data.arithmetic import ceil_div
+from hcclsim._data.cube_tiling import TCubeTiling
+from hcclsim._device.library.matmul.footprint import Footprint, base_k_unit, footprint
+from hcclsim._device.library.matmul.tiler_settings import TilerSettings
+from hcclsim._device.library.matmul.types import FRACTAL, Extent, Signature
+from hcclsim._device.machine.call import Call
+from hcclsim._rules import matmul as rules
+from hcclsim._rules.rule import Severity
+
+_POSITIVE = (
+    *("single_core_m", "single_core_n", "single_core_k", "base_m", "base_n", "base_k"),
+    *("depth_a1", "depth_b1", "step_m", "step_n"),
+)
+_HINT = "take the tiling from get_tiling with the kernel's types, or mend the edited fields"
+
+
+def check_tiling(call: Call, tiling: TCubeTiling, types: Signature) -> None:
+    for field in _POSITIVE:
+        if (value := getattr(tiling, field)) <= 0:
+            call.report(
+                rules.BAD_CUBE_TILING,
+                f"the TCubeTiling's {field} is {value}, but must be positive",
+                hint="check that the host's get_tiling did not return -1",
+            )
+    is_mdl = types.config.do_multi_data_load
+    # Norm does not load by steps, and tilings written by hand for it often leave them out.
+    errors = [*_block_faults(call, tiling, types), *(_mdl_faults(tiling) if is_mdl else ())]
+    for fault in [*errors, *_buffering_faults(tiling)][:1]:
+        severity: Severity = "error" if errors or is_mdl else "warning"
+        call.report(rules.CUBE_TILING_LIMIT, f"the TCubeTiling {fault}", _HINT, severity=severity)
+
+
+def _block_faults(call: Call, t: TCubeTiling, types: Signature) -> Iterator[str]:
+    for field in ("is_bias", "iterate_order"):
+        if getattr(t, field) not in (0, 1):
+            yield f"has {field} {getattr(t, field)}, which must be 0 or 1"
+    base, chip = Extent(t.base_m, t.base_n, t.base_k), call.core.chip
+    for axis, size, extension in zip(
+        "mnk", base, (FRACTAL, FRACTAL, base_k_unit(types)), strict=True
+    ):
+        if size % extension:
+            yield f"has base_{axis} {size}, which must be a multiple of {extension}"
+    buffers = 1 + ((t.db_l0a, t.db_l0b) == (2, 2)), 1 + (int(t.db_l0c) == 2)
+    used = footprint(types, base, bool(t.is_bias), (t.depth_a1, t.depth_b1), *buffers)
+    room = Footprint(chip.l1_size, chip.l0a_size, chip.l0b_size, chip.l0c_size, chip.bt_size)
+    for excess in used.excesses(room):
+        yield f"needs {excess}"
+
+
+def _buffering_faults(t: TCubeTiling) -> Iterator[str]:
+    for field in ("db_l0a", "db_l0b", "db_l0c"):
+        if getattr(t, field) not in (1, 2):
+            yield f"has {field} {getattr(t, field)}, which must be 1 or 2"
+    for side, axis, depth, step, step_k in _sides(t):
+        if depth not in (step * step_k, 2 * step * step_k):
+            yield (
+                f"has depth_{side}1 {depth}, which must be once or twice "
+                f"step_{axis} * step_k_{side} = {step * step_k}"
+            )
+
+
+def _mdl_faults(t: TCubeTiling) -> Iterator[str]:
+    slices = ceil_div(t.single_core_k, t.base_k)
+    for side, axis, _, step, step_k in _sides(t):
+        if slices > step_k and step > 1:
+            yield f"has step_{axis} {step}, but with MDL that needs step_k_{side} to cover all of K"
+    fewer, more = sorted(ceil_div(slices, max(step, 1)) for step in (t.step_k_a, t.step_k_b))
+    if more % fewer:
+        yield f"loads the operands in {fewer} and {more} parts; with MDL one must divide the other"
+
+
+def _sides(t: TCubeTiling) -> list[tuple[str, str, int, int, int]]:
+    return [
+        ("a", "m", t.depth_a1, t.step_m, t.step_k_a),
+        ("b", "n", t.depth_b1, t.step_n, t.step_k_b),
+    ]
+
+
+def check_intents(
+    call: Call, signatures: list[TilerSettings], types: Signature, has_bias: bool
+) -> None:
+    """Report only if no host setting that leads to this tiling agrees with the kernel."""
+    differences = [list(_differences(each.types, types, has_bias)) for each in signatures]
+    if differences and all(differences):
+        call.report(
+            rules.HOST_KERNEL_MISMATCH,
+            f"the host tiled for {min(differences, key=len)[0]}",
+            hint="give the host's tiler the same types and configuration as the kernel's Matmul",
+        )
+
+
+def _differences(host: Signature, kernel: Signature, has_bias: bool) -> Iterator[str]:
+    for name in ("A", "B", "C", "bias")[: 3 + has_bias]:
+        told, real = host.of(name), kernel.of(name)
+        if (told._space, told.format, told.dtype) != (real._space, real.format, real.dtype):
+            yield f"{name} as {told}, but the kernel has {real}"
+    # The host assumes MDL and the kernel Norm, and the vendor's examples leave both as they are.
+    if kernel.config.do_multi_data_load and not host.config.do_multi_data_load:
+        yield "Norm, but the kernel uses MDL"

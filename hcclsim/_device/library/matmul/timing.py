@@ -1,0 +1,85 @@
+"""The time of a Matmul whose loads, products and stores overlap, as in a well-tuned kernel."""
+
+from typing import NamedTuple
+
+from hcclsim._data.cube_tiling import TCubeTiling
+from hcclsim._device.library.matmul.storage import Stored
+from hcclsim._device.library.matmul.types import Extent, Signature
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.pipe import Pipe
+from hcclsim._device.memory.spaces import Runs, Space
+from hcclsim._device.timing import costs
+from hcclsim._engine.clock import transfer_time
+from hcclsim._engine.timeline import Work
+
+
+class Pipes(NamedTuple):
+    """The library orders its own stages. The kernel orders its own work against these pipes."""
+
+    load: dict[Space, Pipe]
+    multiply: Pipe
+    store: dict[Space, Pipe]
+
+
+class PassClock:
+    """The first load and the last store stand alone. All others stretch the cube's own time."""
+
+    def __init__(
+        self,
+        call: Call,
+        types: Signature,
+        pipes: Pipes,
+        tiling: TCubeTiling,
+        single: Extent,
+        is_hf32: bool,
+    ) -> None:
+        self._pipes, self._volume = pipes, max(single.volume, 1)
+        self._product = costs.Product(*single, tiling.base_m, tiling.base_n, types.a.dtype, is_hf32)
+        self._base_k = tiling.base_k
+        self._output_size = types.c.dtype.sizeof()
+        self._writes_gm = types.c._space is Space.GM
+        self._streams = [False, False]  # whether A and B come from GM
+        self._cold_bytes = 0
+        self._buses = call.core.kernel_run.buses
+        call.core.kernel_run.use("cube")
+
+    def fill(self, call: Call, side: int, stored: Stored) -> None:
+        """Fetch the start of A (side 0) or B (side 1)."""
+        space, bits = stored.pointer.space, self._product.dtype.bits
+        pipe, nbytes = self._pipes.load.get(space), stored.rows * stored.columns * bits // 8
+        if pipe is None or nbytes <= 0:  # the load itself says why
+            return
+        if space is Space.GM:
+            self._streams[side] = True
+            if not self._buses.is_cached(stored.pointer, Runs(*stored.runs())):
+                self._cold_bytes += nbytes
+        if space is not Space.UB:  # which is handed over whole
+            width = self._product.base_n if side else self._product.base_m
+            nbytes = min(nbytes, width * self._base_k * bits // 8)
+        self._copy(call, call.core.catch_up(pipe), nbytes)
+        multiply = self._pipes.multiply
+        multiply.time = max(multiply.time, pipe.time)
+
+    def multiply(self, call: Call, part: Extent) -> None:
+        core, chip = call.core, call.core.chip
+        product = self._product._replace(m=part.m, n=part.n, k=part.k)
+        both = zip(product.streamed_bytes(), self._streams, strict=True)
+        streamed = sum(nbytes for nbytes, is_in_gm in both if is_in_gm)
+        cold = self._cold_bytes * part.volume / self._volume
+        written = part.m * part.n * self._output_size * self._writes_gm
+        cube = costs.cube(chip, product)
+        own = max(cube, round(transfer_time(streamed, chip._timing.copy.cube_core_gb_s)))
+        shared = costs.bus(chip, cold + written, max(streamed - cold, 0))
+        pipe = core.catch_up(self._pipes.multiply)
+        time = self._buses.occupy(core, pipe.time, own, shared) - pipe.time
+        name = call.name + " (memory-bound)" * (time > 1.1 * cube)
+        core.kernel_run.timeline.spend(pipe, time, Work.COMPUTE, name, call.source)
+
+    def drain(self, call: Call, pipe: Pipe, elements: int) -> None:
+        """Store the last tile of that many elements of C."""
+        tile = self._product.base_m * self._product.base_n
+        self._copy(call, pipe, min(elements, tile) * self._output_size)
+
+    def _copy(self, call: Call, pipe: Pipe, nbytes: int) -> None:
+        time = self._buses.local_copy(call.core, pipe, nbytes)
+        call.core.kernel_run.timeline.spend(pipe, time, Work.COMPUTE, call.name, call.source)

@@ -1,0 +1,117 @@
+"""The template arguments of a Matmul object, and its shapes."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple
+
+from hcclsim._data.dtypes import DATA_BLOCK, DataType, data_type
+from hcclsim._data.enums import CubeFormat, IterateOrder, LayoutMode, TPosition
+from hcclsim._data.usage import UsageError, member, suggestion
+from hcclsim._device.memory.spaces import SPACE_OF, Space
+
+FRACTAL = 16  # rows in the cube's smallest block
+
+
+def c0(dtype: DataType) -> int:
+    """Elements in 32 bytes, which is the width of that block."""
+    return DATA_BLOCK * 8 // dtype.bits
+
+
+@dataclass(frozen=True)
+class MatmulType:
+    """MatmulType<pos, format, T, isTrans, layout>. `is_trans` only permits transposition."""
+
+    position: TPosition
+    format: CubeFormat
+    dtype: DataType
+    is_trans: bool = False
+    layout: LayoutMode = LayoutMode.NONE
+
+    def __post_init__(self) -> None:
+        for name, kind in (("position", TPosition), ("format", CubeFormat), ("layout", LayoutMode)):
+            object.__setattr__(
+                self, name, member(getattr(self, name), kind, f"MatmulType's {name}")
+            )
+        object.__setattr__(self, "dtype", data_type(self.dtype, "MatmulType's dtype"))
+        object.__setattr__(self, "is_trans", bool(self.is_trans))
+
+    @property
+    def _space(self) -> Space:
+        return SPACE_OF[self.position]
+
+    def __str__(self) -> str:
+        return f"{self.dtype} {self.format.name} in {self.position.name}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatmulConfig:
+    """MatmulConfig. In a mixed kernel, the cube core ignores a setter that is not enabled."""
+
+    do_multi_data_load: bool = False  # MDL rather than Norm; the values are the same
+    intrinsics_check: bool = False  # lets the A2 and A3 read rows over 65535 elements apart
+    iterate_order: IterateOrder = IterateOrder.UNDEF  # overrides the tiling's
+    is_partial_output: bool = False  # each Iterate yields the product of one baseK slice
+    is_enable_channel_split: bool = False  # a float32 NZ result gets strips of 8, not 16
+    is_bias_batch: bool = True  # each product of a batch has its own row of bias
+    enable_set_org_shape: bool = True
+    enable_set_tail: bool = True
+    enable_set_bias: bool = True
+    enable_quant_vector: bool = True
+
+    def __post_init__(self) -> None:
+        order = member(self.iterate_order, IterateOrder, "MatmulConfig's iterate_order")
+        object.__setattr__(self, "iterate_order", order)
+
+
+CFG_NORM = MatmulConfig()
+CFG_MDL = MatmulConfig(do_multi_data_load=True)
+
+
+def get_normal_config(**fields: Any) -> MatmulConfig:
+    """GetNormalConfig, with MatmulConfig's fields as keywords."""
+    return _changed(CFG_NORM, fields)
+
+
+def get_mdl_config(**fields: Any) -> MatmulConfig:
+    """GetMDLConfig, with MatmulConfig's fields as keywords."""
+    return _changed(CFG_MDL, fields)
+
+
+def _changed(config: MatmulConfig, changes: dict[str, Any]) -> MatmulConfig:
+    known = [each.name for each in fields(config)]
+    for name in changes:
+        if name not in known:
+            raise UsageError(f"hcclsim's MatmulConfig has no {name}{suggestion(name, known)}")
+    return replace(config, **changes)
+
+
+class Signature(NamedTuple):
+    a: MatmulType
+    b: MatmulType
+    c: MatmulType
+    bias: MatmulType
+    config: MatmulConfig
+
+    def of(self, name: str) -> MatmulType:
+        """The type of "A", "B", "C" or "bias"."""
+        kind: MatmulType = getattr(self, name.lower())
+        return kind
+
+
+class OrgShape(NamedTuple):
+    """A is stored as m x ka and B as kb x n. `kc` is C's row stride, not a K."""
+
+    m: int
+    n: int
+    ka: int
+    kb: int
+    kc: int
+
+
+class Extent(NamedTuple):
+    m: int
+    n: int
+    k: int
+
+    @property
+    def volume(self) -> int:
+        return self.m * self.n * self.k

@@ -1,0 +1,96 @@
+"""One core running one block: its pipes, its local memories and the state of its features."""
+
+from collections.abc import Callable
+from typing import Any
+
+from hcclsim._data.enums import PipeID
+from hcclsim._data.kernel_types import CoreKind
+from hcclsim._device.machine.extension import Extensible
+from hcclsim._device.machine.kernel_run import KernelRun
+from hcclsim._device.machine.pipe import Pipe
+from hcclsim._device.memory.spaces import Memory, Space
+from hcclsim._engine.clock import Event, SyncPoint, latest
+
+
+class LeaveKernel(BaseException):
+    """Returns from the kernel from inside a call, as REGIST_MATMUL_OBJ does on a cube core."""
+
+
+class Core(Extensible):
+    def __init__(
+        self,
+        kernel_run: KernelRun,
+        kind: CoreKind,
+        block: int,
+        sub_block: int,
+        pipes: dict[PipeID, Pipe],
+    ) -> None:
+        super().__init__()
+        self.kernel_run = kernel_run
+        self.chip = kernel_run.chip
+        self.kind = kind
+        self.block = block
+        self.sub_block = sub_block
+        self.index = block * kernel_run.cores_per_block(kind) + sub_block
+        self.name = f"{kind.name} {self.index}"
+        self.pipes = pipes
+        self.scalar = pipes[PipeID.PIPE_S]
+        self.work_issued = 0  # operations other than scalar ones; it tells polling from working
+        self.serial = 0  # It numbers the core's instructions.
+        self.booked = 0  # its time on the buses since it last let other cores book theirs
+        self.scalar_reads = 0  # only what reaches scalar code can end a polling loop
+        self.has_raw_pointers = False  # into its local memory, so that some stores go unseen
+        self.vector_function: Any = None  # the one that is running, if any
+        self.spelling: str | None = None  # The name by which C++ source makes the present call.
+        self._memories: dict[Space, Memory] = {}
+
+    def memory(self, space: Space) -> Memory:
+        if space not in self._memories:
+            self._memories[space] = self.kernel_run.new_local_memory(space, self)
+        return self._memories[space]
+
+    def catch_up(self, pipe: Pipe) -> Pipe:
+        """Prepare `pipe` for something issued now: it follows its gates and the scalar unit."""
+        while pipe.gates:
+            if sync_point := pipe.gates.popleft()():
+                pipe.join(sync_point)
+        scalar = self.scalar
+        if pipe.scalar_clock is not scalar.vector_clock:
+            pipe.scalar_clock = scalar.vector_clock
+            pipe.join(SyncPoint(scalar.time, scalar.vector_clock, scalar.remote))
+        elif pipe.time < scalar.time:
+            pipe.time = scalar.time
+        return pipe
+
+    def sync_point(self, pipe: PipeID = PipeID.PIPE_S) -> SyncPoint:
+        """The moment when all work issued so far on `pipe` is complete."""
+        if pipe is PipeID.PIPE_ALL:
+            return latest([self.catch_up(each).sync_point() for each in self.pipes.values()])
+        return self.catch_up(self.pipes[pipe]).sync_point()
+
+    def wait_for(self, pipe: PipeID, gate: Callable[[], SyncPoint | None]) -> None:
+        """Stall `pipe` until the stamp that `gate` gives; it may block the core to get it."""
+        stalled = self.scalar if pipe is PipeID.PIPE_ALL else self.pipes[pipe]
+        stalled.gates.append(gate)
+        if stalled is self.scalar:
+            self.catch_up(stalled)
+
+    def barrier(self, pipe: PipeID) -> None:
+        if pipe is PipeID.PIPE_ALL:
+            self.scalar.join(self.sync_point(pipe))
+        else:
+            self.pipes[pipe].drain()
+
+    def mark(self) -> Event:
+        """This point in the scalar unit's program."""
+        event = self.scalar.mark()
+        self.scalar.drain()
+        return event
+
+    def finish(self) -> None:
+        self.barrier(PipeID.PIPE_ALL)
+        for extension in list(self.extensions.values()):
+            extension.finish()
+        self.barrier(PipeID.PIPE_ALL)  # They may have issued work of their own
+        self._memories.clear()
+        self.extensions.clear()

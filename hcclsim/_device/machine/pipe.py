@@ -1,0 +1,18 @@
+"""One of a core's instruction queues, or a server's."""
+
+from collections import deque
+from collections.abc import Callable
+
+from hcclsim._engine.clock import Agent, SyncPoint, VectorClock
+
+
+class Pipe(Agent):
+    __slots__ = ("gates", "name", "scalar_clock")
+
+    def __init__(self, name: str, slot: int, origin: VectorClock, track: tuple[str, str]) -> None:
+        super().__init__(slot, origin, track)
+        self.name = name
+        self.scalar_clock = origin  # The issuing core's clock when this pipe last joined it.
+        # Waits that stall this pipe but not the scalar unit. Instructions run here as they are
+        # issued, so the core has to block only when it next uses the pipe.
+        self.gates: deque[Callable[[], SyncPoint | None]] = deque()

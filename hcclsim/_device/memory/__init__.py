@@ -1,0 +1,1 @@
+"""Memories, pointers into them, and when a write becomes visible."""

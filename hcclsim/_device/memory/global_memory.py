@@ -1,0 +1,111 @@
+"""The GM of one launch: its arguments and workspaces, each a bounds-checked allocation."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from hcclsim._data import pages
+from hcclsim._data.arithmetic import round_up
+from hcclsim._data.chips import Chip
+from hcclsim._data.dtypes import DATA_BLOCK, Array, Bytes, uint8
+from hcclsim._device.memory.poison import NEVER_WRITTEN_IN_GM
+from hcclsim._device.memory.spaces import Memory, Pointer, Space
+from hcclsim._device.memory.storage import Observer, Storage
+
+FIRST_ADDRESS = 1 << 40  # far from null and from local addresses
+SPACING = 1 << 34  # so that an address far outside its allocation is still nearest to it
+MAX_SLACK = 2 * DATA_BLOCK
+
+
+class Backing:
+    """The host memory behind a launch. A Python kernel works on its arrays where they are."""
+
+    first_address = FIRST_ADDRESS
+
+    def place(self, address: int, original: Bytes | int) -> Bytes:
+        """The bytes of the allocation at `address`. A number stands for that many zeros."""
+        return np.zeros(original, np.uint8) if isinstance(original, int) else original
+
+    def local_memory(self, size: int) -> Bytes:
+        return np.empty(size, np.uint8)
+
+
+class GlobalMemory:
+    """Addresses depend only on sizes, never on the host, so they repeat from run to run."""
+
+    def __init__(self, chip: Chip, observer: Observer) -> None:
+        self.backing = Backing()
+        self.allocations: list[Memory] = []
+        self._observer = observer
+        self._spare_bytes = 0 if chip._is_950 else DATA_BLOCK  # aclrtMalloc adds these.
+        self._next_address = FIRST_ADDRESS
+        self._scratch: dict[str, Memory] = {}
+
+    def move_to(self, backing: Backing) -> None:
+        """Before anything is allocated."""
+        self.backing, self._next_address = backing, backing.first_address
+
+    def adopt(self, arrays: Mapping[str, Array]) -> dict[str, Memory]:
+        """Make each array an allocation, in place. Arrays that overlap share a storage."""
+        clusters: list[list[str]] = []
+        end = 0
+        for name in sorted(arrays, key=lambda name: _host_address(arrays[name])):
+            start = _host_address(arrays[name])
+            if start >= end or not clusters:
+                clusters.append([])
+            clusters[-1].append(name)
+            end = max(end, start + arrays[name].nbytes)
+        order = list(arrays)
+        memories = {}
+        for cluster in sorted(clusters, key=lambda names: min(map(order.index, names))):
+            first = _host_address(arrays[cluster[0]])
+            starts = {name: _host_address(arrays[name]) - first for name in cluster}
+            size = max(starts[name] + arrays[name].nbytes for name in cluster)
+            storage, address = self._allocate(_host_bytes([arrays[name] for name in cluster], size))
+            for name, start in starts.items():
+                memories[name] = self._add(name, storage, address, start, arrays[name].nbytes)
+                memories[name].data.flags.writeable = arrays[name].flags.writeable
+        return memories
+
+    def scratch(self, name: str, size: int, is_cleared: bool = True) -> Pointer:
+        """An allocation that only kernels see, made on first use."""
+        if name not in self._scratch:
+            storage, address = self._allocate(size, 0 if is_cleared else NEVER_WRITTEN_IN_GM)
+            memory = self._add(name, storage, address, 0, size)
+            memory.is_scratch, self._scratch[name] = True, memory
+        return Pointer(self._scratch[name], 0, uint8)
+
+    def resolve(self, address: int) -> Pointer | None:
+        """The allocation that a numeric address lies in, or else one that it is near."""
+        for margin in (0, SPACING // 2):
+            for memory in self.allocations:
+                if -margin <= address - memory.origin < memory.data.size + margin:
+                    return Pointer(memory, address - memory.origin, uint8)
+        return None
+
+    def _allocate(self, original: Bytes | int, initial_tag: int = 0) -> tuple[Storage, int]:
+        address = self._next_address
+        data = self.backing.place(address, original)
+        self._next_address = round_up(address + data.size, SPACING) + SPACING
+        return Storage(data, self._observer, MAX_SLACK, initial_tag), address
+
+    def _add(self, name: str, storage: Storage, address: int, start: int, size: int) -> Memory:
+        storage.names.append((name, range(start, start + size)))
+        memory = Memory(name, Space.GM, storage.data[start : start + size], shared=storage)
+        memory.origin, memory.base = address + start, start
+        memory.slack = -size % DATA_BLOCK + self._spare_bytes if size else 0
+        self.allocations.append(memory)
+        return memory
+
+
+def _host_bytes(overlapping: list[Array], size: int) -> Bytes:
+    """All their bytes, from the start of the first."""
+    if len(overlapping) == 1:
+        return overlapping[0].reshape(-1).view(np.uint8)
+    data = pages.bytes_at(_host_address(overlapping[0]), size)
+    data.flags.writeable = any(each.flags.writeable for each in overlapping)
+    return data
+
+
+def _host_address(array: Array) -> int:
+    return int(array.__array_interface__["data"][0])

@@ -1,0 +1,196 @@
+"""Memory that several cores can reach: an allocation in GM, or a window.
+
+It decides which bytes a read gets. It passes conflicting accesses on, and never judges them.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from hcclsim._data import dtypes
+from hcclsim._data.chips import Link
+from hcclsim._data.dtypes import Array, Bytes
+from hcclsim._device.memory.poison import POISON_BYTE, Shadow
+from hcclsim._device.memory.records import Access, Flag, Role, Viewpoint
+from hcclsim._device.memory.snapshots import Snapshot
+from hcclsim._device.memory.undo_log import Contents, LoggedWrite, UndoLog
+from hcclsim._engine.boxes import Box, common_bytes, first_overlap
+from hcclsim._engine.clock import SyncPoint
+from hcclsim._engine.history import READ, WRITE, History
+
+MAX_FLAG_BYTES = 64 << 10  # The most that a poll may read, and a write to GM that it waits for.
+_UNDO_BYTES = 8 << 20
+_ATOMIC_OPERATORS = {"sum": np.add, "max": np.maximum, "min": np.minimum}
+
+
+class Crossing(NamedTuple):
+    """The way from this rank to another's memory."""
+
+    rank: int
+    peer: int
+    name: str  # Of the kind of link.
+    link: Link
+
+
+class Atomic(NamedTuple):
+    dtype: str
+    operator: str
+
+    def combine(self, target: Bytes, operand: Bytes) -> None:
+        values = target.view(getattr(dtypes, self.dtype).numpy)
+        with np.errstate(all="ignore"):
+            _ATOMIC_OPERATORS[self.operator](values, operand.view(values.dtype), out=values)
+
+
+class MemoryRequest(NamedTuple):
+    """An access on its way to the storage. Without data, it is only recorded."""
+
+    access: Access
+    after: SyncPoint
+    data: Bytes | None = None  # One row for each run of the box.
+    tags: Bytes | None = None
+    atomic: Atomic | None = None
+
+
+class Fetched(NamedTuple):
+    data: Bytes  # One row for each run of the box.
+    tags: Bytes | None = None
+    is_stale: Array | None = None  # For each byte, whether a write to it is withheld.
+    too_old: tuple[Flag, ...] = ()  # They stand for writes that could no longer be withheld.
+
+
+class SharedMemory(Protocol):
+    """A storage, or the way to one on another rank."""
+
+    is_window: bool
+    has_peers: bool  # Other ranks can write it.
+    crossing: Crossing | None  # None if it lies on this rank.
+
+    @property
+    def version(self) -> int:
+        """It changes whenever `withheld` may have."""
+
+    def fetch(self, extent: Box, reader: Viewpoint) -> Fetched: ...
+
+    def submit(self, request: MemoryRequest) -> list[Access]:
+        """Returns the accesses that it conflicts with, if they are known here."""
+
+    def withheld(self, extent: Box, reader: Viewpoint, newest: bool) -> list[Flag]: ...
+
+
+Observer = Callable[["Storage", Access, Viewpoint, list[Access], list[bool]], None]
+
+
+class Storage:
+    is_window = has_peers = False
+    crossing: Crossing | None = None
+
+    def __init__(
+        self,
+        data: Bytes,
+        observer: Observer,
+        slack: int = 0,
+        initial_tag: int = 0,
+        undo_bytes: int = _UNDO_BYTES,
+    ) -> None:
+        """`observer` hears of each access that has conflicts, and which wrote the same bytes."""
+        self.data = data
+        self.slack = np.full(slack, POISON_BYTE, np.uint8)  # What the allocator adds at the end.
+        self.names: list[tuple[str, range]] = []  # Arguments that overlap share one storage.
+        self.shadow = Shadow(data.size + slack, initial_tag)
+        self.history: History[Access] = History()
+        self.log = UndoLog(undo_bytes)
+        self.snapshots: dict[Snapshot, None] = {}  # They are taken before their bytes change.
+        self.round = 0
+        self.version = 0
+        self._observer = observer
+
+    def describe(self, start: int, end: int) -> str:
+        """Bytes as a message names them."""
+        name, extent = next((e for e in reversed(self.names) if start in e[1]), self.names[-1])
+        return f"bytes {start - extent.start}..{end - 1 - extent.start} of {name}"
+
+    def view(self, extent: Box) -> Bytes:
+        """It is a copy if the box runs into the slack, which lies apart from the user's array."""
+        start, length, rows, pitch = extent
+        data = self.data
+        if extent.end > data.size:
+            data = np.concatenate([data[start:], self.slack[max(start - data.size, 0) :]])
+            start = 0
+        return np.ndarray((rows, length), np.uint8, data, start, (pitch or length, 1))
+
+    def fetch(self, extent: Box, reader: Viewpoint) -> Fetched:
+        data, tags = self.view(extent), self.shadow.read(extent)
+        unordered = self.history.conflicts(READ, extent, reader)
+        if not (unordered := [w for w in unordered if w.epoch > reader.last_visible(w)]):
+            return Fetched(data, tags)
+        now = Contents(data.reshape(-1), None if tags is None else tags.reshape(-1))
+        (old, tags), is_stale = self.log.rewind(extent, now, reader, self.round)
+        gone = self.log.forgotten
+        lost = [
+            w.agent for w in unordered if w.agent in gone and w.epoch <= gone[w.agent].access.epoch
+        ]
+        too_old = tuple(gone[each] for each in {*lost, *self.log.lost_agents(extent, reader)})
+        shaped = (None if each is None else each.reshape(data.shape) for each in (tags, is_stale))
+        return Fetched(old.reshape(data.shape), next(shaped), next(shaped), too_old)
+
+    def withheld(self, extent: Box, reader: Viewpoint, newest: bool) -> list[Flag]:
+        return list(self.log.withheld(extent, reader, self.round, newest))
+
+    def submit(self, request: MemoryRequest) -> list[Access]:
+        access, after = request.access, request.after
+        viewpoint = Viewpoint(access.rank, access.issuer.core, after.vector_clock, after.remote)
+        conflicts = self.history.add(access, viewpoint)
+        if conflicts and access.role is not Role.WRITE_BACK:
+            same = [self._writes_the_same(request, each) for each in conflicts]
+            self._observer(self, access, viewpoint, conflicts, same)
+        if access.mode is not READ and access.role is not Role.CACHED_STORE:
+            self._write(request, bool(conflicts))
+        return conflicts
+
+    def _writes_the_same(self, request: MemoryRequest, earlier: Access) -> bool:
+        extent = request.access.box
+        if request.data is None or not (request.access.mode is earlier.mode is WRITE):
+            return False
+        if earlier.role is Role.CACHED_STORE:
+            return False
+        own, _ = common_bytes(extent, earlier.box)
+        tags = (each for each in (request.tags, self.shadow.read(extent)) if each is not None)
+        is_clean = not any(each.reshape(-1)[own].any() for each in tags)
+        new, old = request.data.reshape(-1), self.view(extent).reshape(-1)
+        return is_clean and np.array_equal(new[own], old[own])
+
+    def _write(self, request: MemoryRequest, has_conflicts: bool) -> None:
+        access, after, data, tags, atomic = request
+        extent = access.box
+        if self.snapshots:
+            for snapshot in [each for each in self.snapshots if first_overlap(each.extent, extent)]:
+                snapshot.take()
+        if data is None:  # The caller moves the bytes itself.
+            self.shadow.write(extent, None)
+            return
+        target = self.view(extent)
+        if self.is_window or (data.size <= MAX_FLAG_BYTES and access.issuer.core):
+            old = _contents(target, self.shadow.peek(extent))
+            new = _contents(data, tags) if has_conflicts or atomic else None
+            combine = atomic.combine if atomic else None
+            self.log.add(LoggedWrite(Flag(access, after), self.round, old, new, combine))
+            self.version += 1
+        if atomic:
+            atomic.combine(target, data)
+        else:
+            target[...] = data
+        if extent.end > self.data.size:
+            assert target.base is not None
+            self._put_back(extent.start, target.base)
+        self.shadow.write(extent, tags, bool(atomic), access.issuer)
+
+    def _put_back(self, start: int, changed: Bytes) -> None:
+        inside = self.data[start:]
+        inside[:], beyond = changed[: inside.size], changed[inside.size :]
+        self.slack[self.slack.size - beyond.size :] = beyond
+
+
+def _contents(data: Bytes, tags: Bytes | None) -> Contents:
+    return Contents(data.flatten(), None if tags is None else tags.flatten())

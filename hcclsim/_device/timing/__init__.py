@@ -1,0 +1,1 @@
+"""How long instructions take, and the buses that cores share."""

@@ -1,0 +1,53 @@
+"""Serves a rank's peers while its own thread is in host code.
+
+A rank that has left its kernel may sit in another library's barrier for as long as its peers need
+its windows and its part in the rounds. Only one of the two threads ever works at a time.
+"""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+
+_DELAY_SECONDS = 0.02  # Most stays in host code are shorter, and never start the other thread.
+
+
+class StandIn:
+    def __init__(self, serve: Callable[[], None]) -> None:
+        """`serve` must return once `is_dismissed` is set and `bell` can be read."""
+        self.bell = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
+        self.is_dismissed = False
+        self._serve = serve
+        self._duty = threading.RLock()
+        self._has_left = threading.Event()
+
+    def start(self) -> None:
+        # The thread inherits this mask, which leaves every signal to the job's own thread.
+        previous = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+        threading.Thread(target=self._run, name="hcclsim", daemon=True).start()
+        signal.pthread_sigmask(signal.SIG_SETMASK, previous)
+        self._has_left.set()
+
+    def __enter__(self) -> None:
+        if not self._duty.acquire(blocking=False):
+            self.is_dismissed = True
+            os.eventfd_write(self.bell, 1)
+            self._duty.acquire()
+            os.eventfd_read(self.bell)
+            self.is_dismissed = False
+
+    def __exit__(self, *_: object) -> None:
+        self._duty.release()
+        if not self._has_left.is_set():
+            self._has_left.set()
+
+    def _run(self) -> None:
+        while self._has_left.wait():
+            self._has_left.clear()
+            time.sleep(_DELAY_SECONDS)
+            if not self._has_left.is_set() and self._duty.acquire(blocking=False):
+                try:
+                    self._serve()
+                finally:
+                    self._duty.release()
