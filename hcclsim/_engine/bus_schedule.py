@@ -9,7 +9,7 @@ class BusSchedule:
     """Requests may come out of order, so each takes whatever time is still free after its start."""
 
     def __init__(self) -> None:
-        self._edges: list[int] = []  # busy from each even entry to the odd one after it
+        self._edges: list[int] = []  # It is busy from each even entry to the next.
 
     def reserve(self, start: int, work: int) -> int:
         """Book `work` picoseconds from `start` on, and return when the last of them ends."""
@@ -29,6 +29,6 @@ class BusSchedule:
             edges[first : last + 1] = [begin]
         else:
             edges[first:last] = begin, end
-        if len(edges) > _MAX_EDGES:  # the distant past is forgotten
+        if len(edges) > _MAX_EDGES:  # The distant past is forgotten.
             del edges[: _MAX_EDGES // 2]
         return end

@@ -240,7 +240,7 @@ def _exactly(box: Box, pitch: int) -> Iterator[_Rectangle]:
             yield from _exactly(Box(run, length), pitch)
     elif column + length <= pitch:
         yield row, row + rows, column, column + length
-    else:  # it runs on past the plane's right edge
+    else:  # It runs on past the plane's right edge.
         yield row, row + rows, column, pitch
         whole, rest = divmod(column + length - pitch, pitch)
         if whole:

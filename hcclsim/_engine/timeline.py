@@ -20,14 +20,14 @@ _MERGE_EVERY = 1 << 16
 class Work(IntEnum):
     COMPUTE = 0
     COMMUNICATION = 1
-    OVERHEAD = 2  # starting a kernel, and talking to a server
-    WAIT = 3  # shown, but it holds nothing up
+    OVERHEAD = 2  # Starting a kernel, or talking to a server.
+    WAIT = 3  # It is shown in traces, and counts as no work.
 
 
 class Prediction(NamedTuple):
     time: int
-    uncalibrated: frozenset[str] = frozenset()  # the parts that it uses that nobody has measured
-    what_if: frozenset[str] = frozenset()  # those that hardware does not offer
+    uncalibrated: frozenset[str] = frozenset()  # Its parts that nobody has measured.
+    what_if: frozenset[str] = frozenset()  # Its parts that hardware does not offer.
 
 
 def union(starts: Times, ends: Times) -> tuple[Times, Times]:
@@ -66,12 +66,12 @@ class Recording:
     """Every span, for a trace. Each is a row of (track, label, start, end)."""
 
     def __init__(self, room: int) -> None:
-        self.room = room  # spans that may yet be kept; negative once some have been dropped
+        self.room = room  # For more spans. It is negative once some have been dropped.
         self.rows = array("q")
         self.tracks: dict[tuple[str, str], int] = {}
         self.labels: dict[tuple[Work, str, Hashable], int] = {}
         self.arrows: list[tuple[int, int]] = []
-        self.sent: Counter[tuple[int, int, str]] = Counter()  # bytes by sender, receiver and link
+        self.sent: Counter[tuple[int, int, str]] = Counter()  # By sender, receiver and link.
 
     def add(self, agent: Agent, start: int, label: tuple[Work, str, Hashable]) -> int | None:
         self.room -= 1
@@ -94,7 +94,7 @@ class Timeline:
         self._clock = clock or [0]
         self.start = start
         self.recording = recording
-        self.uncalibrated: set[str] = set()  # the parts of the model that it used, of that kind
+        self.uncalibrated: set[str] = set()  # The unmeasured parts of the model that it used.
         self.what_if: set[str] = set()
         self._busy = {Work.COMPUTE: Busy(), Work.COMMUNICATION: Busy()}
 
@@ -110,7 +110,7 @@ class Timeline:
         return self.recording.add(agent, start, (work, name, source)) if self.recording else None
 
     def rest_on(self, prediction: Prediction) -> int:
-        """Its time, having noted how far that can be trusted."""
+        """Gives the prediction's time, and notes which of its parts are uncalibrated."""
         self.uncalibrated |= prediction.uncalibrated
         self.what_if |= prediction.what_if
         return prediction.time

@@ -21,7 +21,7 @@ class Example:
     blocks: int = 1
     kernel_type: str = "AIV_ONLY"
     options: dict[str, Any] = field(default_factory=dict)
-    reported_at: str = ""  # part of the scaffold's line, if the fault shows only there
+    reported_at: str = ""  # Part of the scaffold's line, if the fault shows only there.
 
     def marked_lines(self) -> list[str]:
         return [line for line in textwrap.dedent(self.diff).splitlines() if line.strip()]
@@ -43,12 +43,12 @@ class Example:
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    name: str  # stable: users put it in --allow and in their tests
+    name: str  # It never changes, since users put it in --allow and in their tests.
     severity: Severity
     summary: str
-    hardware: str  # what a real device does; "(inferred)" marks what no vendor page states
+    hardware: str  # What a real device does. "(inferred)" marks what no vendor page states.
     example: Example
-    fatal: bool = False  # the simulation cannot go on, so the rule cannot be allowed
+    fatal: bool = False  # The simulation cannot go on, so the rule cannot be allowed.
 
     @property
     def standing(self) -> str:

@@ -8,7 +8,7 @@ from hcclsim._rules.rule import Example
 
 
 class Scaffold(NamedTuple):
-    setting: str  # what a reader must know to follow an example
+    setting: str  # What a reader must know to follow an example.
     code: str
 
 

@@ -56,7 +56,8 @@ def test_mutant_of_the_cpp_moe_example(mutant, tmp_path):
     example = runpy.run_path(KERNELS.parent / "moe_job.py")
 
     def job():
-        example["main"](**example["DEFAULTS"], kernels=kernels)
+        # With this many experts, some get no tokens.
+        example["main"](**example["DEFAULTS"] | {"local_experts": 4, "rounds": 2}, kernels=kernels)
 
     check(mutant, job, 2, tmp_path, chip="A3")
 

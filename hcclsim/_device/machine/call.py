@@ -39,7 +39,7 @@ class Call:
     __slots__ = ("core", "name", "source")
 
     def __init__(self, name: str, core: Core, source: CallSite) -> None:
-        self.name = name  # as Ascend C spells it, which is what users search for
+        self.name = name  # As Ascend C spells it, which is what users search for.
         self.core = core
         self.source = source
 

@@ -35,12 +35,12 @@ class Core(Extensible):
         self.name = f"{kind.name} {self.index}"
         self.pipes = pipes
         self.scalar = pipes[PipeID.PIPE_S]
-        self.work_issued = 0  # operations other than scalar ones; it tells polling from working
+        self.work_issued = 0  # It counts the operations that are not scalar.
         self.serial = 0  # It numbers the core's instructions.
-        self.booked = 0  # its time on the buses since it last let other cores book theirs
-        self.scalar_reads = 0  # only what reaches scalar code can end a polling loop
-        self.has_raw_pointers = False  # into its local memory, so that some stores go unseen
-        self.vector_function: Any = None  # the one that is running, if any
+        self.booked = 0  # Its bus time since it last let other cores book theirs.
+        self.scalar_reads = 0  # Only what reaches scalar code can end a polling loop.
+        self.has_raw_pointers = False  # If so, some stores to its local memory go unseen.
+        self.vector_function: Any = None  # The one that is running, if any.
         self.spelling: str | None = None  # The name by which C++ source makes the present call.
         self._memories: dict[Space, Memory] = {}
 
@@ -69,7 +69,7 @@ class Core(Extensible):
         return self.catch_up(self.pipes[pipe]).sync_point()
 
     def wait_for(self, pipe: PipeID, gate: Callable[[], SyncPoint | None]) -> None:
-        """Stall `pipe` until the stamp that `gate` gives; it may block the core to get it."""
+        """Stall `pipe` until the sync point that `gate` gives; it may block the core to get it."""
         stalled = self.scalar if pipe is PipeID.PIPE_ALL else self.pipes[pipe]
         stalled.gates.append(gate)
         if stalled is self.scalar:

@@ -12,8 +12,8 @@ from hcclsim._device.memory.poison import NEVER_WRITTEN_IN_GM
 from hcclsim._device.memory.spaces import Memory, Pointer, Space
 from hcclsim._device.memory.storage import Observer, Storage
 
-FIRST_ADDRESS = 1 << 40  # far from null and from local addresses
-SPACING = 1 << 34  # so that an address far outside its allocation is still nearest to it
+FIRST_ADDRESS = 1 << 40  # It is far from null and from local addresses.
+SPACING = 1 << 34  # An address far outside its allocation is then still nearest to it.
 MAX_SLACK = 2 * DATA_BLOCK
 
 

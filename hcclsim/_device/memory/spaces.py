@@ -129,13 +129,13 @@ class Buffer:
     start: int
     end: int
     made: CallSite
-    asked: int  # bytes, before they were rounded up
+    asked: int  # The bytes before they were rounded up.
     freed: CallSite | None = None
 
 
 class Pointer(NamedTuple):
     memory: Memory
-    offset: int  # bytes
+    offset: int  # In bytes.
     dtype: DataType
     buffer: Buffer | None = None
 
