@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import accumulate
 from unicodedata import east_asian_width
 
-from hcclsim._diagnostics.render import printable
+from hcclsim._diagnostics.terminal import printable
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 from hcclsim._records.progress_counter import GAUGE_BYTES, ProgressCounter
 

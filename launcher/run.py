@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 from hcclsim._data.usage import UsageError, describe
 from hcclsim._diagnostics.errors import SimulationError, report_uncaught_errors
-from hcclsim._diagnostics.render import render, wants_colour
+from hcclsim._diagnostics.render import render
+from hcclsim._diagnostics.terminal import wants_colour
 from hcclsim._job.context import in_launched_rank
 from hcclsim._launcher.outcome import Outcome
 from hcclsim._launcher.supervisor import supervise

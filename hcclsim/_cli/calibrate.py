@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from hcclsim._data.profile_files import load_chip, profile_text, with_figures
 from hcclsim._data.usage import UsageError
 from hcclsim._data.user_files import BadFile, read_text, replacing
-from hcclsim._diagnostics.render import printable
+from hcclsim._diagnostics.terminal import printable
 from hcclsim._options import output_path
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.errors import SimulationError
-from hcclsim._diagnostics.render import wants_colour
+from hcclsim._diagnostics.terminal import wants_colour
 from hcclsim._launcher.service.addresses import Endpoint
 from hcclsim._options import Options
 

@@ -14,7 +14,7 @@ from hcclsim._cli import status as status_command
 from hcclsim._data.usage import UsageError
 from hcclsim._data.version import __version__
 from hcclsim._diagnostics.errors import OUR_BUG
-from hcclsim._diagnostics.render import printable
+from hcclsim._diagnostics.terminal import printable
 
 _BAD_USAGE = 2
 _SIGNALLED = 128  # plus the signal's number, as shells have it

@@ -3,7 +3,7 @@
 import argparse
 import time
 
-from hcclsim._diagnostics.render import printable
+from hcclsim._diagnostics.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

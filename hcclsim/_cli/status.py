@@ -7,7 +7,7 @@ import time
 from typing import Any
 
 from hcclsim._cli.jobs import add_coordinator_argument, require_coordinator
-from hcclsim._diagnostics.render import printable
+from hcclsim._diagnostics.terminal import printable
 from hcclsim._diagnostics.wording import counted, rank_list
 
 STATUS_FORMAT = 1

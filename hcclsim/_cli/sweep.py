@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hcclsim._cli import jobs
 from hcclsim._data.usage import UsageError
-from hcclsim._diagnostics.render import printable
+from hcclsim._diagnostics.terminal import printable
 from hcclsim._options import Options
 
 if TYPE_CHECKING:

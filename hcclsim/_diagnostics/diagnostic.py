@@ -1,10 +1,13 @@
 """A finding, as users, reports and tests see it."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from hcclsim._diagnostics.source import CallSite, positions
+from hcclsim._diagnostics.source import CallSite, line_text, place, positions, source_line
+from hcclsim._diagnostics.terminal import printable, styled
+from hcclsim._diagnostics.wording import party_list, rank_list
 from hcclsim._rules.job import DEADLOCK, KERNEL_FAULT, RANK_FAILED, TIMEOUT
 from hcclsim._rules.rule import Severity
 
@@ -50,9 +53,10 @@ class Diagnostic:
     cores: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        from hcclsim._diagnostics.render import render
+        return self._render(colour=False)
 
-        return render([self])
+    def _render(self, colour: bool) -> str:
+        return "\n".join(_lines(self, colour))
 
     def _to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -65,6 +69,34 @@ class Diagnostic:
             "cores": tuple(fields["cores"]),
         }
         return cls(**{**fields, **tuples})
+
+
+def _lines(diagnostic: Diagnostic, colour: bool) -> Iterator[str]:
+    headline, *details = printable(diagnostic.message).split("\n")
+    title = styled(f"{diagnostic.severity}[{diagnostic.rule}]", diagnostic.severity, colour)
+    yield f"{title}: {headline}"
+    yield from (f"  {detail}" for detail in details)
+    for at in diagnostic.sites:
+        in_traceback = f'"{at.file}", line {at.line}', f"{os.path.basename(at.file)}:{at.line}: in"
+        if not any(each in diagnostic.message for each in in_traceback):
+            yield from _site_lines(at, colour)
+    where = [rank_list(diagnostic.ranks)] if diagnostic.ranks else []
+    where += [party_list(diagnostic.cores)] if diagnostic.cores else []
+    if where:
+        yield f"  {styled('on:', 'label', colour)} {'; '.join(where)}"
+    if diagnostic.hint:
+        yield f"  {styled('hint:', 'label', colour)} {printable(diagnostic.hint)}"
+
+
+def _site_lines(at: Site, colour: bool) -> Iterator[str]:
+    code = source_line(at.file, at.line)
+    yield f"  {styled(place(at.file, at.line), 'place', colour)}  {printable(code)}".rstrip()
+    # A module's top level is only ever the `main()` line, which tells nothing.
+    callers = [caller for caller in at.callers if line_text(*caller)[:1].isspace()]
+    callers = [caller for caller in callers if line_text(*caller).strip() != "main()"]
+    via = f"(called from {', '.join(place(*caller) for caller in callers)})" if callers else ""
+    if at.note or via:
+        yield "      " + printable(f"{at.note} {via}".strip())
 
 
 def identity(diagnostic: Diagnostic) -> object:

@@ -9,8 +9,9 @@ from typing import Any
 
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.diagnostic import Diagnostic
-from hcclsim._diagnostics.render import printable, render, wants_colour
+from hcclsim._diagnostics.render import render
 from hcclsim._diagnostics.source import is_ours
+from hcclsim._diagnostics.terminal import printable, wants_colour
 
 
 class SimulationError(Exception):

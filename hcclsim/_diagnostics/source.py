@@ -18,6 +18,7 @@ CallSite = int  # 0 stands for an unknown place.
 PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 FOREIGN = "the kernel"  # The name of code that stands for a line in another language.
 STACK_SIGNAL = signal.SIGRTMIN + 5  # It asks a rank where it is.
+_CODE_WIDTH = 88
 _CPP_SUFFIXES = (".asc", ".c", ".cc", ".cce", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inc", ".inl")
 
 
@@ -51,6 +52,18 @@ def line_text(filename: str, line: int) -> str:
             return next(islice(file, max(line - 1, 0), None), "")
     except OSError:
         return ""
+
+
+def source_line(file: str, line: int) -> str:
+    code = line_text(file, line).strip()
+    return code if len(code) <= _CODE_WIDTH else code[: _CODE_WIDTH - 3] + "..."
+
+
+def place(file: str, line: int) -> str:
+    try:
+        return f"{file.removeprefix(os.getcwd() + os.sep)}:{line}"
+    except OSError:  # the working directory has been removed
+        return f"{file}:{line}"
 
 
 def intern(frames: Iterable[StackFrame]) -> CallSite:

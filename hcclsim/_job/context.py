@@ -15,8 +15,9 @@ from hcclsim._diagnostics.deadlock import explain_deadlock
 from hcclsim._diagnostics.diagnostic import Diagnostic, identity
 from hcclsim._diagnostics.errors import Abort, SimulationError, report_uncaught_errors
 from hcclsim._diagnostics.findings import Findings
-from hcclsim._diagnostics.render import render, wants_colour
+from hcclsim._diagnostics.render import render
 from hcclsim._diagnostics.source import here
+from hcclsim._diagnostics.terminal import wants_colour
 from hcclsim._engine.scheduler import Scheduler, Stuck
 from hcclsim._job.rank_clock import RankClock
 from hcclsim._options import Options

@@ -14,7 +14,9 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from hcclsim._diagnostics.render import place, printable, render, source_line
+from hcclsim._diagnostics.render import render
+from hcclsim._diagnostics.source import place, source_line
+from hcclsim._diagnostics.terminal import printable
 from hcclsim._diagnostics.wording import counted, rank_list
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 from hcclsim._engine.timeline import Work, union

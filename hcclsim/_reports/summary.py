@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from hcclsim._data.chips import Chip
-from hcclsim._diagnostics.render import printable
+from hcclsim._diagnostics.terminal import printable
 from hcclsim._diagnostics.wording import counted
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 from hcclsim._records.collection import Records

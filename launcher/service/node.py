@@ -15,7 +15,7 @@ from hcclsim._data.profile_files import fingerprint
 from hcclsim._data.usage import UsageError
 from hcclsim._data.version import __version__
 from hcclsim._diagnostics.diagnostic import Diagnostic, merge
-from hcclsim._diagnostics.render import printable
+from hcclsim._diagnostics.terminal import printable
 from hcclsim._launcher.service.addresses import Endpoint, UnknownHost, listening_address
 from hcclsim._launcher.service.hosted_job import node_lost
 from hcclsim._launcher.service.protocol import PROTOCOL
