@@ -14,7 +14,7 @@ from hcclsim._diagnostics.source import is_ours
 from hcclsim._diagnostics.wording import rank_list, series
 from hcclsim._launcher.run import run_forked
 from hcclsim._options import Options
-from hcclsim._rankworker.failures import Explained
+from hcclsim._rankworker.failures import FormattedFailure
 from hcclsim._rules.registry import find_rule
 
 _VERDICTS: dict[str, Any] = {"skip": pytest.skip, "xfail": pytest.xfail}
@@ -79,11 +79,11 @@ def _run_on_rank(item: pytest.Function, rank_fixtures: list[str]) -> tuple[str, 
     except (Exception, SystemExit, pytest.fail.Exception) as error:
         if isinstance(error, SimulationError) or is_our_bug(error):
             raise
-        raise Explained(error, _as_pytest_shows()) from None
+        raise FormattedFailure(error, _as_pytest_shows()) from None
     else:
         verdict = "pass", ""
     if subtests.failures:
-        raise Explained(AssertionError(), "\n".join(subtests.failures))
+        raise FormattedFailure(AssertionError(), "\n".join(subtests.failures))
     return verdict
 
 

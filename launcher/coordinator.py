@@ -15,7 +15,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from hcclsim._diagnostics.deadlock import Standing, explain_deadlock
+from hcclsim._diagnostics.deadlock import WaitState, explain_deadlock
 from hcclsim._diagnostics.diagnostic import Diagnostic, merge
 from hcclsim._engine.scheduler import Need
 from hcclsim._records.collection import KINDS, Records
@@ -36,16 +36,16 @@ class Coordinator:
         self.wants = set(wants)  # the kinds of record that ranks are to send
         self.records = Records()
         self.ended: set[int] = set()
-        self.is_speaker = True
+        self.is_reporter = True
         self._failed: set[int] = set()
         self._deadline = math.inf  # once something has failed
-        self._mishaps: list[Diagnostic] = []  # that belong to no one rank
+        self._job_errors: list[Diagnostic] = []  # that belong to no one rank
         self._send = send
         self._addresses: dict[int, str] = {}
         self._orders: Counter[int] = Counter()
         self._blocked: dict[int, Fields] = {}
         self._vanished: set[int] = set()
-        self._standings: dict[int, Fields] | None = None  # while they are being collected
+        self._wait_states: dict[int, Fields] | None = None  # while they are being collected
         self._findings: dict[int, list[Diagnostic]] = {rank: [] for rank in range(size)}
 
     @property
@@ -62,8 +62,8 @@ class Coordinator:
 
     def diagnostics(self) -> list[Diagnostic]:
         """In order of rank, so the order in which they arrived leaves no trace."""
-        mishaps = sorted(self._mishaps, key=lambda each: each.ranks)
-        return merge(each for found in (*self._findings.values(), mishaps) for each in found)
+        job_errors = sorted(self._job_errors, key=lambda each: each.ranks)
+        return merge(each for found in (*self._findings.values(), job_errors) for each in found)
 
     def handle(self, message: Fields) -> None:
         rank = message["rank"]
@@ -85,8 +85,8 @@ class Coordinator:
                 self.ended.add(rank)
             case "blocked":
                 self._blocked[rank] = message
-            case "standing" if self._standings is not None:
-                self._standings[rank] = message
+            case "wait_state" if self._wait_states is not None:
+                self._wait_states[rank] = message
 
     def lose(self, rank: int, failure: Diagnostic | None) -> None:
         """A rank's process is gone. With no failure, it called os._exit(0)."""
@@ -95,13 +95,13 @@ class Coordinator:
             self._findings[rank].append(failure)
         self._vanished.add(rank)
         self.ended.add(rank)
-        self._standings = None
+        self._wait_states = None
         if self.has_started and not self.is_over:  # its last messages may be uncounted
             self._order_all("recount", gone=sorted(self._vanished))
 
     def abort(self, findings: list[Diagnostic], at_once: bool = False) -> None:
         """Something other than a rank has failed. Other nodes may be about to say the same."""
-        self._mishaps += findings
+        self._job_errors += findings
         self._end_within(0 if at_once else _GRACE_SECONDS["crashed"])
 
     def _end_within(self, seconds: float) -> None:
@@ -141,9 +141,9 @@ class Coordinator:
     def review(self) -> None:
         """Act if no rank can go on by itself. Call it after each batch of messages."""
         present = self._present()
-        if self._standings is not None:
-            if len(self._standings) == len(present):
-                self._judge(self._standings)
+        if self._wait_states is not None:
+            if len(self._wait_states) == len(present):
+                self._judge(self._wait_states)
         elif not self.is_over and self._nothing_can_happen(present):
             self._grant([self._blocked[rank] for rank in present])
 
@@ -156,7 +156,7 @@ class Coordinator:
         ]
         if not requests:
             if all(report["place"] == "blocked" for report in reports):
-                self._standings = {}
+                self._wait_states = {}
                 self._order_all("describe")
             return
         launch, need, _, rank = min(requests)
@@ -166,15 +166,15 @@ class Coordinator:
             else:
                 self._order(rank, "token", need=need)
 
-    def _judge(self, standings: dict[int, Fields]) -> None:
-        self._standings = None
+    def _judge(self, wait_states: dict[int, Fields]) -> None:
+        self._wait_states = None
         if self.has_failed:  # the others only wait for the rank that failed
-            for rank, message in standings.items():
+            for rank, message in wait_states.items():
                 self._note(rank, message)
             self._end_within(0)
         else:
             verdict = explain_deadlock(
-                [Standing.from_dict(m["standing"]) for m in standings.values()]
+                [WaitState.from_dict(m["wait_state"]) for m in wait_states.values()]
             )
             self._order_all("verdict", diagnostic=verdict._to_dict())
 

@@ -10,7 +10,7 @@ from hcclsim._data.user_files import replacing
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._options import OUTPUTS, Options
 from hcclsim._records.collection import Records
-from hcclsim._reports.subject import Subject
+from hcclsim._reports.job_result import JobResult
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Outcome:
     diagnostics: list[Diagnostic]
     records: Records = field(default_factory=Records)
     results: list[bytes | None] = field(default_factory=list)  # pickled, in order of rank
-    is_speaker: bool = True  # of the nodes that are left, this is the first
+    is_reporter: bool = True  # of the nodes that are left, this is the first
 
     @property
     def failed(self) -> bool:
@@ -30,13 +30,13 @@ class Outcome:
 
     def write(self, options: Options, title: str) -> None:
         """Each output has a module of its name. One that fails does not stop the others."""
-        subject = Subject(title, self.size, options.chip, self.diagnostics, self.records)
+        job = JobResult(title, self.size, options.chip, self.diagnostics, self.records)
         faults = []
         for name in OUTPUTS:
             if path := getattr(options, name):
                 try:
                     with replacing(path) as file:
-                        import_module(f"hcclsim._reports.{name}").write(subject, file)
+                        import_module(f"hcclsim._reports.{name}").write(job, file)
                 except OSError as error:
                     faults.append(f"cannot write the {name} {path!r}: {error.strerror}")
         if faults:

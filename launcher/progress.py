@@ -10,7 +10,7 @@ from unicodedata import east_asian_width
 
 from hcclsim._diagnostics.terminal import printable
 from hcclsim._engine.clock import PICOSECONDS_PER_US
-from hcclsim._records.progress_counter import GAUGE_BYTES, ProgressCounter
+from hcclsim._records.progress_counter import COUNTER_BYTES, ProgressCounter
 
 QUIET_SECONDS = 3.0
 _REDRAW_SECONDS = 0.5
@@ -21,9 +21,9 @@ class Progress:
     """Make it before the ranks are forked, so that they share its gauges."""
 
     def __init__(self, ranks: range) -> None:
-        memory = memoryview(mmap.mmap(-1, len(ranks) * GAUGE_BYTES))
+        memory = memoryview(mmap.mmap(-1, len(ranks) * COUNTER_BYTES))
         self.progress_counters = {
-            rank: ProgressCounter(memory[at * GAUGE_BYTES :][:GAUGE_BYTES])
+            rank: ProgressCounter(memory[at * COUNTER_BYTES :][:COUNTER_BYTES])
             for at, rank in enumerate(ranks)
         }
         self._is_wanted = sys.stderr and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"

@@ -64,7 +64,7 @@ class _Supervisor:
         self._owners: dict[int, RankProcess] = {}  # of the pipes that are still open
         self._routes: dict[int, bytes] = {}
         self._next_check = 0.0
-        self._patience = _CHECK_SECONDS
+        self._check_interval = _CHECK_SECONDS
 
     def start(self, main: Callable[[], object]) -> None:
         size, options, placement = self._size, self._options, self._placement
@@ -154,15 +154,15 @@ class _Supervisor:
             self._progress.hide()
             if not self._owners[ready].pump(ready):
                 self._transport.unwatch(ready)
-                self._next_check, self._patience = 0.0, _SOON_SECONDS
+                self._next_check, self._check_interval = 0.0, _SOON_SECONDS
 
     def _check_processes(self) -> None:
         for process in [each for each in self._alive if each.has_ended()]:
             self._alive.remove(process)
             self._coordinator.lose(process.rank, process.failure())
         # A process closes its pipes a moment before it can be waited for.
-        self._next_check = time.monotonic() + self._patience
-        self._patience = min(2 * self._patience, _CHECK_SECONDS)
+        self._next_check = time.monotonic() + self._check_interval
+        self._check_interval = min(2 * self._check_interval, _CHECK_SECONDS)
 
     def _send(self, rank: int, message: dict[str, object]) -> None:
         self._socket.send(message, to=self._routes[rank])
@@ -181,4 +181,6 @@ class _Supervisor:
     def outcome(self) -> Outcome:
         results = [process.replies().get("result") for process in self._processes]
         source = self._coordinator
-        return Outcome(self._size, source.diagnostics(), source.records, results, source.is_speaker)
+        return Outcome(
+            self._size, source.diagnostics(), source.records, results, source.is_reporter
+        )

@@ -13,23 +13,25 @@ from hcclsim._rules.job import TIMEOUT
 
 def timeout_report(seconds: float, running: Sequence[RankProcess], folder: str) -> Diagnostic:
     """Ranks that stand at the same place share one entry."""
-    crowds: dict[Site, list[int]] = {}
+    ranks_by_site: dict[Site, list[int]] = {}
     silent = []
     for process in running:
         reply = process.replies().get("stack")
         dump = stacks.dump_path(folder, process.rank)
         sites = pickle.loads(reply) if reply else stacks.read_dump(dump)
         for at in sites:
-            crowds.setdefault(at, []).append(process.rank)
+            ranks_by_site.setdefault(at, []).append(process.rank)
         silent += [] if sites else [process.rank]
-    ordered = sorted(crowds, key=lambda at: at.note.startswith("waiting"))
+    ordered = sorted(ranks_by_site, key=lambda at: at.note.startswith("waiting"))
     message = f"the job is still running after {seconds:g} s"
     return Diagnostic(
         TIMEOUT.name,
         "error",
         message + f"; {rank_list(silent)} gave no stack" * bool(silent),
-        rank=crowds[ordered[0]][0] if ordered else None,
-        sites=tuple(replace(at, note=f"{rank_list(crowds[at])}: {at.note}") for at in ordered),
+        rank=ranks_by_site[ordered[0]][0] if ordered else None,
+        sites=tuple(
+            replace(at, note=f"{rank_list(ranks_by_site[at])}: {at.note}") for at in ordered
+        ),
         hint="look for a loop that cannot end, or raise the timeout",
         ranks=tuple(process.rank for process in running),
     )

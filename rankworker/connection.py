@@ -12,8 +12,8 @@ from hcclsim._comm.staging import Staging
 from hcclsim._comm.transport import Socket, Transport
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._engine.scheduler import Need, Request
-from hcclsim._job.context import Verdict
-from hcclsim._rankworker.stand_in import StandIn
+from hcclsim._job.context import DeadlockVerdict
+from hcclsim._rankworker.service_thread import ServiceThread
 
 _QUIET_SECONDS = 0.01  # Most waits are shorter than this, and never trouble the coordinator.
 _OVERDUE_SECONDS = 0.5
@@ -54,8 +54,8 @@ class Connection(Mailbox):
         self._must_describe = False
         self._is_awaited = False  # The coordinator cannot go on until this rank reports again.
         self._next_answer = 0.0
-        self._stand_in = StandIn(self._serve_for_host_code)
-        self._transport.watch(self._stand_in.bell)
+        self._service_thread = ServiceThread(self._serve_for_host_code)
+        self._transport.watch(self._service_thread.wake_fd)
 
     def join(self) -> None:
         """Return once every rank of the job has joined."""
@@ -63,10 +63,10 @@ class Connection(Mailbox):
         while not self._addresses:
             self._dispatch(self._transport.wait(None))
         if self.size > 1:
-            self._stand_in.start()
+            self._service_thread.start()
 
     def attended(self) -> AbstractContextManager[None]:
-        return self._stand_in
+        return self._service_thread
 
     def tell(self, kind: str, **fields: Any) -> None:
         self._control.send({"type": kind, "rank": self.rank, **fields})
@@ -74,26 +74,26 @@ class Connection(Mailbox):
     def transmit(self, peer: int, message: Message) -> None:
         if peer not in self._outboxes:
             self._outboxes[peer] = self._transport.connect("outbox", self._addresses[peer])
-        header, frames, is_lent = message
+        header, frames, zero_copy = message
         if frames and self._addresses[peer].startswith("tcp"):  # so that progress can be seen
             whole = memoryview(frames[0]).cast("B") if len(frames[0]) else memoryview(b"")
             *parts, last = (
                 whole[at : at + _PART_BYTES] for at in range(0, len(whole) or 1, _PART_BYTES)
             )
             for part in parts:
-                self._put(peer, {"box": (None, self.rank, "part")}, [part], is_lent)
+                self._put(peer, {"box": (None, self.rank, "part")}, [part], zero_copy)
             frames = [last]
-        self._put(peer, header, frames, is_lent)
+        self._put(peer, header, frames, zero_copy)
 
     def _put(
-        self, peer: int, header: dict[str, Any], frames: Sequence[Frame], is_lent: bool
+        self, peer: int, header: dict[str, Any], frames: Sequence[Frame], zero_copy: bool
     ) -> None:
         self._sent[peer] += 1
         header = {**header, "number": self._sent[peer], "round": self.round}
-        self._outboxes[peer].send(header, frames, is_lent=is_lent)
+        self._outboxes[peer].send(header, frames, zero_copy=zero_copy)
 
     def call(self, peer: int, question: Message) -> Message | None:
-        self._send_apart(peer, "question", question)
+        self._send_window_message(peer, "question", question)
         while self._answer is None and peer not in self._gone:
             ready = self._transport.wait(_OVERDUE_SECONDS)
             if not ready:
@@ -103,9 +103,9 @@ class Connection(Mailbox):
         return answer
 
     def post(self, peer: int, posts: Message) -> None:
-        self._send_apart(peer, "posts", posts)
+        self._send_window_message(peer, "posts", posts)
 
-    def _send_apart(self, peer: int, kind: str, message: Message) -> None:
+    def _send_window_message(self, peer: int, kind: str, message: Message) -> None:
         header = {**message.header, "box": (None, self.rank, kind)}
         self.transmit(peer, Message(header, message.frames))
 
@@ -134,7 +134,7 @@ class Connection(Mailbox):
 
     def _serve_for_host_code(self) -> None:
         place, checked, cpu_seconds = "host code", time.monotonic(), time.process_time()
-        while not self._stand_in.is_dismissed:
+        while not self._service_thread.must_stop:
             self._report(Request(Need.ROUND) if self.needs_round else None, place)
             ready: list[Socket | int] = []
             while not ready and place != "asleep":
@@ -150,8 +150,10 @@ class Connection(Mailbox):
 
     def _report(self, request: Request | None, place: str = "blocked") -> None:
         doing = ""
-        if self._must_describe and (waiters := [w for w in self.standing().waiters if not w.idle]):
-            doing = f"{waiters[0].party} waits in {waiters[0].call} at {waiters[0].site}"
+        if self._must_describe and (
+            waiters := [w for w in self.wait_state().waiters if not w.idle]
+        ):
+            doing = f"{waiters[0].task} waits in {waiters[0].call} at {waiters[0].site}"
         self._must_describe = self._is_awaited = False
         counts = {"sent": self._sent, "received": self._received, "orders": self._orders}
         self.tell(
@@ -187,7 +189,7 @@ class Connection(Mailbox):
         elif kind == "answer":
             self._answer = message
         elif kind == "question":
-            self._send_apart(peer, "answer", self.service.answer(message))
+            self._send_window_message(peer, "answer", self.service.answer(message))
         else:
             self.service.take_posts(peer, message)
             self._is_awaited = True
@@ -215,10 +217,10 @@ class Connection(Mailbox):
                 self._gone, self._must_describe = order["gone"], True
             case "describe":
                 findings = [each._to_dict() for each in self.pending_findings()]
-                self.tell("standing", standing=self.standing().to_dict(), findings=findings)
+                self.tell("wait_state", wait_state=self.wait_state().to_dict(), findings=findings)
             case "verdict":
                 self.restart_streams()
                 if self.scheduler:
-                    raise Verdict(Diagnostic._from_dict(order["diagnostic"]))
+                    raise DeadlockVerdict(Diagnostic._from_dict(order["diagnostic"]))
             case "exit":
                 self.dismissed = True

@@ -8,7 +8,7 @@ from hcclsim._diagnostics.source import is_ours
 from hcclsim._rules.job import INTERNAL_ERROR, RANK_FAILED
 
 
-class Explained(Exception):
+class FormattedFailure(Exception):
     """Stands for an exception whose traceback a test runner has already put in its own words."""
 
     def __init__(self, error: BaseException, text: str) -> None:
@@ -22,7 +22,7 @@ def rank_failure(rank: int, what: str, sites: tuple[Site, ...] = (), hint: str =
 
 def explain(rank: int, error: BaseException) -> Diagnostic:
     text = ""
-    if isinstance(error, Explained):
+    if isinstance(error, FormattedFailure):
         text, error = error.text, error.error
     frames = traceback.extract_tb(error.__traceback__)
     sites = tuple(Site(f.filename, f.lineno or 0) for f in frames if not is_ours(f.filename))[-1:]

@@ -22,7 +22,7 @@ def dump_path(folder: str, rank: int) -> Path:
 def answer_with(reply: Callable[[list[Site]], None], mailbox: Mailbox, dump: Path) -> None:
     def handler(number: int, frame: FrameType | None) -> None:
         source = source_of(frame)
-        waiters = [waiter for waiter in mailbox.standing().waiters if not waiter.idle]
+        waiters = [waiter for waiter in mailbox.wait_state().waiters if not waiter.idle]
         codes = [each.f_code for each, _ in traceback.walk_stack(frame)]
         blocked = any(code.co_name == "listen" and is_ours(code.co_filename) for code in codes)
         sites = [] if blocked or not source else [site(source, "running")]

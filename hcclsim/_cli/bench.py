@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from hcclsim._data.dtypes import DataType
     from hcclsim._network.schedules import Pattern
     from hcclsim._options import Options
-    from hcclsim._tuning.rig import Rig
+    from hcclsim._tuning.benchmark_fabric import BenchmarkFabric
 
 _MAX_ROWS = 1000
 _USUAL_BYTES = 64 << 20
@@ -52,41 +52,46 @@ def execute(arguments: argparse.Namespace) -> int:
     from hcclsim._engine.clock import PICOSECONDS_PER_US
     from hcclsim._reports.summary import caveats
     from hcclsim._tuning import hccl_test
-    from hcclsim._tuning.rig import Rig
+    from hcclsim._tuning.benchmark_fabric import BenchmarkFabric
 
     pattern = hccl_test.pattern_named(arguments.collective)
     in_kernel = arguments.engine == "kernel"
-    rig = Rig(options.chip, arguments.n, arguments.npus, arguments.algorithm, in_kernel)
-    dtype, (smallest, largest, sizes) = _dtype(arguments.datatype, pattern, rig), _sizes(arguments)
+    fabric = BenchmarkFabric(
+        options.chip, arguments.n, arguments.npus, arguments.algorithm, in_kernel
+    )
+    dtype, (smallest, largest, sizes) = (
+        _dtype(arguments.datatype, pattern, fabric),
+        _sizes(arguments),
+    )
     iters = integer(arguments.iters, "--iters", 1), integer(arguments.warmup_iters, "-w", 0)
-    multiple = 1 if pattern == "all_reduce" else rig.size
+    multiple = 1 if pattern == "all_reduce" else fabric.size
     counts = [round_up(max(size // dtype.sizeof(), 1), multiple) for size in sizes]
-    routes = [rig.host_route(pattern, count * dtype.sizeof()) for count in counts]
+    routes = [fabric.host_route(pattern, count * dtype.sizeof()) for count in counts]
     checks = ["NULL"] * len(counts)
     if arguments.check:
-        checks = _check(options, rig, pattern, dtype, arguments.op, counts)
-    predictions = [rig.predict(route) for route in routes]
+        checks = _check(options, fabric, pattern, dtype, arguments.op, counts)
+    predictions = [fabric.predict(route) for route in routes]
     print(hccl_test.banner(smallest, largest, *iters), hccl_test.HEADER, sep="\n")
     for route, prediction, check in zip(routes, predictions, checks, strict=True):
         print(hccl_test.row(route.nbytes, prediction.time / PICOSECONDS_PER_US, check))
-    doubts = (frozenset().union(*kind) for kind in list(zip(*predictions, strict=True))[1:])
+    unproven = (frozenset().union(*kind) for kind in list(zip(*predictions, strict=True))[1:])
     used = ", then ".join(dict.fromkeys(route.plan.algorithm for route in routes))
-    note = f"hcclsim: predicted for {rig.size} x {rig.chip.name}, by {used}"
-    print("; ".join(filter(None, [note, caveats(*doubts)])))
+    note = f"hcclsim: predicted for {fabric.size} x {fabric.chip.name}, by {used}"
+    print("; ".join(filter(None, [note, caveats(*unproven)])))
     return int("failed" in checks)
 
 
-def _dtype(name: str, pattern: "Pattern", rig: "Rig") -> "DataType":
+def _dtype(name: str, pattern: "Pattern", fabric: "BenchmarkFabric") -> "DataType":
     from hcclsim._data import dtypes
     from hcclsim._tuning.hccl_test import TYPES
 
-    limits = rig.chip._hccl
+    limits = fabric.chip._hccl
     offered = limits.reduce_types if "reduce" in pattern else limits.copy_types
     known = {spelling: own for spelling, own in TYPES.items() if own in offered}
     if (own := known.get(name.lower(), name.lower())) not in offered:
         choice = ", ".join(known)
         raise UsageError(
-            f"-d for {pattern} on the {rig.chip.name} is one of {choice}, not {name!r}"
+            f"-d for {pattern} on the {fabric.chip.name} is one of {choice}, not {name!r}"
         )
     dtype: DataType = getattr(dtypes, own)
     return dtype
@@ -117,7 +122,7 @@ def _sizes(arguments: argparse.Namespace) -> tuple[int, int, list[int]]:
 
 def _check(
     options: "Options",
-    rig: "Rig",
+    fabric: "BenchmarkFabric",
     pattern: "Pattern",
     dtype: "DataType",
     op: str,
@@ -128,15 +133,15 @@ def _check(
     from hcclsim._options import MAX_RANKS
     from hcclsim._tuning.checked_run import check
 
-    needed = _COPIES * rig.size * counts[-1] * dtype.sizeof()
+    needed = _COPIES * fabric.size * counts[-1] * dtype.sizeof()
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    if rig.size > MAX_RANKS or needed > memory:
+    if fabric.size > MAX_RANKS or needed > memory:
         raise UsageError(
             f"a check moves real data, among at most {MAX_RANKS} ranks and in this host's "
             f"{memory >> 30} GiB; add -c 0 to time the schedule alone"
         )
     outcome = supervise(
-        lambda: [check(rig, pattern, dtype, op, count) for count in counts], rig.size, options
+        lambda: [check(fabric, pattern, dtype, op, count) for count in counts], fabric.size, options
     )
     if outcome.failed:
         print(render(outcome.diagnostics), file=sys.stderr)

@@ -26,10 +26,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="+", metavar="FILE", help="as pasted from a terminal; - is standard input")
     add("--chip", required=True, help="what was measured: 950, A3, A2, or a profile to refine")
     add("-o", "--output", required=True, metavar="FILE.toml", help="the profile to write")
-    unsaid = parser.add_argument_group("for tables pasted without their command line").add_argument
-    unsaid("--op", help="all_reduce, all_gather, reduce_scatter or all_to_all")
-    unsaid("-n", type=int, metavar="RANKS")
-    unsaid("-p", "--npus", type=int, metavar="RANKS", help="in each server")
+    add_fallback = parser.add_argument_group(
+        "for tables pasted without their command line"
+    ).add_argument
+    add_fallback("--op", help="all_reduce, all_gather, reduce_scatter or all_to_all")
+    add_fallback("-n", type=int, metavar="RANKS")
+    add_fallback("-p", "--npus", type=int, metavar="RANKS", help="in each server")
 
 
 def execute(arguments: argparse.Namespace) -> int:
@@ -44,8 +46,8 @@ def execute(arguments: argparse.Namespace) -> int:
     changed = {n: each for n, each in fitted._figures.items() if each is not chip._figures[n]}
     before, after = (abs(errors(each, points)) for each in (chip, fitted))
     if is_poor := statistics.median(after) > _POOR_FIT:
-        doubted = {name: each._replace(basis="assumed") for name, each in changed.items()}
-        fitted = with_figures(chip, doubted)
+        assumed = {name: each._replace(basis="assumed") for name, each in changed.items()}
+        fitted = with_figures(chip, assumed)
     try:
         with replacing(path) as file:
             file.write(profile_text(fitted))

@@ -94,9 +94,13 @@ def command(job: list[str], size: int, options: Options) -> str:
 
 
 def run_quietly(
-    job: list[str], size: int, options: Options, place: Place = nullcontext, speaks: bool = True
+    job: list[str],
+    size: int,
+    options: Options,
+    place: Place = nullcontext,
+    is_reporter: bool = True,
 ) -> "Outcome":
-    """Run this host's share of a job. `speaks` holds for one that fails before it starts."""
+    """Run this host's share of a job. `is_reporter` holds for one that fails before it starts."""
     from hcclsim._launcher.outcome import Outcome
     from hcclsim._launcher.supervisor import supervise
     from hcclsim._rankworker.failures import syntax_failure
@@ -105,7 +109,9 @@ def run_quietly(
     try:
         script = Script.load(job)
     except SyntaxError as error:
-        return Outcome(size, [syntax_failure(error, os.path.abspath(job[0]))], is_speaker=speaks)
+        return Outcome(
+            size, [syntax_failure(error, os.path.abspath(job[0]))], is_reporter=is_reporter
+        )
     with place() as placement:
         return supervise(script, size, options, placement)
 
@@ -117,8 +123,8 @@ def run_job(
     from hcclsim._reports.summary import summary
 
     job = job_words(words)
-    outcome = run_quietly(job, size, options, place, speaks=not lone_rank)
-    if outcome.is_speaker or lone_rank is None:
+    outcome = run_quietly(job, size, options, place, is_reporter=not lone_rank)
+    if outcome.is_reporter or lone_rank is None:
         again = command(job, size, options)
         if outcome.diagnostics:
             report = SimulationError(outcome.diagnostics, f"Reproduce with: {again}")

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from hcclsim._cli import jobs
 
-_SPEAKER_SECONDS = 1.0
+_REPORT_GRACE_SECONDS = 1.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,26 +20,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     options = jobs.options_of(arguments)
 
-    from hcclsim._launcher.service.engines import find_seat, private_service
+    from hcclsim._launcher.service.external_launchers import private_service, rank_from_environment
     from hcclsim._launcher.service.node import Placement
 
-    seat = find_seat()
-    seat = seat._replace(job=arguments.job_id or seat.job)
+    info = rank_from_environment()
+    info = info._replace(job=arguments.job_id or info.job)
 
     @contextmanager
     def place() -> Iterator[Placement]:
-        if arguments.coordinator or not seat.is_on_one_host:
+        if arguments.coordinator or not info.is_on_one_host:
             coordinator = jobs.require_coordinator(arguments)
-            placement = Placement.over_tcp(seat.job, seat.rank, seat.size, coordinator)
-            yield replace(placement, local_rank=seat.local)
+            placement = Placement.over_tcp(info.job, info.rank, info.size, coordinator)
+            yield replace(placement, local_rank=info.local)
             return
-        with private_service(seat) as url:
+        with private_service(info) as url:
             title = "the coordinator that rank 0 runs"
-            yield Placement(seat.job, seat.rank, seat.size, url, title, local_rank=seat[:2])
+            yield Placement(info.job, info.rank, info.size, url, title, local_rank=info[:2])
 
-    size = options.rank_count(seat.size)
-    outcome = jobs.run_job(arguments.job, size, options, place, lone_rank=seat.rank)
-    if outcome.failed and not outcome.is_speaker:
+    size = options.rank_count(info.size)
+    outcome = jobs.run_job(arguments.job, size, options, place, lone_rank=info.rank)
+    if outcome.failed and not outcome.is_reporter:
         # The program that placed us kills every rank once one fails, the reporting one included.
-        time.sleep(_SPEAKER_SECONDS)
+        time.sleep(_REPORT_GRACE_SECONDS)
     return int(outcome.failed)

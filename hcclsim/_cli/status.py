@@ -11,7 +11,7 @@ from hcclsim._diagnostics.terminal import printable
 from hcclsim._diagnostics.wording import counted, rank_list
 
 STATUS_FORMAT = 1
-_PATIENCE_SECONDS = 5
+_TIMEOUT_SECONDS = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
     endpoint = require_coordinator(arguments)
     url, transport = endpoint.resolved().url, Transport(Secret.from_environment())
-    jobs, deadline = [], time.monotonic() + _PATIENCE_SECONDS
+    jobs, deadline = [], time.monotonic() + _TIMEOUT_SECONDS
     try:
         uplink = Uplink(transport, url, f"the coordinator at {endpoint}")
         uplink.send("status", protocol=PROTOCOL)
@@ -53,8 +53,10 @@ def _text(status: dict[str, Any]) -> str:
         lines.append(f"job {job['job']!r}: {job['state']}; {shape}, chip {job['chip']}")
         for node in job["nodes"]:
             lines.append(f"  node {node['node']} ({node['host']})")
-            crowds: dict[str, list[int]] = {}
+            ranks_by_activity: dict[str, list[int]] = {}
             for rank in node["ranks"]:
-                crowds.setdefault(rank["doing"], []).append(rank["rank"])
-            lines += [f"    {rank_list(ranks)}: {doing}" for doing, ranks in crowds.items()]
+                ranks_by_activity.setdefault(rank["doing"], []).append(rank["rank"])
+            lines += [
+                f"    {rank_list(ranks)}: {doing}" for doing, ranks in ranks_by_activity.items()
+            ]
     return "\n".join(printable(line).replace("\n", " ") for line in lines)

@@ -81,7 +81,7 @@ def execute(arguments: argparse.Namespace) -> int:
                 command, records = jobs.command([*job, *flags], size, options), outcome.records
                 warnings = {each.rule for each in outcome.diagnostics if each.severity == "warning"}
                 trial = _Trial(
-                    label, command, records.slowest()[1], *records.doubts(), warnings, failure
+                    label, command, records.slowest()[1], *records.caveats(), warnings, failure
                 )
                 verdict = "failed" if failure else duration(trial.time)
             finally:
@@ -146,8 +146,8 @@ def _notes(trials: list[_Trial], size: int, options: Options) -> Iterator[str]:
 
     if passed := [each for each in trials if not each.failure]:
         uncalibrated = {name for each in passed for name in each.uncalibrated}
-        doubts = caveats(uncalibrated, {name for each in passed for name in each.what_if})
-        yield "; ".join(filter(None, [f"predicted for {size} x {options.chip.name}", doubts]))
+        caveat_text = caveats(uncalibrated, {name for each in passed for name in each.what_if})
+        yield "; ".join(filter(None, [f"predicted for {size} x {options.chip.name}", caveat_text]))
     if len(passed) > 1 and len({each.time for each in passed}) == 1:
         yield "Every setting takes the same time: check that the job reads these arguments."
     if failed := [each for each in trials if each.failure]:

@@ -132,7 +132,7 @@ def all_reduce(
                 if send[own].size
             )
 
-        recv[...] = exchange.consult(send, fold_all)
+        recv[...] = exchange.compute_on_leader(send, fold_all)
         return
     targets = [recv[each] for each in slices]
     for first, result in _reduce_own_slice(exchange, reduction, [send[each] for each in slices]):

@@ -30,8 +30,8 @@ _INLINE_BYTES = 64 << 10  # per rank and swap
 _ALIGNMENT = 64
 _NOTHING = np.empty(0, np.uint8)
 
-Parcel = bytes | list[int] | None  # the piece, its [start, length] in staging, or sent apart
-_Route = Callable[[list[list[Any]]], list[Sequence[Parcel]]]  # from each rank's parcels to each's
+Payload = bytes | list[int] | None  # the piece, its [start, length] in staging, or sent apart
+_Route = Callable[[list[list[Any]]], list[Sequence[Payload]]]  # from each rank's payloads to each's
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ class CollectiveExchange:
         findings: Findings,
         time: int = 0,
         remote: RemoteClocks = NO_REMOTE_CLOCKS,
-        may_lend: bool = False,
+        zero_copy: bool = False,
     ) -> None:
-        """With `may_lend`, nothing else touches the pieces until it closes, so none is copied."""
+        """With `zero_copy`, nothing else touches the pieces until it closes, so none is copied."""
         self.size = len(stream.members)
         self.rank = stream.rank
         self.time = time  # after the first swap, when the last rank arrived
@@ -80,7 +80,7 @@ class CollectiveExchange:
         self._position = stream.mailbox.next_position(stream.key)
         self._key = f"{stream.key}/{self._position}"
         self._swaps = 0
-        self._may_lend = may_lend
+        self._zero_copy = zero_copy
         self._must_close = False
         self._why = Waiting(
             f"{signature.op} (number {self._position} on {stream.title})",
@@ -97,30 +97,34 @@ class CollectiveExchange:
     def swap(self, pieces: Sequence[Bytes] = (), longest: int = 0) -> list[Bytes]:
         """Give `pieces[i]` to rank i. What comes back is valid until the next swap."""
         others = [_NOTHING if at == self.rank else piece for at, piece in enumerate(pieces)]
-        parcels = self._exchange(self._pack(others), longest, self._transpose)
-        received = list(map(self._unpack, self._stream.members, parcels))
+        payloads = self._exchange(self._pack(others), longest, self._transpose)
+        received = list(map(self._unpack, self._stream.members, payloads))
         if received:
             received[self.rank] = pieces[self.rank]
         return received
 
-    def consult(self, piece: Bytes, answer: Callable[[Sequence[Bytes]], bytes]) -> Bytes:
+    def compute_on_leader(self, piece: Bytes, answer: Callable[[Sequence[Bytes]], bytes]) -> Bytes:
         """The first rank's answer to every rank's small piece."""
 
-        def route(sent: list[list[Any]]) -> list[Sequence[Parcel]]:
+        def route(sent: list[list[Any]]) -> list[Sequence[Payload]]:
             return [[answer([np.frombuffer(each[0], np.uint8) for each in sent])]] * self.size
 
-        [parcel] = self._exchange([piece.tobytes()], piece.size, route)
-        return self._unpack(self._stream.members[0], parcel)
+        [payload] = self._exchange([piece.tobytes()], piece.size, route)
+        return self._unpack(self._stream.members[0], payload)
 
     def close(self) -> None:
         """A piece that was lent, or put where other groups will write, must be known to be read."""
         if self._must_close or not self._swaps:
             self.swap()
 
-    def _exchange(self, parcels: list[Parcel], longest: int, route: _Route) -> Sequence[Parcel]:
-        header: dict[str, Any] = {"parcels": parcels, "must_close": self._must_close}
+    def _exchange(self, payloads: list[Payload], longest: int, route: _Route) -> Sequence[Payload]:
+        header: dict[str, Any] = {"payloads": payloads, "must_close": self._must_close}
         if not self._swaps:
-            header |= {"intent": self._signature.to_list(), "time": self.time, "longest": longest}
+            header |= {
+                "signature": self._signature.to_list(),
+                "time": self.time,
+                "longest": longest,
+            }
             header["remote"] = causality.to_wire(self.remote)
         reply = self._round_trip(header, route)
         if not self._swaps:
@@ -130,10 +134,10 @@ class CollectiveExchange:
                 self._note(Diagnostic._from_dict(reply["finding"]))
         self._swaps += 1
         self._must_close = reply["must_close"]
-        received: Sequence[Parcel] = reply["parcels"]
+        received: Sequence[Payload] = reply["payloads"]
         return received
 
-    def _transpose(self, sent: list[list[Any]]) -> list[Sequence[Parcel]]:
+    def _transpose(self, sent: list[list[Any]]) -> list[Sequence[Payload]]:
         return list(zip(*sent, strict=False)) or [()] * self.size
 
     def _note(self, finding: Diagnostic) -> None:
@@ -143,15 +147,17 @@ class CollectiveExchange:
         if rule.fatal:
             raise Abort
 
-    def _pack(self, pieces: Sequence[Bytes]) -> list[Parcel]:
+    def _pack(self, pieces: Sequence[Bytes]) -> list[Payload]:
         stream, self._must_close = self._stream, False
         if sum(piece.size for piece in pieces) <= _INLINE_BYTES:
             return [piece.tobytes() for piece in pieces]
         if not (staging := stream.staging):
-            self._must_close = self._may_lend
+            self._must_close = self._zero_copy
             for peer, piece in zip(stream.members, pieces, strict=True):
                 if piece.size:
-                    stream.mailbox.send(peer, f"{self._key}/data", {}, [piece.data], self._may_lend)
+                    stream.mailbox.send(
+                        peer, f"{self._key}/data", {}, [piece.data], self._zero_copy
+                    )
             return [None if piece.size else b"" for piece in pieces]
         self._must_close = len(stream.members) < len(staging.ranks)
         start = staging.next_slot(stream.mailbox.rank, stream.slot, is_shared=self._must_close)
@@ -163,15 +169,15 @@ class CollectiveExchange:
                 start += round_up(piece.size, _ALIGNMENT)
         return [placed[id(piece)] for piece in pieces]
 
-    def _unpack(self, peer: int, parcel: Parcel) -> Bytes:
+    def _unpack(self, peer: int, payload: Payload) -> Bytes:
         mailbox = self._stream.mailbox
-        if parcel is None:
+        if payload is None:
             frame = mailbox.receive(peer, f"{self._key}/data", self._why).frames[0]
             return np.frombuffer(frame, np.uint8)
-        if isinstance(parcel, bytes):
-            return np.frombuffer(parcel, np.uint8) if parcel else _NOTHING
+        if isinstance(payload, bytes):
+            return np.frombuffer(payload, np.uint8) if payload else _NOTHING
         assert mailbox.staging
-        return mailbox.staging.bytes[parcel[0] : parcel[0] + parcel[1]]
+        return mailbox.staging.bytes[payload[0] : payload[0] + payload[1]]
 
     def _round_trip(self, header: dict[str, Any], route: _Route) -> dict[str, Any]:
         mailbox, (leader, *others) = self._stream.mailbox, self._stream.members
@@ -181,15 +187,15 @@ class CollectiveExchange:
         headers = [header, *(mailbox.receive(peer, self._key, self._why).header for peer in others)]
         common = self._agree(headers) if not self._swaps else {}
         common["must_close"] = any(each["must_close"] for each in headers)
-        # After a mismatch the ranks' parcels do not fit together, and nobody will open them.
+        # After a mismatch the ranks' payloads do not fit together, and nobody will open them.
         is_fatal = (finding := common.get("finding")) and RULES[finding["rule"]].fatal
-        received = [()] * self.size if is_fatal else route([each["parcels"] for each in headers])
-        for peer, parcels in zip(others, received[1:], strict=True):
-            mailbox.send(peer, self._key, {**common, "parcels": parcels})
-        return {**common, "parcels": received[0]}
+        received = [()] * self.size if is_fatal else route([each["payloads"] for each in headers])
+        for peer, payloads in zip(others, received[1:], strict=True):
+            mailbox.send(peer, self._key, {**common, "payloads": payloads})
+        return {**common, "payloads": received[0]}
 
     def _agree(self, headers: list[dict[str, Any]]) -> dict[str, Any]:
-        signatures = [CollectiveSignature.from_list(header["intent"]) for header in headers]
+        signatures = [CollectiveSignature.from_list(header["signature"]) for header in headers]
         what = f"collective number {self._position} on {self._stream.title}"
         finding = compare(dict(zip(self._stream.members, signatures, strict=True)), what)
         remotes = [causality.from_wire(header["remote"]) for header in headers]

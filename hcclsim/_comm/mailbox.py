@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple, Protocol
 
 from hcclsim._comm.staging import Staging
-from hcclsim._diagnostics.deadlock import Standing, Waiting
+from hcclsim._diagnostics.deadlock import Waiting, WaitState
 from hcclsim._engine.scheduler import Fiber, Need, Request, Scheduler, Stuck, blocked
 
 Frame = bytes | memoryview
@@ -15,7 +15,7 @@ Frame = bytes | memoryview
 class Message(NamedTuple):
     header: dict[str, Any]
     frames: Sequence[Frame] = ()
-    is_lent: bool = False  # its frames stay as they are until it is answered, so need no copy
+    zero_copy: bool = False  # its frames stay as they are until it is answered, so need no copy
 
 
 class WindowService(Protocol):
@@ -60,7 +60,7 @@ class Mailbox:
         key: str,
         header: dict[str, Any],
         frames: Sequence[Frame] = (),
-        is_lent: bool = False,
+        zero_copy: bool = False,
     ) -> None:
         header = {**header, "box": (self._generation, self.rank, key)}
         if peer == self.rank:
@@ -68,7 +68,7 @@ class Mailbox:
             self.wake_receivers()
         else:
             self.token = Need.NOTHING
-            self.transmit(peer, Message(header, frames, is_lent))
+            self.transmit(peer, Message(header, frames, zero_copy))
 
     def receive(self, peer: int, key: str, why: Waiting) -> Message:
         """Block the current task until `peer` has sent something under `key`."""
@@ -103,9 +103,9 @@ class Mailbox:
         self._positions.clear()
         self._boxes = {box: rest for box, rest in self._boxes.items() if box[0] >= self._generation}
 
-    def standing(self) -> Standing:
+    def wait_state(self) -> WaitState:
         tasks = blocked(self.scheduler.tasks) if self.scheduler else []
-        return Standing.of(self.rank, [(task.name, task.reason) for task in tasks])
+        return WaitState.of(self.rank, [(task.name, task.reason) for task in tasks])
 
     def transmit(self, peer: int, message: Message) -> None:
         raise AssertionError("a world of one rank has no peers")

@@ -9,7 +9,7 @@ from hcclsim._diagnostics.wording import rank_list, series
 from hcclsim._rules.hccl import COLLECTIVE_DIFFERS, COLLECTIVE_MISMATCH
 from hcclsim._rules.rule import Rule
 
-_MAX_FACTIONS = 4
+_MAX_SITES = 4
 
 
 class CollectiveSignature(NamedTuple):
@@ -65,7 +65,7 @@ def _odd_ranks(
     keys = [key for key in usual if usual[key] != unusual.get(key)]
     keys = keys[:1] if keys[:1] in (["op"], ["repeat"]) else keys
 
-    def claim(ranks: list[int]) -> str:
+    def describe(ranks: list[int]) -> str:
         values = series([f"{key} {terms[ranks[0]].get(key)}" for key in keys])
         return f"{rank_list(ranks)} {'have' if ranks[1:] else 'has'} {values}"
 
@@ -78,9 +78,9 @@ def _odd_ranks(
     return Diagnostic(
         rule.name,
         rule.severity,
-        f"ranks disagree on {what}: {claim(minorities[0])}, but {claim(majority)}",
+        f"ranks disagree on {what}: {describe(minorities[0])}, but {describe(majority)}",
         rank=minorities[0][0],
-        sites=tuple(map(line, [*minorities[: _MAX_FACTIONS - 1], majority])),
+        sites=tuple(map(line, [*minorities[: _MAX_SITES - 1], majority])),
         ranks=tuple(sorted(rank for ranks in minorities for rank in ranks)),
     )
 
@@ -91,20 +91,23 @@ def _unequal_counts(signatures: dict[int, CollectiveSignature], what: str) -> Di
         for target, sent in enumerate(sender.send_counts):
             receiver = signatures[ranks[target]]
             if sent != (expected := receiver.recv_counts[source]):
-                giver, taker = ranks[source], ranks[target]
+                sending_rank, receiving_rank = ranks[source], ranks[target]
                 return Diagnostic(
                     COLLECTIVE_MISMATCH.name,
                     "error",
-                    f"ranks disagree on {what}: rank {giver} sends {sent} elements to "
-                    f"rank {taker}, which expects {expected}",
-                    rank=taker,
+                    f"ranks disagree on {what}: rank {sending_rank} sends {sent} elements to "
+                    f"rank {receiving_rank}, which expects {expected}",
+                    rank=receiving_rank,
                     sites=(
-                        replace(sender.site, note=f"rank {giver}: sendCounts[{target}] = {sent}"),
                         replace(
-                            receiver.site, note=f"rank {taker}: recvCounts[{source}] = {expected}"
+                            sender.site, note=f"rank {sending_rank}: sendCounts[{target}] = {sent}"
+                        ),
+                        replace(
+                            receiver.site,
+                            note=f"rank {receiving_rank}: recvCounts[{source}] = {expected}",
                         ),
                     ),
                     hint="exchange the counts first, for example with group.all_to_all on the host",
-                    ranks=tuple(sorted({giver, taker})),
+                    ranks=tuple(sorted({sending_rank, receiving_rank})),
                 )
     return None

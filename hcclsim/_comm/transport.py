@@ -67,7 +67,7 @@ class Socket:
         header: dict[str, Any],
         frames: Sequence[Frame] = (),
         to: bytes = b"",
-        is_lent: bool = False,
+        zero_copy: bool = False,
     ) -> bool:
         """Frames that are not lent may be reused at once. False if a server's client has gone."""
         packed, socket = self._packer.pack(header), self._socket
@@ -75,7 +75,7 @@ class Socket:
         try:
             for part in parts:
                 _send(socket, part, _MORE)
-            _send(socket, last, 0, not is_lent)
+            _send(socket, last, 0, not zero_copy)
         except zmq.ZMQError as error:
             if error.errno != zmq.EHOSTUNREACH:
                 raise
@@ -122,11 +122,11 @@ class Transport:
         self._poller = zmq.Poller()
         self._watched: dict[Any, Socket | int] = {}
         self._keys = secret and (_Keys.of(secret, "server"), _Keys.of(secret, "client"))
-        self._gatekeeper: Raw | None = None
+        self._authenticator: Raw | None = None
         if secret:
-            self._gatekeeper = self._context.socket(zmq.REP)
-            self._gatekeeper.bind("inproc://zeromq.zap.01")
-            self._poller.register(self._gatekeeper, zmq.POLLIN)
+            self._authenticator = self._context.socket(zmq.REP)
+            self._authenticator.bind("inproc://zeromq.zap.01")
+            self._poller.register(self._authenticator, zmq.POLLIN)
 
     def bind(self, kind: Literal["inbox", "server"], address: str) -> Socket:
         raw, socket = self._open(kind, address)
@@ -194,17 +194,17 @@ class Transport:
         """Block until something happens. Returns the sockets and descriptors that can be read."""
         timeout = None if seconds is None else max(round(seconds * 1000), 1)
         ready = [each for each, _ in self._poller.poll(timeout)]
-        if self._gatekeeper in ready:
+        if self._authenticator in ready:
             self._admit()
-        return [self._watched[each] for each in ready if each is not self._gatekeeper]
+        return [self._watched[each] for each in ready if each is not self._authenticator]
 
     def _admit(self) -> None:
         """Answer libzmq's question (ZAP) whether a client may connect."""
-        assert self._gatekeeper
+        assert self._authenticator
         assert self._keys
-        version, request, *_, key = self._gatekeeper.recv_multipart()
+        version, request, *_, key = self._authenticator.recv_multipart()
         known = hmac.compare_digest(key, z85.decode(self._keys[1].public))
-        self._gatekeeper.send_multipart(
+        self._authenticator.send_multipart(
             [version, request, b"200" if known else b"400", b"", b"", b""]
         )
 

@@ -19,7 +19,7 @@ class Cluster:
     pods: tuple[int, ...] = ()  # likewise; without them, servers fill the chip's pods in order
 
 
-class _Entry(NamedTuple):
+class _JsonObject(NamedTuple):
     """A JSON object, and where it stands in the file."""
 
     fields: dict[str, Any]
@@ -46,19 +46,19 @@ class _Entry(NamedTuple):
             raise BadFile(f"{self.at(key)} must be a whole number, not {text!r}")
         return int(text.partition(".")[0])
 
-    def children(self, key: str) -> list["_Entry"]:
+    def children(self, key: str) -> list["_JsonObject"]:
         items = self.fields.get(key)
         if not items or not isinstance(items, list) or not all(isinstance(i, dict) for i in items):
             raise BadFile(f"{self.at(key)} must be a list of one or more objects")
-        return [_Entry(item, f"{self.at(key)}[{index}]") for index, item in enumerate(items)]
+        return [_JsonObject(item, f"{self.at(key)}[{index}]") for index, item in enumerate(items)]
 
     def check_count(self, key: str, actual: int) -> None:
         if self.fields.get(key) not in (None, "") and self.number(key) != actual:
             raise BadFile(f"{self.at(key)} is {self.number(key)}, but the table lists {actual}")
 
 
-class _Device(NamedTuple):
-    entry: _Entry
+class _DeviceEntry(NamedTuple):
+    entry: _JsonObject
     server: str
     pod: int | None = None  # without one, its server is a pod of its own
 
@@ -78,7 +78,7 @@ def read_rank_table(path: str) -> Cluster:
         raise UsageError(f"the rank table {path!r} cannot be used: {fault}") from None
 
 
-def _load(path: str) -> _Entry:
+def _load(path: str) -> _JsonObject:
     text = read_text(path, _MAX_BYTES)
     try:
         table = json.loads(text)
@@ -90,10 +90,10 @@ def _load(path: str) -> _Entry:
         raise BadFile("it is nested too deeply, or has an endless number") from None
     if not isinstance(table, dict):
         raise BadFile("it must be one JSON object")
-    return _Entry(table)
+    return _JsonObject(table)
 
 
-def _server_list(table: _Entry) -> Iterator[_Device]:
+def _server_list(table: _JsonObject) -> Iterator[_DeviceEntry]:
     """Versions 1.0 and 1.2."""
     servers = table.children("server_list")
     table.check_count("server_count", len(servers))
@@ -114,10 +114,10 @@ def _server_list(table: _Entry) -> Iterator[_Device]:
         )
     pod_of = {name: number for number, pod in enumerate(members) for name, _ in pod}
     for name, listed in devices.items():
-        yield from (_Device(each, name, pod_of.get(name)) for each in listed)
+        yield from (_DeviceEntry(each, name, pod_of.get(name)) for each in listed)
 
 
-def _rank_list(table: _Entry) -> Iterator[_Device]:
+def _rank_list(table: _JsonObject) -> Iterator[_DeviceEntry]:
     """Version 2.0: ranks that share a layer 0 network are one server."""
     ranks = table.children("rank_list")
     table.check_count("rank_count", len(ranks))
@@ -125,10 +125,10 @@ def _rank_list(table: _Entry) -> Iterator[_Device]:
         lowest = [level for level in rank.children("level_list") if level.number("net_layer") == 0]
         if not lowest:
             raise BadFile(f"{rank.at('level_list')} has no net_layer 0")
-        yield _Device(rank, lowest[0].text("net_instance_id"))
+        yield _DeviceEntry(rank, lowest[0].text("net_instance_id"))
 
 
-def _group_list(table: _Entry) -> Iterator[_Device]:
+def _group_list(table: _JsonObject) -> Iterator[_DeviceEntry]:
     """The first generation's format. An instance with a pod_name has no rank_id of its own."""
     groups = table.children("group_list")
     table.check_count("group_count", len(groups))
@@ -139,21 +139,23 @@ def _group_list(table: _Entry) -> Iterator[_Device]:
         for instance in instances:
             rank = instance.number("rank_id") if "rank_id" in instance.fields else rank
             for _ in instance.children("devices"):
-                yield _Device(_Entry({"rank_id": rank}, instance.place), instance.text("server_id"))
+                yield _DeviceEntry(
+                    _JsonObject({"rank_id": rank}, instance.place), instance.text("server_id")
+                )
                 rank += 1
 
 
 _FORMATS = {"server_list": _server_list, "rank_list": _rank_list, "group_list": _group_list}
 
 
-def _require_distinct(values: list[tuple[Any, _Entry]], key: str) -> None:
-    seen: dict[object, _Entry] = {}
+def _require_distinct(values: list[tuple[Any, _JsonObject]], key: str) -> None:
+    seen: dict[object, _JsonObject] = {}
     for value, entry in values:
         if (first := seen.setdefault(value, entry)) is not entry:
             raise BadFile(f"{first.at(key)} and {entry.at(key)} are both {value!r}")
 
 
-def _by_rank(devices: list[_Device]) -> list[_Device]:
+def _by_rank(devices: list[_DeviceEntry]) -> list[_DeviceEntry]:
     _require_distinct([(each.entry.number("rank_id"), each.entry) for each in devices], "rank_id")
     devices.sort(key=lambda device: device.entry.number("rank_id"))
     last = devices[-1].entry

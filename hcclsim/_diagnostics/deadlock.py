@@ -1,7 +1,7 @@
 """Explains a deadlock that a scheduler or the coordinator has proved.
 
-Each rank gives its standing: who waits, where, and for whom. Together they form a wait-for
-graph, in which there is always either a party that has left or a cycle.
+Each rank gives its wait_state: who waits, where, and for whom. Together they form a wait-for
+graph, in which there is always either a task that has left or a cycle.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -24,7 +24,7 @@ class Waiting:
 
     call: str  # "SyncAll"
     source: CallSite
-    needs: Callable[[], Iterable[str]] = tuple  # parties on this rank that have yet to act
+    needs: Callable[[], Iterable[str]] = tuple  # tasks on this rank that have yet to act
     hint: str = ""
     exchange: str = ""  # ranks that wait for each other at the same thing give the same name
     members: Sequence[int] = ()  # the ranks that must come to it
@@ -36,7 +36,7 @@ Reason = Waiting | Callable[[], Waiting]  # the second, if the account can chang
 
 @dataclass(frozen=True)
 class Waiter:
-    party: str
+    task: str
     call: str
     site: Site
     needs: Sequence[str]
@@ -47,17 +47,17 @@ class Waiter:
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Where everything on one rank stands. A party that does not wait has left."""
+class WaitState:
+    """Where everything on one rank stands. A task that does not wait has left."""
 
     rank: int
     waiters: Sequence[Waiter] = field(default_factory=tuple)
 
     @classmethod
-    def of(cls, rank: int, blocked: Iterable[tuple[str, Reason]]) -> "Standing":
+    def of(cls, rank: int, blocked: Iterable[tuple[str, Reason]]) -> "WaitState":
         waiters = [
             Waiter(
-                party,
+                task,
                 why.call,
                 site(why.source),
                 list(why.needs()),
@@ -66,7 +66,7 @@ class Standing:
                 list(why.members),
                 why.idle,
             )
-            for party, reason in blocked
+            for task, reason in blocked
             for why in [reason() if callable(reason) else reason]
         ]
         return cls(rank, waiters)
@@ -75,34 +75,34 @@ class Standing:
         return asdict(self)
 
     @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> "Standing":
+    def from_dict(cls, fields: dict[str, Any]) -> "WaitState":
         waiters = [Waiter(**{**w, "site": Site._from_dict(w["site"])}) for w in fields["waiters"]]
         return cls(fields["rank"], waiters)
 
 
-Node = tuple[int, str]  # rank and party; the party is empty for a rank that has ended
+TaskId = tuple[int, str]  # rank and task; the task is empty for a rank that has ended
 
 
 class _Graph:
-    def __init__(self, standings: Sequence[Standing]) -> None:
-        self.waiters = {(s.rank, w.party): w for s in standings for w in s.waiters}
-        self._by_rank = {standing.rank: standing.waiters for standing in standings}
+    def __init__(self, wait_states: Sequence[WaitState]) -> None:
+        self.waiters = {(s.rank, w.task): w for s in wait_states for w in s.waiters}
+        self._by_rank = {wait_state.rank: wait_state.waiters for wait_state in wait_states}
         self._present = {(rank, waiter.exchange) for (rank, _), waiter in self.waiters.items()}
 
-    def needs(self, node: Node) -> list[Node]:
+    def needs(self, node: TaskId) -> list[TaskId]:
         waiter = self.waiters[node]
         absent = [rank for rank in waiter.members if (rank, waiter.exchange) not in self._present]
-        local = [(node[0], party) for party in waiter.needs]
-        return local + [(rank, self._stand_in(rank, waiter.party)) for rank in absent]
+        local = [(node[0], task) for task in waiter.needs]
+        return local + [(rank, self._blocker_on(rank, waiter.task)) for rank in absent]
 
-    def _stand_in(self, rank: int, party: str) -> str:
+    def _blocker_on(self, rank: int, task: str) -> str:
         """Who holds up an absent rank: the waiter's counterpart there, or else anyone."""
         waiters = self._by_rank.get(rank, ())
-        if (rank, party) in self.waiters or not waiters:
-            return party if waiters else ""
-        return min(waiters, key=lambda waiter: waiter.idle).party
+        if (rank, task) in self.waiters or not waiters:
+            return task if waiters else ""
+        return min(waiters, key=lambda waiter: waiter.idle).task
 
-    def relevant(self) -> list[Node]:
+    def relevant(self) -> list[TaskId]:
         found = {node: None for node, waiter in self.waiters.items() if not waiter.idle}
         queue = list(found)
         for node in queue:
@@ -113,20 +113,20 @@ class _Graph:
         return sorted(found, key=lambda node: node[0])
 
 
-def explain_deadlock(standings: Sequence[Standing]) -> Diagnostic:
-    graph = _Graph(sorted(standings, key=lambda standing: standing.rank))
+def explain_deadlock(wait_states: Sequence[WaitState]) -> Diagnostic:
+    graph = _Graph(sorted(wait_states, key=lambda wait_state: wait_state.rank))
     nodes = graph.relevant() or list(graph.waiters)
     many_ranks = len({rank for node in nodes for rank, _ in (node, *graph.needs(node))}) > 1
-    culprits, message = _missing_party(graph, nodes, many_ranks) or _cycle(graph, nodes, many_ranks)
+    culprits, message = _missing_task(graph, nodes, many_ranks) or _cycle(graph, nodes, many_ranks)
     hints = [graph.waiters[node].hint for node in culprits]
-    first_rank, first_party = culprits[0]
-    cores = [party for _, party in nodes if party.rpartition(" ")[2].isdigit()]
+    first_rank, first_task = culprits[0]
+    cores = [task for _, task in nodes if task.rpartition(" ")[2].isdigit()]
     return Diagnostic(
         DEADLOCK.name,
         "error",
         message,
         rank=first_rank,
-        core=first_party if first_party in cores else None,
+        core=first_task if first_task in cores else None,
         sites=_sites(graph, [*culprits, *nodes], many_ranks),
         hint=next(filter(None, hints), ""),
         ranks=tuple(sorted({rank for rank, _ in nodes})),
@@ -134,9 +134,9 @@ def explain_deadlock(standings: Sequence[Standing]) -> Diagnostic:
     )
 
 
-def _missing_party(
-    graph: _Graph, nodes: list[Node], many_ranks: bool
-) -> tuple[list[Node], str] | None:
+def _missing_task(
+    graph: _Graph, nodes: list[TaskId], many_ranks: bool
+) -> tuple[list[TaskId], str] | None:
     for node in nodes:
         needs = graph.needs(node)
         gone = [needed for needed in needs if needed not in graph.waiters]
@@ -144,14 +144,14 @@ def _missing_party(
         if not needs:
             return [node], f"{subject}, and nobody is left who could end the wait"
         if gone:
-            ranks = [rank for rank, party in gone if not party]
-            who = rank_list(ranks) if ranks else party_list(party for _, party in gone)
+            ranks = [rank for rank, task in gone if not task]
+            who = rank_list(ranks) if ranks else party_list(task for _, task in gone)
             fate = "already ended the job" if ranks else "already left the kernel"
             return [node], f"{subject} for {who}, which {fate}"
     return None
 
 
-def _cycle(graph: _Graph, nodes: list[Node], many_ranks: bool) -> tuple[list[Node], str]:
+def _cycle(graph: _Graph, nodes: list[TaskId], many_ranks: bool) -> tuple[list[TaskId], str]:
     path = [nodes[0]]
     while (following := graph.needs(path[-1])[0]) not in path:
         path.append(following)
@@ -165,25 +165,25 @@ def _cycle(graph: _Graph, nodes: list[Node], many_ranks: bool) -> tuple[list[Nod
     return cycle, "\n".join(["a cycle of waits; each needs the next to act first", *lines])
 
 
-def _name(node: Node, many_ranks: bool) -> str:
-    rank, party = node
-    if party == HOST:
+def _name(node: TaskId, many_ranks: bool) -> str:
+    rank, task = node
+    if task == HOST:
         return f"rank {rank}"
-    return f"{party} on rank {rank}" if many_ranks else party
+    return f"{task} on rank {rank}" if many_ranks else task
 
 
-def _sites(graph: _Graph, nodes: list[Node], many_ranks: bool) -> tuple[Site, ...]:
+def _sites(graph: _Graph, nodes: list[TaskId], many_ranks: bool) -> tuple[Site, ...]:
     """One entry for each line where somebody waits, with everyone who waits there."""
-    crowds: dict[tuple[Site, bool], list[Node]] = {}
+    by_site: dict[tuple[Site, bool], list[TaskId]] = {}
     for node in dict.fromkeys(nodes):
         waiter = graph.waiters[node]
-        crowds.setdefault((waiter.site, bool(waiter.exchange)), []).append(node)
+        by_site.setdefault((waiter.site, bool(waiter.exchange)), []).append(node)
     sites = []
-    for (at, _), crowd in list(crowds.items())[:_MAX_SITES]:
-        parties = {party for _, party in crowd} - {HOST}
-        who = [party_list(parties)] if parties else []
-        who += [rank_list(rank for rank, _ in crowd)] if many_ranks or not parties else []
-        first, *others = dict.fromkeys(graph.waiters[node].call for node in crowd)
+    for (at, _), waiting in list(by_site.items())[:_MAX_SITES]:
+        tasks = {task for _, task in waiting} - {HOST}
+        who = [party_list(tasks)] if tasks else []
+        who += [rank_list(rank for rank, _ in waiting)] if many_ranks or not tasks else []
+        first, *others = dict.fromkeys(graph.waiters[node].call for node in waiting)
         call = first + ", or the like" * bool(others)
         sites.append(replace(at, note=f"{series(who, 'on')}: waiting in {call}"))
     return tuple(sites)

@@ -25,7 +25,7 @@ from hcclsim._rules.job import DEADLOCK
 from hcclsim._rules.rule import Rule
 
 
-class Verdict(Exception):
+class DeadlockVerdict(Exception):
     """The coordinator has proved a deadlock in which this rank takes part."""
 
     def __init__(self, diagnostic: Diagnostic) -> None:
@@ -60,7 +60,7 @@ class RankContext:
         self.mailbox.scheduler, self.findings = scheduler, findings
         try:
             yield
-        except Verdict as verdict:
+        except DeadlockVerdict as verdict:
             findings.add(DEADLOCK, verdict.diagnostic)
         finally:
             findings.closed = True
@@ -77,7 +77,7 @@ class RankContext:
         try:
             scheduler.run()
         except Stuck:
-            findings.add(DEADLOCK, explain_deadlock([self.mailbox.standing()]))
+            findings.add(DEADLOCK, explain_deadlock([self.mailbox.wait_state()]))
 
     def pending_findings(self) -> list[Diagnostic]:
         """What a rank that is blocked for good has found so far."""

@@ -78,7 +78,7 @@ class Group:
         if out is not None and direct and np.may_share_memory(x, out):
             direct = out.ctypes.data == x.ctypes.data
         result = out if out is not None and direct else np.empty_like(x)
-        self._join_in(
+        self._run_collective(
             "all_reduce",
             _terms(x) | {"reduce op": op},
             lambda exchange: collectives.all_reduce(exchange, reduction, _bytes(x), _bytes(result)),
@@ -93,7 +93,7 @@ class Group:
         """Every rank's `x`, stacked: the shape is `(size, *x.shape)`."""
         x = _numeric(x)
         result = np.empty((self.size, *x.shape), x.dtype)
-        self._join_in(
+        self._run_collective(
             "all_gather",
             _terms(x),
             lambda exchange: collectives.all_gather(exchange, _bytes(x), self._blocks(result)),
@@ -113,7 +113,7 @@ class Group:
         shape = x.shape[1:] if stacked else (len(x) // self.size, *x.shape[1:])
         result = np.empty(shape, x.dtype)
         send, recv = self._blocks(x), _bytes(result)
-        self._join_in(
+        self._run_collective(
             "reduce_scatter",
             _terms(x) | {"reduce op": op},
             lambda exchange: collectives.reduce_scatter(exchange, reduction, send, recv),
@@ -126,7 +126,7 @@ class Group:
         x = self._divisible(x, "all_to_all")
         result = np.empty_like(x)
         send, recv = self._blocks(x), self._blocks(result)
-        self._join_in(
+        self._run_collective(
             "all_to_all",
             _terms(x),
             lambda exchange: collectives.all_to_all(exchange, send, recv),
@@ -145,11 +145,11 @@ class Group:
             return _rebuild(data, exchange.terms)
 
         terms = {"type": None, "shape": None} if array is None else _terms(array)
-        return self._join_in("broadcast", terms | {"root": root}, transfer)
+        return self._run_collective("broadcast", terms | {"root": root}, transfer)
 
     def barrier(self) -> None:
         """Return once every rank has come here."""
-        self._join_in("barrier", {}, CollectiveExchange.close)
+        self._run_collective("barrier", {}, CollectiveExchange.close)
 
     def send(self, x: ArrayLike, dst: int) -> None:
         """Send a copy of `x` to rank `dst`, without waiting for it to be received."""
@@ -198,7 +198,7 @@ class Group:
         title = f"group {self.name!r}" + " in host code" * (kind == "host")
         return Stream(self._context.mailbox, f"{self._number}/{kind}", title, self._members, slot)
 
-    def _join_in(
+    def _run_collective(
         self,
         op: str,
         terms: dict[str, Any],
@@ -214,7 +214,7 @@ class Group:
         def work(findings: Findings, timeline: Timeline, agent: Agent) -> T:
             stream, remote = self._host_stream, windows.publish()
             exchange = CollectiveExchange(
-                stream, signature, source, findings, agent.time, remote, may_lend=True
+                stream, signature, source, findings, agent.time, remote, zero_copy=True
             )
             result = transfer(exchange)
             windows.learn(exchange.remote)
@@ -322,7 +322,9 @@ def new_group(ranks: Iterable[int], name: str | None = None) -> Group | None:
     name = f"hccl_group_{number}" if name is None else instance(name, str, "a group's name")
     if not (name.isprintable() and 0 < len(name.encode()) < NAME_BYTES):
         raise UsageError(f"a group's name must be 1 to {NAME_BYTES - 1} bytes of printable text")
-    everyone._join_in("new_group", {"ranks": members, "name": name}, CollectiveExchange.close)
+    everyone._run_collective(
+        "new_group", {"ranks": members, "name": name}, CollectiveExchange.close
+    )
     group = Group(context, number, name, members) if context.rank in members else None
     context.groups.append(group)
     return group

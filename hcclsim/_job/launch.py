@@ -21,7 +21,7 @@ from hcclsim._diagnostics.source import here, source_of_traceback
 from hcclsim._engine.clock import PICOSECONDS_PER_US, Agent, picoseconds, starting_clock
 from hcclsim._engine.scheduler import Need, Scheduler, Stuck
 from hcclsim._engine.timeline import Timeline, Work
-from hcclsim._job.context import Verdict, current
+from hcclsim._job.context import DeadlockVerdict, current
 from hcclsim._job.group import Group, require_current, world
 from hcclsim._rules.job import BAD_CALL, DEADLOCK, KERNEL_FAULT, NOT_MODELLED
 
@@ -104,7 +104,7 @@ def _run(run: KernelRun, kernel: Callable[[], None]) -> None:
         dispatch.start(run, kernel, context.clock.progress_counter.core_left)
         try:
             context.run_until_stuck(run.scheduler, findings)
-        except Verdict as verdict:
+        except DeadlockVerdict as verdict:
             findings.add(DEADLOCK, verdict.diagnostic)
         except (Abort, Exception) as error:
             failure = error
@@ -133,7 +133,7 @@ def _run_the_other_cores(run: KernelRun) -> None:
     for _ in run.scheduler.tasks:
         try:
             run.scheduler.run(has_failed=True)
-        except (Stuck, Verdict):
+        except (Stuck, DeadlockVerdict):
             return
         except (Abort, Exception):
             continue
@@ -163,9 +163,11 @@ def _result(
     time, compute, hidden, exposed = (
         each / PICOSECONDS_PER_US for each in (end - timeline.start, *timeline.overlap)
     )
-    doubts, what_if = sorted(timeline.uncalibrated), sorted(timeline.what_if)
+    uncalibrated, what_if = sorted(timeline.uncalibrated), sorted(timeline.what_if)
     rank = current().rank
-    return Launch(name, rank, time, compute, hidden, exposed, doubts, what_if, tasks, diagnostics)
+    return Launch(
+        name, rank, time, compute, hidden, exposed, uncalibrated, what_if, tasks, diagnostics
+    )
 
 
 def _domains(groups: Any) -> list[Domain]:

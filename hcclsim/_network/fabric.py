@@ -16,8 +16,8 @@ from hcclsim._network.topology import LINKS, NETWORK, topology
 
 _ONE_SHOT_BYTES = 8 << 20
 _PIPELINE_SLICE_BYTES = {"all_reduce": 1 << 20, "all_gather": 32 << 10, "reduce_scatter": 32 << 10}
-_LONGEST_RING = 3  # up to here a ring has no more steps than NHR, and wins the tie
-_SMALL_TWINS = {"host_engine": "small_host_engine", "kernel_engine": "small_kernel_engine"}
+_LONGEST_RING = 3  # Up to this size a ring has no more steps than NHR, and wins the tie.
+_SMALL_ENGINES = {"host_engine": "small_host_engine", "kernel_engine": "small_kernel_engine"}
 _LEVEL1 = {
     "A2": ("ring", "H-D_R", "NHR", "NB", "pipeline", "pairwise"),
     "A3": ("ring", "NHR", "NB", "pairwise"),
@@ -30,13 +30,13 @@ class Route(NamedTuple):
 
     plan: Schedule
     engine: str  # as a profile names it
-    nbytes: int  # of the whole tensor
-    is_default: bool = True  # only the algorithms that HCCL picks itself have been measured
-    is_what_if: bool = False  # hardware does not offer it
+    nbytes: int  # the size of the whole tensor
+    is_default: bool = True  # Only the algorithms that HCCL picks itself have been measured.
+    is_what_if: bool = False  # Hardware does not offer this algorithm.
 
 
 def kernel_algorithms(chip: Chip, pattern: Pattern) -> tuple[str, ...]:
-    """Those that the vendor documents for MC2, the usual one first."""
+    """The algorithms that the vendor documents for MC2, the default first."""
     if chip.name != "A3":
         return ("fullmesh",)
     return ("fullmesh", "pairwise") if pattern == "all_to_all" else ("doublering",)
@@ -71,7 +71,7 @@ class Fabric:
         outer = asked or usual
         if grid:
             plan = two_level(pattern, "fullmesh" if outer == "pipeline" else inner, outer, grid)
-        else:  # a pipeline needs equal servers
+        else:  # A pipeline needs servers with equal numbers of ranks.
             plan = schedule(pattern, usual if outer == "pipeline" else outer, self.size)
         return Route(plan, engine, nbytes, outer == usual, outer not in _LEVEL1[self.chip.name])
 
@@ -82,7 +82,8 @@ class Fabric:
             raise UsageError(
                 f"hcclsim does not model {name}, which HCCL_ALGO names; use {', '.join(known)}"
             )
-        return name if name in known else None  # one for other operations is ignored
+        # An algorithm that this collective lacks is ignored.
+        return name if name in known else None
 
     def _usual_level1(self, pattern: Pattern, nbytes: int) -> str:
         if pattern == "all_to_all":
@@ -103,17 +104,17 @@ class Fabric:
         return Route(plan, self.engine("kernel_engine", nbytes), nbytes, is_offered, not is_offered)
 
     def engine(self, usual: str, nbytes: int) -> str:
-        """`usual`, or its twin for small collectives."""
-        twin = _SMALL_TWINS[usual]
-        small: SmallEngine = getattr(self.chip._timing, twin)
+        """The engine named `usual`, or its counterpart for small collectives."""
+        small_name = _SMALL_ENGINES[usual]
+        small: SmallEngine = getattr(self.chip._timing, small_name)
         limit = small.slice_limit * self.size
         if self.topology.server_count > 1:
             limit = 0 if self.topology.uses_network else small.spanning_limit
         is_on = limit and (self._settings.has_small_engine or usual != "host_engine")
-        return twin if is_on and nbytes <= limit else usual
+        return small_name if is_on and nbytes <= limit else usual
 
     def predict(self, route: Route, blocks: traffic.Amounts | None = None) -> Prediction:
-        """With `blocks`, of an AlltoAllV in which rank i sends `blocks[i, j]` bytes to rank j."""
+        """Predict a collective. For an AlltoAllV, rank i sends `blocks[i, j]` bytes to rank j."""
         return self._predict_even(route) if blocks is None else self._predict(route, blocks)
 
     def _predict(self, route: Route, blocks: traffic.Amounts | None = None) -> Prediction:
@@ -125,15 +126,16 @@ class Fabric:
         rounds = traffic.rounds_of(route.nbytes, self._settings.buffer_bytes)
         time = traffic.duration(load, timing, getattr(timing, route.engine), self.size, rounds)
         links = [name for column, name in enumerate(LINKS) if load.flows[:, column].any()]
-        doubts = self.chip._doubts(*links, route.engine) if time else frozenset()
+        uncalibrated = self.chip._doubts(*links, route.engine) if time else frozenset()
         per_step = self.chip._figures[f"timing.{route.engine}.network_step_us"]
         if LINKS[NETWORK] in links and per_step.basis not in MEASURED:
-            doubts |= {"network"}  # its bandwidth alone says little about a collective
+            uncalibrated |= {"network"}  # Bandwidth alone says little about a collective's time.
         if 0 < (measured := timing.layout.measured_ranks) < self.size:
-            doubts |= {f"groups of over {measured} ranks"}
+            uncalibrated |= {f"groups of over {measured} ranks"}
         if not route.is_default and time:
-            doubts |= {plan.algorithm}
-        return Prediction(time, doubts, frozenset([plan.algorithm] * route.is_what_if))
+            uncalibrated |= {plan.algorithm}
+        what_if = [plan.algorithm] if route.is_what_if else []
+        return Prediction(time, uncalibrated, frozenset(what_if))
 
     def predict_start(self, engine: str) -> Prediction:
         """What an engine takes before it moves anything."""
@@ -158,7 +160,7 @@ class Fabric:
     def charge(
         self, timeline: Timeline, route: Route, rank: int, blocks: traffic.Amounts | None = None
     ) -> int:
-        """The time of a collective, with its doubts and `rank`'s bytes noted on `timeline`."""
+        """A collective's time. Notes its caveats and `rank`'s bytes on `timeline`."""
         if timeline.recording:
             plan, nbytes = route.plan, route.nbytes
             sent = traffic.sent_by(plan, rank, nbytes) if blocks is None else blocks[rank]

@@ -102,11 +102,11 @@ def two_level(pattern: Pattern, inner: str, outer: str, grid: Grid) -> Schedule:
 def _nested(pattern: Pattern, inner: str, outer: str, ranks: Ranks) -> tuple[int, list[Step]]:
     servers, width = ranks.shape
     inside, across = schedule("reduce_scatter", inner, width), schedule(pattern, outer, servers)
-    lanes, seats = inside.lanes * across.lanes, np.argsort(ranks, None)
+    lanes, positions = inside.lanes * across.lanes, np.argsort(ranks, None)
 
     def locate(chunk: int) -> tuple[int, int, int]:
         """Its owner's place in a server, and its number on each of the two levels."""
-        (server, place), lane = divmod(seats[chunk // lanes], width), chunk % lanes
+        (server, place), lane = divmod(positions[chunk // lanes], width), chunk % lanes
         inner_lane, outer_lane = divmod(lane, across.lanes)
         return place, place * inside.lanes + inner_lane, server * across.lanes + outer_lane
 

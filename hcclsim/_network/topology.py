@@ -61,8 +61,8 @@ def topology(
     ranks = np.array(members)
     if cluster:
         servers = np.array(cluster.servers)[ranks]
-        seats: defaultdict[int, Iterator[int]] = defaultdict(count)
-        places = np.array([next(seats[server]) for server in cluster.servers])[ranks]
+        next_place: defaultdict[int, Iterator[int]] = defaultdict(count)
+        places = np.array([next(next_place[server]) for server in cluster.servers])[ranks]
     else:
         servers, places = np.divmod(ranks, layout.ranks_per_server)
     pods = servers // layout.servers_per_pod

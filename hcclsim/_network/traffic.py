@@ -80,8 +80,8 @@ def duration(load: Load, timing: Timing, engine: Engine, size: int, rounds: int)
     steps += load.reduced * transfer_time(1, engine.reduce_gb_s)
     start = picoseconds(engine.start_us + engine.peer_us * (size - 1))
     total = start + round(transfer_time(load.staged, engine.staging_gb_s))
-    floor = 0 if load.staged else picoseconds(engine.floor_us)  # AlltoAll's curves show none
-    return max(total + int(steps.round().sum()), floor)
+    minimum = 0 if load.staged else picoseconds(engine.floor_us)  # AlltoAll's curves show none
+    return max(total + int(steps.round().sum()), minimum)
 
 
 def _rounds_by_step(load: Load, rounds: int) -> Amounts | int:

@@ -7,11 +7,11 @@ from hcclsim._options import Options
 from hcclsim._records.totals import Totals
 
 KINDS = ("launch", "timeline", "totals")
-PART_BYTES = 1 << 20  # of a timeline, in one message
+PART_BYTES = 1 << 20  # the most timeline bytes in one message
 
 
 def wanted(options: Options) -> list[str]:
-    """Ranks send no more than this, so that a long job does not fill the launcher's memory."""
+    """The kinds of record that ranks send. Others would only fill the launcher's memory."""
     reasons = {"launch": options.report, "timeline": options.trace or options.html, "totals": True}
     return [kind for kind in KINDS if reasons[kind]]
 
@@ -39,7 +39,7 @@ class Records:
         ranks = sorted(self.totals.items()) or [(0, Totals())]
         return max(ranks, key=lambda each: (each[1].in_kernels, each[1].in_host_calls))
 
-    def doubts(self) -> tuple[list[str], list[str]]:
+    def caveats(self) -> tuple[list[str], list[str]]:
         """What is uncalibrated, and what is a what-if, on any rank."""
         totals = self.totals.values()
         return (

@@ -1,6 +1,6 @@
 """How far a rank has come, in memory that its launcher can read without disturbing it."""
 
-GAUGE_BYTES = 128
+COUNTER_BYTES = 128
 _LAUNCHES, _CORES, _CORES_LEFT, _TIME = range(4)
 _NAME_START = 32
 
@@ -9,7 +9,7 @@ class ProgressCounter:
     """Reads are not synchronised with writes, so they are only good for showing."""
 
     def __init__(self, memory: memoryview | None = None) -> None:
-        memory = memory or memoryview(bytearray(GAUGE_BYTES))
+        memory = memory or memoryview(bytearray(COUNTER_BYTES))
         self._numbers, self._name = memory[:_NAME_START].cast("q"), memory[_NAME_START:]
         self.clock = self._numbers[_TIME:]  # a Timeline writes its one element
 

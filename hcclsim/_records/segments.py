@@ -43,7 +43,7 @@ class TraceSegment(NamedTuple):
         return msgpack.packb(self, unicode_errors="backslashreplace")
 
 
-def unpack_chapters(data: bytes | bytearray) -> Iterator[TraceSegment]:
+def unpack_segments(data: bytes | bytearray) -> Iterator[TraceSegment]:
     """One that a killed rank left unfinished is dropped."""
     reader = msgpack.Unpacker(use_list=False, max_buffer_size=len(data) + 1)
     reader.feed(data)

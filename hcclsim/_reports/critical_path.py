@@ -11,17 +11,17 @@ from hcclsim._engine.timeline import Times, Work
 from hcclsim._reports.spans import Spans
 
 
-class Path(NamedTuple):
+class CriticalPath(NamedTuple):
     spans: Times  # their numbers, earliest first
     times: Times  # how much of each lies on the path
 
 
-def critical_path(spans: Spans) -> Path:
+def critical_path(spans: Spans) -> CriticalPath:
     working = np.flatnonzero((spans.work != Work.WAIT) & (spans.end > spans.start))
     by_end = working[np.argsort(spans.end[working], kind="stable")]
     ends = spans.end[by_end]
     owners = np.unique([f"{each.rank} {each.owner}" for each in spans.tracks], return_inverse=True)
-    kinships = spans.track, owners[1][spans.track], spans.rank  # the nearest first
+    groupings = spans.track, owners[1][spans.track], spans.rank  # the nearest first
     causes = dict(spans.arrows[:, ::-1].tolist())
     path: list[int] = []
     last = ends.size
@@ -29,9 +29,9 @@ def critical_path(spans: Spans) -> Path:
         candidates = by_end[ends.searchsorted(ends[last - 1]) : last]
         if path and candidates.size > 1:
             tests = [candidates == causes.get(path[-1], -1)]
-            tests += [kin[candidates] == kin[path[-1]] for kin in kinships]
+            tests += [grouping[candidates] == grouping[path[-1]] for grouping in groupings]
             candidates = next((candidates[test] for test in tests if test.any()), candidates)
         path.append(int(candidates[0]))
         last = int(ends.searchsorted(spans.start[path[-1]], "right"))
     numbers = np.array(path[::-1], np.int64)
-    return Path(numbers, spans.end[numbers] - spans.start[numbers])
+    return CriticalPath(numbers, spans.end[numbers] - spans.start[numbers])

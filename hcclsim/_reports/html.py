@@ -21,9 +21,9 @@ from hcclsim._diagnostics.wording import counted, rank_list
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 from hcclsim._engine.timeline import Work, union
 from hcclsim._records.segments import Label
-from hcclsim._reports.critical_path import Path, critical_path
+from hcclsim._reports.critical_path import CriticalPath, critical_path
+from hcclsim._reports.job_result import JobResult
 from hcclsim._reports.spans import Spans
-from hcclsim._reports.subject import Subject
 from hcclsim._reports.summary import duration, summary
 
 PAGE_FORMAT = 1
@@ -36,21 +36,21 @@ class _Markup(str):
     """Text that is already HTML. Any other text is escaped on its way into the page."""
 
 
-def write(subject: Subject, file: TextIO) -> None:
+def write(job: JobResult, file: TextIO) -> None:
     assets = files("hcclsim._reports") / "page"
-    script, path = (assets / "timeline.js").read_text("utf-8"), critical_path(subject.spans)
+    script, path = (assets / "timeline.js").read_text("utf-8"), critical_path(job.spans)
     parts = {
         "format": str(PAGE_FORMAT),
         "style": _Markup((assets / "style.css").read_text("utf-8")),
         "script": _Markup(script),
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        "title": subject.title,
-        "summary": _summary(subject),
-        "overlap": _overlap(subject),
-        "critical_path": _critical_path(subject.spans, path),
-        "links": _links(subject.spans),
-        "diagnostics": _diagnostics(subject),
-        "spans": _packed(subject, path),
+        "title": job.title,
+        "summary": _summary(job),
+        "overlap": _overlap(job),
+        "critical_path": _critical_path(job.spans, path),
+        "links": _links(job.spans),
+        "diagnostics": _diagnostics(job),
+        "spans": _packed(job, path),
     }
     page = Template((assets / "page.html").read_text("utf-8"))
     file.write(page.substitute({name: _html(part) for name, part in parts.items()}))
@@ -78,26 +78,26 @@ def _bar(whole: float, **parts: float) -> _Markup:
     return _tag("div", *pieces, kind="bar")
 
 
-def _summary(subject: Subject) -> _Markup:
-    lines = summary(subject.records, subject.size, subject.chip).replace("hcclsim: ", "")
+def _summary(job: JobResult) -> _Markup:
+    lines = summary(job.records, job.size, job.chip).replace("hcclsim: ", "")
     notes = [_tag("p", line) for line in lines.split("\n")]
-    if any(each.severity == "error" for each in subject.diagnostics):
+    if any(each.severity == "error" for each in job.diagnostics):
         notes.insert(0, _tag("p", "The job failed; see Diagnostics. Times stop there.", kind="bad"))
-    if cut := subject.spans.cut_ranks:
+    if cut := job.spans.cut_ranks:
         text = f"The timeline stops early on {rank_list(cut)}: it has too many spans to keep."
         notes.append(_tag("p", text, kind="bad"))
     return _tag("div", *notes)
 
 
-def _overlap(subject: Subject) -> _Markup:
+def _overlap(job: JobResult) -> _Markup:
     """Ranks with the same figures share a row."""
-    crowds: dict[tuple[int, ...], list[int]] = {}
-    for rank, t in sorted(subject.records.totals.items()):
+    grouped: dict[tuple[int, ...], list[int]] = {}
+    for rank, t in sorted(job.records.totals.items()):
         own = t.in_kernels, t.compute, t.hidden, t.exposed, t.idle, t.in_host_calls
-        crowds.setdefault(own, []).append(rank)
-    longest = max((figures[0] for figures in crowds), default=0)
+        grouped.setdefault(own, []).append(rank)
+    longest = max((figures[0] for figures in grouped), default=0)
     rows = []
-    for figures, ranks in crowds.items():
+    for figures, ranks in grouped.items():
         _, compute, hidden, exposed, idle, _ = figures
         bar = _bar(longest, compute=compute - hidden, both=hidden, communication=exposed, wait=idle)
         rows.append([rank_list(ranks), *map(duration, figures), bar])
@@ -105,7 +105,7 @@ def _overlap(subject: Subject) -> _Markup:
     return _table(["", *titles, ""], rows)
 
 
-def _critical_path(spans: Spans, path: Path) -> _Markup:
+def _critical_path(spans: Spans, path: CriticalPath) -> _Markup:
     """A call's turns share a row, or a busy server would hide behind its many small parts."""
     times: Counter[Label] = Counter()
     sums = np.bincount(spans.label[path.spans], path.times, len(spans.labels))
@@ -135,36 +135,36 @@ def _where(label: Label) -> str:
 
 def _links(spans: Spans) -> _Markup:
     """Pairs that carry the same bytes on the same kind of link share a row."""
-    crowds: dict[tuple[int, str], list[tuple[int, int]]] = {}
+    grouped: dict[tuple[int, str], list[tuple[int, int]]] = {}
     totals: Counter[str] = Counter()
     for (src, dst, link), nbytes in sorted(spans.sent.items()):
-        crowds.setdefault((nbytes, link), []).append((src, dst))
+        grouped.setdefault((nbytes, link), []).append((src, dst))
         totals[link] += nbytes
     rows = [
         [
             _LINK_TITLES.get(link, link),
             f"{nbytes:,}",
             str(len(pairs)),
-            _bar(max(crowds)[0], communication=nbytes),
+            _bar(max(grouped)[0], communication=nbytes),
             ", ".join(f"{src}\u2192{dst}" for src, dst in pairs[:16]) + ", ..." * (len(pairs) > 16),
         ]
-        for (nbytes, link), pairs in sorted(crowds.items(), reverse=True)[:_MAX_ROWS]
+        for (nbytes, link), pairs in sorted(grouped.items(), reverse=True)[:_MAX_ROWS]
     ]
     table = _table(["link", "bytes each", "pairs", "", "from and to"], rows)
     sums = ", ".join(f"{n:,} {_LINK_TITLES.get(link, link)}" for link, n in totals.items())
-    left_out = sum(len(crowds[key]) for key in sorted(crowds, reverse=True)[_MAX_ROWS:])
+    left_out = sum(len(grouped[key]) for key in sorted(grouped, reverse=True)[_MAX_ROWS:])
     note = f" Not listed: {counted(left_out, 'quieter pair')}." * bool(left_out)
     return _tag("div", table, _tag("p", f"Bytes in all: {sums}.{note}") if sums else "")
 
 
-def _diagnostics(subject: Subject) -> _Markup:
-    blocks = [_tag("pre", render([each]), kind=each.severity) for each in subject.diagnostics]
+def _diagnostics(job: JobResult) -> _Markup:
+    blocks = [_tag("pre", render([each]), kind=each.severity) for each in job.diagnostics]
     return _tag("div", *blocks or [_tag("p", "None.")])
 
 
-def _packed(subject: Subject, path: Path) -> str:
+def _packed(job: JobResult, path: CriticalPath) -> str:
     """The length of a JSON header, the header, and the columns that timeline.js reads."""
-    spans = subject.spans
+    spans = job.spans
     is_critical = np.zeros(spans.track.size, np.uint32)
     is_critical[path.spans] = 1
     firsts = spans.track.searchsorted(np.arange(len(spans.tracks) + 1)).tolist()
@@ -200,7 +200,7 @@ def _packed(subject: Subject, path: Path) -> str:
             count += chosen.size
     header = {
         "count": count,
-        "open": subject.records.slowest()[0],
+        "open": job.records.slowest()[0],
         "rows": rows,
         "labels": [[each.work, printable(each.name), printable(_where(each))] for each in names],
         "arrows": spans.arrows.tolist(),

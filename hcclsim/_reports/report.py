@@ -3,16 +3,16 @@
 import json
 from typing import TextIO
 
-from hcclsim._reports.subject import Subject
+from hcclsim._reports.job_result import JobResult
 
 REPORT_FORMAT = 1
 
 
-def write(subject: Subject, file: TextIO) -> None:
-    launches = subject.records.launches
+def write(job: JobResult, file: TextIO) -> None:
+    launches = job.records.launches
     report = {
         "format": REPORT_FORMAT,
-        "diagnostics": [each._to_dict() for each in subject.diagnostics],
+        "diagnostics": [each._to_dict() for each in job.diagnostics],
         "launches": [each for rank in sorted(launches) for each in launches[rank]],
     }
     file.write(json.dumps(report, indent=2) + "\n")

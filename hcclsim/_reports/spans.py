@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hcclsim._engine.timeline import Times
-from hcclsim._records.segments import HOST_TRACK, SERVER_TRACK, Label, unpack_chapters
+from hcclsim._records.segments import HOST_TRACK, SERVER_TRACK, Label, unpack_segments
 
 
 class Track(NamedTuple):
@@ -54,14 +54,14 @@ class Spans:
         return np.array([each.rank for each in self.tracks], np.int64)[self.track]
 
 
-def join_chapters(timelines: Mapping[int, bytearray]) -> Spans:
+def join_segments(timelines: Mapping[int, bytearray]) -> Spans:
     tracks: dict[Track, int] = {}
     labels: dict[Label, int] = {}
     sent: Counter[tuple[int, int, str]] = Counter()
     tables, arrows, cut_ranks = [np.empty((0, 4), np.int64)], [np.empty((0, 2), np.int64)], []
     count = 0
     for rank in sorted(timelines):
-        for segment in unpack_chapters(timelines[rank]):
+        for segment in unpack_segments(timelines[rank]):
             rows = np.frombuffer(segment.rows, np.int64).reshape(-1, 4).copy()
             own_tracks = [tracks.setdefault(Track(rank, *at), len(tracks)) for at in segment.tracks]
             own_labels = [labels.setdefault(label, len(labels)) for label in segment.labels]

@@ -7,19 +7,19 @@ from typing import Any, TextIO
 import numpy as np
 
 from hcclsim._engine.timeline import Work
+from hcclsim._reports.job_result import JobResult
 from hcclsim._reports.spans import Spans
-from hcclsim._reports.subject import Subject
 
 TRACE_FORMAT = 1
 _BATCH = 1 << 16
 
 
-def write(subject: Subject, file: TextIO) -> None:
-    spans, (uncalibrated, what_if) = subject.spans, subject.records.doubts()
+def write(job: JobResult, file: TextIO) -> None:
+    spans, (uncalibrated, what_if) = job.spans, job.records.caveats()
     about = {
         "format": TRACE_FORMAT,
-        "job": subject.title,
-        "chip": subject.chip.name,
+        "job": job.title,
+        "chip": job.chip.name,
         "uncalibrated": uncalibrated,
         "what_if": what_if,
         "cut_ranks": spans.cut_ranks,

@@ -10,10 +10,10 @@ from hcclsim._network.schedules import Pattern
 _PERIOD = 251  # a prime, so that no misplaced block can look right
 
 
-def check(rig: Fabric, pattern: Pattern, dtype: DataType, op: str, count: int) -> bool:
+def check(fabric: Fabric, pattern: Pattern, dtype: DataType, op: str, count: int) -> bool:
     """`count` is the elements of the whole tensor."""
     group = world()
-    group._fabric = rig
+    group._fabric = fabric
     rank, size, share = group.rank, group.size, count // group.size
     if pattern in ("all_gather", "all_to_all"):
         raw = np.dtype(f"u{dtype.sizeof()}")

@@ -13,7 +13,7 @@ from hcclsim._data.profile_files import bounds, with_figures
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 from hcclsim._network.schedules import Pattern
 from hcclsim._network.traffic import Amounts
-from hcclsim._tuning.rig import Rig
+from hcclsim._tuning.benchmark_fabric import BenchmarkFabric
 
 SMOOTH = [
     f"timing.{section}.{name}"
@@ -51,9 +51,9 @@ class Point(NamedTuple):
 
 
 def predicted(chip: Chip, points: Sequence[Point]) -> Amounts:
-    rigs = {at: Rig(chip, *at) for at in {point[1:3] for point in points}}
+    fabrics = {at: BenchmarkFabric(chip, *at) for at in {point[1:3] for point in points}}
     times = [
-        (rig := rigs[point[1:3]]).predict(rig.host_route(point.pattern, point.nbytes)).time
+        (fabric := fabrics[point[1:3]]).predict(fabric.host_route(point.pattern, point.nbytes)).time
         for point in points
     ]
     return np.array([time / PICOSECONDS_PER_US for time in times])
@@ -105,7 +105,7 @@ def _cliffs(chip: Chip, points: Sequence[Point]) -> Figures:
             if a.nbytes < b.nbytes
         ]
         if steps and (steepest := max(steps))[0] > _JUMP:
-            last, spans = steepest[1], Rig(chip, *run[1:]).topology.server_count > 1
+            last, spans = steepest[1], BenchmarkFabric(chip, *run[1:]).topology.server_count > 1
             found.setdefault(CLIFFS[spans], []).append(last.nbytes // (1 if spans else last.ranks))
     return {name: statistics.median_high(sizes) for name, sizes in found.items()}
 

@@ -40,12 +40,12 @@ class HostedJob:
         self.nodes: dict[int, Node] = {}
         self.coordinator = Coordinator(self.terms["-n"], self._order)
         self._send = send
-        self._patience: float = hello["patience"]
+        self._connect_timeout: float = hello["connect_timeout"]
         self._opened = time.monotonic()
-        self._homes: dict[int, Node] = {}
+        self._node_of_rank: dict[int, Node] = {}
         self._late: dict[tuple[int, int], tuple[int, float]] = {}  # by channel: received, since
 
-    def refusal(self, hello: Fields) -> str:
+    def join_error(self, hello: Fields) -> str:
         number, first = hello["node"], next(iter(self.nodes.values()), None)
         for term, value in self.terms.items():
             if hello["terms"][term] != value:
@@ -59,7 +59,7 @@ class HostedJob:
         ranks = ranks_of_node(self.terms["-n"], self.terms["--nnodes"], number)
         node = self.nodes[number] = Node(number, hello["host"], ranks, route, hello["wants"])
         self.coordinator.wants.update(node.wants)
-        self._homes |= dict.fromkeys(ranks, node)
+        self._node_of_rank |= dict.fromkeys(ranks, node)
         return node
 
     def handle(self, node: Node, message: Fields) -> None:
@@ -98,9 +98,9 @@ class HostedJob:
         if (
             absent
             and not self.coordinator.is_over
-            and time.monotonic() > self._opened + self._patience
+            and time.monotonic() > self._opened + self._connect_timeout
         ):
-            message = f"node {ranges(absent)} did not join within {self._patience:g} s"
+            message = f"node {ranges(absent)} did not join within {self._connect_timeout:g} s"
             hint = "start it with the same --job-id, or raise HCCL_CONNECT_TIMEOUT"
             self.coordinator.abort([node_lost(message, hint=hint)], at_once=True)
         self._check_channels()
@@ -112,7 +112,7 @@ class HostedJob:
             before, since = self._late.get((sender, receiver), (None, now))
             late[sender, receiver] = received, since if received == before else now
             if now - late[sender, receiver][1] >= SILENCE_SECONDS:
-                source, target = self._homes[sender], self._homes[receiver]
+                source, target = self._node_of_rank[sender], self._node_of_rank[receiver]
                 message = f"messages from {source} do not reach {target}"
                 hint = "allow TCP between the nodes, or pick their addresses with HCCL_IF_IP"
                 self.coordinator.abort([node_lost(message, (sender, receiver), hint)], at_once=True)
@@ -126,7 +126,7 @@ class HostedJob:
             for node in self.nodes.values():
                 self._send(node.route, {"type": "finding", "finding": finding})
         for node in self.nodes.values():
-            self._send(node.route, {"type": "over", "speaker": min(self.nodes)})
+            self._send(node.route, {"type": "over", "reporter": min(self.nodes)})
 
     def status(self) -> Fields:
         coordinator = self.coordinator
@@ -147,5 +147,5 @@ class HostedJob:
         }
 
     def _order(self, rank: int, order: Fields) -> None:
-        if node := self._homes.get(rank):
+        if node := self._node_of_rank.get(rank):
             self._send(node.route, {"type": "order", "rank": rank, "order": order})

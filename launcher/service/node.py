@@ -26,7 +26,7 @@ from hcclsim._records.collection import KINDS, Records, wanted
 T = TypeVar("T")
 Fields = dict[str, Any]
 
-_DEFAULT_PATIENCE = 120.0
+_DEFAULT_CONNECT_TIMEOUT = 120.0
 _RETRY_SECONDS = 0.2
 _NOTICE_SECONDS = 2.0
 
@@ -49,17 +49,17 @@ class Placement:
     @classmethod
     def over_tcp(cls, job: str, node: int, nodes: int, coordinator: Endpoint) -> "Placement":
         """Nodes may start before the coordinator's name, route or secret file exists."""
-        secret = _patiently(Secret.from_environment, SecretFileMissing)
-        resolved = _patiently(coordinator.resolved, UnknownHost)
-        listen = _patiently(lambda: listening_address(resolved), UnknownHost)
+        secret = _retry(Secret.from_environment, SecretFileMissing)
+        resolved = _retry(coordinator.resolved, UnknownHost)
+        listen = _retry(lambda: listening_address(resolved), UnknownHost)
         title = f"the coordinator at {coordinator}"
         return cls(job, node, nodes, resolved.url, title, listen.url, secret)
 
 
-def patience() -> float:
+def connect_timeout() -> float:
     text = os.environ.get("HCCL_CONNECT_TIMEOUT", "").strip()
     try:
-        seconds = float(text or _DEFAULT_PATIENCE)
+        seconds = float(text or _DEFAULT_CONNECT_TIMEOUT)
     except ValueError:
         seconds = 0
     if not 0 < seconds < math.inf:
@@ -67,8 +67,8 @@ def patience() -> float:
     return seconds
 
 
-def _patiently(attempt: Callable[[], T], not_yet: type[UsageError]) -> T:
-    deadline, told = time.monotonic() + patience(), False
+def _retry(attempt: Callable[[], T], not_yet: type[UsageError]) -> T:
+    deadline, told = time.monotonic() + connect_timeout(), False
     while True:
         try:
             return attempt()
@@ -76,7 +76,7 @@ def _patiently(attempt: Callable[[], T], not_yet: type[UsageError]) -> T:
             if time.monotonic() >= deadline:
                 raise
             if not told:
-                _notice(f"{error}; trying again for up to {patience():g} s")
+                _notice(f"{error}; trying again for up to {connect_timeout():g} s")
             told = True
             time.sleep(_RETRY_SECONDS)
 
@@ -97,7 +97,7 @@ class Relay:
         send: Callable[[int, Fields], None],
     ) -> None:
         self.ended: set[int] = set()
-        self.has_started = self.is_over = self.is_speaker = False
+        self.has_started = self.is_over = self.is_reporter = False
         self.records = Records()
         self._placement = placement
         self._send = send
@@ -114,7 +114,7 @@ class Relay:
             node=placement.node,
             host=socket.gethostname(),
             terms=terms | {"--seed": options.seed, "version": __version__},
-            patience=patience(),
+            connect_timeout=connect_timeout(),
             wants=wanted(options),
         )
 
@@ -155,14 +155,14 @@ class Relay:
                     self._findings.append(Diagnostic._from_dict(message["finding"]))
                 case "over":
                     self.is_over = True
-                    self.is_speaker = message["speaker"] == self._placement.node
+                    self.is_reporter = message["reporter"] == self._placement.node
 
     def review(self) -> None:
         uplink, waited = self._uplink, time.monotonic() - self._opened
         if uplink.is_lost:
             self._give_up(f"{uplink.title} was lost: it was killed, froze, or cannot be reached")
-        elif not uplink.is_connected and waited > patience():
-            self._give_up(f"{uplink.title} did not answer within {patience():g} s")
+        elif not uplink.is_connected and waited > connect_timeout():
+            self._give_up(f"{uplink.title} did not answer within {connect_timeout():g} s")
         elif not self.has_started and waited > _NOTICE_SECONDS and not self._has_told:
             self._has_told = True
             if self._placement.listen:
@@ -171,4 +171,4 @@ class Relay:
     def _give_up(self, message: str) -> None:
         if not self.is_over:
             self._findings.append(node_lost(message, hint="check it with `hcclsim status`"))
-            self.is_over = self.is_speaker = True
+            self.is_over = self.is_reporter = True

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from hcclsim._records.collection import KINDS
 from hcclsim._records.totals import Totals
 
-PROTOCOL = 2
+PROTOCOL = 3
 
 
 class Either(NamedTuple):
@@ -50,7 +50,7 @@ _DIAGNOSTIC = {
     "cores": [str],
 }
 _WAITER = {
-    "party": str,
+    "task": str,
     "call": str,
     "site": _SITE,
     "needs": [str],
@@ -79,7 +79,7 @@ _SHAPES: dict[str, dict[str, Any]] = {
         "node": int,
         "host": str,
         "terms": {"-n": int, "--nnodes": int, "--chip": str, "--seed": int, "version": str},
-        "patience": float,
+        "connect_timeout": float,
         "wants": [set(KINDS)],
     },
     "abort": {"findings": [_DIAGNOSTIC]},
@@ -102,9 +102,9 @@ _SHAPES: dict[str, dict[str, Any]] = {
         "orders": int,
         "doing": str,
     },
-    "standing": {
+    "wait_state": {
         "rank": int,
-        "standing": {"rank": int, "waiters": [_WAITER]},
+        "wait_state": {"rank": int, "waiters": [_WAITER]},
         "findings": [_DIAGNOSTIC],
     },
 }

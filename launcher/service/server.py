@@ -25,12 +25,12 @@ class Service:
         self._send = send
         self._log = log
         self._members: dict[bytes, tuple[HostedJob, Node]] = {}
-        self._askers: dict[bytes, float] = {}  # for the status, each with when to answer
+        self._status_requests: dict[bytes, float] = {}  # for the status, each with when to answer
         self._next_tick = 0.0
 
     @property
     def is_idle(self) -> bool:
-        return not self.jobs and not self._askers
+        return not self.jobs and not self._status_requests
 
     def handle(self, route: bytes, message: Fields) -> None:
         fault, member = fault_in(message), self._members.get(route)
@@ -48,7 +48,9 @@ class Service:
         elif message["type"] == "status":
             for job in self.jobs.values():
                 job.coordinator.recount()
-            self._askers.setdefault(route, time.monotonic() + _STATUS_SECONDS * bool(self.jobs))
+            self._status_requests.setdefault(
+                route, time.monotonic() + _STATUS_SECONDS * bool(self.jobs)
+            )
 
     def review(self) -> None:
         """Call it after each batch of messages, and now and then."""
@@ -61,8 +63,8 @@ class Service:
             self._guarded(job, job.coordinator.review)
             if job.coordinator.is_over:
                 self._close(job)
-        for route in [route for route, due in self._askers.items() if now >= due]:
-            del self._askers[route]
+        for route in [route for route, due in self._status_requests.items() if now >= due]:
+            del self._status_requests[route]
             jobs = [job.status() for job in self.jobs.values()]
             for job_status in jobs:
                 self._send(route, {"type": "job", "job": job_status})
@@ -79,7 +81,7 @@ class Service:
         else:
             self._forget_if_dead(name)
             job = self.jobs.get(name) or HostedJob(hello, self._send)
-            reason = job.refusal(hello)
+            reason = job.join_error(hello)
         if reason:
             self._send(route, {"type": "refused", "reason": reason})
             return

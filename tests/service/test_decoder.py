@@ -19,14 +19,14 @@ from support.service import Cluster
 SITE = {"file": "job.py", "line": 1, "note": "", "callers": []}
 FINDING = {"rule": "r", "severity": "error", "message": "m", "rank": 0, "core": None}
 FINDING |= {"sites": [SITE], "hint": "", "ranks": [0], "cores": []}
-WAITER = {"party": "AIV 0", "call": "Wait", "site": SITE, "needs": [], "hint": ""}
+WAITER = {"task": "AIV 0", "call": "Wait", "site": SITE, "needs": [], "hint": ""}
 WAITER |= {"exchange": "m", "members": [0], "idle": False}
 
 
 def hello(job, **changes):
     terms = {"-n": 1, "--nnodes": 1, "--chip": "950", "--seed": 0, "version": hcclsim.__version__}
     fields = {"protocol": PROTOCOL, "job": job, "node": 0, "host": "h", "terms": terms}
-    return {"type": "hello", **fields, "patience": 60.0, "wants": [], **changes}
+    return {"type": "hello", **fields, "connect_timeout": 60.0, "wants": [], **changes}
 
 
 def conversation(job):
@@ -38,9 +38,9 @@ def conversation(job):
         {"type": "join", "rank": 0, "address": "tcp://unused"},
         {"type": "blocked", "rank": 0, **blocked},
         {
-            "type": "standing",
+            "type": "wait_state",
             "rank": 0,
-            "standing": {"rank": 0, "waiters": [WAITER]},
+            "wait_state": {"rank": 0, "waiters": [WAITER]},
             "findings": [],
         },
         {"type": "failing", "rank": 0, "outcome": "broke a rule", "findings": [FINDING]},

@@ -5,7 +5,7 @@ import pytest
 
 import hcclsim
 from hcclsim._data.profile_files import load_chip
-from hcclsim._tuning.rig import Rig
+from hcclsim._tuning.benchmark_fabric import BenchmarkFabric
 from support import error, run
 from support.hccl import FP32, SUM, launch, make_tiling
 from support.timing import MIB, microseconds, round_chip
@@ -14,8 +14,8 @@ N = 64 * MIB
 
 
 def predict(chip, pattern, ranks, nbytes=N, **how):
-    rig = Rig(load_chip(chip), ranks, **how)
-    return rig.predict(rig.host_route(pattern, nbytes))
+    fabric = BenchmarkFabric(load_chip(chip), ranks, **how)
+    return fabric.predict(fabric.host_route(pattern, nbytes))
 
 
 def us(*arguments, **how):
@@ -108,7 +108,10 @@ def test_a_kernels_all_reduce_follows_the_vendors_own_curve(chip, per_mib, start
 )
 def test_the_choice_of_algorithm(monkeypatch, chip, ranks, setting, algorithm):
     monkeypatch.setenv("HCCL_ALGO", setting)
-    assert Rig(load_chip(chip), ranks).host_route("all_reduce", N).plan.algorithm == algorithm
+    assert (
+        BenchmarkFabric(load_chip(chip), ranks).host_route("all_reduce", N).plan.algorithm
+        == algorithm
+    )
 
 
 def test_hccl_algo_sets_the_order_of_a_real_sum(monkeypatch):

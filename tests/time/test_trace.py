@@ -11,7 +11,7 @@ import hcclsim
 from hcclsim._launcher.run import run_forked
 from hcclsim._options import Options
 from hcclsim._reports.critical_path import critical_path
-from hcclsim._reports.spans import join_chapters
+from hcclsim._reports.spans import join_segments
 from support import ROOT, command, errors, run
 from support.service import Cluster, finish
 from support.timing import LAUNCH_US, overlapped, round_chip
@@ -91,7 +91,7 @@ def test_the_critical_path_crosses_to_the_late_rank(tmp_path):
 
     options = Options.parse(chip=round_chip(tmp_path), trace=tmp_path / "t.json")
     outcome = run_forked(job, 2, options, "")
-    spans = join_chapters(outcome.records.timelines)
+    spans = join_segments(outcome.records.timelines)
     path = critical_path(spans)
     assert path.times.sum() / 1e6 == pytest.approx(outcome.unpickled_results()[0])
     work = [at for at in path.spans if spans.labels[spans.label[at]].name == "Duplicate"]

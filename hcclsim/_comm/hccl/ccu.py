@@ -23,7 +23,7 @@ _MAX_TRANSFER_BYTES = 256 << 20
 
 
 class CcuClient(Client):
-    _DISORDER = "error"
+    _MISORDER_SEVERITY = "error"
 
     def require_aicpu(self, call: Call, has: Callable[[Chip], bool]) -> None:
         call.require_chip(has)

@@ -75,7 +75,7 @@ class _Queries(Extension[Core]):
 class Client:
     """The client of the AI CPU server, whose turns run in Prepare order."""
 
-    _DISORDER: Severity | None = None  # of extra Commits, and of Waits out of order
+    _MISORDER_SEVERITY: Severity | None = None  # of extra Commits, and of Waits out of order
 
     def __init__(
         self, init: Call, config: HcclServerConfig, server: Server, session: Session, slots: Slots
@@ -90,7 +90,7 @@ class Client:
         self._messages = 0
         self._seen: set[Turn] = set()  # finished
         self._last_waited = 0
-        self._refusal = ""  # why a Prepare has returned the invalid handle
+        self._failure_cause = ""  # why a Prepare has returned the invalid handle
         self._communicates = session.debug_mode != _COMPUTE_ONLY
         core = init.core
         kind = _WORKER_KINDS.get(config.type, core.kind)
@@ -129,14 +129,14 @@ class Client:
         """The arguments that the server will go by."""
         return given
 
-    def refuse(self, is_error: bool = True) -> int:
-        self._refusal = "error" if is_error else self._refusal or "no turns"
+    def fail_prepare(self, is_error: bool = True) -> int:
+        self._failure_cause = "error" if is_error else self._failure_cause or "no turns"
         return INVALID_HANDLE_ID
 
     def prepare(self, task: HcclTask, commit: bool) -> int:
         call = task.prepare
         if not self._take_message(call):
-            return self.refuse()
+            return self.fail_prepare()
         task.handle = len(self.handles)
         self.handles.append(Handle(task))
         self.session.first_prepare = self.session.first_prepare or call
@@ -195,7 +195,7 @@ class Client:
     def handle(self, call: Call, number: int) -> Handle | None:
         if 0 <= number < len(self.handles):
             return self.handles[number]
-        cause = self._refusal if number == INVALID_HANDLE_ID else ""
+        cause = self._failure_cause if number == INVALID_HANDLE_ID else ""
         if cause != "error":  # which has been reported at the Prepare
             call.report(
                 BAD_HANDLE,
@@ -217,7 +217,7 @@ class Client:
                 f"this {call.name} to release",
                 hint="commit once for each turn, and not at all after commit=True",
                 also=[(task.prepare.source, "prepared here")],
-                severity=self._DISORDER,
+                severity=self._MISORDER_SEVERITY,
             )
             return
         handle.committed = min(first + task.turns_per_call, task.turn_count)
@@ -251,7 +251,7 @@ class Client:
                 WAIT_OUT_OF_ORDER,
                 f"{call.name} on handle {number} follows one on handle {self._last_waited}",
                 hint="wait in the order of the Prepares",
-                severity=self._DISORDER,
+                severity=self._MISORDER_SEVERITY,
             )
         self._last_waited = number
         handle.waited = min(handle.waited + step, handle.committed)

@@ -8,7 +8,7 @@ import numpy as np
 from hcclsim._comm import causality, collectives
 from hcclsim._comm.exchange import CollectiveExchange
 from hcclsim._comm.hccl import operations, requests
-from hcclsim._comm.hccl.operations import BufferLayout, BufferRun, Request
+from hcclsim._comm.hccl.operations import BufferLayout, BufferRun, CollectiveRequest
 from hcclsim._comm.hccl.turns import HcclTask, TaskRunner, Turn
 from hcclsim._comm.matching import CollectiveSignature
 from hcclsim._data.dtypes import Bytes
@@ -27,7 +27,7 @@ from hcclsim._rules.rule import Severity
 
 @dataclass(eq=False)
 class CollectiveTask(HcclTask):
-    arguments: Request
+    arguments: CollectiveRequest
     rank: int
     skips_own_block: bool = False
 
@@ -43,7 +43,7 @@ class CollectiveTask(HcclTask):
         ends = self.arguments.send.base, self.arguments.recv.base
         return " to ".join(f"byte {end.offset} of {end.memory.name}" for end in ends)
 
-    def claim(self, op: Operation, turn: Turn) -> None:
+    def record_accesses(self, op: Operation, turn: Turn) -> None:
         request = self.arguments
         for run in request.send.runs(turn.index):
             # Poison is not followed through a collective. One that only moves it may be harmless.
@@ -135,7 +135,7 @@ class Steps(CollectiveTask):
         request = self.arguments
         return dst, request.send.blocks(repeat)[dst], src, request.recv.blocks(repeat)[src]
 
-    def claim(self, op: Operation, turn: Turn) -> None:
+    def record_accesses(self, op: Operation, turn: Turn) -> None:
         _, send, _, recv = self._step(turn)
         op.access(Mode.READ, *send)
         op.access(Mode.WRITE, *recv)

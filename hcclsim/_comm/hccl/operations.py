@@ -82,7 +82,7 @@ class BufferLayout:
 
 
 @dataclass(frozen=True)
-class Request:
+class CollectiveRequest:
     """The arguments of one Prepare."""
 
     operation: Collective

@@ -5,7 +5,7 @@ from dataclasses import replace
 from hcclsim._comm.hccl import operations, requests
 from hcclsim._comm.hccl.client import Client
 from hcclsim._comm.hccl.collective_tasks import CollectiveTask, Steps
-from hcclsim._comm.hccl.operations import Request
+from hcclsim._comm.hccl.operations import CollectiveRequest
 from hcclsim._comm.hccl.tiling import Entry, algorithm_of, applies
 from hcclsim._comm.hccl.turns import HcclTask
 from hcclsim._comm.hccl.writes import AlltoAllvWrite, BatchArguments, BatchWrite, WriteArguments
@@ -35,18 +35,20 @@ def exchange(client: Client, call: Call, given: requests.Arguments, commit: bool
             hint="repeat is a uint8 from 1 to 255; skip the Prepare when there are no turns",
         )
     if not repeat:
-        return client.refuse(is_error=False)
+        return client.fail_prepare(is_error=False)
     entry = client.capture(call, operation.command)
     if not entry:
-        return client.refuse()
+        return client.fail_prepare()
     given = client.effective(call, replace(given, repeat=repeat), entry)
     request = requests.build(call, given, entry, client.size)
     if not request:
-        return client.refuse()
+        return client.fail_prepare()
     return client.prepare(_exchange_task(client, call, request, entry), commit)
 
 
-def _exchange_task(client: Client, call: Call, request: Request, entry: Entry) -> HcclTask:
+def _exchange_task(
+    client: Client, call: Call, request: CollectiveRequest, entry: Entry
+) -> HcclTask:
     operation, step = request.operation, entry.fields.step_size
     algorithm = algorithm_of(call, operation, entry)
     skip = applies(call, "skipLocalRankCopy", operation, entry)
@@ -79,10 +81,10 @@ def batch_write(client: Client, call: Call, records: Pointer | None, items: int,
     client.require_aicpu(call, lambda chip: not chip._is_950)
     entry = client.capture(call, HcclCMDType.HCCL_CMD_BATCH_WRITE)
     if not entry:
-        return client.refuse()
+        return client.fail_prepare()
     if records is None or items <= 0:
         call.report(BAD_PREPARE, "BatchWrite fails: it has no records")
-        return client.refuse()
+        return client.fail_prepare()
     queues = max(client.slots.header.queue_num, 1)
     if not 0 <= queue < queues or (call.core.chip.name == "A3" and items > _MAX_A3_ITEMS):
         call.report(
@@ -102,5 +104,5 @@ def all_to_all_v_write(
     if entry and not given:
         call.report(BAD_PREPARE, "AlltoAllvWrite fails: an address is null")
     if not (entry and given):
-        return client.refuse()
+        return client.fail_prepare()
     return client.prepare(AlltoAllvWrite(call, entry.offset, "fullmesh", 1, given), commit)

@@ -69,10 +69,10 @@ class QueueClient(Client):
         if not isinstance(task, BatchWrite):
             hint = "use another tiling, with no queues, for collectives"
             call.report(rules.BAD_QUEUE_MODE, f"{call.name} cannot be used in queue mode", hint)
-            return self.refuse()
+            return self.fail_prepare()
         queue = self._global_queue(call, task.arguments.queue)
         if queue is None or not self._take_message(call):
-            return self.refuse()
+            return self.fail_prepare()
         task.handle = len(self.handles)
         self.handles.append(Handle(task, committed=1))
         self.session.first_prepare = self.session.worker = self.session.worker or call

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from hcclsim._comm.hccl import operations
-from hcclsim._comm.hccl.operations import BufferLayout, Collective, Request
+from hcclsim._comm.hccl.operations import BufferLayout, Collective, CollectiveRequest
 from hcclsim._comm.hccl.tiling import Entry
 from hcclsim._data import dtypes
 from hcclsim._data.chips import Chip
@@ -45,10 +45,10 @@ class Arguments:
     vectors: Sequence[Sequence[int] | None] = ()
 
 
-def build(call: Call, given: Arguments, entry: Entry, size: int) -> Request | None:
+def build(call: Call, given: Arguments, entry: Entry, size: int) -> CollectiveRequest | None:
     """None if the client refuses the call."""
     operation = given.operation
-    if fault := _refusal(given, size):
+    if fault := _argument_error(given, size):
         call.report(rules.BAD_PREPARE, f"{call.name} fails: {fault}")
         return None
     assert given.send
@@ -71,10 +71,10 @@ def build(call: Call, given: Arguments, entry: Entry, size: int) -> Request | No
             BufferLayout.strided(send, count, stride, size if operation.sends_blocks else 1),
             BufferLayout.strided(recv, count, stride, size if operation.receives_blocks else 1),
         )
-    return Request(operation, *layouts, dtype, reduce_op, given.stride, given.repeat)
+    return CollectiveRequest(operation, *layouts, dtype, reduce_op, given.stride, given.repeat)
 
 
-def _refusal(given: Arguments, size: int) -> str:
+def _argument_error(given: Arguments, size: int) -> str:
     if given.send is None or given.recv is None:
         return "a buffer is null"
     if any(vector is None for vector in given.vectors):
@@ -128,7 +128,7 @@ def _output_type(call: Call, given: Arguments, dtype: DataType, entry: Entry) ->
     return dtype
 
 
-def check_buffers(call: Call, request: Request, rank: int) -> None:
+def check_buffers(call: Call, request: CollectiveRequest, rank: int) -> None:
     """The worker's buffers, over all turns."""
     op = call.issue(PipeID.PIPE_S)
     for mode, layout in ((Mode.READ, request.send), (Mode.WRITE, request.recv)):
@@ -138,7 +138,9 @@ def check_buffers(call: Call, request: Request, rank: int) -> None:
     _check_buffers_apart(call, request, rank)
 
 
-def _check_blocks_apart(call: Call, request: Request, layout: BufferLayout, mode: Mode) -> None:
+def _check_blocks_apart(
+    call: Call, request: CollectiveRequest, layout: BufferLayout, mode: Mode
+) -> None:
     spans = sorted(
         (start, start + count * request.repeat, peer)
         for peer, (start, count) in enumerate(zip(layout.displacements, layout.counts, strict=True))
@@ -161,7 +163,7 @@ def _check_blocks_apart(call: Call, request: Request, layout: BufferLayout, mode
             return
 
 
-def _check_buffers_apart(call: Call, request: Request, rank: int) -> None:
+def _check_buffers_apart(call: Call, request: CollectiveRequest, rank: int) -> None:
     send, recv = request.send, request.recv
     if request.operation.pattern != "all_to_all" and send.base.dtype is recv.base.dtype:
         own = [side.blocks()[min(rank, len(side.counts) - 1)].pointer for side in (send, recv)]

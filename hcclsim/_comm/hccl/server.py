@@ -146,7 +146,7 @@ class Server:
         pipe.join(turn.sync_point._replace(time=0))
         turn.sync_point = pipe.sync_point()._replace(time=turn.sync_point.time)
         op = turn.operation(pipe)
-        turn.task.claim(op, turn)
+        turn.task.record_accesses(op, turn)
         pipe.drain()
         turn.epoch = op.epoch
         self._runnable.append((turn, pipe))

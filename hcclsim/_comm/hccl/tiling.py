@@ -66,8 +66,8 @@ class Slots:
         )
         self._slots: dict[int, Entry] = {}
         self.header = Mc2InitTiling.unpack(_padded(self._bytes, Mc2InitTiling.sizeof()))
-        self.sound = self.header.version == INIT_TILING_VERSION or not self._has_slots
-        if not self.sound:
+        self.is_valid = self.header.version == INIT_TILING_VERSION or not self._has_slots
+        if not self.is_valid:
             call.report(
                 rules.BAD_INIT_TILING,
                 f"{call.name} is given a tiling that does not start with a filled Mc2InitTiling",
@@ -102,7 +102,7 @@ class Slots:
                 hint="pair init_v2 with set_cc_tiling_v2, or init(ctx, tiling) with set_cc_tiling",
                 also=[(self._init.source, "initialised here")],
             )
-            self.sound = False
+            self.is_valid = False
         return self._init.name == init and self._has_slots
 
     def _select(self, call: Call, offset: int, data: bytes) -> int:
@@ -113,7 +113,7 @@ class Slots:
         known_op = 0 < op_type < HcclCMDType.HCCL_CMD_ALL
         if not (known_op and fields.version == CC_TILING_VERSION and len(data) >= _USED_BYTES):
             filled = series([str(at) for at in registered]) or "none"
-            if self.sound:
+            if self.is_valid:
                 call.report(
                     rules.BAD_CC_TILING,
                     f"{call.name} is given offset {offset}, where there is no filled Mc2CcTiling "
@@ -121,8 +121,8 @@ class Slots:
                     hint="pass asc.offsetof(Tiling, name) of an entry, and check that the host's "
                     "get_tiling returned 0 for it",
                 )
-            self.sound = False
-        elif offset % 2**32 not in registered and self.sound:
+            self.is_valid = False
+        elif offset % 2**32 not in registered and self.is_valid:
             call.report(
                 rules.BAD_CC_TILING,
                 f"the Mc2CcTiling at offset {offset} is not listed in the Mc2InitTiling",
@@ -149,7 +149,7 @@ class Slots:
             return Entry(0, Mc2CcTiling(), self._init)
         entry = self._slots.get(command)
         if entry is None:
-            if self.sound:  # otherwise the cause has been reported
+            if self.is_valid:  # otherwise the cause has been reported
                 call.report(
                     rules.NO_CC_TILING,
                     f"{call.name} has no tiling: none for its op type was set on this object",

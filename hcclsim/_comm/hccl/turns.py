@@ -79,7 +79,7 @@ class HcclTask(ABC):
     def describe_buffers(self) -> str:
         return "those that its arguments name in GM"
 
-    def claim(self, op: Operation, turn: "Turn") -> None:  # noqa: B027 - not every task can
+    def record_accesses(self, op: Operation, turn: "Turn") -> None:  # noqa: B027 - not every task can
         """Record the turn's accesses at its release, from when hardware may make them."""
 
     @abstractmethod

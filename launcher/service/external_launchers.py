@@ -14,7 +14,7 @@ from hcclsim._launcher.service.server import serve
 from hcclsim._launcher.sockets import socket_parent
 
 
-class _Engine(NamedTuple):
+class _Launcher(NamedTuple):
     name: str
     rank: str
     size: str
@@ -24,8 +24,8 @@ class _Engine(NamedTuple):
 
 
 # Innermost first: Slurm may have started mpiexec, and either may have started torchrun.
-_ENGINES = (
-    _Engine(
+_LAUNCHERS = (
+    _Launcher(
         "torchrun",
         "RANK",
         "WORLD_SIZE",
@@ -33,7 +33,7 @@ _ENGINES = (
         "LOCAL_WORLD_SIZE",
         ("TORCHELASTIC_RUN_ID", "MASTER_PORT"),
     ),
-    _Engine(
+    _Launcher(
         "openmpi",
         "OMPI_COMM_WORLD_RANK",
         "OMPI_COMM_WORLD_SIZE",
@@ -41,7 +41,7 @@ _ENGINES = (
         "OMPI_COMM_WORLD_LOCAL_SIZE",
         ("PMIX_NAMESPACE",),
     ),
-    _Engine(
+    _Launcher(
         "mpich",
         "PMI_RANK",
         "PMI_SIZE",
@@ -49,7 +49,7 @@ _ENGINES = (
         "MPI_LOCALNRANKS",
         ("SLURM_JOB_ID", "SLURM_STEP_ID"),
     ),
-    _Engine(
+    _Launcher(
         "slurm",
         "SLURM_PROCID",
         "SLURM_NTASKS",
@@ -60,7 +60,7 @@ _ENGINES = (
 )
 
 
-class Seat(NamedTuple):
+class RankInfo(NamedTuple):
     rank: int
     size: int
     local: tuple[int, int] | None  # rank and size on this host, if known
@@ -71,29 +71,29 @@ class Seat(NamedTuple):
         return self.local is None or self.local[1] == self.size
 
 
-def find_seat() -> Seat:
+def rank_from_environment() -> RankInfo:
     env = os.environ
-    engine = next((each for each in _ENGINES if each.rank in env and each.size in env), None)
-    if engine is None:
+    launcher = next((each for each in _LAUNCHERS if each.rank in env and each.size in env), None)
+    if launcher is None:
         raise UsageError(
             "nothing says which rank this is; start it with `torchrun --no-python`, `mpiexec` or "
             "`srun`, or use `hcclsim launch`"
         )
-    rank, size, *local = (env.get(name, "").strip() for name in engine[1:5])
+    rank, size, *local = (env.get(name, "").strip() for name in launcher[1:5])
     if not (rank.isdecimal() and size.isdecimal() and int(rank) < int(size)):
-        raise UsageError(f"{engine.rank}={rank!r} is no rank of {engine.size}={size!r}")
+        raise UsageError(f"{launcher.rank}={rank!r} is no rank of {launcher.size}={size!r}")
     known = all(each.isdecimal() for each in local)
     several_hosts = env.get("SLURM_STEP_NUM_NODES", "1") != "1"
     place = (int(local[0]), int(local[1])) if known else (0, 1) if several_hosts else None
-    job = "-".join([engine.name, *(env[name] for name in engine.identity if name in env)])
-    return Seat(int(rank), int(size), place, job)
+    job = "-".join([launcher.name, *(env[name] for name in launcher.identity if name in env)])
+    return RankInfo(int(rank), int(size), place, job)
 
 
 @contextlib.contextmanager
-def private_service(seat: Seat) -> Iterator[str]:
+def private_service(info: RankInfo) -> Iterator[str]:
     """The address of a coordinator for ranks on one host, which rank 0 starts. It needs no TCP."""
-    has_identity = "-" in seat.job
-    key = hashlib.sha256(f"{seat.job}/{0 if has_identity else os.getppid()}".encode()).hexdigest()
+    has_identity = "-" in info.job
+    key = hashlib.sha256(f"{info.job}/{0 if has_identity else os.getppid()}".encode()).hexdigest()
     name = f"hcclsim-{os.getuid()}-{key[:16]}"
     folder = os.path.join(socket_parent(f"{name}/service"), name)
     url = f"ipc://{folder}/service"
@@ -102,7 +102,7 @@ def private_service(seat: Seat) -> Iterator[str]:
     status = os.lstat(folder)  # the name can be guessed, so make sure that it is ours alone
     if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:
         raise UsageError(f"{folder} is not a private folder of this user; remove it")
-    if seat.rank:
+    if info.rank:
         yield url
         return
     watched, alive = os.pipe()

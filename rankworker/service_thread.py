@@ -13,13 +13,13 @@ from collections.abc import Callable
 _DELAY_SECONDS = 0.02  # Most stays in host code are shorter, and never start the other thread.
 
 
-class StandIn:
+class ServiceThread:
     def __init__(self, serve: Callable[[], None]) -> None:
-        """`serve` must return once `is_dismissed` is set and `bell` can be read."""
-        self.bell = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
-        self.is_dismissed = False
+        """`serve` must return once `must_stop` is set and `wake_fd` can be read."""
+        self.wake_fd = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
+        self.must_stop = False
         self._serve = serve
-        self._duty = threading.RLock()
+        self._lock = threading.RLock()
         self._has_left = threading.Event()
 
     def start(self) -> None:
@@ -30,15 +30,15 @@ class StandIn:
         self._has_left.set()
 
     def __enter__(self) -> None:
-        if not self._duty.acquire(blocking=False):
-            self.is_dismissed = True
-            os.eventfd_write(self.bell, 1)
-            self._duty.acquire()
-            os.eventfd_read(self.bell)
-            self.is_dismissed = False
+        if not self._lock.acquire(blocking=False):
+            self.must_stop = True
+            os.eventfd_write(self.wake_fd, 1)
+            self._lock.acquire()
+            os.eventfd_read(self.wake_fd)
+            self.must_stop = False
 
     def __exit__(self, *_: object) -> None:
-        self._duty.release()
+        self._lock.release()
         if not self._has_left.is_set():
             self._has_left.set()
 
@@ -46,8 +46,8 @@ class StandIn:
         while self._has_left.wait():
             self._has_left.clear()
             time.sleep(_DELAY_SECONDS)
-            if not self._has_left.is_set() and self._duty.acquire(blocking=False):
+            if not self._has_left.is_set() and self._lock.acquire(blocking=False):
                 try:
                     self._serve()
                 finally:
-                    self._duty.release()
+                    self._lock.release()

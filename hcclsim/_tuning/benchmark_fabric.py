@@ -11,7 +11,7 @@ from hcclsim._network.schedules import Pattern, algorithms, schedule
 from hcclsim._tuning.hccl_test import MAX_RANKS
 
 
-class Rig(Fabric):
+class BenchmarkFabric(Fabric):
     """With no choice made, it is the fabric of host collectives, which hccl_test measures."""
 
     def __init__(

@@ -6,11 +6,11 @@ from functools import cached_property
 from hcclsim._data.chips import Chip
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._records.collection import Records
-from hcclsim._reports.spans import Spans, join_chapters
+from hcclsim._reports.spans import Spans, join_segments
 
 
 @dataclass(frozen=True)
-class Subject:
+class JobResult:
     title: str  # the command, call or test that ran
     size: int
     chip: Chip
@@ -19,4 +19,4 @@ class Subject:
 
     @cached_property
     def spans(self) -> Spans:
-        return join_chapters(self.records.timelines)
+        return join_segments(self.records.timelines)
