@@ -35,7 +35,8 @@ class Options:
     html: str | None = None
     rank_table: Cluster | None = None
     transport: str = "auto"
-    addr_reg_order: str | None = None  # None is innermost first, with a note where it matters
+    # None means innermost first, with a note wherever the order matters.
+    addr_reg_order: str | None = None
 
     @classmethod
     def parse(cls, **given: Any) -> "Options":

@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-_SWEPT = ("ranks", "chip", "seed")  # a list of values makes a test of each
+_SWEPT = ("ranks", "chip", "seed")  # A list of values makes one test for each.
 _SETTINGS = "_hcclsim_settings"
 # These are set up on each rank, since they concern the process that runs the test's body.
 _RANK_FIXTURES = {"world", "capsys", "capsysbinary", "capteesys", "capfd", "capfdbinary"}
@@ -54,7 +54,7 @@ _ON_RANKS = pytest.StashKey[list[str]]()
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_setup(item: pytest.Item) -> Iterator[None]:
-    """Ordinary fixtures run once, here. A rank's own, and those that use them, are left out."""
+    """Set up ordinary fixtures once, here. Per-rank fixtures and their users are left out."""
     if not isinstance(item, pytest.Function) or _marks(item) is None:
         return (yield)
     names, definitions = item.fixturenames, item._fixtureinfo.name2fixturedefs
@@ -62,10 +62,11 @@ def pytest_runtest_setup(item: pytest.Item) -> Iterator[None]:
     uses = {
         name: {a for each in definitions.get(name, ()) for a in each.argnames} for name in names
     }
-    for _ in names:  # enough rounds for the longest chain
+    for _ in names:  # This is enough rounds for the longest chain of fixtures.
         per_rank |= {name for name in names if uses[name] & per_rank}
     item.stash[_ON_RANKS] = [name for name in names if name in per_rank]
-    item.funcargs.update(dict.fromkeys(item.stash[_ON_RANKS]))  # pytest skips what it finds here
+    # Fixtures that already have a value here are not set up by pytest.
+    item.funcargs.update(dict.fromkeys(item.stash[_ON_RANKS]))
     return (yield)
 
 

@@ -62,7 +62,7 @@ def run_test(
 def _run_on_rank(item: pytest.Function, rank_fixtures: list[str]) -> tuple[str, str]:
     """The verdict, and its reason."""
     finalizers = item.session._setupstate.stack[item][0]
-    finalizers.clear()  # those are the parent's to run
+    finalizers.clear()  # The parent process runs those.
     subtests = _Subtests(item.config)
     try:
         try:
@@ -89,7 +89,7 @@ def _run_on_rank(item: pytest.Function, rank_fixtures: list[str]) -> tuple[str, 
 
 def _call_body(item: pytest.Function) -> None:
     if isinstance(item.instance, unittest.TestCase):
-        item.instance.debug()  # with setUp and tearDown, and without catching anything
+        item.instance.debug()  # This runs setUp and tearDown, and catches nothing.
     else:
         item.obj(**{name: item.funcargs[name] for name in item._fixtureinfo.argnames})
 

@@ -25,7 +25,7 @@ Fields = dict[str, Any]
 # After a failure, how long the other ranks get to reach their own end or a wait. A broken rule
 # is usually broken on every rank, and its report should list them all even on a busy host.
 _GRACE_SECONDS = {"crashed": 1.0, "broke a rule": 5.0}
-_MAX_FINDINGS = 2000  # for each rank
+_MAX_FINDINGS = 2000  # the limit for each rank
 
 
 class Coordinator:
@@ -38,14 +38,15 @@ class Coordinator:
         self.ended: set[int] = set()
         self.is_reporter = True
         self._failed: set[int] = set()
-        self._deadline = math.inf  # once something has failed
-        self._job_errors: list[Diagnostic] = []  # that belong to no one rank
+        self._deadline = math.inf  # It is set once something has failed.
+        self._job_errors: list[Diagnostic] = []  # errors that belong to no single rank
         self._send = send
         self._addresses: dict[int, str] = {}
         self._orders: Counter[int] = Counter()
         self._blocked: dict[int, Fields] = {}
         self._vanished: set[int] = set()
-        self._wait_states: dict[int, Fields] | None = None  # while they are being collected
+        # It is None except while they are being collected.
+        self._wait_states: dict[int, Fields] | None = None
         self._findings: dict[int, list[Diagnostic]] = {rank: [] for rank in range(size)}
 
     @property
@@ -96,11 +97,11 @@ class Coordinator:
         self._vanished.add(rank)
         self.ended.add(rank)
         self._wait_states = None
-        if self.has_started and not self.is_over:  # its last messages may be uncounted
+        if self.has_started and not self.is_over:  # The lost rank's last messages may be uncounted.
             self._order_all("recount", gone=sorted(self._vanished))
 
     def abort(self, findings: list[Diagnostic], at_once: bool = False) -> None:
-        """Something other than a rank has failed. Other nodes may be about to say the same."""
+        """Fail the job for a cause outside its ranks. Other nodes may soon report the same."""
         self._job_errors += findings
         self._end_within(0 if at_once else _GRACE_SECONDS["crashed"])
 
@@ -117,7 +118,7 @@ class Coordinator:
         return rank in self._blocked and self._blocked[rank]["orders"] == self._orders[rank]
 
     def doing(self, rank: int) -> str:
-        """As of the last `recount`."""
+        """What the rank was doing at the last `recount`."""
         if rank in self.ended:
             return "failed" if rank in self._failed else "ended"
         waits = self._blocked[rank]["doing"] if self._is_blocked(rank) else ""
@@ -148,7 +149,7 @@ class Coordinator:
             self._grant([self._blocked[rank] for rank in present])
 
     def _grant(self, reports: list[Fields]) -> None:
-        """Earlier launches go first. A rank in host code matters only until it has run that one."""
+        """Grant the earliest launch's first request, once no rank has yet to start that launch."""
         requests = [
             (math.inf if need == Need.LAST_TOKEN else report["launch"], need, order, report["rank"])
             for report in reports
@@ -168,7 +169,7 @@ class Coordinator:
 
     def _judge(self, wait_states: dict[int, Fields]) -> None:
         self._wait_states = None
-        if self.has_failed:  # the others only wait for the rank that failed
+        if self.has_failed:  # The others only wait for the rank that failed.
             for rank, message in wait_states.items():
                 self._note(rank, message)
             self._end_within(0)
@@ -191,7 +192,7 @@ class Coordinator:
 
     def _note(self, rank: int, message: Fields) -> None:
         self._findings[rank] += map(Diagnostic._from_dict, message["findings"])
-        if len(self._findings[rank]) > _MAX_FINDINGS:  # errors are sorted last, and so are kept
+        if len(self._findings[rank]) > _MAX_FINDINGS:  # Errors are sorted last, and so are kept.
             self._findings[rank] = merge(self._findings[rank])[-_MAX_FINDINGS // 2 :]
 
     def _order(self, rank: int, kind: str, **fields: Any) -> None:

@@ -33,7 +33,8 @@ def fork(body: Callable[[], None]) -> int:
         os.setsid()
         signal.set_wakeup_fd(-1)
         for number in _STOP_SIGNALS:
-            signal.signal(number, signal.SIG_IGN)  # which drops any that came before setsid
+            # Ignoring a signal drops any that arrived before setsid.
+            signal.signal(number, signal.SIG_IGN)
             signal.signal(number, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
         body()

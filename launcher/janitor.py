@@ -15,7 +15,7 @@ _PID = struct.Struct("i")
 
 
 class Janitor:
-    """It sleeps on a pipe that only the launcher holds open, so any death wakes it."""
+    """Its process reads a pipe that only the launcher holds open, so it wakes when that dies."""
 
     def __init__(self) -> None:
         parent = socket_parent("hcclsim-12345678/coordinator")
@@ -50,7 +50,7 @@ class Janitor:
         for (pid,) in _PID.iter_unpack(enrolled):
             with contextlib.suppress(OSError):
                 os.killpg(pid, signal.SIGKILL)
-        for _ in range(100):  # a dying rank may still be making its socket
+        for _ in range(100):  # A dying rank may still be making its socket.
             shutil.rmtree(self.folder, ignore_errors=True)
             if not os.path.exists(self.folder):
                 break

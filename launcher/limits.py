@@ -5,7 +5,8 @@ import resource
 
 from hcclsim._data.usage import UsageError
 
-_PER_RANK = 4  # the launcher's three pipes and one socket; a rank needs three for each peer
+# The launcher needs three pipes and a socket per rank, and a rank needs three per peer.
+_PER_RANK = 4
 _SPARE = 48
 
 

@@ -19,7 +19,7 @@ class Outcome:
     diagnostics: list[Diagnostic]
     records: Records = field(default_factory=Records)
     results: list[bytes | None] = field(default_factory=list)  # pickled, in order of rank
-    is_reporter: bool = True  # of the nodes that are left, this is the first
+    is_reporter: bool = True  # This is the first of the surviving nodes.
 
     @property
     def failed(self) -> bool:

@@ -17,7 +17,8 @@ from hcclsim._rankworker.failures import rank_failure
 
 _READ_BYTES = 1 << 16
 _LONGEST_LINE = 1 << 20
-_LAST_READS = 32  # more than a pipe holds; something the rank started may write for ever
+# This is more than a pipe holds. A limit is needed, since a rank's child may write for ever.
+_LAST_READS = 32
 
 _Sink = Callable[[bytes], object]
 
@@ -135,7 +136,9 @@ class RankProcess:
         name = signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
         if status.si_code == os.CLD_STOPPED:
             return rank_failure(self.rank, f"is frozen: {name} stopped it {SILENCE_SECONDS} s ago")
-        hint = "if nobody killed it, the host may be out of memory" * (number == signal.SIGKILL)
+        hint = (
+            "if nobody killed it, the host may be out of memory" if number == signal.SIGKILL else ""
+        )
         return rank_failure(self.rank, f"was killed by {name}", hint=hint)
 
     def kill(self) -> None:

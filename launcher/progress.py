@@ -18,7 +18,7 @@ _ERASE = "\r\x1b[K"
 
 
 class Progress:
-    """Make it before the ranks are forked, so that they share its gauges."""
+    """Make it before the ranks are forked, so that they share its counters."""
 
     def __init__(self, ranks: range) -> None:
         memory = memoryview(mmap.mmap(-1, len(ranks) * COUNTER_BYTES))
@@ -32,7 +32,7 @@ class Progress:
         self._is_shown = False
 
     def show(self) -> None:
-        """Of the rank that is furthest behind."""
+        """Show the progress of the rank that is furthest behind."""
         now = time.monotonic()
         if not self._is_wanted or now < self._due:
             return
@@ -43,7 +43,7 @@ class Progress:
         line = f"hcclsim: {now - self._started:.0f} s; rank {rank} at {simulated:,.0f} us"
         line = printable(f"{line}, in {progress_counter.doing}").replace("\n", " ")
         self._due = now + _REDRAW_SECONDS
-        with suppress(OSError):  # a job may outlive its terminal
+        with suppress(OSError):  # A job may outlive its terminal.
             if not _is_in_background():
                 width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
                 print(_ERASE + _cut(line, width - 1), end="", file=sys.stderr, flush=True)
@@ -57,14 +57,14 @@ class Progress:
 
 
 def _is_in_background() -> bool:
-    """There, the line would erase what its user is typing."""
+    """A background job must not draw, since it would erase what the user is typing."""
     try:
         return os.tcgetpgrp(sys.stderr.fileno()) != os.getpgrp()
-    except OSError:  # it is not the controlling terminal
+    except OSError:  # Stderr is not the controlling terminal.
         return False
 
 
 def _cut(line: str, columns: int) -> str:
     """A line that wrapped could not be erased, and a Chinese character takes two columns."""
-    ends = accumulate(1 + (east_asian_width(each) in "WF") for each in line)
+    ends = accumulate(2 if east_asian_width(each) in "WF" else 1 for each in line)
     return line[: sum(end <= columns for end in ends)]

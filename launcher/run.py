@@ -55,7 +55,9 @@ def run_forked(main: Callable[[], object], size: int, options: Options, title: s
 
 
 def _call(fn: Callable[..., object], size: int, has_args: bool, options: Options) -> str:
-    words = [getattr(fn, "__name__", "fn"), str(size), *["args"] * has_args]
+    words = [getattr(fn, "__name__", "fn"), str(size)]
+    if has_args:
+        words.append("args")
     for field in fields(options):
         value = getattr(options, field.name)
         if field.name == "chip":

@@ -32,7 +32,8 @@ from hcclsim._records.collection import wanted
 
 _STACK_SECONDS = 1.0
 _EXIT_SECONDS = 5.0
-_CHECK_SECONDS = 0.2  # a closed pipe shows a death at once, unless a grandchild holds it open
+# Polling is a fallback: a closed pipe shows a death at once, unless a grandchild holds it.
+_CHECK_SECONDS = 0.2
 _SOON_SECONDS = 0.001
 
 
@@ -41,7 +42,7 @@ def supervise(
 ) -> Outcome:
     """Run `main` on `size` ranks, or with a placement, on this node's share of them."""
     reserve_descriptors(size)
-    read_settings()  # so that a bad variable gets one line, rather than one from each rank
+    read_settings()  # A bad variable is then reported once, rather than by each rank.
     supervisor = _Supervisor(size, options, placement)
     with one_thread_each():
         try:
@@ -61,7 +62,7 @@ class _Supervisor:
         self._cleanup = contextlib.ExitStack()
         self._processes: list[RankProcess] = []
         self._alive: list[RankProcess] = []
-        self._owners: dict[int, RankProcess] = {}  # of the pipes that are still open
+        self._owners: dict[int, RankProcess] = {}  # the process behind each open pipe
         self._routes: dict[int, bytes] = {}
         self._next_check = 0.0
         self._check_interval = _CHECK_SECONDS

@@ -21,13 +21,14 @@ def timeout_report(seconds: float, running: Sequence[RankProcess], folder: str) 
         sites = pickle.loads(reply) if reply else stacks.read_dump(dump)
         for at in sites:
             ranks_by_site.setdefault(at, []).append(process.rank)
-        silent += [] if sites else [process.rank]
+        if not sites:
+            silent.append(process.rank)
     ordered = sorted(ranks_by_site, key=lambda at: at.note.startswith("waiting"))
     message = f"the job is still running after {seconds:g} s"
     return Diagnostic(
         TIMEOUT.name,
         "error",
-        message + f"; {rank_list(silent)} gave no stack" * bool(silent),
+        f"{message}; {rank_list(silent)} gave no stack" if silent else message,
         rank=ranks_by_site[ordered[0]][0] if ordered else None,
         sites=tuple(
             replace(at, note=f"{rank_list(ranks_by_site[at])}: {at.note}") for at in ordered

@@ -23,7 +23,7 @@ _PART_BYTES = 1 << 20
 
 
 class Connection(Mailbox):
-    """The job's own thread reads the sockets while it is inside hcclsim, and a stand-in if not."""
+    """The job's thread reads the sockets while inside hcclsim, and a service thread otherwise."""
 
     def __init__(
         self,
@@ -49,8 +49,9 @@ class Connection(Mailbox):
         self._orders = 0
         self._answer: Message | None = None
         self._gone: list[int] = []
-        self._parts: dict[int, list[bytes | memoryview]] = {}  # Of a payload, by its sender.
-        self._early: list[Message] = []  # They come from a round that has not begun here yet.
+        # The parts of an unfinished payload, by its sender.
+        self._parts: dict[int, list[bytes | memoryview]] = {}
+        self._early: list[Message] = []  # Messages of a round that has not begun here yet.
         self._must_describe = False
         self._is_awaited = False  # The coordinator cannot go on until this rank reports again.
         self._next_answer = 0.0
@@ -75,7 +76,8 @@ class Connection(Mailbox):
         if peer not in self._outboxes:
             self._outboxes[peer] = self._transport.connect("outbox", self._addresses[peer])
         header, frames, zero_copy = message
-        if frames and self._addresses[peer].startswith("tcp"):  # so that progress can be seen
+        # Sending in parts lets the coordinator see that a slow link makes progress.
+        if frames and self._addresses[peer].startswith("tcp"):
             whole = memoryview(frames[0]).cast("B") if len(frames[0]) else memoryview(b"")
             *parts, last = (
                 whole[at : at + _PART_BYTES] for at in range(0, len(whole) or 1, _PART_BYTES)

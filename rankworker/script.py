@@ -41,5 +41,5 @@ class Script:
         sys.argv = list(self.argv)
         if not sys.flags.safe_path:
             sys.path[0] = os.path.dirname(os.path.realpath(path))
-        numpy.random.seed()  # or every rank would inherit the same unseeded stream
+        numpy.random.seed()  # Otherwise every rank would inherit the same random stream.
         exec(self.code, vars(module))

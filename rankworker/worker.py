@@ -26,11 +26,11 @@ from hcclsim._records.collection import PART_BYTES
 from hcclsim._records.progress_counter import ProgressCounter
 from hcclsim._records.segments import MAX_SPANS, TraceSegment
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # glibc's
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # glibc's mallopt parameters
 
 
 class Network(NamedTuple):
-    """For a job that has several nodes."""
+    """The network settings of a job that has several nodes."""
 
     listen: str | None  # None if they are all on this host
     secret: Secret | None
@@ -84,7 +84,7 @@ class _WorkerContext(context.RankContext):
 
 def work(job: Assignment, rank: int, private: BinaryIO) -> None:
     """`private` is the pipe to the parent process, the only place where pickles are sent."""
-    gc.freeze()  # the parent's objects are not this process's to finalise
+    gc.freeze()  # The parent's objects are not this process's to finalise.
     atexit._clear()
     listen, secret, local = job.network or (None, None, None)
     local_rank, local_size = map(str, local or (job.ranks.index(rank), len(job.ranks)))
@@ -111,7 +111,7 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
     here.record_spans()
     process = os.getpid()
     outcome, findings = _run(job.main, rank, lambda result: reply("result", result))
-    if os.getpid() != process:  # the job forked, and its child has run to the end too
+    if os.getpid() != process:  # The job forked, and this is its child reaching the end too.
         return
     if outcome == "finished":
         threading._shutdown()  # type: ignore[attr-defined]
@@ -128,7 +128,7 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
 
 
 def _keep_freed_memory() -> None:
-    """Operands and frames come and go by the megabyte, and fresh pages cost more than copies."""
+    """Stop glibc returning freed memory, since faulting in fresh pages costs more than copying."""
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         mallopt(_M_TRIM_THRESHOLD, 64 << 20)
@@ -166,5 +166,6 @@ def _tidy_up() -> None:
     for file in [each for each in gc.get_objects() if issubclass(type(each), io.IOBase)]:
         with contextlib.suppress(Exception):
             file.flush()
-    sys.modules.pop("__main__", None)  # its globals may be files that only finish when closed
+    # Its globals may be files that are complete only once closed.
+    sys.modules.pop("__main__", None)
     gc.collect()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _MAX_ROWS = 1000
 _USUAL_BYTES = 64 << 20
-_COPIES = 3  # of the tensor that a checking rank holds at once
+_COPIES = 3  # A checking rank holds this many copies of the tensor at once.
 _HARDWARE_FLAGS = {"-z": "--zero_copy", "-m": "--symmetric_memory", "-s": "--nslb"}
 
 
@@ -74,10 +74,11 @@ def execute(arguments: argparse.Namespace) -> int:
     print(hccl_test.banner(smallest, largest, *iters), hccl_test.HEADER, sep="\n")
     for route, prediction, check in zip(routes, predictions, checks, strict=True):
         print(hccl_test.row(route.nbytes, prediction.time / PICOSECONDS_PER_US, check))
-    unproven = (frozenset().union(*kind) for kind in list(zip(*predictions, strict=True))[1:])
+    uncalibrated = {name for each in predictions for name in each.uncalibrated}
+    what_if = {name for each in predictions for name in each.what_if}
     used = ", then ".join(dict.fromkeys(route.plan.algorithm for route in routes))
     note = f"hcclsim: predicted for {fabric.size} x {fabric.chip.name}, by {used}"
-    print("; ".join(filter(None, [note, caveats(*unproven)])))
+    print("; ".join(filter(None, [note, caveats(uncalibrated, what_if)])))
     return int("failed" in checks)
 
 
@@ -108,7 +109,8 @@ def _sizes(arguments: argparse.Namespace) -> tuple[int, int, list[int]]:
         raise UsageError(f"-b must be from 1 to the {largest} bytes of -e, not {smallest}")
     factor, step = arguments.stepfactor, max((largest - smallest) // 10, 1)
     if arguments.stepbytes is not None:
-        step = size_named(arguments.stepbytes, "-i") or largest  # 0 would repeat one row for ever
+        # A step of 0 would repeat one row for ever.
+        step = size_named(arguments.stepbytes, "-i") or largest
     if factor is not None and not 1 < factor <= 1 << 40:
         raise UsageError(f"-f must be a factor above 1, such as 2, not {factor:g}")
     sizes, size = list[int](), smallest

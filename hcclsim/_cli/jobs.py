@@ -84,7 +84,8 @@ def size_of(arguments: argparse.Namespace, options: Options) -> int:
 
 
 def job_words(words: list[str]) -> list[str]:
-    if not (job := words[words[:1] == ["--"] :]):
+    job = words[1:] if words[:1] == ["--"] else words
+    if not job:
         raise UsageError("name the job file, as in `hcclsim launch -n 8 job.py`")
     return job
 
@@ -100,7 +101,7 @@ def run_quietly(
     place: Place = nullcontext,
     is_reporter: bool = True,
 ) -> "Outcome":
-    """Run this host's share of a job. `is_reporter` holds for one that fails before it starts."""
+    """Run this host's share of a job. `is_reporter` applies only if the job does not compile."""
     from hcclsim._launcher.outcome import Outcome
     from hcclsim._launcher.supervisor import supervise
     from hcclsim._rankworker.failures import syntax_failure
@@ -119,7 +120,7 @@ def run_quietly(
 def run_job(
     words: list[str], size: int, options: Options, place: Place, lone_rank: int | None = None
 ) -> "Outcome":
-    """Also print and write its report. Lone ranks share a terminal, so only one of them does."""
+    """Run a job and report on it. Under `hcclsim rank`, only one rank prints the report."""
     from hcclsim._reports.summary import summary
 
     job = job_words(words)

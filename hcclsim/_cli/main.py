@@ -17,7 +17,7 @@ from hcclsim._diagnostics.errors import OUR_BUG
 from hcclsim._diagnostics.terminal import printable
 
 _BAD_USAGE = 2
-_SIGNALLED = 128  # plus the signal's number, as shells have it
+_SIGNALLED = 128  # Shells report death by a signal as this plus the signal's number.
 
 
 class _Parser(argparse.ArgumentParser):
@@ -54,7 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("hcclsim: interrupted", file=sys.stderr)
         return _SIGNALLED + signal.SIGINT
-    except BrokenPipeError:  # as after `| head`
+    except BrokenPipeError:  # The reader has gone, as with `| head`.
         _discard_output()
         return _SIGNALLED + signal.SIGPIPE
     except Exception as error:
@@ -68,5 +68,5 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _discard_output() -> None:
-    """Or Python fails again as it flushes at exit."""
+    """Redirect stdout, so that Python does not fail again when it flushes at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

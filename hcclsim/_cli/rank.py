@@ -40,6 +40,6 @@ def execute(arguments: argparse.Namespace) -> int:
     size = options.rank_count(info.size)
     outcome = jobs.run_job(arguments.job, size, options, place, lone_rank=info.rank)
     if outcome.failed and not outcome.is_reporter:
-        # The program that placed us kills every rank once one fails, the reporting one included.
+        # The external launcher kills every rank once one fails, so let the reporter finish first.
         time.sleep(_REPORT_GRACE_SECONDS)
     return int(outcome.failed)

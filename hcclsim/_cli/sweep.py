@@ -26,11 +26,11 @@ _KEPT_CHARACTERS = 4096
 
 class _Trial(NamedTuple):
     flags: str
-    command: str  # that runs it alone
+    command: str  # the command that runs this setting alone
     totals: "Totals"
     uncalibrated: list[str]
     what_if: list[str]
-    warnings: set[str]  # their rules
+    warnings: set[str]  # rule names
     failure: str  # empty if it ran to its end
 
     @property
@@ -89,7 +89,7 @@ def execute(arguments: argparse.Namespace) -> int:
             trials.append(trial)
             if not best or (not failure and (best[0].failure or trial.time < best[0].time)):
                 best = trial, outcome
-    finally:  # Ctrl-C keeps the settings that have run
+    finally:  # After Ctrl-C, the settings that have run are still reported.
         if best:
             print(_table(trials), *_notes(trials, size, options), sep="\n")
             best[1].write(options, best[0].command)
@@ -116,9 +116,10 @@ def _run(job: list[str], size: int, options: Options) -> tuple["Outcome", str]:
         outcome = jobs.run_quietly(job, size, options)
     for error in (each for each in outcome.diagnostics if each.severity == "error"):
         headline, *details = error.message.split("\n")
-        said = errors.text.strip().rpartition("\n")[2].partition("] ")[2]  # as argparse says why
+        # argparse gives its reason on stderr.
+        said = errors.text.strip().rpartition("\n")[2].partition("] ")[2]
         cause = details[-1].strip() if details else said if " exited" in headline else ""
-        return outcome, f"[{error.rule}] {headline}" + f": {cause}" * bool(cause)
+        return outcome, f"[{error.rule}] {headline}" + (f": {cause}" if cause else "")
     return outcome, ""
 
 
@@ -133,7 +134,7 @@ def _table(trials: list[_Trial]) -> str:
         parts = map(duration, (trial.totals.compute, trial.totals.hidden, trial.totals.exposed))
         behind = f"{trial.time / passed[0].time - 1:+.1%}" if passed[0].time else ""
         cells = duration(trial.time), "best" if trial is passed[0] else behind, *parts
-        warned = f"   warns: {', '.join(sorted(trial.warnings))}" * bool(trial.warnings)
+        warned = f"   warns: {', '.join(sorted(trial.warnings))}" if trial.warnings else ""
         lines.append(trial.flags.ljust(width) + "".join(f"{cell:>15}" for cell in cells) + warned)
     for trial in trials:
         if trial.failure:

@@ -1,4 +1,4 @@
-"""What one rank knows of the others' progress, as a collective's messages carry it."""
+"""Converts other ranks' vector clocks to and from the form that messages carry."""
 
 import numpy as np
 

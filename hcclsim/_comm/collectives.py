@@ -1,6 +1,6 @@
 """Moves the data of collectives, for host code and for the Hccl server alike.
 
-Long buffers go in rounds of one window per piece, which bounds the memory in flight. Each rank
+Long buffers move in rounds of a bounded size, which limits the memory in flight. Each rank
 receives every rank's copy of its own slice, and combines them in the schedule's order.
 """
 
@@ -16,8 +16,9 @@ from hcclsim._device.isa.numerics import halves
 from hcclsim._device.isa.numerics.bulk import OPERATORS
 from hcclsim._network.schedules import Schedule
 
-_BLOCK_BYTES = 256 << 10  # a partial result stays in the CPU's cache
-_CENTRAL_BYTES = 128 << 10  # of all ranks together, up to which one of them does an AllReduce
+_BLOCK_BYTES = 256 << 10  # At this size a partial result stays in the CPU's cache.
+# Up to this many bytes over all ranks, one rank computes the whole AllReduce.
+_CENTRAL_BYTES = 128 << 10
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ def _combine(
 ) -> Array:
     if not order:
         out[...] = operands[0]
-    partials, ours = list(operands), set[int]()  # ours may be overwritten, unlike the inputs
+    # Partial results in `ours` may be overwritten, but the inputs may not.
+    partials, ours = list(operands), set[int]()
     with np.errstate(all="ignore"):
         for index, (src, dst) in enumerate(order, 1):
             if index == len(order) or not ours:
@@ -70,7 +72,7 @@ def _combine(
 
 
 def _windows(exchange: CollectiveExchange, window: int) -> Iterator[slice]:
-    """The first swap tells every rank how many rounds there are."""
+    """The byte range of each round. The first swap tells every rank how many rounds there are."""
     start = 0
     while start == 0 or start < exchange.longest:
         yield slice(start, start + window)
@@ -157,7 +159,7 @@ def _reduce_own_slice(
 def _store(
     rank: int, pieces: Sequence[Bytes], blocks: Sequence[Bytes | None], window: slice
 ) -> None:
-    """Its own piece first, since that may lie where another is to go."""
+    """Store this rank's own piece first, since in-place use may put another piece over it."""
     for peer in (*range(rank, len(blocks)), *range(rank)):
         if (block := blocks[peer]) is not None:
             block[window] = pieces[peer]

@@ -1,8 +1,8 @@
 """One collective's traffic: a few swaps, in each of which every rank gives every rank a piece.
 
-A swap is one round iteration through the group's first rank, which also compares the ranks'
+A swap is one round trip through the group's first rank, which also compares the ranks'
 signatures and agrees the start time. Small pieces ride in those messages. Large ones lie in shared
-memory, or go straight to their receivers, and only a notice takes the round iteration.
+memory, or go straight to their receivers, and only a notice makes the round trip.
 """
 
 import functools
@@ -30,8 +30,10 @@ _INLINE_BYTES = 64 << 10  # per rank and swap
 _ALIGNMENT = 64
 _NOTHING = np.empty(0, np.uint8)
 
-Payload = bytes | list[int] | None  # the piece, its [start, length] in staging, or sent apart
-_Route = Callable[[list[list[Any]]], list[Sequence[Payload]]]  # from each rank's payloads to each's
+# A piece's bytes, its [start, length] in staging, or None if it is sent separately.
+Payload = bytes | list[int] | None
+# Maps the payloads that each rank sent to those that each rank receives.
+_Route = Callable[[list[list[Any]]], list[Sequence[Payload]]]
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Stream:
     key: str
     title: str  # "group 'tp'"
     members: Sequence[int]  # world ranks
-    slot: int = 0  # streams that run at the same time have different ones
+    slot: int = 0  # Streams that run at the same time use different staging slots.
 
     @functools.cached_property
     def staging(self) -> Staging | None:
@@ -65,15 +67,17 @@ class CollectiveExchange:
         remote: RemoteClocks = NO_REMOTE_CLOCKS,
         zero_copy: bool = False,
     ) -> None:
-        """With `zero_copy`, nothing else touches the pieces until it closes, so none is copied."""
+        """With `zero_copy`, the caller must leave the pieces unchanged until `close` returns."""
         self.size = len(stream.members)
         self.rank = stream.rank
-        self.time = time  # after the first swap, when the last rank arrived
-        self.remote = remote  # after the first swap, what any rank knew
-        self.longest = 0  # after the first swap, the longest piece that any rank announced
-        self.terms = signature.terms  # after the first swap, with other ranks' values for None
-        self.counts: list[list[int]] = []  # after the first swap, of an AlltoAllV: every rank's
-        self.uneven = False  # the ranks differ in a way that hardware tolerates
+        self.time = time  # The first swap sets this to the time at which the last rank arrived.
+        self.remote = remote  # The first swap merges every rank's vector clocks into this.
+        self.longest = 0  # The first swap sets this to the longest piece that any rank announced.
+        # The first swap replaces each None with the other ranks' value.
+        self.terms = signature.terms
+        # For AlltoAllV, the first swap gathers every rank's send counts here.
+        self.counts: list[list[int]] = []
+        self.uneven = False  # The ranks' arguments differ in a way that hardware tolerates.
         self._stream = stream
         self._signature = signature
         self._findings = findings
@@ -104,7 +108,7 @@ class CollectiveExchange:
         return received
 
     def compute_on_leader(self, piece: Bytes, answer: Callable[[Sequence[Bytes]], bytes]) -> Bytes:
-        """The first rank's answer to every rank's small piece."""
+        """Send a small piece to the first rank, which applies `answer` and sends all the result."""
 
         def route(sent: list[list[Any]]) -> list[Sequence[Payload]]:
             return [[answer([np.frombuffer(each[0], np.uint8) for each in sent])]] * self.size
@@ -113,7 +117,7 @@ class CollectiveExchange:
         return self._unpack(self._stream.members[0], payload)
 
     def close(self) -> None:
-        """A piece that was lent, or put where other groups will write, must be known to be read."""
+        """Wait until peers have read any zero-copy piece, or staging slot that groups share."""
         if self._must_close or not self._swaps:
             self.swap()
 
@@ -187,7 +191,7 @@ class CollectiveExchange:
         headers = [header, *(mailbox.receive(peer, self._key, self._why).header for peer in others)]
         common = self._agree(headers) if not self._swaps else {}
         common["must_close"] = any(each["must_close"] for each in headers)
-        # After a mismatch the ranks' payloads do not fit together, and nobody will open them.
+        # After a fatal mismatch the ranks' payloads do not fit together, and are never read.
         is_fatal = (finding := common.get("finding")) and RULES[finding["rule"]].fatal
         received = [()] * self.size if is_fatal else route([each["payloads"] for each in headers])
         for peer, payloads in zip(others, received[1:], strict=True):

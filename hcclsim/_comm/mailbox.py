@@ -15,7 +15,8 @@ Frame = bytes | memoryview
 class Message(NamedTuple):
     header: dict[str, Any]
     frames: Sequence[Frame] = ()
-    zero_copy: bool = False  # its frames stay as they are until it is answered, so need no copy
+    # The sender leaves the frames unchanged until they are answered, so they need no copy.
+    zero_copy: bool = False
 
 
 class WindowService(Protocol):
@@ -32,7 +33,7 @@ class WindowService(Protocol):
 
 
 class Mailbox:
-    """As it stands, it serves a world of one rank. A rank worker adds the network."""
+    """The base class serves a world of one rank. The rank worker's subclass adds the network."""
 
     def __init__(self, rank: int = 0, size: int = 1, staging: Staging | None = None) -> None:
         self.rank = rank
@@ -41,9 +42,9 @@ class Mailbox:
         self.token = Need.LAST_TOKEN if size == 1 else Need.NOTHING
         self.needs_round = False
         self.round = 0
-        self.launch = 0  # The number of the one that is running, or else of the last.
+        self.launch = 0  # The number of the running launch, or else of the last.
         self.service: WindowService | None = None
-        self.scheduler: Scheduler | None = None  # the one that is running, if any
+        self.scheduler: Scheduler | None = None  # the running scheduler, if any
         self._generation = 0
         self._positions: Counter[str] = Counter()
         self._boxes: dict[tuple[int, int, str], deque[Message]] = {}
@@ -90,7 +91,7 @@ class Mailbox:
         self._boxes.setdefault(box, deque()).append(message)
 
     def wake_receivers(self) -> bool:
-        """Only when nothing else can run, so that the time of arrival changes no order."""
+        """Call it only when nothing else can run, so that arrival times cannot change the order."""
         filled = [box for box in self._waiting if box in self._boxes]
         for box in filled:
             assert self.scheduler
@@ -98,7 +99,7 @@ class Mailbox:
         return bool(filled)
 
     def restart_streams(self) -> None:
-        """After a deadlock the ranks are out of step. One that catches the error starts afresh."""
+        """After a deadlock, put the ranks back in step in case they catch the error."""
         self._generation += 1
         self._positions.clear()
         self._boxes = {box: rest for box, rest in self._boxes.items() if box[0] >= self._generation}
@@ -111,11 +112,11 @@ class Mailbox:
         raise AssertionError("a world of one rank has no peers")
 
     def call(self, peer: int, question: Message) -> Message | None:
-        """Ask a peer's service, and stand still until it answers. None if its process has gone."""
+        """Ask a peer's window service and block for the answer. None if its process has gone."""
         raise AssertionError("a world of one rank has no peers")
 
     def post(self, peer: int, posts: Message) -> None:
-        """Send a peer's service what it is to take in the next round."""
+        """Send a peer's window service the writes to apply in the next round."""
         raise AssertionError("a world of one rank has no peers")
 
     def listen(self, request: Request | None) -> None:

@@ -16,9 +16,9 @@ class CollectiveSignature(NamedTuple):
     """What one rank believes that the collective is."""
 
     op: str
-    terms: dict[str, Any]  # must be equal on all ranks; None agrees with anything
+    terms: dict[str, Any]  # These must be equal on all ranks. None matches anything.
     site: Site
-    soft_terms: dict[str, Any] | None = None  # hardware tolerates a difference
+    soft_terms: dict[str, Any] | None = None  # Hardware tolerates a difference in these.
     send_counts: Sequence[int] = ()  # AlltoAllV
     recv_counts: Sequence[int] = ()
 

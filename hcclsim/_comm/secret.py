@@ -52,7 +52,7 @@ def _read(path: str, create: bool) -> bytes:
 
 
 def _create(path: str) -> None:
-    """It appears whole, because nodes may already be waiting for it."""
+    """Create the file atomically, because nodes may already be waiting to read it."""
     draft = f"{path}.{secrets.token_hex(4)}"
     with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
         file.write(secrets.token_urlsafe(MIN_LENGTH) + "\n")

@@ -18,7 +18,7 @@ SLOTS_PER_RANK = 8  # two pairs for each of the two groups that a kernel can use
 
 class Staging:
     def __init__(self, memory: mmap.mmap, ranks: range) -> None:
-        self.ranks = ranks  # those on this host
+        self.ranks = ranks  # the ranks on this host
         self.bytes: Bytes = np.frombuffer(memory, np.uint8)
         self._uses = [0] * (SLOTS_PER_RANK // 2)
 
@@ -35,12 +35,13 @@ class Staging:
         return all(rank in self.ranks for rank in ranks)
 
     def next_slot(self, rank: int, slot: int, is_shared: bool) -> int:
-        """Where it starts. A pair's trays alternate, so each swap frees the one before.
+        """The offset of the staging slot to write next.
 
-        That holds from one collective to the next only among the same ranks. So groups of the
-        whole host keep a pair to themselves, and smaller ones share another.
+        The two slots of a pair alternate, so each swap proves that the previous slot was read.
+        Across collectives that holds only among the same ranks, so groups that span the whole
+        host have a pair to themselves, and smaller groups share another.
         """
-        pair = 2 * slot + is_shared
+        pair = 2 * slot + (1 if is_shared else 0)
         self._uses[pair] += 1
         staging_slot = 2 * pair + self._uses[pair] % 2
         return (self.ranks.index(rank) * SLOTS_PER_RANK + staging_slot) * SLOT_BYTES

@@ -13,18 +13,19 @@ from hcclsim._comm.mailbox import Frame, Message
 from hcclsim._comm.secret import Secret
 from hcclsim._data.usage import UsageError
 
-MAX_CONTROL_BYTES = 8 << 20  # for one frame to or from the coordinator over TCP
-MAX_PEER_BYTES = 64 << 20  # for one frame between ranks over TCP; longer payloads go in parts
-SILENCE_SECONDS = 8  # without an answer to a heartbeat, before a connection is dropped
+MAX_CONTROL_BYTES = 8 << 20  # The limit for one frame to or from the coordinator over TCP.
+# The limit for one frame between ranks over TCP. Longer payloads go in parts.
+MAX_PEER_BYTES = 64 << 20
+SILENCE_SECONDS = 8  # A connection is dropped after this long without an answer to a heartbeat.
 
 # PUSH blocks at its high-water mark and ROUTER drops, so there is none: collectives move in
 # bounded rounds, which limits what can be queued.
 _NO_LIMIT = 0
-_RECONNECT_MS = {"ipc": 5, "tcp": 100}  # either end may come first
+_RECONNECT_MS = {"ipc": 5, "tcp": 100}  # Either end may start first.
 _HEARTBEAT_MS = 1000
 _CONNECT_MS = 3000
 _BACKLOG = 1024
-_SEND_BUFFER_BYTES = 2 << 20  # the system's own is so small that long frames stall
+_SEND_BUFFER_BYTES = 2 << 20  # The system's default is so small that long frames stall.
 _TYPES = {"inbox": zmq.PULL, "outbox": zmq.PUSH, "server": zmq.ROUTER, "client": zmq.DEALER}
 _EVENTS = {
     zmq.EVENT_HANDSHAKE_SUCCEEDED: "connected",
@@ -69,7 +70,7 @@ class Socket:
         to: bytes = b"",
         zero_copy: bool = False,
     ) -> bool:
-        """Frames that are not lent may be reused at once. False if a server's client has gone."""
+        """Without `zero_copy`, frames may be reused at once. False if the client has gone."""
         packed, socket = self._packer.pack(header), self._socket
         *parts, last = (to, packed, *frames) if self._routed else (packed, *frames)
         try:
@@ -179,7 +180,7 @@ class Transport:
             raw.curve_secretkey, raw.curve_publickey = client
         is_control = kind in ("server", "client")
         raw.maxmsgsize = MAX_CONTROL_BYTES if is_control else MAX_PEER_BYTES
-        if is_control:  # libzmq's own thread answers these, however busy Python is
+        if is_control:  # Heartbeats are answered by libzmq's own thread, however busy Python is.
             raw.heartbeat_ivl, raw.heartbeat_timeout = _HEARTBEAT_MS, SILENCE_SECONDS * 1000
 
     def watch(self, descriptor: int) -> None:

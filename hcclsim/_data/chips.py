@@ -58,7 +58,7 @@ class CubeRates:
     macs_16_bit: Rate
     macs_hf32: Rate
     macs_float32: Rate
-    efficiency: Share  # of that peak, while operands arrive in time
+    efficiency: Share  # the share of the peak rate, while operands arrive in time
 
 
 @dataclass(frozen=True)
@@ -71,17 +71,17 @@ class VectorRates:
 @dataclass(frozen=True)
 class ScalarRates:
     cache_cycles: Cycles  # for an access to GM through the data cache
-    gm_cycles: Cycles  # for one that goes to GM itself, as Query does
+    gm_cycles: Cycles  # for an access that bypasses the cache, as Query's does
 
 
 @dataclass(frozen=True)
 class CopyRates:
     hbm_gb_s: Rate  # for all cores together
-    l2_gb_s: Rate  # likewise
+    l2_gb_s: Rate  # for all cores together
     l2_size: Size
     core_gb_s: Rate  # for one pipe of a vector core
     cube_core_gb_s: Rate
-    latency_us: Microseconds  # of a copy on a pipe that was idle
+    latency_us: Microseconds  # the latency of a copy on an idle pipe
     issue_cycles: Cycles  # the least that one copy takes
     row_overhead_bytes: Annotated[int, 0, 4096]  # what each row costs beyond its length
     unaligned_slowdown: Annotated[float, 1, 100]
@@ -91,14 +91,16 @@ class CopyRates:
 class Layout:
     dies_per_package: Count
     ranks_per_server: Count
-    servers_per_pod: Count  # that the server link joins; the rest is the network
+    # The server link joins this many servers, and the network joins the rest.
+    servers_per_pod: Count
     measured_ranks: Annotated[int, 0, 4096]  # the largest group that was timed; 0 if none was
 
 
 @dataclass(frozen=True)
 class Link:
-    gb_s: Rate  # of one transfer, in one direction
-    port_gb_s: OptionalRate  # of all of a rank's transfers together; 0 if each pair has its own
+    gb_s: Rate  # the rate of one transfer, in one direction
+    # The rate of all of a rank's transfers together, or 0 if each pair has its own link.
+    port_gb_s: OptionalRate
     latency_us: Microseconds
 
 
@@ -107,19 +109,20 @@ class Engine:
     """What drives a collective. Latency belongs to it rather than to the links."""
 
     start_us: Microseconds
-    peer_us: Microseconds  # for each other rank of the group
+    peer_us: Microseconds  # extra time for each other rank of the group
     step_us: Microseconds
-    network_step_us: Microseconds  # more, for a step that uses the network
+    network_step_us: Microseconds  # extra time for a step that uses the network
     floor_us: Microseconds  # the least that a collective other than an AlltoAll takes
-    link_share: Share  # of Link.gb_s that it reaches
-    port_share: Share  # of Link.port_gb_s
+    link_share: Share  # the share of Link.gb_s that it reaches
+    port_share: Share  # the share of Link.port_gb_s that it reaches
     reduce_gb_s: OptionalRate  # 0 if reducing takes no time of its own
-    staging_gb_s: OptionalRate  # of an AlltoAll's copy through the Hccl buffer; 0 if it has none
+    # The rate of an AlltoAll's copy through the Hccl buffer, or 0 if there is no copy.
+    staging_gb_s: OptionalRate
 
 
 @dataclass(frozen=True)
 class SmallEngine(Engine):
-    """One that serves only small collectives, so that its limits are the cliffs of the curves."""
+    """An engine for small collectives only. Measured times jump at its size limits."""
 
     slice_limit: Size  # bytes of one rank's share
     spanning_limit: Size  # bytes of the whole tensor, if the group spans servers
@@ -160,8 +163,8 @@ class Chip:
     bt_size: Annotated[int, 0, 1 << 20]
     _hccl: HcclLimits = field(repr=False)
     _timing: Timing = field(repr=False)
-    _figures: Mapping[str, Figure] = field(repr=False)  # by their dotted names
-    _spelling: str = field(repr=False)  # as --chip was given it
+    _figures: Mapping[str, Figure] = field(repr=False)  # keyed by dotted name
+    _spelling: str = field(repr=False)  # the value given to --chip
 
     @property
     def _is_950(self) -> bool:

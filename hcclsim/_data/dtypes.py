@@ -12,7 +12,7 @@ from hcclsim._data.usage import UsageError, describe, integer
 Array = NDArray[Any]
 Bytes = NDArray[np.uint8]
 
-DATA_BLOCK = 32  # bytes; the unit in which local memory is addressed and copied
+DATA_BLOCK = 32  # Local memory is addressed and copied in units of this many bytes.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,7 +22,8 @@ class DataType:
     name: str
     bits: int
     is_float: bool = False
-    _numpy_name: str = ""  # "ml_dtypes.x" if NumPy lacks it; a carrier type if nobody has it
+    # "ml_dtypes.x" if NumPy lacks the type, or the type that holds its bits if both do.
+    _numpy_name: str = ""
 
     def sizeof(self) -> int:
         """sizeof(T), in bytes. As in Ascend C, it is 1 for int4, which packs two to a byte."""
@@ -34,7 +35,7 @@ class DataType:
         package, _, name = (self._numpy_name or self.name).rpartition(".")
         if not package:
             return np.dtype(name)
-        import ml_dtypes  # slow to import, and most jobs never need it
+        import ml_dtypes  # It is slow to import, and most jobs never need it.
 
         dtype: np.dtype[Any] = np.dtype(getattr(ml_dtypes, name))
         return dtype
@@ -83,7 +84,7 @@ _BY_NUMPY_NAME = {
 }
 
 
-@cache  # NumPy is slow to work out a name
+@cache  # NumPy is slow to work out a name.
 def from_numpy(dtype: np.dtype[Any]) -> DataType | None:
     return _BY_NUMPY_NAME.get(dtype.name) if dtype.isnative else None
 

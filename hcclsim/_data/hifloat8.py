@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 # After the sign comes a prefix that says how many bits the exponent takes.
 _EXPONENT_BITS = {"11": 4, "10": 3, "01": 2, "001": 1, "0001": 0}
 _INFINITY = 0x6F
-_SIGN = 0x80  # alone it is NaN, so there is no negative zero
+_SIGN = 0x80  # This bit alone is NaN, so there is no negative zero.
 
 
 @cache

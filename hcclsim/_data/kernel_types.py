@@ -18,7 +18,8 @@ class CoreKind(Enum):
 class Shape(NamedTuple):
     aics: int  # per block
     aivs: int
-    flag_modes: tuple[int, ...]  # of CrossCoreSetFlag; with none, hardware SyncAll is off too
+    # The modes of CrossCoreSetFlag. With none, hardware SyncAll is unavailable too.
+    flag_modes: tuple[int, ...]
 
 
 class Build(NamedTuple):

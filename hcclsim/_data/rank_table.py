@@ -16,7 +16,8 @@ _MAX_BYTES = 16 << 20
 class Cluster:
     path: str
     servers: tuple[int, ...]  # for each rank, its server's number
-    pods: tuple[int, ...] = ()  # likewise; without them, servers fill the chip's pods in order
+    # For each rank, its pod's number. If empty, servers fill the chip's pods in order.
+    pods: tuple[int, ...] = ()
 
 
 class _JsonObject(NamedTuple):
@@ -60,7 +61,7 @@ class _JsonObject(NamedTuple):
 class _DeviceEntry(NamedTuple):
     entry: _JsonObject
     server: str
-    pod: int | None = None  # without one, its server is a pod of its own
+    pod: int | None = None  # With None, its server is a pod of its own.
 
 
 def read_rank_table(path: str) -> Cluster:

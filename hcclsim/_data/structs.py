@@ -56,7 +56,7 @@ class Struct(metaclass=_StructType):
         if pack not in (1, 2, 4, 8, 16):
             raise UsageError(f"pack must be 1, 2, 4, 8 or 16, not {describe(pack)}")
         cls._fields, cls._defaults = dict(cls._fields), dict(cls._defaults)
-        scope = sys._getframe(1)  # postponed annotations may name the enclosing function's locals
+        scope = sys._getframe(1)  # Postponed annotations may name the enclosing function's locals.
         for name, kind in inspect.get_annotations(cls).items():
             if isinstance(kind, str):
                 kind = eval(kind, scope.f_globals, dict(scope.f_locals))
@@ -222,7 +222,7 @@ def _store(kind: Any, storage: bytearray, offset: int, value: Any, name: str) ->
         if not hasattr(value, "__len__") or len(value) > kind.length:
             raise UsageError(f"{name} takes a sequence of at most {kind.length} values")
         values, size = list(value), _layout(kind, name)[0]
-        fresh = bytearray(size)  # as with a C initialiser, missing elements are zero
+        fresh = bytearray(size)  # As with a C initialiser, missing elements are zero.
         ArrayView(kind, fresh, 0, name)[: len(values)] = values
         data = bytes(fresh)
     elif not isinstance(kind, DataType):

@@ -41,7 +41,7 @@ def instance(value: object, kind: type[T], what: str) -> T:
 
 
 def member(value: object, kind: type[E], what: str) -> E:
-    """Accept a member of `kind`, or its number as in C. Another enum's member is a slip."""
+    """Accept a member of `kind`, or its number as in C. Another enum's member is an error."""
     if type(value) is kind:
         return value
     if not isinstance(value, Enum):

@@ -50,7 +50,7 @@ def replacing(path: str) -> Iterator[TextIO]:
                 shutil.copymode(path, draft)
             try:
                 os.replace(draft, path)
-            except OSError:  # as for a file that is mounted into a container
+            except OSError:  # A file that is mounted into a container cannot be replaced.
                 shutil.copyfile(draft, path)
     finally:
         if is_swapped:

@@ -1,6 +1,6 @@
 """Explains a deadlock that a scheduler or the coordinator has proved.
 
-Each rank gives its wait_state: who waits, where, and for whom. Together they form a wait-for
+Each rank gives its wait state: who waits, where, and for whom. Together they form a wait-for
 graph, in which there is always either a task that has left or a cycle.
 """
 
@@ -24,14 +24,15 @@ class Waiting:
 
     call: str  # "SyncAll"
     source: CallSite
-    needs: Callable[[], Iterable[str]] = tuple  # tasks on this rank that have yet to act
+    needs: Callable[[], Iterable[str]] = tuple  # the tasks on this rank that have yet to act
     hint: str = ""
-    exchange: str = ""  # ranks that wait for each other at the same thing give the same name
-    members: Sequence[int] = ()  # the ranks that must come to it
-    idle: bool = False  # it only waits for work, so it is news only if someone needs it
+    exchange: str = ""  # Ranks that wait for each other in the same call give the same name.
+    members: Sequence[int] = ()  # the ranks that must take part
+    idle: bool = False  # It only waits for work, so it is reported only if another task needs it.
 
 
-Reason = Waiting | Callable[[], Waiting]  # the second, if the account can change meanwhile
+# A callable is for a reason that may change during the wait.
+Reason = Waiting | Callable[[], Waiting]
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Waiter:
 
 @dataclass(frozen=True)
 class WaitState:
-    """Where everything on one rank stands. A task that does not wait has left."""
+    """The blocked tasks of one rank. A task that is not listed has ended."""
 
     rank: int
     waiters: Sequence[Waiter] = field(default_factory=tuple)
@@ -80,7 +81,7 @@ class WaitState:
         return cls(fields["rank"], waiters)
 
 
-TaskId = tuple[int, str]  # rank and task; the task is empty for a rank that has ended
+TaskId = tuple[int, str]  # A rank and a task's name. The name is empty for a rank that has ended.
 
 
 class _Graph:
@@ -184,6 +185,6 @@ def _sites(graph: _Graph, nodes: list[TaskId], many_ranks: bool) -> tuple[Site, 
         who = [party_list(tasks)] if tasks else []
         who += [rank_list(rank for rank, _ in waiting)] if many_ranks or not tasks else []
         first, *others = dict.fromkeys(graph.waiters[node].call for node in waiting)
-        call = first + ", or the like" * bool(others)
+        call = f"{first}, or the like" if others else first
         sites.append(replace(at, note=f"{series(who, 'on')}: waiting in {call}"))
     return tuple(sites)

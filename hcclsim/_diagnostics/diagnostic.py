@@ -106,7 +106,7 @@ def identity(diagnostic: Diagnostic) -> object:
 
 
 def merge(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Fold repeats into their first occurrence. Errors come last, where the eye lands."""
+    """Fold repeats into their first occurrence. Errors come last, next to the prompt."""
     repeats: dict[object, list[Diagnostic]] = {}
     for diagnostic in diagnostics:
         repeats.setdefault(identity(diagnostic), []).append(diagnostic)

@@ -44,7 +44,7 @@ class MismatchError(AssertionError):
 class KernelFault(RuntimeError):
     """What stops a kernel's core: a bad raw access, a failed assertion, or Trap."""
 
-    __module__ = "builtins"  # it is caught as a RuntimeError
+    __module__ = "builtins"  # Users catch it as a RuntimeError.
 
 
 def stopped_by(mistake: Exception, diagnostics: Iterable[Diagnostic]) -> SimulationError:

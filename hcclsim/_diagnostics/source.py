@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 CallSite = int  # 0 stands for an unknown place.
 PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
-FOREIGN = "the kernel"  # The name of code that stands for a line in another language.
+FOREIGN = "the kernel"  # The name of the Python code objects that stand for C++ frames.
 STACK_SIGNAL = signal.SIGRTMIN + 5  # It asks a rank where it is.
 _CODE_WIDTH = 88
 _CPP_SUFFIXES = (".asc", ".c", ".cc", ".cce", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inc", ".inl")
@@ -30,7 +30,7 @@ class StackFrame(NamedTuple):
 
 _stacks: list[tuple[StackFrame, ...]] = [()]  # By call site, with the innermost frame first.
 _sites: dict[tuple[StackFrame, ...], CallSite] = {(): 0}
-# Code objects are slow to hash, so these go by id, and keep the objects alive.
+# Code objects are slow to hash, so the keys are their ids. The values keep them alive.
 _by_offsets: dict[tuple[int, ...], tuple[CallSite, list[CodeType]]] = {}
 _lock = threading.Lock()
 
@@ -62,7 +62,7 @@ def source_line(file: str, line: int) -> str:
 def place(file: str, line: int) -> str:
     try:
         return f"{file.removeprefix(os.getcwd() + os.sep)}:{line}"
-    except OSError:  # the working directory has been removed
+    except OSError:  # The working directory has been removed.
         return f"{file}:{line}"
 
 

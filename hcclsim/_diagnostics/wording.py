@@ -21,7 +21,8 @@ def ranges(numbers: Iterable[int]) -> str:
 
 def rank_list(ranks: Iterable[int]) -> str:
     distinct = set(ranks)
-    return f"rank{'s' * (len(distinct) > 1)} {ranges(distinct)}"
+    noun = "ranks" if len(distinct) > 1 else "rank"
+    return f"{noun} {ranges(distinct)}"
 
 
 def party_list(names: Iterable[str]) -> str:
@@ -43,4 +44,4 @@ def series(words: Sequence[str], conjunction: str = "and") -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -42,7 +42,7 @@ class RankContext:
         self.device = Device(options, self.rank)
         self.windows = Windows(mailbox, self.device, self._announce_new)
         self.clock = RankClock()
-        self.findings: Findings | None = None  # Of the launch or collective that is running.
+        self.findings: Findings | None = None  # The findings of the running launch or collective.
         self._announced: set[object] = set()
 
     def new_findings(self) -> Findings:
@@ -56,7 +56,7 @@ class RankContext:
 
     @contextmanager
     def simulating(self, scheduler: Scheduler, findings: Findings) -> Iterator[None]:
-        """The scheduler may run inside it. Fibers that are still blocked at its end are ended."""
+        """A context in which to run `scheduler`. Fibers still blocked at its end are unwound."""
         self.mailbox.scheduler, self.findings = scheduler, findings
         try:
             yield

@@ -195,7 +195,7 @@ class Group:
         return Fabric(options.chip, self._members, options.rank_table, read_settings())
 
     def _stream(self, kind: str, slot: int = 0) -> Stream:
-        title = f"group {self.name!r}" + " in host code" * (kind == "host")
+        title = f"group {self.name!r}" + (" in host code" if kind == "host" else "")
         return Stream(self._context.mailbox, f"{self._number}/{kind}", title, self._members, slot)
 
     def _run_collective(
@@ -207,7 +207,7 @@ class Group:
     ) -> T:
         """With no route, it is timed as an AllReduce of whatever a rank turns out to send."""
         source, windows, fabric = here(), self._context.windows, self._fabric
-        if route and "reduce op" in terms:  # HCCL_ALGO may differ between nodes
+        if route and "reduce op" in terms:  # HCCL_ALGO may differ between nodes.
             terms = terms | {"algorithm": route.plan.algorithm}
         signature = CollectiveSignature(op, terms, site(source))
 
@@ -294,7 +294,7 @@ def _terms(x: Array) -> dict[str, Any]:
 
 def _rebuild(data: Bytes, terms: dict[str, Any]) -> Array:
     if not hasattr(np, terms["type"]):
-        import ml_dtypes  # noqa: F401 - it registers its names with NumPy
+        import ml_dtypes  # noqa: F401 - It registers its names with NumPy.
     return np.ndarray(terms["shape"], terms["type"], data)
 
 

@@ -34,7 +34,7 @@ class Task:
 
     handle: int
     op: str  # "AllReduce"
-    tiling_offset: int  # of the Mc2CcTiling that was selected
+    tiling_offset: int  # the offset of the selected Mc2CcTiling
     algorithm: str
     group: str
 
@@ -48,13 +48,13 @@ class Launch:
     kernel: str
     rank: int
     time_us: float  # predicted, from its start on this rank
-    compute_us: float  # of that, while any core works
-    hidden_us: float  # while data travels between ranks, and a core works too
-    exposed_us: float  # while data travels, and no core works
+    compute_us: float  # the part of that time in which any core works
+    hidden_us: float  # time in which data travels between ranks and a core works too
+    exposed_us: float  # time in which data travels and no core works
     uncalibrated: list[str]  # the parts of the prediction that rest on no measurement
     what_if: list[str]  # the algorithms that it used, and that MC2 does not offer on this chip
     tasks: list[Task]
-    diagnostics: list[Diagnostic]  # warnings and notes; an error raises instead
+    diagnostics: list[Diagnostic]  # Only warnings and notes, since an error raises instead.
 
 
 def launch(
@@ -108,8 +108,8 @@ def _run(run: KernelRun, kernel: Callable[[], None]) -> None:
             findings.add(DEADLOCK, verdict.diagnostic)
         except (Abort, Exception) as error:
             failure = error
-        # If data has steered the kernel, a race may be the cause, and its other side is yet to
-        # come.
+        # If the kernel has read scalars from memory, a race may have caused the failure, and
+        # the other access of that race may not have run yet.
         looks_for_cause = failure is None or bool(run.device.wait_sites.scalar_reads)
         if failure and looks_for_cause:
             _run_the_other_cores(run)
@@ -128,7 +128,7 @@ def _run(run: KernelRun, kernel: Callable[[], None]) -> None:
 
 
 def _run_the_other_cores(run: KernelRun) -> None:
-    """Only their races count. Whatever else goes wrong is an echo of the first failure."""
+    """Run on to find races. Any other error is a result of the first failure, and is dropped."""
     run.findings.closed = True
     for _ in run.scheduler.tasks:
         try:
@@ -141,7 +141,7 @@ def _run_the_other_cores(run: KernelRun) -> None:
 
 
 def _wait_for_last_round(findings: Findings) -> None:
-    """By then, every access of this launch to this rank's windows has come, and can be judged."""
+    """Wait until all of this launch's accesses to this rank's windows can be checked for races."""
     context = current()
     scheduler, agent = Scheduler(context.mailbox), Agent(0, starting_clock(0), ("", ""))
     scheduler.spawn(partial(context.windows.rounds.wait, Need.LAST_ROUND), HOST, agent)
@@ -177,7 +177,7 @@ def _domains(groups: Any) -> list[Domain]:
         raise UsageError(f"a kernel can use at most {MAX_GROUPS} groups, not {len(listed)}")
     for group in listed:
         if not isinstance(group, Group):
-            advice = "; new_group gives None to a rank that is no member" * (group is None)
+            advice = "; new_group gives None to a rank that is no member" if group is None else ""
             raise UsageError(f"groups must list Group objects, not {describe(group)}{advice}")
         require_current(group)
     # One group may be given twice, and then has two streams.

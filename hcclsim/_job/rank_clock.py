@@ -26,7 +26,7 @@ class RankClock:
 
     @contextmanager
     def segment(self, is_launch: bool) -> Iterator[tuple[Timeline, Agent]]:
-        """Its timeline, and the host's agent, which it must leave at its end."""
+        """Time one launch or host call. The caller advances the yielded agent to its end."""
         recording = Recording(self._room) if self._publish and self._room >= 0 else None
         timeline = Timeline(self.time, recording, self.progress_counter.clock)
         agent = Agent(0, starting_clock(0), (HOST_TRACK, "stream"), self.time)

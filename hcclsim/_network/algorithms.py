@@ -18,14 +18,14 @@ Carried = NDArray[np.bool_]
 class Step(NamedTuple):
     """Transfers that run at once: `src[i]` sends `chunks[i]` chunks, as they were, to `dst[i]`.
 
-    The chunks are told by a test rather than listed, since thousands of ranks move millions.
+    The chunks are given by a predicate rather than listed, since thousands of ranks move millions.
     With `reduce`, receivers combine what arrives with their own copy, in the order listed.
     """
 
     src: Ranks
     dst: Ranks
     chunks: Ranks
-    carries: Callable[[int], Carried]  # for a chunk: which of the transfers hold it
+    carries: Callable[[int], Carried]  # which of the transfers hold a given chunk
     reduce: bool = True
 
 
@@ -48,7 +48,7 @@ def backwards(steps: Sequence[Step]) -> list[Step]:
 
 
 def relabelled(step: Step, own: Callable[[int], int | None], times: int = 1) -> Step:
-    """In a finer cut of the data. `own` gives the step's number for a chunk, if it has one."""
+    """The step over finer chunks. `own` maps a fine chunk to the step's chunk, if it has one."""
 
     def carries(chunk: int) -> Carried:
         number = own(chunk)
@@ -82,7 +82,7 @@ def ring(size: int, direction: int = 1) -> Iterator[Step]:
 
 def double_ring(size: int) -> Iterator[Step]:
     """Two opposite rings, each with one of the two lanes of every slice."""
-    if size == 2:  # they would share the one link
+    if size == 2:  # The two rings would share the one link.
         yield from (relabelled(step, lambda chunk: chunk // 2, 2) for step in mesh(size))
         return
     for one, other in zip(ring(size, 1), ring(size, -1), strict=True):
@@ -157,7 +157,7 @@ def one_shot(size: int) -> Iterator[Step]:
     yield Step(src, dst, np.full(src.size, size), lambda _: np.ones(src.size, bool))
 
 
-# Each with its number of lanes.
+# Each algorithm is listed with its number of lanes.
 REDUCE_SCATTERS: dict[str, tuple[Callable[[int], Iterator[Step]], int]] = {
     "fullmesh": (mesh, 1),
     "ring": (ring, 1),

@@ -18,7 +18,7 @@ from hcclsim._network import algorithms as flat
 from hcclsim._network.algorithms import Carried, Ranks, Step, backwards, moves, numbered, together
 
 Pattern = Literal["all_reduce", "all_gather", "reduce_scatter", "all_to_all"]
-Grid = tuple[tuple[int, ...], ...]  # the ranks of each server; all have as many
+Grid = tuple[tuple[int, ...], ...]  # The ranks of each server. All servers have the same number.
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ def algorithms(pattern: Pattern, across_servers: bool = False) -> list[str]:
         return ["pairwise", "pipeline"] if across_servers else ["fullmesh", "pairwise"]
     if across_servers:
         return ["ring", "NHR", "NB", "H-D_R", "pipeline"]
-    return [*flat.REDUCE_SCATTERS, *["oneshot"] * (pattern == "all_reduce")]
+    return [*flat.REDUCE_SCATTERS, *(["oneshot"] if pattern == "all_reduce" else [])]
 
 
 @lru_cache(maxsize=64)

@@ -45,7 +45,7 @@ class Topology:
 
     @cached_property
     def grid(self) -> Grid | None:
-        """None unless there are several servers, each with the same several ranks."""
+        """Each server's ranks, if there are several servers of one size, and that is over 1."""
         width, *others = set(Counter(self.servers.tolist()).values())
         if others or width in (1, self.size):
             return None

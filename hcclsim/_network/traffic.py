@@ -19,7 +19,7 @@ Amounts = NDArray[np.float64]
 class Load(NamedTuple):
     """The most that any rank has to do, in bytes. The arrays have a row for each step."""
 
-    flows: Amounts  # in one transfer, with a column for each kind of link
+    flows: Amounts  # the largest transfer, with a column for each kind of link
     ports: Amounts  # sent, or received, on each kind of link
     reduced: Amounts
     staged: float  # copied through the Hccl buffer
@@ -31,12 +31,12 @@ class Load(NamedTuple):
 
 @lru_cache(maxsize=64)
 def load_per_byte(plan: Schedule, topology: Topology) -> Load:
-    """For each byte of the whole tensor, which in an AlltoAll is what one rank sends."""
+    """The load per byte of the whole tensor, which in an AlltoAll is what one rank sends."""
     return _load(plan, topology, None, plan.size).times(1 / (plan.size * plan.lanes))
 
 
 def load_of_blocks(plan: Schedule, topology: Topology, blocks: Amounts) -> Load:
-    """Of an AlltoAllV in which rank i sends `blocks[i, j]` bytes to rank j."""
+    """The load of an AlltoAllV in which rank i sends `blocks[i, j]` bytes to rank j."""
     return _load(plan, topology, blocks, max(blocks.sum(0).max(), blocks.sum(1).max()))
 
 
@@ -80,7 +80,8 @@ def duration(load: Load, timing: Timing, engine: Engine, size: int, rounds: int)
     steps += load.reduced * transfer_time(1, engine.reduce_gb_s)
     start = picoseconds(engine.start_us + engine.peer_us * (size - 1))
     total = start + round(transfer_time(load.staged, engine.staging_gb_s))
-    minimum = 0 if load.staged else picoseconds(engine.floor_us)  # AlltoAll's curves show none
+    # Measured AlltoAll times show no minimum.
+    minimum = 0 if load.staged else picoseconds(engine.floor_us)
     return max(total + int(steps.round().sum()), minimum)
 
 

@@ -11,7 +11,7 @@ class ProgressCounter:
     def __init__(self, memory: memoryview | None = None) -> None:
         memory = memory or memoryview(bytearray(COUNTER_BYTES))
         self._numbers, self._name = memory[:_NAME_START].cast("q"), memory[_NAME_START:]
-        self.clock = self._numbers[_TIME:]  # a Timeline writes its one element
+        self.clock = self._numbers[_TIME:]  # A Timeline writes its one element.
 
     def start(self, kernel: str, cores: int) -> None:
         name = kernel.encode(errors="replace")[: len(self._name)]

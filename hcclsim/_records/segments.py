@@ -8,7 +8,7 @@ import msgpack
 from hcclsim._diagnostics.source import positions
 from hcclsim._engine.timeline import Recording
 
-MAX_SPANS = 2_000_000  # in a job; each rank has an equal share
+MAX_SPANS = 2_000_000  # The limit for a whole job. Each rank has an equal share.
 HOST_TRACK, SERVER_TRACK = "host", "Hccl server"  # the owners of tracks other than cores
 
 
@@ -25,7 +25,7 @@ class TraceSegment(NamedTuple):
     labels: list[Label]
     arrows: list[tuple[int, int]]
     sent: list[tuple[int, int, str, int]]  # sender, receiver, link and bytes
-    is_cut: bool  # the rank ran out of room for spans here
+    is_cut: bool  # The rank ran out of room for spans here.
 
     @classmethod
     def of(cls, recording: Recording) -> "TraceSegment":
@@ -44,7 +44,7 @@ class TraceSegment(NamedTuple):
 
 
 def unpack_segments(data: bytes | bytearray) -> Iterator[TraceSegment]:
-    """One that a killed rank left unfinished is dropped."""
+    """A segment that a killed rank left unfinished is dropped."""
     reader = msgpack.Unpacker(use_list=False, max_buffer_size=len(data) + 1)
     reader.feed(data)
     for rows, tracks, labels, *rest in reader:

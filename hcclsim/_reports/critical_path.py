@@ -12,7 +12,7 @@ from hcclsim._reports.spans import Spans
 
 
 class CriticalPath(NamedTuple):
-    spans: Times  # their numbers, earliest first
+    spans: Times  # span numbers, earliest first
     times: Times  # how much of each lies on the path
 
 
@@ -21,7 +21,8 @@ def critical_path(spans: Spans) -> CriticalPath:
     by_end = working[np.argsort(spans.end[working], kind="stable")]
     ends = spans.end[by_end]
     owners = np.unique([f"{each.rank} {each.owner}" for each in spans.tracks], return_inverse=True)
-    groupings = spans.track, owners[1][spans.track], spans.rank  # the nearest first
+    # Ties go to the same track, then the same core, then the same rank.
+    groupings = spans.track, owners[1][spans.track], spans.rank
     causes = dict(spans.arrows[:, ::-1].tolist())
     path: list[int] = []
     last = ends.size

@@ -27,7 +27,7 @@ from hcclsim._reports.spans import Spans
 from hcclsim._reports.summary import duration, summary
 
 PAGE_FORMAT = 1
-_MAX_ROWS = 12  # of the critical path, and of the busiest pairs of ranks
+_MAX_ROWS = 12  # The limit for the tables of the critical path and of the busiest links.
 _TURN = re.compile(r"^turn \d+ of ")
 _LINK_TITLES = {"die_link": "die to die", "server_link": "server", "network_link": "network"}
 
@@ -92,8 +92,15 @@ def _summary(job: JobResult) -> _Markup:
 def _overlap(job: JobResult) -> _Markup:
     """Ranks with the same figures share a row."""
     grouped: dict[tuple[int, ...], list[int]] = {}
-    for rank, t in sorted(job.records.totals.items()):
-        own = t.in_kernels, t.compute, t.hidden, t.exposed, t.idle, t.in_host_calls
+    for rank, totals in sorted(job.records.totals.items()):
+        own = (
+            totals.in_kernels,
+            totals.compute,
+            totals.hidden,
+            totals.exposed,
+            totals.idle,
+            totals.in_host_calls,
+        )
         grouped.setdefault(own, []).append(rank)
     longest = max((figures[0] for figures in grouped), default=0)
     rows = []
@@ -146,14 +153,15 @@ def _links(spans: Spans) -> _Markup:
             f"{nbytes:,}",
             str(len(pairs)),
             _bar(max(grouped)[0], communication=nbytes),
-            ", ".join(f"{src}\u2192{dst}" for src, dst in pairs[:16]) + ", ..." * (len(pairs) > 16),
+            ", ".join(f"{src}\u2192{dst}" for src, dst in pairs[:16])
+            + (", ..." if len(pairs) > 16 else ""),
         ]
         for (nbytes, link), pairs in sorted(grouped.items(), reverse=True)[:_MAX_ROWS]
     ]
     table = _table(["link", "bytes each", "pairs", "", "from and to"], rows)
     sums = ", ".join(f"{n:,} {_LINK_TITLES.get(link, link)}" for link, n in totals.items())
     left_out = sum(len(grouped[key]) for key in sorted(grouped, reverse=True)[_MAX_ROWS:])
-    note = f" Not listed: {counted(left_out, 'quieter pair')}." * bool(left_out)
+    note = f" Not listed: {counted(left_out, 'quieter pair')}." if left_out else ""
     return _tag("div", table, _tag("p", f"Bytes in all: {sums}.{note}") if sums else "")
 
 
@@ -189,7 +197,7 @@ def _packed(job: JobResult, path: CriticalPath) -> str:
                 labels.append(np.full(start.size, 2 * (len(spans.labels) + work)))
                 rows.append({"rank": rank, "name": name, "spans": [count, count + start.size]})
                 count += start.size
-        # The path would vanish into the cores of a rank that is closed.
+        # Without this row, the path would be hidden while the rank's cores are collapsed.
         chosen = own.start + np.flatnonzero(is_core[spans.track[own]] & is_critical[own])
         if chosen.size:
             chosen = chosen[np.argsort(spans.start[chosen])]

@@ -43,7 +43,7 @@ class Spans:
     end: Times
     arrows: Times  # rows of (cause, effect)
     sent: Counter[tuple[int, int, str]]  # bytes by sender, receiver and kind of link
-    cut_ranks: list[int]  # whose later spans were dropped
+    cut_ranks: list[int]  # the ranks whose later spans were dropped
 
     @cached_property
     def work(self) -> Times:
@@ -71,7 +71,8 @@ def join_segments(timelines: Mapping[int, bytearray]) -> Spans:
             arrows.append(np.array(segment.arrows, np.int64).reshape(-1, 2) + count)
             count += len(rows)
             sent.update({(src, dst, link): nbytes for src, dst, link, nbytes in segment.sent})
-            cut_ranks += [rank] * segment.is_cut
+            if segment.is_cut:
+                cut_ranks.append(rank)
     track, label, start, end = np.concatenate(tables).T
     ordered = sorted(tracks, key=Track.order)
     track = np.argsort(np.array([tracks[each] for each in ordered], np.int64))[track]

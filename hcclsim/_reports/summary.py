@@ -21,11 +21,17 @@ def caveats(uncalibrated: Iterable[str], what_if: Iterable[str]) -> str:
 
 def summary(records: Records, size: int, chip: Chip) -> str:
     rank, totals = records.slowest()
-    launches = f"{totals.launches:,} launch{'es' * (totals.launches != 1)}"
-    kernels = f"{duration(totals.in_kernels)} in {launches}"
-    host = f"{duration(totals.in_host_calls)} in {counted(totals.host_calls, 'host call')}"
-    times = " and ".join([kernels] * bool(totals.launches) + [host] * bool(totals.host_calls))
-    where = f"{size} x {chip.name}" + f", slowest rank {rank}" * (size > 1 and bool(times))
+    parts = []
+    if totals.launches:
+        noun = "launch" if totals.launches == 1 else "launches"
+        parts.append(f"{duration(totals.in_kernels)} in {totals.launches:,} {noun}")
+    if totals.host_calls:
+        calls = counted(totals.host_calls, "host call")
+        parts.append(f"{duration(totals.in_host_calls)} in {calls}")
+    times = " and ".join(parts)
+    where = f"{size} x {chip.name}"
+    if size > 1 and times:
+        where += f", slowest rank {rank}"
     split = (
         f"compute {duration(totals.compute)}, communication {duration(totals.hidden)} hidden "
         f"and {duration(totals.exposed)} exposed"

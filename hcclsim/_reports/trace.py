@@ -42,7 +42,8 @@ def _names(spans: Spans) -> Iterator[dict[str, Any]]:
     ranks = set()
     for number, track in enumerate(spans.tracks):
         levels = [("thread", str(track), number)]
-        levels += [("process", f"rank {track.rank}", track.rank)] * (track.rank not in ranks)
+        if track.rank not in ranks:
+            levels.append(("process", f"rank {track.rank}", track.rank))
         ranks.add(track.rank)
         for level, name, index in levels:
             for key, value in (("name", name), ("sort_index", index)):

@@ -12,7 +12,7 @@ from hcclsim._tuning.hccl_test import MAX_RANKS
 
 
 class BenchmarkFabric(Fabric):
-    """With no choice made, it is the fabric of host collectives, which hccl_test measures."""
+    """By default it behaves as the fabric of host collectives, which hccl_test measures."""
 
     def __init__(
         self,

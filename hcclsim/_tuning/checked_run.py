@@ -7,7 +7,7 @@ from hcclsim._job.group import world
 from hcclsim._network.fabric import Fabric
 from hcclsim._network.schedules import Pattern
 
-_PERIOD = 251  # a prime, so that no misplaced block can look right
+_PERIOD = 251  # It is a prime, so that no misplaced block can look right.
 
 
 def check(fabric: Fabric, pattern: Pattern, dtype: DataType, op: str, count: int) -> bool:
@@ -27,7 +27,7 @@ def check(fabric: Fabric, pattern: Pattern, dtype: DataType, op: str, count: int
             for peer, block in enumerate(blocks)
         )
     # One rank holds a 2 at each place, so that every type holds every partial result exactly.
-    rest = int(op == "prod") + 3 * (op == "min")
+    rest = {"prod": 1, "min": 3}.get(op, 0)
     x = np.resize(np.where(np.arange(size) == rank, 2, rest).astype(dtype.numpy), count)
     result = group.all_reduce(x, op) if pattern == "all_reduce" else group.reduce_scatter(x, op)
     return bool((result == 2).all())

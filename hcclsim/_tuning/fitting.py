@@ -34,10 +34,11 @@ _PORTS = {
 _MEASURED_RANKS = "timing.layout.measured_ranks"
 
 _JUMP = 1.2
-_TYPICAL_ERROR = 0.05  # a row that is further off than this weighs less, as an outlier
-_PULL = 0.02  # towards the starting figures, for those that the rows cannot tell apart
-_LEAST_EFFECT = 0.02  # on some row, when a figure is doubled or halved; otherwise it is left alone
-_LEAST_LATENCY = 0.5  # to start from, since the fit is by factors
+_TYPICAL_ERROR = 0.05  # A row that is further off than this weighs less, as an outlier.
+_PULL = 0.02  # This weight keeps figures that the rows cannot determine near their starting values.
+# A figure is left alone unless doubling or halving it changes some row by this much.
+_LEAST_EFFECT = 0.02
+_LEAST_LATENCY = 0.5  # The fit scales figures, so a latency of 0 starts from this instead.
 
 Figures = dict[str, float]
 
@@ -46,7 +47,7 @@ class Point(NamedTuple):
     pattern: Pattern
     ranks: int
     ranks_per_server: int | None
-    nbytes: int  # of the whole tensor
+    nbytes: int  # the size of the whole tensor
     time_us: float
 
 
@@ -72,7 +73,7 @@ def fit(chip: Chip, points: Sequence[Point], source: str, with_ports: bool = Fal
     """
     start = {name: _value(chip, name) for name in SMOOTH + CLIFFS}
     start |= {name: start[name] or _LEAST_LATENCY for name in SMOOTH if name.endswith("_us")}
-    # A link's rate has no effect while its port is the slower, so a fit can strand there.
+    # A link's rate has no effect while its port is the slower, so a fit can get stuck there.
     slow_links = {name: start[name] / 2 for name in SMOOTH if name.endswith("link.gb_s")}
     # With no jump to go by, the small engine may end smoothly, or may have been switched off.
     jumps = _cliffs(chip, points)
@@ -115,7 +116,8 @@ def _fit_smooth(
 ) -> tuple[float, Figures]:
     from scipy.optimize import least_squares
 
-    names = [name for name in SMOOTH if start[name]]  # a rate of 0 is a part that the chip lacks
+    # A rate of 0 marks a part that the chip lacks.
+    names = [name for name in SMOOTH if start[name]]
     origin, (low, high) = np.array([start[n] for n in names]), np.array([*map(bounds, names)]).T
 
     def figures(logs: Amounts) -> Figures:

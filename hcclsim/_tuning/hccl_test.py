@@ -31,7 +31,8 @@ _ROWS = [
     re.compile(form + r"(success|failed|null)", re.IGNORECASE)
     for form in (
         r"(?<![^\s>:\]|])([^\s>:\]|]+)\s*\|([^|]*)\|[^|]*\|\s*",
-        r"^\s*(\d+)[\s,;]+([\d.]+)[\s,;]+[\d.]+[\s,;]+",  # as copied from a page or a sheet
+        # This form is a row copied from a web page or a spreadsheet.
+        r"^\s*(\d+)[\s,;]+([\d.]+)[\s,;]+[\d.]+[\s,;]+",
     )
 ]
 _PROGRAM = re.compile(
@@ -54,7 +55,7 @@ class Run(NamedTuple):
 
 
 def pattern_named(name: str) -> Pattern:
-    """Also from AllReduce, alltoall and ./bin/all_reduce_test."""
+    """The pattern for a name such as all_reduce, AllReduce, alltoall or ./bin/all_reduce_test."""
     plain = name.rpartition("/")[2].lower().removesuffix("_test").replace("-", "").replace("_", "")
     for pattern in PATTERNS:
         if plain == pattern.replace("_", ""):
@@ -102,7 +103,7 @@ def read_rows(text: str) -> Iterator[tuple[int, Run, int, float]]:
 
 
 def read_variables(text: str) -> dict[str, str]:
-    """Those that a paste sets, of the ones that shape collectives."""
+    """The HCCL_* variables that a pasted session sets and that affect collectives."""
     return dict(_VARIABLE.findall(text))
 
 

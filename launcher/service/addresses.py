@@ -46,14 +46,14 @@ class Endpoint(NamedTuple):
 
 
 def listening_address(coordinator: Endpoint) -> Endpoint:
-    """One address, never all of them. `coordinator` is resolved."""
+    """The one address that ranks listen on, never a wildcard. `coordinator` must be resolved."""
     if host := os.environ.get("HCCL_IF_IP", "").strip():
         return _own(Endpoint(host, 0))
     if names := os.environ.get("HCCL_SOCKET_IFNAME", "").strip():
         return Endpoint(_address_of_interface(names, coordinator.family), 0)
     with socket.socket(coordinator.family, socket.SOCK_DGRAM) as probe:
         try:
-            probe.connect(coordinator)  # which only looks up the route, and sends nothing
+            probe.connect(coordinator)  # This only looks up the route, and sends nothing.
         except OSError as error:
             raise UnknownHost(f"there is no route to {coordinator}: {error.strerror}") from None
         return Endpoint(probe.getsockname()[0], 0)

@@ -1,4 +1,4 @@
-"""A rank's place, as the program that started it gives it in the environment."""
+"""Reads a process's rank from the environment that torchrun, mpiexec or srun gives it."""
 
 import contextlib
 import hashlib
@@ -99,7 +99,8 @@ def private_service(info: RankInfo) -> Iterator[str]:
     url = f"ipc://{folder}/service"
     with contextlib.suppress(FileExistsError):
         os.mkdir(folder, 0o700)
-    status = os.lstat(folder)  # the name can be guessed, so make sure that it is ours alone
+    # The name can be guessed, so make sure that the folder is ours alone.
+    status = os.lstat(folder)
     if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:
         raise UsageError(f"{folder} is not a private folder of this user; remove it")
     if info.rank:

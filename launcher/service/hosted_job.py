@@ -43,7 +43,8 @@ class HostedJob:
         self._connect_timeout: float = hello["connect_timeout"]
         self._opened = time.monotonic()
         self._node_of_rank: dict[int, Node] = {}
-        self._late: dict[tuple[int, int], tuple[int, float]] = {}  # by channel: received, since
+        # For each late channel, its count of received messages and when that last changed.
+        self._late: dict[tuple[int, int], tuple[int, float]] = {}
 
     def join_error(self, hello: Fields) -> str:
         number, first = hello["node"], next(iter(self.nodes.values()), None)
@@ -71,7 +72,8 @@ class HostedJob:
         elif kind == "lost":
             failures = map(Diagnostic._from_dict, message["findings"])
             self.coordinator.lose(message["rank"], next(failures, None))
-        elif kind in KINDS:  # passed on, so that the service does not grow with the job
+        # Records are forwarded, so that the service's memory does not grow with the job.
+        elif kind in KINDS:
             for each in self.nodes.values():
                 if kind in each.wants:
                     self._send(each.route, message)
@@ -92,7 +94,7 @@ class HostedJob:
                 self.lose(node, "was lost: it was killed, froze, or cannot be reached")
 
     def tick(self) -> None:
-        """Once a second."""
+        """Check the nodes. Call it once a second."""
         self.ping()
         absent = set(range(self.terms["--nnodes"])) - set(self.nodes)
         if (
@@ -122,7 +124,7 @@ class HostedJob:
 
     def finish(self) -> None:
         findings = [each._to_dict() for each in self.coordinator.diagnostics()]
-        for finding in findings:  # one at a time, so that no message can be too large
+        for finding in findings:  # They go one at a time, so that no message is too large.
             for node in self.nodes.values():
                 self._send(node.route, {"type": "finding", "finding": finding})
         for node in self.nodes.values():

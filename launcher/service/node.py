@@ -38,13 +38,12 @@ class Placement:
     job: str
     node: int
     nodes: int
-    url: str  # of the service
+    url: str  # the service's address
     title: str
-    listen: str | None = None  # for its ranks; None keeps them to ipc
+    listen: str | None = None  # The address that its ranks listen on. With None, they use ipc.
     secret: Secret | None = None
-    local_rank: tuple[int, int] | None = (
-        None  # rank and size on this host, if another launcher knows
-    )
+    # The rank and size on this host, if an external launcher gives them.
+    local_rank: tuple[int, int] | None = None
 
     @classmethod
     def over_tcp(cls, job: str, node: int, nodes: int, coordinator: Endpoint) -> "Placement":
@@ -126,7 +125,7 @@ class Relay:
         return merge(self._findings)
 
     def handle(self, message: Fields) -> None:
-        """From a rank."""
+        """Forward a rank's message to the service."""
         self._ranks.add(message["rank"])
         if message["type"] == "ended":
             self.ended.add(message["rank"])
@@ -143,7 +142,7 @@ class Relay:
             self._send(rank, {"type": "exit"})
 
     def read(self) -> None:
-        """From the service."""
+        """Handle the messages that the service has sent."""
         for message in self._uplink.receive():
             match message["type"]:
                 case "order":

@@ -14,7 +14,7 @@ MAX_JOBS = 256
 MAX_NAME_LENGTH = 128
 _TICK_SECONDS = 1.0
 _WAKE_SECONDS = 0.1
-_STATUS_SECONDS = 0.2  # for blocked ranks to say what they wait for
+_STATUS_SECONDS = 0.2  # Blocked ranks get this long to say what they wait for.
 
 Fields = dict[str, Any]
 
@@ -25,7 +25,7 @@ class Service:
         self._send = send
         self._log = log
         self._members: dict[bytes, tuple[HostedJob, Node]] = {}
-        self._status_requests: dict[bytes, float] = {}  # for the status, each with when to answer
+        self._status_requests: dict[bytes, float] = {}  # when to answer each client
         self._next_tick = 0.0
 
     @property
@@ -48,15 +48,15 @@ class Service:
         elif message["type"] == "status":
             for job in self.jobs.values():
                 job.coordinator.recount()
-            self._status_requests.setdefault(
-                route, time.monotonic() + _STATUS_SECONDS * bool(self.jobs)
-            )
+            delay = _STATUS_SECONDS if self.jobs else 0
+            self._status_requests.setdefault(route, time.monotonic() + delay)
 
     def review(self) -> None:
         """Call it after each batch of messages, and now and then."""
         now = time.monotonic()
-        is_tick, self._next_tick = now >= self._next_tick, max(self._next_tick, now)
-        self._next_tick += _TICK_SECONDS * is_tick
+        is_tick = now >= self._next_tick
+        if is_tick:
+            self._next_tick = now + _TICK_SECONDS
         for job in list(self.jobs.values()):
             if is_tick:
                 self._guarded(job, job.tick)

@@ -6,7 +6,7 @@ from typing import Any
 from hcclsim._comm.transport import Transport
 from hcclsim._data.usage import UsageError
 
-_REJECTIONS = 3  # a port that is being set up may drop a connection or two
+_REJECTIONS = 3  # A port that is being set up may drop a connection or two.
 
 
 class Uplink:
@@ -31,7 +31,8 @@ class Uplink:
         for event in events:
             self.is_lost |= event == "disconnected" and self.is_connected
             self.is_connected |= event == "connected"
-            self._rejections += event == "rejected" and not self.is_connected
+            if event == "rejected" and not self.is_connected:
+                self._rejections += 1
         if self._rejections >= _REJECTIONS:
             raise UsageError(
                 f"{self.title} rejects the handshake: its secret differs from this one "

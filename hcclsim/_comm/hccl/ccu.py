@@ -33,7 +33,7 @@ class CcuClient(Client):
         pass
 
     def require_windows(self, call: Call) -> None:
-        """On hardware the addresses are fields of the context; here, these calls stand for that."""
+        """Always allowed: these calls stand in for reading the context's address fields."""
 
     def effective(self, call: Call, given: Arguments, entry: Entry) -> Arguments:
         data_type = entry.fields.src_data_type
@@ -79,7 +79,7 @@ class CcuClient(Client):
         return turns[0] if turns and turns[0].state is TurnState.FINISHED else None
 
     def _note_wait(self, call: Call) -> None:
-        """Other cores do not watch the server, but a count of the worker's Waits."""
+        """On the CCU, other cores poll a count of the worker's Waits instead of the server."""
         session, waits = self.session, sum(handle.waited for handle in self.handles)
         if self._is_worker:
             session.worker_waits = waits

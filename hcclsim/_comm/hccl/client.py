@@ -1,4 +1,4 @@
-"""One core's Hccl object. Every core counts alike, but only the worker's calls reach the server."""
+"""One core's Hccl object. Every core keeps counts, but only the worker's calls reach the server."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -60,8 +60,8 @@ class Handle:
     task: HcclTask
     committed: int = 0
     waited: int = 0
-    cursor: int = 0  # of Iterate
-    last_answer: object = None  # of Query, with the work that the core had done by then
+    cursor: int = 0  # Iterate's position
+    last_answer: object = None  # Query's last result, and the work issued by then
     idle_queries: int = 0
     turns_seen: int = -1
 
@@ -75,7 +75,8 @@ class _Queries(Extension[Core]):
 class Client:
     """The client of the AI CPU server, whose turns run in Prepare order."""
 
-    _MISORDER_SEVERITY: Severity | None = None  # of extra Commits, and of Waits out of order
+    # The severity of an extra Commit or a Wait out of order. None is the rule's default.
+    _MISORDER_SEVERITY: Severity | None = None
 
     def __init__(
         self, init: Call, config: HcclServerConfig, server: Server, session: Session, slots: Slots
@@ -88,7 +89,7 @@ class Client:
         self.rank, self.size = server.stream.rank, len(server.stream.members)
         self.handles: list[Handle] = []
         self._messages = 0
-        self._seen: set[Turn] = set()  # finished
+        self._seen: set[Turn] = set()  # finished turns that this core has waited for
         self._last_waited = 0
         self._failure_cause = ""  # why a Prepare has returned the invalid handle
         self._communicates = session.debug_mode != _COMPUTE_ONLY
@@ -196,7 +197,7 @@ class Client:
         if 0 <= number < len(self.handles):
             return self.handles[number]
         cause = self._failure_cause if number == INVALID_HANDLE_ID else ""
-        if cause != "error":  # which has been reported at the Prepare
+        if cause != "error":  # An error has already been reported at the Prepare.
             call.report(
                 BAD_HANDLE,
                 f"{call.name} is given handle {number}, but {call.core.name} has made "
@@ -242,7 +243,7 @@ class Client:
                 f"{counted(handle.committed // step, 'Commit')}",
                 hint="each core that waits must itself call commit first, once for each turn",
                 also=[(handle.task.prepare.source, "prepared here")],
-                # An idle core comes to no harm, and one that uses the data is told of its race.
+                # An idle core comes to no harm, and one that uses the data gets a race report.
                 severity=None if self._is_worker else "warning",
             )
             return HCCL_FAILED
@@ -269,7 +270,8 @@ class Client:
         core, scalar, total = call.core, call.core.scalar, handle.task.turn_count
         visit_server(call)
         if not self._finished(number, total - 1):
-            core.kernel_run.scheduler.defer(Phase.OBSERVE)  # so the server has got as far as it can
+            # Let the server run as far as it can first.
+            core.kernel_run.scheduler.defer(Phase.OBSERVE)
         turns = [turn for index in range(total) if (turn := self._finished(number, index))]
         seen = sum(1 for turn in turns if turn.sync_point and turn.sync_point.time <= scalar.time)
         answer = seen, core.work_issued
@@ -283,7 +285,7 @@ class Client:
         else:
             can_skip = livelock.repeats_itself() or livelock.rounds >= MAX_ROUNDS
         if can_skip:
-            seen += 1  # skip the polls that would fill the time until then
+            seen += 1  # Jump to the next turn's end instead of simulating every poll.
         if seen:
             self._await(call, number, seen - 1)
             self._note_wait(call)
@@ -371,7 +373,7 @@ class Client:
 
 
 def visit_server(call: Call) -> int | None:
-    """A core and its server talk through GM. Returns the span in a trace."""
+    """Charge the GM access by which a core talks to its server. Returns its trace span."""
     core = call.core
     core.extension(Polling).note_work(call.source)
     time = costs.cycles(core.chip, core.chip._timing.scalar.gm_cycles)

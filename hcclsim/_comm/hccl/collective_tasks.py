@@ -46,7 +46,8 @@ class CollectiveTask(HcclTask):
     def record_accesses(self, op: Operation, turn: Turn) -> None:
         request = self.arguments
         for run in request.send.runs(turn.index):
-            # Poison is not followed through a collective. One that only moves it may be harmless.
+            # Uninitialised bytes are not tracked across ranks, so they are reported here. Only
+            # moving them may be harmless.
             severity: Severity | None = None if request.reduce_op else "warning"
             op.require_clean(op.access(Mode.READ, *run), "go to other ranks", severity)
         runs = request.recv.runs(turn.index)
@@ -66,7 +67,7 @@ class CollectiveTask(HcclTask):
                 exchange, route.plan, _blocks(request.send, turn), _blocks(request.recv, turn)
             )
         blocks = None
-        if exchange.counts:  # the busiest rank decides, so that all end together
+        if exchange.counts:  # The busiest rank sets the time, so that all ranks end together.
             blocks = np.array(exchange.counts, float) * size
             nbytes = int(max(blocks.sum(0).max(), blocks.sum(1).max()))
             route = fabric.kernel_route(operation.pattern, self.algorithm, nbytes)
@@ -105,7 +106,7 @@ class CollectiveTask(HcclTask):
         wide = request.recv.base.dtype
         terms = {
             "count": None if varies else request.send.counts[0],
-            "type": request.dtype.name + f" to {wide}" * (wide is not request.dtype),
+            "type": request.dtype.name + ("" if wide is request.dtype else f" to {wide}"),
             "reduce op": request.reduce_op,
             "algorithm": self.algorithm,
         }

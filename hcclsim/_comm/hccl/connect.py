@@ -29,7 +29,7 @@ def connect(
     context: Pointer | None,
     slots: Slots,
 ) -> Client | None:
-    """None if it fails."""
+    """Returns None if the initialisation fails."""
     core, is_ccu = call.core, server_type is HcclServerType.HCCL_SERVER_TYPE_CCU
     if is_ccu:
         call.require_chip(lambda chip: chip._is_950, "the CCU server")
@@ -53,9 +53,11 @@ def connect(
         return None
     # A new object belongs to the first session that this core has not seen end.
     number = server.sessions.index(previous.session) + 1 if previous else 0
-    # A block of a later round comes after the end by chance, not by the kernel's design.
+    # A block that had to wait for a free core follows Finalize only by chance, so it skips no
+    # session.
     for session in server.sessions[number:] if core.block < core.kernel_run.capacity else ():
-        number += bool(session.finalize and session.finalize[1].precedes(core.scalar.vector_clock))
+        if session.finalize and session.finalize[1].precedes(core.scalar.vector_clock):
+            number += 1
     if number == len(server.sessions):
         server.sessions.append(Session(call, 0 if is_ccu else slots.header.debug_mode))
         _note_size(call, len(server.stream.members))

@@ -54,7 +54,8 @@ class Contexts(Extension[KernelRun]):
         return self._servers.get(index)
 
     def finish(self) -> None:
-        if self.owner.findings.has_errors:  # a kernel that gave up after one skips Finalize
+        # A kernel that gave up after an error may have skipped Finalize.
+        if self.owner.findings.has_errors:
             return
         for server in self._servers.values():
             for session in server.sessions:
@@ -82,7 +83,7 @@ def _check_ended(session: Session) -> None:
 
 
 class CoreContexts(Extension[Core]):
-    """GetHcclContext and SetHcclContext: two words that each core has of its own."""
+    """The two context addresses that each core keeps for GetHcclContext and SetHcclContext."""
 
     def __init__(self, owner: Core) -> None:
         super().__init__(owner)

@@ -15,7 +15,7 @@ class Collective(NamedTuple):
     command: HcclCMDType
     pattern: Pattern
     config_name: str  # as algConfig spells it
-    sends_blocks: bool  # the buffer has a block for each rank, rather than one in all
+    sends_blocks: bool  # The buffer has one block for each rank.
     receives_blocks: bool
 
     @property
@@ -52,7 +52,7 @@ class BufferRun(NamedTuple):
 class BufferLayout:
     """One buffer of a Prepare. Counts and displacements are in elements, one for each block."""
 
-    base: Pointer  # of the collective's element type
+    base: Pointer  # cast to the collective's element type
     counts: Sequence[int]
     displacements: Sequence[int]
 

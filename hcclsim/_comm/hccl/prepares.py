@@ -77,7 +77,7 @@ def _exchange_task(
 
 
 def batch_write(client: Client, call: Call, records: Pointer | None, items: int, queue: int) -> int:
-    """The client always commits it."""
+    """Prepare a BatchWrite, which is always committed at once."""
     client.require_aicpu(call, lambda chip: not chip._is_950)
     entry = client.capture(call, HcclCMDType.HCCL_CMD_BATCH_WRITE)
     if not entry:

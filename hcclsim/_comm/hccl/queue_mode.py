@@ -16,7 +16,7 @@ from hcclsim._diagnostics.wording import ranges
 from hcclsim._records.segments import SERVER_TRACK
 from hcclsim._rules import hccl_modes as rules
 
-Backlog = deque[Turn | Call]  # a Call is a QueueBarrier
+Backlog = deque[Turn | Call]  # A Call stands for a QueueBarrier.
 
 
 class _Queues(Extension[KernelRun]):
@@ -38,7 +38,7 @@ class _Queues(Extension[KernelRun]):
                     server.start(turn, pipe)
             if not all(backlogs):
                 return
-            for backlog, pipe in zip(backlogs, pipes, strict=True):  # all are at a barrier
+            for backlog, pipe in zip(backlogs, pipes, strict=True):  # Every queue is at a barrier.
                 backlog.popleft()
                 server.follow(pipe, pipes)
 

@@ -46,7 +46,7 @@ class Arguments:
 
 
 def build(call: Call, given: Arguments, entry: Entry, size: int) -> CollectiveRequest | None:
-    """None if the client refuses the call."""
+    """Returns None if the arguments are invalid."""
     operation = given.operation
     if fault := _argument_error(given, size):
         call.report(rules.BAD_PREPARE, f"{call.name} fails: {fault}")
@@ -129,7 +129,7 @@ def _output_type(call: Call, given: Arguments, dtype: DataType, entry: Entry) ->
 
 
 def check_buffers(call: Call, request: CollectiveRequest, rank: int) -> None:
-    """The worker's buffers, over all turns."""
+    """Check the bounds and overlaps of the worker's buffers, over all turns."""
     op = call.issue(PipeID.PIPE_S)
     for mode, layout in ((Mode.READ, request.send), (Mode.WRITE, request.recv)):
         for run in layout.runs(turns=request.repeat):
@@ -167,7 +167,7 @@ def _check_buffers_apart(call: Call, request: CollectiveRequest, rank: int) -> N
     send, recv = request.send, request.recv
     if request.operation.pattern != "all_to_all" and send.base.dtype is recv.base.dtype:
         own = [side.blocks()[min(rank, len(side.counts) - 1)].pointer for side in (send, recv)]
-        if own[0].address == own[1].address:  # the in-place forms
+        if own[0].address == own[1].address:  # This is one of the in-place forms.
             return
     reads, writes = (
         [box(run.pointer.address, *run[1:]) for run in side.runs(turns=request.repeat)]

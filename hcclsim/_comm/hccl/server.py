@@ -27,7 +27,7 @@ from hcclsim._records.segments import SERVER_TRACK
 
 
 class Domain(NamedTuple):
-    """A group, as a launch is given it."""
+    """A communication group that was passed to a launch."""
 
     stream: Stream
     name: str
@@ -47,7 +47,7 @@ class Session:
     tasks: list[HcclTask] = field(default_factory=list)
     committed: list[Turn] = field(default_factory=list)  # in Commit order
     expected_worker: str = ""
-    worker: Call | None = None  # its first Prepare or Finalize
+    worker: Call | None = None  # the worker's first Prepare or Finalize
     worker_waits: int = 0
     first_prepare: Call | None = None  # by any core
     last_waits: dict[str, tuple[Call, Event]] = field(default_factory=dict)
@@ -86,10 +86,11 @@ class Server:
         self.name = f"the Hccl server of {domain.name!r}"
         self.sessions: list[Session] = []
         self.changed = Condition(kernel_run.scheduler)
-        self.held: deque[Turn | GroupSync] = deque()  # from the first that cannot go ahead
+        # Work stays here from the first item that cannot start yet.
+        self.held: deque[Turn | GroupSync] = deque()
         self._pipe = kernel_run.new_pipe("the Hccl server", (SERVER_TRACK, domain.name))
         self._runnable: deque[tuple[Turn | GroupSync | Call, Pipe]] = deque()
-        self._ends: dict[Pipe, SyncPoint] = {}  # of the last turn run on each pipe
+        self._ends: dict[Pipe, SyncPoint] = {}  # the end of each pipe's last turn
         self._followers: list[Server] = []
         self._is_advancing = False
         self._uneven = False
@@ -112,8 +113,9 @@ class Server:
         self.advance()
 
     def advance(self) -> None:
-        """Move on whatever only time now holds up."""
-        if self._is_advancing:  # a claim on a window may have blocked another core in here
+        """Start the held work, in order, up to the first item that is not ready."""
+        # Recording a window access may have blocked another core in this method.
+        if self._is_advancing:
             return
         self._is_advancing = True
         while self.held and self._may_go(self.held[0]):
@@ -141,7 +143,7 @@ class Server:
         return bool(last and last.epoch)
 
     def start(self, turn: Turn, pipe: Pipe) -> None:
-        """Hardware may touch its buffers from now on, though the bytes move as late as is legal."""
+        """Record the turn's accesses and queue it. Its bytes move later, as late as is legal."""
         assert turn.sync_point
         pipe.join(turn.sync_point._replace(time=0))
         turn.sync_point = pipe.sync_point()._replace(time=turn.sync_point.time)
@@ -158,7 +160,7 @@ class Server:
             pipe.join(other.sync_point()._replace(time=0))
 
     def compare_totals(self, finalize: Call) -> None:
-        """Ranks that split their turns into handles differently must still have as many."""
+        """If ranks split their turns into handles differently, check that the totals agree."""
         if self._uneven:
             self._uneven = False
             self._runnable.append((finalize, self._pipe))
@@ -168,7 +170,7 @@ class Server:
     def exchange(
         self, signature: CollectiveSignature, call: Call, agent: Pipe
     ) -> Iterator[CollectiveExchange]:
-        """`agent` goes on from when the last rank arrived, knowing what every rank knew."""
+        """Afterwards `agent` has the last rank's arrival time and every rank's vector clock."""
         remote = self.windows.publish(agent.sync_point())
         exchange = CollectiveExchange(
             self.stream, signature, call.source, self.kernel_run.findings, agent.time, remote

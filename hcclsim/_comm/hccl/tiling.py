@@ -20,7 +20,7 @@ from hcclsim._network.schedules import algorithms
 from hcclsim._rules import hccl_setup as rules
 
 _KNOWN_TO_SERVER = ("fullmesh", "ring", "doublering", "pairwise")
-_USED_BYTES = 280  # of an Mc2CcTiling; older toolkits have no more
+_USED_BYTES = 280  # Older toolkits' Mc2CcTiling has only this many bytes.
 _MAX_TILING_BYTES = 1 << 16
 _SKIP_FLAGS = {
     "skipLocalRankCopy": ("skip_local_rank_copy", 1, ("AllGather", "AlltoAll")),
@@ -46,7 +46,7 @@ Blob = Struct | Pointer  # a tiling in the kernel's own copy, or in GM
 
 
 def _locate(blob: Blob) -> tuple[object, int, bytes]:
-    """What holds it, where, and the bytes from there on as the server has them."""
+    """The tiling's storage, its offset there, and the bytes from there as the server sees them."""
     if isinstance(blob, Struct):
         storage = blob._storage
         whole = storage.original if isinstance(storage, KernelCopy) else storage
@@ -56,7 +56,7 @@ def _locate(blob: Blob) -> tuple[object, int, bytes]:
 
 
 class Slots:
-    """With no tiling, the object uses the old formats, which have no slots."""
+    """The selected entry for each op type. An object initialised without a tiling has none."""
 
     def __init__(self, call: Call, tiling: Blob | None) -> None:
         self._init = call
@@ -149,7 +149,7 @@ class Slots:
             return Entry(0, Mc2CcTiling(), self._init)
         entry = self._slots.get(command)
         if entry is None:
-            if self.is_valid:  # otherwise the cause has been reported
+            if self.is_valid:  # Otherwise the cause has already been reported.
                 call.report(
                     rules.NO_CC_TILING,
                     f"{call.name} has no tiling: none for its op type was set on this object",
@@ -187,7 +187,7 @@ def algorithm_of(call: Call, operation: Collective, entry: Entry) -> str:
         call.report(
             rules.WHAT_IF if algorithm else rules.WRONG_CC_TILING,
             f"the A3's server knows no algConfig {config!r} for {call.name}"
-            + ", so this is a what-if run" * bool(algorithm),
+            + (", so this is a what-if run" if algorithm else ""),
             hint=f"use {series(real, 'or')}",
             also=selected,
             severity="warning" if algorithm else None,

@@ -60,17 +60,18 @@ class HcclTask(ABC):
     tiling_offset: int
     algorithm: str
     turn_count: int
-    arguments: object  # to compare the cores' copies by
-    turns_per_call: int = field(default=1, init=False)  # that one Commit or Wait stands for
+    arguments: object  # The cores' copies are compared by these.
+    turns_per_call: int = field(default=1, init=False)  # turns covered by one Commit or Wait
     handle: int = field(default=-1, init=False)
-    turns: list["Turn"] = field(default_factory=list, init=False)  # on the worker's copy
+    # Only the worker's copy has turns.
+    turns: list["Turn"] = field(default_factory=list, init=False)
 
     @property
     def name(self) -> str:
         return self.prepare.name
 
     def post(self) -> None:
-        """The worker sends it to the server."""
+        """Create the turns. Only the worker does this, when it sends the task to the server."""
         self.turns = [Turn(self, index) for index in range(self.turn_count)]
 
     def buffer_name(self, mode: Mode) -> str:
@@ -79,12 +80,12 @@ class HcclTask(ABC):
     def describe_buffers(self) -> str:
         return "those that its arguments name in GM"
 
-    def record_accesses(self, op: Operation, turn: "Turn") -> None:  # noqa: B027 - not every task can
-        """Record the turn's accesses at its release, from when hardware may make them."""
+    def record_accesses(self, op: Operation, turn: "Turn") -> None:  # noqa: B027 - Some tasks learn their addresses only when they run.
+        """Record the turn's accesses at its release, since hardware may make them from then on."""
 
     @abstractmethod
     def run(self, turn: "Turn", server: TaskRunner, agent: Pipe) -> int:
-        """Move the turn's data, and advance `agent` to its end. Gives the time that peers came."""
+        """Move the data and advance `agent` to the turn's end. Returns when the transfer began."""
 
 
 @dataclass(eq=False)
@@ -93,10 +94,12 @@ class Turn:
     index: int
     state: TurnState = TurnState.PREPARED
     commit: Call | None = None
-    sync_point: SyncPoint | None = None  # what its start comes after; once finished, its end
-    issued_before: dict[object, int] = field(default_factory=dict)  # by the committer's pipes
-    epoch: int = 0  # on the server's pipe, once nothing but time holds it up
-    span: int | None = None  # in a trace: that of its Commit, and once it has run, its own
+    # What the turn starts after or, once it has finished, its end.
+    sync_point: SyncPoint | None = None
+    # The operations that each pipe of the committing core had issued before the Commit.
+    issued_before: dict[object, int] = field(default_factory=dict)
+    epoch: int = 0  # Its epoch on the server's pipe, or 0 until the server has started it.
+    span: int | None = None  # The trace span of its Commit or, once it has run, its own.
 
     def release(self, commit: Call, span: int | None) -> None:
         assert self.state is TurnState.PREPARED
@@ -142,7 +145,7 @@ class Turn:
             message = f"{touch}, and {issuer.pipe} may still be at it during the Commit"
             hint = "Commit waits for no pipe: call pipe_barrier(PipeID.PIPE_ALL) before it"
         elif issuer.core == committer.name or other.mode is Mode.READ:
-            # A read of the recvBuf is after the result, whichever core or pipe makes it.
+            # A read of recvBuf wants the result, so it needs a Wait whichever core makes it.
             when = "after its Commit and before" if issuer.core == committer.name else "without"
             message = f"{touch}, {when} a Wait for it"
             hint = "call wait on the handle first, once for each turn, and check its result"

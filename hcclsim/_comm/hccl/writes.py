@@ -71,7 +71,8 @@ class BatchWrite(HcclTask):
                 if record["rank"] == server.stream.rank:
                     continue
             length = int(record["count" if on_a2 else "length"])
-            length *= ELEMENT_TYPES[record["type"]].sizeof() if on_a2 else 1
+            if on_a2:
+                length *= ELEMENT_TYPES[record["type"]].sizeof()
             _copy(op, ready, target, source, length)
         return start
 
@@ -135,7 +136,7 @@ class AlltoAllvWrite(HcclTask):
             exchange.close()
         op = turn.operation(agent)
         start, ready = agent.time, _start_engine(server, agent)
-        # Each die sends one half. Arrays that only have room for one entry a rank are whole.
+        # Each die sends one half. Arrays with room for only one entry per rank are not split.
         halves = 2 if min(given.offsets.room, given.sizes.room) >= 2 * size * uint64.sizeof() else 1
         offsets, sizes = (
             op.read(array.cast(uint64), halves * size * 8)
