@@ -7,27 +7,13 @@ import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from hcclsim._cpp import cache
-from hcclsim._cpp.toolchain import CompileError, Compiler, explain
+from hcclsim._cpp.build_request import COMPILE_ERRORS, BuildRequest
+from hcclsim._cpp.toolchain import CompileError, explain
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.errors import SimulationError
 from hcclsim._diagnostics.source import PACKAGE_FOLDER
-
-DESCRIPTION, COMPILE_ERRORS = "kernel.json", "refusal.txt"
-
-
-class BuildRequest(NamedTuple):
-    """All that a build depends on, but for the content of files."""
-
-    path: str
-    name: str
-    kernel_type: str | None
-    include_dirs: tuple[str, ...]
-    defines: tuple[str, ...]  # NAME=VALUE
-    architecture: int
-    compiler: Compiler
 
 
 def build(request: BuildRequest) -> Path:

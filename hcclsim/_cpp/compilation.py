@@ -9,7 +9,7 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 
 from hcclsim._cpp import cache, declarations
-from hcclsim._cpp.build import COMPILE_ERRORS, DESCRIPTION, BuildRequest
+from hcclsim._cpp.build_request import COMPILE_ERRORS, DESCRIPTION, BuildRequest
 from hcclsim._cpp.preprocessed import Preprocessed, is_users
 from hcclsim._cpp.rewrite import bare_name, rewrite
 from hcclsim._cpp.toolchain import CODE, LANGUAGE, CompileError

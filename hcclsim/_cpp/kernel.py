@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hcclsim._cpp.arena import Arena
-from hcclsim._cpp.build import DESCRIPTION, BuildRequest, build
+from hcclsim._cpp.build import build
+from hcclsim._cpp.build_request import DESCRIPTION, BuildRequest
 from hcclsim._cpp.library import Library, Parameter
 from hcclsim._cpp.session import CoreSession, short_tiling, stack_checksum
 from hcclsim._cpp.toolchain import Compiler
