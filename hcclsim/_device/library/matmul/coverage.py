@@ -1,43 +1,11 @@
-"""Matmul's rules that span objects or cores."""
-
-from typing import TYPE_CHECKING
+"""Checks that the cores together compute the whole product, and add the bias only once."""
 
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._device.library.matmul.tiler_settings import TilerSettings
 from hcclsim._device.machine.call import Call
-from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
 from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._rules import matmul as rules
-
-if TYPE_CHECKING:
-    from hcclsim._device.library.matmul.cube import Cube
-
-
-class CubeBuffers(Extension[Core]):
-    """The L1 and L0 buffers that all of one core's Matmul objects share."""
-
-    def __init__(self, owner: Core) -> None:
-        super().__init__(owner)
-        self._holders: dict[Cube, Call] = {}
-
-    def take(self, call: Call, cube: "Cube") -> None:
-        for holder, since in self._holders.items():
-            if holder is not cube:
-                call.report(
-                    rules.MATMUL_NOT_ENDED,
-                    f"{call.name} runs while another Matmul object still holds the cube's buffers",
-                    hint="call end() on one object before iterating the next",
-                    also=[(since.source, "the other object took them")],
-                )
-        self._holders[cube] = call
-
-    def release(self, cube: "Cube") -> None:
-        self._holders.pop(cube, None)
-
-    def finish(self) -> None:
-        for cube in self._holders:
-            cube.drop_tile(None)
 
 
 class MatmulCoverage(Extension[KernelRun]):

@@ -20,7 +20,8 @@ from hcclsim._device.library.matmul import (
     tiling_checks,
 )
 from hcclsim._device.library.matmul.addressing import Geometry, Operand, Tile, tiles
-from hcclsim._device.library.matmul.coverage import CubeBuffers, MatmulCoverage
+from hcclsim._device.library.matmul.coverage import MatmulCoverage
+from hcclsim._device.library.matmul.cube_buffers import CubeBuffers
 from hcclsim._device.library.matmul.datapath import Datapath
 from hcclsim._device.library.matmul.servers import CubeServers
 from hcclsim._device.library.matmul.storage import Matrix, Stored
