@@ -2,8 +2,8 @@
 
 from operator import index
 
+from hcclsim._device.isa.register.function import VectorStep
 from hcclsim._device.isa.register.loop_batching import Role
-from hcclsim._device.isa.register.step import VectorStep
 from hcclsim.reg._instruction import INTEGER, Form, Forms, define
 from hcclsim.reg._registers import addr_reg
 

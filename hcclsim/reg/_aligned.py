@@ -9,8 +9,9 @@ import numpy as np
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register.function import VectorStep
 from hcclsim._device.isa.register.loop_batching import Role
-from hcclsim._device.isa.register.step import Cell, VectorStep
+from hcclsim._device.isa.register.step import Cell
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.memory.spaces import Pointer, Region
 from hcclsim._engine.history import Mode

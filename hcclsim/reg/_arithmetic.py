@@ -11,7 +11,7 @@ from hcclsim._data.usage import integer
 from hcclsim._device.isa.numerics import arithmetic as lanes
 from hcclsim._device.isa.numerics.arithmetic import Arithmetic, specialise
 from hcclsim._device.isa.register import values
-from hcclsim._device.isa.register.step import VectorStep
+from hcclsim._device.isa.register.function import VectorStep
 from hcclsim._device.isa.register.values import UNSIGNED
 from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules

@@ -13,7 +13,7 @@ from hcclsim._device.isa.numerics.arithmetic import EXP, SUB
 from hcclsim._device.isa.numerics.conversion import Rounding, round_to_integral, to_float64
 from hcclsim._device.isa.register import values
 from hcclsim._device.isa.register.casts import Cast
-from hcclsim._device.isa.register.step import VectorStep
+from hcclsim._device.isa.register.function import VectorStep
 from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules
 from hcclsim.reg._instruction import NUMBER, Forms, computed, define, for_types

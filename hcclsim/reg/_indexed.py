@@ -10,7 +10,8 @@ from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.register import across, values
-from hcclsim._device.isa.register.step import Cell, VectorStep
+from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.step import Cell
 from hcclsim._device.isa.register.values import UNSIGNED, VECTOR_BYTES
 from hcclsim._device.memory.poison import PoisonOrigin
 from hcclsim._device.memory.spaces import Pointer, Region

@@ -10,8 +10,9 @@ from greenlet import getcurrent
 
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.usage import UsageError
+from hcclsim._device.isa.register.function import VectorStep
 from hcclsim._device.isa.register.loop_batching import Issued, Iteration, Role
-from hcclsim._device.isa.register.step import Cell, VectorStep
+from hcclsim._device.isa.register.step import Cell
 from hcclsim._device.machine.call import Call, current_core
 from hcclsim._diagnostics.source import here
 from hcclsim._rules import register as rules

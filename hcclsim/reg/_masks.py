@@ -9,9 +9,8 @@ import numpy as np
 from hcclsim._data.dtypes import Array, DataType
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.register import across, values
-from hcclsim._device.isa.register.function import SpecialRegisters
+from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
 from hcclsim._device.isa.register.loop_batching import Role
-from hcclsim._device.isa.register.step import VectorStep
 from hcclsim._device.isa.register.values import UNSIGNED, VECTOR_BYTES
 from hcclsim._device.memory.spaces import Region
 from hcclsim.reg._instruction import INTEGER, Form, Forms, computed, define, for_types

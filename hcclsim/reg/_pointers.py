@@ -6,7 +6,7 @@ from typing import Any
 
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.usage import UsageError
-from hcclsim._device.isa.register.step import VectorStep
+from hcclsim._device.isa.register.function import VectorStep
 from hcclsim._device.memory.spaces import Pointer
 from hcclsim.asc._tensors import LocalTensor
 from hcclsim.reg._instruction import INTEGER, Parameter

@@ -9,9 +9,8 @@ from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._device.isa.numerics.arithmetic import ADD, MAX, MIN, Arithmetic
 from hcclsim._device.isa.register import across, values
-from hcclsim._device.isa.register.function import SpecialRegisters
+from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
 from hcclsim._device.isa.register.loop_batching import Role
-from hcclsim._device.isa.register.step import VectorStep
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.memory.spaces import Region
 from hcclsim.reg._instruction import NUMBER, Forms, computed, define, for_types

@@ -12,10 +12,10 @@ from hcclsim._data.usage import UsageError, integer
 from hcclsim._device.isa.numerics.conversion import convert
 from hcclsim._device.isa.register import step as banks
 from hcclsim._device.isa.register import values
-from hcclsim._device.isa.register.function import VectorFunction
+from hcclsim._device.isa.register.function import VectorFunction, VectorStep
 from hcclsim._device.isa.register.loops import HardwareLoop
 from hcclsim._device.isa.register.ordering import SCALAR_LOAD, SCALAR_STORE
-from hcclsim._device.isa.register.step import Bank, Cell, VectorStep
+from hcclsim._device.isa.register.step import Bank, Cell
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.machine.call import current_core
 from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin

@@ -4,9 +4,8 @@ from enum import Enum
 
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.numerics.control import ControlRegister
-from hcclsim._device.isa.register.function import SpecialRegisters
+from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
 from hcclsim._device.isa.register.loop_batching import Role
-from hcclsim._device.isa.register.step import VectorStep
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.machine.call import Call, current_core
 from hcclsim.reg._instruction import Form, define

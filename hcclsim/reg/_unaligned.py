@@ -6,8 +6,8 @@ from typing import Any
 
 from hcclsim._data.dtypes import DataType
 from hcclsim._device.isa.register import across, values
-from hcclsim._device.isa.register.function import SpecialRegisters
-from hcclsim._device.isa.register.step import UNALIGNED_LOADS, UNALIGNED_STORES, Cell, VectorStep
+from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
+from hcclsim._device.isa.register.step import UNALIGNED_LOADS, UNALIGNED_STORES, Cell
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules

@@ -1,6 +1,5 @@
 """One run of a vector function, which the rest of the core sees as one operation on PIPE_V."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -10,10 +9,9 @@ from hcclsim._data.enums import PipeID
 from hcclsim._device.isa.buffers.local_memory import own_ub
 from hcclsim._device.isa.numerics.control import ControlRegister
 from hcclsim._device.isa.register.loop_batching import TRACED_TRIPS, Iteration, run_at_once
-from hcclsim._device.isa.register.loops import HardwareLoop, LoopNest
+from hcclsim._device.isa.register.loops import HardwareLoop
 from hcclsim._device.isa.register.port import UbPort
-from hcclsim._device.isa.register.pressure import Pressure
-from hcclsim._device.isa.register.step import Bank, VectorStep
+from hcclsim._device.isa.register.step import FunctionState, InstructionSite
 from hcclsim._device.isa.register.streams import Streams
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.machine.call import Call
@@ -33,19 +31,24 @@ class SpecialRegisters(Extension[Core]):
     squeezed_bytes = 0  # the AR register
 
 
-class VectorFunction:
+class VectorStep(InstructionSite):
+    """A call site as instructions see it, with access to its function's UB port and streams."""
+
+    __slots__ = ()
+    function: "VectorFunction"
+
+
+class VectorFunction(FunctionState):
     def __init__(self, call: Call) -> None:
-        core = self.core = call.core
+        core = call.core
+        super().__init__(core)
         self._op = call.issue(PipeID.PIPE_V, in_order=True)
         self.control = core.extension(ControlRegister).value
-        self.nest = LoopNest()
         self.port = UbPort(self._op, own_ub(core))
         self.streams = Streams(self.port)
-        self.pressure: defaultdict[Bank, Pressure] = defaultdict(Pressure)
         self.last_squeeze: int | None = None  # its bytes, until they are stored
         self.iteration: Iteration | None = None  # while one is traced
-        self.is_at_once = False
-        self.instructions = self._slow = 0
+        self._slow = 0
         self._steps: dict[tuple[str, int, int, int], VectorStep] = {}
 
     def step(self, name: str, frame: FrameType) -> VectorStep:
@@ -93,23 +96,27 @@ class VectorFunction:
     def _trace(self, loop: HardwareLoop, traced: list[Iteration]) -> Iterator[int]:
         findings = self.core.kernel_run.findings
         iteration, reports = Iteration(self.instructions + 1), findings.reports
+        self.has_carried_dependence = False
         if traced:
-            iteration.carried = range(traced[0].first_instruction, iteration.first_instruction)
+            self.previous_iteration = range(
+                traced[0].first_instruction, iteration.first_instruction
+            )
         self.iteration, self.port.starts = iteration, iteration.starts
         try:
             yield loop.iterations[loop.counter]
         finally:
             self.iteration = self.port.starts = None
-        iteration.is_independent &= findings.reports == reports
+            self.previous_iteration = range(0)
+        iteration.is_independent &= findings.reports == reports and not self.has_carried_dependence
         traced.append(iteration)
 
     @contextmanager
-    def running_at_once(self, rows: Any) -> Iterator[None]:
-        port, self.port, self.is_at_once = self.port, rows, True
+    def batching(self, rows: Any) -> Iterator[None]:
+        port, self.port, self.is_batching = self.port, rows, True
         try:
             yield
         finally:
-            self.port, self.is_at_once = port, False
+            self.port, self.is_batching = port, False
 
     def finish(self) -> None:
         self.streams.finish()

@@ -9,16 +9,15 @@ one.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from enum import Enum
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from hcclsim._device.isa.register.ordering import VECTOR_LOAD, VECTOR_STORE, Sweep
-from hcclsim._device.isa.register.step import Cell, NotAtOnce, VectorStep
+from hcclsim._device.isa.register.port import UbPort
+from hcclsim._device.isa.register.step import CannotBatch, Cell, InstructionSite
 from hcclsim._device.memory.spaces import Pointer, Region, view
 from hcclsim._engine.boxes import first_overlap
-
-if TYPE_CHECKING:
-    from hcclsim._device.isa.register.function import VectorFunction
 
 TRACED_TRIPS = 2
 FEWEST_ITERATIONS = 6  # in a shorter loop it gains nothing
@@ -36,7 +35,7 @@ class Role(Enum):
 class Issued(NamedTuple):
     role: Role
     run: Callable[..., Any]
-    step: VectorStep
+    step: InstructionSite
     arguments: tuple[Any, ...]
     constants: list[Any]  # the arguments that must be the same in every iteration
     result: Cell | None  # of the register that it returned, which later instructions name
@@ -53,11 +52,20 @@ class Iteration:
         self.induction_variables: dict[
             Any, int
         ] = {}  # each one's place when the iteration first used it
-        self.carried = range(0)  # the instructions whose results a iteration must not read
         self.is_independent = True
 
 
-def run_at_once(function: "VectorFunction", traced: list[Iteration], most: int) -> int:
+class BatchingFunction(Protocol):
+    """What batching needs from the running vector function."""
+
+    port: UbPort
+
+    def batching(self, rows: Any) -> AbstractContextManager[None]: ...
+
+    def count(self, names: list[str], times: int) -> None: ...
+
+
+def run_at_once(function: BatchingFunction, traced: list[Iteration], most: int) -> int:
     """Run up to `most` iterations after those, and return how many that was."""
     first, second = traced
     shapes = [[(e.run, e.step, e.constants) for e in iteration.issued] for iteration in traced]
@@ -81,16 +89,16 @@ def run_at_once(function: "VectorFunction", traced: list[Iteration], most: int) 
     )
     if iterations < 1:
         return 0
-    rows = _Rows(function, first.starts, second.starts, iterations)
+    rows = _Rows(function.port, first.starts, second.starts, iterations)
     try:
-        with function.running_at_once(rows):
+        with function.batching(rows):
             for role, run, step, arguments, _, result, first_value in second.issued:
                 step.depends = 0
                 made = None if role is Role.STEADY else run(step, *arguments)
                 if result and first_value:
                     result.take(first_value if made is None else made._cell)
         rows.commit()
-    except NotAtOnce:
+    except CannotBatch:
         iterations = 0
     for induction_variable, place in places.items():
         induction_variable._place = place + iterations * paces.get(induction_variable, 0)
@@ -104,18 +112,16 @@ class _Rows:
     It takes addresses from the traced iterations, and holds stores back.
     """
 
-    def __init__(
-        self, function: "VectorFunction", first: list[int], second: list[int], iterations: int
-    ) -> None:
-        self.ordering = function.port.ordering
-        self._port, self._trips = function.port, iterations
+    def __init__(self, port: UbPort, first: list[int], second: list[int], iterations: int) -> None:
+        self.ordering = port.ordering
+        self._port, self._trips = port, iterations
         self._starts = zip(first, second, strict=True)
         self._sweeps: list[tuple[Sweep, int]] = []  # each with its number in the ordering
         self._stores: list[tuple[Region, Region]] = []
 
     def load(
         self,
-        step: VectorStep,
+        step: InstructionSite,
         pointer: Pointer,
         _: int,
         length: int,
@@ -127,7 +133,7 @@ class _Rows:
 
     def store(
         self,
-        step: VectorStep,
+        step: InstructionSite,
         pointer: Pointer,
         _: int,
         value: Region,
@@ -141,24 +147,24 @@ class _Rows:
 
     def require_aligned(self, *_: object) -> None:
         """Only a store with lanes masked off asks this."""
-        raise NotAtOnce
+        raise CannotBatch
 
     def _access(
-        self, step: VectorStep, kind: str, pointer: Pointer, length: int, cells: Sequence[Cell]
+        self, step: InstructionSite, kind: str, pointer: Pointer, length: int, cells: Sequence[Cell]
     ) -> Region:
         before, last = next(self._starts)
         sweep = Sweep(step, kind, 2 * last - before, length, self._trips, last - before)
         limit = pointer.buffer.end if pointer.buffer else pointer.memory.data.size
         if sweep.pitch < (length if kind == VECTOR_STORE else 0) or sweep.box.end > limit:
-            raise NotAtOnce
+            raise CannotBatch
         number, known = self.ordering.number(step, kind, cells)
         for other, its_number in self._sweeps:
             if VECTOR_STORE in (kind, other.kind) and first_overlap(sweep.box, other.box):
                 is_in_place = other.kind == VECTOR_LOAD and sweep[2:] == other[2:]
                 if not (is_in_place and known >> its_number & 1):
-                    raise NotAtOnce
+                    raise CannotBatch
         if self.ordering.may_race(sweep, known):
-            raise NotAtOnce
+            raise CannotBatch
         self._sweeps.append((sweep, number))
         return view(pointer._replace(offset=sweep.start), length, self._trips, sweep.pitch)
 

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from hcclsim._device.isa.register.step import Cell, VectorStep
+from hcclsim._device.isa.register.step import Cell, InstructionSite
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._engine.boxes import Box, box, first_overlap
 from hcclsim._rules import register as rules
@@ -21,7 +21,7 @@ _PAGE_BITS = 8
 
 
 class _Access(NamedTuple):
-    step: VectorStep
+    step: InstructionSite
     kind: str
     start: int
     end: int
@@ -34,7 +34,7 @@ class _Access(NamedTuple):
 class Sweep(NamedTuple):
     """One site's accesses in iterations that ran at once."""
 
-    step: VectorStep
+    step: InstructionSite
     kind: str
     start: int
     length: int
@@ -51,7 +51,7 @@ class Sweep(NamedTuple):
         return list(every[bisect_right(every, start - self.length) : bisect_left(every, end)])
 
 
-_Page = dict[tuple[VectorStep, str, int, int], int]  # the number of the latest such access
+_Page = dict[tuple[InstructionSite, str, int, int], int]  # the number of the latest such access
 
 
 class Ordering:
@@ -63,7 +63,9 @@ class Ordering:
         self._loads: defaultdict[int, _Page] = defaultdict(dict)
         self._stores: defaultdict[int, _Page] = defaultdict(dict)
         self._sweeps: dict[Sweep, tuple[int, int]] = {}  # each with its end and its number
-        self._races: dict[tuple[VectorStep, VectorStep], tuple[float, _Access, _Access]] = {}
+        self._races: dict[
+            tuple[InstructionSite, InstructionSite], tuple[float, _Access, _Access]
+        ] = {}
         self.shortest_tail = VECTOR_BYTES  # of a register, the bytes that are certainly used
 
     def barrier(self, earlier: Iterable[str], later: Iterable[str]) -> None:
@@ -76,7 +78,7 @@ class Ordering:
         if 0 < used_bytes < self.shortest_tail:
             self.shortest_tail = used_bytes
 
-    def number(self, step: VectorStep, kind: str, cells: Sequence[Cell]) -> tuple[int, int]:
+    def number(self, step: InstructionSite, kind: str, cells: Sequence[Cell]) -> tuple[int, int]:
         """A new access's number, and the set that it follows."""
         # One call site is one instruction of a hardware loop, so it always has the same register.
         known = step.depends | step.accesses | self._awaited[kind]
@@ -91,7 +93,11 @@ class Ordering:
         return number, known
 
     def access(
-        self, step: VectorStep, kind: str, runs: Iterable[tuple[int, int]], cells: Sequence[Cell]
+        self,
+        step: InstructionSite,
+        kind: str,
+        runs: Iterable[tuple[int, int]],
+        cells: Sequence[Cell],
     ) -> None:
         number, known = self.number(step, kind, cells)
         is_store = kind in (VECTOR_STORE, SCALAR_STORE)
@@ -140,7 +146,9 @@ class Ordering:
             and not known >> number & 1
         ]
 
-    def _compare(self, access: tuple[VectorStep, str, int, int], known: int, page: _Page) -> None:
+    def _compare(
+        self, access: tuple[InstructionSite, str, int, int], known: int, page: _Page
+    ) -> None:
         _, _, start, end = access
         for other, number in page.items():
             if other[2] < end and start < other[3] and not known >> number & 1:

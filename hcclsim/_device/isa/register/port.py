@@ -11,7 +11,7 @@ import numpy as np
 from hcclsim._data.dtypes import Array, Bytes
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.register.ordering import VECTOR_LOAD, VECTOR_STORE, Ordering, Sweep
-from hcclsim._device.isa.register.step import Cell, VectorStep
+from hcclsim._device.isa.register.step import Cell, InstructionSite
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.memory.poison import PoisonOrigin
@@ -28,14 +28,14 @@ class UbPort:
         self.starts: list[int] | None = None  # of the accesses of a iteration that is traced
         self._op = op
         self._ub = ub
-        self._modes: dict[VectorStep, Mode] = {}
+        self._modes: dict[InstructionSite, Mode] = {}
         self._unbounded: dict[
-            VectorStep, int
+            InstructionSite, int
         ] = {}  # the length of loads whose pointer has no buffer
 
     def load(
         self,
-        step: VectorStep,
+        step: InstructionSite,
         pointer: Pointer,
         start: int,
         length: int,
@@ -63,7 +63,7 @@ class UbPort:
 
     def store(
         self,
-        step: VectorStep,
+        step: InstructionSite,
         pointer: Pointer,
         start: int,
         value: Region,
@@ -80,7 +80,9 @@ class UbPort:
             ub.poison[start:end] = 0 if poison is None else poison
             self._record(step, Mode.WRITE, kind, ((start, end),), cells)
 
-    def gather(self, step: VectorStep, pointer: Pointer, addresses: Array, cell: Cell) -> Region:
+    def gather(
+        self, step: InstructionSite, pointer: Pointer, addresses: Array, cell: Cell
+    ) -> Region:
         """Load the byte at each address."""
         ub = self._ub
         limit = self._check_all(step, Mode.READ, pointer, addresses)
@@ -94,7 +96,7 @@ class UbPort:
         return Region(ub.data[addresses], poison if poison.any() else None)
 
     def scatter(
-        self, step: VectorStep, pointer: Pointer, addresses: Array, value: Region, cell: Cell
+        self, step: InstructionSite, pointer: Pointer, addresses: Array, value: Region, cell: Cell
     ) -> None:
         """Store each byte at its address."""
         ub = self._ub
@@ -104,7 +106,7 @@ class UbPort:
             ub.poison[addresses] = 0 if value.poison is None else value.poison
             self._record(step, Mode.WRITE, VECTOR_STORE, _runs(addresses), [cell])
 
-    def peek(self, step: VectorStep, pointer: Pointer, start: int, length: int) -> Region:
+    def peek(self, step: InstructionSite, pointer: Pointer, start: int, length: int) -> Region:
         """Bytes that are fetched ahead. They count as loaded only when a load uses them."""
         self._require_ub(step, pointer)
         start = max(min(start, self._ub.data.size - length), 0)
@@ -112,12 +114,12 @@ class UbPort:
         return Region(data.copy(), None if poison is None else poison.copy())
 
     def require_aligned(
-        self, step: VectorStep, mode: Mode, pointer: Pointer, start: int, align: int
+        self, step: InstructionSite, mode: Mode, pointer: Pointer, start: int, align: int
     ) -> None:
         if start % align:
             self._part(step).check(mode, pointer._replace(buffer=None), Box(start, 0), align)
 
-    def require_clean(self, step: VectorStep, value: Region, effect: str) -> None:
+    def require_clean(self, step: InstructionSite, value: Region, effect: str) -> None:
         if value.poison is not None:
             self._part(step).require_clean(value, effect)
 
@@ -141,7 +143,7 @@ class UbPort:
                 op.track(mode, self._ub, Box(start, end - start - tail))
 
     def _check(
-        self, step: VectorStep, mode: Mode, pointer: Pointer, start: int, end: int, align: int
+        self, step: InstructionSite, mode: Mode, pointer: Pointer, start: int, end: int, align: int
     ) -> int:
         """Returns where the access ends, or where its buffer does if a load runs past that."""
         ub, buffer = self._ub, pointer.buffer
@@ -166,12 +168,14 @@ class UbPort:
             ub.initialise(end)
         return limit
 
-    def _check_all(self, step: VectorStep, mode: Mode, pointer: Pointer, addresses: Array) -> int:
+    def _check_all(
+        self, step: InstructionSite, mode: Mode, pointer: Pointer, addresses: Array
+    ) -> int:
         if not addresses.size:
             return 0
         return self._check(step, mode, pointer, int(addresses.min()), int(addresses.max()) + 1, 1)
 
-    def _require_ub(self, step: VectorStep, pointer: Pointer) -> None:
+    def _require_ub(self, step: InstructionSite, pointer: Pointer) -> None:
         if pointer.memory is not self._ub:
             raise UsageError(
                 f"{step.name} needs a pointer into this core's UB, but is given one into "
@@ -180,7 +184,7 @@ class UbPort:
 
     def _record(
         self,
-        step: VectorStep,
+        step: InstructionSite,
         mode: Mode,
         kind: str,
         runs: Sequence[tuple[int, int]],
@@ -191,7 +195,7 @@ class UbPort:
         for start, end in runs:
             _extend(step.runs, start, end)
 
-    def _part(self, step: VectorStep) -> Operation:
+    def _part(self, step: InstructionSite) -> Operation:
         return self._op.part(step.name, step.source)
 
 
@@ -211,7 +215,7 @@ def _runs(addresses: Array) -> list[tuple[int, int]]:
     return list(zip(starts, [*(ordered[gaps] + 1).tolist(), int(ordered[-1]) + 1], strict=True))
 
 
-def _past_the_buffer(step: VectorStep) -> int:
+def _past_the_buffer(step: InstructionSite) -> int:
     origin = PoisonOrigin(
         "whatever lay beyond the buffer that a load ran past",
         "mask the tail with asc_update_mask, so that those lanes are not stored",

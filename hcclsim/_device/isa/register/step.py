@@ -1,40 +1,19 @@
-"""One instruction of a running vector function, and the registers that it reads and writes."""
+"""An instruction's call site in a running vector function, and the registers that it uses."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections import defaultdict
+from typing import Any, NamedTuple
 
+from hcclsim._device.isa.register.loops import LoopNest
+from hcclsim._device.isa.register.pressure import Pressure
 from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.core import Core
 from hcclsim._diagnostics.source import CallSite
 from hcclsim._rules import register as rules
 from hcclsim._rules.rule import Severity
 
-if TYPE_CHECKING:
-    from hcclsim._device.isa.register.function import VectorFunction
 
-
-class NotAtOnce(Exception):
-    """These iterations must run one by one."""
-
-
-class VectorStep(Call):
-    """A call site.
-
-    It is made once for each run of its function, and serves every loop iteration.
-    """
-
-    __slots__ = ("accesses", "depends", "function", "runs")
-
-    def __init__(self, name: str, function: "VectorFunction", source: CallSite) -> None:
-        super().__init__(name, function.core, source)
-        self.function = function
-        # These two are sets of UB accesses; see `ordering`.
-        self.depends = 0  # those that the operands of this iteration were computed from
-        self.accesses = 0  # those that this site has made or waited for
-        self.runs: list[list[int]] = []  # the bytes of UB that it has touched, as [start, end]
-
-    def report(self, *arguments: Any, **keywords: Any) -> None:
-        if self.function.is_at_once:
-            raise NotAtOnce
-        super().report(*arguments, **keywords)
+class CannotBatch(Exception):
+    """The loop's iterations must run one by one."""
 
 
 class Bank(NamedTuple):
@@ -52,6 +31,40 @@ UNALIGNED_LOADS = Bank("vector_load_unalign register", 4, "error")
 UNALIGNED_STORES = Bank("vector_store_unalign register", 4, "error")
 
 
+class FunctionState:
+    """The part of a running vector function that its registers and call sites need."""
+
+    def __init__(self, core: Core) -> None:
+        self.core = core
+        self.nest = LoopNest()
+        self.pressure: defaultdict[Bank, Pressure] = defaultdict(Pressure)
+        self.instructions = 0
+        self.is_batching = False
+        # While a loop is traced, these are the numbers of the previous iteration's instructions.
+        # Reading one of their results is a loop-carried dependence, which rules out batching.
+        self.previous_iteration = range(0)
+        self.has_carried_dependence = False
+
+
+class InstructionSite(Call):
+    """A call site. It is made once for each run of its function, and serves every iteration."""
+
+    __slots__ = ("accesses", "depends", "function", "runs")
+
+    def __init__(self, name: str, function: FunctionState, source: CallSite) -> None:
+        super().__init__(name, function.core, source)
+        self.function = function
+        # These two are bit sets of UB accesses; see `ordering`.
+        self.depends = 0  # The accesses that this iteration's operands were computed from.
+        self.accesses = 0  # The accesses that this site has made or waited for.
+        self.runs: list[list[int]] = []  # the bytes of UB that it has touched, as [start, end]
+
+    def report(self, *arguments: Any, **keywords: Any) -> None:
+        if self.function.is_batching:
+            raise CannotBatch
+        super().report(*arguments, **keywords)
+
+
 class Cell:
     """A register's storage, which lasts only as long as the vector function that wrote it."""
 
@@ -60,9 +73,9 @@ class Cell:
     def __init__(self, bank: Bank) -> None:
         self.bank = bank
         self.accesses = 0  # the UB accesses made with this register, which stay in order
-        self._function: VectorFunction | None = None
+        self._function: FunctionState | None = None
 
-    def write(self, step: VectorStep, value: Any) -> None:
+    def write(self, step: InstructionSite, value: Any) -> None:
         function = self._function = step.function
         self._value, self._depends, self._written_by = value, step.depends, function.instructions
         # Later iterations repeat the first, so they reveal nothing new.
@@ -72,21 +85,21 @@ class Cell:
         self._value, self._depends, self.accesses = other._value, other._depends, other.accesses
         return self
 
-    def read(self, step: VectorStep) -> Any:
+    def read(self, step: InstructionSite) -> Any:
         """None if the running function has not written it."""
         function = step.function
         if self._function is not function:
             return None
         step.depends |= self._depends
-        if function.iteration and self._written_by in function.iteration.carried:
-            function.iteration.is_independent = False
+        if function.previous_iteration and self._written_by in function.previous_iteration:
+            function.has_carried_dependence = True
         if self._horizon and function.nest.is_first_trip:
             self._horizon, live = function.pressure[self.bank].use(self._horizon)
             if live > self.bank.size:
                 self._report_pressure(step)
         return self._value
 
-    def _report_pressure(self, step: VectorStep) -> None:
+    def _report_pressure(self, step: InstructionSite) -> None:
         name, size, severity = self.bank
         effect = "which is slower" if severity == "warning" else "and they cannot spill"
         step.report(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from hcclsim._data.dtypes import DATA_BLOCK
 from hcclsim._device.isa.register import values
 from hcclsim._device.isa.register.port import UbPort
-from hcclsim._device.isa.register.step import Cell, VectorStep
+from hcclsim._device.isa.register.step import Cell, InstructionSite
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.memory.spaces import Pointer, Region
 from hcclsim._diagnostics.wording import counted
@@ -16,7 +16,7 @@ from hcclsim._rules import register as rules
 class _Carried(NamedTuple):
     start: int
     value: Region
-    step: VectorStep
+    step: InstructionSite
 
     @property
     def end(self) -> int:
@@ -28,7 +28,7 @@ class Streams:
         self._port = port
         self._unwritten: dict[Cell, _Carried] = {}
 
-    def prime(self, step: VectorStep, carrier: Cell, pointer: Pointer, start: int) -> None:
+    def prime(self, step: InstructionSite, carrier: Cell, pointer: Pointer, start: int) -> None:
         """Fetch the block that holds `start`."""
         block = start - start % DATA_BLOCK
         fetched = self._port.peek(step, pointer, block, DATA_BLOCK)
@@ -36,7 +36,7 @@ class Streams:
 
     def load(
         self,
-        step: VectorStep,
+        step: InstructionSite,
         cell: Cell,
         carrier: Cell,
         pointer: Pointer,
@@ -64,7 +64,7 @@ class Streams:
 
     def store(
         self,
-        step: VectorStep,
+        step: InstructionSite,
         cell: Cell,
         carrier: Cell,
         pointer: Pointer,
@@ -84,7 +84,7 @@ class Streams:
         if rest.value.data.size:
             self._unwritten[carrier] = rest
 
-    def flush(self, step: VectorStep, carrier: Cell, pointer: Pointer, end: int) -> None:
+    def flush(self, step: InstructionSite, carrier: Cell, pointer: Pointer, end: int) -> None:
         if held := self._take(step, carrier, end):
             self._port.store(step, pointer, held.start, held.value, 1, [carrier])
 
@@ -97,7 +97,7 @@ class Streams:
                 hint="call asc_storeunalign_post with that register after the last store",
             )
 
-    def _take(self, step: VectorStep, carrier: Cell, end: int) -> _Carried | None:
+    def _take(self, step: InstructionSite, carrier: Cell, end: int) -> _Carried | None:
         """The bytes that wait in `carrier`. They are lost unless they stop at `end`."""
         carrier.read(step)
         held = self._unwritten.pop(carrier, None)
