@@ -71,7 +71,7 @@ def assert_close(
     `axes` names the axes in the message, as in `("rank", "row", "column")`. With `tile`, the shape
     of a tile over the last axes, the message also lists the wrong tiles.
     """
-    __tracebackhide__ = True  # pytest then shows the caller's line
+    __tracebackhide__ = True  # pytest then shows the caller's line.
     limits = {"rtol": rtol, "atol": atol, "outliers": outliers}
     given = {name: _limit(name, value) for name, value in limits.items() if value is not None}
     if bool(exact) + bool(given) + (baseline is not None) > 1:
@@ -170,7 +170,7 @@ def _by_tolerance(got: Array, wanted: Array, tolerance: _Tolerance) -> _Mismatch
     allowed = math.floor(outliers * got.size)
     how = f"are outside rtol={rtol:g}, atol={atol:g}"
     if np.count_nonzero(wrong) > allowed:
-        return _Mismatch(wrong, how + f"; at most {allowed} may be" * bool(allowed))
+        return _Mismatch(wrong, f"{how}; at most {allowed} may be" if allowed else how)
     return _Mismatch(wrong, f"{how}, and {gross} too far to pass as outliers") if gross else None
 
 
@@ -195,7 +195,7 @@ def _by_ratio(got: Array, wanted: Array, baseline: Array) -> _Mismatch | None:
             "baseline and expected differ in a NaN or an infinity, so the baseline sets no limit; "
             "scale the inputs so that the unfused sums do not overflow"
         )
-    theirs[-1] = max(theirs[-1], 1)  # a count of 0 is luck
+    theirs[-1] = max(theirs[-1], 1)  # A baseline count of 0 is only luck, so allow 1.
     broken = [
         f"the {name} is {own:.4g}, over {ratio} times the baseline's {base:.4g}"
         for (name, ratio), own, base in zip(_RATIOS.items(), ours, theirs, strict=True)
@@ -203,7 +203,7 @@ def _by_ratio(got: Array, wanted: Array, baseline: Array) -> _Mismatch | None:
     ]
     if not broken:
         return None
-    # The statistics name no element, so point at those beyond the widest bound that any breaks.
+    # The statistics name no element, so mark those beyond the widest bound that is exceeded.
     bounds = 10 * theirs[0], 2 * theirs[0], 2 * theirs[1], _SMALL_ERROR, 0
     bound = next(each for each in bounds if ours[0] > each)
     wrong = np.concatenate([error > bound for _, error, _ in _errors(got, wanted)])
@@ -254,5 +254,5 @@ def _tiles(wrong: Array, tile: list[int]) -> str:
 
 
 def _listed(shown: list[str], total: int, flags: Array) -> str:
-    more = ", ..." * (total > len(shown))
+    more = ", ..." if total > len(shown) else ""
     return f"{', '.join(shown)}{more} ({np.count_nonzero(flags)} of {flags.size})"

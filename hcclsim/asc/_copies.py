@@ -262,9 +262,9 @@ def _padding(call: Call, dst: Pointer, params: object, compact: bool) -> Padding
             hint="pad with 0, and set other values afterwards",
         )
     asked = bool(params.left_padding or params.right_padding)
-    if params.is_pad:  # without a padding, only the 950 fills the last block with the value
+    if params.is_pad:  # Without a padding, only the 950 fills the last block with the value.
         chosen = value if asked or call.core.chip._is_950 else None
-    else:  # SetPadValue is documented only for UB
+    else:  # SetPadValue is documented only for UB.
         uses_register = asked and dst.space is Space.UB
         chosen = call.core.extension(PadRegister).element(dtype) if uses_register else None
     if compact:

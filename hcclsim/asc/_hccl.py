@@ -331,7 +331,7 @@ class Hccl:
         return client.size if client else 0
 
     def _begin(self, name: str, communicates: bool = True) -> tuple[Call, Client | None]:
-        """The client is None if the call must fail."""
+        """Start a call. The returned client is None if the call must fail."""
         call, client = Call.begin(name), self._client
         if not self._init:
             call.report(

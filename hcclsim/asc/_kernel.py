@@ -115,7 +115,8 @@ def _array(name: str, value: Any) -> Array:
             f"{name} is not C-contiguous, and GM is flat; pass np.ascontiguousarray of it"
         )
     if dtypes.from_numpy(array.dtype) is None:
-        advice = "; pack two to a uint8 and cast the address" * ("int4" in array.dtype.name)
+        is_int4 = "int4" in array.dtype.name
+        advice = "; pack two to a uint8 and cast the address" if is_int4 else ""
         raise UsageError(f"{name} has dtype {array.dtype}, which the device lacks{advice}")
     return array
 
@@ -124,7 +125,7 @@ def _from_dlpack(name: str, tensor: Any) -> Array:
     try:
         tensor = tensor.detach() if hasattr(tensor, "detach") else tensor
         kind = str(getattr(tensor, "dtype", ""))
-        if kind.startswith(("torch.bfloat16", "torch.float8")):  # NumPy's DLPack lacks these
+        if kind.startswith(("torch.bfloat16", "torch.float8")):  # NumPy's DLPack lacks these types.
             import ml_dtypes
 
             bytewise = tensor.view(inspect.getmodule(type(tensor)).uint8)  # type: ignore[union-attr]

@@ -152,7 +152,8 @@ class Matmul(MatmulSettings):
             atomic = ""
         if atomic and dst.dtype.is_float and dst.dtype.bits == 8:
             call.report(UNSUPPORTED, f"there are no atomics on {dst.dtype}")
-        if atomic and isinstance(self._unit, Cube):  # so that sums follow virtual time
+        if atomic and isinstance(self._unit, Cube):
+            # Atomic updates then happen in order of virtual time.
             call.core.kernel_run.scheduler.give_way()
         return Output(dst, atomic, bool(packed))
 
@@ -166,7 +167,7 @@ class Matmul(MatmulSettings):
                 hint="give the kernel a MIX_AIC kernel_type, and matmul_cube_only=True",
             )
         if dst.memory.owner is not call.core:
-            return dst  # the write is refused
+            return dst  # The write will be refused.
         return dst._replace(memory=vector_cores_ub(call.core, self._sub_block))
 
 

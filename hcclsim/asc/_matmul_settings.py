@@ -191,7 +191,7 @@ class MatmulSettings:
             )
         operand = Operand(pointer, bool(transpose))
         if cube := self._cube:
-            checks.check_operand(call, name, operand, self._types, cube.signatures)
+            checks.check_operand(call, name, operand, self._types, cube.host_settings)
         self._set(call, name, operand)
 
     def _set(self, call: Call, name: str, operand: Operand) -> None:
@@ -211,13 +211,14 @@ class MatmulSettings:
 
     def _set_quant(self, call: Call, operand: Operand) -> None:
         per_column, cube = isinstance(operand.source, Pointer), self._cube
-        if cube and {each.quant_per_column for each in cube.signatures} == {not per_column}:
+        if cube and {each.quant_per_column for each in cube.host_settings} == {not per_column}:
             wanted = "TENSOR" if per_column else "SCALAR"
             call.report(
                 rules.HOST_KERNEL_MISMATCH,
                 f"{call.name} is called, but the host's DequantType is not {wanted}",
                 hint=f"call set_dequant_type(host.DequantType.{wanted}) before get_tiling",
-                severity="error" if per_column else "warning",  # L1 has no room for the words
+                # L1 has no room for the quant words.
+                severity="error" if per_column else "warning",
             )
         self._set(call, "quant", operand)
 

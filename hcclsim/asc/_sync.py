@@ -29,7 +29,7 @@ def _flag(call: Call, event: HardEvent, event_id: int) -> tuple[HardEvent, int]:
 
 
 def flag_number(call: Call, given: object) -> int:
-    """An id. Pipes and events are integers too, so swapped arguments would otherwise pass."""
+    """Check a flag id. Pipes and events are integers too, so swapped arguments would pass."""
     if isinstance(given, Enum):
         raise UsageError(f"{call.name}'s id is {describe(given)}; check the order of the arguments")
     return integer(given, f"{call.name}'s id")

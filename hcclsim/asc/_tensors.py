@@ -189,7 +189,7 @@ def pointer_of(tensor: object, what: str, kind: type[Tensor] = Tensor) -> Pointe
     if not isinstance(tensor, kind):
         wanted = "a GlobalTensor or LocalTensor" if kind is Tensor else f"a {kind.__name__}"
         is_address = isinstance(tensor, GlobalAddress) and kind is not LocalTensor
-        advice = "; give the address to a GlobalTensor's set_global_buffer" * is_address
+        advice = "; give the address to a GlobalTensor's set_global_buffer" if is_address else ""
         raise UsageError(f"{what} must be {wanted}, not {describe(tensor)}{advice}")
     if tensor._pointer is None:
         raise UsageError(f"{what} has no address yet; call its set_global_buffer first")

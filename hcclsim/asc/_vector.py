@@ -194,7 +194,7 @@ def _extreme(vendor_name: str, operation: Arithmetic, which: str) -> Callable[..
         mask: Mask | None = None,
     ) -> None:
         call = Call.begin(vendor_name)
-        if isinstance(repeat_time, bool):  # by position, calIndex follows a count
+        if isinstance(repeat_time, bool):  # In a positional call, calIndex follows the count.
             cal_index = repeat_time
             repeat_time = None
         lanes = _reduced(call, count, mask, repeat_time, src_rep_stride)

@@ -83,7 +83,7 @@ def extent(
     params: object,
     kind: type[RepeatParams],
 ) -> Extent:
-    """What a call's last arguments ask for. By position, the mask comes in the count's place."""
+    """The extent that a call's last arguments give. A positional mask replaces the count."""
     if mask is None and repeat_times is None and params is None:
         return integer(count, f"{call.name}'s count", 0)
     repeats = number(call, "repeat_times", repeat_times, MAX_REPEATS)

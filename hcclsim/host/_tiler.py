@@ -14,7 +14,7 @@ UNSET = -1
 
 _MOVE_COST = 64  # multiply-adds that the cube could do while one element is moved
 _BASE_SIZES = (256, 128, 64, 32, 16)
-_MAX_TILE = 128 * 256  # so that a float32 tile fits in UB
+_MAX_TILE = 128 * 256  # A float32 tile must fit in UB.
 _BASE_K_BITS = 128 * 8
 _MAX_STEP_K = 8
 
@@ -64,7 +64,7 @@ def split(m: Axis, n: Axis, k: Axis, cores: int) -> tuple[int, Extent]:
             moved = (m_size + n_size) * k_size + m_size * n_size * k_blocks
             cost = single.volume + _MOVE_COST * moved
             choices.append((cost, m_blocks * n_blocks * k_blocks, single))
-    if not choices:  # the upper bounds cannot all be met
+    if not choices:  # The upper bounds cannot all be met.
         m, n, k = (axis._replace(most=UNSET) for axis in (m, n, k))
         return split(m, n, k, cores)
     return min(choices)[1:]
@@ -73,7 +73,7 @@ def split(m: Axis, n: Axis, k: Axis, cores: int) -> tuple[int, Extent]:
 class Blocks(NamedTuple):
     base: Extent
     step_k: int  # base blocks of each operand that one load brings to L1
-    depth: int  # and that L1 holds
+    depth: int  # base blocks of each operand that L1 holds
     input_buffers: int
     output_buffers: int
     used: Footprint

@@ -18,12 +18,12 @@ from hcclsim._engine.timeline import Timeline, Work
 # A core books this much of its own time before it lets earlier cores book theirs. Without turns,
 # whichever core the host ran first would have the bus to itself.
 _TURN = picoseconds(2)
-_MAX_TURNS = 1024  # of one operation
+_MAX_TURNS = 1024  # the limit for one operation
 _MAX_CACHED = 1 << 14  # blocks that L2 is known to hold
 
 
 class BusUser(Protocol):
-    """A core."""
+    """A core, as the buses see it."""
 
     kind: CoreKind
     booked: int  # Its time on the buses since it last let other cores book theirs.
@@ -43,7 +43,7 @@ class Buses:
         self._latency = picoseconds(self._rates.latency_us)
 
     def is_cached(self, pointer: Pointer, runs: Runs) -> bool:
-        """Whether L2 holds this very block, as it does from now on. It is empty at a launch."""
+        """Whether L2 holds exactly this block, which is then cached. L2 is empty at a launch."""
         key, cached = (pointer.address, runs), self._cached
         if key in cached:
             cached.move_to_end(key)
@@ -55,7 +55,7 @@ class Buses:
         return False
 
     def local_copy(self, core: BusUser, pipe: Agent, nbytes: int) -> int:
-        """How long `pipe` takes, apart from anything shared. A busy pipe hides the latency."""
+        """How long `pipe` takes without bus contention. A busy pipe hides the latency."""
         rates = self._rates
         rate = rates.core_gb_s if core.kind is CoreKind.AIV else rates.cube_core_gb_s
         latency = self._latency if pipe.time > pipe.worked_until else 0
@@ -74,7 +74,8 @@ class Buses:
             self._timeline.uncalibrated.add("peer windows")
             schedule, shared = self._link(crossing, nbytes, is_read)
             own = max(own, round(transfer_time(nbytes, crossing.link.gb_s)))
-            own += picoseconds(crossing.link.latency_us) * (pipe.time > pipe.worked_until)
+            if pipe.time > pipe.worked_until:
+                own += picoseconds(crossing.link.latency_us)
             work = Work.COMMUNICATION
         else:
             is_whole = rows == 1 or runs.pitch == runs.length
@@ -89,7 +90,7 @@ class Buses:
     def occupy(
         self, core: BusUser, time: int, own: int, shared: int, schedule: BusSchedule | None = None
     ) -> int:
-        """When work ends that takes a core `own`, and all along needs a bus for `shared`."""
+        """The end time of work that takes a core `own`, and meanwhile needs a bus for `shared`."""
         schedule, turns = schedule or self._memory, min(ceil_div(own, _TURN), _MAX_TURNS)
         for left in range(turns, 0, -1):
             own_part, shared_part = own // left, shared // left
@@ -102,7 +103,7 @@ class Buses:
         return time
 
     def send(self, time: int, target: Pointer, nbytes: int) -> int:
-        """When bytes arrive that a server starts to write at `time`."""
+        """The arrival time of bytes that a server starts to write at `time`."""
         port = target.memory.shared
         if not (port and port.crossing):
             return time + costs.bus(self._chip, 2 * nbytes, 0)

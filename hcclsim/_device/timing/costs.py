@@ -1,4 +1,4 @@
-"""How long one core takes for an operation if nothing else is in its way, in picoseconds."""
+"""How long one core takes for an operation without contention, in picoseconds."""
 
 from functools import cache
 from typing import NamedTuple
@@ -32,7 +32,7 @@ def vector(chip: Chip, nbytes: int, slow_elements: int = 0) -> int:
 
 
 def bus(chip: Chip, cold_bytes: float, cached_bytes: float) -> int:
-    """The time for which bytes from HBM and from L2 keep every other core from them."""
+    """The bus time of bytes from HBM and from L2, during which other cores must wait."""
     rates = chip._timing.copy
     hbm, l2 = transfer_time(cold_bytes, rates.hbm_gb_s), transfer_time(cached_bytes, rates.l2_gb_s)
     return round(hbm + l2)
@@ -46,7 +46,7 @@ class Product(NamedTuple):
     k: int
     base_m: int
     base_n: int
-    dtype: DataType  # of A and B
+    dtype: DataType  # the type of A and B
     is_hf32: bool = False
 
     def streamed_bytes(self) -> tuple[int, int]:

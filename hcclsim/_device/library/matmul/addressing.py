@@ -32,7 +32,7 @@ class Tile(NamedTuple):
 
 
 def tiles(single: Extent, tiling: TCubeTiling, order: IterateOrder) -> Iterator[Tile]:
-    """In the order of Iterate: groups of `step` tiles along one axis sweep the other axis."""
+    """The tiles in Iterate's order: groups of `step` tiles along one axis sweep the other axis."""
     base_m, base_n = tiling.base_m, tiling.base_n
     chosen = tiling.iterate_order if order is IterateOrder.UNDEF else order
     along_m = chosen == IterateOrder.ORDER_M
@@ -48,7 +48,7 @@ def tiles(single: Extent, tiling: TCubeTiling, order: IterateOrder) -> Iterator[
 
 
 class Geometry(NamedTuple):
-    """All that decides an element's offset."""
+    """Everything that decides an element's offset."""
 
     types: Signature
     org: OrgShape
@@ -60,7 +60,7 @@ class Geometry(NamedTuple):
         return transposed != (self.types.of(name).format is CubeFormat.COLUMN_MAJOR)
 
     def input(self, name: str, pointer: Pointer, transposed: bool, packed: bool = False) -> Stored:
-        """A or B. A `packed` one holds this core's block and nothing else."""
+        """The layout of A or B. A `packed` one holds only this core's block."""
         (m, n, k), org = self.single, self.org
         block, whole = ((m, k), (org.m, org.ka)) if name == "A" else ((k, n), (org.kb, org.n))
         in_l1 = pointer.space is Space.L1
@@ -83,14 +83,14 @@ class Geometry(NamedTuple):
         return c0(c.dtype) if c.format is CubeFormat.ND_ALIGN else 1
 
     def output(self, dst: Pointer, packed: Tile | None = None) -> Stored:
-        """All of this core's C, or one `packed` tile of it."""
-        c, extension = self.types.c, self.output_unit
+        """The layout of this core's C, or of one `packed` tile of it."""
+        c, unit = self.types.c, self.output_unit
         m, n = packed[2:] if packed else self.single[:2]
         rows, stride = (m, n) if packed else (self.org.m, self.org.kc)
         if c.format is CubeFormat.COLUMN_MAJOR:
             return Stored(dst, n, m, rows)
         if c.format is not CubeFormat.NZ:
-            return Stored(dst, m, n, round_up(stride, extension))
+            return Stored(dst, m, n, round_up(stride, unit))
         if packed or self.types.config.is_enable_channel_split:
             rows = round_up(rows, FRACTAL)
-        return Stored(dst, m, n, rows, max(extension, c0(c.dtype)))
+        return Stored(dst, m, n, rows, max(unit, c0(c.dtype)))

@@ -1,4 +1,4 @@
-"""The cube's numbers: a product in its accumulator's type, and one conversion on the way out."""
+"""The cube's arithmetic: a product in the accumulator's type, and one conversion on output."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from hcclsim._device.memory.spaces import merged_tags
 _LARGEST_INT8_TERM = 128 * 128
 _INT32 = np.iinfo(np.int32)
 _HF32_DROPPED_BITS = 13
-_HF32_MASK = 0xFFFFE000  # a quant word's scale keeps the same 10 bits of mantissa
+_HF32_MASK = 0xFFFFE000  # A quant word's scale keeps the same 10 bits of mantissa.
 
 
 def widen(matrix: Matrix, dtype: DataType) -> Matrix:

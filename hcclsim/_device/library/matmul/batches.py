@@ -17,7 +17,8 @@ _INTERLEAVED = LayoutMode.BSNGD, LayoutMode.SBNGD
 
 class Batch(NamedTuple):
     counts: tuple[int, int]  # matrices of A, and of B
-    distances: tuple[int, int]  # between them, in elements; 0 leaves it to the layout
+    # The distance between matrices, in elements. With 0, the layout decides.
+    distances: tuple[int, int]
 
     @property
     def size(self) -> int:
@@ -25,7 +26,7 @@ class Batch(NamedTuple):
 
 
 def _axes(tiling: TCubeTiling, name: str) -> list[int]:
-    """B, N, G and D."""
+    """The sizes of the axes B, N, G and D."""
     axes = "b", "n", "g", "s2" if name == "C" else "d"
     return [getattr(tiling, f"{name.lower()}_layout_info_{axis}") for axis in axes]
 
@@ -48,7 +49,7 @@ def member_of_batch(
 
 
 def summed_per_output(types: Signature, tiling: TCubeTiling) -> int:
-    """A C whose G is 1 receives the sum over G."""
+    """How many products are summed into each C. A C whose G is 1 receives the sum over G."""
     a_groups, b_groups, c_groups = (_axes(tiling, name)[2] for name in "ABC")
     sums = c_groups == 1 and types.c.layout is not LayoutMode.NORMAL
     return max(a_groups, b_groups, 1) if sums else 1

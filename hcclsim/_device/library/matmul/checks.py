@@ -31,7 +31,7 @@ def check_org_shape(call: Call, org: OrgShape) -> None:
 
 
 def check_operand(
-    call: Call, name: str, operand: Operand, types: Signature, signatures: list[TilerSettings]
+    call: Call, name: str, operand: Operand, types: Signature, host_settings: list[TilerSettings]
 ) -> None:
     kind, (source, transposed) = types.of(name), operand
     if isinstance(source, Pointer) and source.space is not kind._space:
@@ -45,7 +45,7 @@ def check_operand(
     is_vector = kind.format is CubeFormat.VECTOR
     if is_vector and isinstance(source, Pointer) and source.address % _VECTOR_ALIGNMENT:
         refuse(call, f"a VECTOR A whose address is not a multiple of {_VECTOR_ALIGNMENT} bytes")
-    host_flags = {each.types.of(name).is_trans for each in signatures} or {transposed}
+    host_flags = {each.types.of(name).is_trans for each in host_settings} or {transposed}
     if transposed and name == "A" and (is_vector or kind.dtype is dtypes.int4):
         refuse(call, f"transposing an A of {kind}")
     elif transposed and not kind.is_trans:

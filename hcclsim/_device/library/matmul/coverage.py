@@ -15,18 +15,19 @@ class MatmulCoverage(Extension[KernelRun]):
         super().__init__(owner)
         self._volume = 0
         self._shortfall: tuple[Call, int, int] | None = None
-        self._biased: dict[tuple[int, int], int] = {}  # A's address, by those of C and the bias
+        # A's address, keyed by those of C and the bias
+        self._biased: dict[tuple[int, int], int] = {}
         self._cores = len(owner.core_names(CoreKind.AIC if owner.cube_only else CoreKind.AIV))
 
-    def expect(self, call: Call, planned_cores: int, signatures: list[TilerSettings]) -> None:
-        if planned_cores > self._cores and signatures and not self._shortfall:
-            self._shortfall = call, planned_cores, min(each.extent.volume for each in signatures)
+    def expect(self, call: Call, planned_cores: int, host_settings: list[TilerSettings]) -> None:
+        if planned_cores > self._cores and host_settings and not self._shortfall:
+            self._shortfall = call, planned_cores, min(each.extent.volume for each in host_settings)
 
     def count(self, volume: int) -> None:
         self._volume += volume
 
     def add_biased_slice(self, call: Call, c: int, bias: int, a: int) -> None:
-        """A slice of K, with a bias, is added atomically to C. The arguments are addresses."""
+        """Note that a slice of K, with a bias, is added atomically to C. It takes addresses."""
         if self._biased.setdefault((c, bias), a) != a:
             call.report(
                 rules.MATMUL_BAD_MODE,

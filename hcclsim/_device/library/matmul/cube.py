@@ -54,7 +54,7 @@ class _Pass:
     steps: deque[tuple[Tile, int]]  # each tile to come, and with partial output its first k
     words: Matrix | None
     factors: tuple[Matrix, Matrix] | None = None  # kept for partial output
-    sums: Matrix | None = None  # otherwise
+    sums: Matrix | None = None  # kept when the output is not partial
 
 
 class Cube:
@@ -62,7 +62,7 @@ class Cube:
         self.types = types
         self.datapath = Datapath(types, pipes)
         self.tiling = TCubeTiling()
-        self.signatures: list[tiler_settings.TilerSettings] = []
+        self.host_settings: list[tiler_settings.TilerSettings] = []
         self.org = OrgShape(0, 0, 0, 0, 0)
         self.single = Extent(0, 0, 0)
         self.operands: dict[str, Operand] = {}  # "A", "B", "quant", and "bias" while it is on
@@ -84,13 +84,15 @@ class Cube:
     def init(self, call: Call, tiling: TCubeTiling) -> None:
         tiling_checks.check_tiling(call, tiling, self.types)
         recent = call.core.kernel_run.device.extension(tiler_settings.RecentTilings)
-        self.tiling, self.signatures = (t := copy.copy(tiling)), recent.recall(tiling)
-        tiling_checks.check_intents(call, self.signatures, self.types, bool(t.is_bias))
-        call.core.kernel_run.extension(MatmulCoverage).expect(
-            call, t.used_core_num, self.signatures
+        self.tiling = tiling = copy.copy(tiling)
+        self.host_settings = recent.recall(tiling)
+        tiling_checks.check_host_settings(
+            call, self.host_settings, self.types, bool(tiling.is_bias)
         )
-        self.set_org_shape(call, OrgShape(t.m, t.n, t.k_a, t.k_b, t.n))
-        self.single = Extent(t.single_core_m, t.single_core_n, t.single_core_k)
+        coverage = call.core.kernel_run.extension(MatmulCoverage)
+        coverage.expect(call, tiling.used_core_num, self.host_settings)
+        self.set_org_shape(call, OrgShape(tiling.m, tiling.n, tiling.k_a, tiling.k_b, tiling.n))
+        self.single = Extent(tiling.single_core_m, tiling.single_core_n, tiling.single_core_k)
         self.operands = {name: Operand(each.source) for name, each in self.operands.items()}
         self.end(call)
 
@@ -166,7 +168,7 @@ class Cube:
         return None
 
     def drop_tile(self, call: Call | None) -> None:
-        """The accumulator is needed by `call`, or the kernel ends."""
+        """Report an unfetched tile. `call` needs the accumulator; None means the kernel ends."""
         if held := self.held:
             self.held = None
             held.made.report(
@@ -225,7 +227,7 @@ class Cube:
         group = batches.summed_per_output(types, tiling)
         for index in range(batch.size):
             a, b = self._load(call, [self._locate(call, name, batch, index) for name in "AB"], True)
-            row = index // group * types.config.is_bias_batch
+            row = index // group if types.config.is_bias_batch else 0
             sums = arithmetic.multiply(a, b, sums or self._bias(call, row), tiling.base_k)
             self.datapath.multiply(call, self.single)
             if (index + 1) % group == 0 or index + 1 == batch.size:
@@ -316,7 +318,7 @@ class Cube:
     def _load(self, call: Call, inputs: list[Stored | None], at_once: bool) -> list[Matrix]:
         """With `at_once`, the whole product's time is spent here, rather than tile by tile."""
         self.datapath.begin(call, self.tiling, self.single, inputs)
-        if at_once:  # other cores run meanwhile, so do it while this one holds no large arrays
+        if at_once:  # Other cores run meanwhile, so spend the time before loading large arrays.
             self.datapath.clock.multiply(call, self.single)
         geometry = self.geometry(call)
         return [

@@ -21,7 +21,7 @@ from hcclsim._rules import matmul as rules
 
 
 class Datapath:
-    clock: PassClock  # of the latest pass
+    clock: PassClock  # the clock of the latest pass
 
     def __init__(self, types: Signature, pipes: Pipes) -> None:
         self.hf32_mode: int | None = None

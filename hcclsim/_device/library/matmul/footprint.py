@@ -43,7 +43,7 @@ def footprint(
         for each, size, depth in zip((a, b), (m, n), depths, strict=True)
         if each._space is not Space.L1
     )
-    bias = has_bias * base.n * types.bias.dtype.sizeof()
+    bias = base.n * types.bias.dtype.sizeof() if has_bias else 0
     return Footprint(
         l1 + bias,
         base.m * base.k * a.dtype.bits // 8 * input_buffers,

@@ -37,17 +37,17 @@ _ORDER_HINT = "start each pass in this order: set_org_shape, the other setters, 
 class _Staged(NamedTuple):
     call: Call
     apply: Callable[[], None]
-    matters: bool  # losing DisableBias changes nothing
+    matters: bool  # Losing DisableBias changes nothing.
 
 
 class _Packed(NamedTuple):
     result: Result
-    slot: Pointer | None  # the 950 needs no workspace
+    slot: Pointer | None  # The 950 needs no workspace.
     done: SyncPoint
 
 
 class CubeClient:
-    """Has the setters and the iterating methods of `Cube`."""
+    """A vector core's proxy for a `Cube`, with the same setters and iterating methods."""
 
     def __init__(self, types: Signature, core: Core) -> None:
         self._servers = core.kernel_run.extension(CubeServers)
@@ -61,9 +61,10 @@ class CubeClient:
         self._staged: dict[str, _Staged] = {}
         self._lost_at_end: dict[str, tuple[Call, Call]] = {}  # the setter, and the End
         self._was_sync = False
-        self._ahead: deque[_Packed] = deque()  # by Iterate<false>
-        self._turns = 0  # how often Iterate<false> is yet to return true
-        self._promised: deque[SyncPoint] = deque()  # for WaitIterateAll
+        self._ahead: deque[_Packed] = deque()  # the tiles computed ahead by Iterate<false>
+        self._turns = 0  # how many more times Iterate<false> returns true
+        # The completions that WaitIterateAll has yet to await.
+        self._promised: deque[SyncPoint] = deque()
 
     def init(self, call: Call, tiling: TCubeTiling) -> None:
         self._drop_staged(call)
@@ -74,7 +75,7 @@ class CubeClient:
         apply = partial(self.cube.set_org_shape, call, org)
         if call.core.chip._is_950:
             self._stage(call, "org", apply)
-        elif self._is_enabled(call, "org"):  # these chips post it at once
+        elif self._is_enabled(call, "org"):  # These chips post it at once.
             self._drop_staged(call)
             apply()
 
@@ -99,7 +100,7 @@ class CubeClient:
         if self._turns and not self._is_first:
             self._turns -= 1
             return True
-        if self.cube.is_exhausted and not self._is_first:  # the client counts the tiles itself
+        if self.cube.is_exhausted and not self._is_first:  # The client counts the tiles itself.
             return False
         with self._post(call, sync, starts_pass=True):
             self.cube.iterate(call, partial_sum)
@@ -137,7 +138,7 @@ class CubeClient:
                 self.cube.get_tensor_c(call, output)
         else:
             result, slot, done = self._ahead.popleft()
-            if slot and output.dst.space is Space.UB:  # the packed tile is copied as it lies
+            if slot and output.dst.space is Space.UB:  # The packed tile is copied unchanged.
                 self._inward.join(done)
                 length = result.tile.height * result.tile.width * slot.dtype.sizeof()
                 call.issue(self._inward).read(slot, length)
@@ -171,7 +172,7 @@ class CubeClient:
     ) -> None:
         if output.dst.space is Space.UB and not sync:
             checks.refuse(call, "sync=False with C in UB")
-        if partial_sum:  # it adds no bias, so an earlier pass's is not missed
+        if partial_sum:  # It adds no bias, so losing an earlier pass's bias is harmless.
             self.cube.operands.pop("bias", None)
         with self._whole_pass(call, output, sync):
             self.cube.iterate_batch(call, output, batch, partial_sum)
@@ -187,13 +188,13 @@ class CubeClient:
         self.cube.datapath.caches = False
         with self._post(call, sync, starts_pass=True):
             yield
-            self.cube.end(call, keeps_sums=True)  # the cube core does this itself
+            self.cube.end(call, keeps_sums=True)  # The cube core does this itself.
             if output.dst.space is Space.UB:
                 self._pipe.join(self._inward.sync_point())
         self.cube.datapath.caches = True
 
     def promise(self) -> None:
-        """The cube core is to signal when all that has been posted is done."""
+        """Ask the cube core to signal when all the posted work is done."""
         self._promised.append(self._pipe.sync_point())
 
     def wait(self, call: Call) -> None:
@@ -208,7 +209,8 @@ class CubeClient:
             )
 
     def end(self, call: Call) -> None:
-        if self._was_sync:  # it posts a message, but what that loses may never be needed
+        if self._was_sync:
+            # End posts a message, but the settings that this clears may never be needed.
             for setting, staged in self._staged.items():
                 if staged.matters:
                     self._lost_at_end[setting] = staged.call, call
@@ -278,13 +280,14 @@ class CubeClient:
                 hint="in a mixed kernel, pass every object to the one register_matmul",
             )
         server = self._servers.server(call)
-        core.kernel_run.scheduler.give_way()  # the cube core takes the earlier message first
+        core.kernel_run.scheduler.give_way()  # The cube core takes the earlier message first.
         if starts_pass:
             self._was_sync = sync
             if self._is_first:
                 self._apply_staged(call)
         self._drop_staged(call)
-        self._pipe.join(core.sync_point(PipeID.PIPE_MTE3))  # the message follows the core's stores
+        # The message is ordered after the core's stores.
+        self._pipe.join(core.sync_point(PipeID.PIPE_MTE3))
         with self._servers.serving(call, server, self._pipe):
             yield
         if sync:

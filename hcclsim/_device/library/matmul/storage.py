@@ -32,9 +32,9 @@ class Matrix(NamedTuple):
     def transposed(self) -> "Matrix":
         return Matrix(self.values.T, None if self.tags is None else self.tags.T)
 
-    def widened(self, extension: int, tag: int) -> "Matrix":
-        """With zero columns up to a multiple of `extension`, which carry `tag`."""
-        padding = (0, 0), (0, -self.values.shape[1] % extension)
+    def widened(self, unit: int, tag: int) -> "Matrix":
+        """A copy padded with zero columns, tagged `tag`, up to a multiple of `unit`."""
+        padding = (0, 0), (0, -self.values.shape[1] % unit)
         if not padding[1][1]:
             return self
         tags = np.zeros(self.values.shape, np.uint8) if self.tags is None else self.tags
@@ -93,7 +93,7 @@ class Stored(NamedTuple):
             tags = None if block.tags is None else by_strip(block.tags)
             runs = Matrix(by_strip(block.values), tags)
             self._put(op, column * self.stride + row * strip, runs, self.stride * strip, atomic)
-        else:  # strips of 32 are written 16 columns at a time, so a tile may end within one
+        else:  # Strips of 32 are written 16 columns at a time, so a tile may end within one.
             for first in range(0, width, FRACTAL):
                 index, within = divmod(column + first, strip)
                 half = block.cut(slice(None), slice(first, first + FRACTAL))

@@ -24,7 +24,7 @@ from hcclsim._rules.job import UNSUPPORTED
 
 
 class Combination(NamedTuple):
-    inputs: tuple[DataType, ...]  # of A, and of B
+    inputs: tuple[DataType, ...]  # the types that A and B may have
     biases: tuple[DataType, ...]
     outputs: tuple[DataType, ...]
     chips: tuple[str, ...] = ("950", "A3", "A2")

@@ -1,7 +1,7 @@
 """What the host's tiler was told, which a TCubeTiling does not record.
 
-It is remembered by the tiling's bytes, so a tiling that was edited or loaded has no signature, and
-one that several settings lead to has several.
+The settings are looked up by the tiling's bytes. A tiling that was edited or loaded therefore has
+none, and one that several settings lead to has several.
 """
 
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _MAX_TILINGS = 1024
 
 class TilerSettings(NamedTuple):
     types: Signature
-    extent: Extent  # of all cores together
+    extent: Extent  # the extent of all cores together
     quant_per_column: bool
 
 
@@ -32,5 +32,5 @@ class RecentTilings(Extension[Device]):
             del self._settings[next(iter(self._settings))]
 
     def recall(self, tiling: TCubeTiling) -> list[TilerSettings]:
-        """The latest is first."""
+        """The settings that led to this tiling, the latest first."""
         return self._settings.get(tiling.pack(), [])

@@ -39,12 +39,10 @@ def _block_faults(call: Call, t: TCubeTiling, types: Signature) -> Iterator[str]
         if getattr(t, field) not in (0, 1):
             yield f"has {field} {getattr(t, field)}, which must be 0 or 1"
     base, chip = Extent(t.base_m, t.base_n, t.base_k), call.core.chip
-    for axis, size, extension in zip(
-        "mnk", base, (FRACTAL, FRACTAL, base_k_unit(types)), strict=True
-    ):
-        if size % extension:
-            yield f"has base_{axis} {size}, which must be a multiple of {extension}"
-    buffers = 1 + ((t.db_l0a, t.db_l0b) == (2, 2)), 1 + (int(t.db_l0c) == 2)
+    for axis, size, unit in zip("mnk", base, (FRACTAL, FRACTAL, base_k_unit(types)), strict=True):
+        if size % unit:
+            yield f"has base_{axis} {size}, which must be a multiple of {unit}"
+    buffers = (2 if (t.db_l0a, t.db_l0b) == (2, 2) else 1), (2 if int(t.db_l0c) == 2 else 1)
     used = footprint(types, base, bool(t.is_bias), (t.depth_a1, t.depth_b1), *buffers)
     room = Footprint(chip.l1_size, chip.l0a_size, chip.l0b_size, chip.l0c_size, chip.bt_size)
     for excess in used.excesses(room):
@@ -80,11 +78,11 @@ def _sides(t: TCubeTiling) -> list[tuple[str, str, int, int, int]]:
     ]
 
 
-def check_intents(
-    call: Call, signatures: list[TilerSettings], types: Signature, has_bias: bool
+def check_host_settings(
+    call: Call, host_settings: list[TilerSettings], types: Signature, has_bias: bool
 ) -> None:
     """Report only if no host setting that leads to this tiling agrees with the kernel."""
-    differences = [list(_differences(each.types, types, has_bias)) for each in signatures]
+    differences = [list(_differences(each.types, types, has_bias)) for each in host_settings]
     if differences and all(differences):
         call.report(
             rules.HOST_KERNEL_MISMATCH,

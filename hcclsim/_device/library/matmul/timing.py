@@ -22,7 +22,7 @@ class Pipes(NamedTuple):
 
 
 class PassClock:
-    """The first load and the last store stand alone. All others stretch the cube's own time."""
+    """Times one pass. The first load and last store are serial; the rest overlap the products."""
 
     def __init__(
         self,
@@ -47,13 +47,13 @@ class PassClock:
         """Fetch the start of A (side 0) or B (side 1)."""
         space, bits = stored.pointer.space, self._product.dtype.bits
         pipe, nbytes = self._pipes.load.get(space), stored.rows * stored.columns * bits // 8
-        if pipe is None or nbytes <= 0:  # the load itself says why
+        if pipe is None or nbytes <= 0:  # The load itself reports the error.
             return
         if space is Space.GM:
             self._streams[side] = True
             if not self._buses.is_cached(stored.pointer, Runs(*stored.runs())):
                 self._cold_bytes += nbytes
-        if space is not Space.UB:  # which is handed over whole
+        if space is not Space.UB:  # An operand in UB is handed over whole.
             width = self._product.base_n if side else self._product.base_m
             nbytes = min(nbytes, width * self._base_k * bits // 8)
         self._copy(call, call.core.catch_up(pipe), nbytes)
@@ -66,13 +66,13 @@ class PassClock:
         both = zip(product.streamed_bytes(), self._streams, strict=True)
         streamed = sum(nbytes for nbytes, is_in_gm in both if is_in_gm)
         cold = self._cold_bytes * part.volume / self._volume
-        written = part.m * part.n * self._output_size * self._writes_gm
+        written = part.m * part.n * self._output_size if self._writes_gm else 0
         cube = costs.cube(chip, product)
         own = max(cube, round(transfer_time(streamed, chip._timing.copy.cube_core_gb_s)))
         shared = costs.bus(chip, cold + written, max(streamed - cold, 0))
         pipe = core.catch_up(self._pipes.multiply)
         time = self._buses.occupy(core, pipe.time, own, shared) - pipe.time
-        name = call.name + " (memory-bound)" * (time > 1.1 * cube)
+        name = f"{call.name} (memory-bound)" if time > 1.1 * cube else call.name
         core.kernel_run.timeline.spend(pipe, time, Work.COMPUTE, name, call.source)
 
     def drain(self, call: Call, pipe: Pipe, elements: int) -> None:

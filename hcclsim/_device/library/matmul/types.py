@@ -46,12 +46,12 @@ class MatmulType:
 class MatmulConfig:
     """MatmulConfig. In a mixed kernel, the cube core ignores a setter that is not enabled."""
 
-    do_multi_data_load: bool = False  # MDL rather than Norm; the values are the same
-    intrinsics_check: bool = False  # lets the A2 and A3 read rows over 65535 elements apart
-    iterate_order: IterateOrder = IterateOrder.UNDEF  # overrides the tiling's
-    is_partial_output: bool = False  # each Iterate yields the product of one baseK slice
-    is_enable_channel_split: bool = False  # a float32 NZ result gets strips of 8, not 16
-    is_bias_batch: bool = True  # each product of a batch has its own row of bias
+    do_multi_data_load: bool = False  # It selects MDL rather than Norm, with the same results.
+    intrinsics_check: bool = False  # It lets the A2 and A3 read rows over 65535 elements apart.
+    iterate_order: IterateOrder = IterateOrder.UNDEF  # It overrides the tiling's order.
+    is_partial_output: bool = False  # Each Iterate yields the product of one baseK slice.
+    is_enable_channel_split: bool = False  # A float32 NZ result gets strips of 8, not 16.
+    is_bias_batch: bool = True  # Each product of a batch has its own row of bias.
     enable_set_org_shape: bool = True
     enable_set_tail: bool = True
     enable_set_bias: bool = True
