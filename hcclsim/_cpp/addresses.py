@@ -16,20 +16,19 @@ from hcclsim._device.machine.core import Core
 from hcclsim._device.memory.spaces import Buffer, Memory, Pointer
 from hcclsim.asc._tensors import GlobalAddress
 
-_UB_MARGIN = 1 << 16  # a pointer that is this far outside UB is still taken for one of its own
+_UB_MARGIN = 1 << 16  # A pointer up to this far outside UB still counts as a UB pointer.
 
 
 class Addresses:
     def __init__(self, core: Core, windows: Windows, tilings: Sequence[bytes]) -> None:
         self._core, self._windows, self._tilings = core, windows, tilings
-        self._locals: dict[Memory, int] = {}  # with their host addresses
-        self._buffers: dict[tuple[Memory, int], Buffer] = {}  # whose addresses have been taken
+        self._locals: dict[Memory, int] = {}  # the host address of each local memory
+        self._buffers: dict[tuple[Memory, int], Buffer] = {}  # buffers whose address was taken
         self._arrays: dict[tuple[int, int], int] = {}
         self._arrays_end = 0
         self._originals: dict[bytes, KernelCopy] = {}
-        self._copies: list[
-            tuple[range, bytes, int]
-        ] = []  # on the stack, of a tiling from an offset
+        # Each copy of a tiling on the stack has its addresses, the tiling, and its offset in that.
+        self._copies: list[tuple[range, bytes, int]] = []
 
     def of_local(self, pointer: Pointer) -> int:
         memory, buffer = pointer.memory, pointer.buffer
@@ -42,7 +41,7 @@ class Addresses:
         return self._locals[memory] + pointer.offset
 
     def ub_array(self, call: Call, number: int, size: int) -> int:
-        """Each declaration has its place for the whole kernel, from address 0 on."""
+        """Each array declaration keeps its address for the whole kernel. The first is at 0."""
         key = number, size  # instances of a template share the number
         if key not in self._arrays:
             ub, start = own_ub(self._core), self._arrays_end
@@ -81,7 +80,7 @@ class Addresses:
         self._copies.append((range(start, start + size), original, offset))
 
     def tiling(self, address: int, size: int) -> Struct | GlobalAddress | None:
-        """The server reads the launch's own tiling, so a copy must be traced back to that."""
+        """Trace a kernel's copy of a tiling back to the launch's, which the server reads."""
         if not address or self.is_gm(address):
             return GlobalAddress(self.resolve(address, dtypes.uint8)) if address else None
         data = ctypes.string_at(address, size)

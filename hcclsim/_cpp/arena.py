@@ -19,7 +19,7 @@ _GM_BYTES = 256 * SPACING
 _LOCAL_SPACING = 1 << 32  # So the low 32 bits of a pointer into a local memory are its offset.
 _MAX_LOCAL_MEMORIES = 4096
 _BYTES = _GM_BYTES + _MAX_LOCAL_MEMORIES * _LOCAL_SPACING
-_idle: list[int] = []  # the starts of arenas whose launches are over
+_idle: list[int] = []  # the start addresses of arenas whose launches have ended
 
 
 class Arena(Backing):
@@ -34,7 +34,7 @@ class Arena(Backing):
         self._freed: dict[int, list[int]] = {}  # The addresses of local memories, by their size.
 
     def place(self, address: int, original: Bytes | int) -> Bytes:
-        """A copy of an argument, or that many zeros."""
+        """Allocate a copy of an argument or, given a size, that many zero bytes."""
         size = original if isinstance(original, int) else original.size
         if address + size > self._start + _GM_BYTES:
             raise UsageError("a C++ kernel takes at most 120 arrays")

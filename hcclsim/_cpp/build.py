@@ -1,4 +1,4 @@
-"""From a source to a library for each kind of core, compiled only if its content is new."""
+"""Builds a source into a library for each kind of core, unless the cache already has it."""
 
 import contextlib
 import functools
@@ -17,7 +17,10 @@ from hcclsim._diagnostics.source import PACKAGE_FOLDER
 
 
 def build(request: BuildRequest) -> Path:
-    """The cache's entry. A receipt lists what it was made from, so that a hit runs no compiler."""
+    """Return the kernel's cache entry, compiling it if necessary.
+
+    A manifest lists the files that the entry was made from, so a cache hit runs no compiler.
+    """
     tools = request.compiler.identity, _own_sources()
     try:
         with cache.locked(cache.digest(request, tools)) as manifest:

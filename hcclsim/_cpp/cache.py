@@ -22,7 +22,10 @@ def digest(*parts: object) -> str:
 
 
 def folder() -> Path:
-    """Code is loaded from it, so it must be the user's own. A container may have no home."""
+    """The cache folder. Code is loaded from it, so the user must own it.
+
+    A container may have no home directory.
+    """
     chosen = os.environ.get("HCCLSIM_CACHE")
     home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "hcclsim")
     spare = Path(tempfile.gettempdir(), f"hcclsim-cache-{os.getuid()}")
@@ -38,7 +41,7 @@ def folder() -> Path:
 
 @contextlib.contextmanager
 def locked(key: str) -> Iterator[Path]:
-    """A path that nobody else is working on. The lock dies with its process."""
+    """Lock a path in the cache. The lock is released if its process dies."""
     (root := folder()).mkdir(exist_ok=True)
     with open(root / f"{key}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -46,7 +49,7 @@ def locked(key: str) -> Iterator[Path]:
 
 
 def entry(key: str, fill: Callable[[Path], None]) -> Path:
-    """A folder that `fill` has filled, now or before. It appears whole or not at all."""
+    """Return the folder for `key`, calling `fill` to create it atomically if it is missing."""
     with locked(key) as path:
         if not is_whole(path):
             shutil.rmtree(path, ignore_errors=True)
@@ -61,7 +64,7 @@ def entry(key: str, fill: Callable[[Path], None]) -> Path:
 
 
 def is_whole(path: Path) -> bool:
-    """Tools that clean up old files delete them one by one, and leave their folders."""
+    """Whether no file is missing. Temp-file cleaners delete old files but leave the folders."""
     try:
         return (path / _CONTENTS).read_text() == _listing(path)
     except OSError:

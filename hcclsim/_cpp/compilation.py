@@ -1,4 +1,4 @@
-"""Preprocesses, rewrites and compiles a source. Only a miss in the cache imports this."""
+"""Preprocesses, rewrites and compiles a source. It is imported only on a cache miss."""
 
 import json
 import os
@@ -32,7 +32,7 @@ _MISSING_HEADER = re.compile(
 
 
 def compile_kernel(request: BuildRequest, tools: object) -> tuple[Path, list[str]]:
-    """Its entry in the cache, and the files that it was made from."""
+    """Return the kernel's cache entry, and the files that it was made from."""
     sources = _preprocess(request)
     key = cache.digest(
         request.name, request.kernel_type, tools, *(s.text for s in sources.values())
@@ -46,7 +46,7 @@ def _preprocess(request: BuildRequest) -> dict[str, Preprocessed]:
     headers["acl/acl.h"] = "using aclrtStream = void*; using aclError = int;"  # for prototypes
     chip = _CHIP_MACROS[request.architecture]
 
-    leniency: list[str] = []
+    lenient_flags: list[str] = []
 
     def write_headers(folder: Path) -> None:
         for name, text in headers.items():
@@ -67,7 +67,7 @@ def _preprocess(request: BuildRequest) -> dict[str, Preprocessed]:
         flags = [
             "-E",
             *LANGUAGE,
-            *leniency,
+            *lenient_flags,
             *(f"-I{at}" for at in folders),
             *(f"-D{m}" for m in macros),
         ]
@@ -84,8 +84,9 @@ def _preprocess(request: BuildRequest) -> dict[str, Preprocessed]:
         except CompileError as error:
             if (missing := _MISSING_HEADER.search(str(error))) and missing[1] not in headers:
                 headers[missing[1]] = ""
-            elif "error: extended character" in str(error) and not leniency:
-                leniency = ["-fno-extended-identifiers"]  # g++ then lets wide spaces through
+            elif "error: extended character" in str(error) and not lenient_flags:
+                # With this flag, g++ accepts non-ASCII spaces.
+                lenient_flags = ["-fno-extended-identifiers"]
             else:
                 raise
         else:
@@ -93,7 +94,10 @@ def _preprocess(request: BuildRequest) -> dict[str, Preprocessed]:
 
 
 def _original_types(defines: tuple[str, ...]) -> list[str]:
-    """With DTYPE_X the vendor's build defines ORIG_DTYPE_X, which `#if` would take for 0."""
+    """Define ORIG_DTYPE_X for each DTYPE_X, as the vendor's build does.
+
+    Left undefined, it would count as 0 in an `#if`.
+    """
     given = dict(each.split("=", 1) for each in defines)
     return [
         f"ORIG_{name}={declarations.DATA_TYPES[value][0]}"
@@ -109,11 +113,11 @@ def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Pa
     rewritten = {kind: rewrite(source, name) for kind, source in sources.items()}
     both = [facts for _, facts in rewritten.values()]
     kernels = sorted({each for facts in both for each in facts.kernels})
-    said = request.kernel_type or next(
+    declared = request.kernel_type or next(
         (each.kernel_type for each in both if each.kernel_type), None
     )
     for_vectors = "MIX_AIV_1_0" if any(each.syncs_all for each in both) else "AIV_ONLY"
-    kernel_type = said or ("MIX_AIC_1_2" if any(f.uses_matmul for f in both) else for_vectors)
+    kernel_type = declared or ("MIX_AIC_1_2" if any(f.uses_matmul for f in both) else for_vectors)
     shape = SHAPES[KernelType[kernel_type]]
     kinds = [kind for kind, count in (("AIC", shape.aics), ("AIV", shape.aivs)) if count]
     for kind in kinds:
@@ -130,7 +134,7 @@ def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Pa
                 f"{request.path!r} has no __global__ function {name}{advice}"
             ) from None
         if not re.search(r":\d+: (fatal )?error|undefined reference", str(error)):
-            raise  # the host's fault, and not the source's
+            raise  # The host is at fault, not the source, so the failure is not cached.
         (folder / COMPILE_ERRORS).write_text(str(error))
         return
     description = {
@@ -147,14 +151,14 @@ def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Pa
 
 
 def _line_table(library: Path) -> list[tuple[int, str, int]]:
-    """From each address on, the user's file and line. Other code has no file."""
+    """Sorted rows of (start address, file, line). The file is empty outside the user's code."""
     rows = []
     with library.open("rb") as file:
         dwarf = ELFFile(file).get_dwarf_info()
         for program in filter(None, map(dwarf.line_program_for_CU, dwarf.iter_CUs())):
             folders = [os.path.abspath(each) for each in (b"", *program["include_directory"])]
             paths = [os.path.join(folders[f.dir_index], f.name) for f in program["file_entry"]]
-            files = [path * is_users(path) for path in map(os.fsdecode, paths)]
+            files = [path if is_users(path) else "" for path in map(os.fsdecode, paths)]
             for state in (entry.state for entry in program.get_entries() if entry.state):
                 is_code = state.line and not state.end_sequence
                 rows.append((state.address, files[state.file - 1] if is_code else "", state.line))

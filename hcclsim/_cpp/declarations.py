@@ -32,7 +32,7 @@ _NUMBERS = (
 )
 _RECORDS = [name for name in asc.__all__ if name.endswith("Params") and "PadExt" not in name]
 _WITH_TWO_TYPES = ("Axpy", "Cast", "Compare", "CompareScalar", "Compares", "MulAddDst", "Select")
-# Where camel case is not the vendor's spelling.
+# These are the names that the vendor does not spell in plain camel case.
 _SPELLINGS = {
     "^[mn]$|^k(?=[AB]$)|^[abc](?=Layout)|^b(?=atchNum)": lambda found: found[0].upper(),
     "(?<=K)[AB]$": lambda found: found[0].lower(),
@@ -40,8 +40,8 @@ _SPELLINGS = {
     "(?<=Cache)Ub": lambda found: "UB",
 }
 _CALL = "hcclsim::call"
-_GAPS = {"srcStride": "srcGap", "dstStride": "dstGap"}  # DataCopyParams has both spellings
-# By C type, the macro that the vendor's build gives ORIG_DTYPE_X, and its number.
+_GAPS = {"srcStride": "srcGap", "dstStride": "dstGap"}  # DataCopyParams has both spellings.
+# For each C type, this gives the vendor's macro for ORIG_DTYPE_X, and that macro's value.
 DATA_TYPES = {
     "float": ("DT_FLOAT", 0),
     "half": ("DT_FLOAT16", 1),
@@ -65,7 +65,7 @@ DATA_TYPES = {
 
 
 def headers() -> dict[str, str]:
-    """By their paths."""
+    """The text of each generated header, by its path."""
     parts = {"types": _types(), "calls": _calls()}
     return {
         f"hcclsim/generated_{name}.h": "\n".join(["#pragma once", *lines, ""])
@@ -81,7 +81,7 @@ def _camel(name: str) -> str:
 
 
 def _members(kind: type[Enum]) -> str:
-    """Those whose value is no number go by their place."""
+    """An enum's members in C++. One whose value is not a number is numbered by its position."""
     numbers = {m: m.value if isinstance(m.value, int) else at for at, m in enumerate(kind)}
     return ", ".join(f"{name} = {numbers[each]}" for name, each in kind.__members__.items())
 
@@ -104,8 +104,11 @@ def _types() -> Iterator[str]:
         kind = getattr(asc, name)
         if isinstance(kind, type) and issubclass(kind, Enum) and name not in spellings:
             spellings[name] = f"AscendC::{name}"
-            members = _members(kind) + ", LCM = VECCALC" * (kind is asc.TPosition)
-            yield f"enum {'class ' * (name not in _UNSCOPED)}{name} : int {{ {members} }};"
+            members = _members(kind)
+            if kind is asc.TPosition:
+                members += ", LCM = VECCALC"
+            keyword = "enum" if name in _UNSCOPED else "enum class"
+            yield f"{keyword} {name} : int {{ {members} }};"
     yield "enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };"
     yield "enum class CacheRwMode { READ = 1, WRITE, RW };"
     yield from (
@@ -142,7 +145,7 @@ def _registers() -> list[str]:
 
 @functools.cache
 def written_names() -> set[str]:
-    """The functions of the headers that are not generated."""
+    """The names of the functions in the headers that are not generated."""
     written = "".join(path.read_text() for path in sorted(INCLUDE.rglob("*.h")))
     return set(re.findall(r"\w+(?=\()", written))
 
@@ -169,7 +172,7 @@ def _calls() -> Iterator[str]:
 
 
 def _record(name: str) -> Iterator[str]:
-    """Its fields are wide, so that the model sees, and reports, a value that would not fit."""
+    """A parameter struct. Its fields are wide, so the model can report a value that overflows."""
     fields = {_camel(f.name): int(f.default) for f in dataclasses.fields(getattr(asc, name))}  # type: ignore[arg-type]
     yield f"struct {name} {{"
     for field, default in fields.items():
@@ -177,7 +180,9 @@ def _record(name: str) -> Iterator[str]:
         member = f"int64_t {field} = {default};"
         yield f"union {{ {member} int64_t {gap}; }};" if gap else member
     # SumParams is an aggregate, so a list in braces may stop early.
-    defaults = {n: f" = {fields[n]}" * (name == "SumParams" and n != "outter") for n in fields}
+    defaults = dict.fromkeys(fields, "")
+    if name == "SumParams":
+        defaults |= {n: f" = {fields[n]}" for n in fields if n != "outter"}
     parameters = ", ".join(f"int64_t {n}{default}" for n, default in defaults.items())
     yield f"constexpr {name}() {{}} constexpr {name}({parameters})"
     yield f": {', '.join(f'{n}({n})' for n in fields)} {{}}"
@@ -186,18 +191,19 @@ def _record(name: str) -> Iterator[str]:
 
 
 def _vector_call(name: str, parameters: list[inspect.Parameter]) -> Iterator[str]:
-    """One form takes a count, and the other a mask and repeats."""
+    """Declare a vector call's overloads: one takes a count, the other a mask and repeats."""
     spelt = _camel("_" + name.removeprefix("bitwise_"))
-    head = "typename = void, " * (1 + (spelt in _WITH_TWO_TYPES)) + "auto..."
+    head = "typename = void, " * (2 if spelt in _WITH_TWO_TYPES else 1) + "auto..."
     names = [each.name for each in parameters]
     at = names.index("count") if "count" in names else len(names)
     flags = [each for each in parameters if each.annotation is bool]
     forms = [(parameters, "hcclsim::Mask")]
-    forms += [([*parameters[: at + 1], *flags], "int64_t")] * ("count" in names)
+    if "count" in names:
+        forms.append(([*parameters[: at + 1], *flags], "int64_t"))
     for form, count_type in forms:
         declared = (f"{count_type if p.name == 'count' else _c_type(p)} {p.name}" for p in form)
         declared = (f"{text} = false" if text.startswith("bool ") else text for text in declared)
-        passed = (f'hcclsim::key("{p.name}"), ' * (p in flags) + p.name for p in form)
+        passed = (f'hcclsim::key("{p.name}"), {p.name}' if p in flags else p.name for p in form)
         body = f'{{ {_CALL}("{name} as {spelt}", {{{", ".join(passed)}}}); }}'
         yield f"template <{head}> void {spelt}({', '.join(declared)}) {body}"
 

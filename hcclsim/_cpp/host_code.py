@@ -11,7 +11,7 @@ _FOR_DEVICE = re.compile(rb"\b(constexpr|__(global|aicore|simd_vf|simd_callee)__
 
 
 def without_host_code(source: Preprocessed, qualifiers: re.Pattern[bytes]) -> Preprocessed:
-    """As for the vendor's compiler, a free function with no qualifier is the host's."""
+    """Remove host code. As in the vendor's compiler, that is any unqualified free function."""
     own = source.own
     if not (_LAUNCH.search(own) or _HOST_HEADER.search(source.text)):
         return source

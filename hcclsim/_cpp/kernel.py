@@ -66,7 +66,8 @@ def load_kernel(
         current().chip.architecture,
         Compiler.find(),
     )
-    with current().mailbox.attended():  # Or a rank that waits for a compile would count as asleep.
+    # Otherwise a rank that waits for the compiler would count as blocked.
+    with current().mailbox.attended():
         return NativeKernel(request, instance(auto_sync, bool, "auto_sync"))
 
 
@@ -192,7 +193,7 @@ def _bind(
 
 
 def _argument(label: str, parameter: Parameter, value: Any) -> bytes:
-    """As the kernel's parameter holds it."""
+    """Convert an argument to the representation of the kernel's parameter."""
     if parameter.dtype:
         return scalar_bytes(value, getattr(dtypes, parameter.dtype), label)
     if parameter.is_pointer and value is None:

@@ -1,7 +1,7 @@
-"""Calls that hcclsim lacks may stand in code that never runs.
+"""Lets a source compile although it has unsupported calls in code that never runs.
 
-Each is replaced, with its arguments, by a call that is refused if a core reaches it. So the
-arguments may name structs and constants that we lack too.
+Each such call is replaced, with its arguments, by one that fails if a core reaches it. The
+arguments may therefore name unsupported structs and constants too.
 """
 
 import re
@@ -20,8 +20,8 @@ _TOKEN = re.compile(rb'"(?:[^"\\\n]|\\.)*"|[()<>;{}]')
 _DECLARATIONS = "function_declarator", "class_specifier", "struct_specifier", "init_declarator"
 
 
-def refusals(source: Preprocessed, root: Node, defined: set[str]) -> Iterator[Edit]:
-    """`defined` has the names that our headers do have."""
+def unsupported_call_edits(source: Preprocessed, root: Node, defined: set[str]) -> Iterator[Edit]:
+    """The edits that replace unsupported calls. `defined` has the names in our headers."""
     found = [each for each in _NAME.finditer(source.own) if each[2].decode() not in defined]
     own_names = _declared_names(root) if found else set()
     done = 0
@@ -46,7 +46,7 @@ def _declared_names(root: Node) -> set[str]:
 
 
 def _call_end(text: bytes, start: int) -> int | None:
-    """Where the template arguments and arguments that begin at `start` end; None if no call."""
+    """Where the template arguments and arguments at `start` end, or None if it is not a call."""
     angles = parentheses = 0
     for token in _TOKEN.finditer(text, start):
         mark = token[0]

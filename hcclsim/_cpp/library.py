@@ -16,7 +16,7 @@ from hcclsim._device.check.loops import CppLoops
 from hcclsim._diagnostics.source import FOREIGN, STACK_SIGNAL
 
 Serve = ctypes.PYFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64))
-Caller = Callable[..., Any]  # calls its first argument with the rest
+Caller = Callable[..., Any]  # It calls its first argument with the rest.
 
 _FAULTS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
 _MAX_CALLERS = 1 << 16
@@ -25,7 +25,7 @@ _MAX_CALLERS = 1 << 16
 class Parameter(NamedTuple):
     dtype: str | None  # None for a struct or a pointer
     is_pointer: bool
-    size: int  # for a pointer, that of the struct that it points to, or 0
+    size: int  # For a pointer, this is the size of the struct that it points to, or 0.
 
 
 class _Parameter(ctypes.Structure):
@@ -36,7 +36,7 @@ class Library:
     def __init__(
         self, path: Path, lines: list[Any], loops: CppLoops, stack_checksum: Callable[[], int]
     ) -> None:
-        self._native = native = ctypes.PyDLL(str(path))  # which keeps the GIL
+        self._native = native = ctypes.PyDLL(str(path))  # PyDLL keeps the GIL during calls.
         native.hcclsim_parameters.restype = ctypes.POINTER(_Parameter)
         native.hcclsim_own_variables.restype = ctypes.c_int64
         self.run = native.hcclsim_run
@@ -56,7 +56,7 @@ class Library:
             yield Parameter(each.type and each.type.decode(), bool(each.is_pointer), each.size)
 
     def save_block_local(self) -> bytes:
-        """A core takes its __BLOCK_LOCAL__ variables along whenever another may run."""
+        """Save a core's __BLOCK_LOCAL__ variables, because another core may run next."""
         return self._initial and self._block_local.raw
 
     def load_block_local(self, saved: bytes | None) -> None:
@@ -64,9 +64,9 @@ class Library:
             self._block_local.raw = saved or self._initial
 
     def caller(self, addresses: tuple[int, ...]) -> Caller:
-        """It puts a Python frame on the stack for each of the user's C++ frames.
+        """A function that puts a Python frame on the stack for each of the user's C++ frames.
 
-        So diagnostics, tracebacks and traces find C++ lines just as they find Python ones.
+        Diagnostics, tracebacks and traces then find C++ lines just as they find Python ones.
         """
         if addresses not in self._callers:
             if len(self._callers) == _MAX_CALLERS:
@@ -74,7 +74,8 @@ class Library:
             frames = []
             for address in reversed(addresses):
                 at = bisect_right(self._starts, address - self._base - 1) - 1
-                _, file, line = self._lines[at]  # the last row is an end, as is -1
+                # Index -1 is safe: the last row ends a sequence, so it has no file.
+                _, file, line = self._lines[at]
                 if file and not file.startswith("/usr/"):
                     frames.append(self._frame(file, line, addresses))
             self._callers[addresses] = partial(frames[0], *frames[1:]) if frames else _TEMPLATE
@@ -89,7 +90,10 @@ class Library:
 
     @contextmanager
     def guarding(self) -> Iterator[None]:
-        """Python never sees a fault in native code, nor a signal while that spins."""
+        """Install native signal handlers.
+
+        Python sees neither a fault in native code, nor a signal while native code spins.
+        """
         numbers = [*_FAULTS, signal.SIGINT, STACK_SIGNAL]
         numbers = numbers if threading.current_thread() is threading.main_thread() else [*_FAULTS]
         for number in numbers:
@@ -103,7 +107,7 @@ class Library:
 
 def _template() -> Caller:
     tree = ast.parse("lambda call, *arguments: call(*arguments)", mode="eval")
-    for node in ast.walk(tree):  # so that a traceback underlines nothing
+    for node in ast.walk(tree):  # This keeps tracebacks from underlining anything.
         node.col_offset = node.end_col_offset = -1  # type: ignore[attr-defined]
     function: Caller = eval(compile(tree, __file__, "eval"))
     function.__code__ = function.__code__.replace(co_name=FOREIGN)

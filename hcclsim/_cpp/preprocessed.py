@@ -23,19 +23,19 @@ def blank(text: bytes) -> bytes:
 
 
 def blank_code(text: bytes) -> bytes:
-    """As `blank`, but the line markers stay."""
+    """Like `blank`, but keep the line markers."""
     return _CODE_LINE.sub(lambda found: blank(found[0]), text)
 
 
 def _plain_spaces(text: bytes) -> bytes:
-    """Code that is pasted from a page has wide ones, which the vendor's compiler accepts."""
+    """Replace non-ASCII spaces. Pasted code has them, and the vendor's compiler accepts them."""
     return text if text.isascii() else _WIDE_SPACE.sub(lambda found: found[1] or b" ", text)
 
 
 class Preprocessed:
     def __init__(self, text: bytes) -> None:
         self.text = text = _plain_spaces(text)
-        self.files: set[str] = set()  # other than the system's
+        self.files: set[str] = set()  # all but the system headers
         self._starts: list[int] = []
         self._origins: list[tuple[str, int]] = []
         markers, pieces, system = list(_MARKER.finditer(text)), [], set()
@@ -43,7 +43,8 @@ class Preprocessed:
             markers, [*(m.start() for m in markers[1:]), len(text)], strict=True
         ):
             file, flags = os.fsdecode(codecs.escape_decode(marker[2])[0]), marker[3].split()
-            if b"1" in flags and b"3" in flags:  # a system macro in the user's file has 3 alone
+            if b"1" in flags and b"3" in flags:
+                # A system macro expanded in the user's file has only flag 3.
                 system.add(file)
             if file not in system and os.path.isfile(file):
                 self.files.add(file)

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from hcclsim._cpp import declarations, syntax
 from hcclsim._cpp.host_code import without_host_code
-from hcclsim._cpp.lacking_calls import refusals
+from hcclsim._cpp.lacking_calls import unsupported_call_edits
 from hcclsim._cpp.preprocessed import Edit, Preprocessed, blank
 from hcclsim._cpp.syntax import part, text
 from hcclsim._data.enums import KernelType
@@ -36,7 +36,8 @@ class SourceFacts:
     uses_matmul: bool = False
     syncs_all: bool = False
     loops: list[Any] = field(default_factory=list)  # Each has its file, first line and last line.
-    branches: list[Any] = field(default_factory=list)  # file, the loop's line, and a Branch
+    # Each has its file, its loop's line, and the fields of a Branch.
+    branches: list[Any] = field(default_factory=list)
 
 
 def rewrite(source: Preprocessed, name: str) -> tuple[bytes, SourceFacts]:
@@ -70,7 +71,7 @@ def rewrite(source: Preprocessed, name: str) -> tuple[bytes, SourceFacts]:
     facts.cube_only = any(m[1] == b"cube_only" for m in marks) or (is_direct and not registers)
     facts.loops = list(_loops(source, root))
     edits += _tilings(source.own, functions)
-    refused = list(refusals(source, root, declarations.written_names()))
+    refused = list(unsupported_call_edits(source, root, declarations.written_names()))
     edits = [
         e for e in edits if not any(start <= e[0] < end for start, end, _ in refused)
     ] + refused
@@ -141,7 +142,7 @@ def _key(expression: str) -> object:
 
 
 def _tilings(own: bytes, functions: list[Node]) -> Iterator[Edit]:
-    """A function's own registrations come first, and one for its key before the default."""
+    """A function's own registrations take priority, and one for its key beats the default."""
     registrations = list(_REGISTRATION.finditer(own))
     yield from ((each.start(), each.end(), blank(each[0])) for each in registrations)
     for use in re.finditer(rb"\bregistered_tiling\b", own):
@@ -159,7 +160,8 @@ def _tilings(own: bytes, functions: list[Node]) -> Iterator[Edit]:
 def _vector_function(source: Preprocessed, function: Node, facts: SourceFacts) -> Iterator[Edit]:
     body = part(function, "body")
     assert body
-    if text(part(function, "type")) == "void":  # any other can only be called from such a one
+    if text(part(function, "type")) == "void":
+        # Others need no guard, since they can only be called from a void vector function.
         guard = f'::hcclsim::VectorFunction hcclsim_function("{_name(function)}");'
         yield _insert(body.start_byte + 1, f"{guard} if (!hcclsim_function.entry) return;")
     for loop in syntax.within(body, "for_statement"):
@@ -168,11 +170,11 @@ def _vector_function(source: Preprocessed, function: Node, facts: SourceFacts) -
         counter, name = syntax.counter_of(loop), f"hcclsim_loop{loop.start_byte}"
         is_straight = counter and syntax.is_straight(loop, counter)
         types = ", ".join(f"decltype({term})" for term in syntax.terms(loop))
-        at_once = f"::hcclsim::are_whole<{types}>" if is_straight else "false"
-        iteration = ", ".join([*counter, at_once]) if counter else ""
+        can_batch = f"::hcclsim::are_whole<{types}>" if is_straight else "false"
+        iteration = ", ".join([*counter, can_batch]) if counter else ""
         yield _insert(loop.start_byte, f"for (::hcclsim::Loop {name}; {name}.once();) ")
         yield _insert(test.start_byte, "(")
-        yield _insert(test.end_byte, f") && {name}.trip({iteration})")
+        yield _insert(test.end_byte, f") && {name}.next_iteration({iteration})")
         for branch, *cause in syntax.branches(loop):
             line = source.place(branch.start_byte)[1]
             facts.branches.append([*source.place(test.end_byte), line, *cause])
@@ -192,7 +194,8 @@ def _ub_array(source: Preprocessed, root: Node, mark: re.Match[bytes]) -> Iterat
                     f"{file}:{line}: hcclsim models __ubuf__ arrays only inside functions; "
                     f"declare {text(name)} in the kernel"
                 )
-            for word in syntax.within(node, "storage_class_specifier"):  # each core has its own
+            for word in syntax.within(node, "storage_class_specifier"):
+                # Each core has its own copy.
                 yield word.start_byte, word.end_byte, b""
             yield _insert(name.start_byte, "(&")
             yield _insert(name.end_byte, ")")
@@ -203,7 +206,7 @@ def _ub_array(source: Preprocessed, root: Node, mark: re.Match[bytes]) -> Iterat
 
 
 def _throwing_destructors(root: Node) -> Iterator[Edit]:
-    """A failed launch must be able to unwind from a call in one."""
+    """Let destructors throw, so that a failed launch can unwind from a call inside one."""
     for name in syntax.find(root, "destructor_name"):
         owner = name.parent
         while owner and owner.type == "qualified_identifier":

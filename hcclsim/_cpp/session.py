@@ -27,7 +27,7 @@ from hcclsim.asc._tensors import GlobalAddress, LocalTensor
 from hcclsim.reg._function import running_function
 from hcclsim.reg._registers import Register
 
-# The words of a Request.
+# These are the indices of a Request's words.
 _HAS_SUCCEEDED, _NAME, _VALUES, _COUNT, _DEPTH, _REPLY = range(6)
 _CALLERS, _MAX_DEPTH = _REPLY + WORDS, 64
 _FAULTS = {
@@ -48,13 +48,13 @@ class CoreSession(Extension[Core]):
         self._slots = (ctypes.c_char_p * len(arguments))(*arguments)
         library.load_block_local(None)
         library.run(_SERVE, self._slots, reg.asc_get_block_idx(), reg.asc_get_block_num())
-        if failure := self._failure:  # its C++ frames are gone by now
+        if failure := self._failure:  # The C++ frames have unwound by now.
             self._failure = None
             with self._function:
                 raise failure
 
     def serve(self, request: Any) -> None:
-        """No exception may leave this, since the frames above are C++."""
+        """Serve one call. No exception may escape, since the caller is C++."""
         if self._failure:
             return
         try:
@@ -68,7 +68,7 @@ class CoreSession(Extension[Core]):
             )
             try:
                 positional, keywords = caller(values.decode, address, count)
-                function, induction_variables = _function(name)(self, positional, address)
+                function, variables = _function(name)(self, positional, address)
                 self.owner.spelling = _spelling(name)
                 result = caller(
                     partial(function, **keywords) if keywords else function, *positional
@@ -76,7 +76,7 @@ class CoreSession(Extension[Core]):
             finally:
                 self.owner.spelling = None
                 library.load_block_local(own)
-            for variable in induction_variables:
+            for variable in variables:
                 values.store(variable)
             if result is not None:
                 for at, word in enumerate(values.encode(result), _REPLY + 1):
@@ -86,12 +86,12 @@ class CoreSession(Extension[Core]):
             self._failure = error
 
     def stack_checksum(self) -> int:
-        """Its C++ variables, for telling a loop that is stuck from one that still counts."""
+        """A checksum of the C++ variables, to tell a stuck loop from one that makes progress."""
         start = self._bottom + (_CALLERS + _MAX_DEPTH) * 8
         size = min(max(self._top - start, 0), _MOST_STACK_BYTES)
         return zlib.crc32(self._values.without_handles(ctypes.string_at(start, size & -8)))
 
-    # Services, which the headers call as @name.
+    # The methods below are services, which the headers call as @name.
 
     def note_argument(self, slot: int, start: int, size: int) -> None:
         self._top = max(self._top, start + size)
@@ -149,28 +149,23 @@ class CoreSession(Extension[Core]):
     def iteration(
         self, has_begun: bool, counter: int, end: int, step: int, is_straight: bool
     ) -> int:
-        """How many iterations the model has run by itself since the last."""
-        function, induction_variables = self.owner.vector_function, self._values.induction_variables
+        """Start the next iteration, and return how many the model has run as a batch before it."""
+        function, variables = self.owner.vector_function, self._values.induction_variables
         if not has_begun:
             frame, iterations = sys._getframe(1), range(counter, max(end, counter + 1), step or -1)
             loop = HardwareLoop(frame.f_code, frame.f_lineno, iterations)
-            at_once = is_straight and len(iterations) >= loop_batching.FEWEST_ITERATIONS
-            self._loops.append(
-                (loop, function.run(loop, True) if at_once else function.follow(loop))
-            )
+            can_batch = is_straight and len(iterations) >= loop_batching.FEWEST_ITERATIONS
+            steps = function.run(loop, True) if can_batch else function.follow(loop)
+            self._loops.append((loop, steps))
         loop, steps = self._loops[-1]
-        before, places = (
-            loop.counter,
-            {
-                at: induction_variable._place
-                for at, induction_variable in induction_variables.items()
-            },
-        )
+        before = loop.counter
+        values = {address: variable._induction_value for address, variable in variables.items()}
         next(steps)
         skipped = max(loop.counter - before - 1, 0)
-        for variable in places if skipped else ():
-            if induction_variables[variable]._place != places[variable]:
-                self._values.store(variable)
+        if skipped:
+            for address, value in values.items():
+                if variables[address]._induction_value != value:
+                    self._values.store(address)
         return skipped
 
     def leave_loop(self) -> None:
@@ -207,7 +202,7 @@ _Resolver = Callable[[CoreSession, list[Any], int], tuple[Callable[..., Any], Se
 
 @cache
 def _function(address: int) -> _Resolver:
-    """It gives what to call, and the C++ variables that the call may change."""
+    """A resolver, which returns the function to call and the C++ variables that it may change."""
     name = text_at(address).partition(" as ")[0]
     if name[0] == "@":
         return lambda session, *_: (getattr(session, name[1:]), ())

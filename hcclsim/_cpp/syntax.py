@@ -1,4 +1,4 @@
-"""What must be known of a C++ kernel's loops: their lines, and the form of its vector loops."""
+"""Finds the lines of a C++ kernel's loops, and analyses the form of its vector loops."""
 
 import re
 from collections.abc import Iterator
@@ -17,12 +17,13 @@ _BOUNDS = (
     re.compile(r"(?P<name>[A-Za-z_]\w*) ?(?P<sign><=|!=|<(?!<))(?P<end>.+)"),
     re.compile(r"(?P<end>.*[^->])(?P<sign>>=|!=|>) ?(?P<name>[A-Za-z_]\w*)"),
 )
-_LOOSER = ("conditional_expression", "comma_expression")  # than a comparison
+# These bind more loosely than a comparison.
+_LOOSER = ("conditional_expression", "comma_expression")
 _WIDE_TYPES = re.compile(r"auto|int|u?int(32|64)_t|vector_\w+|addr_reg|iter_reg")
 
 
 def parse(text: bytes) -> Node:
-    """Most of it is the blanks that our headers leave, which are slow to read."""
+    """Parse a source. Most of it is blanks left by our headers, which are slow to parse."""
     start, end = len(text) - len(text.lstrip()), len(text.rstrip())
     code = [Range((0, 0), (text.count(b"\n") + 1, 0), start, end)] if end else []
     return Parser(_CPP, included_ranges=code).parse(text).root_node
@@ -34,7 +35,7 @@ def _query(kinds: tuple[str, ...]) -> Query:
 
 
 def find(root: Node, *kinds: str) -> list[Node]:
-    """With a query, which is quick on a whole file."""
+    """Find nodes with a query, which is fast even on a whole file."""
     found = QueryCursor(_query(kinds)).captures(root).get("found", [])
     return sorted(found, key=lambda node: node.start_byte)
 
@@ -72,7 +73,8 @@ def _changed_names(node: Node | None) -> set[str]:
 def loop_extents(root: Node) -> Iterator[tuple[int, int]]:
     """The first and last byte of each loop, be it a statement or a jump back to a label."""
     for loop in find(root, "for_statement", "for_range_loop", "while_statement", "do_statement"):
-        if text(part(loop, "condition")).strip("() ") not in ("0", "false"):  # A macro's wrapper.
+        if text(part(loop, "condition")).strip("() ") not in ("0", "false"):
+            # `do ... while (0)` only wraps a macro.
             yield loop.start_byte, loop.end_byte - 1
     ends: dict[int, int] = {}
     for jump in find(root, "goto_statement"):
@@ -93,7 +95,10 @@ class Counter(NamedTuple):
 
 
 def counter_of(loop: Node) -> Counter | None:
-    """Of a `for` that counts up. By its text, since `i < n >> 1` parses as a template."""
+    """The counter of a `for` that counts up.
+
+    It is matched as text, since `i < n >> 1` parses as a template.
+    """
     test, update = part(loop, "condition"), text(part(loop, "update")).replace(" ", "")
     while test and test.type == "parenthesized_expression":
         test = test.named_children[0]
@@ -104,13 +109,13 @@ def counter_of(loop: Node) -> Counter | None:
             name = found["name"]
             ways = rf"\+\+{name}|{name}\+\+|{name}(?:\+=|={name}\+)((?:[^,()]|\([^()]*\))+)"
             if step := re.search(rf"(?:^|,)(?:{ways})(?:,|$)", update):
-                end = f"({found['end']})" + " + 1" * (found["sign"] in ("<=", ">="))
+                end = f"({found['end']})" + (" + 1" if found["sign"] in ("<=", ">=") else "")
                 return Counter(name, end, step[1] or "1")
     return None
 
 
 def branches(loop: Node) -> Iterator[tuple[Node, str, bool]]:
-    """Each with what it depends on, and whether that certainly varies."""
+    """Each branch, with what it depends on and whether that certainly varies."""
     body, kinds = part(loop, "body"), ("if_statement", "conditional_expression", "switch_statement")
     varying = _changed_names(loop)
     for branch in within(body, *kinds, "while_statement"):
@@ -120,7 +125,7 @@ def branches(loop: Node) -> Iterator[tuple[Node, str, bool]]:
 
 
 def terms(loop: Node) -> list[str]:
-    """What its sums and products are made of. A float among them may round, which is not linear."""
+    """The operands of the sums and products. A float among them may round, which is not linear."""
     body, leaves = part(loop, "body"), ("identifier", "number_literal", "qualified_identifier")
     declared = list(within(body, "init_declarator"))
     values = [value for each in declared if (value := part(each, "value")) and not _calls(value)]
@@ -154,7 +159,7 @@ def is_straight(loop: Node, counter: Counter) -> bool:
     body = part(loop, "body")
     statements = body.named_children if body and body.type == "compound_statement" else [body]
     varying = {counter.name}
-    for call in within(body, "call_expression"):  # these change an argument in place
+    for call in within(body, "call_expression"):  # These calls change an argument in place.
         if re.search("update_mask|postupdate", text(part(call, "function"))):
             given = part(call, "arguments")
             varying |= names(*given.named_children[:2]) if given else set()
@@ -190,7 +195,7 @@ def _read_statement(statement: Node | None, varying: set[str]) -> None:
 
 
 def _varies(node: Node | None, varying: set[str]) -> bool:
-    """Whether its value follows the counter, which it may only do in a straight line."""
+    """Whether the value depends on the loop counter. Only a linear dependence is allowed."""
     match node.type if node else "":
         case "identifier":
             return text(node) in varying

@@ -1,4 +1,4 @@
-"""The host's C++ compiler, and what its complaints mean."""
+"""Runs the host's C++ compiler, and turns its errors into diagnostics."""
 
 import os
 import re
@@ -18,7 +18,7 @@ from hcclsim.asc._lacking import lacking
 from hcclsim.reg._lacking import lacking as lacking_in_c
 
 LANGUAGE = ["-std=c++17", "-w", "-Wno-narrowing", "-Wno-non-pod-varargs"]
-# Unoptimised code compiles soonest, and keeps a frame and a line for every call.
+# Unoptimised code compiles fastest, and keeps a frame and a line for every call.
 CODE = """-O0 -g1 -gdwarf-4 -fno-omit-frame-pointer -fno-access-control -fno-threadsafe-statics
     -fwrapv -fvisibility=hidden -fPIC -shared -Wl,-z,defs""".split()  # noqa: SIM905
 
@@ -53,7 +53,7 @@ _HINTS = {
 
 
 class CompileError(Exception):
-    """The compiler's output."""
+    """A failed compile. The message is the compiler's output."""
 
 
 class Compiler(NamedTuple):
@@ -78,11 +78,11 @@ class Compiler(NamedTuple):
 
     @property
     def every_error(self) -> list[str]:
-        """clang stops after 20 errors unless it is told not to."""
+        """The flags that lift the error limit, since clang stops after 20 errors by default."""
         return ["-ferror-limit=0"] if b"clang" in self.run(["--version"])[0] else []
 
     def run(self, *flag_lists: Sequence[str]) -> list[bytes]:
-        """Side by side. Of several failures, the first stands for all."""
+        """Run the commands in parallel. If several fail, only the first failure is raised."""
         from concurrent.futures import ThreadPoolExecutor
 
         def attempt(flags: Sequence[str]) -> bytes:

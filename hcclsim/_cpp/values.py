@@ -22,7 +22,8 @@ from hcclsim.reg._registers import Register, UbPointer, Vector
 
 WORDS = 5  # in a value
 _INDEX_BITS = 32
-_serials = itertools.count(0x2B5E0000)  # so that no ordinary number looks like a handle
+# They start high, so no ordinary number looks like a handle.
+_serials = itertools.count(0x2B5E0000)
 _WORD, _DOUBLE = struct.Struct("q"), struct.Struct("d")
 _C_ENUMS = {
     type(each).__name__: type(each) for each in vars(reg).values() if isinstance(each, Enum)
@@ -31,7 +32,7 @@ _C_ENUMS = {
 
 @cache
 def text_at(address: int) -> str:
-    """A literal. Libraries are never unloaded, so its address stands for it."""
+    """The string literal at an address. It can be cached, since libraries are never unloaded."""
     return ctypes.string_at(address).decode(errors="replace")
 
 
@@ -43,7 +44,7 @@ def _dtype(name: int) -> DataType:
 
 @cache
 def _member(number: int, name: int) -> object:
-    """A plain number if it is in no enum of ours."""
+    """The enum member with this value, or the plain number if there is none."""
     kind = (_C_ENUMS.get(text_at(name)) or getattr(asc, text_at(name))) if name else ()
     numbered = {m.value if isinstance(m.value, int) else at: m for at, m in enumerate(kind)}
     return numbered.get(number, number)
@@ -60,10 +61,10 @@ def words_at(address: int, count: int) -> list[int]:
 class Values:
     def __init__(self, core: Core, addresses: Addresses) -> None:
         self.core, self.addresses = core, addresses
-        self.induction_variables: dict[
-            int, Any
-        ] = {}  # counts and pointers, by the variables that hold them
-        self.registers: dict[int, Register] = {}  # both last as long as a vector function
+        # These are counts and pointers, keyed by the address of their C++ variable.
+        self.induction_variables: dict[int, Any] = {}
+        # This and `induction_variables` last as long as one vector function.
+        self.registers: dict[int, Register] = {}
         self._objects: list[Any] = []
         self._serial = next(_serials)
 
@@ -81,7 +82,7 @@ class Values:
         return positional, keywords
 
     def encode(self, result: Any) -> tuple[int, ...]:
-        """The words from a on. C++ knows what to expect."""
+        """A result as the words a, b and so on. It needs no tag, since C++ knows what to expect."""
         if isinstance(result, int):
             return (result,)
         if isinstance(result, float):
@@ -99,7 +100,10 @@ class Values:
         return (handle,)
 
     def without_handles(self, memory: bytes) -> bytes:
-        """Asking for the same tensor again gives a new handle, which is no progress."""
+        """Leave out handles.
+
+        Fetching the same tensor again gives a new one, which is not progress.
+        """
         words = np.frombuffer(memory, np.int64)
         return np.where(words >> _INDEX_BITS == self._serial, 0, words).tobytes()
 
@@ -121,7 +125,7 @@ class Values:
         return induction_variable
 
     def store(self, variable: int) -> None:
-        """Give a variable what the model has changed it to."""
+        """Write the model's new value back to a C++ variable."""
         induction_variable = self.induction_variables[variable]
         if isinstance(induction_variable, reg.uint32):
             ctypes.c_uint32.from_address(variable).value = induction_variable.value
@@ -156,7 +160,7 @@ class Values:
         return GlobalTensor._at(pointer, size)
 
     def _local(self, handle: int, dtype: int, length: int, place: int) -> LocalTensor:
-        """With no handle, the kernel has filled in the tensor's address_ itself."""
+        """Decode a LocalTensor. If it has no handle, the kernel has filled in address_ itself."""
         offset, position = divmod(place, 256)
         if handle:
             base: LocalTensor = self.object(handle)

@@ -1,4 +1,4 @@
-"""Aligned loads and stores. A row says how lanes are spread; every row has every addressing."""
+"""Aligned loads and stores. A table row gives a lane layout, for all addressing modes."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,7 +10,7 @@ from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.register import across, values
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.loop_batching import Role
+from hcclsim._device.isa.register.loop_batching import BatchMode
 from hcclsim._device.isa.register.step import Cell
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.memory.spaces import Pointer, Region
@@ -31,14 +31,14 @@ from hcclsim.reg._registers import (
 )
 
 _ELEMENT, _EIGHT_ELEMENTS = -1, -8  # sizes that depend on the type
-_Access = partial(Form, role=Role.ACCESS)
+_Access = partial(Form, batch_mode=BatchMode.ACCESS)
 
 
 class LoadRow(NamedTuple):
     dtypes: Sequence[DataType]
-    size: int  # in bytes, or in elements if negative; it is the alignment too, up to a block
+    size: int  # In bytes, or in elements if negative. It is also the alignment, up to one block.
     spread: Callable[[Array], Array] | None  # from the elements in memory to the lanes
-    mask_size: int = 0  # of the overload that loads a mask, if there is one
+    mask_size: int = 0  # the size for the overload that loads a mask, if there is one
 
 
 class StoreRow(NamedTuple):
@@ -46,7 +46,7 @@ class StoreRow(NamedTuple):
     narrow: Callable[..., Array] | None  # from the lanes to the elements in memory
     is_masked: bool = True
     sources: int = 1
-    mask_spacing: int = 0  # between the bits that the overload for masks stores, if there is one
+    mask_spacing: int = 0  # the spacing of the bits that the overload for masks stores, if any
 
 
 def _loads(row: LoadRow, addressing: Addressing) -> Forms:
@@ -110,7 +110,8 @@ def _deinterleaving_loads(dtypes: Sequence[DataType], addressing: Addressing) ->
 def _stores(row: StoreRow, addressing: Addressing) -> Forms:
     for offset, locate in addressing:
         for dtype in row.dtypes:
-            sources, mask = [vector_of(dtype)] * row.sources, [vector_bool] * row.is_masked
+            sources = [vector_of(dtype)] * row.sources
+            mask = [vector_bool] if row.is_masked else []
             make = _masked_store if row.is_masked else _whole_store
             yield _Access((LocalTensor, *sources, *offset, *mask), make(row, dtype, locate))
         if row.mask_spacing:
@@ -148,11 +149,10 @@ def store_active(
     cell: Cell,
 ) -> None:
     """Store the bytes of the active lanes. Where a mask bit is poison, so is the memory."""
-    flags, doubts = values.active(mask, width), values.mask_tags(mask, width)
-    written = (flags if doubts is None else flags | (doubts != 0)).repeat(
-        addresses.size // flags.size
-    )
-    stored = values.shuffled(lambda data: data[written], 1, values.tainted(value, doubts))
+    flags, mask_poison = values.active(mask, width), values.mask_tags(mask, width)
+    lanes = flags if mask_poison is None else flags | (mask_poison != 0)
+    written = lanes.repeat(addresses.size // flags.size)
+    stored = values.shuffled(lambda data: data[written], 1, values.tainted(value, mask_poison))
     step.function.port.scatter(step, pointer, addresses[written], stored, cell)
 
 

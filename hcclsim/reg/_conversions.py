@@ -30,7 +30,7 @@ _TYPES = dict(
 _FIVE = "rn rna rd ru rz"
 _SUFFIXES = ("", "_v2", "_v3", "_v4")
 
-# source, targets, rounding modes, whether there is a _sat form
+# The columns are the source, the targets, the rounding modes, and whether there is a _sat form.
 _TABLE = (
     ("float", "half", f"{_FIVE} ro", True),
     ("float", "bfloat16 int16 int32 int64", _FIVE, True),
@@ -163,9 +163,11 @@ def _exp_sub(dtype: DataType, position: int) -> Forms:
 def _define_pair(source: str, target: str, roundings: str, has_sat: bool) -> None:
     for mode, asks in product(roundings.split() or [""], (False, True) if has_sat else [None]):
         cast = Cast(_TYPES[source], _TYPES[target], Rounding(mode or "rn"))
-        stem = f"asc_{source}2{target}{'_' * bool(mode)}{mode}{'_sat' * bool(asks)}"
+        stem = f"asc_{source}2{target}" + (f"_{mode}" if mode else "") + ("_sat" if asks else "")
         for position, suffix in enumerate(_SUFFIXES[: cast.ratio]):
-            where = f", with the narrow one in lanes {cast.ratio}i + {position}" * (cast.ratio > 1)
+            where = ""
+            if cast.ratio > 1:
+                where = f", with the narrow one in lanes {cast.ratio}i + {position}"
             summary = f"convert {source} to {target}{where}."
             define(stem + suffix, summary, _conversion, cast, asks, position)
 

@@ -58,7 +58,7 @@ def simd_vf(function: F) -> F:
 def running_function(
     name: str, arguments: Sequence[object] = (), is_method: bool = False
 ) -> Iterator[bool]:
-    """False on a cube core, since the two kinds of core share a mixed kernel's code."""
+    """Run a vector function. It yields False on a mixed kernel's cube core, which skips it."""
     call = Call.begin(name)
     core = call.core
     call.require_chip(lambda chip: chip._is_950, "vector functions and the register API")
@@ -109,12 +109,15 @@ def _hardware_range(*bounds: int) -> Iterator[int]:
     frame = sys._getframe(1)
     iterations = range(*(integer(bound, "a loop's bound") for bound in bounds))
     function: VectorFunction = current_core("a hardware loop").vector_function
-    at_once = len(iterations) >= loop_batching.FEWEST_ITERATIONS and is_straight(frame)
-    return function.run(HardwareLoop(frame.f_code, frame.f_lineno, iterations), at_once)
+    can_batch = len(iterations) >= loop_batching.FEWEST_ITERATIONS and is_straight(frame)
+    return function.run(HardwareLoop(frame.f_code, frame.f_lineno, iterations), can_batch)
 
 
 def _with_hardware_range(function: FunctionType) -> FunctionType:
-    """The same code, globals and closure. A function takes its builtins when it is made."""
+    """Copy a function, with `range` as the hardware loop.
+
+    A copy is needed because a function captures its builtins when it is created.
+    """
     scope = function.__globals__
     usual = scope.get("__builtins__", builtins)
     scope["__builtins__"] = {**vars(builtins), "range": _hardware_range}

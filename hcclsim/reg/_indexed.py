@@ -48,11 +48,11 @@ def _bytes_at(starts: Array, size: int) -> Array:
 
 
 def _indices(step: VectorStep, index: Region, width: int, flags: Array) -> Array:
-    """The first lanes of `index`, of which the active ones must be known."""
+    """The first lanes of `index`. The active ones must not be poison."""
     used = values.shuffled(lambda lanes: np.where(flags, lanes[: flags.size], 0), width, index)
     step.function.port.require_clean(step, used, "steer an address")
-    indices, doubts = used.data.view(UNSIGNED[width]).astype(np.int64), values.tags(used, width)
-    return indices if doubts is None else np.where(doubts, 0, indices)
+    indices, tags = used.data.view(UNSIGNED[width]).astype(np.int64), values.tags(used, width)
+    return indices if tags is None else np.where(tags, 0, indices)
 
 
 def _gather(
@@ -96,13 +96,13 @@ def _load_blocks(
 ) -> None:
     """A block with any active lane is loaded whole. The others are 0, and touch no memory."""
     flags: Array = np.ones(_BLOCKS, bool)
-    doubts = None
+    tags = None
     if mask is not None:
         bits = across.every(dst.dtype.sizeof(), 0, 1, mask._read(step))
         lanes = bits.data.size // _BLOCKS
-        flags, doubts = values.grouped(bits.data, lanes).max(-1) == 1, values.tags(bits, lanes)
+        flags, tags = values.grouped(bits.data, lanes).max(-1) == 1, values.tags(bits, lanes)
     value = _gather(step, pointer, starts(flags), DATA_BLOCK, flags, dst._cell)
-    dst._cell.write(step, values.tainted(value, doubts))
+    dst._cell.write(step, values.tainted(value, tags))
 
 
 def _gather_blocks(dtype: DataType) -> Forms:
@@ -154,7 +154,7 @@ def _strided_store(dtype: DataType, moves: bool) -> Forms:
 
 def _scatter(dtype: DataType) -> Forms:
     size = dtype.sizeof()
-    width = max(size, 2)  # bytes are taken from the even lanes
+    width = max(size, 2)  # Bytes are taken from the even lanes.
 
     def run(
         step: VectorStep, dst: LocalTensor, src: Register, index: Register, mask: Register

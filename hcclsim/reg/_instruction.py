@@ -11,7 +11,7 @@ from greenlet import getcurrent
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.loop_batching import Issued, Iteration, Role
+from hcclsim._device.isa.register.loop_batching import BatchMode, Issued, Iteration
 from hcclsim._device.isa.register.step import Cell
 from hcclsim._device.machine.call import Call, current_core
 from hcclsim._diagnostics.source import here
@@ -30,8 +30,8 @@ class Form(NamedTuple):
 
     parameters: tuple[Parameter, ...]
     run: Callable[..., Any]
-    repeats: bool = False  # the one parameter may be given many times
-    role: Role = Role.ALONE
+    repeats: bool = False  # The one parameter may be given many times.
+    batch_mode: BatchMode = BatchMode.NEVER
 
     def accepts(self, arguments: Sequence[object]) -> bool:
         parameters = self.parameters * (max(len(arguments), 1) if self.repeats else 1)
@@ -72,7 +72,7 @@ class Instruction:
 
     @cached_property
     def forms(self) -> list[Form]:
-        """Made on first use: there are thousands in all, and a job needs a few."""
+        """The overloads, made on first use: there are thousands in all, and a job needs a few."""
         return [form for make in self._makers for form in make()]
 
     def _choose(self, arguments: tuple[object, ...]) -> Form:
@@ -106,22 +106,24 @@ class Instruction:
 
 def _trace(iteration: Iteration, form: Form, step: VectorStep, arguments: tuple[Any, ...]) -> Any:
     # An offset from a fixed pointer may follow the counter. No other scalar may.
-    may_vary = form.role is Role.ACCESS and not step.name.endswith("_postupdate")
+    may_vary = form.batch_mode is BatchMode.ACCESS and not step.name.endswith("_postupdate")
     constants = []
     for argument in arguments:
         if isinstance(argument, Register):
             continue
         if type(argument) is UbPointer or form.parameters == (uint32,):
-            iteration.induction_variables.setdefault(argument, argument._place)
+            iteration.induction_variables.setdefault(argument, argument._induction_value)
         elif isinstance(argument, uint32):
             iteration.is_independent = False
         elif not (may_vary or isinstance(argument, LocalTensor)):
             constants.append(argument)
-    iteration.is_independent &= form.role is not Role.ALONE
+    iteration.is_independent &= form.batch_mode is not BatchMode.NEVER
     result = form.run(step, *arguments)
     cell = result._cell if isinstance(result, Register) else None
     kept = cell and Cell(cell.bank).take(cell)
-    iteration.issued.append(Issued(form.role, form.run, step, arguments, constants, cell, kept))
+    iteration.issued.append(
+        Issued(form.batch_mode, form.run, step, arguments, constants, cell, kept)
+    )
     return result
 
 
@@ -160,7 +162,7 @@ def computed(
     compute: Callable[..., Any],
     reads_dst: bool = False,
     returns: bool = True,
-    role: Role = Role.PURE,
+    batch_mode: BatchMode = BatchMode.PURE,
 ) -> Forms:
     """The overloads of an instruction that only turns values into values.
 
@@ -189,9 +191,11 @@ def computed(
         dst._cell.write(step, evaluate(step, operands))
         return dst
 
-    yield Form((*results, *sources), into_one if len(results) == 1 else into_two, role=role)
+    yield Form(
+        (*results, *sources), into_one if len(results) == 1 else into_two, batch_mode=batch_mode
+    )
     if returns and len(results) == 1 and not reads_dst:
-        yield Form(sources, returning, role=role)
+        yield Form(sources, returning, batch_mode=batch_mode)
 
 
 def report_one_destination(step: VectorStep) -> None:

@@ -10,7 +10,7 @@ from hcclsim._data.dtypes import Array, DataType
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.register import across, values
 from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
-from hcclsim._device.isa.register.loop_batching import Role
+from hcclsim._device.isa.register.loop_batching import BatchMode
 from hcclsim._device.isa.register.values import UNSIGNED, VECTOR_BYTES
 from hcclsim._device.memory.spaces import Region
 from hcclsim.reg._instruction import INTEGER, Form, Forms, computed, define, for_types
@@ -20,7 +20,7 @@ _MASK = (vector_bool,)
 
 
 class Pattern(Enum):
-    """Its value: at most this many lanes, from this part of the register, at this spacing."""
+    """A mask pattern. Its value is the lane limit, the part of the register, and the spacing."""
 
     PAT_ALL = 256, 1, 1
     PAT_ALLF = 0, 1, 1
@@ -59,17 +59,17 @@ def _create(width: int) -> Forms:
         end = min(lanes * width, VECTOR_BYTES // part)
         return _new_mask(step, _bits(end, spacing * width), end)
 
-    yield Form((Pattern,), run, role=Role.STEADY)
+    yield Form((Pattern,), run, batch_mode=BatchMode.INVARIANT)
 
 
 def _update(width: int) -> Forms:
     def run(step: VectorStep, count: uint32) -> vector_bool:
-        left = count._place
+        left = count._induction_value
         lanes = min(left, VECTOR_BYTES // width)
         count.value = left - lanes
         return _new_mask(step, _bits(lanes * width, width), lanes * width)
 
-    yield Form((uint32,), run, role=Role.STEADY)
+    yield Form((uint32,), run, batch_mode=BatchMode.INVARIANT)
 
 
 def _widened_bits(packed: Region, width: int, part: int = 0) -> Region:
@@ -96,14 +96,14 @@ def _from_vector(dtype: DataType) -> Forms:
 
 
 def _logic(operation: Callable[..., Array], arity: int, decisive: int | None = None) -> Forms:
-    """One operand's `decisive` bit settles the result, however doubtful the other is."""
+    """A `decisive` bit in one operand determines the result, even if the other is poison."""
 
     def compute(step: VectorStep, *operands: Region) -> Region:
         *sources, mask = operands
         data, poison = values.lanewise(operation, UNSIGNED[1], sources)
         if poison is not None and decisive is not None:
-            for bits, doubts in sources:
-                poison = poison * ((bits != decisive) | (doubts is not None and doubts != 0))
+            for bits, tags in sources:
+                poison = poison * ((bits != decisive) | (tags is not None and tags != 0))
         return values.select(mask, 1, Region(data, poison))
 
     return computed(_MASK, _MASK * (arity + 1), compute)

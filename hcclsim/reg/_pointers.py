@@ -12,8 +12,8 @@ from hcclsim.asc._tensors import LocalTensor
 from hcclsim.reg._instruction import INTEGER, Parameter
 from hcclsim.reg._registers import UbPointer, addr_reg
 
-# It takes the step, the tensor, the bytes in a unit of offset and the offset, if there is one.
-# It gives the address in bytes.
+# A Locate takes the step, the tensor, the bytes in a unit of offset and an optional offset. It
+# returns the address in bytes.
 Locate = Callable[..., int]
 Addressing = Sequence[tuple[tuple[Parameter, ...], Locate]]
 
@@ -37,19 +37,19 @@ def move(step: VectorStep, tensor: LocalTensor, nbytes: int) -> None:
     tensor._move(nbytes)
 
 
-def at_offset(step: VectorStep, tensor: Any, extension: int, offset: int = 0) -> int:
-    start: int = tensor._pointer.offset + index(offset) * extension
+def at_offset(step: VectorStep, tensor: Any, unit: int, offset: int = 0) -> int:
+    start: int = tensor._pointer.offset + index(offset) * unit
     return start
 
 
-def at_register(step: VectorStep, tensor: Any, extension: int, offset: addr_reg) -> int:
+def at_register(step: VectorStep, tensor: Any, unit: int, offset: addr_reg) -> int:
     start: int = tensor._pointer.offset + offset._offset(step)
     return start
 
 
-def then_move(step: VectorStep, tensor: Any, extension: int, offset: int) -> int:
+def then_move(step: VectorStep, tensor: Any, unit: int, offset: int) -> int:
     start: int = tensor._pointer.offset
-    move(step, tensor, index(offset) * extension)
+    move(step, tensor, index(offset) * unit)
     return start
 
 

@@ -10,7 +10,7 @@ from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._device.isa.numerics.arithmetic import ADD, MAX, MIN, Arithmetic
 from hcclsim._device.isa.register import across, values
 from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
-from hcclsim._device.isa.register.loop_batching import Role
+from hcclsim._device.isa.register.loop_batching import BatchMode
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.memory.spaces import Region
 from hcclsim.reg._instruction import NUMBER, Forms, computed, define, for_types
@@ -108,7 +108,10 @@ def _squeeze(dtype: DataType, counts: bool) -> Forms:
         return across.squeeze(width, value, mask)
 
     return computed(
-        [dtype], [dtype, vector_bool], compute, role=Role.ALONE if counts else Role.PURE
+        [dtype],
+        [dtype, vector_bool],
+        compute,
+        batch_mode=BatchMode.NEVER if counts else BatchMode.PURE,
     )
 
 

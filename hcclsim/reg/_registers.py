@@ -130,16 +130,16 @@ class uint32:  # noqa: N801 - the C name
         return f"uint32({self.value})"
 
     @property
-    def _place(self) -> int:
+    def _induction_value(self) -> int:
         return integer(self.value, "a uint32's value") % 2**32
 
-    @_place.setter
-    def _place(self, value: int) -> None:
+    @_induction_value.setter
+    def _induction_value(self, value: int) -> None:
         self.value = value
 
-    def _trips_left(self, pace: int) -> int:
-        """For so long, the masks that it gives stay the same."""
-        return self._place // -pace if pace else sys.maxsize
+    def _iterations_left(self, stride: int) -> int:
+        """The number of further iterations for which this count gives the same mask."""
+        return self._induction_value // -stride if stride else sys.maxsize
 
 
 class Position(Enum):
@@ -199,14 +199,14 @@ class UbPointer(LocalTensor):
         return function.step(name, sys._getframe(2)), (self + index)._pointer
 
     @property
-    def _place(self) -> int:
+    def _induction_value(self) -> int:
         return self._pointer.offset
 
-    @_place.setter
-    def _place(self, offset: int) -> None:
-        self._move(offset - self._place)
+    @_induction_value.setter
+    def _induction_value(self, offset: int) -> None:
+        self._move(offset - self._induction_value)
 
-    def _trips_left(self, pace: int) -> int:
+    def _iterations_left(self, stride: int) -> int:
         return sys.maxsize
 
     def _move(self, nbytes: int) -> None:

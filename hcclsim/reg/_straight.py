@@ -14,7 +14,7 @@ from hcclsim.asc._tensors import LocalTensor
 from hcclsim.reg._instruction import Instruction
 from hcclsim.reg._registers import Register
 
-Path = tuple[str, ...]  # reg.asc_add
+Path = tuple[str, ...]  # a dotted name, such as reg.asc_add
 _NO_INTEGER = ("",)  # a term that no name can satisfy
 
 
@@ -26,11 +26,11 @@ class _Conditions(NamedTuple):
     """What the names must turn out to be when the loop runs."""
 
     callees: set[Path]
-    terms: set[Path]  # of sums and products with the counter
+    terms: set[Path]  # the operands of sums and products with the counter
 
 
 def is_straight(frame: FrameType) -> bool:
-    """`frame` is about to enter the loop."""
+    """Whether the loop that `frame` is about to enter can be batched."""
     conditions = _conditions(frame.f_code, frame.f_code.co_filename, frame.f_lasti)
     if not conditions:
         return False
@@ -66,7 +66,8 @@ class _Body:
             raise _NotStraight
         self.conditions = _Conditions(set(), set())
         self._varying = {_name(loop.target)}
-        self._made: dict[str, set[Path]] = {_name(loop.target): set()}  # each with the terms in it
+        # The terms of each local name.
+        self._made: dict[str, set[Path]] = {_name(loop.target): set()}
         self._assigned = {
             each.id
             for each in ast.walk(loop)
@@ -98,7 +99,7 @@ class _Body:
                 return name in self._varying, self._made[name]
             case ast.Name() | ast.Attribute():
                 path = self._outer(node)
-                if path[-1] == "value":  # of a uint32, which instructions change
+                if path[-1] == "value":  # Instructions change a uint32's value.
                     raise _NotStraight
                 return False, {path}
             case ast.UnaryOp(ast.USub(), operand):

@@ -5,7 +5,7 @@ from enum import Enum
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.numerics.control import ControlRegister
 from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
-from hcclsim._device.isa.register.loop_batching import Role
+from hcclsim._device.isa.register.loop_batching import BatchMode
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.machine.call import Call, current_core
 from hcclsim.reg._instruction import Form, define
@@ -44,7 +44,7 @@ def _clear_count(step: VectorStep) -> None:
 define(
     "asc_mem_bar",
     "later UB accesses of the second kind wait for earlier ones of the first.",
-    lambda: [Form((MemType,), _barrier, role=Role.PURE)],
+    lambda: [Form((MemType,), _barrier, batch_mode=BatchMode.PURE)],
 )
 define("asc_clear_ar_spr", "reset the count of squeezed bytes.", lambda: [Form((), _clear_count)])
 

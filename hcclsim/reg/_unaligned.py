@@ -40,7 +40,8 @@ _STORE = (LocalTensor, vector_store_unalign, Vector)
 
 def _load(step: VectorStep, dst: Vector, src: LocalTensor) -> None:
     pointer = typed_pointer(step, src, dst.dtype)
-    Cell(UNALIGNED_LOADS).write(step, pointer)  # it holds one of these while it runs
+    # The instruction occupies one such register while it runs.
+    Cell(UNALIGNED_LOADS).write(step, pointer)
     port, align = step.function.port, dst.dtype.sizeof()
     dst._cell.write(
         step, port.load(step, pointer, pointer.offset, VECTOR_BYTES, align, [dst._cell])
@@ -162,12 +163,12 @@ def _store_and_count(
     offset._advance(step, VECTOR_BYTES)
 
 
-def _after_loop(step: VectorStep, tensor: LocalTensor, extension: int, offset: addr_reg) -> int:
+def _after_loop(step: VectorStep, tensor: LocalTensor, unit: int, offset: addr_reg) -> int:
     """A stream ends with the addr_reg that its last store left, though that loop is over."""
     return at_offset(step, tensor, 1, offset._read(step)[0])
 
 
-def _after_squeezed(step: VectorStep, tensor: LocalTensor, extension: int) -> int:
+def _after_squeezed(step: VectorStep, tensor: LocalTensor, unit: int) -> int:
     return at_offset(step, tensor, 1, step.core.extension(SpecialRegisters).squeezed_bytes)
 
 

@@ -1,4 +1,4 @@
-"""C++ trips that run at once give the bits, diagnostics and time of trips that run one by one."""
+"""A batched C++ loop gives the same bits, diagnostics and time as one run step by step."""
 
 import random
 from unittest import mock
@@ -85,14 +85,14 @@ def test_random_loops(tmp_path):
     kernel = load(tmp_path, "".join(functions) + KERNEL.format(names=names))
 
     def counted(*arguments):
-        skipped.append(loop_batching.run_at_once(*arguments))
+        skipped.append(loop_batching.run_batch(*arguments))
         return skipped[-1]
 
-    def outcome(which, fewest_trips):
+    def outcome(which, fewest_iterations):
         data = np.random.default_rng(0).normal(size=3 * 2048).astype(np.float32)
         with (
-            mock.patch.object(loop_batching, "FEWEST_ITERATIONS", fewest_trips),
-            mock.patch.object(function, "run_at_once", counted),
+            mock.patch.object(loop_batching, "FEWEST_ITERATIONS", fewest_iterations),
+            mock.patch.object(function, "run_batch", counted),
             mock.patch.object(hcclsim._job.context.RankContext, "conclude"),
         ):
             launch = kernel[1](data, which)

@@ -1,4 +1,4 @@
-"""Trips that run at once give the bits, diagnostics and time of trips that run one by one."""
+"""A batched loop gives the same bits, diagnostics and time as one run step by step."""
 
 import itertools
 import linecache
@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import hcclsim
 from hcclsim import asc, reg
 from hcclsim._device.isa.register import function, loop_batching
-from hcclsim._device.isa.register.loop_batching import Role
+from hcclsim._device.isa.register.loop_batching import BatchMode
 from hcclsim.reg._instruction import INSTRUCTIONS
 from hcclsim.reg._registers import Vector
 from support import drain, gm, ub
@@ -21,8 +21,8 @@ SIZE = 2048  # floats in each of three buffers; the last is left uninitialised
 FILES = (f"<loop {number}>" for number in itertools.count())
 
 
-def compiled(before, body, after=(), trips=12, **names):
-    lines = ["def function(x, y, z):", *before, f"for i in range({trips}):"]
+def compiled(before, body, after=(), iterations=12, **names):
+    lines = ["def function(x, y, z):", *before, f"for i in range({iterations}):"]
     source = "\n    ".join([*lines, *(f"    {line}" for line in body), *after]) + "\n"
     file, scope = next(FILES), {**vars(reg), "asc": asc, **names}
     linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
@@ -30,8 +30,8 @@ def compiled(before, body, after=(), trips=12, **names):
     return reg.simd_vf(scope["function"])
 
 
-def outcome(vector_function, fewest_trips):
-    """What a user can see of a run, and how many of its trips ran at once."""
+def outcome(vector_function, fewest_iterations):
+    """What a user can see of a run, and how many of its iterations ran at once."""
     data = np.random.default_rng(0).normal(size=3 * SIZE).astype(np.float32)
 
     @asc.jit
@@ -45,20 +45,20 @@ def outcome(vector_function, fewest_trips):
             asc.data_copy(gm(data + at * SIZE), buffer, SIZE)
 
     def counted(*arguments):
-        skipped.append(loop_batching.run_at_once(*arguments))
+        skipped.append(loop_batching.run_batch(*arguments))
         return skipped[-1]
 
     skipped, launches = [], []
     with (
-        mock.patch.object(loop_batching, "FEWEST_ITERATIONS", fewest_trips),
-        mock.patch.object(function, "run_at_once", counted),
+        mock.patch.object(loop_batching, "FEWEST_ITERATIONS", fewest_iterations),
+        mock.patch.object(function, "run_batch", counted),
         mock.patch.object(hcclsim._job.context.RankContext, "conclude"),
     ):
         launches.append(kernel[1](data))
     return (data.tobytes(), launches[0].diagnostics, launches[0].time_us), sum(skipped)
 
 
-def trips_at_once(vector_function):
+def batched_iterations(vector_function):
     quick, skipped = outcome(vector_function, loop_batching.FEWEST_ITERATIONS)
     plain, none = outcome(vector_function, 10**6)
     assert (quick, none) == (plain, 0)
@@ -97,7 +97,7 @@ ADD = "asc_add(a, a, b, m)"
 def test_which_loops_run_at_once(body, expected):
     names = {"table": (0, 64, *[8] * 10), "narrow": np.uint8(64)}
     loop = compiled([*SET_UP, "n = uint32(9 * 64 + 5)"], body.split("; "), **names)
-    assert trips_at_once(loop) == expected
+    assert batched_iterations(loop) == expected
 
 
 vectors, pointers = st.sampled_from("ab"), st.sampled_from("xxyyz")
@@ -132,13 +132,13 @@ outside = st.lists(statements(st.sampled_from([0, 64, 320, 704, 1024])), max_siz
 )
 def test_random_loops(before, body, after, count):
     set_up = [*SET_UP, "asc_loadalign(a, y, 1536)", f"n = uint32({count})"]
-    trips_at_once(compiled([*set_up, *before], body, after))
+    batched_iterations(compiled([*set_up, *before], body, after))
 
 
 @pytest.mark.parametrize("name", INSTRUCTIONS)
 def test_every_instruction_works_on_rows(name):
-    """Its first operand differs in each trip. The others do so too, or do not."""
-    forms = [form for form in INSTRUCTIONS[name].forms if form.role is Role.PURE]
+    """Its first operand differs in each iteration. The others do so too, or do not."""
+    forms = [form for form in INSTRUCTIONS[name].forms if form.batch_mode is BatchMode.PURE]
     forms = [
         f
         for f in forms
@@ -160,4 +160,4 @@ def test_every_instruction_works_on_rows(name):
             if issubclass(form.parameters[0], Vector)
             else "v0, i * 256"
         )
-        trips_at_once(compiled([], [*body, f"asc_storealign(y, {stored})"], trips=7))
+        batched_iterations(compiled([], [*body, f"asc_storealign(y, {stored})"], iterations=7))

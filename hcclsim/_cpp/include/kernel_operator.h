@@ -1,4 +1,4 @@
-// Ascend C, as hcclsim offers it. Each call goes to the same model as its Python twin.
+// Ascend C, as hcclsim offers it. Each call goes to the same model as its Python equivalent.
 #pragma once
 
 #include "hcclsim/qualifiers.h"

@@ -165,7 +165,7 @@ def _padded_load_with_pitches(
     left_padding_num: int,
     right_padding_num: int,
     enable_constant_pad: bool,
-    l2_cache_mode: int,  # it affects only speed
+    l2_cache_mode: int,  # It affects only speed.
     src_stride: int,
     dst_stride: int,
 ) -> None:

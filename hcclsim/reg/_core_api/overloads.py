@@ -10,7 +10,7 @@ from hcclsim._data.usage import UsageError
 from hcclsim._device.machine.call import Call
 from hcclsim._diagnostics.wording import counted, series
 
-Body = Callable[..., Any]  # takes the Call, and then the C arguments
+Body = Callable[..., Any]  # It takes the Call, and then the C arguments.
 B = TypeVar("B", bound=Body)
 Chips = Callable[[Chip], bool]
 
@@ -32,7 +32,7 @@ class Overload(NamedTuple):
     parameters: tuple[str, ...]
     body: Body
     chips: Chips
-    vector_only: bool  # on a cube core it returns without effect
+    vector_only: bool  # On a cube core it returns without effect.
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(self.parameters)})"

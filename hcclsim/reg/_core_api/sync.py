@@ -33,7 +33,7 @@ def _pipe(call: Call, pipe: PipeID) -> PipeID:
 
 
 def _event(call: Call, pipe: PipeID, tpipe: PipeID) -> HardEvent | None:
-    """None if the event is the other kind of core's, where the call does nothing."""
+    """The event, or None if it belongs to the other kind of core, where the call does nothing."""
     pipes = _pipe(call, pipe), _pipe(call, tpipe)
     if pipes not in _EVENTS:
         message = f"there is no flag from {pipes[0].name} to {pipes[1].name}"

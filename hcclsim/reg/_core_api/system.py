@@ -20,7 +20,7 @@ _ATOMIC_OPERATORS = {"add": "sum", "max": "max", "min": "min"}
 _ATOMIC_TYPES = {
     "int8": dtypes.int8,
     "int16": dtypes.int16,
-    "int": dtypes.int32,  # the older name of the next
+    "int": dtypes.int32,  # the older name of int32
     "int32": dtypes.int32,
     "float16": dtypes.float16,
     "bfloat": dtypes.bfloat16,

@@ -80,10 +80,10 @@ def _define(name: str, pointers: str, has_value: bool, execute: Execute) -> None
             extent = Repeats((low, high), repeats, strides(call, kind(*steps), kind))
         else:
             extent = integer(count, f"{call.name}'s count", 0)
-            reset_vector_mask(call)  # the count passes through the mask register
+            reset_vector_mask(call)  # The count passes through the mask register.
         execute(call, operands, args[len(names)] if has_value else None, extent)
 
-    head = pointers + " value" * has_value
+    head = f"{pointers} value" if has_value else pointers
     steps = " ".join(f"{each}_{step}_stride" for step in ("block", "repeat") for each in names)
     OVERLOADS.add(name, f"{head} count", body, on_a2_a3, sync=True)
     OVERLOADS.add(name, f"{head} repeat {steps}", body, on_a2_a3)

@@ -1,14 +1,15 @@
-// The one way from a kernel to the model. values.py reads these layouts.
+// Every call from a kernel to the model goes through here. values.py reads these layouts.
 #pragma once
 
 namespace std {
-int uncaught_exceptions() noexcept;  // <exception> is slow to compile
+int uncaught_exceptions() noexcept;  // Declared here because <exception> is slow to compile.
 }
 
 namespace hcclsim {
 
 struct Value {
     Tag tag = Tag::NONE;
+    // The meaning of these four words depends on the tag; see tags.py.
     int64_t a = 0, b = 0, c = 0, d = 0;
 
     Value(decltype(nullptr) = nullptr) {}
@@ -31,7 +32,7 @@ struct Value {
     template <typename T, typename = decltype(&T::hcclsim_value)>
     Value(const T& object) : Value(object.hcclsim_value()) {}
 
-    // Of a reply.
+    // Reads a reply as a T.
     template <typename T>
     T as() const {
         double number;
@@ -44,7 +45,7 @@ struct Value {
 
 template <typename T>
 Value type_of() { return {Tag::TYPE, type_name<T>}; }
-inline Value key(const char* name) { return {Tag::KEY, name}; }  // names the value after it
+inline Value key(const char* name) { return {Tag::KEY, name}; }  // It names the next value.
 inline Value text(const char* characters) { return {Tag::TEXT, characters}; }
 template <int count>
 Value build(const char* name, const Value (&values)[count]) {
@@ -55,7 +56,7 @@ constexpr int MAX_DEPTH = 64;
 
 struct Request {
     int64_t has_succeeded;
-    const char* name;  // of a function; .name of a method of the first value; @name of a service
+    const char* name;  // "name" for a function, ".name" for a method of the first value, "@name" for a service
     const Value* values;
     int64_t count, depth;
     Value reply;
@@ -65,7 +66,7 @@ struct Request {
 struct Block {
     int64_t index, count;
 };
-inline Block block;  // of the core that is running
+inline Block block;  // the running core's block
 
 // It lives on its core's stack. `running` is null whenever Python, and so another core, may run.
 struct Core {
@@ -87,13 +88,14 @@ inline void walk(Request& request, void** frame, void** top) {
 
 inline Value send(const char* name, const Value* values, int count) {
     Core* core = running;
-    if (!core) return {};  // a global's constructor: it meets the model when a core uses it
+    if (!core) return {};  // This is a global's constructor. The model sees the object when a core first uses it.
     Request request{false, name, values, count, 0};
     walk(request, (void**)__builtin_frame_address(0), core->top);
     running = nullptr;
     core->serve(&request);
-    running = core, block = core->block;
-    // The exception stays on this side. While it unwinds, the model refuses calls without blocking.
+    running = core;
+    block = core->block;
+    // The exception never crosses into Python. During unwinding, the model refuses calls without blocking.
     if (!request.has_succeeded && !std::uncaught_exceptions()) throw Unwind{};
     return request.reply;
 }
@@ -102,7 +104,7 @@ inline Value call(const char* name) { return send(name, nullptr, 0); }
 template <int count>
 Value call(const char* name, const Value (&values)[count]) { return send(name, values, count); }
 
-// What a call that we lack returns. It is never used, since reaching the call ends the launch.
+// The result of an unsupported call. It is never used, since reaching the call ends the launch.
 struct Anything {
     template <typename T>
     operator T() const { __builtin_trap(); }

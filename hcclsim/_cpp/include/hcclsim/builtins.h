@@ -1,7 +1,7 @@
-// What the vendor's compiler and build know without a header.
+// Names that the vendor's compiler and build define without a header.
 #pragma once
 
-// Real variables, since a kernel may hide them with its own.
+// These are variables rather than macros, since a kernel may shadow them.
 inline const int64_t& block_idx = hcclsim::block.index;
 inline const int64_t& block_num = hcclsim::block.count;
 inline int64_t get_block_idx() { return block_idx; }

@@ -26,7 +26,7 @@ void DataCopy(const hcclsim::Tensor& dst, const hcclsim::Tensor& src, const Nd2N
     hcclsim::call("data_copy", {dst, src, matrices});
 }
 
-// A list in braces picks its struct by its length, and that of the padding by the bursts'.
+// A braced list selects its struct by its length. The bursts' struct then decides the padding's.
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const hcclsim::Tensor& src, const DataCopyExtParams& bursts,
                  const DataCopyPadExtParams<T>& pad) {

@@ -1,4 +1,4 @@
-// Compiled after the user's source: what library.py calls. HCCLSIM_KERNEL names the kernel.
+// The entry points for library.py, compiled after the user's source. HCCLSIM_KERNEL names the kernel.
 #include <setjmp.h>
 #include <signal.h>
 #include <ucontext.h>
@@ -14,7 +14,7 @@ namespace hcclsim {
 
 struct Parameter {
     const char* type;  // null for a struct
-    int64_t is_pointer, size;  // of a pointer, that of the struct that it points to
+    int64_t is_pointer, size;  // For a pointer, size is that of the struct that it points to.
 };
 
 template <typename T, size_t = sizeof(T)>
@@ -52,13 +52,13 @@ void enter(void (*)(First, Rest...), Kernel kernel, char** next, Taken&... taken
 
 inline struct sigaction earlier_actions[NSIG];
 
-// In a kernel's own code the interpreter stands still, so even a handler may call the model.
+// The interpreter is idle while kernel code runs, so even a signal handler may call the model.
 inline void on_signal(int number, siginfo_t* info, void* context) {
     Core* core = running;
     bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL;
     struct sigaction& earlier = earlier_actions[number];
     if (!core) {
-        // That may be the handler of the library for the other kind of core.
+        // The previous handler may belong to the library for the other kind of core.
         if (earlier.sa_flags & SA_SIGINFO) earlier.sa_sigaction(number, info, context);
         else if (is_fault || earlier.sa_handler == SIG_DFL) sigaction(number, &earlier, nullptr), raise(number);
         else if (earlier.sa_handler != SIG_IGN) earlier.sa_handler(number);
@@ -90,10 +90,11 @@ const void* hcclsim_parameters() { return hcclsim::parameters(&HCCLSIM_KERNEL); 
 char* hcclsim_own_variables(bool end) { return end ? __stop_hcclsim_block_local : __start_hcclsim_block_local; }
 
 void hcclsim_guard(int number, bool is_on) {
-    static char room[1 << 20];  // for the handler, since the fault may be a full stack
+    static char room[1 << 20];  // The handler needs its own stack, since the fault may be a stack overflow.
     stack_t stack{room, 0, sizeof room};
     struct sigaction action {};
-    action.sa_sigaction = hcclsim::on_signal, action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+    action.sa_sigaction = hcclsim::on_signal;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
     if (is_on) sigaltstack(&stack, nullptr), sigaction(number, &action, &hcclsim::earlier_actions[number]);
     else sigaction(number, &hcclsim::earlier_actions[number], nullptr);
 }

@@ -1,4 +1,4 @@
-// What a Matmul is told at compile time.
+// Matmul's compile-time configuration.
 #pragma once
 
 enum class BatchMode { NONE, BATCH_LESS_THAN_L1, BATCH_LARGE_THAN_L1, SINGLE_LARGE_THAN_L1 };
@@ -8,7 +8,7 @@ enum IterateMode { ITERATE_MODE_NORMAL = 1, ITERATE_MODE_ALL, ITERATE_MODE_BATCH
                    ITERATE_MODE_DEFAULT = 255 };
 enum class MatmulConfigMode { CONFIG_NORM, CONFIG_MDL, CONFIG_SPECIALMDL, CONFIG_IBSHARE };
 
-// Fields after the first paragraph change speed alone, and so nothing here.
+// Only the first group of fields affects results. The rest affect speed, and are ignored.
 struct MatmulConfig {
     bool doMultiDataLoad = false, intrinsicsCheck = false;
     IterateOrder iterateOrder = IterateOrder::UNDEF;

@@ -3,7 +3,7 @@
 
 namespace hcclsim {
 
-// A call that writes a register gives it its handle.
+// A register gets its handle from the first call that writes it.
 struct Register {
     mutable int64_t handle = 0;
 
@@ -22,7 +22,7 @@ struct RegisterOf : Register {
     Value hcclsim_value() const { return Register::hcclsim_value(kind); }
 };
 
-// What a call returns. Only the model knows its kind.
+// A call's result. Only the model knows which kind of register it is.
 struct Returned : Register {
     using Register::Register, Register::operator=;
     template <const char* kind>
@@ -64,25 +64,30 @@ struct VectorFunction {
     }
 };
 
-// And one around each of its `for` loops.
+// The rewrite puts one around each `for` loop of a __simd_vf__ function.
 struct Loop {
     bool is_over = false, has_begun = false;
 
-    bool once() { return is_over ? false : is_over = true; }
+    bool once() {
+        if (is_over) return false;
+        is_over = true;
+        return true;
+    }
     ~Loop() noexcept(false) {
         if (has_begun) call("@leave_loop");
     }
 
-    // The model may run later trips too, and the counter then skips them.
+    // The model may run later iterations as a batch, and the counter then skips them.
     template <typename Counter>
-    bool trip(Counter& counter, int64_t end, int64_t step, bool is_straight) {
+    bool next_iteration(Counter& counter, int64_t end, int64_t step, bool is_straight) {
         int64_t skipped = call("@iteration", {has_begun, (int64_t)counter, end, step, is_straight}).a;
         if constexpr (std::is_integral_v<Counter>) counter += skipped;
-        return has_begun = true;
+        has_begun = true;
+        return true;
     }
-    bool trip() {
+    bool next_iteration() {
         int backwards = 0;
-        return trip(backwards, 0, -1, false);
+        return next_iteration(backwards, 0, -1, false);
     }
 };
 

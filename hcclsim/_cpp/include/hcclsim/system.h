@@ -13,7 +13,7 @@ inline int64_t GetTaskRatio() { return hcclsim::call("get_task_ratio").a; }
 inline int64_t GetSystemCycle() { return hcclsim::call("get_system_cycle").a; }
 inline int64_t GetTaskRation() { return GetTaskRatio(); }
 
-// The system's workspace is an allocation of its own, so an argument is all the user's.
+// The system workspace is a separate allocation, so the whole argument is user workspace.
 inline uint8_t* GetSysWorkSpacePtr() { return hcclsim::call("get_sys_workspace").as<uint8_t*>(); }
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
 inline void SetSysWorkspace(uint8_t*) {}
@@ -38,7 +38,7 @@ constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetVecLen() { return ONE_REPEAT_BYTE_SIZE; }
 
-// Kernels often have templates of these names. The empty pack lets those win.
+// Kernels often define templates with these names. The empty pack lets theirs win overload resolution.
 template <typename A, typename B, typename... None>
 constexpr auto Ceil(A a, B b, None...) { return b ? (a + b - 1) / b : 0; }
 template <typename A, typename B, typename... None>
@@ -81,7 +81,8 @@ inline void require(bool holds, const char* condition) {
 template <typename First, typename... Rest>
 int printf(const char* format, const First& first, const Rest&... rest) {
     int length = fprintf(stdout, format, hcclsim::printable(first), hcclsim::printable(rest)...);
-    return fflush(stdout), length;
+    fflush(stdout);
+    return length;
 }
 template <typename... Values>
 void PRINTF(const char* format, const Values&... values) { printf(format, values...); }

@@ -56,7 +56,7 @@ struct Element {
         if constexpr (std::is_class_v<T> && bits_of<T> == 8) read.b = (int64_t)type_name<uint8_t>;
         return call(is_named ? ".get_value" : ".get_value as operator()", {read, index}).template as<T>();
     }
-    // The vendor's is a T&, so a half goes on to float.
+    // The vendor returns a T&, so a half also converts to float.
     operator std::conditional_t<std::is_class_v<T>, float, Never>() const { return get(); }
     T get() const { return operator T(); }
     Value hcclsim_value() const { return get(); }

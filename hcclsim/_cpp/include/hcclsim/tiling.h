@@ -17,7 +17,7 @@ void copy_tiling(T& copy, const void* address, const char* name) {
 
 }  // namespace hcclsim
 
-// The rewrite reads these, and puts the struct that they choose for registered_tiling.
+// The rewrite reads these macros, and replaces registered_tiling with the struct that they choose.
 #define REGISTER_TILING_DEFAULT(...) __tiling__(, "", __VA_ARGS__)
 #define REGISTER_TILING_FOR_TILINGKEY(condition, ...) __tiling__(TILING_KEY_VAR, condition, __VA_ARGS__)
 #define REGISTER_NONE_TILING

@@ -46,7 +46,7 @@ class _SharedMemories(Extension[KernelRun]):
 
 
 def local_memory(call: Call, position: TPosition) -> Memory:
-    """Either kind of core may name any position; only using the bytes needs the right one."""
+    """The memory at a position. Any core may name it, but only the right kind may access it."""
     core, space = call.core, SPACE_OF[position]
     if space is Space.L1 and core.kernel_run.shape.aics and core.kernel_run.shape.aivs:
         return core.kernel_run.extension(_SharedMemories).view(core, space)
@@ -54,7 +54,7 @@ def local_memory(call: Call, position: TPosition) -> Memory:
 
 
 def own_ub(core: Core) -> Memory:
-    """On the 950, a cube core that calls Matmul itself may write to it too."""
+    """A vector core's UB. On the 950, a cube core that calls Matmul itself may write to it too."""
     kernel_run = core.kernel_run
     if (
         core.kind is CoreKind.AIV
@@ -95,7 +95,7 @@ class Allocator(Extension[Core]):
         self.pipe: object = None  # the user's TPipe object
         self.opened: Call | None = None
         self.first_buffer: Call | None = None
-        self.generation = object()  # queues of an earlier one have lost their buffers
+        self.generation = object()  # Queues of an earlier generation have lost their buffers.
         self._used: dict[Space, int] = {}
         self._tscm_used = 0
         self._buffers = 0
@@ -126,13 +126,15 @@ class Allocator(Extension[Core]):
     def reserve(self, call: Call, position: TPosition, length: int, name: str) -> Pointer:
         core, memory = self.owner, local_memory(call, position)
         space, size = memory.space, round_up(length, DATA_BLOCK)
-        if position is TPosition.TSCM:  # from the top of L1 down, with a share for each core
+        if position is TPosition.TSCM:
+            # TSCM grows down from the top of L1, with a share for each core.
             self._tscm_used += size * core.kernel_run.cores_per_block(core.kind)
             start = memory.data.size - self._tscm_used + size * core.sub_block
         else:
             start = round_up(self._used.get(space, 0), space.alignment)
             self._used[space] = start + size
-        require_room(call, memory, self._used.get(space, 0) + self._tscm_used * (space is Space.L1))
+        tscm = self._tscm_used if space is Space.L1 else 0
+        require_room(call, memory, self._used.get(space, 0) + tscm)
         self._buffers += 1
         self.first_buffer = self.first_buffer or call
         if self._buffers == _MAX_BUFFERS + 1:

@@ -16,11 +16,11 @@ from hcclsim._rules import sync as rules
 
 
 class Binding(NamedTuple):
-    position: TPosition  # of the buffers
-    ready: HardEvent  # says that a buffer is filled; its reverse says that it may be refilled
+    position: TPosition  # the buffers' position
+    ready: HardEvent  # It says that a buffer is filled. Its reverse says that it may be refilled.
 
 
-# By the positions that the data comes from and goes to. A TQue is the first row of its position.
+# The keys are the source and destination positions. A TQue uses the first row with its position.
 BINDINGS = {
     (TPosition[source], TPosition[target]): Binding(TPosition[position], HardEvent[ready])
     for source, target, position, ready in (
@@ -53,18 +53,18 @@ _REVERSE = {
 class _Signal(NamedTuple):
     event: HardEvent
     sync_point: SyncPoint
-    event_id: int | None  # V_V needs none
+    event_id: int | None  # V_V needs none.
 
 
 @dataclass(eq=False)
 class _Slot:
     pointer: Pointer
-    lease: Buffer | None = None  # a new one for each AllocTensor, so old tensors stay freed
-    freed: _Signal | None = None  # if it has been used
+    lease: Buffer | None = None  # Each AllocTensor makes a new one, so old tensors stay freed.
+    freed: _Signal | None = None  # It is None until the buffer has been used.
 
 
 class Queue:
-    """With depth 0 it is used in place: DeQue names its tensor, and takes no turn."""
+    """A queue. With depth 0 it is used in place: DeQue names its tensor, in any order."""
 
     def __init__(self, binding: Binding, depth: int) -> None:
         self.position = binding.position

@@ -59,8 +59,8 @@ class Padding(NamedTuple):
 
     left: int = 0  # bytes
     right: int = 0
-    value: Array | None = None  # one element; None if the kernel chose none
-    compact: bool = False  # the bursts lie end to end, and only the last is filled up
+    value: Array | None = None  # One element, or None if the kernel chose no value.
+    compact: bool = False  # The bursts lie end to end, and only the last is padded.
 
 
 class NzLayout(NamedTuple):
@@ -78,7 +78,7 @@ class PadRegister(Extension[Core]):
         self._number = number
 
     def element(self, dtype: DataType) -> Array | None:
-        """A Python number has no C type, so it takes that of the copy."""
+        """A value as one element. A Python number has no C type, so it takes that of the copy."""
         number = self._number
         return None if number is None else dtypes.scalar(number, dtype, "the padding value")
 
@@ -246,7 +246,7 @@ def copy_staged_to_nz(
 def _store_pieces(
     op: Operation, dst: Pointer, length: int, nz: NzLayout, piece: Callable[[int, int], Region]
 ) -> None:
-    """`piece` gives a range of bytes from every row."""
+    """Store rows in NZ layout. `piece` returns a range of bytes from every row."""
     for index, start in enumerate(range(0, length, DATA_BLOCK)):
         data, poison = piece(start, min(start + DATA_BLOCK, length))
         if missing := DATA_BLOCK - data.shape[1]:

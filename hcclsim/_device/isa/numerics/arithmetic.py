@@ -24,9 +24,9 @@ class Arithmetic:
     """A formula, and the ways in which the hardware departs from it."""
 
     formula: LaneFunction
-    overflows: bool = True  # so the control register can make it saturate
-    flushes: bool = False  # subnormal operands and results count as zero
-    in_float64: bool = False  # floats are widened for the formula, whose result is then rounded
+    overflows: bool = True  # If so, the control register can make it saturate.
+    flushes: bool = False  # Subnormal operands and results count as zero.
+    in_float64: bool = False  # Floats are widened for the formula, and its result is rounded.
 
     def __call__(self, dtype: DataType, *operands: Array, control: Control = IEEE) -> Array:
         with np.errstate(all="ignore"):
@@ -71,7 +71,7 @@ def bits_of(values: Array) -> Array:
 
 
 def _through_float32(formula: LaneFunction) -> LaneFunction:
-    """As NumPy does it for each element, but with quick conversions."""
+    """Compute through float32, as NumPy does for each element, but with faster conversions."""
 
     def function(a: Array, b: Array) -> Array:
         if max(a.size, b.size) >= halves.FEWEST:
@@ -91,7 +91,7 @@ def _float32(values: Array) -> Array:
 def _widened(formula: LaneFunction, dtype: DataType) -> LaneFunction:
     def function(*operands: Array) -> Array:
         wide = formula(*(each.astype(np.float64) for each in operands))
-        if dtype is dtypes.bfloat16:  # ml_dtypes would round twice, through float32
+        if dtype is dtypes.bfloat16:  # ml_dtypes would round twice, through float32.
             return convert(wide, dtypes.float64, dtype)
         return wide.astype(dtype.numpy)
 
@@ -106,7 +106,8 @@ def _flushed(formula: LaneFunction, dtype: DataType) -> LaneFunction:
 
 def _clamped(formula: LaneFunction, dtype: DataType) -> LaneFunction:
     def function(*operands: Array) -> Array:
-        wide = formula(*(each.astype(np.float64) for each in operands))  # exact while in range
+        # This is exact while the result is in range.
+        wide = formula(*(each.astype(np.float64) for each in operands))
         clamped: Array = np.clip(np.nan_to_num(wide), *limits(dtype)).astype(dtype.numpy)
         return clamped
 

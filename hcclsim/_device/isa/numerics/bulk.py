@@ -9,7 +9,7 @@ OPERATORS = {"sum": np.add, "prod": np.multiply, "max": np.maximum, "min": np.mi
 
 
 def convert(values: Array, source: DataType, target: DataType) -> Array:
-    if hifloat8 in (source, target):  # NumPy cannot cast it
+    if hifloat8 in (source, target):  # NumPy cannot cast hifloat8.
         return conversion.convert(values, source, target)
     if (quick := halves.cast(values, target.numpy)) is not None:
         return quick

@@ -10,7 +10,7 @@ KEEP_INF_NAN = 1 << 48  # in half arithmetic, Matmul, and conversions to narrow 
 KEEP_FP8_NAN = 1 << 50  # in saturating conversions to 8-bit floats
 SATURATE_INTEGERS = 1 << 53  # in integer arithmetic
 WRAP_CONVERSIONS = 1 << 59  # in conversions to integers
-OVERRIDE_SUFFIX = 1 << 60  # bits 48 and 59 decide for conversions, whatever the call asks for
+OVERRIDE_SUFFIX = 1 << 60  # Bits 48 and 59 decide for conversions, whatever the call asks for.
 
 
 class Control(NamedTuple):
@@ -24,7 +24,7 @@ class Control(NamedTuple):
 
     @property
     def saturates_matmul(self) -> bool:
-        """Whatever float type C has."""
+        """Whether Matmul's result saturates. The answer is the same for every float type of C."""
         return not self.bits & KEEP_INF_NAN
 
     @property
@@ -44,11 +44,11 @@ class Control(NamedTuple):
         return target.is_float and target.bits == 8 and bool(self.bits & KEEP_FP8_NAN)
 
 
-IEEE = Control(OVERRIDE_SUFFIX | KEEP_INF_NAN)  # floats overflow to infinity, and integers wrap
+IEEE = Control(OVERRIDE_SUFFIX | KEEP_INF_NAN)  # Floats overflow to infinity, and integers wrap.
 
 
 class ControlRegister(Extension[Core]):
-    """Each core's own: `core.extension(ControlRegister).value`."""
+    """One core's control register: `core.extension(ControlRegister).value`."""
 
     value = Control()
     _written = 0  # the bits that the kernel has stored to
@@ -59,5 +59,9 @@ class ControlRegister(Extension[Core]):
 
     @property
     def for_matmul(self) -> Control:
-        """A runtime may set bit 48 at launch, so overflow shows until the kernel chooses."""
+        """The value that Matmul uses.
+
+        A runtime may set bit 48 at launch, so overflow stays visible until the kernel writes that
+        bit.
+        """
         return Control(self.value.bits | KEEP_INF_NAN & ~self._written)

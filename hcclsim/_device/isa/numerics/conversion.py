@@ -50,7 +50,7 @@ _TO_INTEGRAL: dict[Rounding, Callable[[Array], Array]] = {
 
 class FloatFormat(NamedTuple):
     fraction_bits: int
-    min_exponent: int  # of a normal number
+    min_exponent: int  # the lowest exponent of a normal number
     largest: float
     overflow: float = np.inf  # what a larger magnitude becomes when it does not saturate
 
@@ -63,7 +63,7 @@ FORMATS = {
     dtypes.fp8_e4m3fn: FloatFormat(3, -6, 448.0, np.nan),
     dtypes.fp8_e5m2: FloatFormat(2, -14, 57344.0),
     dtypes.fp8_e8m0: FloatFormat(0, -127, 2.0**127, np.nan),
-    dtypes.hifloat8: FloatFormat(3, -22, 2.0**15),  # its fraction narrows away from 1
+    dtypes.hifloat8: FloatFormat(3, -22, 2.0**15),  # Its fraction narrows away from 1.
     dtypes.fp4_e2m1: FloatFormat(1, 0, 6.0, 6.0),
     dtypes.fp4_e1m2: FloatFormat(2, 0, 1.75, 1.75),
 }
@@ -198,7 +198,7 @@ def _limit(x: Array, target: DataType, saturate: bool, keep_nan: bool) -> Array:
     x = np.where(np.abs(x) > form.largest, np.copysign(beyond, x), x)
     if (saturate and not keep_nan) or target in _FP4_MAGNITUDES:
         x = np.where(np.isnan(x), 0.0, x)
-    if target is dtypes.fp8_e8m0:  # it has neither a sign nor a zero
+    if target is dtypes.fp8_e8m0:  # It has neither a sign nor a zero.
         x = np.maximum(np.abs(x), 2.0**form.min_exponent)
     return x
 

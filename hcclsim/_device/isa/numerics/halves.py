@@ -10,7 +10,7 @@ import numpy as np
 
 from hcclsim._data.dtypes import Array
 
-FEWEST = 1024  # elements, below which the call costs more than it saves
+FEWEST = 1024  # With fewer elements, the call costs more than it saves.
 _INFINITY = {"float16": 0x7C00, "bfloat16": 0x7F80}
 _FLOAT32 = np.dtype(np.float32)
 
@@ -26,7 +26,7 @@ def are_finite(values: Array) -> bool:
 
 
 def add(a: Array, b: Array, out: Array) -> Array:
-    """Of equal shapes. The result must be checked with `are_finite`."""
+    """Add arrays of equal shape. The result must be checked with `are_finite`."""
     import numkong
 
     numkong.add(_tensor(a), _tensor(b), out=_tensor(out))
@@ -37,7 +37,8 @@ def cast(values: Array, target: np.dtype[Any], may_quiet: bool = False) -> Array
     """To or from float32, with ties to even. `may_quiet` lets a signalling NaN become quiet."""
     if values.size < FEWEST or _FLOAT32 not in (values.dtype, target):
         return None
-    if values.strides[-1] != values.itemsize:  # a transposed one stays so, for BLAS's sake
+    if values.strides[-1] != values.itemsize:
+        # A transposed array stays transposed, which suits BLAS.
         is_flipped = values.ndim == 2 and values.strides[0] == values.itemsize
         flipped = cast(values.T, target, may_quiet) if is_flipped else None
         return None if flipped is None else flipped.T
@@ -52,12 +53,12 @@ def cast(values: Array, target: np.dtype[Any], may_quiet: bool = False) -> Array
 
 
 def _name(values: Array) -> str:
-    name: str = values.dtype.type.__name__  # `dtype.name` is slow
+    name: str = values.dtype.type.__name__  # `dtype.name` is slow.
     return name
 
 
 def _tensor(values: Array) -> Any:
-    """NumPy's buffers cannot say bfloat16."""
+    """Wrap an array as a tensor. NumPy's buffer protocol cannot describe bfloat16."""
     import numkong
 
     address, name = values.ctypes.data, _name(values)

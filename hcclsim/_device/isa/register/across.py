@@ -47,22 +47,22 @@ def squeeze(width: int, value: Region, mask: Region) -> Region:
     flags = values.active(mask, width)
     order = np.argsort(~flags, axis=-1, kind="stable")
     result = values.shuffled(lambda lanes: _take(np.where(flags, lanes, 0), order), width, value)
-    doubts = values.mask_tags(mask, width)
-    if doubts is None:
+    mask_poison = values.mask_tags(mask, width)
+    if mask_poison is None:
         return result
-    # Only the lanes that were taken before the first doubtful mask bit are certain.
-    certain = (flags & (np.maximum.accumulate(doubts, -1) == 0)).sum(-1, keepdims=True)
+    # Only the lanes that were taken before the first poisoned mask bit are certain.
+    certain = (flags & (np.maximum.accumulate(mask_poison, -1) == 0)).sum(-1, keepdims=True)
     is_later = np.arange(flags.shape[-1]) >= certain
-    return values.tainted(result, doubts.max(-1, keepdims=True) * is_later)
+    return values.tainted(result, mask_poison.max(-1, keepdims=True) * is_later)
 
 
 def unsqueeze(dtype: DataType, mask: Region) -> Region:
     """Each lane counts the active lanes below it."""
-    flags, doubts = values.active(mask, dtype.sizeof()), values.mask_tags(mask, dtype.sizeof())
-    if doubts is not None:
-        doubts = np.roll(np.maximum.accumulate(doubts, -1), 1, -1)
-        doubts[..., 0] = 0
-    return values.from_lanes((flags.cumsum(-1) - flags).astype(dtype.numpy), doubts)
+    flags, mask_poison = values.active(mask, dtype.sizeof()), values.mask_tags(mask, dtype.sizeof())
+    if mask_poison is not None:
+        mask_poison = np.roll(np.maximum.accumulate(mask_poison, -1), 1, -1)
+        mask_poison[..., 0] = 0
+    return values.from_lanes((flags.cumsum(-1) - flags).astype(dtype.numpy), mask_poison)
 
 
 def permute(width: int, value: Region, index: Region) -> Region:
@@ -104,8 +104,8 @@ def histogram(counts: np.ufunc, first: int, totals: Region, value: Region, mask:
     """Add to each of 128 bins the active bytes for which `counts(byte, bin)` holds."""
     bins = np.arange(first, first + VECTOR_BYTES // 2)[:, None]
     hits = counts(value.data[..., None, :], bins) & values.active(mask, 1)[..., None, :]
-    doubt = values.tags(values.select(mask, 1, value), VECTOR_BYTES)
-    found = values.from_lanes(hits.sum(-1, dtype=np.uint16), doubt)
+    poison = values.tags(values.select(mask, 1, value), VECTOR_BYTES)
+    found = values.from_lanes(hits.sum(-1, dtype=np.uint16), poison)
     return values.lanewise(np.add, UNSIGNED[2], [totals, found])
 
 

@@ -10,7 +10,11 @@ from hcclsim._device.memory.spaces import Region
 
 @dataclass(frozen=True)
 class Cast:
-    """With a width ratio r, the narrow type has lanes r * i + position. Pairs of 4 bits are one."""
+    """A conversion between two lane types.
+
+    With a width ratio r, the narrow type uses lanes r * i + position. A pair of 4-bit values counts
+    as one lane.
+    """
 
     source: DataType
     target: DataType

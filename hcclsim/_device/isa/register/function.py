@@ -8,7 +8,7 @@ from typing import Any
 from hcclsim._data.enums import PipeID
 from hcclsim._device.isa.buffers.local_memory import own_ub
 from hcclsim._device.isa.numerics.control import ControlRegister
-from hcclsim._device.isa.register.loop_batching import TRACED_TRIPS, Iteration, run_at_once
+from hcclsim._device.isa.register.loop_batching import TRACED_ITERATIONS, Iteration, run_batch
 from hcclsim._device.isa.register.loops import HardwareLoop
 from hcclsim._device.isa.register.port import UbPort
 from hcclsim._device.isa.register.step import FunctionState, InstructionSite
@@ -21,13 +21,13 @@ from hcclsim._device.timing import costs
 from hcclsim._diagnostics.source import source_of
 from hcclsim._engine.timeline import Work
 
-_SLOW_LANES = VECTOR_BYTES // 4  # those instructions mostly work on float32
+_SLOW_LANES = VECTOR_BYTES // 4  # The slow instructions mostly work on float32.
 
 
 class SpecialRegisters(Extension[Core]):
     """What vector functions share with the rest of their core's kernel."""
 
-    vector_mask = 2**128 - 1  # of the memory-vector instructions
+    vector_mask = 2**128 - 1  # the mask of the memory-vector instructions
     squeezed_bytes = 0  # the AR register
 
 
@@ -46,8 +46,9 @@ class VectorFunction(FunctionState):
         self.control = core.extension(ControlRegister).value
         self.port = UbPort(self._op, own_ub(core))
         self.streams = Streams(self.port)
-        self.last_squeeze: int | None = None  # its bytes, until they are stored
-        self.iteration: Iteration | None = None  # while one is traced
+        # The bytes that the last squeeze kept, until they are stored.
+        self.last_squeeze: int | None = None
+        self.iteration: Iteration | None = None  # the iteration that is being traced
         self._slow = 0
         self._steps: dict[tuple[str, int, int, int], VectorStep] = {}
 
@@ -56,8 +57,8 @@ class VectorFunction(FunctionState):
         self.instructions += 1
         self._slow += costs.is_slow(name)
         caller = frame.f_back
-        # Code objects are slow to hash. The table of call sites keeps this one alive, and so its
-        # id.
+        # Code objects are slow to hash, so the key has the id. The table of call sites keeps the
+        # object alive, so its id is not reused.
         key = name, id(frame.f_code), frame.f_lasti, caller.f_lasti if caller else 0
         step = self._steps.get(key)
         if step is None:
@@ -70,27 +71,26 @@ class VectorFunction(FunctionState):
         self._slow += times * sum(map(costs.is_slow, names))
 
     def run(self, loop: HardwareLoop, is_straight: bool = False) -> Iterator[int]:
-        """The counter's value for each iteration that the caller is to run."""
+        """Yield the counter's value for each iteration that the caller must run itself."""
         with self.nest.inside(loop):
             traced: list[Iteration] = []
             while loop.counter < len(loop.iterations):
-                if is_straight and loop.counter < TRACED_TRIPS:
+                if is_straight and loop.counter < TRACED_ITERATIONS:
                     yield from self._trace(loop, traced)
                 else:
                     yield loop.iterations[loop.counter]
-                self.nest.is_first_trip = False
+                self.nest.is_first_iteration = False
                 loop.counter += 1
-                if len(traced) == TRACED_TRIPS == loop.counter:
-                    loop.counter += run_at_once(
-                        self, traced, len(loop.iterations) - TRACED_TRIPS - 1
-                    )
+                if len(traced) == TRACED_ITERATIONS == loop.counter:
+                    middle = len(loop.iterations) - TRACED_ITERATIONS - 1
+                    loop.counter += run_batch(self, traced, middle)
 
     def follow(self, loop: HardwareLoop) -> Iterator[int]:
-        """As `run`, for a loop that may end at any iteration, or go on beyond its range."""
+        """Like `run`, for a loop that may end at any iteration, or go on beyond its range."""
         with self.nest.inside(loop):
             while True:
                 yield loop.counter
-                self.nest.is_first_trip = False
+                self.nest.is_first_iteration = False
                 loop.counter += 1
 
     def _trace(self, loop: HardwareLoop, traced: list[Iteration]) -> Iterator[int]:
@@ -127,4 +127,4 @@ class VectorFunction(FunctionState):
         kernel_run.use("vector")
         time = costs.vector(kernel_run.chip, nbytes, slow)
         kernel_run.timeline.spend(op.pipe, time, Work.COMPUTE, op.name, op.source)
-        op.pipe.drain()  # it is complete on exit
+        op.pipe.drain()  # A vector function is complete when it returns.

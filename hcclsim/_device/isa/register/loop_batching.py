@@ -1,11 +1,9 @@
-"""Runs the middle iterations of a straight loop at once, as array operations.
+"""Runs the middle iterations of a straight-line loop as one batch of array operations.
 
-The first two iterations and the last run one instruction at a time, and so meet every check. The
-second is then run again with a row for each iteration between, by the instructions' own
-definitions. If those iterations could depend on each other or break a rule, nothing is stored and
-they too run one
-by
-one.
+The first two iterations and the last run one instruction at a time, with every check. The second is
+then replayed through the instructions' own definitions, with a row for each middle iteration. If
+those iterations could depend on each other or break a rule, nothing is stored and they too run one
+by one.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,39 +17,41 @@ from hcclsim._device.isa.register.step import CannotBatch, Cell, InstructionSite
 from hcclsim._device.memory.spaces import Pointer, Region, view
 from hcclsim._engine.boxes import first_overlap
 
-TRACED_TRIPS = 2
-FEWEST_ITERATIONS = 6  # in a shorter loop it gains nothing
+TRACED_ITERATIONS = 2
+FEWEST_ITERATIONS = 6  # Batching a shorter loop gains nothing.
 
 
-class Role(Enum):
-    """What becomes of an instruction when iterations run at once."""
+class BatchMode(Enum):
+    """How an instruction behaves when iterations run as a batch."""
 
-    ALONE = 0  # it cannot
-    PURE = 1  # it turns values into values, row by row
-    ACCESS = 2  # an aligned load or store, whose address may follow the counter
-    STEADY = 3  # each iteration gives the same, or only an address; it need not run
+    NEVER = 0  # It cannot be batched.
+    PURE = 1  # It turns values into values, row by row.
+    ACCESS = 2  # It is an aligned load or store, whose address may follow the counter.
+    INVARIANT = (
+        3  # It gives the same value in each iteration, or only an address, so it is skipped.
+    )
 
 
 class Issued(NamedTuple):
-    role: Role
+    batch_mode: BatchMode
     run: Callable[..., Any]
     step: InstructionSite
     arguments: tuple[Any, ...]
     constants: list[Any]  # the arguments that must be the same in every iteration
-    result: Cell | None  # of the register that it returned, which later instructions name
-    first_value: Cell | None  # what that held then
+    result: Cell | None  # the register that it returned, which later instructions name
+    first_value: Cell | None  # a copy of that register when it was returned
 
 
 class Iteration:
-    """What one iteration did. A mover is a pointer or a count that instructions change in place."""
+    """The trace of one iteration."""
 
     def __init__(self, first_instruction: int) -> None:
         self.first_instruction = first_instruction
         self.issued: list[Issued] = []
-        self.starts: list[int] = []  # of its accesses
-        self.induction_variables: dict[
-            Any, int
-        ] = {}  # each one's place when the iteration first used it
+        self.starts: list[int] = []  # the start address of each access
+        # These are the pointers and counts that instructions change in place. Each maps to its
+        # value when the iteration first used it.
+        self.induction_variables: dict[Any, int] = {}
         self.is_independent = True
 
 
@@ -65,56 +65,46 @@ class BatchingFunction(Protocol):
     def count(self, names: list[str], times: int) -> None: ...
 
 
-def run_at_once(function: BatchingFunction, traced: list[Iteration], most: int) -> int:
-    """Run up to `most` iterations after those, and return how many that was."""
+def run_batch(function: BatchingFunction, traced: list[Iteration], most: int) -> int:
+    """Run up to `most` iterations after the traced ones, and return how many ran."""
     first, second = traced
     shapes = [[(e.run, e.step, e.constants) for e in iteration.issued] for iteration in traced]
     is_alike = shapes[0] == shapes[1] and len(first.starts) == len(second.starts)
     if not (is_alike and first.is_independent and second.is_independent):
         return 0
-    paces = {
-        m: at - first.induction_variables[m]
-        for m, at in second.induction_variables.items()
-        if m in first.induction_variables
-    }
-    places = {
-        induction_variable: induction_variable._place
-        for induction_variable in second.induction_variables
-    }
-    iterations = min(
-        [
-            most,
-            *(induction_variable._trips_left(pace) for induction_variable, pace in paces.items()),
-        ]
-    )
+    before, after = first.induction_variables, second.induction_variables
+    strides = {variable: after[variable] - before[variable] for variable in after.keys() & before}
+    values = {variable: variable._induction_value for variable in after}
+    limits = [variable._iterations_left(stride) for variable, stride in strides.items()]
+    iterations = min([most, *limits])
     if iterations < 1:
         return 0
     rows = _Rows(function.port, first.starts, second.starts, iterations)
     try:
         with function.batching(rows):
-            for role, run, step, arguments, _, result, first_value in second.issued:
+            for mode, run, step, arguments, _, result, first_value in second.issued:
                 step.depends = 0
-                made = None if role is Role.STEADY else run(step, *arguments)
+                made = None if mode is BatchMode.INVARIANT else run(step, *arguments)
                 if result and first_value:
                     result.take(first_value if made is None else made._cell)
         rows.commit()
     except CannotBatch:
         iterations = 0
-    for induction_variable, place in places.items():
-        induction_variable._place = place + iterations * paces.get(induction_variable, 0)
+    for variable, value in values.items():
+        variable._induction_value = value + iterations * strides.get(variable, 0)
     function.count([each.step.name for each in second.issued], iterations)
     return iterations
 
 
 class _Rows:
-    """Stands in for the port.
+    """Replaces the UB port during a batch.
 
-    It takes addresses from the traced iterations, and holds stores back.
+    It extrapolates addresses from the traced iterations, and defers stores until `commit`.
     """
 
     def __init__(self, port: UbPort, first: list[int], second: list[int], iterations: int) -> None:
         self.ordering = port.ordering
-        self._port, self._trips = port, iterations
+        self._port, self._iterations = port, iterations
         self._starts = zip(first, second, strict=True)
         self._sweeps: list[tuple[Sweep, int]] = []  # each with its number in the ordering
         self._stores: list[tuple[Region, Region]] = []
@@ -141,32 +131,32 @@ class _Rows:
         cells: Sequence[Cell],
     ) -> None:
         target = self._access(step, VECTOR_STORE, pointer, value.data.shape[-1], cells)
-        if self._stores:  # an earlier one may change the bytes that this value is a view of
+        if self._stores:  # An earlier store may change the bytes that this value is a view of.
             value = Region(value.data.copy(), None if value.poison is None else value.poison.copy())
         self._stores.append((target, value))
 
     def require_aligned(self, *_: object) -> None:
-        """Only a store with lanes masked off asks this."""
+        """Only a store with lanes masked off calls this, and such a store cannot be batched."""
         raise CannotBatch
 
     def _access(
         self, step: InstructionSite, kind: str, pointer: Pointer, length: int, cells: Sequence[Cell]
     ) -> Region:
         before, last = next(self._starts)
-        sweep = Sweep(step, kind, 2 * last - before, length, self._trips, last - before)
+        sweep = Sweep(step, kind, 2 * last - before, length, self._iterations, last - before)
         limit = pointer.buffer.end if pointer.buffer else pointer.memory.data.size
         if sweep.pitch < (length if kind == VECTOR_STORE else 0) or sweep.box.end > limit:
             raise CannotBatch
-        number, known = self.ordering.number(step, kind, cells)
+        number, follows = self.ordering.number(step, kind, cells)
         for other, its_number in self._sweeps:
             if VECTOR_STORE in (kind, other.kind) and first_overlap(sweep.box, other.box):
                 is_in_place = other.kind == VECTOR_LOAD and sweep[2:] == other[2:]
-                if not (is_in_place and known >> its_number & 1):
+                if not (is_in_place and follows >> its_number & 1):
                     raise CannotBatch
-        if self.ordering.may_race(sweep, known):
+        if self.ordering.may_race(sweep, follows):
             raise CannotBatch
         self._sweeps.append((sweep, number))
-        return view(pointer._replace(offset=sweep.start), length, self._trips, sweep.pitch)
+        return view(pointer._replace(offset=sweep.start), length, self._iterations, sweep.pitch)
 
     def commit(self) -> None:
         for target, (data, poison) in self._stores:

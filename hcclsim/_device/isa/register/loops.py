@@ -12,7 +12,7 @@ from hcclsim._diagnostics.wording import counted
 from hcclsim._rules import register as rules
 
 MAX_LEVELS = 4
-_MAX_TRIPS = 65535
+_MAX_ITERATIONS = 65535
 
 
 @dataclass(eq=False)
@@ -22,7 +22,8 @@ class HardwareLoop:
     iterations: range
     counter: int = 0
     has_inner_loop: bool = False
-    updates: dict[Call, None] = field(default_factory=dict)  # of addr_regs, directly in its body
+    # The addr_reg updates directly in the loop's body.
+    updates: dict[Call, None] = field(default_factory=dict)
 
     @property
     def source(self) -> CallSite:
@@ -33,7 +34,7 @@ class HardwareLoop:
         return (
             self.iterations.start == 0
             and self.iterations.step == 1
-            and len(self.iterations) <= _MAX_TRIPS
+            and len(self.iterations) <= _MAX_ITERATIONS
         )
 
 
@@ -42,7 +43,7 @@ class LoopNest:
 
     def __init__(self) -> None:
         self.loops: list[HardwareLoop] = []
-        self.is_first_trip = True  # of every running loop
+        self.is_first_iteration = True  # True while every running loop is in its first iteration.
 
     @contextmanager
     def inside(self, loop: HardwareLoop) -> Iterator[None]:
@@ -51,23 +52,23 @@ class LoopNest:
             for update in self.loops[-1].updates:
                 _report_outer_update(update)
         self.loops.append(loop)
-        was_first_trip = self.is_first_trip
+        was_first_iteration = self.is_first_iteration
         try:
             yield
         finally:
-            self.is_first_trip = was_first_trip
+            self.is_first_iteration = was_first_iteration
             self.loops.remove(loop)
 
-    def address(self, call: Call, extension: int, offsets: list[int]) -> int:
-        """An addr_reg is a function of the counters, not an accumulator. n offsets bind n loops."""
+    def address(self, call: Call, unit: int, offsets: list[int]) -> int:
+        """An addr_reg's value: a function of the n innermost counters, not an accumulator."""
         loops = self.loops
-        if not loops and offsets == [0]:  # the vendor's way to end an unaligned store
+        if not loops and offsets == [0]:  # This is the vendor's way to end an unaligned store.
             return 0
         if not loops or call not in loops[-1].updates:
             self._check(call, offsets)
             loops[-1].updates[call] = None
         if len(offsets) == 1:
-            return extension * loops[-1].counter * offsets[0] % 2**32
+            return unit * loops[-1].counter * offsets[0] % 2**32
         counters = [loop.counter for loop in loops[-len(offsets) :]]
         outermost_first = sum(map(int.__mul__, counters, offsets))
         innermost_first = sum(map(int.__mul__, counters, reversed(offsets)))
@@ -79,9 +80,8 @@ class LoopNest:
                 "sources give it to the outermost, which would give other addresses",
                 hint="check on hardware, and choose with --addr-reg-order",
             )
-        return (
-            extension * (outermost_first if order == "outermost-first" else innermost_first) % 2**32
-        )
+        elements = outermost_first if order == "outermost-first" else innermost_first
+        return unit * elements % 2**32
 
     def _check(self, call: Call, offsets: list[int]) -> None:
         loops = self.loops
@@ -100,7 +100,7 @@ class LoopNest:
                     rules.ADDR_REG_LOOPS,
                     f"{call.name} has no counter to follow: "
                     f"{loop.iterations} is not a hardware loop",
-                    hint=f"count from 0 in steps of 1, at most {_MAX_TRIPS} times",
+                    hint=f"count from 0 in steps of 1, at most {_MAX_ITERATIONS} times",
                     also=[(loop.source, "the loop")],
                 )
             _check_branches(call, loop)

@@ -32,7 +32,7 @@ class _Access(NamedTuple):
 
 
 class Sweep(NamedTuple):
-    """One site's accesses in iterations that ran at once."""
+    """One site's accesses in a batch of iterations."""
 
     step: InstructionSite
     kind: str
@@ -46,7 +46,7 @@ class Sweep(NamedTuple):
         return box(*self[2:])
 
     def starts(self, start: int, end: int) -> list[int]:
-        """Of the iterations that touch these bytes."""
+        """The start address of each access that touches these bytes."""
         every = range(self.start, self.box.end - self.length + 1, self.pitch or 1)
         return list(every[bisect_right(every, start - self.length) : bisect_left(every, end)])
 
@@ -66,7 +66,7 @@ class Ordering:
         self._races: dict[
             tuple[InstructionSite, InstructionSite], tuple[float, _Access, _Access]
         ] = {}
-        self.shortest_tail = VECTOR_BYTES  # of a register, the bytes that are certainly used
+        self.shortest_tail = VECTOR_BYTES  # the bytes of a register that are certainly used
 
     def barrier(self, earlier: Iterable[str], later: Iterable[str]) -> None:
         for first in earlier:
@@ -74,23 +74,23 @@ class Ordering:
                 self._awaited[second] |= self._issued[first]
 
     def note_tail(self, used_bytes: int) -> None:
-        """The function has a mask or a count that keeps only the start of a register."""
+        """Note that a mask or a count in the function keeps only the start of a register."""
         if 0 < used_bytes < self.shortest_tail:
             self.shortest_tail = used_bytes
 
     def number(self, step: InstructionSite, kind: str, cells: Sequence[Cell]) -> tuple[int, int]:
-        """A new access's number, and the set that it follows."""
+        """Number a new access. Return the number, and the set of accesses that it follows."""
         # One call site is one instruction of a hardware loop, so it always has the same register.
-        known = step.depends | step.accesses | self._awaited[kind]
+        follows = step.depends | step.accesses | self._awaited[kind]
         for cell in cells:
-            known |= cell.accesses
+            follows |= cell.accesses
         number = self._count = self._count + 1
-        known |= 1 << number
-        step.depends = step.accesses = known
-        self._issued[kind] |= known
+        follows |= 1 << number
+        step.depends = step.accesses = follows
+        self._issued[kind] |= follows
         for cell in cells:
-            cell.accesses = known
-        return number, known
+            cell.accesses = follows
+        return number, follows
 
     def access(
         self,
@@ -99,59 +99,61 @@ class Ordering:
         runs: Iterable[tuple[int, int]],
         cells: Sequence[Cell],
     ) -> None:
-        number, known = self.number(step, kind, cells)
+        number, follows = self.number(step, kind, cells)
         is_store = kind in (VECTOR_STORE, SCALAR_STORE)
         for start, end in runs:
             access = step, kind, start, end
             for page in range(start >> _PAGE_BITS, (end - 1 >> _PAGE_BITS) + 1):
                 if page in self._stores:
-                    self._compare(access, known, self._stores[page])
+                    self._compare(access, follows, self._stores[page])
                 if is_store:
                     if page in self._loads:
-                        self._compare(access, known, self._loads[page])
+                        self._compare(access, follows, self._loads[page])
                     self._stores[page][access] = number
-                elif kind == VECTOR_LOAD:  # whatever uses a scalar waits for it, unseen by us
+                elif kind == VECTOR_LOAD:
+                    # Scalar loads are left out: their users wait for them, which is not traced.
                     self._loads[page][access] = number
-            for other in (
-                self._unordered_sweeps(is_store, start, end, known) if self._sweeps else ()
-            ):
+            if not self._sweeps:
+                continue
+            for other in self._unordered_sweeps(is_store, start, end, follows):
                 for at in other.starts(start, end):
                     self._keep(_Access(*other[:2], at, at + other.length), _Access(*access))
 
     def note_sweep(self, sweep: Sweep, number: int) -> None:
         self._sweeps[sweep] = sweep.box.end, number
 
-    def may_race(self, sweep: Sweep, known: int) -> bool:
+    def may_race(self, sweep: Sweep, follows: int) -> bool:
         extent, is_store = sweep.box, sweep.kind == VECTOR_STORE
         start, end = extent.start, extent.end
         low, high = start >> _PAGE_BITS, end >> _PAGE_BITS
-        rivals = [each.box for each in self._unordered_sweeps(is_store, start, end, known)]
-        rivals += [
+        tables = [self._stores, self._loads] if is_store else [self._stores]
+        conflicts = [each.box for each in self._unordered_sweeps(is_store, start, end, follows)]
+        conflicts += [
             Box(first, last - first)
-            for pages in (self._stores, self._loads)[: 1 + is_store]
+            for pages in tables
             for page, accesses in pages.items()
             if low <= page <= high
             for (_, _, first, last), number in accesses.items()
-            if not known >> number & 1
+            if not follows >> number & 1
         ]
-        return any(first_overlap(extent, rival) for rival in rivals)
+        return any(first_overlap(extent, conflict) for conflict in conflicts)
 
-    def _unordered_sweeps(self, is_store: bool, start: int, end: int, known: int) -> list[Sweep]:
+    def _unordered_sweeps(self, is_store: bool, start: int, end: int, follows: int) -> list[Sweep]:
         return [
             sweep
             for sweep, (its_end, number) in self._sweeps.items()
             if start < its_end
             and sweep.start < end
             and (is_store or sweep.kind == VECTOR_STORE)
-            and not known >> number & 1
+            and not follows >> number & 1
         ]
 
     def _compare(
-        self, access: tuple[InstructionSite, str, int, int], known: int, page: _Page
+        self, access: tuple[InstructionSite, str, int, int], follows: int, page: _Page
     ) -> None:
         _, _, start, end = access
         for other, number in page.items():
-            if other[2] < end and start < other[3] and not known >> number & 1:
+            if other[2] < end and start < other[3] and not follows >> number & 1:
                 self._keep(_Access(*other), _Access(*access))
 
     def _keep(self, first: _Access, second: _Access) -> None:
@@ -166,7 +168,7 @@ class Ordering:
             self._races[key] = lead, first, second
 
     def finish(self) -> None:
-        """Loads are always whole. An overlap with only the masked tail of one is harmless."""
+        """Report the races. An overlap with only the masked-off tail of a load is harmless."""
         for lead, first, second in self._races.values():
             if lead < self.shortest_tail:
                 start, end = max(first.start, second.start), min(first.end, second.end)

@@ -1,7 +1,7 @@
-"""A vector function's way to UB.
+"""A vector function's loads and stores in UB.
 
-An access that is plainly inside its buffer skips the general checks. The race detector hears of
-each instruction's bytes once, when the function ends.
+An access that is plainly inside its buffer skips the general checks. Each instruction's bytes go to
+the race detector once, when the function ends.
 """
 
 from collections.abc import Sequence
@@ -21,17 +21,16 @@ from hcclsim._engine.history import Mode
 
 
 class UbPort:
-    """`pointer` gives the buffer and the type, and `start` the final address in bytes."""
+    """In each method, `pointer` gives the buffer and type, and `start` the address in bytes."""
 
     def __init__(self, op: Operation, ub: Memory) -> None:
         self.ordering = Ordering()
-        self.starts: list[int] | None = None  # of the accesses of a iteration that is traced
+        self.starts: list[int] | None = None  # the access addresses of a traced iteration
         self._op = op
         self._ub = ub
         self._modes: dict[InstructionSite, Mode] = {}
-        self._unbounded: dict[
-            InstructionSite, int
-        ] = {}  # the length of loads whose pointer has no buffer
+        # This has the length of each load whose pointer has no buffer.
+        self._unbounded: dict[InstructionSite, int] = {}
 
     def load(
         self,

@@ -3,15 +3,18 @@
 
 class Pressure:
     def __init__(self) -> None:
-        self._live_at_birth: list[int] = []  # for each value, in order of birth
+        self._live_at_write: list[int] = []  # the number of live values at each write, in order
 
-    def birth(self) -> int:
-        """Returns the new value's horizon: the first birth that it is not known to outlive."""
-        self._live_at_birth.append(1)
-        return len(self._live_at_birth)
+    def define(self) -> int:
+        """Add a value. Return the index of the first write that it is not known to outlive."""
+        self._live_at_write.append(1)
+        return len(self._live_at_write)
 
-    def use(self, horizon: int) -> tuple[int, int]:
-        """Returns the value's new horizon, and the most values live at once that this reveals."""
-        counts = self._live_at_birth
-        counts[horizon:] = [count + 1 for count in counts[horizon:]]
-        return len(counts), max(counts[horizon:], default=0)
+    def use(self, live_until: int) -> tuple[int, int]:
+        """Extend a value's live range to now.
+
+        Return its new end, and the peak in the added part.
+        """
+        counts = self._live_at_write
+        counts[live_until:] = [count + 1 for count in counts[live_until:]]
+        return len(counts), max(counts[live_until:], default=0)

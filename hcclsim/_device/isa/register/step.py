@@ -21,7 +21,7 @@ class Bank(NamedTuple):
 
     name: str
     size: int
-    excess: Severity = "warning"  # most kinds spill to memory
+    excess: Severity = "warning"  # Most kinds spill to memory.
 
 
 VECTORS = Bank("vector register", 32)
@@ -68,7 +68,15 @@ class InstructionSite(Call):
 class Cell:
     """A register's storage, which lasts only as long as the vector function that wrote it."""
 
-    __slots__ = ("_depends", "_function", "_horizon", "_value", "_written_by", "accesses", "bank")
+    __slots__ = (
+        "_depends",
+        "_function",
+        "_live_until",
+        "_value",
+        "_written_by",
+        "accesses",
+        "bank",
+    )
 
     def __init__(self, bank: Bank) -> None:
         self.bank = bank
@@ -79,22 +87,24 @@ class Cell:
         function = self._function = step.function
         self._value, self._depends, self._written_by = value, step.depends, function.instructions
         # Later iterations repeat the first, so they reveal nothing new.
-        self._horizon = function.pressure[self.bank].birth() if function.nest.is_first_trip else 0
+        self._live_until = (
+            function.pressure[self.bank].define() if function.nest.is_first_iteration else 0
+        )
 
     def take(self, other: "Cell") -> "Cell":
         self._value, self._depends, self.accesses = other._value, other._depends, other.accesses
         return self
 
     def read(self, step: InstructionSite) -> Any:
-        """None if the running function has not written it."""
+        """The register's value, or None if the running function has not written it."""
         function = step.function
         if self._function is not function:
             return None
         step.depends |= self._depends
         if function.previous_iteration and self._written_by in function.previous_iteration:
             function.has_carried_dependence = True
-        if self._horizon and function.nest.is_first_trip:
-            self._horizon, live = function.pressure[self.bank].use(self._horizon)
+        if self._live_until and function.nest.is_first_iteration:
+            self._live_until, live = function.pressure[self.bank].use(self._live_until)
             if live > self.bank.size:
                 self._report_pressure(step)
         return self._value

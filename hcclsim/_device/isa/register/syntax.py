@@ -15,22 +15,26 @@ _BRANCHES = (ast.If, ast.IfExp, ast.While, ast.Match, ast.BoolOp)
 
 class Branch(NamedTuple):
     line: int
-    depends_on: str  # "the loop counter i"
+    depends_on: str  # for example, "the loop counter i"
     is_certain: bool  # False for a parameter, which may stand for a template argument
 
 
-_DECLARED: dict[str, dict[int, list[Branch]]] = {}  # of files in other languages
+# The branches of C++ files, by file and loop line.
+_DECLARED: dict[str, dict[int, list[Branch]]] = {}
 
 
 def declare(branches: Iterable[Any]) -> None:
-    """Each is its file, the line of its loop, and the fields of a Branch."""
+    """Register C++ branches. Each has its file, its loop's line, and the fields of a Branch."""
     for file, loop, *branch in branches:
         _DECLARED.setdefault(file, {}).setdefault(loop, []).append(Branch(*branch))
 
 
 @cache
 def definition(code: CodeType, filename: str) -> ast.stmt | None:
-    """None without source. Equal code may come from different files."""
+    """The function's syntax tree, or None if it has no source.
+
+    `filename` is part of the cache key, because equal code objects may come from different files.
+    """
     try:
         lines, first = inspect.getsourcelines(code)
         return ast.increment_lineno(ast.parse(textwrap.dedent("".join(lines))), first - 1).body[0]
@@ -78,7 +82,7 @@ def _varying_names(function: ast.FunctionDef) -> dict[str, tuple[str, bool]]:
         for target in (node.targets if isinstance(node, ast.Assign) else [node.target])
         for name in _names(target)
     ]
-    for _ in assignments:  # enough rounds for the longest chain
+    for _ in assignments:  # This gives enough rounds for the longest chain of assignments.
         for name, value in assignments:
             cause = _cause(value, varying)
             if cause and (name not in varying or cause[1] > varying[name][1]):
@@ -95,7 +99,7 @@ def _names(node: ast.AST) -> list[str]:
 
 
 def _cause(expression: ast.AST, varying: dict[str, tuple[str, bool]]) -> tuple[str, bool] | None:
-    """What makes an expression vary, a certain cause first. Types are known when compiling."""
+    """What makes an expression vary, preferring a certain cause. A dtype is a constant."""
     causes = []
     nodes = [expression]
     for node in nodes:
@@ -112,7 +116,7 @@ def _cause(expression: ast.AST, varying: dict[str, tuple[str, bool]]) -> tuple[s
 def _branches(loop: ast.For, varying: dict[str, tuple[str, bool]]) -> Iterator[Branch]:
     for node in (each for statement in loop.body for each in ast.walk(statement)):
         if isinstance(node, _BRANCHES):
-            if isinstance(node, ast.BoolOp):  # its last operand decides nothing
+            if isinstance(node, ast.BoolOp):  # The last operand decides no branch.
                 test: ast.AST = ast.Tuple(node.values[:-1])
             else:
                 test = node.subject if isinstance(node, ast.Match) else node.test

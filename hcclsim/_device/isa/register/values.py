@@ -48,7 +48,7 @@ def from_lanes(lanes: Array, lane_tags: Bytes | None = None) -> Region:
 
 
 def tainted(value: Region, lane_tags: Bytes | None) -> Region:
-    """`value` with more poison. The tags share its bytes equally."""
+    """`value` with more poison. Each tag covers an equal share of its bytes."""
     if lane_tags is None or not lane_tags.any():
         return value
     more = lane_tags.repeat(value.data.shape[-1] // lane_tags.shape[-1], -1)
@@ -97,7 +97,7 @@ def select(mask: Region, width: int, chosen: Region, other: Region = ZEROS) -> R
 
 
 def matters(mask: Region, width: int, *operands: Region) -> Array:
-    """The active lanes whose operands are known. Only these can break a rule by their value."""
+    """The active lanes whose operands are not poison. Only these can break a rule by value."""
     unknown = merged_tags([mask_tags(mask, width), *(tags(each, width) for each in operands)])
     return active(mask, width) if unknown is None else active(mask, width) & (unknown == 0)
 

@@ -29,7 +29,7 @@ _SYNC_ALL_IDS = range(11, 15)
 
 
 class _Route(NamedTuple):
-    """When every sender has reported, each receiver's counter `flag` rises by one."""
+    """When every sender has set the flag, each receiver's counter `flag` rises by one."""
 
     senders: tuple[str, ...]
     receivers: tuple[str, ...]
@@ -39,12 +39,13 @@ class _Route(NamedTuple):
 
 @dataclass
 class _Counter:
-    """The n-th wait takes the n-th rise."""
+    """A counting flag. The n-th wait consumes the n-th increment."""
 
     rises: int = 0
     waits: int = 0
     untaken: dict[int, tuple[SyncPoint, Call, _Route]] = field(default_factory=dict)
-    wait_events: dict[int, Event] = field(default_factory=dict)  # until the rise 15 later
+    # Each is kept until 15 increments later.
+    wait_events: dict[int, Event] = field(default_factory=dict)
 
 
 class CrossCoreFlags(Extension[KernelRun]):
@@ -80,7 +81,7 @@ class CrossCoreFlags(Extension[KernelRun]):
 
     def _raise(self, receiver: str, sync_point: SyncPoint, call: Call, route: _Route) -> None:
         counter = self._counters.setdefault((receiver, route.flag), _Counter())
-        # The counter is safe only if the wait that makes room is ordered before this rise.
+        # The counter is safe only if the wait that makes room is ordered before this increment.
         room = counter.wait_events.pop(counter.rises - _MAX_COUNT, None)
         if counter.rises >= _MAX_COUNT and not (room and room.precedes(sync_point.vector_clock)):
             call.report(
@@ -100,7 +101,7 @@ class CrossCoreFlags(Extension[KernelRun]):
         core = call.core
         if core.chip._is_950:
             require_pipe(call, pipe)
-        else:  # these chips ignore both, and stall the whole core
+        else:  # These chips ignore the mode and the pipe, and stall the whole core.
             mode, pipe = 0, PipeID.PIPE_S
         flag = self._check(call, flag, mode, waiting=True)
         counter = self._counters.setdefault((core.name, flag), _Counter())
@@ -120,7 +121,7 @@ class CrossCoreFlags(Extension[KernelRun]):
         return counter.untaken.pop(ticket)[0]
 
     def _awaited(self, core: Core, flag: int, mode: int) -> list[str]:
-        """The cores whose set is missing. A wait does not name its route, so go by the sets."""
+        """The cores that have not set the flag. A wait names no route, so the sets decide."""
         routes = [r for r in self._reports if r.flag == flag and core.name in r.receivers]
         if routes:
             route = max(routes, key=lambda route: len(self._reports[route]))
@@ -137,7 +138,7 @@ class CrossCoreFlags(Extension[KernelRun]):
         peers = tuple(self.owner.core_names(core.kind.other, core.block))
         if mode != 4:
             return _Route(mates, mates if mode == 1 else peers, flag, mode)
-        if core.kind is CoreKind.AIC:  # the AIC knows the second AIV's flag k as 16 + k
+        if core.kind is CoreKind.AIC:  # The AIC sees the second AIV's flag k as 16 + k.
             return _Route(mates, (peers[flag // _FLAG_IDS],), flag % _FLAG_IDS, mode)
         return _Route((core.name,), peers, flag + _FLAG_IDS * core.sub_block, mode)
 
@@ -200,7 +201,7 @@ def require_sync_support(call: Call, mode: int | None, whole_device: bool) -> No
         fit = "MIX_AIC_1_2" if mode else "MIX_AIC_1_0" if kernel_run.shape.aics else "MIX_AIV_1_0"
         call.report(
             rules.SYNC_UNAVAILABLE,
-            f"{call.name}{f' in mode {mode}' * bool(mode)} does not work in a kernel of type "
+            f"{call.name}{f' in mode {mode}' if mode else ''} does not work in a kernel of type "
             f"{kernel_run.kernel_type.name}",
             hint=f"declare it with @asc.jit(kernel_type=asc.KernelType.{fit})",
         )

@@ -72,7 +72,7 @@ class Events(Extension[Core]):
         return flag.sync_point
 
     def free_id(self, call: Call, event: HardEvent) -> int:
-        """The lowest id that is not taken. It stays free."""
+        """The lowest id that is not taken. This does not reserve it."""
         taken = self._taken.get(event, {})
         if len(taken) >= EVENT_IDS:
             call.report(
@@ -159,7 +159,8 @@ def pipe_barrier(call: Call, pipe: PipeID) -> None:
         call.report(
             UNSUPPORTED, f"{call.name} cannot be used on PIPE_S", "scalar code runs in order"
         )
-    if pipe is PipeID.PIPE_ALL or pipe in call.core.pipes:  # a pipe that is absent is idle
+    if pipe is PipeID.PIPE_ALL or pipe in call.core.pipes:
+        # A pipe that the core lacks is always idle.
         call.core.barrier(pipe)
 
 

@@ -12,7 +12,7 @@ from hcclsim._rules import sync as rules
 from hcclsim._rules.job import UNSUPPORTED
 
 _IDS = 32
-_USER_IDS = 28  # the system keeps the rest
+_USER_IDS = 28  # The system reserves the rest.
 
 
 class _Hold(NamedTuple):

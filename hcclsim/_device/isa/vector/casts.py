@@ -56,7 +56,7 @@ CASTS = _table(
     ("h", "int4 int8 uint8", f"NONE {_FIVE}"),
     ("int16", "h", f"NONE {_FIVE}"),
     ("int32", "f", f"NONE {_FIVE}"),
-    ("int32", "h", f"NONE {_FIVE} ODD"),  # scaled, and the mode is ignored
+    ("int32", "h", f"NONE {_FIVE} ODD"),  # It is scaled, and the mode is ignored.
 )
 _CASTS_950 = CASTS | _table(
     ("int4", "int16 bf", "NONE"),
@@ -80,7 +80,7 @@ _CASTS_950 = CASTS | _table(
 
 
 class DeqScale(Extension[Core]):
-    value: Array | None = None  # one half
+    value: Array | None = None  # the scale, as one half-precision element
 
     def set(self, call: Call, scale: object) -> None:
         self.value = dtypes.scalar(scale, dtypes.float16, f"{call.name}'s scale")

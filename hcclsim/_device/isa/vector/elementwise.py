@@ -1,4 +1,4 @@
-"""Arithmetic and logic. An instruction is a row."""
+"""Element-wise arithmetic and logic, with one table row for each instruction."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,10 +29,11 @@ from hcclsim._device.memory.spaces import Pointer, merged_tags
 @dataclass(frozen=True)
 class ElementwiseRow:
     formula: Arithmetic
-    inputs: str  # the formula's: a and b are sources, s is the scalar, and d is the destination
+    # The formula's inputs: a and b are sources, s is the scalar, and d the destination.
+    inputs: str
     types: Types
     then: Arithmetic | None = None  # applied to the result
-    widens: bool = False  # half sources may go with a float destination
+    widens: bool = False  # Half sources may go with a float destination.
 
     def __call__(
         self,
@@ -63,7 +64,7 @@ class ElementwiseRow:
             return Lanes(self.then(dtype, result) if self.then else result, tags)
 
         target, *located = locate(call, extent, dst, *sources)
-        names = "ab"[: len(located)] + "d" * ("d" in self.inputs)
+        names = "ab"[: len(located)] + ("d" if "d" in self.inputs else "")
         map_lanes(call, compute, target, [*located, target][: len(names)], auto_sync)
 
 

@@ -122,7 +122,7 @@ def issue(call: Call, operand: Operand, auto_sync: bool = True) -> Operation | N
     """
     chip, lanes = call.core.chip, operand.shape
     nbytes = operand.length if isinstance(operand, Dense) else operand.repeats * REPEAT_BYTES
-    slow = nbytes // operand.pointer.dtype.sizeof() * costs.is_slow(call.name)
+    slow = nbytes // operand.pointer.dtype.sizeof() if costs.is_slow(call.name) else 0
     call.core.kernel_run.use("vector")
     in_order = auto_sync and call.core.kernel_run.auto_sync
     op = call.issue(PipeID.PIPE_V, costs.vector(chip, nbytes, slow), in_order)
@@ -171,7 +171,7 @@ def _same_lanes(dst: Operand, source: Operand) -> bool:
 
 
 def require_apart(call: Call, dst: Operand, source: Operand) -> None:
-    """Operands may share bytes lane for lane, or where a conversion stays behind its source."""
+    """Check operand overlap. It is allowed lane for lane, or if writes stay behind reads."""
     written, read = dst.pointer.offset, source.pointer.offset
     start, end = max(written, read), min(written + dst.length, read + source.length)
     if start >= end or (_same_lanes(dst, source) and not _repeats_interleave(dst)):

@@ -27,7 +27,7 @@ _PATTERNS = {1: (0, 2), 2: (1, 2), 3: (0, 4), 4: (1, 4), 5: (2, 4), 6: (3, 4), 7
 
 
 def create_index(call: Call, dst: Pointer, first: object, extent: Extent) -> None:
-    """Lanes count on from `first`. One that the mask leaves out still takes its number."""
+    """Number the lanes from `first`. A masked-off lane still uses up its number."""
     _INDEX_TYPES.require(call, dst.dtype)
     start = dtypes.scalar(first, dst.dtype, f"{call.name}'s first value").item()
     [target] = locate(call, extent, dst)
@@ -50,7 +50,7 @@ def gather_mask(
     stride: Stride,
     pattern_stride: int,
 ) -> int:
-    """Pack the lanes whose bit is set, and say how many. A repeat has `count` lanes, if given."""
+    """Pack the lanes whose bit is set, and count them. A repeat has `count` lanes, if given."""
     dtype = require_same_type(call, dst, src)
     require_ub(call, dst, src)
     _GATHERED_TYPES.require(call, dtype)

@@ -85,7 +85,7 @@ class Strided:
 
     @cached_property
     def offsets(self) -> Array:
-        """Of every byte, from the pointer."""
+        """The offset of every byte from the pointer."""
         bits = self.pointer.dtype.bits
         flags = self.active[::2] if bits == 4 else self.active.repeat(bits // 8)
         blocks, within = np.divmod(np.flatnonzero(flags), DATA_BLOCK)
@@ -127,7 +127,10 @@ class Strided:
 
 
 def _tags_of_bytes(table: PoisonTable, lane_tags: Bytes) -> Bytes:
-    """A compared tail spoils only some bits of a mask's last byte, which gets a tag of its own."""
+    """One poison tag for each byte of a bit mask.
+
+    Comparing a tail poisons only some bits of the last byte, so that byte gets its own tag.
+    """
     tags: Bytes = lane_tags.reshape(-1, 8).max(-1)
     patterns = np.packbits(lane_tags, bitorder="little")
     for pattern in np.unique(patterns[(patterns != 0) & (patterns != 0xFF)]).tolist():

@@ -34,7 +34,7 @@ from hcclsim._device.memory.spaces import Pointer, Region
 
 _SUM_TYPES = Types("h f", "int32 uint32 b64")
 _EXTREME_TYPES = Types("h f", "int16+")
-_FOLDED_REPEATS = 4  # up to here, the 950 first adds a count's repeats lane by lane
+_FOLDED_REPEATS = 4  # Up to this many repeats, the 950 first adds them lane by lane.
 
 
 def reduce(
@@ -62,7 +62,7 @@ def reduce(
             index = np.array([rows.argmax() if operation is MAX else rows.argmin()])
             bits_of(result)[1:] = index.astype(bits_of(result).dtype)
         partial_results = 0 if call.core.chip._is_950 else 2  # a value and an index
-    if len(rows) > 1:  # the documented size of the scratch counts only whole repeats
+    if len(rows) > 1:  # The documented size of the scratch counts only whole repeats.
         whole = source.length // REPEAT_BYTES if isinstance(source, Dense) else source.repeats
         spoil(op, scratch, whole * partial_results * dtype.sizeof())
     spoilt = None if tags is None else np.full(result.shape, tags.max())

@@ -50,7 +50,7 @@ def compare(
         _TYPES.require(call, dtype)
     lanes = REPEAT_BYTES // dtype.sizeof()
     if not isinstance(extent, int):
-        extent = extent._replace(strides=extent.strides[1:])  # the bits are always packed
+        extent = extent._replace(strides=extent.strides[1:])  # The bits are always packed.
         if not call.core.chip._is_950:
             extent = _without_mask(call, extent, src0, lanes)
     elif dropped := extent % lanes:
@@ -120,7 +120,7 @@ def select(
     bits = load_bits(op, mask, numbers % lanes if mode is SELMODE.VSEL_CMPMASK_SPR else numbers)
     a, b = _load(op, operands, src1)
     chosen = Lanes(np.where(bits.values, a.values, b.values))
-    if a.tags is not None or b.tags is not None:  # poison that is not chosen does no harm
+    if a.tags is not None or b.tags is not None:  # Poison that is not selected does no harm.
         tags = (np.uint8(0) if each.tags is None else each.tags for each in (a, b))
         chosen = chosen._replace(tags=np.where(bits.values, *tags))
     target.store(op, Lanes(chosen.values, merged_tags([chosen.tags, bits.tags])))
