@@ -31,7 +31,7 @@ def _section(rule: Rule) -> str:
     marks = {"!": "-", ">": " "}
     diff = "".join(f"{marks.get(line[0], line[0])}{line[1:]}\n" for line in example.marked_lines())
     return (
-        f"### {rule.name}\n\n{rule.standing.capitalize()}. On hardware: {rule.hardware}\n\n"
+        f"### {rule.name}\n\n{rule.severity_text.capitalize()}. On hardware: {rule.hardware}\n\n"
         f"With `{example.flags()}`. {setting(example)}\n\n```diff\n{diff}```\n"
     )
 

@@ -40,7 +40,7 @@ def _listing() -> str:
 def _explanation(rule: Rule) -> str:
     example = rule.example
     paragraphs = [
-        f"{rule.name} ({rule.standing}): {rule.summary}",
+        f"{rule.name} ({rule.severity_text}): {rule.summary}",
         f"On hardware: {rule.hardware}",
         f"Example, with `{example.flags()}`. {setting(example)}",
     ]

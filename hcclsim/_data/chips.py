@@ -170,7 +170,7 @@ class Chip:
     def _is_950(self) -> bool:
         return self.architecture == 3510
 
-    def _doubts(self, *sections: str) -> frozenset[str]:
+    def _uncalibrated_parts(self, *sections: str) -> frozenset[str]:
         """Those parts of the timing that rest on no measurement, or partly on an assumption."""
         return frozenset(_TITLES[each] for each in sections if each not in self._calibrated)
 

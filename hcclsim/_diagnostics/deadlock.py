@@ -10,7 +10,7 @@ from typing import Any
 
 from hcclsim._diagnostics.diagnostic import Diagnostic, Site, site
 from hcclsim._diagnostics.source import CallSite
-from hcclsim._diagnostics.wording import party_list, rank_list, series
+from hcclsim._diagnostics.wording import core_list, rank_list, series
 from hcclsim._rules.job import DEADLOCK
 
 HOST = "host code"
@@ -146,7 +146,7 @@ def _missing_task(
             return [node], f"{subject}, and nobody is left who could end the wait"
         if gone:
             ranks = [rank for rank, task in gone if not task]
-            who = rank_list(ranks) if ranks else party_list(task for _, task in gone)
+            who = rank_list(ranks) if ranks else core_list(task for _, task in gone)
             fate = "already ended the job" if ranks else "already left the kernel"
             return [node], f"{subject} for {who}, which {fate}"
     return None
@@ -182,7 +182,7 @@ def _sites(graph: _Graph, nodes: list[TaskId], many_ranks: bool) -> tuple[Site, 
     sites = []
     for (at, _), waiting in list(by_site.items())[:_MAX_SITES]:
         tasks = {task for _, task in waiting} - {HOST}
-        who = [party_list(tasks)] if tasks else []
+        who = [core_list(tasks)] if tasks else []
         who += [rank_list(rank for rank, _ in waiting)] if many_ranks or not tasks else []
         first, *others = dict.fromkeys(graph.waiters[node].call for node in waiting)
         call = f"{first}, or the like" if others else first

@@ -7,7 +7,7 @@ from typing import Any
 
 from hcclsim._diagnostics.source import CallSite, line_text, place, positions, source_line
 from hcclsim._diagnostics.terminal import printable, styled
-from hcclsim._diagnostics.wording import party_list, rank_list
+from hcclsim._diagnostics.wording import core_list, rank_list
 from hcclsim._rules.job import DEADLOCK, KERNEL_FAULT, RANK_FAILED, TIMEOUT
 from hcclsim._rules.rule import Severity
 
@@ -81,7 +81,7 @@ def _lines(diagnostic: Diagnostic, colour: bool) -> Iterator[str]:
         if not any(each in diagnostic.message for each in in_traceback):
             yield from _site_lines(at, colour)
     where = [rank_list(diagnostic.ranks)] if diagnostic.ranks else []
-    where += [party_list(diagnostic.cores)] if diagnostic.cores else []
+    where += [core_list(diagnostic.cores)] if diagnostic.cores else []
     if where:
         yield f"  {styled('on:', 'label', colour)} {'; '.join(where)}"
     if diagnostic.hint:

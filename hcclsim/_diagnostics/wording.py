@@ -25,7 +25,7 @@ def rank_list(ranks: Iterable[int]) -> str:
     return f"{noun} {ranges(distinct)}"
 
 
-def party_list(names: Iterable[str]) -> str:
+def core_list(names: Iterable[str]) -> str:
     """Names such as "AIV 0", "AIV 1" and "AIC 0" as "AIC 0 and AIV 0-1"."""
     numbered: dict[str, list[int]] = {}
     plain = set()

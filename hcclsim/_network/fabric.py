@@ -126,7 +126,7 @@ class Fabric:
         rounds = traffic.rounds_of(route.nbytes, self._settings.buffer_bytes)
         time = traffic.duration(load, timing, getattr(timing, route.engine), self.size, rounds)
         links = [name for column, name in enumerate(LINKS) if load.flows[:, column].any()]
-        uncalibrated = self.chip._doubts(*links, route.engine) if time else frozenset()
+        uncalibrated = self.chip._uncalibrated_parts(*links, route.engine) if time else frozenset()
         per_step = self.chip._figures[f"timing.{route.engine}.network_step_us"]
         if LINKS[NETWORK] in links and per_step.basis not in MEASURED:
             uncalibrated |= {"network"}  # Bandwidth alone says little about a collective's time.
@@ -141,7 +141,8 @@ class Fabric:
         """What an engine takes before it moves anything."""
         figures: Engine = getattr(self.chip._timing, engine)
         return Prediction(
-            picoseconds(max(figures.start_us, figures.floor_us)), self.chip._doubts(engine)
+            picoseconds(max(figures.start_us, figures.floor_us)),
+            self.chip._uncalibrated_parts(engine),
         )
 
     def link(self, src: int, dst: int) -> str:
@@ -155,7 +156,7 @@ class Fabric:
         link: Link = getattr(timing, self.link(src, dst))
         rate = link.gb_s * getattr(timing, engine).link_share
         time = picoseconds(link.latency_us) + round(transfer_time(nbytes, rate))
-        return Prediction(time, self.chip._doubts(self.link(src, dst), engine))
+        return Prediction(time, self.chip._uncalibrated_parts(self.link(src, dst), engine))
 
     def charge(
         self, timeline: Timeline, route: Route, rank: int, blocks: traffic.Amounts | None = None

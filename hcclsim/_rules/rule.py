@@ -51,5 +51,5 @@ class Rule:
     fatal: bool = False  # The simulation cannot go on, so the rule cannot be allowed.
 
     @property
-    def standing(self) -> str:
+    def severity_text(self) -> str:
         return self.severity + ", cannot be allowed" * self.fatal

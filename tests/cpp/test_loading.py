@@ -12,7 +12,7 @@ import hcclsim
 from support import GENEROUS_SECONDS, run
 from support.cpp import load, needs_compiler, write
 
-pytestmark = needs_compiler
+pytestmark = [needs_compiler, pytest.mark.slow]
 
 SOURCE = """
     #include "answer.h"

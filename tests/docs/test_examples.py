@@ -10,6 +10,8 @@ import pytest
 from support import ROOT, command, complaints
 from support.examples import EXAMPLES
 
+pytestmark = pytest.mark.slow
+
 BUGS = [name for name in EXAMPLES if name.startswith("bugs/")]
 MAIN_JOB = "examples/matmul_all_reduce_add.py"
 

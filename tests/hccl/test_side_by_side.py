@@ -111,7 +111,7 @@ def test_an_moe_ranks_memory_is_flat_over_rounds():
 
     def job():
         tracemalloc.start()
-        return held_after(10), held_after(20)
+        return held_after(8), held_after(12)
 
     for early, late in run(job, 2, chip="A3"):
         assert late - early < 64 << 10

@@ -18,6 +18,8 @@ from hcclsim._comm import collectives, exchange
 from support import HCCLSIM, ROOT, command, run, write_job
 from support.hccl import FP32, SUM, launch, make_tiling
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_terminal_shows_progress_and_is_left_clean(tmp_path):
     source = """
@@ -60,7 +62,7 @@ def test_a_blocked_rank_does_not_wake():
     assert run(job, 2)[1] < 30
 
 
-@pytest.mark.parametrize("launches", [200, pytest.param(10_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("launches", [200, 10_000])
 def test_launches_leave_nothing_behind(launches):
     def body(hccl, x):
         hccl.wait(hccl.all_reduce(x, x, 8, FP32, SUM, commit=True))
@@ -105,7 +107,6 @@ def test_groups_take_turns_with_shared_memory():
     run(job, 3)
 
 
-@pytest.mark.slow
 def test_the_main_job_on_256_ranks():
     result = command("launch", "-n", 256, ROOT / "examples/matmul_all_reduce_add.py", timeout=1200)
     assert "correct on 256 ranks" in result.stdout, result.stderr

@@ -10,6 +10,8 @@ import pytest
 from support import ROOT, command, write_job
 from support.service import Cluster, finish
 
+pytestmark = pytest.mark.slow
+
 BITS = """
     import hashlib, numpy as np, hcclsim
     world = hcclsim.world()

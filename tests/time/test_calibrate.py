@@ -8,6 +8,8 @@ from hcclsim._cli.main import main
 from hcclsim._data.profile_files import load_chip, overrides
 from support import command
 
+pytestmark = pytest.mark.slow
+
 GB_S, START_US = 26.0, 95.0
 SIZES = [1 << power for power in range(13, 31)]
 

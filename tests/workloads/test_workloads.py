@@ -7,6 +7,8 @@ import pytest
 
 from support import ROOT, command, complaints, errors, lines_of, run
 
+pytestmark = pytest.mark.slow
+
 FOLDER = ROOT / "examples" / "mc2"
 MOE, ADD_RMS_NORM = "moe_dispatch_combine", "matmul_all_reduce_add_rms_norm"
 CHIPS = {  # the first is the one in its docstring
@@ -76,7 +78,6 @@ def test_the_grouped_matmuls_routing_is_skewed_and_has_zeros():
     assert (counts[:, loads > 0] == 0).any()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", CHIPS)
 def test_real_shape(name):
     ranks, path = 16 if name == MOE else 8, FOLDER / f"{name}.py"

@@ -17,7 +17,7 @@ from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._device.machine.polling import Polling
 from hcclsim._device.memory.spaces import Pointer, view
 from hcclsim._diagnostics.deadlock import Waiting
-from hcclsim._diagnostics.wording import party_list
+from hcclsim._diagnostics.wording import core_list
 from hcclsim._engine.clock import Event, SyncPoint, latest
 from hcclsim._engine.scheduler import Condition
 from hcclsim._rules import sync as rules
@@ -183,7 +183,7 @@ class CrossCoreFlags(Extension[KernelRun]):
                 self._left_set(call, f"flag {flag} is set, but {receiver} never waits for it")
         for route, reports in self._reports.items():
             for queue in islice(reports.values(), 1):
-                silent = party_list(set(route.senders) - set(reports))
+                silent = core_list(set(route.senders) - set(reports))
                 self._left_set(queue[0][1], f"flag {route.flag} is set here, but not by {silent}")
 
     def _left_set(self, call: Call, what: str) -> None:

@@ -17,6 +17,8 @@ from hcclsim.reg._instruction import INSTRUCTIONS
 from hcclsim.reg._registers import Vector
 from support import drain, gm, ub
 
+pytestmark = pytest.mark.slow
+
 SIZE = 2048  # floats in each of three buffers; the last is left uninitialised
 FILES = (f"<loop {number}>" for number in itertools.count())
 
