@@ -29,6 +29,7 @@ class Waiting:
     exchange: str = ""  # Ranks that wait for each other in the same call give the same name.
     members: Sequence[int] = ()  # the ranks that must take part
     idle: bool = False  # It only waits for work, so it is reported only if another task needs it.
+    is_suspect: bool = False  # It may have missed what it waits for, so it is blamed first.
 
 
 # A callable is for a reason that may change during the wait.
@@ -45,6 +46,7 @@ class Waiter:
     exchange: str
     members: Sequence[int]
     idle: bool
+    is_suspect: bool
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class WaitState:
                 why.exchange,
                 list(why.members),
                 why.idle,
+                why.is_suspect,
             )
             for task, reason in blocked
             for why in [reason() if callable(reason) else reason]
@@ -138,7 +141,7 @@ def explain_deadlock(wait_states: Sequence[WaitState]) -> Diagnostic:
 def _missing_task(
     graph: _Graph, nodes: list[TaskId], many_ranks: bool
 ) -> tuple[list[TaskId], str] | None:
-    for node in nodes:
+    for node in sorted(nodes, key=lambda node: not graph.waiters[node].is_suspect):
         needs = graph.needs(node)
         gone = [needed for needed in needs if needed not in graph.waiters]
         subject = f"{_name(node, many_ranks)} waits in {graph.waiters[node].call}"

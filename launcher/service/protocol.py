@@ -58,6 +58,7 @@ _WAITER = {
     "exchange": str,
     "members": [int],
     "idle": bool,
+    "is_suspect": bool,
 }
 _LAUNCH = {
     "kernel": str,

@@ -7,6 +7,7 @@ import hcclsim
 from hcclsim import asc
 from support import ROOT, command, drain, error, errors, gm, lines_of, run, ub, write_job
 from support.hccl import launch, mixed
+from support.mutants import mutants_of
 from support.windows import FLAGS, await_flag, get, put, window
 
 
@@ -107,6 +108,14 @@ def test_uninitialised_data_is_traced_back_through_its_copies():
     ]
 
 
+def test_a_matmul_that_reads_a_receive_buffer_is_told_to_wait():
+    mutants = mutants_of(ROOT / "examples/mc2/all_gather_matmul.py")
+    [no_wait] = [each for each in mutants if each.name.endswith("no wait #1")]
+    found = errors(no_wait, 2, chip="A3")[0]
+    assert (found.rule, found.core[:3]) == ("hccl-buffer-race", "AIC")
+    assert found.hint.startswith("call wait on the handle first")
+
+
 BARRIERS = """
     import operator, sys
     import hcclsim
@@ -121,6 +130,9 @@ BARRIERS = """
             put(window(hccl, 1 - rank), epoch)
             while not has_come(get(window(hccl, rank)), epoch):
                 pass
+        put(window(hccl, 1 - rank) + 128, 1)  # The fast rank then waits too, through no fault.
+        while not get(window(hccl, rank) + 128):
+            pass
 
     launch(body)
     """

@@ -20,7 +20,7 @@ SITE = {"file": "job.py", "line": 1, "note": "", "callers": []}
 FINDING = {"rule": "r", "severity": "error", "message": "m", "rank": 0, "core": None}
 FINDING |= {"sites": [SITE], "hint": "", "ranks": [0], "cores": []}
 WAITER = {"task": "AIV 0", "call": "Wait", "site": SITE, "needs": [], "hint": ""}
-WAITER |= {"exchange": "m", "members": [0], "idle": False}
+WAITER |= {"exchange": "m", "members": [0], "idle": False, "is_suspect": False}
 
 
 def hello(job, **changes):

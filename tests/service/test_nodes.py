@@ -52,6 +52,15 @@ def test_results_are_bit_identical_to_one_host(cluster, tmp_path):
     assert len(lines) == 5
 
 
+def test_a_window_kernel_repeats_across_hosts_under_each_seed(cluster, tmp_path):
+    words = "--chip", "A3", "--seeds", 3, ROOT / "examples/window_barrier.py"
+    nodes = both(cluster, *words)
+    assert [node.returncode for node in nodes] == [0, 0]
+    on_one_host = command("launch", "-n", 4, *words).stdout
+    assert on_one_host.count("every rank has every token after") == 3
+    assert "".join(node.stdout for node in nodes) == on_one_host
+
+
 def test_a_fused_kernel_with_one_merged_report(cluster, tmp_path):
     job = ROOT / "examples/matmul_all_reduce_add.py"
     nodes = cluster.node(0, "--report", "r.json", job), cluster.node(1, job)

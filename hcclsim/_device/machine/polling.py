@@ -92,7 +92,7 @@ class Polling(Extension[Core]):
         self._shown: set[Watch] = set()  # Since the loop began.
         self._last_shown: set[Watch] = set()  # Those that have not been read again since.
         self._was_idle = False
-        self._skipped = False
+        self._skipped = False  # The present loop has been shown a write, but not the one before.
 
     def charge(self, source: CallSite, duration: int) -> int:
         """The time that an instruction takes now. How often a core spins must not change a time."""
@@ -303,7 +303,8 @@ class Polling(Extension[Core]):
 
         is_shared = any(each.shared.has_peers for each in self._polled)
         poll = Poll(news, is_shared, is_stuck=repeats or watch.source in endless.counting)
-        run.scheduler.wait_for_write(Waiting(what, watch.source, hint=hint), poll)
+        reason = Waiting(what, watch.source, hint=hint, is_suspect=self._skipped)
+        run.scheduler.wait_for_write(reason, poll)
 
     def _show(self, watch: Watch, flags: list[Flag]) -> None:
         core, start = self.owner, self.owner.scalar.time
@@ -332,6 +333,7 @@ class Polling(Extension[Core]):
                 self._sites.note(source, kind)
         self._shown.clear()
         self._last_shown.clear()
+        self._skipped = False
 
     def _kind_of(self, watch: Watch) -> ReadKind:
         is_tested = watch.source in self._sites.tested
