@@ -93,6 +93,7 @@ class Scheduler:
 
     def __init__(self, outside: Outside, seed: int = 0, salt: str = "") -> None:
         self.tasks: list[Fiber] = []
+        self.seed = seed
         self.delays_pollers = seed % 2 == 1
         self._direction = -1 if seed % 4 == 3 else 1  # In which delayed pollers take their turns.
         self._outside = outside

@@ -215,3 +215,24 @@ def test_waiting_for_too_few_writers(awaited, rules):
         kernel[3](np.zeros(3 * FLAG, np.int32))
 
     assert ({each.rule for each in errors(job)} if rules else set(run(job)) - {None}) == rules
+
+
+def test_a_wait_that_checks_its_flag_again_is_only_a_warning():
+    def wait(flag):
+        times_seen = 0
+        while times_seen < 3:
+            times_seen += by_copy(flag)
+
+    def severities():
+        found = hand_over[2](np.zeros(2 * FLAG, np.int32), [], 0, put, wait).diagnostics
+        return [each.severity for each in found]
+
+    assert run(severities, strict=False) == [["warning"]]
+
+
+@pytest.mark.parametrize("reads", [38, 54])
+def test_a_racy_loop_that_ends_just_as_it_is_shown_a_write_fails_under_another_seed(reads):
+    def add_up(flag):
+        return sum(by_copy(flag) for _ in range(reads))
+
+    assert errors(lambda: job(0, put, add_up), seed=2 if reads == 38 else 0)[0].rule == "core-race"

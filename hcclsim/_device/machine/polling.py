@@ -29,9 +29,10 @@ from hcclsim._engine.scheduler import Poll
 from hcclsim._engine.timeline import Work
 
 # The rounds before a site that is not known to wait is shown a write. A racy loop passes for a wait
-# only if it ends just then, so the number is one that no loop is likely to have.
-ROUNDS_TO_PROVE = 37
-_ROUNDS_FOR_UNTESTED = 4 * ROUNDS_TO_PROVE  # After these, bytes need not reach scalar code.
+# only if it ends just then, so the numbers are unlikely ones, and the seed chooses between them.
+_ROUNDS_TO_PROVE = 37, 37, 53, 53
+_ROUNDS_TO_MAKE_SURE = 3  # A loop that ends this soon after its news may be checking it again.
+_ROUNDS_FOR_UNTESTED = 150  # After these, bytes need not reach scalar code.
 _MAX_REMEMBERED = 1 << 14
 
 
@@ -127,6 +128,10 @@ class Polling(Extension[Core]):
             self._stop_spinning()
         if self._last_shown and (is_new or self._was_idle):
             self._confirm()
+        elif self._shown and self._was_idle and self._rounds <= _ROUNDS_TO_MAKE_SURE:
+            for watch in self._shown:
+                self._sites.note(watch.source, ReadKind.UNSURE)
+        self._was_idle = False
         if is_new:
             self._novelties += 1
             self._begin_again()
@@ -223,7 +228,7 @@ class Polling(Extension[Core]):
         self._round_start, self._chosen = self.owner.serial, {}
         if self._last_shown and self._rounds > 1:
             self._confirm()
-        is_proved = self._rounds >= ROUNDS_TO_PROVE
+        is_proved = self._rounds >= _ROUNDS_TO_PROVE[scheduler.seed % 4]
         if not (is_proved or (is_spin and watch.source in sites.spinning)):
             return
         if is_spin:
