@@ -234,9 +234,10 @@ def copy_staged_to_nz(
         burst, within = np.divmod(offsets, staged.dst_pitch)
         is_gap = (burst >= staged.rows) | (within >= staged.length)
         at = np.where(is_gap, 0, burst), np.where(is_gap, 0, within)
-        values, tags = data[at], None if poison is None else poison[at]
+        values = data[at]
+        tags = np.zeros_like(values) if poison is None else poison[at]
         values[is_gap] = POISON_BYTE
-        if tags is not None and is_gap.any():
+        if is_gap.any():
             tags[is_gap] = call.core.kernel_run.poison.tag(unstaged)
         return Region(values, tags)
 
