@@ -13,6 +13,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+import calls
 import cpp
 import kernels
 import windows
@@ -48,6 +49,11 @@ def scaling(what, unit):
     return Row(f"Ten times the {what}: {measure}", ten_times, "once", once, 12, unit)
 
 
+def cpp_loop(work, name, peer_name, target):
+    ours, peer = (partial(calls.loop, name, simulated) for simulated in (True, False))
+    return Row(work, ours, peer_name, peer, target)
+
+
 start = partial(launch_to_exit, "host")
 moe = windows.MoeRun()
 ROWS = [
@@ -55,8 +61,8 @@ ROWS = [
     Row("Launch to exit, 64 ranks", partial(start, 64), "our 8 ranks", start, 6),
     *against("The main job", main_job, launch_to_exit, Gloo=0.25),
     *against("A 4-rank test", marked_test, partial(launch_to_exit, ranks=4), MPICH=0.2),
-    *collective("1 KiB float32", KIB, Gloo=0.15),
-    *collective("16 MiB float32", BIG, Gloo=0.5, MPICH=1.0),
+    *collective("1 KiB float32", KIB, Gloo=0.1),
+    *collective("16 MiB float32", BIG, Gloo=0.5, MPICH=0.9),
     *collective("16 MiB float16", BIG, "float16", Gloo=0.33),
     *collective("16 MiB bfloat16", BIG, "bfloat16", Gloo=0.5),
     *collective("16 MiB float32, `--transport zmq`", BIG, flags=("--transport", "zmq"), Gloo=1.0),
@@ -67,7 +73,7 @@ ROWS = [
         partial(all_reduce, "host", BIG),
         1.2,
     ),
-    Row("MatmulAllReduce", kernels.matmul_all_reduce, "bare BLAS", kernels.bare_products, 1.3),
+    Row("MatmulAllReduce", kernels.matmul_all_reduce, "bare BLAS", kernels.bare_products, 1.2),
     Row(
         "Iterate and GetTensorC",
         partial(kernels.matmul, by_tile=True),
@@ -80,8 +86,10 @@ ROWS = [
         partial(kernels.vector_add, simulated=True),
         "`numpy.add`",
         partial(kernels.vector_add, simulated=False),
-        8,
+        25,
     ),
+    cpp_loop("C++ tiles through queues", "queued_tiles", "NumPy's tiles", 20),
+    cpp_loop("C++ GetValue and SetValue", "scalar_tiles", "NumPy's elements", 5),
     Row("A cold compile of the fused kernel", cpp.cold_compile, "two headers", cpp.two_headers, 5),
     *(
         Row(

@@ -42,6 +42,7 @@ class Core(Extensible):
         self.has_raw_pointers = False  # If so, some stores to its local memory go unseen.
         self.vector_function: Any = None  # The one that is running, if any.
         self.spelling: str | None = None  # The name by which C++ source makes the present call.
+        self.plans = kernel_run.plans[kind]
         self._memories: dict[Space, Memory] = {}
 
     def memory(self, space: Space) -> Memory:

@@ -1,6 +1,7 @@
 """One run of a kernel: what its cores share."""
 
 from functools import cached_property, reduce
+from typing import Any
 
 from hcclsim._data.hccl import MAX_GROUPS
 from hcclsim._data.kernel_types import PIPES, SHAPES, Build, CoreKind
@@ -47,6 +48,8 @@ class KernelRun(Extensible):
         self.gm = GlobalMemory(chip, device.races.observe)
         self.left: set[str] = set()  # The cores that have finished.
         self.failed_core: str | None = None  # The one whose exception ended the launch.
+        # Decoded instructions, which all cores of one kind share.
+        self.plans: dict[CoreKind, dict[Any, Any]] = {kind: {} for kind in CoreKind}
         self.departures = Condition(scheduler)
         pipes = sum(self.cores_per_block(kind) * len(PIPES[kind]) for kind in CoreKind)
         # In a mixed kernel each AIV also has a pipe for the Matmul work done on its behalf.
