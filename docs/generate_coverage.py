@@ -3,8 +3,16 @@
 import re
 from pathlib import Path
 
-from hcclsim.reg._instruction import INSTRUCTIONS
-from hcclsim.reg._lacking import REGISTER_CALLS
+from hcclsim import reg
+from hcclsim._device.isa.table.forms import Scope
+from hcclsim._device.isa.table.instruction import TABLE
+from hcclsim._device.isa.table.lacking import REGISTER_CALLS
+
+INSTRUCTIONS = {
+    name: TABLE[name]
+    for name in reg.__all__
+    if name in TABLE and TABLE[name].forms[0].scope is Scope.VECTOR_FUNCTION
+}
 
 # The vendor's pages, as asc_<name>.md. A star stands for the suffix _deprecated.
 PAGES = {

@@ -11,10 +11,10 @@ from hcclsim._data.hccl import Mc2InitTiling
 from hcclsim._data.structs import KernelCopy, Struct
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.buffers.local_memory import own_ub, place, require_room
+from hcclsim._device.isa.tensors import GlobalAddress
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.memory.spaces import Buffer, Memory, Pointer
-from hcclsim.asc._tensors import GlobalAddress
 
 _UB_MARGIN = 1 << 16  # A pointer up to this far outside UB still counts as a UB pointer.
 

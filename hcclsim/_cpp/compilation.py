@@ -10,6 +10,7 @@ from elftools.elf.elffile import ELFFile
 
 from hcclsim._cpp import cache, declarations
 from hcclsim._cpp.build_request import COMPILE_ERRORS, DESCRIPTION, BuildRequest
+from hcclsim._cpp.functions import with_functions
 from hcclsim._cpp.preprocessed import Preprocessed, is_users
 from hcclsim._cpp.rewrite import bare_name, rewrite
 from hcclsim._cpp.toolchain import CODE, LANGUAGE, CompileError
@@ -121,7 +122,7 @@ def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Pa
     shape = SHAPES[KernelType[kernel_type]]
     kinds = [kind for kind, count in (("AIC", shape.aics), ("AIV", shape.aivs)) if count]
     for kind in kinds:
-        (folder / f"{kind}.ii").write_bytes(rewritten[kind][0])
+        (folder / f"{kind}.ii").write_bytes(with_functions(rewritten[kind][0]))
     flags = [*LANGUAGE, *CODE, *request.compiler.every_error]
     try:
         request.compiler.run(

@@ -1,8 +1,7 @@
-"""The repetitive part of the headers, made from the Python API's tables and signatures."""
+"""The C++ enums, constants and structs, made from those of the Python API."""
 
 import dataclasses
 import functools
-import inspect
 import re
 from collections.abc import Iterator
 from enum import Enum
@@ -10,17 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from hcclsim import asc, reg
-from hcclsim._cpp.tags import Tag
+from hcclsim._cpp.requests import member_numbers
+from hcclsim._cpp.tags import Tag, Target
 from hcclsim._data.dtypes import ArrayType
-from hcclsim.reg._instruction import Instruction
-from hcclsim.reg._registers import Register
+from hcclsim._device.isa.c_rows import C_ENUMS
+from hcclsim._device.isa.register.registers import Register
 
 INCLUDE = Path(__file__).with_name("include")
-C_ENUMS = {
-    type(each).__name__: type(each)
-    for each in map(vars(reg).get, reg.__all__)
-    if isinstance(each, Enum) and type(each).__name__ not in asc.__all__
-}
 _UNSCOPED = ("PipeID", "HcclDataType", "HcclReduceOp", "HcclServerType", "HcclCMDType")
 _ALSO_GLOBAL = ("CubeFormat", "LayoutMode", "IterateOrder", "tiling::TCubeTiling")
 _NUMBERS = (
@@ -31,7 +26,6 @@ _NUMBERS = (
     "HCCL_MAX_RANK_NUM",
 )
 _RECORDS = [name for name in asc.__all__ if name.endswith("Params") and "PadExt" not in name]
-_WITH_TWO_TYPES = ("Axpy", "Cast", "Compare", "CompareScalar", "Compares", "MulAddDst", "Select")
 # These are the names that the vendor does not spell in plain camel case.
 _SPELLINGS = {
     "^[mn]$|^k(?=[AB]$)|^[abc](?=Layout)|^b(?=atchNum)": lambda found: found[0].upper(),
@@ -39,7 +33,6 @@ _SPELLINGS = {
     "L0[abc]": lambda found: found[0].upper(),
     "(?<=Cache)Ub": lambda found: "UB",
 }
-_CALL = "hcclsim::call"
 _GAPS = {"srcStride": "srcGap", "dstStride": "dstGap"}  # DataCopyParams has both spellings.
 # For each C type, this gives the vendor's macro for ORIG_DTYPE_X, and that macro's value.
 DATA_TYPES = {
@@ -66,11 +59,7 @@ DATA_TYPES = {
 
 def headers() -> dict[str, str]:
     """The text of each generated header, by its path."""
-    parts = {"types": _types(), "calls": _calls()}
-    return {
-        f"hcclsim/generated_{name}.h": "\n".join(["#pragma once", *lines, ""])
-        for name, lines in parts.items()
-    }
+    return {"hcclsim/generated_types.h": "\n".join(["#pragma once", *_types(), *_records(), ""])}
 
 
 def _camel(name: str) -> str:
@@ -81,18 +70,19 @@ def _camel(name: str) -> str:
 
 
 def _members(kind: type[Enum]) -> str:
-    """An enum's members in C++. One whose value is not a number is numbered by its position."""
-    numbers = {m: m.value if isinstance(m.value, int) else at for at, m in enumerate(kind)}
+    numbers = member_numbers(kind)
     return ", ".join(f"{name} = {numbers[each]}" for name, each in kind.__members__.items())
 
 
 def _types() -> Iterator[str]:
     yield f"namespace hcclsim {{ enum class Tag : int64_t {{ {_members(Tag)} }};"
+    yield f"enum class Target : int64_t {{ {_members(Target)} }};"
     yield "template <typename> inline constexpr const char* enum_name = nullptr;"
     yield from (f'inline constexpr char name_{name}[] = "{name}";' for name in _registers())
     yield "}"
     spellings = {}
-    for name, kind in C_ENUMS.items():
+    for kind in C_ENUMS:
+        name = kind.__name__
         spellings[name] = f"hcclsim_{name}"
         yield f"enum hcclsim_{name} : int {{ {_members(kind)} }};"
     yield f"enum pipe_t : int {{ {_members(asc.PipeID)} }};"
@@ -126,6 +116,7 @@ def _types() -> Iterator[str]:
         yield f"using AscendC::{name}; namespace AscendC {{ using ::{name.split(':')[-1]}; }}"
     for name, spelling in spellings.items():
         yield f'template <> inline constexpr const char* hcclsim::enum_name<{spelling}> = "{name}";'
+        yield f"namespace hcclsim {{ using {name} = {spelling}; }}"
     yield from (f"constexpr auto DSB_{n} = AscendC::MemDsbT::{n};" for n in asc.MemDsbT.__members__)
 
 
@@ -150,24 +141,13 @@ def written_names() -> set[str]:
     return set(re.findall(r"\w+(?=\()", written))
 
 
-def _calls() -> Iterator[str]:
+def _records() -> Iterator[str]:
+    yield "namespace hcclsim { template <const char*> struct RegisterOf; }"
     for name in _registers():
         yield f"using {name} = hcclsim::RegisterOf<hcclsim::name_{getattr(reg, name).__name__}>;"
-    defined = written_names()
-    for name in reg.__all__:
-        if name.startswith("asc_") and name not in defined:
-            result = (
-                "hcclsim::Returned" if isinstance(getattr(reg, name), Instruction) else "int64_t"
-            )
-            yield f'inline constexpr hcclsim::Function<{result}> {name}{{"{name}"}};'
     yield "namespace AscendC {"
     for name in _RECORDS:
         yield from _record(name)
-    for name in asc.__all__:
-        if inspect.isfunction(function := getattr(asc, name)):
-            parameters = inspect.signature(function).parameters
-            if ("mask" in parameters and "count" in parameters) or name == "brcb":
-                yield from _vector_call(name, [p for p in parameters.values() if p.name != "mask"])
     yield "}"
 
 
@@ -185,33 +165,4 @@ def _record(name: str) -> Iterator[str]:
         defaults |= {n: f" = {fields[n]}" for n in fields if n != "outter"}
     parameters = ", ".join(f"int64_t {n}{default}" for n, default in defaults.items())
     yield f"constexpr {name}() {{}} constexpr {name}({parameters})"
-    yield f": {', '.join(f'{n}({n})' for n in fields)} {{}}"
-    value = f'{{hcclsim::Tag::RECORD, this, "{name}", {len(fields)}}}'
-    yield f"hcclsim::Value hcclsim_value() const {{ return {value}; }} }};"
-
-
-def _vector_call(name: str, parameters: list[inspect.Parameter]) -> Iterator[str]:
-    """Declare a vector call's overloads: one takes a count, the other a mask and repeats."""
-    spelt = _camel("_" + name.removeprefix("bitwise_"))
-    head = "typename = void, " * (2 if spelt in _WITH_TWO_TYPES else 1) + "auto..."
-    names = [each.name for each in parameters]
-    at = names.index("count") if "count" in names else len(names)
-    flags = [each for each in parameters if each.annotation is bool]
-    forms = [(parameters, "hcclsim::Mask")]
-    if "count" in names:
-        forms.append(([*parameters[: at + 1], *flags], "int64_t"))
-    for form, count_type in forms:
-        declared = (f"{count_type if p.name == 'count' else _c_type(p)} {p.name}" for p in form)
-        declared = (f"{text} = false" if text.startswith("bool ") else text for text in declared)
-        passed = (f'hcclsim::key("{p.name}"), {p.name}' if p in flags else p.name for p in form)
-        body = f'{{ {_CALL}("{name} as {spelt}", {{{", ".join(passed)}}}); }}'
-        yield f"template <{head}> void {spelt}({', '.join(declared)}) {body}"
-
-
-def _c_type(parameter: inspect.Parameter) -> str:
-    kind = parameter.annotation
-    if "float" in str(kind):
-        return "hcclsim::Value"
-    kind = getattr(kind, "__args__", [kind])[0]
-    plain = {int: "int64_t", bool: "bool", asc.LocalTensor: "const hcclsim::Local&"}
-    return plain.get(kind) or f"const {kind.__name__}&"
+    yield f": {', '.join(f'{n}({n})' for n in fields)} {{}} }};"

@@ -15,7 +15,7 @@ from hcclsim._cpp.arena import Arena
 from hcclsim._cpp.build import build
 from hcclsim._cpp.build_request import DESCRIPTION, BuildRequest
 from hcclsim._cpp.library import Library, Parameter
-from hcclsim._cpp.session import CoreSession, short_tiling, stack_checksum
+from hcclsim._cpp.session import CoreSession, short_tiling
 from hcclsim._cpp.toolchain import Compiler
 from hcclsim._data import dtypes
 from hcclsim._data.enums import KernelType
@@ -23,7 +23,7 @@ from hcclsim._data.kernel_types import Build
 from hcclsim._data.structs import Struct, scalar_bytes
 from hcclsim._data.usage import UsageError, describe, instance, member
 from hcclsim._device.check.loops import CppLoops
-from hcclsim._device.isa.register import syntax
+from hcclsim._device.isa.tensors import GlobalAddress
 from hcclsim._device.machine.call import current_core
 from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._diagnostics.wording import counted
@@ -31,7 +31,6 @@ from hcclsim._job.context import current
 from hcclsim._job.group import Group
 from hcclsim._job.launch import Launch, launch
 from hcclsim.asc._kernel import place_arguments
-from hcclsim.asc._tensors import GlobalAddress
 
 _MAX_SOURCE_BYTES = 16 << 20
 _RAW = Struct | bytes | bytearray | memoryview
@@ -116,9 +115,8 @@ class _Program(NamedTuple):
 @cache
 def _load(entry: Path) -> _Program:
     told = json.loads((entry / DESCRIPTION).read_text())
-    syntax.declare(told["branches"])
     libraries = {
-        kind: Library(entry / f"{kind}.so", lines, CppLoops(told["loops"][kind]), stack_checksum)
+        kind: Library(entry / f"{kind}.so", lines, CppLoops(told["loops"][kind], told["branches"]))
         for kind, lines in told["lines"].items()
     }
     kinds = list(next(iter(libraries.values())).parameters())

@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from hcclsim._cpp import syntax
 from hcclsim._cpp.preprocessed import Edit, Preprocessed, blank_code
-from hcclsim.asc._lacking import LACKING
+from hcclsim._device.isa.table.lacking import LACKING
 
 _NAME = re.compile(
     rb"(?<![\w.>:])(?:::)?(AscendC\s*::\s*)?(%s)\s*(?=[<(])" % "|".join(LACKING).encode()

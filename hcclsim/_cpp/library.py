@@ -1,25 +1,18 @@
 """A compiled kernel in this process, and the user's lines behind its calls."""
 
-import ast
 import ctypes
 import signal
 import threading
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
-from types import FunctionType
 from typing import Any, NamedTuple
 
 from hcclsim._device.check.loops import CppLoops
-from hcclsim._diagnostics.source import FOREIGN, STACK_SIGNAL
-
-Serve = ctypes.PYFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64))
-Caller = Callable[..., Any]  # It calls its first argument with the rest.
+from hcclsim._diagnostics.source import STACK_SIGNAL, CallSite, StackFrame, intern
 
 _FAULTS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
-_MAX_CALLERS = 1 << 16
 
 
 class Parameter(NamedTuple):
@@ -33,9 +26,7 @@ class _Parameter(ctypes.Structure):
 
 
 class Library:
-    def __init__(
-        self, path: Path, lines: list[Any], loops: CppLoops, stack_checksum: Callable[[], int]
-    ) -> None:
+    def __init__(self, path: Path, lines: list[Any], loops: CppLoops) -> None:
         self._native = native = ctypes.PyDLL(str(path))  # PyDLL keeps the GIL during calls.
         native.hcclsim_parameters.restype = ctypes.POINTER(_Parameter)
         native.hcclsim_own_variables.restype = ctypes.c_int64
@@ -43,11 +34,12 @@ class Library:
         # A handle is the loader's record of the library, which starts with its base address.
         self._base = ctypes.c_int64.from_address(native._handle).value
         self._lines, self._starts = lines, [row[0] for row in lines]
-        self._scope = {"build": loops, "stack_checksum": stack_checksum}
-        self._callers: dict[tuple[int, ...], Caller] = {}
+        self._loops = loops
+        self.decoded: dict[int, Any] = {}  # What the model knows of each opcode.
         start, end = map(native.hcclsim_own_variables, (0, 1))
         self._block_local = (ctypes.c_char * (end - start)).from_address(start)
         self._initial = self._block_local.raw if end > start else b""
+        self.has_block_local = end > start
 
     def parameters(self) -> Iterator[Parameter]:
         for each in self._native.hcclsim_parameters():
@@ -63,30 +55,16 @@ class Library:
         if self._initial:
             self._block_local.raw = saved or self._initial
 
-    def caller(self, addresses: tuple[int, ...]) -> Caller:
-        """A function that puts a Python frame on the stack for each of the user's C++ frames.
-
-        Diagnostics, tracebacks and traces then find C++ lines just as they find Python ones.
-        """
-        if addresses not in self._callers:
-            if len(self._callers) == _MAX_CALLERS:
-                self._callers.clear()
-            frames = []
-            for address in reversed(addresses):
-                at = bisect_right(self._starts, address - self._base - 1) - 1
-                # Index -1 is safe: the last row ends a sequence, so it has no file.
-                _, file, line = self._lines[at]
-                if file and not file.startswith("/usr/"):
-                    frames.append(self._frame(file, line, addresses))
-            self._callers[addresses] = partial(frames[0], *frames[1:]) if frames else _TEMPLATE
-        return self._callers[addresses]
-
-    def _frame(self, file: str, line: int, identity: object) -> Caller:
-        # Code objects compare by their constants and not their files.
-        code = _TEMPLATE.__code__.replace(
-            co_filename=file, co_firstlineno=line, co_consts=(None, file, identity)
-        )
-        return FunctionType(code, self._scope)
+    def call_site(self, addresses: tuple[int, ...]) -> CallSite:
+        """The user's lines among these return addresses, of which the innermost comes first."""
+        frames = []
+        for address in addresses:
+            at = bisect_right(self._starts, address - self._base - 1) - 1
+            # Index -1 is safe: the last row ends a sequence, so it has no file.
+            _, file, line = self._lines[at]
+            if file and not file.startswith("/usr/"):
+                frames.append(StackFrame(file, line, self._loops))
+        return intern(frames)
 
     @contextmanager
     def guarding(self) -> Iterator[None]:
@@ -103,15 +81,3 @@ class Library:
         finally:
             for number in numbers:
                 self._native.hcclsim_guard(int(number), 0)
-
-
-def _template() -> Caller:
-    tree = ast.parse("lambda call, *arguments: call(*arguments)", mode="eval")
-    for node in ast.walk(tree):  # This keeps tracebacks from underlining anything.
-        node.col_offset = node.end_col_offset = -1  # type: ignore[attr-defined]
-    function: Caller = eval(compile(tree, __file__, "eval"))
-    function.__code__ = function.__code__.replace(co_name=FOREIGN)
-    return function
-
-
-_TEMPLATE = _template()

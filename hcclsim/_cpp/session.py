@@ -5,31 +5,32 @@ import ctypes
 import signal
 import sys
 import zlib
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack
-from functools import cache, partial
 from typing import Any
 
-from hcclsim import asc, reg
+from hcclsim import asc
 from hcclsim._cpp.addresses import Addresses
-from hcclsim._cpp.library import Library, Serve
-from hcclsim._cpp.tags import Tag
-from hcclsim._cpp.values import WORDS, Values, public, text_at, words_at
+from hcclsim._cpp.library import Library
+from hcclsim._cpp.requests import REPLY, REQUEST_BYTES, CallShape, constructor
+from hcclsim._cpp.tags import Target
+from hcclsim._cpp.values import MEMORY, Values
 from hcclsim._data.usage import NotModelled, UsageError
+from hcclsim._device.isa.buffers.tpipe import get_tpipe_ptr
 from hcclsim._device.isa.register import loop_batching
 from hcclsim._device.isa.register.loops import HardwareLoop
-from hcclsim._device.machine.call import Call, current_core
+from hcclsim._device.isa.register.registers import Register
+from hcclsim._device.isa.tensors import GlobalAddress, LocalTensor
+from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
 from hcclsim._diagnostics.errors import KernelFault
+from hcclsim._diagnostics.source import at_cpp_site, frames_of, here
 from hcclsim._job.context import current
-from hcclsim.asc._tensors import GlobalAddress, LocalTensor
 from hcclsim.reg._function import running_function
-from hcclsim.reg._registers import Register
 
-# These are the indices of a Request's words.
-_HAS_SUCCEEDED, _NAME, _VALUES, _COUNT, _DEPTH, _REPLY = range(6)
-_CALLERS, _MAX_DEPTH = _REPLY + WORDS, 64
+_Serve = ctypes.PYFUNCTYPE(None, ctypes.c_uint64, ctypes.c_int64, ctypes.c_int64)
+_MAX_OPCODES = 1 << 16
 _FAULTS = {
     signal.SIGFPE: "an integer division by zero",
     signal.SIGILL: "an illegal instruction, as when a function lacks its return",
@@ -47,54 +48,65 @@ class CoreSession(Extension[Core]):
         self._pipe_address = self._top = self._bottom = 0
         self._slots = (ctypes.c_char_p * len(arguments))(*arguments)
         library.load_block_local(None)
-        library.run(_SERVE, self._slots, reg.asc_get_block_idx(), reg.asc_get_block_num())
+        core = self.owner
+        library.run(_Serve(self._serve), self._slots, core.block, core.kernel_run.blocks)
         if failure := self._failure:  # The C++ frames have unwound by now.
             self._failure = None
             with self._function:
                 raise failure
 
-    def serve(self, request: Any) -> None:
+    def _serve(self, opcode: int, request: int, values: int) -> None:
         """Serve one call. No exception may escape, since the caller is C++."""
         if self._failure:
             return
+        library = self._library
+        own = library.has_block_local and library.save_block_local()
         try:
-            _, name, address, count, depth = request[:_REPLY]
-            library, values = self._library, self._values
-            self._bottom = ctypes.addressof(request.contents)
-            self._top = self._top or self._bottom
-            own, caller = (
-                library.save_block_local(),
-                library.caller(tuple(request[_CALLERS : _CALLERS + depth])),
-            )
-            try:
-                positional, keywords = caller(values.decode, address, count)
-                function, variables = _function(name)(self, positional, address)
-                self.owner.spelling = _spelling(name)
-                result = caller(
-                    partial(function, **keywords) if keywords else function, *positional
-                )
-            finally:
-                self.owner.spelling = None
-                library.load_block_local(own)
-            for variable in variables:
-                values.store(variable)
-            if result is not None:
-                for at, word in enumerate(values.encode(result), _REPLY + 1):
-                    request[at] = word
-            request[_HAS_SUCCEEDED] = True
+            shape = library.decoded.get(opcode) or self._decode(opcode, request, values)
+            self._bottom = request + REQUEST_BYTES
+            result = at_cpp_site(shape.source, self.stack_checksum, self._perform, shape, values)
+            words = (0, 0, 0) if result is None else self._values.encode(result)
+            REPLY.pack_into(MEMORY, request, True, *words)
         except BaseException as error:
             self._failure = error
+        if own:
+            library.load_block_local(own)
+
+    def _decode(self, opcode: int, request: int, values: int) -> CallShape:
+        decoded = self._library.decoded
+        if len(decoded) == _MAX_OPCODES:
+            decoded.clear()
+        decoded[opcode] = shape = CallShape(self._library, request, values)
+        return shape
+
+    def _perform(self, shape: CallShape, address: int) -> Any:
+        core, values, instruction = self.owner, self._values, shape.instruction
+        arguments = shape.arguments(values, address)
+        if instruction is None:
+            is_service = shape.target is Target.SERVICE
+            return (getattr(self, shape.name) if is_service else constructor(shape.name))(
+                *arguments
+            )
+        call = Call(instruction.name, core, shape.source)
+        if not core.vector_function:
+            return instruction.run(call, arguments)
+        before = values.variables_among(arguments)
+        result = instruction.run(call, arguments)
+        values.store_changes(before)
+        return result
 
     def stack_checksum(self) -> int:
         """A checksum of the C++ variables, to tell a stuck loop from one that makes progress."""
-        start = self._bottom + (_CALLERS + _MAX_DEPTH) * 8
+        start = self._bottom
         size = min(max(self._top - start, 0), _MOST_STACK_BYTES)
         return zlib.crc32(self._values.without_handles(ctypes.string_at(start, size & -8)))
 
-    # The methods below are services, which the headers call as @name.
+    # The methods below are services, which the headers call by name.
+
+    def note_stack(self, top: int) -> None:
+        self._top = top
 
     def note_argument(self, slot: int, start: int, size: int) -> None:
-        self._top = max(self._top, start + size)
         original = self._arguments[(slot - ctypes.addressof(self._slots)) // 8]
         self._addresses.note_copy(start, size, original)
 
@@ -114,7 +126,7 @@ class CoreSession(Extension[Core]):
         return asc.TPipe()
 
     def pipe_address(self) -> int:
-        if not asc.get_tpipe_ptr():
+        if not get_tpipe_ptr(Call.begin("GetTPipePtr")):
             raise UsageError("GetTPipePtr is called, but this core has no TPipe")
         return self._pipe_address
 
@@ -150,22 +162,19 @@ class CoreSession(Extension[Core]):
         self, has_begun: bool, counter: int, end: int, step: int, is_straight: bool
     ) -> int:
         """Start the next iteration, and return how many the model has run as a batch before it."""
-        function, variables = self.owner.vector_function, self._values.induction_variables
+        function = self.owner.vector_function
         if not has_begun:
-            frame, iterations = sys._getframe(1), range(counter, max(end, counter + 1), step or -1)
-            loop = HardwareLoop(frame.f_code, frame.f_lineno, iterations)
+            iterations = range(counter, max(end, counter + 1), step or -1)
+            loop = HardwareLoop(frames_of(here())[0], iterations)
             can_batch = is_straight and len(iterations) >= loop_batching.FEWEST_ITERATIONS
             steps = function.run(loop, True) if can_batch else function.follow(loop)
             self._loops.append((loop, steps))
         loop, steps = self._loops[-1]
         before = loop.counter
-        values = {address: variable._induction_value for address, variable in variables.items()}
+        variables = self._values.variables_among([*self._values.induction_variables.values()])
         next(steps)
-        skipped = max(loop.counter - before - 1, 0)
-        if skipped:
-            for address, value in values.items():
-                if variables[address]._induction_value != value:
-                    self._values.store(address)
+        if skipped := max(loop.counter - before - 1, 0):
+            self._values.store_changes(variables)
         return skipped
 
     def leave_loop(self) -> None:
@@ -195,47 +204,3 @@ def short_tiling(argument: str, given: int, struct: str, size: int) -> str:
         f"{argument} has {given} bytes, but the C++ struct of {struct} has {size}; give both the "
         "same members, in the same order"
     )
-
-
-_Resolver = Callable[[CoreSession, list[Any], int], tuple[Callable[..., Any], Sequence[int]]]
-
-
-@cache
-def _function(address: int) -> _Resolver:
-    """A resolver, which returns the function to call and the C++ variables that it may change."""
-    name = text_at(address).partition(" as ")[0]
-    if name[0] == "@":
-        return lambda session, *_: (getattr(session, name[1:]), ())
-    if name[0] == ".":
-        return lambda _, given, __: (getattr(given.pop(0), name[1:]), ())
-    function, counts = public(name), name.startswith("asc_update_mask")
-    if not (counts or "postupdate" in name):
-        return lambda *_: (function, ())
-
-    def by_reference(session: CoreSession, given: list[Any], values: int) -> Any:
-        words, kind = words_at(values, len(given) * WORDS), Tag.UNSIGNED if counts else Tag.POINTER
-        variables = [
-            d for tag, d in zip(words[::WORDS], words[4::WORDS], strict=True) if d and tag == kind
-        ]
-        if counts and variables:
-            given[0] = session._values.count(variables[0])
-        return function, [each for each in variables if each in session._values.induction_variables]
-
-    return by_reference
-
-
-@cache
-def _spelling(address: int) -> str | None:
-    """A header writes "function as Name" if the source has called it by another name."""
-    return text_at(address).partition(" as ")[2] or None
-
-
-def _session() -> CoreSession:
-    return current_core("a C++ kernel").extension(CoreSession)
-
-
-_SERVE = Serve(lambda request: _session().serve(request))
-
-
-def stack_checksum() -> int:
-    return _session().stack_checksum()

@@ -1,28 +1,36 @@
-"""The kinds of value that cross between C++ and the model. Each has four words, a to d."""
+"""What crosses between C++ and the model. The headers get both enums from here."""
 
 from enum import IntEnum, auto
 
 
+class Target(IntEnum):
+    """What the name of a request names."""
+
+    INSTRUCTION = 0  # A row of the table.
+    CLASS = auto()  # A class of hcclsim.asc to construct, or a function there that is no row.
+    SERVICE = auto()  # A method of the core's session.
+
+
 class Tag(IntEnum):
+    """The kind of a value. Each comment says what its fields word, type, size and place hold."""
+
     NONE = 0
     SIGNED = auto()
-    UNSIGNED = auto()  # d: the variable that holds it, if a call may change that
+    UNSIGNED = auto()  # place: the variable that holds it, if a call may change that
     BOOL = auto()
-    FLOAT = auto()  # a: the bits of a double
-    STORED = auto()  # a: the bits of an 8-bit float; b: its type
-    MEMBER = auto()  # a: its number; b: its enum's name
-    TYPE = auto()  # a: its name
-    TEXT = auto()
-    KEY = auto()  # a: the keyword of the next value
-    POINTER = auto()  # a: the address; b: the type; d: the variable
-    GLOBAL = auto()  # a: the address; b: the type; c: the elements
-    LOCAL = auto()  # a: a handle; b: the type; c: the bytes; d: 256 * the address + the position
-    OBJECT = auto()  # a: a handle
-    REGISTER = auto()  # a: a handle, or 0; b: its kind; d: the variable
-    WORDS = auto()  # a: an array of uint64; b: its length
-    PER_RANK = auto()  # a: likewise, with one for each rank of the Hccl object in b
-    SLICES = auto()  # a: an array of uint16 to fill; b: its length
-    RECORD = auto()  # a: a struct of int64; b: its name; c: its fields
-    STRUCT = auto()  # a: a Struct's bytes; b: its name
-    TILING = auto()  # a: part of a tiling; b: its size
-    BUILD = auto()  # the result of calling a, with the c values at b
+    FLOAT = auto()  # word: the bits of a double
+    STORED = auto()  # word: the bits of an 8-bit float; type
+    MEMBER = auto()  # word: its number; type: its enum's name
+    TYPE = auto()  # It has only a type.
+    TEXT = auto()  # word: the address of a literal
+    POINTER = auto()  # word: the address; type; place: the variable
+    GLOBAL = auto()  # word: the address; type; size: the elements
+    LOCAL = auto()  # word: a handle; type; size: the bytes; place: 256 * address + position
+    OBJECT = auto()  # word: a handle
+    REGISTER = auto()  # word: a handle, or 0; type: its kind; place: the variable
+    BITS = auto()  # word: the low 64 bits of a mask; size: the high ones
+    PER_RANK = auto()  # word: an array of uint64, one for each rank; place: the Hccl's handle
+    SLICES = auto()  # word: an array of uint16 to fill; size: its length
+    STRUCT = auto()  # word: the address of a Struct's bytes; type: its name
+    TILING = auto()  # word: the address of part of a tiling; size: its bytes
+    MADE = auto()  # size: how many of the next values are its fields; type: its class

@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 from hcclsim._cpp.preprocessed import is_users
 from hcclsim._data.usage import UsageError
+from hcclsim._device.isa.table.lacking import lacking, lacking_in_c
 from hcclsim._diagnostics.diagnostic import Diagnostic, Site
 from hcclsim._diagnostics.wording import series
 from hcclsim._rules.job import COMPILE_ERROR
-from hcclsim.asc._lacking import lacking
-from hcclsim.reg._lacking import lacking as lacking_in_c
 
 LANGUAGE = ["-std=c++17", "-w", "-Wno-narrowing", "-Wno-non-pod-varargs"]
 # Unoptimised code compiles fastest, and keeps a frame and a line for every call.

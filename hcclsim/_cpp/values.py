@@ -1,33 +1,36 @@
-"""Turns one core's C++ values into the objects of the Python API, and results back again."""
+"""One core's objects as C++ knows them: by handles and addresses.
+
+Each decoder takes a value's word, size and place, and what its type stands for; see tags.py.
+"""
 
 import ctypes
 import itertools
 import struct
-from collections.abc import Callable
-from enum import Enum
-from functools import cache, reduce
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from hcclsim import asc, reg
+from hcclsim import reg
 from hcclsim._cpp.addresses import Addresses
-from hcclsim._cpp.tags import Tag
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DataType
+from hcclsim._data.enums import TPosition
 from hcclsim._data.usage import UsageError
+from hcclsim._device.isa.register.registers import Register, UbPointer, Vector
+from hcclsim._device.isa.tensors import GlobalAddress, GlobalTensor, LocalTensor
 from hcclsim._device.machine.core import Core
-from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, LocalTensor
-from hcclsim.reg._registers import Register, UbPointer, Vector
+from hcclsim._device.memory.spaces import Pointer
 
-WORDS = 5  # in a value
-_INDEX_BITS = 32
-# They start high, so no ordinary number looks like a handle.
-_serials = itertools.count(0x2B5E0000)
-_WORD, _DOUBLE = struct.Struct("q"), struct.Struct("d")
-_C_ENUMS = {
-    type(each).__name__: type(each) for each in vars(reg).values() if isinstance(each, Enum)
-}
+# This process's memory, indexed by address. Reading through it is quicker than through ctypes.
+MEMORY = memoryview((ctypes.c_char * (1 << 62)).from_address(0))
+_WORD, _DOUBLE, _COUNT = struct.Struct("q"), struct.Struct("d"), struct.Struct("I")
+
+# A handle has three fields: a serial number for the core, an index, and a lease of that index.
+_LEASE_BITS, _INDEX_BITS = 16, 24
+_SERIAL_SHIFT = _LEASE_BITS + _INDEX_BITS
+_FIRST_SERIAL, _SERIALS = 0x5E0000, 1 << 16  # They are high, so no number looks like a handle.
+_serials = itertools.count()
 
 
 @cache
@@ -36,191 +39,144 @@ def text_at(address: int) -> str:
     return ctypes.string_at(address).decode(errors="replace")
 
 
-@cache
-def _dtype(name: int) -> DataType:
-    dtype: DataType = getattr(dtypes, text_at(name)) if name else dtypes.uint8
-    return dtype
-
-
-@cache
-def _member(number: int, name: int) -> object:
-    """The enum member with this value, or the plain number if there is none."""
-    kind = (_C_ENUMS.get(text_at(name)) or getattr(asc, text_at(name))) if name else ()
-    numbered = {m.value if isinstance(m.value, int) else at: m for at, m in enumerate(kind)}
-    return numbered.get(number, number)
-
-
-def public(name: str) -> Any:
-    return getattr(reg, name) if name.startswith("asc_") else reduce(getattr, name.split("."), asc)
-
-
-def words_at(address: int, count: int) -> list[int]:
-    return (ctypes.c_int64 * count).from_address(address)[:]
-
-
 class Values:
     def __init__(self, core: Core, addresses: Addresses) -> None:
         self.core, self.addresses = core, addresses
-        # These are counts and pointers, keyed by the address of their C++ variable.
+        # Counts and pointers that a vector function's calls may change, by their C++ variables.
         self.induction_variables: dict[int, Any] = {}
-        # This and `induction_variables` last as long as one vector function.
-        self.registers: dict[int, Register] = {}
-        self._objects: list[Any] = []
-        self._serial = next(_serials)
+        self.registers: dict[int, Register] = {}  # These last as long as one vector function too.
+        self._objects: dict[int, Any] = {}
+        self._latest: dict[object, int] = {}  # The handle of each buffer's latest lease.
+        self._serial = _FIRST_SERIAL + next(_serials) % _SERIALS
+        self._handles = itertools.count(self._serial << _SERIAL_SHIFT, 1 << _LEASE_BITS)
 
-    def decode(self, address: int, count: int) -> tuple[list[Any], dict[str, Any]]:
-        positional: list[Any] = []
-        keywords, key = {}, ""
-        words = iter(words_at(address, count * WORDS) if count else ())
-        for tag, a, b, c, d in zip(words, words, words, words, words, strict=True):
-            if tag == Tag.KEY:
-                key = text_at(a)
-            elif key:
-                keywords[key], key = _DECODERS[tag](self, a, b, c, d), ""
-            else:
-                positional.append(_DECODERS[tag](self, a, b, c, d))
-        return positional, keywords
-
-    def encode(self, result: Any) -> tuple[int, ...]:
-        """A result as the words a, b and so on. It needs no tag, since C++ knows what to expect."""
+    def encode(self, result: Any) -> tuple[int, int, int]:
+        """A result as a word, a size and a place. It needs no tag: C++ knows what to expect."""
+        if isinstance(result, LocalTensor):
+            return self._encode_tensor(result)
         if isinstance(result, int):
-            return (result,)
+            return result - (result >> 63 == 1) * 2**64, 0, 0
         if isinstance(result, float):
-            return _WORD.unpack(_DOUBLE.pack(result))
-        if isinstance(result, Register):
-            self.registers[handle := next(_serials)] = result
-            return (handle,)
+            return _WORD.unpack(_DOUBLE.pack(result))[0], 0, 0
         if isinstance(result, GlobalAddress | GlobalTensor):
             assert result._pointer
-            return (result._pointer.address,)
-        self._objects.append(result)
-        handle = self._serial << _INDEX_BITS | len(self._objects) - 1
-        if isinstance(result, LocalTensor):
-            return handle, result.get_length(), result.get_phy_addr(), result.get_position()
-        return (handle,)
+            return result._pointer.address, 0, 0
+        handle = next(self._handles)
+        (self.registers if isinstance(result, Register) else self._objects)[handle] = result
+        return handle, 0, 0
+
+    def _encode_tensor(self, tensor: LocalTensor) -> tuple[int, int, int]:
+        """A queue leases each buffer many times, and only its last two leases are kept."""
+        assert tensor._pointer
+        memory, offset, dtype, buffer = tensor._pointer
+        key = (memory, buffer.start, buffer.end, buffer.made) if buffer else memory
+        handle = self._latest.get(key)
+        if handle is None:
+            handle = self._latest[key] = next(self._handles) + 1
+        elif self._objects[handle]._pointer.buffer is not buffer:
+            index, lease = divmod(handle, 1 << _LEASE_BITS)
+            self._objects[index << _LEASE_BITS] = self._objects.pop(handle)
+            handle = self._latest[key] = (index << _LEASE_BITS) + lease % 0xFFFF + 1
+        self._objects[handle] = tensor
+        return handle, tensor._size * dtype.bits // 8, offset * 256 + tensor._position
 
     def without_handles(self, memory: bytes) -> bytes:
-        """Leave out handles.
-
-        Fetching the same tensor again gives a new one, which is not progress.
-        """
+        """Leave out handles. Taking a buffer again gives a new one, which is not progress."""
         words = np.frombuffer(memory, np.int64)
-        return np.where(words >> _INDEX_BITS == self._serial, 0, words).tobytes()
+        return np.where(words >> _SERIAL_SHIFT == self._serial, 0, words).tobytes()
 
     def release(self, handle: int) -> None:
-        if handle >> _INDEX_BITS == self._serial:
-            self._objects[handle % 2**_INDEX_BITS] = None
+        self._objects.pop(handle, None)
 
-    def object(self, handle: int, *_: int) -> Any:
-        if handle >> _INDEX_BITS != self._serial:
+    def object(self, handle: int, *_: Any) -> Any:
+        """Any earlier lease of a buffer stands for the one before the present."""
+        found = self._objects.get(handle) or self._objects.get(handle >> _LEASE_BITS << _LEASE_BITS)
+        if found is None:
             raise UsageError(
                 "this object was not made by this core; a tensor, TPipe, queue or Hccl must be "
                 "made inside the kernel"
             )
-        return self._objects[handle % 2**_INDEX_BITS]
+        return found
 
-    def count(self, variable: int) -> reg.uint32:
-        induction_variable: reg.uint32 = self.induction_variables.setdefault(variable, reg.uint32())
-        induction_variable.value = ctypes.c_uint32.from_address(variable).value
-        return induction_variable
-
-    def store(self, variable: int) -> None:
-        """Write the model's new value back to a C++ variable."""
-        induction_variable = self.induction_variables[variable]
-        if isinstance(induction_variable, reg.uint32):
-            ctypes.c_uint32.from_address(variable).value = induction_variable.value
-        else:
-            ctypes.c_int64.from_address(variable).value = self.addresses.of_local(
-                induction_variable._pointer
-            )
-
-    def _pointer(self, address: int, dtype: int, _: int, variable: int) -> Any:
-        if not address and not self.core.vector_function:
-            return None
-        pointer = self.addresses.resolve(address, _dtype(dtype))
-        if pointer.memory.owner is None:
-            return GlobalAddress(pointer)
-        if not self.core.vector_function:
-            return LocalTensor._in(pointer, asc.TPosition.VECCALC)
-        induction_variable = self.induction_variables.get(variable)
-        if not (
-            type(induction_variable) is UbPointer and induction_variable._pointer[:3] == pointer[:3]
-        ):
-            induction_variable = self.induction_variables[variable] = UbPointer._in(
-                pointer, asc.TPosition.VECCALC
-            )
-        return induction_variable
-
-    def _global(self, address: int, dtype: int, size: int, _: int) -> GlobalTensor:
-        if not address:
-            return GlobalTensor()
-        pointer = self.addresses.resolve(address, _dtype(dtype))
-        if pointer.memory.owner is not None:
-            raise UsageError(f"a GlobalTensor is given an address in {pointer.memory.name}")
-        return GlobalTensor._at(pointer, size)
-
-    def _local(self, handle: int, dtype: int, length: int, place: int) -> LocalTensor:
-        """Decode a LocalTensor. If it has no handle, the kernel has filled in address_ itself."""
+    def local_tensor(self, handle: int, length: int, place: int, dtype: DataType) -> LocalTensor:
+        """If it has no handle, the kernel has filled in address_ itself."""
         offset, position = divmod(place, 256)
         if handle:
-            base: LocalTensor = self.object(handle)
+            base: LocalTensor = self._objects.get(handle) or self.object(handle)
         elif position:
             base = LocalTensor(dtypes.uint8, position)  # type: ignore[arg-type]
         else:
             raise UsageError("a LocalTensor is used before it has been given memory")
         assert base._pointer
-        pointer = base._pointer._replace(offset=offset, dtype=_dtype(dtype))
-        return base._moved(pointer, length * 8 // pointer.dtype.bits)
+        memory, its_offset, its_dtype, buffer = base._pointer
+        size = length * 8 // dtype.bits
+        if offset == its_offset and dtype is its_dtype and size == base._size:
+            return base
+        return LocalTensor._in(Pointer(memory, offset, dtype, buffer), base._position, size)
 
-    def _register(self, handle: int, kind: int, _: int, variable: int) -> Register:
-        wanted, register = getattr(reg, text_at(kind)) if kind else None, self.registers.get(handle)
+    def global_tensor(self, address: int, size: int, _: int, dtype: DataType) -> GlobalTensor:
+        if not address:
+            return GlobalTensor()
+        pointer = self.addresses.resolve(address, dtype)
+        if pointer.memory.owner is not None:
+            raise UsageError(f"a GlobalTensor is given an address in {pointer.memory.name}")
+        return GlobalTensor._at(pointer, size)
+
+    def pointer(self, address: int, _: int, variable: int, dtype: DataType) -> Any:
+        if not address and not self.core.vector_function:
+            return None
+        pointer = self.addresses.resolve(address, dtype)
+        if pointer.memory.owner is None:
+            return GlobalAddress(pointer)
+        if not self.core.vector_function:
+            return LocalTensor._in(pointer, TPosition.VECCALC)
+        known = self.induction_variables.get(variable)
+        if not (type(known) is UbPointer and known._pointer[:3] == pointer[:3]):
+            known = self.induction_variables[variable] = UbPointer._in(pointer, TPosition.VECCALC)
+        return known
+
+    def count(self, value: int, _: int, variable: int, __: Any) -> Any:
+        if not variable:
+            return value
+        count: reg.uint32 = self.induction_variables.setdefault(variable, reg.uint32())
+        count.value = value
+        return count
+
+    def variables_among(self, arguments: list[Any]) -> dict[int, int]:
+        """The present value of each C++ variable that these arguments stand for."""
+        return {
+            variable: each._induction_value
+            for variable, each in self.induction_variables.items()
+            if variable and any(each is argument for argument in arguments)
+        }
+
+    def store_changes(self, before: dict[int, int]) -> None:
+        """Write the model's new values back to their C++ variables."""
+        for variable, value in before.items():
+            changed = self.induction_variables[variable]
+            if changed._induction_value == value:
+                continue
+            if isinstance(changed, reg.uint32):
+                _COUNT.pack_into(MEMORY, variable, changed.value)
+            else:
+                _WORD.pack_into(MEMORY, variable, self.addresses.of_local(changed._pointer))
+
+    def register(self, handle: int, _: int, variable: int, wanted: Any) -> Register:
+        register = self.registers.get(handle)
         if register is None:
             register = (wanted or reg.vector_bool)()
-            ctypes.c_int64.from_address(variable).value = self.encode(register)[0]
+            _WORD.pack_into(MEMORY, variable, self.encode(register)[0])
         elif isinstance(register, Vector) and wanted and wanted is not type(register):
             return register.reinterpret_cast(wanted)
         return register
 
-    def _per_rank(self, address: int, handle: int, *_: int) -> Any:
+    def per_rank(self, address: int, _: int, handle: int, dtype: DataType) -> Any:
         client = self.object(handle)._client
         if not address or self.addresses.is_gm(address):
-            return self._pointer(address, 0, 0, 0)
-        return _unsigned(address, client.server.fabric.size if client else 0)
+            return self.pointer(address, 0, 0, dtype)
+        return [
+            *struct.unpack_from(f"{client.server.fabric.size if client else 0}Q", MEMORY, address)
+        ]
 
-    def _build(self, name: int, address: int, count: int, _: int) -> Any:
-        positional, keywords = self.decode(address, count)
-        return public(text_at(name))(*positional, **keywords)
-
-
-def _unsigned(address: int, count: int) -> list[int]:
-    return [word % 2**64 for word in words_at(address, count)]
-
-
-def _struct(address: int, name: int) -> Any:
-    kind = getattr(asc, text_at(name))
-    return kind.unpack(ctypes.string_at(address, kind.sizeof()))
-
-
-_DECODERS: dict[int, Callable[..., Any]] = {
-    Tag.NONE: lambda *_: None,
-    Tag.SIGNED: lambda _, a, *__: a,
-    Tag.UNSIGNED: lambda _, a, *__: a % 2**64,
-    Tag.BOOL: lambda _, a, *__: bool(a),
-    Tag.FLOAT: lambda _, a, *__: _DOUBLE.unpack(_WORD.pack(a))[0],
-    Tag.STORED: lambda _, a, b, *__: np.uint8(a).view(_dtype(b).numpy).item(),
-    Tag.MEMBER: lambda _, a, b, *__: _member(a, b),
-    Tag.TYPE: lambda _, a, *__: _dtype(a),
-    Tag.TEXT: lambda _, a, *__: text_at(a),
-    Tag.POINTER: Values._pointer,
-    Tag.GLOBAL: Values._global,
-    Tag.LOCAL: Values._local,
-    Tag.OBJECT: Values.object,
-    Tag.REGISTER: Values._register,
-    Tag.WORDS: lambda _, a, b, *__: _unsigned(a, b),
-    Tag.PER_RANK: Values._per_rank,
-    Tag.SLICES: lambda _, a, b, *__: (ctypes.c_uint16 * b).from_address(a),
-    Tag.RECORD: lambda _, a, b, c, __: public(text_at(b))(*words_at(a, c)),
-    Tag.STRUCT: lambda _, a, b, *__: _struct(a, b),
-    Tag.TILING: lambda self, a, b, *__: self.addresses.tiling(a, b),
-    Tag.BUILD: Values._build,
-}
+    def struct(self, address: int, _: int, __: int, kind: Any) -> Any:
+        return kind.unpack(ctypes.string_at(address, kind.sizeof()))

@@ -1,5 +1,6 @@
 """The device's scalar types."""
 
+import math
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -7,12 +8,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hcclsim._data.usage import UsageError, describe, integer
+from hcclsim._data.usage import UsageError, describe, integer, number
 
 Array = NDArray[Any]
 Bytes = NDArray[np.uint8]
 
 DATA_BLOCK = 32  # Local memory is addressed and copied in units of this many bytes.
+_LARGEST_HALF = 65504
+_CPP_NAMES = {
+    "bool": "bool",
+    "int4": "int4b_t",
+    "float16": "half",
+    "float32": "float",
+    "float64": "double",
+    "fp4_e2m1": "fp4x2_e2m1_t",
+    "fp4_e1m2": "fp4x2_e1m2_t",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +50,11 @@ class DataType:
 
         dtype: np.dtype[Any] = np.dtype(getattr(ml_dtypes, name))
         return dtype
+
+    @property
+    def cpp(self) -> str:
+        """Its name in C++."""
+        return _CPP_NAMES.get(self.name, f"{self.name}_t")
 
     def __mul__(self, length: int) -> "ArrayType":
         return ArrayType(self, integer(length, "an array's length", 1))
@@ -103,11 +119,12 @@ def data_type(value: object, what: str) -> DataType:
 
 def scalar(value: Any, dtype: DataType, what: str) -> Array:
     """Convert a number as a C cast would, to an array of one element."""
-    if not isinstance(value, int | float | np.generic) or isinstance(value, np.character):
-        raise UsageError(f"{what} must be a number, not {describe(value)}")
+    as_float = float(value if type(value) in (int, float) else number(value, what))
     if dtype.is_float or dtype is bool_:
-        with np.errstate(over="ignore"):
-            return np.array([float(value)]).astype(dtype.numpy)
-    if not np.isfinite(float(value)):
+        if abs(as_float) <= _LARGEST_HALF:
+            return np.array([as_float]).astype(dtype.numpy)
+        with np.errstate(over="ignore"):  # It is slow, and only larger values can overflow.
+            return np.array([as_float]).astype(dtype.numpy)
+    if not math.isfinite(as_float):
         raise UsageError(f"{what} is {value}, which {dtype} cannot hold")
     return np.array([int(value) % 2**64], np.uint64).astype(dtype.numpy)

@@ -34,6 +34,14 @@ def integer(value: Any, what: str, low: int | None = None, high: int | None = No
     return number
 
 
+def number(value: Any, what: str) -> Any:
+    """Check a scalar, which may be one of NumPy's."""
+    is_numpy = getattr(value, "shape", None) == () and not hasattr(value, "__len__")
+    if not (isinstance(value, int | float) or is_numpy):
+        raise UsageError(f"{what} must be a number, not {describe(value)}")
+    return value
+
+
 def instance(value: object, kind: type[T], what: str) -> T:
     if not isinstance(value, kind):
         raise UsageError(f"{what} must be of type {kind.__name__}, not {describe(value)}")

@@ -9,14 +9,14 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from itertools import islice
 from types import CodeType, FrameType, TracebackType
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+T = TypeVar("T")
 CallSite = int  # 0 stands for an unknown place.
 PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
-FOREIGN = "the kernel"  # The name of the Python code objects that stand for C++ frames.
 STACK_SIGNAL = signal.SIGRTMIN + 5  # It asks a rank where it is.
 _CODE_WIDTH = 88
 _CPP_SUFFIXES = (".asc", ".c", ".cc", ".cce", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inc", ".inl")
@@ -76,12 +76,25 @@ def intern(frames: Iterable[StackFrame]) -> CallSite:
         return _sites[stack]
 
 
+def at_cpp_site(
+    source: CallSite, variables: Callable[[], int], function: Callable[..., T], *arguments: Any
+) -> T:
+    """Call a function for C++ code. On Python's stack, this frame stands for all of that code's.
+
+    `variables` gives a checksum of the C++ variables.
+    """
+    return function(*arguments)
+
+
+CPP_FRAME = at_cpp_site.__code__
+
+
 def here() -> CallSite:
     """The user's line that called into hcclsim, and the user's lines that led to it."""
     return source_of(sys._getframe(1))
 
 
-def source_of(frame: FrameType | None, depth: int | None = None) -> CallSite:
+def source_of(frame: FrameType | None) -> CallSite:
     frames: list[FrameType] = []
     key: list[int] = []
     while frame is not None:
@@ -89,8 +102,8 @@ def source_of(frame: FrameType | None, depth: int | None = None) -> CallSite:
         if not code.co_filename.startswith(PACKAGE_FOLDER):
             frames.append(frame)
             key += id(code), frame.f_lasti
-            if len(frames) == depth:
-                break
+        elif code is CPP_FRAME:
+            return CallSite(frame.f_locals["source"])
         elif code.co_name == "enter_user_code":  # Whatever is further out only started the job.
             break
         frame = frame.f_back
@@ -105,6 +118,8 @@ def source_of_traceback(trace: TracebackType | None) -> CallSite:
     """Where in the user's code an exception was raised."""
     frames = []
     while trace:
+        if trace.tb_frame.f_code is CPP_FRAME:
+            return source_of(trace.tb_frame)
         if not is_ours(trace.tb_frame.f_code.co_filename):
             frames.append(_stack_frame(trace.tb_frame, trace.tb_lineno))
         trace = trace.tb_next
@@ -113,8 +128,7 @@ def source_of_traceback(trace: TracebackType | None) -> CallSite:
 
 def _stack_frame(frame: FrameType, line: int | None) -> StackFrame:
     code = frame.f_code
-    scope = frame.f_globals["build"] if code.co_name == FOREIGN else code
-    return StackFrame(code.co_filename, line or code.co_firstlineno, scope)
+    return StackFrame(code.co_filename, line or code.co_firstlineno, code)
 
 
 def source_at(lines: Iterable[tuple[str, int]]) -> CallSite:

@@ -1,7 +1,8 @@
 """The kernel's Hccl API."""
 
 from collections.abc import Callable, Iterable, MutableSequence, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Annotated, Any
 
 from hcclsim._comm.hccl import iterate, operations, prepares
 from hcclsim._comm.hccl.client import Client
@@ -22,27 +23,33 @@ from hcclsim._data.hccl import (
 )
 from hcclsim._data.structs import Struct
 from hcclsim._data.usage import UsageError, describe, instance, integer, member
+from hcclsim._device.isa import tensors
+from hcclsim._device.isa.table.forms import Cpp
+from hcclsim._device.isa.table.kinds import Count, kind_of
+from hcclsim._device.isa.table.rows import ascendc, method
+from hcclsim._device.isa.tensors import AddressResult, GlobalAddress, address_of
 from hcclsim._device.machine.call import Call
 from hcclsim._rules.hccl_modes import BAD_QUEUE_MODE
 from hcclsim._rules.hccl_setup import BAD_HCCL_INIT, DEPRECATED_INIT, HCCL_NOT_LIVE
 from hcclsim._rules.job import UNSUPPORTED
-from hcclsim.asc._tensors import GlobalAddress, address_of
 
 Address = GlobalAddress | None
+# A plain number passes unchecked, as in C, so that the client can refuse it.
+_DataType = Annotated[HcclDataType, replace(kind_of(HcclDataType), trusted=(HcclDataType, int))]
+_ReduceOp = Annotated[HcclReduceOp, replace(kind_of(HcclReduceOp), trusted=(HcclReduceOp, int))]
 
 
-def get_hccl_context(index: int = 0) -> Address:
-    """GetHcclContext<index>: the context of the launch's first or second group; else None."""
-    call = Call.begin("GetHcclContext")
-    pointer = call.core.extension(CoreContexts).get(call, integer(index, "GetHcclContext's index"))
+@ascendc("GetHcclContext", cpp=Cpp("uint32_t index"))
+def get_hccl_context(call: Call, index: int = 0) -> AddressResult:
+    """The context of the launch's first or second group, or else None."""
+    pointer = call.core.extension(CoreContexts).get(call, index)
     return GlobalAddress(pointer) if pointer else None
 
 
-def set_hccl_context(index: int, context: Address) -> None:
-    """SetHcclContext<index>."""
-    call = Call.begin("SetHcclContext")
-    pointer = address_of(context, "SetHcclContext's context")
-    call.core.extension(CoreContexts).set(call, integer(index, "SetHcclContext's index"), pointer)
+@ascendc("SetHcclContext", cpp=Cpp("uint32_t index"))
+def set_hccl_context(call: Call, index: int, context: tensors.Address) -> None:
+    """Replace what GetHcclContext gives on this core."""
+    call.core.extension(CoreContexts).set(call, index, context)
 
 
 class Hccl:
@@ -63,9 +70,9 @@ class Hccl:
         self._client: Client | None = None
         self._init: Call | None = None
 
-    def init_v2(self, context: Address, init_tiling: Struct | None) -> None:
+    @method("Hccl::InitV2")
+    def init_v2(self, call: Call, context: Address, init_tiling: Struct | None) -> None:
         """InitV2. `init_tiling` is the kernel's tiling struct, which starts with Mc2InitTiling."""
-        call = Call.begin("InitV2")
         if isinstance(init_tiling, Struct):
             self._connect(call, context, init_tiling)
             return
@@ -76,9 +83,9 @@ class Hccl:
             hint="pass the Struct that the kernel was launched with",
         )
 
-    def init(self, context: Address, init_tiling: Struct | Address = None) -> None:
-        """Init (deprecated). It pairs with `set_cc_tiling`, unless it is given no tiling."""
-        call = Call.begin("Init")
+    @method("Hccl::Init")
+    def init(self, call: Call, context: Address, init_tiling: Struct | Address = None) -> None:
+        """Deprecated. It pairs with `set_cc_tiling`, unless it is given no tiling."""
         if call.core.chip._is_950 and self._server_type is HcclServerType.HCCL_SERVER_TYPE_AICPU:
             call.report(
                 DEPRECATED_INIT,
@@ -100,239 +107,276 @@ class Hccl:
         self._init = call
         self._client = connect(call, self._server_type, self._config, pointer, Slots(call, tiling))
 
-    def set_cc_tiling_v2(self, offset: int) -> int:
-        """SetCcTilingV2: select the Mc2CcTiling at `offset` for later Prepares of its op type."""
-        offset = integer(offset, "SetCcTilingV2's offset")
-        return self._select("SetCcTilingV2", Slots.select_offset, offset)
+    @method("Hccl::SetCcTilingV2")
+    def set_cc_tiling_v2(self, call: Call, offset: int) -> int:
+        """Select the Mc2CcTiling at `offset` for later Prepares of its op type."""
+        return self._select(call, Slots.select_offset, offset)
 
-    def set_cc_tiling(self, cc_op_tiling_data: Struct | Address) -> int:
-        """SetCcTiling (deprecated): as V2, given the Mc2CcTiling member or its GM address."""
+    @method("Hccl::SetCcTiling")
+    def set_cc_tiling(self, call: Call, cc_op_tiling_data: Struct | Address) -> int:
+        """Deprecated. It is as V2, given the Mc2CcTiling member or its GM address."""
         entry = _blob(cc_op_tiling_data, "SetCcTiling's tiling")
-        return self._select("SetCcTiling", Slots.select_address, entry)
+        return self._select(call, Slots.select_address, entry)
 
-    def _select(self, name: str, select: Callable[[Slots, Call, Any], int], entry: object) -> int:
-        call, client = self._begin(name)
+    def _select(self, call: Call, select: Callable[[Slots, Call, Any], int], entry: object) -> int:
+        client = self._live_client(call)
         if not client:
             return HCCL_FAILED
         result = select(client.slots, call, entry)
         iterate.check_step_change(client, call)
         return result
 
+    @method("Hccl::AllReduce")
     def all_reduce(
         self,
+        call: Call,
         send_buf: Address,
         recv_buf: Address,
         count: int,
-        data_type: HcclDataType,
-        op: HcclReduceOp,
+        data_type: _DataType,
+        op: _ReduceOp,
         repeat: int = 1,
         *,
         commit: bool = False,
     ) -> int:
-        """AllReduce<commit>. The two buffers may be the same."""
+        """The two buffers may be the same."""
         buffers = send_buf, recv_buf
         return self._prepare(
-            operations.ALL_REDUCE, buffers, data_type, repeat, commit, count, op=op
+            call, operations.ALL_REDUCE, buffers, data_type, repeat, commit, count, op=op
         )
 
+    @method("Hccl::AllGather")
     def all_gather(
         self,
+        call: Call,
         send_buf: Address,
         recv_buf: Address,
         send_count: int,
-        data_type: HcclDataType,
+        data_type: _DataType,
         stride_count: int = 0,
         repeat: int = 1,
         *,
         commit: bool = False,
     ) -> int:
-        """AllGather<commit>. Rank q's block starts at `q * stride_count`; 0 packs them."""
+        """Rank q's block starts at `q * stride_count`; 0 packs them."""
         buffers, sizes = (send_buf, recv_buf), (send_count, stride_count)
-        return self._prepare(operations.ALL_GATHER, buffers, data_type, repeat, commit, *sizes)
+        return self._prepare(
+            call, operations.ALL_GATHER, buffers, data_type, repeat, commit, *sizes
+        )
 
+    @method("Hccl::ReduceScatter")
     def reduce_scatter(
         self,
+        call: Call,
         send_buf: Address,
         recv_buf: Address,
         recv_count: int,
-        data_type: HcclDataType,
-        op: HcclReduceOp,
+        data_type: _DataType,
+        op: _ReduceOp,
         stride_count: int = 0,
         repeat: int = 1,
         *,
         commit: bool = False,
     ) -> int:
-        """ReduceScatter<commit>. Rank r's block starts at `r * stride_count`; 0 packs them."""
+        """Rank r's block starts at `r * stride_count`; 0 packs them."""
         buffers, sizes = (send_buf, recv_buf), (recv_count, stride_count)
         operation = operations.REDUCE_SCATTER
-        return self._prepare(operation, buffers, data_type, repeat, commit, *sizes, op=op)
+        return self._prepare(call, operation, buffers, data_type, repeat, commit, *sizes, op=op)
 
+    @method("Hccl::AlltoAll")
     def all_to_all(
         self,
+        call: Call,
         send_buf: Address,
         recv_buf: Address,
         data_count: int,
-        data_type: HcclDataType,
+        data_type: _DataType,
         stride_count: int = 0,
         repeat: int = 1,
         *,
         commit: bool = False,
     ) -> int:
-        """AlltoAll<commit>. Blocks are `stride_count` apart in both buffers; 0 packs them."""
+        """Blocks are `stride_count` apart in both buffers; 0 packs them."""
         buffers, sizes = (send_buf, recv_buf), (data_count, stride_count)
-        return self._prepare(operations.ALL_TO_ALL, buffers, data_type, repeat, commit, *sizes)
+        return self._prepare(
+            call, operations.ALL_TO_ALL, buffers, data_type, repeat, commit, *sizes
+        )
 
+    @method("Hccl::AlltoAllV")
     def all_to_all_v(
         self,
+        call: Call,
         send_buf: Address,
         send_counts: Sequence[int] | None,
         sdispls: Sequence[int] | None,
-        send_type: HcclDataType,
+        send_type: _DataType,
         recv_buf: Address,
         recv_counts: Sequence[int] | None,
         rdispls: Sequence[int] | None,
-        recv_type: HcclDataType,
+        recv_type: _DataType,
         repeat: int = 1,
         *,
         commit: bool = False,
     ) -> int:
-        """AlltoAllV<commit>. The four arrays have an entry for each rank, and are copied now."""
+        """The four arrays have an entry for each rank, and are copied now."""
         return self._prepare(
+            call,
             operations.ALL_TO_ALL_V,
             (send_buf, recv_buf),
             send_type,
             repeat,
             commit,
-            recv_type=_code(recv_type, HcclDataType, "AlltoAllV's recv_type"),
+            recv_type=recv_type,
             vectors=[_counts(each) for each in (send_counts, sdispls, recv_counts, rdispls)],
         )
 
+    @method("Hccl::AlltoAllvWrite")
     def all_to_all_v_write(
         self,
+        call: Call,
         usr_in: Address,
         send_offsets: Address,
         send_sizes: Address,
-        remote_win_offset: int,
-        local_data_size: int,
+        remote_win_offset: Count,
+        local_data_size: Count,
         *,
         commit: bool = False,
     ) -> int:
-        """AlltoAllvWrite<commit> (CCU): write into each rank's input window. Units are bytes.
+        """On the CCU, write into each rank's input window. Units are bytes.
 
         The two arrays are uint64 in GM, with entries j and ranks + j for rank j's two halves.
         """
-        call, client = self._begin("AlltoAllvWrite")
+        client = self._live_client(call)
         source, offsets, sizes = (
             address_of(each, "an address of AlltoAllvWrite")
             for each in (usr_in, send_offsets, send_sizes)
         )
-        at = integer(remote_win_offset, "AlltoAllvWrite's remote_win_offset", 0)
-        own = integer(local_data_size, "AlltoAllvWrite's local_data_size", 0)
+        at, own = remote_win_offset, local_data_size
         given = source and offsets and sizes and WriteArguments(source, offsets, sizes, at, own)
         return prepares.all_to_all_v_write(client, call, given, commit) if client else HCCL_FAILED
 
+    @method("Hccl::BatchWrite")
     def batch_write(
-        self, batch_write_info: Address, item_num: int, queue_id: int = 0, *, commit: bool = False
+        self,
+        call: Call,
+        batch_write_info: Address,
+        item_num: int,
+        queue_id: int = 0,
+        *,
+        commit: bool = False,
     ) -> int:
-        """BatchWrite: one-sided copies, described by records in GM. It is always committed."""
-        call, client = self._begin("BatchWrite")
+        """One-sided copies, described by records in GM. It is always committed."""
+        client = self._live_client(call)
         records = address_of(batch_write_info, "BatchWrite's records")
-        items, queue = integer(item_num, "BatchWrite's item_num"), integer(queue_id, "a queue id")
-        return prepares.batch_write(client, call, records, items, queue) if client else HCCL_FAILED
+        return (
+            prepares.batch_write(client, call, records, item_num, queue_id)
+            if client
+            else HCCL_FAILED
+        )
 
-    def commit(self, handle_id: int) -> None:
-        """Commit: release the handle's next turn. It waits for no pipe and no other core."""
-        call, client = self._begin("Commit")
+    @method("Hccl::Commit")
+    def commit(self, call: Call, handle_id: int) -> None:
+        """Release the handle's next turn. It waits for no pipe and no other core."""
+        client = self._live_client(call)
         if client:
-            client.commit(call, integer(handle_id, "Commit's handle"))
+            client.commit(call, handle_id)
 
-    def wait(self, handle_id: int) -> int:
-        """Wait: block until the handle's next turn has finished. Returns 0, or -1 at once."""
-        call, client = self._begin("Wait")
-        return client.wait(call, integer(handle_id, "Wait's handle")) if client else HCCL_FAILED
+    @method("Hccl::Wait")
+    def wait(self, call: Call, handle_id: int) -> int:
+        """Block until the handle's next turn has finished. Returns 0, or -1 at once."""
+        client = self._live_client(call)
+        return client.wait(call, handle_id) if client else HCCL_FAILED
 
-    def query(self, handle_id: int) -> int:
-        """Query: the number of the handle's turns that have finished, or -1."""
-        call, client = self._begin("Query")
-        return client.query(call, integer(handle_id, "Query's handle")) if client else HCCL_FAILED
+    @method("Hccl::Query")
+    def query(self, call: Call, handle_id: int) -> int:
+        """The number of the handle's turns that have finished, or -1."""
+        client = self._live_client(call)
+        return client.query(call, handle_id) if client else HCCL_FAILED
 
+    @method("Hccl::Iterate")
     def iterate(
         self,
+        call: Call,
         handle_id: int,
         seq_slices: MutableSequence[int],
         seq_slice_len: int | None = None,
         *,
         sync: bool = True,
     ) -> int:
-        """Iterate<sync>: fill `seq_slices` with a fine-grained AlltoAllV's next ranks, or give 0.
+        """Fill `seq_slices` with a fine-grained AlltoAllV's next ranks, or give 0.
 
         With `sync`, they are the ranks whose blocks have arrived; without, those to produce for.
         """
-        call, client = self._begin("Iterate")
+        client = self._live_client(call)
         if not hasattr(seq_slices, "__setitem__") or not hasattr(seq_slices, "__len__"):
             raise UsageError(f"Iterate fills a list, not {describe(seq_slices)}")
-        length = len(seq_slices) if seq_slice_len is None else integer(seq_slice_len, "a length")
-        handle = integer(handle_id, "Iterate's handle")
-        return iterate.iterate(client, call, handle, seq_slices, length, sync) if client else -1
+        length = len(seq_slices) if seq_slice_len is None else seq_slice_len
+        return iterate.iterate(client, call, handle_id, seq_slices, length, sync) if client else -1
 
-    def inter_hccl_group_sync(self, src_group_id: int, src_handle_id: int) -> None:
-        """InterHcclGroupSync: later tasks wait for that handle of the other context."""
-        call, client = self._begin("InterHcclGroupSync")
+    @method("Hccl::InterHcclGroupSync")
+    def inter_hccl_group_sync(self, call: Call, src_group_id: int, src_handle_id: int) -> None:
+        """Later tasks wait for that handle of the other context."""
+        client = self._live_client(call)
         if client:
-            client.group_sync(
-                call, integer(src_group_id, "a group id"), integer(src_handle_id, "a handle")
-            )
+            client.group_sync(call, src_group_id, src_handle_id)
 
-    def queue_barrier(self, queue_id: int, *, scope: ScopeType = ScopeType.ALL) -> None:
-        """QueueBarrier<scope>: hold this core's queue until every queue has reached its barrier."""
-        call, client = self._begin("QueueBarrier")
+    @method("Hccl::QueueBarrier")
+    def queue_barrier(self, call: Call, queue_id: int, *, scope: ScopeType = ScopeType.ALL) -> None:
+        """Hold this core's queue until every queue has reached its barrier."""
+        client = self._live_client(call)
         call.require_chip(lambda chip: chip.name == "A3")
-        if member(scope, ScopeType, "QueueBarrier's scope") is not ScopeType.ALL:
+        if scope is not ScopeType.ALL:
             call.report(UNSUPPORTED, "QueueBarrier only supports ScopeType.ALL")
         if isinstance(client, QueueClient):
-            client.queue_barrier(call, integer(queue_id, "a queue id"))
+            client.queue_barrier(call, queue_id)
         elif client:
             hint = "call set_queue_num and set_comm_block_num on the host"
             call.report(BAD_QUEUE_MODE, "QueueBarrier needs a tiling with queues", hint)
 
-    def finalize(self, *, sync: bool = True) -> None:
-        """Finalize<sync>: on the worker, wait for every turn and stop the server."""
-        call, client = self._begin("Finalize")
+    @method("Hccl::Finalize")
+    def finalize(self, call: Call, *, sync: bool = True) -> None:
+        """On the worker, wait for every turn and stop the server."""
+        client = self._live_client(call)
         if client:
             client.finalize(call, sync)
 
-    def get_windows_in_addr(self, rank_id: int) -> Address:
-        """GetWindowsInAddr: that rank's input window, as a uint8 address that cores use like GM."""
-        return self._window("GetWindowsInAddr", rank_id, is_output=False)
+    @method("Hccl::GetWindowsInAddr")
+    def get_windows_in_addr(self, call: Call, rank_id: int) -> Address:
+        """That rank's input window, as a uint8 address that cores use like GM."""
+        return self._window(call, rank_id, is_output=False)
 
-    def get_windows_out_addr(self, rank_id: int) -> Address:
-        """GetWindowsOutAddr: that rank's output window."""
-        return self._window("GetWindowsOutAddr", rank_id, is_output=True)
+    @method("Hccl::GetWindowsOutAddr")
+    def get_windows_out_addr(self, call: Call, rank_id: int) -> Address:
+        """That rank's output window."""
+        return self._window(call, rank_id, is_output=True)
 
-    def _window(self, name: str, rank_id: int, is_output: bool) -> Address:
-        call, client = self._begin(name, communicates=False)
-        pointer = client and client.window(call, integer(rank_id, f"{name}'s rank"), is_output)
+    def _window(self, call: Call, rank_id: int, is_output: bool) -> Address:
+        client = self._live_client(call, communicates=False)
+        pointer = client and client.window(call, rank_id, is_output)
         return GlobalAddress(pointer) if pointer else None
 
-    def get_queue_num(self) -> int:
-        """GetQueueNum: the queues that each core has."""
-        call, client = self._begin("GetQueueNum", communicates=False)
+    @method("Hccl::GetQueueNum")
+    def get_queue_num(self, call: Call) -> int:
+        """The queues that each core has."""
+        client = self._live_client(call, communicates=False)
         call.require_chip(lambda chip: chip.name == "A3")
         return int(client.slots.header.queue_num) if client else 0
 
-    def get_rank_id(self) -> int:
-        """GetRankId: this rank's number in the group."""
-        client = self._begin("GetRankId", communicates=False)[1]
+    @method("Hccl::GetRankId")
+    def get_rank_id(self, call: Call) -> int:
+        """This rank's number in the group."""
+        client = self._live_client(call, communicates=False)
         return client.rank if client else 0
 
-    def get_rank_dim(self) -> int:
-        """GetRankDim: the size of the group."""
-        client = self._begin("GetRankDim", communicates=False)[1]
+    @method("Hccl::GetRankDim")
+    def get_rank_dim(self, call: Call) -> int:
+        """The size of the group."""
+        client = self._live_client(call, communicates=False)
         return client.size if client else 0
 
-    def _begin(self, name: str, communicates: bool = True) -> tuple[Call, Client | None]:
-        """Start a call. The returned client is None if the call must fail."""
-        call, client = Call.begin(name), self._client
+    def _live_client(self, call: Call, communicates: bool = True) -> Client | None:
+        """None if the call must fail."""
+        name, client = call.name, self._client
         if not self._init:
             call.report(
                 HCCL_NOT_LIVE,
@@ -348,14 +392,15 @@ class Hccl:
                 hint="finalize once, after the object's last use",
                 also=[(client.finalized.source, "finalized here")],
             )
-            return call, None
-        return call, client
+            return None
+        return client
 
     def _prepare(
         self,
+        call: Call,
         operation: operations.Collective,
         buffers: tuple[Address, Address],
-        data_type: HcclDataType,
+        data_type: _DataType,
         repeat: int,
         commit: bool,
         count: int = 0,
@@ -364,16 +409,16 @@ class Hccl:
         **extras: Any,
     ) -> int:
         name = operation.name
-        call, client = self._begin(name)
+        client = self._live_client(call)
         arguments = Arguments(
             operation,
             address_of(buffers[0], f"{name}'s send_buf"),
             address_of(buffers[1], f"{name}'s recv_buf"),
-            _code(data_type, HcclDataType, f"{name}'s data_type"),
-            integer(repeat, f"{name}'s repeat"),
-            integer(count, f"{name}'s count"),
-            integer(stride, f"{name}'s stride_count"),
-            _code(op, HcclReduceOp, f"{name}'s op") if operation.reduces else None,
+            data_type,
+            repeat,
+            count,
+            stride,
+            op,
             **extras,
         )
         return prepares.exchange(client, call, arguments, commit) if client else HCCL_FAILED
@@ -381,11 +426,6 @@ class Hccl:
 
 def _blob(tiling: Struct | Address, what: str) -> Blob | None:
     return tiling if isinstance(tiling, Struct) else address_of(tiling, what)
-
-
-def _code(value: object, kind: type[HcclDataType | HcclReduceOp], what: str) -> int:
-    """A plain number passes unchecked, as in C, so that the client can refuse it."""
-    return value if type(value) is int else member(value, kind, what)
 
 
 def _counts(values: Iterable[int] | None) -> list[int] | None:

@@ -14,13 +14,13 @@ from hcclsim._data.kernel_types import Build
 from hcclsim._data.structs import Struct
 from hcclsim._data.usage import UsageError, describe, member
 from hcclsim._data.workspace import Workspace
+from hcclsim._device.isa.tensors import GlobalAddress
 from hcclsim._device.machine.call import current_core
 from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._device.memory.spaces import Pointer
 from hcclsim._job.context import current
 from hcclsim._job.group import Group
 from hcclsim._job.launch import Launch, launch
-from hcclsim.asc._tensors import GlobalAddress
 
 T = TypeVar("T")
 ConstExpr = Annotated[T, "ConstExpr"]

@@ -6,7 +6,11 @@ from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import instance, integer
 from hcclsim._device.isa.buffers.local_memory import Allocator, vector_cores_ub
+from hcclsim._device.isa.buffers.tpipe import TPipe
 from hcclsim._device.isa.sync.cross_core import CrossCoreFlags
+from hcclsim._device.isa.table.kinds import Count
+from hcclsim._device.isa.table.rows import method
+from hcclsim._device.isa.tensors import GlobalAddress, GlobalTensor, Tensor
 from hcclsim._device.library.matmul import checks
 from hcclsim._device.library.matmul.batches import Batch
 from hcclsim._device.library.matmul.cube import Cube, Output
@@ -16,9 +20,7 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._rules import matmul as rules
 from hcclsim._rules.job import UNSUPPORTED
-from hcclsim.asc._matmul_settings import MatmulSettings
-from hcclsim.asc._queues import TPipe
-from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, Tensor
+from hcclsim.asc._matmul_settings import OWN_MATMUL, MatmulSettings
 
 _ATOMICS = "", "sum", "max", "min"
 _MAX_OBJECTS = 4
@@ -32,30 +34,32 @@ class Matmul(MatmulSettings):
     only on the vector cores of a mixed kernel.
     """
 
-    def iterate(self, en_partial_sum: bool = False, sync: bool = True) -> bool:
-        """Iterate: compute the next tile. False when none is left: `while mm.iterate():`."""
-        call, self._pending = self._begin("Iterate"), None
-        return bool(self._unit and self._unit.iterate(call, bool(en_partial_sum), bool(sync)))
+    @method("Matmul::Iterate", owner=OWN_MATMUL)
+    def iterate(self, call: Call, en_partial_sum: bool = False, sync: bool = True) -> bool:
+        """Compute the next tile. False when none is left: `while mm.iterate():`."""
+        self._pending = None
+        return bool(self._unit and self._unit.iterate(call, en_partial_sum, sync))
 
+    @method("Matmul::GetTensorC", owner=OWN_MATMUL)
     def get_tensor_c(
         self,
+        call: Call,
         tensor: Tensor | None = None,
         en_atomic: int = 0,
         en_sequential_write: bool = False,
         sync: bool = True,
     ) -> GlobalTensor | None:
-        """GetTensorC: write the current tile at its place in C, or packed at `tensor`.
+        """Write the current tile at its place in C, or packed at `tensor`.
 
         With no tensor, return the next tile of Iterate<false> where it lies in the workspace.
         """
-        call = self._begin("GetTensorC")
         if tensor is None:
             return self._tile_in_workspace(call)
         output = self._output(call, tensor, en_atomic, en_sequential_write)
         if self._types.config.is_partial_output and not output.packed:
             checks.refuse(call, "partial output without en_sequential_write")
         if self._unit:
-            self._unit.get_tensor_c(call, output, bool(sync))
+            self._unit.get_tensor_c(call, output, sync)
         return None
 
     def _tile_in_workspace(self, call: Call) -> GlobalTensor:
@@ -69,8 +73,10 @@ class Matmul(MatmulSettings):
         assert slot
         return GlobalTensor._at(slot, 0)
 
+    @method("Matmul::IterateAll", owner=OWN_MATMUL)
     def iterate_all(
         self,
+        call: Call,
         tensor: Tensor,
         en_atomic: int = 0,
         sync: bool = True,
@@ -78,67 +84,69 @@ class Matmul(MatmulSettings):
         wait_iterate_all: bool | None = None,
         fake_msg: bool | None = None,
     ) -> None:
-        """IterateAll: compute and write every tile. `tensor` is this core's first element of C."""
-        call, self._pending = self._begin("IterateAll"), None
+        """Compute and write every tile. `tensor` is this core's first element of C."""
+        self._pending = None
         output = self._output(call, tensor, en_atomic, en_sequential_write)
         if fake_msg:
             call.report(UNSUPPORTED, "hcclsim does not model fakeMsg, which is for IBShare")
         if self._types.config.is_partial_output:
             checks.refuse(call, "partial output", "fetch each slice with iterate and get_tensor_c")
         if self._unit:
-            self._unit.iterate_all(call, output, bool(sync))
+            self._unit.iterate_all(call, output, sync)
         if isinstance(self._unit, CubeClient) and wait_iterate_all and not sync:
             self._unit.promise()
 
+    @method("Matmul::IterateBatch", owner=OWN_MATMUL)
     def iterate_batch(
         self,
+        call: Call,
         tensor: Tensor,
         batch_a: int | None = None,
         batch_b: int | None = None,
         en_sequential_write: bool = False,
-        matrix_stride_a: int = 0,
-        matrix_stride_b: int = 0,
+        matrix_stride_a: Count = 0,
+        matrix_stride_b: Count = 0,
         matrix_stride_c: int = 0,
         en_partial_sum: bool = False,
         en_atomic: int = 0,
         sync: bool = True,
         wait_iterate_batch: bool = False,
     ) -> None:
-        """IterateBatch: max(batch_a, batch_b) whole products. The counts default to SetBatchNum's.
+        """Max(batch_a, batch_b) whole products. The counts default to SetBatchNum's.
 
         A stride that is not 0 replaces the layout's distance between matrices; C's is reserved.
         With `en_partial_sum` the accumulator is never cleared, so each C is a running sum.
         """
-        call, self._pending = self._begin("IterateBatch"), None
+        self._pending = None
         output = self._output(call, tensor, en_atomic, en_sequential_write)
         count_a, count_b = (
             integer(default if given is None else given, "each of IterateBatch's counts", 1)
             for given, default in zip((batch_a, batch_b), self._batch_counts, strict=True)
         )
-        stride_a = integer(matrix_stride_a, "matrix_stride_a", 0)
-        batch = Batch(
-            (count_a, count_b), (stride_a, integer(matrix_stride_b, "matrix_stride_b", 0))
-        )
+        batch = Batch((count_a, count_b), (matrix_stride_a, matrix_stride_b))
         if self._unit:
-            self._unit.iterate_batch(call, output, batch, bool(en_partial_sum), bool(sync))
+            self._unit.iterate_batch(call, output, batch, en_partial_sum, sync)
         if isinstance(self._unit, CubeClient) and wait_iterate_batch and not sync:
             self._unit.promise()
 
-    def wait_iterate_all(self) -> None:
-        """WaitIterateAll: await one IterateAll with sync=False and wait_iterate_all=True."""
-        self._wait(self._begin("WaitIterateAll"))
+    @method("Matmul::WaitIterateAll", owner=OWN_MATMUL)
+    def wait_iterate_all(self, call: Call) -> None:
+        """Await one IterateAll with sync=False and wait_iterate_all=True."""
+        self._wait(call)
 
-    def wait_iterate_batch(self) -> None:
-        """WaitIterateBatch: await one IterateBatch with sync=False and wait_iterate_batch=True."""
-        self._wait(self._begin("WaitIterateBatch"))
+    @method("Matmul::WaitIterateBatch", owner=OWN_MATMUL)
+    def wait_iterate_batch(self, call: Call) -> None:
+        """Await one IterateBatch with sync=False and wait_iterate_batch=True."""
+        self._wait(call)
 
     def _wait(self, call: Call) -> None:
         if isinstance(self._unit, CubeClient):
             self._unit.wait(call)
 
-    def end(self) -> None:
-        """End: free the cube's buffers. Shapes and pointers stay."""
-        call, self._pending = self._begin("End"), None
+    @method("Matmul::End", owner=OWN_MATMUL)
+    def end(self, call: Call) -> None:
+        """Free the cube's buffers. Shapes and pointers stay."""
+        self._pending = None
         if self._unit:
             self._unit.end(call)
 

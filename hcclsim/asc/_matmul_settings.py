@@ -1,5 +1,7 @@
 """A Matmul object's types, and the calls that prepare a pass."""
 
+from typing import Any
+
 import numpy as np
 
 from hcclsim._data import dtypes
@@ -8,6 +10,10 @@ from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import PipeID
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import UsageError, instance, integer
+from hcclsim._device.isa.buffers.tpipe import TPipe
+from hcclsim._device.isa.table.kinds import Kind
+from hcclsim._device.isa.table.rows import method
+from hcclsim._device.isa.tensors import GlobalAddress, GlobalTensor, Tensor, address_of, pointer_of
 from hcclsim._device.library.matmul import checks, support
 from hcclsim._device.library.matmul.addressing import Operand
 from hcclsim._device.library.matmul.cube import Cube
@@ -24,8 +30,15 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._rules import matmul as rules
 from hcclsim._rules.job import UNSUPPORTED
-from hcclsim.asc._queues import TPipe
-from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, Tensor, address_of, pointer_of
+
+
+def _own_matmul(call: Call, name: str, matmul: Any) -> Any:
+    if call.core is not matmul._core:
+        raise UsageError(f"{call.name} is called on another core's Matmul; make one in the kernel")
+    return matmul
+
+
+OWN_MATMUL = Kind((object,), "Matmul", check=_own_matmul)
 
 
 class MatmulSettings:
@@ -68,12 +81,6 @@ class MatmulSettings:
     def _cube(self) -> Cube | None:
         return self._unit.cube if isinstance(self._unit, CubeClient) else self._unit
 
-    def _begin(self, name: str) -> Call:
-        call = Call.begin(name)
-        if call.core is not self._core:
-            raise UsageError(f"{name} is called on another core's Matmul; make one in the kernel")
-        return call
-
     def _pointer(self, call: Call, tensor: Tensor, dtype: DataType, *spaces: Space) -> Pointer:
         """Check a tensor argument, which may be in GM or in one of `spaces`."""
         pointer = pointer_of(tensor, f"{call.name}'s tensor")
@@ -83,9 +90,10 @@ class MatmulSettings:
             raise UsageError(f"{call.name} cannot take a tensor in {pointer.space.name}")
         return pointer
 
-    def init(self, tiling: TCubeTiling, pipe: TPipe | None = None) -> None:
-        """Init: take the org and single shapes from `tiling`."""
-        self._init(self._begin("Init"), tiling)
+    @method("Matmul::Init", owner=OWN_MATMUL)
+    def init(self, call: Call, tiling: TCubeTiling, pipe: TPipe | None = None) -> None:
+        """Take the org and single shapes from `tiling`."""
+        self._init(call, tiling)
 
     def _init(self, call: Call, tiling: TCubeTiling) -> None:
         instance(tiling, TCubeTiling, "a Matmul's tiling")
@@ -93,18 +101,19 @@ class MatmulSettings:
         if self._unit:
             self._unit.init(call, tiling)
 
+    @method("Matmul::SetOrgShape", owner=OWN_MATMUL)
     def set_org_shape(
         self,
+        call: Call,
         org_m: int,
         org_n: int,
         org_ka: int,
         org_kb: int | None = None,
         org_kc: int | None = None,
     ) -> None:
-        """SetOrgShape: the strides. `org_kc` is C's row stride, which defaults to N."""
-        call = self._begin("SetOrgShape")
+        """The strides. `org_kc` is C's row stride, which defaults to N."""
         given = org_m, org_n, org_ka, org_ka if org_kb is None else org_kb, org_kc or 0
-        org = OrgShape(*(integer(each, "each of SetOrgShape's sizes") for each in given))
+        org = OrgShape(*given)
         is_harmless = isinstance(self._unit, Cube) or call.core.chip._is_950
         if self._pending and is_harmless:
             call.report(
@@ -118,16 +127,18 @@ class MatmulSettings:
         if self._unit:
             self._unit.set_org_shape(call, org)
 
-    def set_single_shape(self, single_m: int, single_n: int, single_k: int) -> None:
-        """SetSingleShape: the extent that this core computes. -1 keeps a value."""
-        self._set_extent(self._begin("SetSingleShape"), single_m, single_n, single_k)
+    @method("Matmul::SetSingleShape", owner=OWN_MATMUL)
+    def set_single_shape(self, call: Call, single_m: int, single_n: int, single_k: int) -> None:
+        """The extent that this core computes. -1 keeps a value."""
+        self._set_extent(call, single_m, single_n, single_k)
 
-    def set_tail(self, tail_m: int = -1, tail_n: int = -1, tail_k: int = -1) -> None:
-        """SetTail: the same as SetSingleShape. It lasts until changed."""
-        self._set_extent(self._begin("SetTail"), tail_m, tail_n, tail_k)
+    @method("Matmul::SetTail", owner=OWN_MATMUL)
+    def set_tail(self, call: Call, tail_m: int = -1, tail_n: int = -1, tail_k: int = -1) -> None:
+        """The same as SetSingleShape. It lasts until changed."""
+        self._set_extent(call, tail_m, tail_n, tail_k)
 
     def _set_extent(self, call: Call, *sizes: int) -> None:
-        extent = Extent(*(integer(each, f"each of {call.name}'s sizes") for each in sizes))
+        extent = Extent(*sizes)
         if not self._unit:
             return
         if any(size <= 0 and size != -1 for size in extent):
@@ -139,9 +150,10 @@ class MatmulSettings:
         self._pending = call
         self._unit.set_tail(call, extent)
 
-    def set_tensor_a(self, tensor: Tensor | float, transpose: bool = False) -> None:
-        """SetTensorA: this core's first element of A, or a number that fills one row of it."""
-        call, dtype = self._begin("SetTensorA"), self._types.a.dtype
+    @method("Matmul::SetTensorA", owner=OWN_MATMUL)
+    def set_tensor_a(self, call: Call, tensor: Tensor | float, transpose: bool = False) -> None:
+        """This core's first element of A, or a number that fills one row of it."""
+        dtype = self._types.a.dtype
         if not isinstance(tensor, int | float | np.generic):
             self._set_tensor(call, "A", tensor, transpose)
         elif dtype in (dtypes.float16, dtypes.float32):
@@ -149,16 +161,17 @@ class MatmulSettings:
         else:
             call.report(UNSUPPORTED, f"a scalar A must be float16 or float32, not {dtype}")
 
-    def set_tensor_b(self, tensor: Tensor, transpose: bool = False) -> None:
-        """SetTensorB: this core's first element of B. Like SetTensorA, it starts a new pass."""
-        call = self._begin("SetTensorB")
+    @method("Matmul::SetTensorB", owner=OWN_MATMUL)
+    def set_tensor_b(self, call: Call, tensor: Tensor, transpose: bool = False) -> None:
+        """This core's first element of B. Like SetTensorA, it starts a new pass."""
         if isinstance(tensor, int | float | np.generic):
             call.report(UNSUPPORTED, "SetTensorB cannot take a scalar; only A can be one")
         self._set_tensor(call, "B", tensor, transpose)
 
-    def set_bias(self, tensor: Tensor) -> None:
-        """SetBias: a row that is added to every row of C."""
-        call, cube = self._begin("SetBias"), self._cube
+    @method("Matmul::SetBias", owner=OWN_MATMUL)
+    def set_bias(self, call: Call, tensor: Tensor) -> None:
+        """A row that is added to every row of C."""
+        cube = self._cube
         support.check_bias(call, self._types)
         if cube and cube.is_initialised and not cube.tiling.is_bias:
             call.report(
@@ -170,15 +183,17 @@ class MatmulSettings:
             checks.refuse(call, "partial output", "add the bias when summing the slices")
         self._set_tensor(call, "bias", tensor, False)
 
-    def disable_bias(self) -> None:
-        """DisableBias: later passes add no bias."""
-        call = self._begin("DisableBias")
+    @method("Matmul::DisableBias", owner=OWN_MATMUL)
+    def disable_bias(self, call: Call) -> None:
+        """Later passes add no bias."""
         if self._unit:
             self._unit.set_operand(call, "bias", None)
 
-    def clear_bias(self) -> None:
-        """ClearBias: the older name of DisableBias."""
-        self.disable_bias()
+    @method("Matmul::ClearBias", owner=OWN_MATMUL)
+    def clear_bias(self, call: Call) -> None:
+        """The older name of DisableBias."""
+        if self._unit:
+            self._unit.set_operand(call, "bias", None)
 
     def _set_tensor(self, call: Call, name: str, tensor: Tensor, transpose: bool) -> None:
         pointer = self._pointer(call, tensor, self._types.of(name).dtype, Space.UB, Space.L1)
@@ -189,7 +204,7 @@ class MatmulSettings:
                 hint="have a vector core copy it to GM or TSCM, or call Matmul from the vector "
                 "cores of a mixed kernel",
             )
-        operand = Operand(pointer, bool(transpose))
+        operand = Operand(pointer, transpose)
         if cube := self._cube:
             checks.check_operand(call, name, operand, self._types, cube.host_settings)
         self._set(call, name, operand)
@@ -199,14 +214,15 @@ class MatmulSettings:
             self._pending = call
             self._unit.set_operand(call, name, operand)
 
-    def set_quant_scalar(self, quant_scalar: int) -> None:
-        """SetQuantScalar: one quant word for all of C. Its low half holds a float32's bits."""
+    @method("Matmul::SetQuantScalar", owner=OWN_MATMUL)
+    def set_quant_scalar(self, call: Call, quant_scalar: int) -> None:
+        """One quant word for all of C. Its low half holds a float32's bits."""
         word = integer(quant_scalar, "SetQuantScalar's word, a bit pattern,", 0, 2**64 - 1)
-        self._set_quant(self._begin("SetQuantScalar"), Operand(np.array([word], np.uint64)))
+        self._set_quant(call, Operand(np.array([word], np.uint64)))
 
-    def set_quant_vector(self, quant_vector: Tensor) -> None:
-        """SetQuantVector: a uint64 quant word for each column of this core's block."""
-        call = self._begin("SetQuantVector")
+    @method("Matmul::SetQuantVector", owner=OWN_MATMUL)
+    def set_quant_vector(self, call: Call, quant_vector: Tensor) -> None:
+        """A uint64 quant word for each column of this core's block."""
         self._set_quant(call, Operand(self._pointer(call, quant_vector, dtypes.uint64, Space.L1)))
 
     def _set_quant(self, call: Call, operand: Operand) -> None:
@@ -222,27 +238,30 @@ class MatmulSettings:
             )
         self._set(call, "quant", operand)
 
-    def set_hf32(self, enable_hf32: bool = False, trans_mode: int = 0) -> None:
-        """SetHF32: round float32 inputs to 10 mantissa bits; ties to even (0) or away (1)."""
-        call = self._begin("SetHF32")
-        if integer(trans_mode, "SetHF32's mode") not in (0, 1):
+    @method("Matmul::SetHF32", owner=OWN_MATMUL)
+    def set_hf32(self, call: Call, enable_hf32: bool = False, trans_mode: int = 0) -> None:
+        """Round float32 inputs to 10 mantissa bits; ties to even (0) or away (1)."""
+        if trans_mode not in (0, 1):
             checks.refuse(call, f"mode {trans_mode}", "use 0 for ties to even, or 1 for ties away")
         if self._unit:
             self._unit.set_hf32(call, trans_mode if enable_hf32 else None)
 
-    def set_batch_num(self, batch_a: int, batch_b: int) -> None:
-        """SetBatchNum: the counts for an IterateBatch that gives none."""
-        self._begin("SetBatchNum")
+    @method("Matmul::SetBatchNum", owner=OWN_MATMUL)
+    def set_batch_num(self, call: Call, batch_a: int, batch_b: int) -> None:
+        """The counts for an IterateBatch that gives none."""
         self._batch_counts = integer(batch_a, "batch_a", 1), integer(batch_b, "batch_b", 1)
 
-    def set_sub_block_idx(self, sub_block_idx: int) -> None:
-        """SetSubBlockIdx: whose UB receives C when a cube core calls Matmul itself."""
-        last = max(self._begin("SetSubBlockIdx").core.kernel_run.shape.aivs - 1, 0)
+    @method("Matmul::SetSubBlockIdx", owner=OWN_MATMUL)
+    def set_sub_block_idx(self, call: Call, sub_block_idx: int) -> None:
+        """Whose UB receives C when a cube core calls Matmul itself."""
+        last = max(call.core.kernel_run.shape.aivs - 1, 0)
         self._sub_block = integer(sub_block_idx, "SetSubBlockIdx's index", 0, last)
 
-    def set_workspace(self, addr: GlobalTensor | GlobalAddress, size: int | None = None) -> None:
-        """SetWorkspace: this core's own GM for the tiles of Iterate<false>, each a full one."""
-        self._begin("SetWorkspace")
+    @method("Matmul::SetWorkspace", owner=OWN_MATMUL)
+    def set_workspace(
+        self, call: Call, addr: GlobalTensor | GlobalAddress, size: int | None = None
+    ) -> None:
+        """This core's own GM for the tiles of Iterate<false>, each a full one."""
         pointer = address_of(addr, "SetWorkspace's buffer")
         if isinstance(self._unit, CubeClient):
             self._unit.workspace = pointer.cast(self._types.c.dtype) if pointer else None

@@ -18,10 +18,11 @@ from hcclsim._data.usage import UsageError, describe, integer
 from hcclsim._device.isa.register import loop_batching
 from hcclsim._device.isa.register.function import VectorFunction
 from hcclsim._device.isa.register.loops import HardwareLoop
+from hcclsim._device.isa.register.registers import UbPointer
+from hcclsim._device.isa.tensors import GlobalAddress, GlobalTensor, LocalTensor
 from hcclsim._device.machine.call import Call, current_core
+from hcclsim._diagnostics.source import StackFrame
 from hcclsim._rules import register as rules
-from hcclsim.asc._tensors import GlobalAddress, GlobalTensor, LocalTensor
-from hcclsim.reg._registers import UbPointer
 from hcclsim.reg._straight import is_straight
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -110,7 +111,8 @@ def _hardware_range(*bounds: int) -> Iterator[int]:
     iterations = range(*(integer(bound, "a loop's bound") for bound in bounds))
     function: VectorFunction = current_core("a hardware loop").vector_function
     can_batch = len(iterations) >= loop_batching.FEWEST_ITERATIONS and is_straight(frame)
-    return function.run(HardwareLoop(frame.f_code, frame.f_lineno, iterations), can_batch)
+    place = StackFrame(frame.f_code.co_filename, frame.f_lineno, frame.f_code)
+    return function.run(HardwareLoop(place, iterations), can_batch)
 
 
 def _with_hardware_range(function: FunctionType) -> FunctionType:

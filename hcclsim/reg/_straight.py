@@ -9,10 +9,10 @@ from functools import cache
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
+from hcclsim._device.isa.register.registers import Register
 from hcclsim._device.isa.register.syntax import definition
-from hcclsim.asc._tensors import LocalTensor
-from hcclsim.reg._instruction import Instruction
-from hcclsim.reg._registers import Register
+from hcclsim._device.isa.table.instruction import Instruction
+from hcclsim._device.isa.tensors import LocalTensor
 
 Path = tuple[str, ...]  # a dotted name, such as reg.asc_add
 _NO_INTEGER = ("",)  # a term that no name can satisfy

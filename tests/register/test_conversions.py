@@ -26,7 +26,6 @@ from register.harness import (
 )
 
 from hcclsim import reg
-from hcclsim.reg._instruction import INSTRUCTIONS
 
 
 def hifloat8_value(code):
@@ -62,7 +61,7 @@ TYPES = {
 }
 BEYOND = {"half": 2.0**16, "bfloat16": 2.0**128, "e4m3": 480, "e5m2": 2.0**16, "hif8": 49152}
 NAME = re.compile(f"asc_({'|'.join(TYPES)})2({'|'.join(TYPES)})(?:_(r[a-z]+))?(_sat)?")
-CONVERSIONS = [match for name in INSTRUCTIONS if (match := NAME.fullmatch(name))]
+CONVERSIONS = [match for name in REGISTER_FORMS if (match := NAME.fullmatch(name))]
 
 
 def decode(codes, name):

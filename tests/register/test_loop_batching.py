@@ -13,9 +13,9 @@ import hcclsim
 from hcclsim import asc, reg
 from hcclsim._device.isa.register import function, loop_batching
 from hcclsim._device.isa.register.loop_batching import BatchMode
-from hcclsim.reg._instruction import INSTRUCTIONS
-from hcclsim.reg._registers import Vector
+from hcclsim._device.isa.register.registers import Vector
 from support import drain, gm, ub
+from support.table import REGISTER_FORMS, classes_of
 
 pytestmark = pytest.mark.slow
 
@@ -137,20 +137,20 @@ def test_random_loops(before, body, after, count):
     batched_iterations(compiled([*set_up, *before], body, after))
 
 
-@pytest.mark.parametrize("name", INSTRUCTIONS)
+@pytest.mark.parametrize("name", REGISTER_FORMS)
 def test_every_instruction_works_on_rows(name):
     """Its first operand differs in each iteration. The others do so too, or do not."""
-    forms = [form for form in INSTRUCTIONS[name].forms if form.batch_mode is BatchMode.PURE]
+    forms = [form for form in REGISTER_FORMS[name] if form.batch_mode is BatchMode.PURE]
     forms = [
         f
         for f in forms
         if all(
-            isinstance(p, tuple) or issubclass(p, Vector | reg.vector_bool) for p in f.parameters
+            isinstance(p, tuple) or issubclass(p, Vector | reg.vector_bool) for p in classes_of(f)
         )
     ]
     for form, pitch in zip(forms[:: max(len(forms) // 3, 1)], itertools.cycle([0, 64])):
         body, words = ["m = asc_create_mask_b8(PAT_ALL)"], []
-        for at, kind in enumerate(form.parameters):
+        for at, kind in enumerate(classes_of(form)):
             words.append("1" if isinstance(kind, tuple) else f"v{at}")
             if not isinstance(kind, tuple):
                 loaded = f"v{at}" + ".reinterpret_cast(asc.float32)" * issubclass(kind, Vector)
@@ -159,7 +159,7 @@ def test_every_instruction_works_on_rows(name):
         body.append(f"{name}({', '.join(words)})")
         stored = (
             "v0.reinterpret_cast(asc.float32), i * 64, m"
-            if issubclass(form.parameters[0], Vector)
+            if issubclass(classes_of(form)[0], Vector)
             else "v0, i * 256"
         )
         batched_iterations(compiled([], [*body, f"asc_storealign(y, {stored})"], iterations=7))

@@ -9,9 +9,9 @@ import pytest
 from register.harness import everything
 
 from hcclsim import asc, reg
-from hcclsim.reg._instruction import INSTRUCTIONS
-from hcclsim.reg._registers import Register, Vector
+from hcclsim._device.isa.register.registers import Register, Vector
 from support import ROOT, command, complaints, drain, error, gm, run, ub
+from support.table import REGISTER_FORMS, classes_of
 
 COVERAGE = runpy.run_path(str(ROOT / "docs" / "generate_coverage.py"))
 
@@ -70,9 +70,9 @@ def test_every_overload_runs_and_fills_its_registers():
     def kernel(tried):
         memory = ub(asc.uint8, 8192)
         asc.duplicate(memory, 0, 8192)
-        for name, instruction in INSTRUCTIONS.items():
-            for form in instruction.forms:
-                try_overload(memory, instruction, form.parameters)
+        for name, forms in REGISTER_FORMS.items():
+            for form in forms:
+                try_overload(memory, getattr(reg, name), classes_of(form))
                 asc.duplicate(memory, 0, 1024)
                 tried.add(name)
 
@@ -80,7 +80,7 @@ def test_every_overload_runs_and_fills_its_registers():
         kernel[1](tried := set())
         return tried
 
-    assert run(job, check="none") == [set(INSTRUCTIONS)]
+    assert run(job, check="none") == [set(REGISTER_FORMS)]
 
 
 def test_a_shared_name_is_the_memory_form_outside_vector_functions():

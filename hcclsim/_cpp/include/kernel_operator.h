@@ -7,10 +7,10 @@
 #include "hcclsim/binding.h"
 #include "hcclsim/tensors.h"
 #include "hcclsim/registers.h"
-#include "hcclsim/generated_calls.h"
+#include "hcclsim/operands.h"
+// The functions of the table that the source names are declared here, before it is compiled.
+__table_functions__
 #include "hcclsim/queues.h"
-#include "hcclsim/copies.h"
-#include "hcclsim/gathering.h"
 #include "hcclsim/sync.h"
 #include "hcclsim/system.h"
 #include "hcclsim/builtins.h"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from types import CodeType
+from typing import Any
 
 from hcclsim._diagnostics.source import StackFrame, line_text
 
@@ -15,7 +16,9 @@ _WORDS_OF_A_TYPE = 2  # A declaration has these more than an assignment.
 class CppLoops:
     """The loops of one C++ build. It is the scope of that build's stack frames."""
 
-    def __init__(self, loops: Iterable[tuple[str, int, int]]) -> None:
+    def __init__(self, loops: Iterable[tuple[str, int, int]], branches: list[Any]) -> None:
+        """Each branch in a vector function has its file, its loop's line and a description."""
+        self.branches = branches
         self.by_file: dict[str, list[range]] = {}
         for file, first_line, last_line in loops:
             self.by_file.setdefault(file, []).append(range(first_line, last_line + 1))

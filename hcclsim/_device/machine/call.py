@@ -45,9 +45,9 @@ class Call:
 
     @classmethod
     def begin(cls, name: str) -> "Call":
-        """Start a call that the running kernel has just made."""
+        """Start a call that is no row of the table, such as a constructor."""
         core = current_core(name)
-        call = cls(core.spelling or name, core, source_of(sys._getframe(1)))
+        call = cls(name, core, source_of(sys._getframe(1)))
         if call.core.vector_function:
             call.report(
                 VECTOR_FUNCTION_MISUSE,

@@ -41,7 +41,6 @@ class Core(Extensible):
         self.scalar_reads = 0  # Only what reaches scalar code can end a polling loop.
         self.has_raw_pointers = False  # If so, some stores to its local memory go unseen.
         self.vector_function: Any = None  # The one that is running, if any.
-        self.spelling: str | None = None  # The name by which C++ source makes the present call.
         self.plans = kernel_run.plans[kind]
         self._memories: dict[Space, Memory] = {}
 

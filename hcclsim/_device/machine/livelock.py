@@ -3,7 +3,7 @@
 import sys
 from types import FrameType
 
-from hcclsim._diagnostics.source import FOREIGN, is_ours
+from hcclsim._diagnostics.source import CPP_FRAME, is_ours
 
 MAX_ROUNDS = 10_000  # A loop that is still counting after these is taken to count for nothing.
 _FEWEST_ROUNDS = 256
@@ -42,8 +42,8 @@ def _variables(frame: FrameType | None) -> tuple[object, ...]:
     state: list[object] = []
     while frame:
         code = frame.f_code
-        if code.co_name == FOREIGN:
-            return (*state, frame.f_globals["stack_checksum"]())
+        if code is CPP_FRAME:
+            return (*state, frame.f_locals["variables"]())
         if not is_ours(code.co_filename):
             named = (frame.f_globals.get(name) for name in code.co_names)
             state += frame.f_lasti, *map(_fingerprint, (*frame.f_locals.values(), *named))

@@ -1,6 +1,6 @@
 """How long one core takes for an operation without contention, in picoseconds."""
 
-from functools import cache
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from hcclsim._data.arithmetic import ceil_div, round_up
@@ -9,26 +9,44 @@ from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._engine.clock import PICOSECONDS_PER_US, transfer_time
 
 _FRACTAL = 16
-# Exp and Div are documented; the others are inferred to use the same unit.
-_SLOW = frozenset(["exp", "div", "ln", "log", "sqrt", "rsqrt", "reciprocal"])
+REPEAT_BYTES = 256
+
+
+class VectorRate(NamedTuple):
+    """How quickly the vector unit runs one instruction, as a share of the profile's peak rates."""
+
+    cycles: int = 1  # For each 256 bytes of its widest operand.
+    is_slow: bool = False  # It takes the unit for Exp and Div, which counts elements.
+    exceptions: Mapping[DataType, int] = {}  # The cycles of those types that differ.
+
+    def cycles_for(self, chip: Chip, dtype: DataType, nbytes: int) -> int:
+        rates, times = chip._timing.vector, self.exceptions.get(dtype, self.cycles)
+        if self.is_slow:
+            return times * ceil_div(nbytes // dtype.sizeof(), rates.slow_elements_per_cycle)
+        return times * ceil_div(nbytes, rates.bytes_per_cycle)
+
+
+FULL_RATE, SLOW_RATE = VectorRate(), VectorRate(is_slow=True)
+
+
+class VectorCost(NamedTuple):
+    """A row's cost. The vendor's table covers the A2 and A3, and the 950's is inferred from it."""
+
+    rate: VectorRate = FULL_RATE
+    is_documented: bool = True
+    on_950: VectorRate | None = None  # It is given where the 950 evidently differs.
+
+    def time(self, chip: Chip, dtype: DataType, nbytes: int) -> int:
+        rate = self.on_950 if self.on_950 and chip._is_950 else self.rate
+        return vector(chip, rate.cycles_for(chip, dtype, nbytes))
 
 
 def cycles(chip: Chip, count: float) -> int:
     return round(count * PICOSECONDS_PER_US / chip._timing.clock_mhz)
 
 
-@cache
-def is_slow(instruction: str) -> bool:
-    return instruction.lower().removeprefix("asc_").partition("_")[0] in _SLOW
-
-
-def vector(chip: Chip, nbytes: int, slow_elements: int = 0) -> int:
-    rates = chip._timing.vector
-    count = max(
-        ceil_div(nbytes, rates.bytes_per_cycle),
-        ceil_div(slow_elements, rates.slow_elements_per_cycle),
-    )
-    return cycles(chip, rates.start_cycles + count)
+def vector(chip: Chip, busy_cycles: int) -> int:
+    return cycles(chip, chip._timing.vector.start_cycles + busy_cycles)
 
 
 def bus(chip: Chip, cold_bytes: float, cached_bytes: float) -> int:

@@ -7,22 +7,23 @@ int uncaught_exceptions() noexcept;  // Declared here because <exception> is slo
 
 namespace hcclsim {
 
+// An argument. What its fields hold depends on its tag; see tags.py.
 struct Value {
     Tag tag = Tag::NONE;
-    // The meaning of these four words depends on the tag; see tags.py.
-    int64_t a = 0, b = 0, c = 0, d = 0;
+    int64_t word = 0;
+    const char* type = nullptr;
+    int64_t size = 0, place = 0;
 
     Value(decltype(nullptr) = nullptr) {}
-    template <typename A, typename B = int, typename C = int, typename D = int>
-    Value(Tag tag, A a, B b = 0, C c = 0, D d = 0)
-        : tag(tag), a((int64_t)a), b((int64_t)b), c((int64_t)c), d((int64_t)d) {}
-
+    template <typename Word>
+    Value(Tag tag, Word word, const char* type = nullptr, int64_t size = 0, int64_t place = 0)
+        : tag(tag), word((int64_t)word), type(type), size(size), place(place) {}
     template <typename T, When<std::is_integral_v<T>> = 0>
-    Value(T number) : tag(std::is_signed_v<T> ? Tag::SIGNED : Tag::UNSIGNED), a(number) {}
+    Value(T number) : tag(std::is_signed_v<T> ? Tag::SIGNED : Tag::UNSIGNED), word(number) {}
     template <typename T, When<std::is_enum_v<T>> = 0>
     Value(T member) : Value(Tag::MEMBER, member, enum_name<T>) {}
-    Value(bool flag) : tag(Tag::BOOL), a(flag) {}
-    Value(double number) : tag(Tag::FLOAT) { __builtin_memcpy(&a, &number, 8); }
+    Value(bool flag) : tag(Tag::BOOL), word(flag) {}
+    Value(double number) : tag(Tag::FLOAT), word(Bits{number}.word) {}
     template <int n>
     Value(Float16<n> number) : Value((double)(float)number) {}
     template <int n>
@@ -32,36 +33,42 @@ struct Value {
     template <typename T, typename = decltype(&T::hcclsim_value)>
     Value(const T& object) : Value(object.hcclsim_value()) {}
 
-    // Reads a reply as a T.
-    template <typename T>
-    T as() const {
+    union Bits {
         double number;
-        __builtin_memcpy(&number, &a, 8);
-        if constexpr (std::is_pointer_v<T> || std::is_integral_v<T> || std::is_enum_v<T>) return (T)a;
-        else if constexpr (sizeof(T) == 1) return T{(uint8_t)a};
-        else return T(number);
-    }
+        int64_t word;
+    };
 };
 
 template <typename T>
-Value type_of() { return {Tag::TYPE, type_name<T>}; }
-inline Value key(const char* name) { return {Tag::KEY, name}; }  // It names the next value.
+Value type_of() { return {Tag::TYPE, 0, type_name<T>}; }
 inline Value text(const char* characters) { return {Tag::TEXT, characters}; }
-template <int count>
-Value build(const char* name, const Value (&values)[count]) {
-    return {Tag::BUILD, name, values, count};
-}
+// An object of that class, whose fields are the next `count` values.
+inline Value made_of(const char* name, int count) { return {Tag::MADE, 0, name, count}; }
+
+// A result. Only a LocalTensor needs a size and a place, which are as in its Value.
+struct Reply {
+    int64_t has_succeeded, word, size, place;
+
+    template <typename T>
+    T as() const {
+        Value::Bits bits;
+        bits.word = word;
+        if constexpr (std::is_pointer_v<T> || std::is_integral_v<T> || std::is_enum_v<T>) return (T)word;
+        else if constexpr (sizeof(T) == 1) return T{(uint8_t)word};
+        else return T(bits.number);
+    }
+};
 
 constexpr int MAX_DEPTH = 64;
 
 struct Request {
-    int64_t has_succeeded;
-    const char* name;  // "name" for a function, ".name" for a method of the first value, "@name" for a service
-    const Value* values;
+    Reply reply;
+    Target target;
+    const char* name;
     int64_t count, depth;
-    Value reply;
     void* callers[MAX_DEPTH];
 };
+using Serve = void (*)(uint64_t opcode, Request*, const Value*);
 
 struct Block {
     int64_t index, count;
@@ -70,7 +77,7 @@ inline Block block;  // the running core's block
 
 // It lives on its core's stack. `running` is null whenever Python, and so another core, may run.
 struct Core {
-    void (*serve)(Request*);
+    Serve serve;
     void** top;  // the frame below the kernel's
     void* escape;
     Block block;
@@ -86,23 +93,45 @@ inline void walk(Request& request, void** frame, void** top) {
     }
 }
 
-inline Value send(const char* name, const Value* values, int count) {
-    Core* core = running;
-    if (!core) return {};  // This is a global's constructor. The model sees the object when a core first uses it.
-    Request request{false, name, values, count, 0};
-    walk(request, (void**)__builtin_frame_address(0), core->top);
+// The opcode stands for all that stays the same from one pass of a line to the next, so the model
+// decodes that only once: the name, the callers, and the tags and types of the values.
+inline uint64_t opcode_of(const Request& request, const Value* values) {
+    constexpr uint64_t ODD = 0x9E3779B97F4A7C15;
+    uint64_t hash = (uint64_t)request.name * ODD;
+    for (int at = 0; at < request.depth; ++at) hash = (hash ^ hash >> 29 ^ (uint64_t)request.callers[at]) * ODD;
+    for (int at = 0; at < request.count; ++at) {
+        hash = (hash ^ hash >> 29 ^ (uint64_t)values[at].type << 8 ^ (uint64_t)values[at].tag) * ODD;
+    }
+    return hash;
+}
+
+inline void submit(Core* core, Request& request, const Value* values) {
     running = nullptr;
-    core->serve(&request);
+    core->serve(opcode_of(request, values), &request, values);
     running = core;
     block = core->block;
+}
+
+inline Reply send(Target target, const char* name, const Value* values, int count) {
+    Core* core = running;
+    if (!core) return {};  // This is a global's constructor. The model sees the object when a core first uses it.
+    Request request{{}, target, name, count};
+    walk(request, (void**)__builtin_frame_address(0), core->top);
+    submit(core, request, values);
     // The exception never crosses into Python. During unwinding, the model refuses calls without blocking.
-    if (!request.has_succeeded && !std::uncaught_exceptions()) throw Unwind{};
+    if (!request.reply.has_succeeded && !std::uncaught_exceptions()) throw Unwind{};
     return request.reply;
 }
 
-inline Value call(const char* name) { return send(name, nullptr, 0); }
-template <int count>
-Value call(const char* name, const Value (&values)[count]) { return send(name, values, count); }
+template <Target target>
+struct Caller {
+    Reply operator()(const char* name) const { return send(target, name, nullptr, 0); }
+    template <int count>
+    Reply operator()(const char* name, const Value (&values)[count]) const { return send(target, name, values, count); }
+};
+constexpr Caller<Target::INSTRUCTION> call;
+constexpr Caller<Target::CLASS> make;
+constexpr Caller<Target::SERVICE> service;
 
 // The result of an unsupported call. It is never used, since reaching the call ends the launch.
 struct Anything {
@@ -111,7 +140,7 @@ struct Anything {
 };
 template <typename Result>
 Result lacking(const char* name) {
-    call("@lacking", {text(name)});
+    service("lacking", {text(name)});
     return {};
 }
 
@@ -121,7 +150,7 @@ struct Object {
 
     template <int count>
     Value made(const char* name, const Value (&values)[count]) const {
-        if (!handle) handle = call(name, values).a;
+        if (!handle) handle = make(name, values).word;
         return {Tag::OBJECT, handle};
     }
 };

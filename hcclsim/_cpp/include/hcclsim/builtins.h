@@ -6,13 +6,6 @@ inline const int64_t& block_idx = hcclsim::block.index;
 inline const int64_t& block_num = hcclsim::block.count;
 inline int64_t get_block_idx() { return block_idx; }
 inline int64_t get_block_num() { return block_num; }
-inline int64_t get_subblockid() { return AscendC::GetSubBlockIdx(); }
-inline int64_t get_subblockdim() { return AscendC::GetSubBlockNum(); }
-
-inline void pipe_barrier(pipe_t pipe) { hcclsim::call("pipe_barrier as pipe_barrier", {pipe}); }
-inline void set_flag(pipe_t from, pipe_t to, int32_t id) { hcclsim::call("asc_sync_notify as set_flag", {from, to, id}); }
-inline void wait_flag(pipe_t from, pipe_t to, int32_t id) { hcclsim::call("asc_sync_wait as wait_flag", {from, to, id}); }
-inline void dsb(AscendC::MemDsbT memory) { hcclsim::call("data_sync_barrier as dsb", {memory}); }
 inline uint64_t get_imm(uint64_t address) { return asc_get_phy_buf_addr(address); }
 
 // As with Ceil, the empty pack lets a kernel's own template win.

@@ -46,7 +46,7 @@ void enter(void (*)(), Kernel kernel, char**, Taken&... taken) { kernel(taken...
 template <typename First, typename... Rest, typename Kernel, typename... Taken>
 void enter(void (*)(First, Rest...), Kernel kernel, char** next, Taken&... taken) {
     auto value = argument<std::decay_t<First>>(next);
-    call("@note_argument", {(int64_t)next, (int64_t)&value, sizeof(value)});
+    service("note_argument", {(int64_t)next, (int64_t)&value, sizeof(value)});
     enter((void (*)(Rest...))nullptr, kernel, next + 1, taken..., value);
 }
 
@@ -71,13 +71,11 @@ inline void on_signal(int number, siginfo_t* info, void* context) {
     uint64_t place = machine.pc, frame = machine.regs[29], stack = machine.sp;
 #endif
     const Value values[] = {number, (uint64_t)info->si_addr};
-    Request request{false, is_fault ? "@fault" : "@interrupt", values, 2, 1};
+    Request request{{}, Target::SERVICE, is_fault ? "fault" : "interrupt", 2, 1};
     request.callers[0] = (void*)(place + 1);  // as if it were a return address
     if (frame >= stack && frame % 8 == 0) walk(request, (void**)frame, core->top);
-    running = nullptr;
-    core->serve(&request);
-    running = core;
-    if (!request.has_succeeded) siglongjmp(*(sigjmp_buf*)core->escape, 1);
+    submit(core, request, values);
+    if (!request.reply.has_succeeded) siglongjmp(*(sigjmp_buf*)core->escape, 1);
 }
 
 }  // namespace hcclsim
@@ -99,12 +97,13 @@ void hcclsim_guard(int number, bool is_on) {
     else sigaction(number, &hcclsim::earlier_actions[number], nullptr);
 }
 
-void hcclsim_run(void (*serve)(hcclsim::Request*), char** arguments, int block, int blocks) {
+void hcclsim_run(hcclsim::Serve serve, char** arguments, int block, int blocks) {
     sigjmp_buf escape;
     hcclsim::Core core{serve, (void**)__builtin_frame_address(0), &escape, {block, blocks}};
     if (!sigsetjmp(escape, 0)) {
         hcclsim::running = &core, hcclsim::block = core.block;
         try {
+            hcclsim::service("note_stack", {(int64_t)core.top});
             hcclsim::enter(&HCCLSIM_KERNEL, &HCCLSIM_KERNEL, arguments);
         } catch (hcclsim::Unwind) {
         }

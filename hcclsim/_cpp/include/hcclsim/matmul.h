@@ -25,20 +25,18 @@ namespace hcclsim {
 
 template <typename Type>
 Value matmul_type() {
-    return {Tag::OBJECT, call("MatmulType", {Type::pos, Type::format, type_of<typename Type::T>(),
-                                             Type::isTrans, Type::layout}).a};
+    return {Tag::OBJECT, make("MatmulType", {Type::pos, Type::format, type_of<typename Type::T>(),
+                                             Type::isTrans, Type::layout}).word};
 }
 
 inline Value matmul_config(const MatmulConfig& config) {
-    if (config.isNBatch) call("@lacking", {text("IterateNBatch")});
-    if (config.enableMixDualMaster || config.doIBShareNorm) call("@lacking", {text("MixDualMaster or IBShare")});
-    Value made = call("MatmulConfig", {
-        key("do_multi_data_load"), config.doMultiDataLoad, key("intrinsics_check"), config.intrinsicsCheck,
-        key("iterate_order"), config.iterateOrder, key("is_partial_output"), config.isPartialOutput,
-        key("is_enable_channel_split"), config.isEnableChannelSplit, key("is_bias_batch"), config.isBiasBatch,
-        key("enable_set_org_shape"), config.enableSetOrgShape, key("enable_set_tail"), config.enableSetTail,
-        key("enable_set_bias"), config.enableSetBias, key("enable_quant_vector"), config.enableQuantVector});
-    return {Tag::OBJECT, made.a};
+    if (config.isNBatch) service("lacking", {text("IterateNBatch")});
+    if (config.enableMixDualMaster || config.doIBShareNorm) service("lacking", {text("MixDualMaster or IBShare")});
+    Reply made = make("MatmulConfig", {
+        config.doMultiDataLoad, config.intrinsicsCheck, config.iterateOrder, config.isPartialOutput,
+        config.isEnableChannelSplit, config.isBiasBatch, config.enableSetOrgShape, config.enableSetTail,
+        config.enableSetBias, config.enableQuantVector});
+    return {Tag::OBJECT, made.word};
 }
 
 inline Value matmul_config(const MatmulApiStaticTiling& fixed) { return matmul_config(fixed.cfg); }
@@ -75,54 +73,54 @@ struct Matmul : Tiled {
                                matmul_config(config)});
     }
 
-    void Init(const TCubeTiling* tiling, AscendC::TPipe* = nullptr) { call(".init", {*this, cube_tiling(tiling)}); }
-    void SetOrgShape(int m, int n, int k) { call(".set_org_shape", {*this, m, n, k}); }
-    void SetOrgShape(int m, int n, int ka, int kb, int kc = 0) { call(".set_org_shape", {*this, m, n, ka, kb, kc}); }
-    void SetSingleShape(int m, int n, int k) { call(".set_single_shape", {*this, m, n, k}); }
-    void SetTail(int m = -1, int n = -1, int k = -1) { call(".set_tail", {*this, m, n, k}); }
-    void SetTensorA(Value a, bool transposes = false) { call(".set_tensor_a", {*this, a, transposes}); }
-    void SetTensorB(Value b, bool transposes = false) { call(".set_tensor_b", {*this, b, transposes}); }
-    void SetBias(const Tensor& bias) { call(".set_bias", {*this, bias}); }
-    void DisableBias() { call(".disable_bias", {*this}); }
-    void ClearBias() { call(".clear_bias", {*this}); }
-    void SetQuantScalar(uint64_t word) { call(".set_quant_scalar", {*this, word}); }
-    void SetQuantVector(const Tensor& words) { call(".set_quant_vector", {*this, words}); }
-    void SetHF32(bool enables = false, int32_t mode = 0) { call(".set_hf32", {*this, enables, mode}); }
-    void SetBatchNum(int32_t a, int32_t b) { call(".set_batch_num", {*this, a, b}); }
-    void SetSubBlockIdx(uint8_t index) { call(".set_sub_block_idx", {*this, index}); }
-    void SetWorkspace(Value address, Value size = nullptr) { call(".set_workspace", {*this, address, size}); }
+    void Init(const TCubeTiling* tiling, AscendC::TPipe* = nullptr) { call("Matmul::Init", {*this, cube_tiling(tiling)}); }
+    void SetOrgShape(int m, int n, int k) { call("Matmul::SetOrgShape", {*this, m, n, k}); }
+    void SetOrgShape(int m, int n, int ka, int kb, int kc = 0) { call("Matmul::SetOrgShape", {*this, m, n, ka, kb, kc}); }
+    void SetSingleShape(int m, int n, int k) { call("Matmul::SetSingleShape", {*this, m, n, k}); }
+    void SetTail(int m = -1, int n = -1, int k = -1) { call("Matmul::SetTail", {*this, m, n, k}); }
+    void SetTensorA(Value a, bool transposes = false) { call("Matmul::SetTensorA", {*this, a, transposes}); }
+    void SetTensorB(Value b, bool transposes = false) { call("Matmul::SetTensorB", {*this, b, transposes}); }
+    void SetBias(const Tensor& bias) { call("Matmul::SetBias", {*this, bias}); }
+    void DisableBias() { call("Matmul::DisableBias", {*this}); }
+    void ClearBias() { call("Matmul::ClearBias", {*this}); }
+    void SetQuantScalar(uint64_t word) { call("Matmul::SetQuantScalar", {*this, word}); }
+    void SetQuantVector(const Tensor& words) { call("Matmul::SetQuantVector", {*this, words}); }
+    void SetHF32(bool enables = false, int32_t mode = 0) { call("Matmul::SetHF32", {*this, enables, mode}); }
+    void SetBatchNum(int32_t a, int32_t b) { call("Matmul::SetBatchNum", {*this, a, b}); }
+    void SetSubBlockIdx(uint8_t index) { call("Matmul::SetSubBlockIdx", {*this, index}); }
+    void SetWorkspace(Value address, Value size = nullptr) { call("Matmul::SetWorkspace", {*this, address, size}); }
     void SetLocalWorkspace(const Local&) {}
 
     template <bool sync = true>
-    bool Iterate(bool adds = false) { return call(".iterate", {*this, adds, sync}).a; }
+    bool Iterate(bool adds = false) { return call("Matmul::Iterate", {*this, adds, sync}).word; }
     template <bool sync = true>
     void GetTensorC(const Tensor& c, uint8_t atomic = 0, bool packs = false) {
-        call(".get_tensor_c", {*this, c, atomic, packs, sync});
+        call("Matmul::GetTensorC", {*this, c, atomic, packs, sync});
     }
     template <bool sync = true>
     AscendC::GlobalTensor<typename C::T> GetTensorC(uint8_t atomic = 0, bool packs = false) {
         AscendC::GlobalTensor<typename C::T> tile;
-        tile.address = call(".get_tensor_c", {*this, nullptr, atomic, packs, sync}).a;
+        tile.address = call("Matmul::GetTensorC", {*this, nullptr, atomic, packs, sync}).word;
         return tile;
     }
     template <bool sync = true>
     void IterateAll(const Tensor& c, uint8_t atomic = 0, bool packs = false, bool waits = false, bool fakes = false) {
-        call(".iterate_all", {*this, c, atomic, sync, packs, waits, fakes});
+        call("Matmul::IterateAll", {*this, c, atomic, sync, packs, waits, fakes});
     }
     template <bool sync = true, bool waits = false>
     void IterateBatch(const Tensor& c, uint32_t a, uint32_t b, bool packs, uint32_t stride_a = 0,
                       uint32_t stride_b = 0, uint32_t stride_c = 0, bool adds = false, uint8_t atomic = 0) {
-        call(".iterate_batch", {*this, c, a, b, packs, stride_a, stride_b, stride_c, adds, atomic, sync, waits});
+        call("Matmul::IterateBatch", {*this, c, a, b, packs, stride_a, stride_b, stride_c, adds, atomic, sync, waits});
     }
     // The cube core's own form takes its counts from SetBatchNum.
     template <typename Flag, When<std::is_same_v<Flag, bool>> = 0>
     void IterateBatch(const Tensor& c, Flag adds, uint8_t atomic, bool packs, uint32_t stride_a = 0,
                       uint32_t stride_b = 0, uint32_t stride_c = 0) {
-        call(".iterate_batch", {*this, c, nullptr, nullptr, packs, stride_a, stride_b, stride_c, adds, atomic});
+        call("Matmul::IterateBatch", {*this, c, nullptr, nullptr, packs, stride_a, stride_b, stride_c, adds, atomic});
     }
-    void WaitIterateAll() { call(".wait_iterate_all", {*this}); }
-    void WaitIterateBatch() { call(".wait_iterate_batch", {*this}); }
-    void End() { call(".end", {*this}); }
+    void WaitIterateAll() { call("Matmul::WaitIterateAll", {*this}); }
+    void WaitIterateBatch() { call("Matmul::WaitIterateBatch", {*this}); }
+    void End() { call("Matmul::End", {*this}); }
 };
 
 template <typename T>
@@ -134,7 +132,7 @@ Value registered(const T& argument, const Tiled*& last) {
 template <typename... Arguments>
 void register_matmul(AscendC::TPipe* pipe, const void* workspace, const Arguments&... arguments) {
     const Tiled* last = nullptr;
-    call("register_matmul", {*pipe, workspace, registered(arguments, last)...});
+    make("register_matmul", {*pipe, workspace, registered(arguments, last)...});
 }
 
 }  // namespace hcclsim

@@ -12,34 +12,35 @@ struct Queue : Object {
     Value arguments[3];
 
     Value hcclsim_value() const {
+        if (handle) return {Tag::OBJECT, handle};
         const Value* given = arguments;
         return given[2].tag == Tag::NONE ? made(kind, {given[0], given[1]}) : made(kind, arguments);
     }
 
     template <typename T>
-    LocalTensor<T> AllocTensor() { return LocalTensor<T>(call(".alloc_tensor", {*this, type_of<T>()})); }
+    LocalTensor<T> AllocTensor() { return LocalTensor<T>(call("TQueBind::AllocTensor", {*this, type_of<T>()})); }
     template <typename T>
     void AllocTensor(LocalTensor<T>& tensor) {
         LocalTensor<T> blank(TPosition::VECIN, 0, 0);
-        tensor = LocalTensor<T>(call(".alloc_tensor", {*this, blank}));
+        tensor = LocalTensor<T>(call("TQueBind::AllocTensor", {*this, blank}));
     }
-    template <typename = void>
-    bool EnQue(const Local& tensor) { return call(".enque", {*this, tensor}).a; }
-    template <TPosition source, TPosition target, typename = void>
-    bool EnQue(const Local& tensor) { return call(".enque", {*this, tensor, source, target}).a; }
     template <typename T>
-    LocalTensor<T> DeQue() { return LocalTensor<T>(call(".deque", {*this, type_of<T>()})); }
+    bool EnQue(const LocalTensor<T>& tensor) { return call("TQueBind::EnQue", {*this, tensor}).word; }
     template <TPosition source, TPosition target, typename T>
-    LocalTensor<T> DeQue() { return LocalTensor<T>(call(".deque", {*this, type_of<T>(), source, target})); }
-    template <typename = void>
-    void DeQue(const Local& tensor) { call(".deque", {*this, tensor}); }
-    template <typename = void>
-    void FreeTensor(const Local& tensor) { call(".free_tensor", {*this, tensor}); }
+    bool EnQue(const LocalTensor<T>& tensor) { return call("TQueBind::EnQue", {*this, tensor, source, target}).word; }
+    template <typename T>
+    LocalTensor<T> DeQue() { return LocalTensor<T>(call("TQueBind::DeQue", {*this, type_of<T>()})); }
+    template <TPosition source, TPosition target, typename T>
+    LocalTensor<T> DeQue() { return LocalTensor<T>(call("TQueBind::DeQue", {*this, type_of<T>(), source, target})); }
+    template <typename T>
+    void DeQue(const LocalTensor<T>& tensor) { call("TQueBind::DeQue", {*this, tensor}); }
+    template <typename T>
+    void FreeTensor(const LocalTensor<T>& tensor) { call("TQueBind::FreeTensor", {*this, tensor}); }
 
-    bool HasTensorInQue() { return call(".has_tensor_in_que", {*this}).a; }
-    int32_t GetTensorCountInQue() { return call(".get_tensor_count_in_que", {*this}).a; }
-    bool VacantInQue() { return call(".vacant_in_que", {*this}).a; }
-    bool HasIdleBuffer() { return call(".has_idle_buffer", {*this}).a; }
+    bool HasTensorInQue() { return call("TQueBind::HasTensorInQue", {*this}).word; }
+    int32_t GetTensorCountInQue() { return call("TQueBind::GetTensorCountInQue", {*this}).word; }
+    bool VacantInQue() { return call("TQueBind::VacantInQue", {*this}).word; }
+    bool HasIdleBuffer() { return call("TQueBind::HasIdleBuffer", {*this}).word; }
 };
 
 }  // namespace hcclsim
@@ -68,50 +69,50 @@ struct TBuf : hcclsim::Object {
 
     template <typename T>
     LocalTensor<T> Get(hcclsim::Value size = nullptr) const {
-        return LocalTensor<T>(hcclsim::call(".get", {*this, hcclsim::type_of<T>(), size}));
+        return LocalTensor<T>(hcclsim::call("TBuf::Get", {*this, hcclsim::type_of<T>(), size}));
     }
     template <typename T>
     LocalTensor<T> AllocTensor() const {
-        return LocalTensor<T>(hcclsim::call(".get as AllocTensor", {*this, hcclsim::type_of<T>()}));
+        return LocalTensor<T>(hcclsim::call("TBuf::AllocTensor", {*this, hcclsim::type_of<T>()}));
     }
-    template <typename = void>
-    void FreeTensor(const hcclsim::Local&) const {}
+    template <typename T>
+    void FreeTensor(const LocalTensor<T>&) const {}
     template <typename T>
     LocalTensor<T> GetWithOffset(uint32_t size, uint32_t offset) const {
-        return LocalTensor<T>(hcclsim::call(".get_with_offset", {*this, size, offset, hcclsim::type_of<T>()}));
+        return LocalTensor<T>(hcclsim::call("TBuf::GetWithOffset", {*this, size, offset, hcclsim::type_of<T>()}));
     }
 };
 
 struct TPipe {
-    int64_t handle = hcclsim::call("@open_pipe", {(int64_t)this}).a;
+    int64_t handle = hcclsim::service("open_pipe", {(int64_t)this}).word;
 
     TPipe() {}
     TPipe(const TPipe&) = delete;
-    ~TPipe() noexcept(false) { hcclsim::call("@release", {handle}); }
+    ~TPipe() noexcept(false) { hcclsim::service("release", {handle}); }
     hcclsim::Value hcclsim_value() const { return {hcclsim::Tag::OBJECT, handle}; }
 
     bool InitBuffer(hcclsim::Queue& queue, int64_t count, int64_t length) {
-        return hcclsim::call(".init_buffer", {*this, queue, count, length}).a;
+        return hcclsim::call("TPipe::InitBuffer", {*this, queue, count, length}).word;
     }
     template <TPosition position>
     bool InitBuffer(TBuf<position>& buffer, int64_t length) {
-        return hcclsim::call(".init_buffer", {*this, buffer, length}).a;
+        return hcclsim::call("TPipe::InitBuffer", {*this, buffer, length}).word;
     }
-    void Reset() { hcclsim::call(".reset", {*this}); }
-    void Destroy() { hcclsim::call(".destroy", {*this}); }
+    void Reset() { hcclsim::call("TPipe::Reset", {*this}); }
+    void Destroy() { hcclsim::call("TPipe::Destroy", {*this}); }
 
-    TEventID FetchEventID(HardEvent event) { return hcclsim::call(".fetch_event_id", {*this, event}).a; }
+    TEventID FetchEventID(HardEvent event) { return hcclsim::call("TPipe::FetchEventID", {*this, event}).word; }
     template <HardEvent event>
     TEventID FetchEventID() { return FetchEventID(event); }
     template <HardEvent event>
-    TEventID AllocEventID() { return hcclsim::call(".alloc_event_id", {*this, event}).a; }
+    TEventID AllocEventID() { return hcclsim::call("TPipe::AllocEventID", {*this, event}).word; }
     template <HardEvent event>
-    void ReleaseEventID(int32_t id) { hcclsim::call(".release_event_id", {*this, id, event}); }
+    void ReleaseEventID(int32_t id) { hcclsim::call("TPipe::ReleaseEventID", {*this, id, event}); }
 };
 
 }  // namespace AscendC
 
-inline AscendC::TPipe* GetTPipePtr() { return hcclsim::call("@pipe_address").as<AscendC::TPipe*>(); }
+inline AscendC::TPipe* GetTPipePtr() { return hcclsim::service("pipe_address").as<AscendC::TPipe*>(); }
 namespace AscendC {
 using ::GetTPipePtr;
 }

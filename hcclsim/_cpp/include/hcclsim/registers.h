@@ -8,11 +8,11 @@ struct Register {
     mutable int64_t handle = 0;
 
     Register() {}
-    explicit Register(Value reply) : handle(reply.a) {}
+    explicit Register(Reply reply) : handle(reply.word) {}
     Register(Register&& other) : handle(other.handle) {}
-    Register(const Register& other) : handle(other.handle ? call("@copy_register", {other}).a : 0) {}
+    Register(const Register& other) : handle(other.handle ? service("copy_register", {other}).word : 0) {}
     Register& operator=(Register other) { return handle = other.handle, *this; }
-    Value hcclsim_value(const char* kind = nullptr) const { return {Tag::REGISTER, handle, kind, 0, &handle}; }
+    Value hcclsim_value(const char* kind = nullptr) const { return {Tag::REGISTER, handle, kind, 0, (int64_t)&handle}; }
 };
 
 template <const char* kind>
@@ -33,9 +33,9 @@ struct Returned : Register {
 template <typename T>
 Value operand(T&& given) {
     Value value = given;
-    if constexpr (std::is_same_v<T, uint32_t&>) value.d = (int64_t)&given;
+    if constexpr (std::is_same_v<T, uint32_t&>) value.place = (int64_t)&given;
     if constexpr (std::is_pointer_v<std::remove_reference_t<T>> && std::is_assignable_v<T, T>) {
-        value.d = (int64_t)&given;
+        value.place = (int64_t)&given;
     }
     return value;
 }
@@ -48,8 +48,8 @@ struct Function {
     template <typename... Operands>
     Result operator()(Operands&&... operands) const {
         const Value values[] = {operand(static_cast<Operands&&>(operands))..., nullptr};
-        Value reply = send(name, values, sizeof...(operands));
-        if constexpr (std::is_integral_v<Result>) return reply.a;
+        Reply reply = send(Target::INSTRUCTION, name, values, sizeof...(operands));
+        if constexpr (std::is_integral_v<Result>) return reply.word;
         else return Result(reply);
     }
 };
@@ -58,9 +58,9 @@ struct Function {
 struct VectorFunction {
     int64_t entry;  // 0 if this core skips it, and 2 if another one has called it
 
-    explicit VectorFunction(const char* name) : entry(call("@enter_function", {text(name)}).a) {}
+    explicit VectorFunction(const char* name) : entry(service("enter_function", {text(name)}).word) {}
     ~VectorFunction() noexcept(false) {
-        if (entry == 1) call("@leave_function");
+        if (entry == 1) service("leave_function");
     }
 };
 
@@ -74,13 +74,13 @@ struct Loop {
         return true;
     }
     ~Loop() noexcept(false) {
-        if (has_begun) call("@leave_loop");
+        if (has_begun) service("leave_loop");
     }
 
     // The model may run later iterations as a batch, and the counter then skips them.
     template <typename Counter>
     bool next_iteration(Counter& counter, int64_t end, int64_t step, bool is_straight) {
-        int64_t skipped = call("@iteration", {has_begun, (int64_t)counter, end, step, is_straight}).a;
+        int64_t skipped = service("iteration", {has_begun, (int64_t)counter, end, step, is_straight}).word;
         if constexpr (std::is_integral_v<Counter>) counter += skipped;
         has_begun = true;
         return true;
@@ -96,14 +96,14 @@ constexpr bool are_whole = ((std::is_scalar_v<std::decay_t<T>> && !std::is_float
 
 template <typename Array>
 Array& ub_array(int number) {
-    return *call("@ub_array", {number, sizeof(Array)}).template as<Array*>();
+    return *service("ub_array", {number, sizeof(Array)}).template as<Array*>();
 }
 
 }  // namespace hcclsim
 
 constexpr int64_t asc_get_vf_len() { return 256; }
 inline uint64_t asc_get_phy_buf_addr(uint64_t offset) {
-    return hcclsim::call("@raw_address", {hcclsim::build("asc_get_phy_buf_addr", {offset})}).a;
+    return hcclsim::service("raw_address", {{hcclsim::Tag::OBJECT, hcclsim::call("asc_get_phy_buf_addr", {offset}).word}}).word;
 }
 
 template <auto function, typename... Arguments>

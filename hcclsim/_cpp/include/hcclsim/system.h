@@ -1,35 +1,20 @@
-// Which core this is, workspaces, printing, and small helpers.
+// Workspaces, printing, and small helpers.
 #pragma once
 
 #include <stdio.h>
 
 namespace AscendC {
 
-inline int64_t GetBlockIdx() { return hcclsim::call("get_block_idx").a; }
-inline int64_t GetBlockNum() { return hcclsim::call("get_block_num").a; }
-inline int64_t GetSubBlockIdx() { return hcclsim::call("get_sub_block_idx").a; }
-inline int64_t GetSubBlockNum() { return hcclsim::call("get_sub_block_num").a; }
-inline int64_t GetTaskRatio() { return hcclsim::call("get_task_ratio").a; }
-inline int64_t GetSystemCycle() { return hcclsim::call("get_system_cycle").a; }
-inline int64_t GetTaskRation() { return GetTaskRatio(); }
-
 // The system workspace is a separate allocation, so the whole argument is user workspace.
-inline uint8_t* GetSysWorkSpacePtr() { return hcclsim::call("get_sys_workspace").as<uint8_t*>(); }
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
 inline void SetSysWorkspace(uint8_t*) {}
 inline void SetSysWorkSpace(uint8_t*) {}
-inline void InitSocState() { hcclsim::call("asc_init"); }
 
 // These change no result. The mask's mode is always normal, since SetMaskCount is refused.
 inline void SetMaskNorm() {}
 inline void ICachePreLoad(int64_t) {}
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
-
-template <int8_t first, int8_t last>
-int64_t GetCtrlSpr() { return hcclsim::call("get_ctrl_spr", {first, last}).a; }
-template <int8_t first, int8_t last>
-void SetCtrlSpr(int64_t value) { hcclsim::call("set_ctrl_spr", {first, last, value}); }
 
 constexpr int32_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, BLOCK_CUBE = 16;
 constexpr int32_t DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8, MAX_REPEAT_TIMES = 255;
@@ -62,7 +47,6 @@ template <typename T, typename U> constexpr T min(T a, U b) { return b < a ? b :
 template <typename T, typename U> constexpr T max(T a, U b) { return a < b ? b : a; }
 }  // namespace Std
 
-inline void Trap() { hcclsim::call("trap"); }
 
 }  // namespace AscendC
 
@@ -73,7 +57,7 @@ template <int n> double printable(Float16<n> value) { return (float)value; }
 template <typename T> auto printable(Element<T> element) { return printable(element.get()); }
 
 inline void require(bool holds, const char* condition) {
-    if (!holds) call("@fail", {text("an assertion fails:"), text(condition)});
+    if (!holds) service("fail", {text("an assertion fails:"), text(condition)});
 }
 
 }  // namespace hcclsim

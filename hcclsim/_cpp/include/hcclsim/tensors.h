@@ -53,15 +53,15 @@ struct Element {
 
     operator T() const {
         Value read = tensor;
-        if constexpr (std::is_class_v<T> && bits_of<T> == 8) read.b = (int64_t)type_name<uint8_t>;
-        return call(is_named ? ".get_value" : ".get_value as operator()", {read, index}).template as<T>();
+        if constexpr (std::is_class_v<T> && bits_of<T> == 8) read.type = type_name<uint8_t>;
+        return call("Tensor::GetValue", {read, index}).template as<T>();
     }
     // The vendor returns a T&, so a half also converts to float.
     operator std::conditional_t<std::is_class_v<T>, float, Never>() const { return get(); }
     T get() const { return operator T(); }
     Value hcclsim_value() const { return get(); }
     Element& operator=(T value) {
-        call(is_named ? ".set_value" : ".set_value as operator()", {tensor, index, value});
+        call("Tensor::SetValue", {tensor, index, value});
         return *this;
     }
     Element& operator=(const Element& other) { return *this = other.get(); }
@@ -121,11 +121,11 @@ struct GlobalTensor : hcclsim::Typed<T, hcclsim::Global> {
 template <typename T>
 struct LocalTensor : hcclsim::Typed<T, hcclsim::Local> {
     LocalTensor() {}
-    explicit LocalTensor(hcclsim::Value reply) {
-        this->address_ = {uint32_t(reply.b), uint32_t(reply.c), TBufHandle(reply.a), uint8_t(reply.d)};
+    explicit LocalTensor(hcclsim::Reply reply) {
+        this->address_ = {uint32_t(reply.size), uint32_t(reply.place >> 8), TBufHandle(reply.word), uint8_t(reply.place)};
     }
     LocalTensor(TPosition position, uint32_t address, uint32_t size)
-        : LocalTensor(hcclsim::call("LocalTensor", {hcclsim::type_of<T>(), position, address, size})) {}
+        : LocalTensor(hcclsim::make("LocalTensor", {hcclsim::type_of<T>(), position, address, size})) {}
     LocalTensor operator[](int64_t offset) const {
         LocalTensor moved = *this;
         int64_t bytes = offset * hcclsim::bits_of<T> / 8, length = this->address_.dataLen;
@@ -140,7 +140,7 @@ struct LocalTensor : hcclsim::Typed<T, hcclsim::Local> {
         return cast;
     }
     uint64_t GetPhyAddr(int64_t offset = 0) const {
-        return hcclsim::call("@raw_address", {(*this)[offset]}).a;
+        return hcclsim::service("raw_address", {(*this)[offset]}).word;
     }
     uint32_t GetSize() const { return this->address_.dataLen * int64_t(8) / hcclsim::bits_of<T>; }
     void SetSize(uint32_t size) { this->address_.dataLen = size * hcclsim::bits_of<T> / 8; }
@@ -150,11 +150,11 @@ struct LocalTensor : hcclsim::Typed<T, hcclsim::Local> {
 template <Hardware memory = Hardware::UB>
 struct LocalMemAllocator : hcclsim::Object {
     hcclsim::Value hcclsim_value() const { return made("LocalMemAllocator", {memory}); }
-    uint32_t GetCurAddr() const { return hcclsim::call(".get_cur_addr", {*this}).a; }
+    uint32_t GetCurAddr() const { return hcclsim::call("LocalMemAllocator::GetCurAddr", {*this}).word; }
 
     template <TPosition position, typename T, uint32_t fixed_size = 0>
     LocalTensor<T> Alloc(uint32_t size = fixed_size) {
-        return LocalTensor<T>(hcclsim::call(".alloc", {*this, position, hcclsim::type_of<T>(), size}));
+        return LocalTensor<T>(hcclsim::call("LocalMemAllocator::Alloc", {*this, position, hcclsim::type_of<T>(), size}));
     }
     template <typename T, uint32_t fixed_size = 0>
     LocalTensor<T> Alloc(uint32_t size = fixed_size) {
@@ -164,16 +164,3 @@ struct LocalMemAllocator : hcclsim::Object {
 };
 
 }  // namespace AscendC
-
-namespace hcclsim {
-
-// The mask of a memory-vector call: a count of lanes, or two words of bits.
-struct Mask {
-    Value value;
-    template <typename T, When<std::is_integral_v<T> || std::is_enum_v<T>> = 0>
-    Mask(T count) : value((int64_t)count) {}
-    Mask(const uint64_t* bits) : value(Tag::WORDS, bits, 2) {}
-    Value hcclsim_value() const { return value; }
-};
-
-}  // namespace hcclsim

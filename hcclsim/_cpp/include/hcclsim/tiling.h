@@ -5,14 +5,14 @@ namespace hcclsim {
 
 template <typename T>
 T* tiling_in_gm(const void* address, const char* name) {
-    call("@check_tiling", {address, sizeof(T), text(name)});
+    service("check_tiling", {address, sizeof(T), text(name)});
     return (T*)address;
 }
 
 template <typename T>
 void copy_tiling(T& copy, const void* address, const char* name) {
     __builtin_memcpy((void*)&copy, tiling_in_gm<T>(address, name), sizeof(T));
-    call("@note_tiling", {address, (int64_t)&copy, sizeof(T)});
+    service("note_tiling", {address, (int64_t)&copy, sizeof(T)});
 }
 
 }  // namespace hcclsim

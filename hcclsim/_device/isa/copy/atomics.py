@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DataType
+from hcclsim._device.isa.table.forms import Cpp
+from hcclsim._device.isa.table.rows import ascendc, c_api
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
@@ -12,7 +14,17 @@ from hcclsim._device.memory.spaces import Pointer, Region
 from hcclsim._device.memory.storage import Atomic
 from hcclsim._rules import movement as rules
 
-_TYPES = (dtypes.int8, dtypes.int16, dtypes.int32, dtypes.float16, dtypes.bfloat16, dtypes.float32)
+# The keys end the names of the C functions. "int" is the older name of "int32".
+_TYPES = {
+    "int8": dtypes.int8,
+    "int16": dtypes.int16,
+    "int": dtypes.int32,
+    "int32": dtypes.int32,
+    "float16": dtypes.float16,
+    "bfloat": dtypes.bfloat16,
+    "float": dtypes.float32,
+}
+_TYPED = Cpp("typename dtype")
 
 
 class AtomicMode(NamedTuple):
@@ -23,10 +35,6 @@ class AtomicMode(NamedTuple):
 
 class Atomics(Extension[Core]):
     mode: AtomicMode | None = None
-
-    def enable(self, call: Call, operator: str, dtype: DataType) -> None:
-        call.require_chip(lambda chip: dtype in _TYPES, f"{call.name} of {dtype}")
-        self.mode = AtomicMode(operator, dtype, call)
 
     def disable(self) -> None:
         self.mode = None
@@ -59,3 +67,31 @@ class Atomics(Extension[Core]):
                 f"the mode that {call.name} sets is still on when the kernel ends",
                 hint="call set_atomic_none() after the last atomic copy",
             )
+
+
+@ascendc("SetAtomicAdd", "set_atomic_add", "sum", cpp=_TYPED)
+@ascendc("SetAtomicMax", "set_atomic_max", "max", cpp=_TYPED)
+@ascendc("SetAtomicMin", "set_atomic_min", "min", cpp=_TYPED)
+def set_atomic(operator: str, call: Call, dtype: DataType) -> None:
+    """From now on, this core's copies to GM combine with what is there."""
+    call.require_chip(lambda chip: dtype in _TYPES.values(), f"{call.name} of {dtype}")
+    call.core.extension(Atomics).mode = AtomicMode(operator, dtype, call)
+
+
+def _set_atomic_in_c(operator: str, dtype: DataType, call: Call) -> None:
+    """From now on, this core's copies to GM combine with what is there."""
+    set_atomic(operator, call, dtype)
+
+
+for _name, _operator in (("add", "sum"), ("max", "max"), ("min", "min")):
+    for _suffix, _dtype in _TYPES.items():
+        c_api(f"asc_set_atomic_{_name}_{_suffix}", _operator, _dtype)(_set_atomic_in_c)
+
+
+@c_api("asc_disable_dma_atomic")
+@c_api("asc_set_atomic_none")
+@ascendc("DisableDmaAtomic", "disable_dma_atomic")
+@ascendc("SetAtomicNone")
+def set_atomic_none(call: Call) -> None:
+    """Copies overwrite again."""
+    call.core.extension(Atomics).disable()

@@ -1,6 +1,11 @@
-"""Copies between memories, in bytes and pitches. Each API converts its own units to these."""
+"""Copies between memories, in bytes and pitches. Each API converts its own units to these.
+
+A function that gives a plan looks only at the types and memories of its pointers. The plan takes
+the call, dst and src.
+"""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +19,8 @@ from hcclsim._data.usage import NotModelled, integer
 from hcclsim._device.check import uninitialised
 from hcclsim._device.isa.buffers.queues import require_owner
 from hcclsim._device.isa.copy.atomics import Atomics
+from hcclsim._device.isa.table.forms import Plan
+from hcclsim._device.isa.table.rows import c_api
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
@@ -22,6 +29,7 @@ from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin
 from hcclsim._device.memory.spaces import Pointer, Region, Runs, Space, span
 from hcclsim._device.timing import costs
 from hcclsim._engine.boxes import box, first_overlap
+from hcclsim._engine.history import WRITE
 from hcclsim._rules import movement as rules
 from hcclsim._rules.job import UNSUPPORTED
 
@@ -61,6 +69,7 @@ class Padding(NamedTuple):
     right: int = 0
     value: Array | None = None  # One element, or None if the kernel chose no value.
     compact: bool = False  # The bursts lie end to end, and only the last is padded.
+    uses_register: bool = False  # The value is whatever the pad register holds at that time.
 
 
 class NzLayout(NamedTuple):
@@ -71,16 +80,18 @@ class NzLayout(NamedTuple):
 
 
 class PadRegister(Extension[Core]):
-    _number: object = None
-
-    def set(self, call: Call, number: object) -> None:
-        dtypes.scalar(number, dtypes.float64, f"{call.name}'s value")
-        self._number = number
+    number: float | None = None
 
     def element(self, dtype: DataType) -> Array | None:
         """A value as one element. A Python number has no C type, so it takes that of the copy."""
-        number = self._number
+        number = self.number
         return None if number is None else dtypes.scalar(number, dtype, "the padding value")
+
+
+@c_api("asc_set_copy_pad_val", vector_only=True, old_keywords={"pad_value": "padding_value"})
+def set_pad_register(call: Call, padding_value: float) -> None:
+    """What a copy pads with when it is given no value of its own."""
+    call.core.extension(PadRegister).number = padding_value
 
 
 def field(call: Call, name: str, given: object, high: int, low: int = 0) -> int:
@@ -141,47 +152,62 @@ def copy(
     bursts: Bursts,
     any_gm_address: bool = False,
     auto_sync: bool = True,
-) -> None:
+) -> Plan:
     """Move the bursts as they are. With `auto_sync`, the compiler orders V after V."""
+    issue, stores = _starter(call, dst, src, bursts, auto_sync), dst.space is Space.GM
     length, rows, dst_pitch, src_pitch = bursts
-    op = _issue(call, dst, src, bursts, auto_sync)
-    if not length or not rows:
-        return
-    if dst.memory is src.memory:
-        _require_apart(call, dst, src, bursts)
-    align = int(any_gm_address and src.space is Space.GM)
-    value = _moved(op, op.read(src, length, rows, src_pitch, align, may_poll=True))
-    atomics = call.core.extension(Atomics)
-    if dst.space is Space.GM and atomics.mode:
-        atomics.update(op, dst, value, dst_pitch)
-    else:
-        op.write(dst, value, dst_pitch, int(any_gm_address and dst.space is Space.GM))
+    src_align, dst_align = any_gm_address and src.space is Space.GM, any_gm_address and stores
+    runs = None if rows == 1 else rows
+
+    def run(call: Call, dst: Pointer, src: Pointer) -> None:
+        atomics = call.core.extension(Atomics) if stores else None
+        if atomics and atomics.mode:
+            call.core.kernel_run.scheduler.give_way()
+        if not (op := issue(call, dst, src)):
+            return
+        if dst.memory is src.memory:
+            _require_apart(call, dst, src, bursts)
+        value = _moved(op, op.read(src, length, runs, src_pitch, src_align, may_poll=True))
+        if atomics and atomics.mode:
+            atomics.update(op, dst, value, dst_pitch)
+        else:
+            op.write(dst, value, dst_pitch, dst_align)
+
+    return run
 
 
-def copy_padded(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding: Padding) -> None:
+def copy_padded(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding: Padding) -> Plan:
     """GM to UB or L1, from any byte. The local memory is written in whole blocks."""
-    op = _issue(call, dst, src, bursts)
-    if not bursts.length or not bursts.rows:
-        return
-    read = op.read(src, bursts.length, bursts.rows, bursts.src_pitch, align=1, may_poll=True)
-    data, tags = _moved(op, read)
-    if padding.compact:
-        data, tags = data.reshape(1, -1), None if tags is None else tags.reshape(1, -1)
-    start, end = padding.left, padding.left + data.shape[1]
-    shape = data.shape[0], round_up(end + padding.right, DATA_BLOCK)
-    if shape == data.shape:
-        op.write(dst, Region(data, tags), bursts.dst_pitch)
-        return
-    padded, poison = np.full(shape, POISON_BYTE, np.uint8), np.zeros(shape, np.uint8)
-    if padding.value is not None:
-        padded.view(padding.value.dtype)[...] = padding.value
-    else:
-        poison[...] = call.core.kernel_run.poison.tag(_filler(call, padding))
-        size = src.dtype.sizeof()
-        if not (padding.left or padding.right) and data.shape[1] >= size:
-            padded.reshape(shape[0], -1, size)[...] = data[:, None, :size]
-    padded[:, start:end], poison[:, start:end] = data, 0 if tags is None else tags
-    op.write(dst, Region(padded, poison), bursts.dst_pitch)
+    length, rows, dst_pitch, src_pitch = bursts
+    given = (1, rows * length) if padding.compact else (rows, length)
+    start, end = padding.left, padding.left + given[1]
+    shape = given[0], round_up(end + padding.right, DATA_BLOCK)
+    if shape == given == (rows, length):
+        return copy(call, dst, src, bursts, any_gm_address=True)
+    issue, dtype = _starter(call, dst, src, bursts), dst.dtype
+
+    def run(call: Call, dst: Pointer, src: Pointer) -> None:
+        if not (op := issue(call, dst, src)):
+            return
+        data, tags = _moved(op, op.read(src, length, rows, src_pitch, align=1, may_poll=True))
+        if shape[0] * shape[1] > dst.memory.data.size:  # Refuse it before allocating so much.
+            op.check(WRITE, dst, box(dst.offset, shape[1], shape[0], max(dst_pitch, shape[1])))
+        padded, poison = np.full(shape, POISON_BYTE, np.uint8), np.zeros(shape, np.uint8)
+        data, value = data.reshape(given), padding.value
+        if padding.uses_register:
+            value = call.core.extension(PadRegister).element(dtype)
+        if value is not None:
+            padded.view(value.dtype)[...] = value
+        elif shape != given:
+            poison[...] = op.kernel_run.poison.tag(_filler(call, padding))
+            size = dtype.sizeof()
+            if not (padding.left or padding.right) and given[1] >= size:
+                padded.reshape(shape[0], -1, size)[...] = data[:, None, :size]
+        padded[:, start:end] = data
+        poison[:, start:end] = 0 if tags is None else tags.reshape(given)
+        op.write(dst, Region(padded, poison), dst_pitch)
+
+    return run
 
 
 def _moved(op: Operation, value: Region) -> Region:
@@ -205,7 +231,8 @@ def _filler(call: Call, padding: Padding) -> PoisonOrigin:
 def copy_to_nz(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, nz: NzLayout) -> None:
     """Cut each row into 32-byte pieces, the last filled with zeros, and store them by column."""
     length, rows, _, src_pitch = bursts
-    op = _issue(call, dst, src, bursts)
+    if not (op := _starter(call, dst, src, bursts)(call, dst, src)):
+        return
     data, poison = op.read(src, length, rows, src_pitch)
 
     def piece(start: int, end: int) -> Region:
@@ -218,8 +245,7 @@ def copy_staged_to_nz(
     call: Call, dst: Pointer, src: Pointer, staged: Bursts, matrix: Bursts, nz: NzLayout
 ) -> None:
     """UB to L1 by way of GM: the `staged` bursts go there, and `matrix` is cut from them."""
-    op = _issue(call, dst, src, staged)
-    if not staged.length or not staged.rows:
+    if not (op := _starter(call, dst, src, staged)(call, dst, src)):
         return
     data, poison = op.read(src, staged.length, staged.rows, staged.src_pitch)
     unstaged = PoisonOrigin(
@@ -256,9 +282,10 @@ def _store_pieces(
         op.write(dst.shift(index * nz.piece_pitch), Region(data, poison), nz.row_pitch)
 
 
-def _issue(
+def _starter(
     call: Call, dst: Pointer, src: Pointer, bursts: Bursts, auto_sync: bool = True
-) -> Operation:
+) -> Callable[[Call, Pointer, Pointer], Operation | None]:
+    """Check the path, and give the function that issues the copy. An empty one gives None."""
     core, path = call.core, (src.space, dst.space)
     pipe = _PIPES.get(path)
     if pipe is None:
@@ -280,18 +307,26 @@ def _issue(
         pipe, in_order = PipeID.PIPE_MTE3, src.space is Space.GM
     else:
         require_owner(call, dst)
-    if dst.space is Space.GM and core.extension(Atomics).mode:
-        core.kernel_run.scheduler.give_way()
     length, rows, dst_pitch, src_pitch = bursts
     if not length or not rows:
-        return call.issue(pipe, 0, in_order)
+        return partial(_issue_empty, pipe, in_order)
     if pipe is PipeID.PIPE_V:
         core.kernel_run.use("vector")
-        return call.issue(pipe, costs.vector(core.chip, length * rows), in_order)
-    agent, is_read = call.ready(pipe), src.space is Space.GM
-    remote, pitch = (src, src_pitch) if is_read else (dst, dst_pitch)
-    time, work = core.kernel_run.buses.copy(core, agent, remote, Runs(length, rows, pitch), is_read)
-    return call.issue(agent, time, in_order, work)
+        time = costs.VectorCost().time(core.chip, src.dtype, length * rows)
+        return lambda call, dst, src: call.issue(PipeID.PIPE_V, time, in_order)
+    is_read, buses = src.space is Space.GM, core.kernel_run.buses
+    runs = Runs(length, rows, src_pitch if is_read else dst_pitch)
+
+    def issue(call: Call, dst: Pointer, src: Pointer) -> Operation:
+        agent = call.ready(pipe)
+        time, work = buses.copy(call.core, agent, src if is_read else dst, runs, is_read)
+        return call.issue(agent, time, in_order, work)
+
+    return issue
+
+
+def _issue_empty(pipe: PipeID, in_order: bool, call: Call, dst: Pointer, src: Pointer) -> None:
+    call.issue(pipe, 0, in_order)
 
 
 def _require_apart(call: Call, dst: Pointer, src: Pointer, bursts: Bursts) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import FrameType
 from typing import Any
 
+from hcclsim._data.dtypes import float32
 from hcclsim._data.enums import PipeID
 from hcclsim._device.isa.buffers.local_memory import own_ub
 from hcclsim._device.isa.numerics.control import ControlRegister
@@ -18,16 +18,14 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
 from hcclsim._device.timing import costs
-from hcclsim._diagnostics.source import source_of
+from hcclsim._device.timing.costs import FULL_RATE, SLOW_RATE, VectorRate
+from hcclsim._diagnostics.source import CallSite
 from hcclsim._engine.timeline import Work
-
-_SLOW_LANES = VECTOR_BYTES // 4  # The slow instructions mostly work on float32.
 
 
 class SpecialRegisters(Extension[Core]):
     """What vector functions share with the rest of their core's kernel."""
 
-    vector_mask = 2**128 - 1  # the mask of the memory-vector instructions
     squeezed_bytes = 0  # the AR register
 
 
@@ -50,25 +48,21 @@ class VectorFunction(FunctionState):
         self.last_squeeze: int | None = None
         self.iteration: Iteration | None = None  # the iteration that is being traced
         self._slow = 0
-        self._steps: dict[tuple[str, int, int, int], VectorStep] = {}
+        self._steps: dict[tuple[str, CallSite], VectorStep] = {}
 
-    def step(self, name: str, frame: FrameType) -> VectorStep:
-        """Start the instruction that `frame` has just called."""
-        self.instructions += 1
-        self._slow += costs.is_slow(name)
-        caller = frame.f_back
-        # Code objects are slow to hash, so the key has the id. The table of call sites keeps the
-        # object alive, so its id is not reused.
-        key = name, id(frame.f_code), frame.f_lasti, caller.f_lasti if caller else 0
-        step = self._steps.get(key)
+    def step(self, name: str, source: CallSite, rate: VectorRate = FULL_RATE) -> VectorStep:
+        """Start an instruction."""
+        step = self._steps.get((name, source))
         if step is None:
-            step = self._steps[key] = VectorStep(name, self, source_of(frame, depth=2))
+            step = self._steps[name, source] = VectorStep(name, self, source, rate)
+        self.instructions += 1
+        self._slow += rate.is_slow
         step.depends = 0
         return step
 
-    def count(self, names: list[str], times: int) -> None:
-        self.instructions += times * len(names)
-        self._slow += times * sum(map(costs.is_slow, names))
+    def count(self, steps: list[InstructionSite], times: int) -> None:
+        self.instructions += times * len(steps)
+        self._slow += times * sum(each.rate.is_slow for each in steps)
 
     def run(self, loop: HardwareLoop, is_straight: bool = False) -> Iterator[int]:
         """Yield the counter's value for each iteration that the caller must run itself."""
@@ -123,8 +117,11 @@ class VectorFunction(FunctionState):
         self.port.finish()
         self._steps.clear()
         op, kernel_run = self._op, self.core.kernel_run
-        nbytes, slow = self.instructions * VECTOR_BYTES, self._slow * _SLOW_LANES
         kernel_run.use("vector")
-        time = costs.vector(kernel_run.chip, nbytes, slow)
+        chip = kernel_run.chip
+        # The slow instructions mostly work on float32.
+        quick = FULL_RATE.cycles_for(chip, float32, self.instructions * VECTOR_BYTES)
+        slow = SLOW_RATE.cycles_for(chip, float32, self._slow * VECTOR_BYTES)
+        time = costs.vector(chip, max(quick, slow))
         kernel_run.timeline.spend(op.pipe, time, Work.COMPUTE, op.name, op.source)
         op.pipe.drain()  # A vector function is complete when it returns.

@@ -62,7 +62,7 @@ class BatchingFunction(Protocol):
 
     def batching(self, rows: Any) -> AbstractContextManager[None]: ...
 
-    def count(self, names: list[str], times: int) -> None: ...
+    def count(self, steps: list[InstructionSite], times: int) -> None: ...
 
 
 def run_batch(function: BatchingFunction, traced: list[Iteration], most: int) -> int:
@@ -92,7 +92,7 @@ def run_batch(function: BatchingFunction, traced: list[Iteration], most: int) ->
         iterations = 0
     for variable, value in values.items():
         variable._induction_value = value + iterations * strides.get(variable, 0)
-    function.count([each.step.name for each in second.issued], iterations)
+    function.count([each.step for each in second.issued], iterations)
     return iterations
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from types import CodeType
 
 from hcclsim._device.isa.register.syntax import branches_by_loop
 from hcclsim._device.machine.call import Call
-from hcclsim._diagnostics.source import CallSite, source_at
+from hcclsim._diagnostics.source import CallSite, StackFrame, source_at
 from hcclsim._diagnostics.wording import counted
 from hcclsim._rules import register as rules
 
@@ -17,8 +16,7 @@ _MAX_ITERATIONS = 65535
 
 @dataclass(eq=False)
 class HardwareLoop:
-    code: CodeType
-    line: int
+    place: StackFrame
     iterations: range
     counter: int = 0
     has_inner_loop: bool = False
@@ -27,7 +25,7 @@ class HardwareLoop:
 
     @property
     def source(self) -> CallSite:
-        return source_at([(self.code.co_filename, self.line)])
+        return source_at([self.place[:2]])
 
     @property
     def is_hardware(self) -> bool:
@@ -115,7 +113,7 @@ def _report_outer_update(call: Call) -> None:
 
 
 def _check_branches(call: Call, loop: HardwareLoop) -> None:
-    branches = branches_by_loop(loop.code, loop.code.co_filename)
+    branches = branches_by_loop(loop.place.scope, loop.place.file)
     if branches is None:
         call.report(
             rules.BRANCH_IN_LOOP,
@@ -123,12 +121,12 @@ def _check_branches(call: Call, loop: HardwareLoop) -> None:
             hint="define it in a file",
             severity="note",
         )
-    for branch in (branches or {}).get(loop.line, ()):
+    for branch in (branches or {}).get(loop.place.line, ()):
         call.core.kernel_run.findings.report(
             rules.BRANCH_IN_LOOP,
             f"a loop that uses an addr_reg branches on {branch.depends_on}",
             [
-                (source_at([(loop.code.co_filename, branch.line)]), "the branch"),
+                (source_at([(loop.place.file, branch.line)]), "the branch"),
                 (call.source, "the addr_reg"),
             ],
             "split the loop, or select lanes with a mask"

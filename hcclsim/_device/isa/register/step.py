@@ -7,6 +7,7 @@ from hcclsim._device.isa.register.loops import LoopNest
 from hcclsim._device.isa.register.pressure import Pressure
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
+from hcclsim._device.timing.costs import VectorRate
 from hcclsim._diagnostics.source import CallSite
 from hcclsim._rules import register as rules
 from hcclsim._rules.rule import Severity
@@ -49,11 +50,13 @@ class FunctionState:
 class InstructionSite(Call):
     """A call site. It is made once for each run of its function, and serves every iteration."""
 
-    __slots__ = ("accesses", "depends", "function", "runs")
+    __slots__ = ("accesses", "depends", "function", "rate", "runs")
 
-    def __init__(self, name: str, function: FunctionState, source: CallSite) -> None:
+    def __init__(
+        self, name: str, function: FunctionState, source: CallSite, rate: VectorRate
+    ) -> None:
         super().__init__(name, function.core, source)
-        self.function = function
+        self.function, self.rate = function, rate
         # These two are bit sets of UB accesses; see `ordering`.
         self.depends = 0  # The accesses that this iteration's operands were computed from.
         self.accesses = 0  # The accesses that this site has made or waited for.

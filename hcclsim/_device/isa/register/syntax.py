@@ -3,12 +3,12 @@
 import ast
 import inspect
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from functools import cache
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from hcclsim._diagnostics.source import FOREIGN
+from hcclsim._device.check.loops import CppLoops
 
 _BRANCHES = (ast.If, ast.IfExp, ast.While, ast.Match, ast.BoolOp)
 
@@ -17,16 +17,6 @@ class Branch(NamedTuple):
     line: int
     depends_on: str  # for example, "the loop counter i"
     is_certain: bool  # False for a parameter, which may stand for a template argument
-
-
-# The branches of C++ files, by file and loop line.
-_DECLARED: dict[str, dict[int, list[Branch]]] = {}
-
-
-def declare(branches: Iterable[Any]) -> None:
-    """Register C++ branches. Each has its file, its loop's line, and the fields of a Branch."""
-    for file, loop, *branch in branches:
-        _DECLARED.setdefault(file, {}).setdefault(loop, []).append(Branch(*branch))
 
 
 @cache
@@ -43,10 +33,14 @@ def definition(code: CodeType, filename: str) -> ast.stmt | None:
 
 
 @cache
-def branches_by_loop(code: CodeType, filename: str) -> dict[int, list[Branch]] | None:
+def branches_by_loop(code: Hashable, filename: str) -> dict[int, list[Branch]] | None:
     """The run-time branches within each `for`, by the line of its range. None without source."""
-    if code.co_name == FOREIGN:
-        return _DECLARED.get(filename, {})
+    if isinstance(code, CppLoops):
+        by_line: dict[int, list[Branch]] = {}
+        for file, loop, *branch in code.branches:
+            if file == filename:
+                by_line.setdefault(loop, []).append(Branch(*branch))
+        return by_line
     if (function := definition(code, filename)) is None:
         return None
     if not isinstance(function, ast.FunctionDef):

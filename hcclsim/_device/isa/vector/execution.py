@@ -1,51 +1,25 @@
-"""What all instructions share: their two forms, type checks, overlap checks and issue."""
+"""What all vector instructions share: the layout of their operands, their issue, and overlaps."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hcclsim._data import dtypes
-from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
+from hcclsim._data.dtypes import Array, DataType
 from hcclsim._data.enums import PipeID
 from hcclsim._data.usage import UsageError
-from hcclsim._device.isa.vector.operands import Dense, Lanes, Stride, Strided
+from hcclsim._device.isa.table.forms import Plan
+from hcclsim._device.isa.vector.operands import Dense, Lanes, Layout, Stride, Strided
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, Space, span
-from hcclsim._device.timing import costs
+from hcclsim._device.timing.costs import REPEAT_BYTES, VectorCost
+from hcclsim._engine.boxes import Box
+from hcclsim._engine.history import READ, WRITE, Mode
 from hcclsim._rules import movement as rules
 
-REPEAT_BYTES = 256
 MAX_REPEATS = 255
-
-_TYPE_GROUPS = {
-    "int": "int8 int16 int32 int64 uint8 uint16 uint32 uint64",
-    "int16+": "int16 int32 int64 uint16 uint32 uint64",
-    "b64": "int64 uint64",
-    "h": "float16",
-    "bf": "bfloat16",
-    "f": "float32",
-}
-
-
-def type_list(names: str) -> list[DataType]:
-    """The types that a table's cell names."""
-    words = " ".join(_TYPE_GROUPS.get(word, word) for word in names.split())
-    return [getattr(dtypes, name) for name in words.split()]
-
-
-class Types:
-    """The element types that every chip accepts, and those that the 950 adds."""
-
-    def __init__(self, everywhere: str, on_950: str = "") -> None:
-        self._everywhere = frozenset(type_list(everywhere))
-        self._on_950 = self._everywhere.union(type_list(on_950))
-
-    def require(self, call: Call, dtype: DataType) -> None:
-        if dtype not in self._everywhere:
-            feature = f"{call.name} of {dtype}"
-            call.require_chip(lambda chip: chip._is_950 and dtype in self._on_950, feature)
 
 
 class Repeats(NamedTuple):
@@ -57,7 +31,7 @@ class Repeats(NamedTuple):
 
 
 Extent = int | Repeats
-Operand = Dense | Strided
+Starter = Callable[[Call], Operation | None]  # It gives None if there is nothing to do.
 
 
 def in_range(call: Call, name: str, value: int, high: int, low: int = 0) -> int:
@@ -85,21 +59,32 @@ def require_ub(call: Call, *pointers: Pointer) -> None:
             raise UsageError(f"{call.name} works on tensors in UB, not in {pointer.space.name}")
 
 
-def locate(call: Call, extent: Extent, *pointers: Pointer) -> list[Operand]:
+def locate(call: Call, extent: Extent, *pointers: Pointer, first: Mode = WRITE) -> list[Layout]:
     """The lanes of each operand. A repeat has as many as 256 bytes hold of the widest type."""
     require_ub(call, *pointers)
     widths = [pointer.dtype.bits for pointer in pointers]
+    layouts: list[Layout]
     if isinstance(extent, int):
         if extent % 2 and 4 in widths:
             raise UsageError(f"{call.name} of a 4-bit type needs an even count, not {extent}")
-        return [Dense(pointer, extent) for pointer in pointers]
-    active = _active_lanes(call, extent.mask, REPEAT_BYTES * 8 // max(widths))
-    if 4 in widths and (active[::2] != active[1::2]).any():
-        raise UsageError(f"{call.name} of a 4-bit type needs a mask that keeps pairs together")
-    return [
-        Strided(pointer, active, extent.times, stride)
-        for pointer, stride in zip(pointers, extent.strides, strict=False)
-    ]
+        layouts = [Dense(pointer.dtype, extent) for pointer in pointers]
+    else:
+        active = _active_lanes(call, extent.mask, REPEAT_BYTES * 8 // max(widths))
+        if 4 in widths and (active[::2] != active[1::2]).any():
+            raise UsageError(f"{call.name} of a 4-bit type needs a mask that keeps pairs together")
+        layouts = [
+            Strided(pointer.dtype, active, extent.times, stride)
+            for pointer, stride in zip(pointers, extent.strides, strict=False)
+        ]
+    for at in (*range(1, len(pointers)), 0):
+        require_room(call, READ if at else first, pointers[at], layouts[at].length)
+    return layouts
+
+
+def require_room(call: Call, mode: Mode, pointer: Pointer, length: int) -> None:
+    """Refuse an operand that no UB could hold, before anything of its size is allocated."""
+    if length > pointer.memory.data.size:
+        call.issue(PipeID.PIPE_V).check(mode, pointer, Box(pointer.offset, length))
 
 
 def _active_lanes(call: Call, mask: int | tuple[int, ...], lanes: int) -> Array:
@@ -115,74 +100,95 @@ def _active_lanes(call: Call, mask: int | tuple[int, ...], lanes: int) -> Array:
     return np.arange(lanes) < mask
 
 
-def issue(call: Call, operand: Operand, auto_sync: bool = True) -> Operation | None:
-    """Start an instruction as long as `operand`; None if that is empty.
+def starter(call: Call, cost: VectorCost, layout: Layout, auto_sync: bool = True) -> Starter:
+    """It issues an instruction as long as `layout`.
 
     With `auto_sync`, the compiler makes it wait for earlier vector instructions.
     """
-    chip, lanes = call.core.chip, operand.shape
-    nbytes = operand.length if isinstance(operand, Dense) else operand.repeats * REPEAT_BYTES
-    slow = nbytes // operand.pointer.dtype.sizeof() if costs.is_slow(call.name) else 0
-    call.core.kernel_run.use("vector")
-    in_order = auto_sync and call.core.kernel_run.auto_sync
-    op = call.issue(PipeID.PIPE_V, costs.vector(chip, nbytes, slow), in_order)
-    if not lanes[0] and chip._is_950:
-        call.report(
-            rules.EMPTY_VECTOR_INSTRUCTION,
-            f"{call.name} is given nothing to do, which the 950 does not promise to skip",
-            hint="guard the call with `if count > 0:`",
-        )
-    return op if all(lanes) else None
+    chip, kernel_run = call.core.chip, call.core.kernel_run
+    kernel_run.use("vector")
+    nbytes = layout.length if isinstance(layout, Dense) else layout.repeats * REPEAT_BYTES
+    time, in_order = cost.time(chip, layout.dtype, nbytes), auto_sync and kernel_run.auto_sync
+    if all(layout.shape):
+        return lambda call: call.issue(PipeID.PIPE_V, time, in_order)
+
+    def start_empty(call: Call) -> None:
+        call.issue(PipeID.PIPE_V, time, in_order)
+        if not layout.shape[0] and chip._is_950:
+            call.report(
+                rules.EMPTY_VECTOR_INSTRUCTION,
+                f"{call.name} is given nothing to do, which the 950 does not promise to skip",
+                hint="guard the call with `if count > 0:`",
+            )
+
+    return start_empty
 
 
 def map_lanes(
     call: Call,
+    cost: VectorCost,
     compute: Callable[..., Lanes],
-    dst: Operand,
-    sources: Sequence[Operand],
+    layouts: Sequence[Layout],
     auto_sync: bool = True,
+    reads_dst: bool = False,
+) -> Plan:
+    """Compute each lane of dst from that lane of the sources.
+
+    The plan takes dst, the sources and then any scalars. `compute` takes the call, a list with the
+    lanes of the sources and then of dst if it is read, and the scalars.
+    """
+    target, *sources = layouts
+    start = starter(call, cost, max(layouts, key=lambda each: each.dtype.bits), auto_sync)
+    read = [*sources, target] if reads_dst else sources
+    may_accumulate = isinstance(target, Strided) and not target.pitch and target.repeats > 1
+
+    def run(call: Call, dst: Pointer, *operands: Any) -> None:
+        if not (op := start(call)):
+            return
+        scalars = operands[len(sources) :]
+        inputs = list(zip(read, (*operands[: len(sources)], dst), strict=False))
+        for layout, src in inputs:
+            require_apart(call, target, dst, layout, src)
+        if may_accumulate and any(_is_in_place(target, dst, *each) for each in inputs):
+            _repeat_by_repeat(op, lambda lanes: compute(call, lanes, *scalars), target, dst, inputs)
+        else:
+            lanes = [layout.load(op, src) for layout, src in inputs]
+            target.store(op, dst, compute(call, lanes, *scalars))
+
+    return run
+
+
+def _repeat_by_repeat(
+    op: Operation,
+    compute: Callable[[list[Lanes]], Lanes],
+    target: Any,
+    dst: Pointer,
+    inputs: Sequence[tuple[Any, Pointer]],
 ) -> None:
-    """Compute each lane of `dst` from that lane of the sources, which may include `dst`."""
-    widest = max([dst, *sources], key=lambda operand: operand.pointer.dtype.bits)
-    if not (op := issue(call, widest, auto_sync)):
-        return
-    for source in sources:
-        require_apart(call, dst, source)
-    steps = [[dst, *sources]]
-    if isinstance(dst, Strided) and any(_accumulates(dst, source) for source in sources):
-        strided = [each for each in steps[0] if isinstance(each, Strided)]
-        steps = [[each.one_repeat(index) for each in strided] for index in range(dst.repeats)]
-    for target, *operands in steps:
-        target.store(op, compute(*(operand.load(op) for operand in operands)))
+    """Every repeat reads the lanes that the one before it wrote."""
+    for index in range(target.repeats):
+        lanes = [each.one_repeat.load(op, src.shift(index * each.pitch)) for each, src in inputs]
+        target.one_repeat.store(op, dst, compute(lanes))
 
 
-def _accumulates(dst: Strided, source: Operand) -> bool:
-    """Whether every repeat reads the lanes that the one before it wrote."""
-    return not dst.stride.repeat and _same_lanes(dst, source)
+def _is_in_place(target: Layout, dst: Pointer, source: Layout, src: Pointer) -> bool:
+    return dst.offset == src.offset and _same_lanes(target, source)
 
 
-def _same_lanes(dst: Operand, source: Operand) -> bool:
-    one, other = dst.pointer, source.pointer
-    if (one.offset, one.dtype.bits) != (other.offset, other.dtype.bits):
+def _same_lanes(target: Layout, source: Layout) -> bool:
+    if target.dtype.bits != source.dtype.bits:
         return False
-    if isinstance(dst, Strided) and isinstance(source, Strided):
-        return np.array_equal(dst.offsets, source.offsets)
-    return isinstance(dst, Dense) and isinstance(source, Dense)
+    if isinstance(target, Strided) and isinstance(source, Strided):
+        return np.array_equal(target.offsets, source.offsets)
+    return isinstance(target, Dense) and isinstance(source, Dense)
 
 
-def require_apart(call: Call, dst: Operand, source: Operand) -> None:
+def require_apart(call: Call, target: Layout, dst: Pointer, source: Layout, src: Pointer) -> None:
     """Check operand overlap. It is allowed lane for lane, or if writes stay behind reads."""
-    written, read = dst.pointer.offset, source.pointer.offset
-    start, end = max(written, read), min(written + dst.length, read + source.length)
-    if start >= end or (_same_lanes(dst, source) and not _repeats_interleave(dst)):
-        return
-    converts = dst.pointer.dtype.bits != source.pointer.dtype.bits
-    if isinstance(dst, Strided) and isinstance(source, Strided):
-        harmful = _overtakes(dst, source, converts)
-    else:
-        harmful = not (converts and written <= read and written + dst.length == end)
-    if harmful:
-        where = span(dst.pointer.memory, start, end)
+    ahead = dst.offset - src.offset
+    if -target.length < ahead < source.length and _is_harmful(target, source, ahead):
+        end = min(dst.offset + target.length, src.offset + source.length)
+        where = span(dst.memory, max(dst.offset, src.offset), end)
         call.report(
             rules.OPERANDS_OVERLAP,
             f"{call.name}'s dst overlaps a source in part, within {where}",
@@ -190,17 +196,22 @@ def require_apart(call: Call, dst: Operand, source: Operand) -> None:
         )
 
 
-def _repeats_interleave(operand: Operand) -> bool:
-    """Whether each repeat starts inside the one before, and so may meet its lanes."""
-    if isinstance(operand, Dense):
+@lru_cache(maxsize=1024)
+def _is_harmful(target: Layout, source: Layout, ahead: int) -> bool:
+    """`target` starts `ahead` bytes after `source`, and the two overlap."""
+    interleaves = isinstance(target, Strided) and 0 < target.pitch < target.reach
+    if not ahead and not interleaves and _same_lanes(target, source):
         return False
-    return bool(0 < operand.stride.repeat * DATA_BLOCK <= operand.offsets[0].max())
+    converts = target.dtype.bits != source.dtype.bits
+    if isinstance(target, Strided) and isinstance(source, Strided):
+        return _overtakes(target, source, ahead, converts)
+    return not (converts and ahead <= 0 and ahead + target.length <= source.length)
 
 
-def _overtakes(dst: Strided, source: Strided, converts: bool) -> bool:
+def _overtakes(target: Strided, source: Strided, ahead: int, converts: bool) -> bool:
     """Whether a byte is written for one lane, and read for another one at that time or later."""
-    written, read = dst.offsets + dst.pointer.offset, source.offsets + source.pointer.offset
-    repeats, lanes = dst.shape
+    written, read = target.offsets + ahead, source.offsets
+    repeats, lanes = target.shape
     addresses, first = np.unique(written, return_index=True)
     found = np.searchsorted(addresses, read.ravel()).clip(max=addresses.size - 1)
     shared = addresses[found] == read.ravel()

@@ -1,8 +1,10 @@
-"""Where an instruction's lanes lie in UB. Loads and stores carry a poison tag for each lane."""
+"""Where an operand's lanes lie from its pointer.
 
-from dataclasses import dataclass, replace
+Loads and stores carry a poison tag for each lane.
+"""
+
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +25,7 @@ class Lanes(NamedTuple):
 
 
 def decode(region: Region, dtype: DataType) -> Lanes:
-    data, poison = region
-    tags = poison if poison is not None and poison.any() else None
+    data, tags = region
     if dtype.bits == 4:
         return Lanes(unpack_nibbles(data), None if tags is None else tags.repeat(2, -1))
     if tags is not None:
@@ -41,26 +42,19 @@ def encode(lanes: Lanes, dtype: DataType) -> Region:
     return Region(data, None if tags is None else tags.repeat(dtype.sizeof(), -1))
 
 
-@dataclass
 class Dense:
     """The first `count` elements."""
 
-    pointer: Pointer
-    count: int
+    def __init__(self, dtype: DataType, count: int) -> None:
+        self.dtype, self.count = dtype, count
+        self.shape: tuple[int, ...] = (count,)
+        self.length = count * dtype.bits // 8
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return (self.count,)
+    def load(self, op: Operation, pointer: Pointer) -> Lanes:
+        return decode(op.read(pointer, self.length), self.dtype)
 
-    @property
-    def length(self) -> int:
-        return self.count * self.pointer.dtype.bits // 8
-
-    def load(self, op: Operation) -> Lanes:
-        return decode(op.read(self.pointer, self.length), self.pointer.dtype)
-
-    def store(self, op: Operation, lanes: Lanes) -> None:
-        op.write(self.pointer, encode(lanes, self.pointer.dtype))
+    def store(self, op: Operation, pointer: Pointer, lanes: Lanes) -> None:
+        op.write(pointer, encode(lanes, self.dtype))
 
 
 class Stride(NamedTuple):
@@ -70,60 +64,69 @@ class Stride(NamedTuple):
     repeat: int = 8
 
 
-@dataclass
 class Strided:
     """The active lanes of each repeat, as one row for each repeat."""
 
-    pointer: Pointer
-    active: Array  # a flag for each lane of a repeat
-    repeats: int
-    stride: Stride
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.repeats, int(np.count_nonzero(self.active))
+    def __init__(self, dtype: DataType, active: Array, repeats: int, stride: Stride) -> None:
+        """`active` has a flag for each lane of a repeat."""
+        self.dtype, self.active, self.repeats, self.stride = dtype, active, repeats, stride
+        self.shape: tuple[int, ...] = repeats, int(np.count_nonzero(active))
+        self.pitch = stride.repeat * DATA_BLOCK
+        flags = active[::2] if dtype.bits == 4 else active.repeat(dtype.bits // 8)
+        blocks, within = np.divmod(np.flatnonzero(flags), DATA_BLOCK)
+        self._first = blocks * stride.block * DATA_BLOCK + within  # The bytes of repeat 0.
+        self.reach = int(self._first.max(initial=-1)) + 1
+        self.length = self.reach + (repeats - 1) * self.pitch if self.reach and repeats else 0
+        is_one_run = np.array_equal(self._first, np.arange(self.reach))
+        self._is_box = is_one_run and (repeats == 1 or self.pitch >= self.reach)
 
     @cached_property
     def offsets(self) -> Array:
         """The offset of every byte from the pointer."""
-        bits = self.pointer.dtype.bits
-        flags = self.active[::2] if bits == 4 else self.active.repeat(bits // 8)
-        blocks, within = np.divmod(np.flatnonzero(flags), DATA_BLOCK)
-        starts = np.arange(self.repeats)[:, None] * self.stride.repeat
-        offsets: Array = (starts + blocks * self.stride.block) * DATA_BLOCK + within
+        offsets: Array = np.arange(self.repeats)[:, None] * self.pitch + self._first
         return offsets
 
-    @property
-    def length(self) -> int:
-        return int(self.offsets[-1].max()) + 1
+    @cached_property
+    def _runs(self) -> list[tuple[int, int]]:
+        """The start and length of each run of active bytes in a repeat."""
+        first = np.unique(self._first)
+        runs = np.split(first, np.flatnonzero(np.diff(first) > 1) + 1)
+        return [(int(run[0]), run.size) for run in runs]
 
-    def one_repeat(self, index: int) -> Self:
-        pointer = self.pointer.shift(index * self.stride.repeat * DATA_BLOCK)
-        return replace(self, pointer=pointer, repeats=1)
+    @cached_property
+    def one_repeat(self) -> "Strided":
+        return Strided(self.dtype, self.active, 1, self.stride)
 
-    def load(self, op: Operation) -> Lanes:
-        data, poison = self._access(op, Mode.READ)
+    def load(self, op: Operation, pointer: Pointer) -> Lanes:
+        if self._is_box:
+            return decode(op.read(pointer, self.reach, self.repeats, self.pitch), self.dtype)
+        data, poison = self._access(op, Mode.READ, pointer)
         tags = None if poison is None else poison[self.offsets]
-        if tags is not None and np.count_nonzero(tags):
-            tags = uninitialised.first_read(op.kernel_run.poison, tags, self.pointer, op.issuer)
-        return decode(Region(data[self.offsets], tags), self.pointer.dtype)
+        if tags is None or not np.count_nonzero(tags):
+            return decode(Region(data[self.offsets]), self.dtype)
+        tags = uninitialised.first_read(op.kernel_run.poison, tags, pointer, op.issuer)
+        return decode(Region(data[self.offsets], tags), self.dtype)
 
-    def store(self, op: Operation, lanes: Lanes) -> None:
-        value = encode(lanes, self.pointer.dtype)
-        data, poison = self._access(op, Mode.WRITE)
+    def store(self, op: Operation, pointer: Pointer, lanes: Lanes) -> None:
+        value = encode(lanes, self.dtype)
+        if self._is_box:
+            op.write(pointer, value, self.pitch)
+            return
+        data, poison = self._access(op, Mode.WRITE, pointer)
         data[self.offsets] = value.data
         if poison is not None:
             poison[self.offsets] = 0 if value.poison is None else value.poison
 
-    def _access(self, op: Operation, mode: Mode) -> Region:
+    def _access(self, op: Operation, mode: Mode, pointer: Pointer) -> Region:
         """Only the bytes of active lanes can race: one box for each run of them in a repeat."""
-        pointer, pitch = self.pointer, self.stride.repeat * DATA_BLOCK
         op.check(mode, pointer, Box(pointer.offset, self.length))
-        first = np.unique(self.offsets[0])
-        for run in np.split(first, np.flatnonzero(np.diff(first) > 1) + 1):
-            extent = box(pointer.offset + int(run[0]), run.size, self.repeats, pitch)
+        for start, length in self._runs:
+            extent = box(pointer.offset + start, length, self.repeats, self.pitch)
             op.track(mode, pointer.memory, extent)
         return view(pointer, self.length)
+
+
+Layout = Dense | Strided
 
 
 def _tags_of_bytes(table: PoisonTable, lane_tags: Bytes) -> Bytes:

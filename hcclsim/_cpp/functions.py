@@ -1,0 +1,75 @@
+"""The C++ functions of the table. Only those that a source names are declared for its compile."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+
+from hcclsim._device.isa.table.forms import Cpp, Form, Scope
+from hcclsim._device.isa.table.instruction import TABLE, Api, Instruction
+from hcclsim._device.isa.table.kinds import REQUIRED, Parameter
+
+_PLACE = b"__table_functions__"
+
+
+def with_functions(source: bytes) -> bytes:
+    """A preprocessed source, with its functions on the line that kernel_operator.h marks."""
+    named = {word.decode() for word in set(re.findall(rb"\w+", source))}
+    declared = (line for key, each in TABLE.items() if key in named for line in declarations(each))
+    return source.replace(_PLACE, " ".join(declared).encode(), 1)
+
+
+def declarations(instruction: Instruction) -> Iterator[str]:
+    name = instruction.name
+    if any(form.scope is Scope.VECTOR_FUNCTION for form in instruction.forms):
+        yield f'inline constexpr hcclsim::Function<hcclsim::Returned> {name}{{"{name}"}};'
+        return
+    # Forms for different chips may look alike. The model picks between them.
+    functions = dict(_function(name, form, form.cpp) for form in instruction.forms if form.cpp)
+    text = " ".join(functions.values())
+    yield f"namespace AscendC {{ {text} }}" if instruction.api is Api.ASCEND_C else text
+
+
+def _function(name: str, form: Form, cpp: Cpp) -> tuple[tuple[str, ...], str]:
+    """The types of a form's parameters, and its definition."""
+    templates = {each.split()[1]: each for each in cpp.templates.split(", ") if each}
+    given = [each for each in form.parameters if each.kind.cpp and each.name not in templates]
+    order = [*cpp.first, *(each.name for each in given)]
+    given.sort(key=lambda each: order.index(each.name))
+    deduced = [kind.format(each.name) for each in given for kind in each.kind.deduces]
+    body = _refusals(name, templates, {*deduced, *(each.name for each in form.parameters)})
+    templates |= {each: f"typename {each}" for each in deduced if each not in templates}
+
+    types = [each.kind.cpp.format(each.name) for each in given]
+    declared = [f"{kind} {each.name}" for kind, each in zip(types, given, strict=True)]
+    for at in reversed(range(len(given))):
+        if given[at].default in (REQUIRED, None) or cpp.out:
+            break
+        declared[at] += f" = {_literal(given[at])}"
+    values = ", ".join(each.kind.passed.replace("{}", each.name) for each in form.parameters)
+    call = f'hcclsim::call("{name}"{f", {{{values}}}" if values else ""})'
+    returns = cpp.returns or (form.result.cpp if form.result and not cpp.out else "void")
+    if cpp.out:
+        declared.append(f"{cpp.out} result")
+        call = f"result = {call}.word"
+    elif returns != "void":
+        call = f"return {call}.template as<{returns}>()"
+    head = f"template <{', '.join(templates.values())}>" if templates else "inline"
+    return tuple(types), f"{head} {returns} {name}({', '.join(declared)}) {{ {body}{call}; }}"
+
+
+def _refusals(name: str, templates: dict[str, str], honoured: set[str]) -> str:
+    """A template argument that the model does not take is refused if a core reaches it."""
+    refusals = ""
+    for parameter, declaration in templates.items():
+        if parameter not in honoured:
+            default = declaration.partition(" = ")[2]
+            what = f"{name} with {parameter} other than {default}"
+            refusals += f'if constexpr ({parameter} != {default}) hcclsim::lacking<int>("{what}"); '
+    return refusals
+
+
+def _literal(parameter: Parameter) -> str:
+    default = parameter.default
+    return (
+        f"{parameter.kind.cpp}::{default.name}" if isinstance(default, Enum) else str(int(default))
+    )

@@ -1,0 +1,14 @@
+"""Importing this completes the table with the rows that only the C API has."""
+
+from hcclsim._device.isa import elementwise, system
+from hcclsim._device.isa.copy import c_api as copies
+from hcclsim._device.isa.register import registers
+
+# Of two families that share a name, the first describes it.
+from hcclsim._device.isa.register.rows import rearrange, aligned, indexed, masks  # isort: skip
+from hcclsim._device.isa.register.rows import addr_reg, conversions, unaligned
+from hcclsim._device.isa.register.rows.system import MemType
+from hcclsim._device.isa.sync.c_api import LockMode
+
+# The enums whose members are names of the C API.
+C_ENUMS = LockMode, MemType, masks.Pattern, registers.Position, registers.Quarter

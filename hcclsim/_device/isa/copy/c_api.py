@@ -1,0 +1,206 @@
+"""The rows for the C API's copies, whose units and argument order differ between architectures.
+
+On the A2 and A3, bursts are spaced by gaps. On the 950 they are spaced by pitches, in bytes.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated
+
+from hcclsim._data.arithmetic import round_up
+from hcclsim._data.dtypes import DATA_BLOCK
+from hcclsim._device.isa.copy import copies
+from hcclsim._device.isa.copy.copies import MAX_BURST_BYTES, MAX_BURSTS, Bursts, Padding, field
+from hcclsim._device.isa.table.forms import Plan, on_950, on_a2_a3
+from hcclsim._device.isa.table.kinds import Count
+from hcclsim._device.isa.table.rows import F, c_api
+from hcclsim._device.isa.tensors import pointer_kind
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import Pointer, Space
+from hcclsim._rules import movement as rules
+
+_UINT16, _UINT32, _UINT40 = 2**16 - 1, 2**32 - 1, 2**40 - 1
+
+
+def _between(source: Space, target: Space) -> Callable[..., Callable[[F], F]]:
+    """A decorator for copies on that path. C takes pointers of any two types."""
+    dst, src = pointer_kind(target, "T"), pointer_kind(source, "U")
+    kinds = {"dst": Annotated[Pointer, dst], "src": Annotated[Pointer, src]}
+    return partial(c_api, kinds=kinds, decodes=True, vector_only=True)
+
+
+_load, _store = _between(Space.GM, Space.UB), _between(Space.UB, Space.GM)
+_within_ub = _between(Space.UB, Space.UB)
+
+
+def _move(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding: Padding) -> Plan:
+    if src.space is Space.GM:
+        return copies.copy_padded(call, dst, src, bursts, padding)
+    return copies.copy(call, dst, src, bursts, any_gm_address=True, auto_sync=False)
+
+
+@_within_ub("asc_copy_ub2ub", sync=True)
+@_load("asc_copy_gm2ub", chips=on_a2_a3, sync=True)
+@_store("asc_copy_ub2gm", chips=on_a2_a3, sync=True)
+def _whole_blocks(call: Call, dst: Pointer, src: Pointer, size: Count) -> Plan:
+    """A size in bytes."""
+    length = copies.whole_blocks(call, size, f"{size} bytes", "an _align copy")
+    return _move(call, dst, src, Bursts(length), Padding())
+
+
+@_load("asc_copy_gm2ub_align", sync=True)
+@_store("asc_copy_ub2gm_align", sync=True)
+@_load("asc_copy_gm2ub", chips=on_950, sync=True)
+@_store("asc_copy_ub2gm", chips=on_950, sync=True)
+def _exact_bytes(call: Call, dst: Pointer, src: Pointer, size: int) -> Plan:
+    """A size in bytes."""
+    length = field(call, "size", size, MAX_BURST_BYTES)
+    if length % DATA_BLOCK and call.core.chip._is_950:
+        call.report(
+            rules.COPY_TAIL_DROPPED,
+            f"{call.name} is documented for multiples of 32 bytes on the 950; the library moves "
+            f"all {length} today, but does not promise to",
+            hint="use the form that takes n_burst and len_burst for a ragged tail",
+            severity="warning",
+        )
+    return _move(call, dst, src, Bursts(length), Padding())
+
+
+@_within_ub("asc_copy_ub2ub")
+@_load("asc_copy_gm2ub", chips=on_a2_a3)
+@_store("asc_copy_ub2gm", chips=on_a2_a3)
+def _blocks_with_gaps(
+    call: Call, dst: Pointer, src: Pointer, n_burst: int, len_burst: int, src_gap: int, dst_gap: int
+) -> Plan:
+    """With bursts and gaps, the length and the gaps are in 32-byte blocks."""
+    rows = field(call, "n_burst", n_burst, MAX_BURSTS)
+    length = field(call, "len_burst", len_burst, _UINT16) * DATA_BLOCK
+    dst_pitch = length + field(call, "dst_gap", dst_gap, _UINT16) * DATA_BLOCK
+    src_pitch = length + field(call, "src_gap", src_gap, _UINT16) * DATA_BLOCK
+    return _move(call, dst, src, Bursts(length, rows, dst_pitch, src_pitch), Padding())
+
+
+@_load("asc_copy_gm2ub_align", chips=on_a2_a3)
+@_store("asc_copy_ub2gm_align", chips=on_a2_a3)
+def _bytes_with_gaps(
+    call: Call,
+    dst: Pointer,
+    src: Pointer,
+    n_burst: int,
+    len_burst: int,
+    left_padding_num: int,
+    right_padding_num: int,
+    src_gap: int,
+    dst_gap: int,
+) -> Plan:
+    """With bursts and gaps, it is as DataCopyPad: a gap is in bytes in GM, and in 32-byte blocks in
+    UB.
+    """
+    rows = field(call, "n_burst", n_burst, MAX_BURSTS)
+    length = copies.whole_elements(call, "len_burst", len_burst, MAX_BURST_BYTES, dst)
+    padding = Padding()
+    if src.space is Space.GM and (left_padding_num or right_padding_num):
+        padding = _padding(call, dst, left_padding_num, right_padding_num, True)
+    in_ub = round_up(padding.left + length + padding.right, DATA_BLOCK)
+
+    def pitch(pointer: Pointer, name: str, given: int) -> int:
+        gap = field(call, name, given, _UINT32)
+        return length + gap if pointer.space is Space.GM else in_ub + gap * DATA_BLOCK
+
+    pitches = pitch(dst, "dst_gap", dst_gap), pitch(src, "src_gap", src_gap)
+    return _move(call, dst, src, Bursts(length, rows, *pitches), padding)
+
+
+def _padding(call: Call, dst: Pointer, left: int, right: int, constant: bool) -> Padding:
+    return Padding(
+        copies.padding_bytes(call, "left_padding_num", left, dst),
+        copies.padding_bytes(call, "right_padding_num", right, dst),
+        uses_register=constant,
+    )
+
+
+@_load("asc_copy_gm2ub", chips=on_950)
+def _load_with_pitches(
+    call: Call,
+    dst: Pointer,
+    src: Pointer,
+    n_burst: int,
+    len_burst: int,
+    src_stride: int,
+    dst_stride: int,
+) -> Plan:
+    return _pitched(
+        call, dst, src, (n_burst, len_burst, dst_stride, src_stride), Padding(), _UINT16
+    )
+
+
+@_store("asc_copy_ub2gm", chips=on_950)
+def _store_with_pitches(
+    call: Call,
+    dst: Pointer,
+    src: Pointer,
+    n_burst: int,
+    len_burst: int,
+    dst_stride: int,
+    src_stride: int,
+) -> Plan:
+    return _load_with_pitches(call, dst, src, n_burst, len_burst, src_stride, dst_stride)
+
+
+@_load("asc_copy_gm2ub_align", chips=on_950)
+def _padded_load_with_pitches(
+    call: Call,
+    dst: Pointer,
+    src: Pointer,
+    n_burst: int,
+    len_burst: int,
+    left_padding_num: int,
+    right_padding_num: int,
+    enable_constant_pad: bool,
+    l2_cache_mode: int,  # It affects only speed.
+    src_stride: int,
+    dst_stride: int,
+) -> Plan:
+    padding = _padding(call, dst, left_padding_num, right_padding_num, enable_constant_pad)
+    return _pitched(call, dst, src, (n_burst, len_burst, dst_stride, src_stride), padding, _UINT40)
+
+
+@_store("asc_copy_ub2gm_align", chips=on_950)
+def _long_store_with_pitches(
+    call: Call,
+    dst: Pointer,
+    src: Pointer,
+    n_burst: int,
+    len_burst: int,
+    l2_cache_mode: int,
+    dst_stride: int,
+    src_stride: int,
+) -> Plan:
+    return _pitched(
+        call, dst, src, (n_burst, len_burst, dst_stride, src_stride), Padding(), _UINT40
+    )
+
+
+def _pitched(
+    call: Call, dst: Pointer, src: Pointer, given: tuple[int, ...], padding: Padding, high: int
+) -> Plan:
+    """`given` is n_burst, len_burst, dst_stride and src_stride; `high` limits the last three."""
+    rows = field(call, "n_burst", given[0], MAX_BURSTS)
+    length = field(call, "len_burst", given[1], min(high, MAX_BURST_BYTES))
+    dst_pitch = field(call, "dst_stride", given[2], high)
+    src_pitch = field(call, "src_stride", given[3], high)
+    ub_pitch, fault = dst_pitch if dst.space is Space.UB else src_pitch, ""
+    if ub_pitch == length:
+        padding = padding._replace(left=0, right=0, compact=True) if rows > 1 else padding
+    elif ub_pitch % DATA_BLOCK:
+        fault = f"in UB is {ub_pitch}, which is neither len_burst nor a multiple of 32"
+    if dst_pitch < padding.left + length + padding.right:
+        fault = f"is {dst_pitch} in dst, so that its bursts of {length} bytes overlap"
+    if fault and rows > 1:
+        call.report(
+            rules.BAD_COPY_PARAMS,
+            f"{call.name}'s stride {fault}",
+            hint="on the 950 a stride is in bytes from one burst's start to the next, and a copy "
+            "to GM takes dst_stride first",
+        )
+    return _move(call, dst, src, Bursts(length, rows, dst_pitch, src_pitch), padding)

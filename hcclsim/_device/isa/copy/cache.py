@@ -1,0 +1,84 @@
+"""The rows for the scalar unit's data cache."""
+
+from dataclasses import replace
+from enum import IntEnum
+from typing import Annotated, Any
+
+from hcclsim._data import dtypes
+from hcclsim._data.usage import UsageError
+from hcclsim._device.isa.copy import scalars
+from hcclsim._device.isa.table.forms import Cpp
+from hcclsim._device.isa.table.kinds import kind_of
+from hcclsim._device.isa.table.rows import ascendc, c_api
+from hcclsim._device.isa.tensors import Address, GmPointer
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.data_cache import DataCache
+from hcclsim._device.memory.spaces import Pointer
+
+
+class CacheLine(IntEnum):
+    SINGLE_CACHE_LINE = 0
+    ENTIRE_DATA_CACHE = 1
+
+
+class DcciDst(IntEnum):
+    CACHELINE_ALL = 0
+    CACHELINE_UB = 1
+    CACHELINE_OUT = 2
+    CACHELINE_ATOMIC = 3
+
+
+_Line = Annotated[
+    Pointer | None,
+    replace(
+        kind_of(Address),
+        cpp="const hcclsim::Typed<T, Of_{}>&",
+        passed="hcclsim::line_of({})",
+        deduces=("T", "Of_{}"),
+    ),
+]
+
+
+@ascendc(
+    "DataCacheCleanAndInvalid",
+    cpp=Cpp("typename T, CacheLine entire_type, DcciDst dcci_dst = DcciDst::CACHELINE_OUT"),
+)
+def data_cache_clean_and_invalid(
+    call: Call,
+    dst: _Line,
+    entire_type: CacheLine = CacheLine.SINGLE_CACHE_LINE,
+    dcci_dst: DcciDst = DcciDst.CACHELINE_OUT,
+) -> None:
+    """Write back and drop the 64-byte line at `dst`, or every line."""
+    if dcci_dst in (DcciDst.CACHELINE_ALL, DcciDst.CACHELINE_OUT):
+        is_entire = entire_type is CacheLine.ENTIRE_DATA_CACHE
+        if dst is None and not is_entire:
+            raise UsageError(f"{call.name} is given a null address")
+        call.core.extension(DataCache).clean_and_invalidate(None if is_entire else dst)
+
+
+@c_api("asc_dcci_single")
+def clean_line(call: Call, dst: Address) -> None:
+    """Write back and drop the 64-byte line at `dst`."""
+    if dst:
+        call.core.extension(DataCache).clean_and_invalidate(dst)
+
+
+@c_api("asc_dcci_entire_out")
+@c_api("asc_dcci_entire_all")
+def clean_cache(call: Call) -> None:
+    """Write back and drop every line."""
+    call.core.extension(DataCache).clean_and_invalidate(None)
+
+
+@ascendc("ReadGmByPassDCache", cpp=Cpp(returns="std::remove_cv_t<T>"))
+def read_gm_by_pass_dcache(call: Call, addr: GmPointer) -> Any:
+    """One element, straight from GM."""
+    return scalars.load_scalar(call, addr, cached=False).item()
+
+
+@ascendc("WriteGmByPassDCache")
+def write_gm_by_pass_dcache(call: Call, addr: GmPointer, value: float) -> None:
+    """One element, straight to GM."""
+    element = dtypes.scalar(value, addr.dtype, f"{call.name}'s value")
+    scalars.store_scalar(call, addr, element, cached=False)

@@ -1,0 +1,129 @@
+"""The element-wise instructions. One row gives an instruction's forms in every API."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from hcclsim._device.isa.numerics import arithmetic as lanes
+from hcclsim._device.isa.numerics.arithmetic import Arithmetic
+from hcclsim._device.isa.register.rows.arithmetic import InRegisters, define_in_registers
+from hcclsim._device.isa.table.forms import Chips, Form, any_chip, on_950
+from hcclsim._device.isa.table.instruction import Api, define
+from hcclsim._device.isa.table.types import Types
+from hcclsim._device.isa.tensors import LocalTensor, pointer_kind, tensor_kind
+from hcclsim._device.isa.vector.elementwise import InMemory, form_in_memory, pointer_names
+from hcclsim._device.isa.vector.forms import BINARY, UNARY, ascendc_forms, define_in_c
+from hcclsim._device.memory.spaces import Space
+from hcclsim._device.timing.costs import SLOW_RATE, VectorCost, VectorRate
+
+
+class Row(NamedTuple):
+    names: str  # In AscendC, in Python and in C. An instruction on registers alone has none.
+    meaning: str
+    formula: Arithmetic
+    inputs: str  # The formula's: a and b are sources, s is the scalar, and d the destination.
+    memory: InMemory | None
+    registers: InRegisters | None = None
+    chips: Chips = any_chip  # Those whose AscendC has it.
+
+
+_FLOATS = Types("f16 f32")
+_NUMBERS = InMemory(Types("i16 i32 f16 f32", "int bf16"))
+_FACTORS = InMemory(Types("i16 i32 f16 f32", "int16+ bf16"))
+_BITS = InMemory(Types("i16 u16", "int"))
+_RECTIFIED = InMemory(Types("i16 f16 f32", "i64 u64"), then=lanes.RELU)
+_SLOW = InMemory(_FLOATS, VectorCost(SLOW_RATE))
+# The 950 has no quick approximation, and divides instead (inferred).
+_ESTIMATED = InMemory(_FLOATS, VectorCost(on_950=SLOW_RATE))
+_FUSED = Types("f16 f32", "bf16 i64 u64")
+
+_ALL = "i8 u8 i16 u16 i32 u32 f16 bf16 f32"
+_WIDE = "i16 u16 i32 u32 f16 f32"
+_SIGNED = "i8 i16 i32 f16 f32"
+
+# fmt: off
+ROWS = (
+    Row("Add add asc_add", "a + b", lanes.ADD, "ab", _NUMBERS, InRegisters("asc_add", _ALL)),
+    Row("Sub sub asc_sub", "a - b", lanes.SUB, "ab", _NUMBERS, InRegisters("asc_sub", _ALL)),
+    Row("Mul mul asc_mul", "a * b", lanes.MUL, "ab", _FACTORS,
+        InRegisters("asc_mul", f"{_WIDE} bf16")),
+    Row("Div div asc_div", "a / b", lanes.DIV, "ab",
+        _SLOW._replace(types=Types("f16 f32", "int16+")), InRegisters("asc_div", _WIDE, SLOW_RATE)),
+    Row("Max max asc_max", "max(a, b)", lanes.MAX, "ab", _NUMBERS, InRegisters("asc_max", _ALL)),
+    Row("Min min asc_min", "min(a, b)", lanes.MIN, "ab", _NUMBERS, InRegisters("asc_min", _ALL)),
+    Row("And bitwise_and asc_and", "a & b", lanes.AND, "ab", _BITS),
+    Row("Or bitwise_or asc_or", "a | b", lanes.OR, "ab", _BITS),
+    Row("Not bitwise_not asc_not", "~a", lanes.NOT, "a", InMemory(Types("i16 u16", "int f16 f32"))),
+    Row("AddRelu add_relu asc_add_relu", "max(a + b, 0)", lanes.ADD, "ab", _RECTIFIED),
+    Row("SubRelu sub_relu asc_sub_relu", "max(a - b, 0)", lanes.SUB, "ab", _RECTIFIED),
+    Row("Adds adds asc_add_scalar", "a + scalar", lanes.ADD, "as", _NUMBERS,
+        InRegisters("asc_add_scalar", _ALL)),
+    Row("Subs subs asc_sub_scalar", "a - scalar", lanes.SUB, "as", _NUMBERS, chips=on_950),
+    Row("Muls muls asc_mul_scalar", "a * scalar", lanes.MUL, "as", _FACTORS,
+        InRegisters("asc_mul_scalar", _WIDE)),
+    Row("Maxs maxs asc_max_scalar", "max(a, scalar)", lanes.MAX, "as", _NUMBERS,
+        InRegisters("asc_max_scalar", _ALL)),
+    Row("Mins mins asc_min_scalar", "min(a, scalar)", lanes.MIN, "as", _NUMBERS,
+        InRegisters("asc_min_scalar", f"i8 u8 {_WIDE}")),
+    Row("LeakyRelu leaky_relu asc_leakyrelu", "a if a > 0 else a * scalar", lanes.LEAKY_RELU, "as",
+        InMemory(_FLOATS), InRegisters("asc_leakyrelu", "f16 f32")),
+    Row("Exp exp asc_exp", "e ** a", lanes.EXP, "a", _SLOW,
+        InRegisters("asc_exp", "f16 f32", SLOW_RATE)),
+    Row("Ln ln asc_log", "ln(a)", lanes.LN, "a", _SLOW,
+        InRegisters("asc_ln asc_log", "f16 f32", SLOW_RATE)),
+    Row("Sqrt sqrt asc_sqrt", "sqrt(a)", lanes.SQRT, "a", _SLOW,
+        InRegisters("asc_sqrt", "f16 f32", SLOW_RATE)),
+    Row("Rsqrt rsqrt asc_rsqrt", "1 / sqrt(a)", lanes.RSQRT, "a", _ESTIMATED),
+    Row("Reciprocal reciprocal asc_rcp", "1 / a", lanes.RECIPROCAL, "a", _ESTIMATED),
+    Row("Abs abs asc_abs", "|a|", lanes.ABS, "a", InMemory(Types("f16 f32", "i8 i16 i32 i64")),
+        InRegisters("asc_abs", _SIGNED)),
+    Row("Relu relu asc_relu", "max(a, 0)", lanes.RELU, "a", InMemory(Types("i32 f16 f32", "i64")),
+        InRegisters("asc_relu", "i32 f16 f32")),
+    Row("Axpy axpy asc_axpy", "a * scalar + dst", lanes.MULTIPLY_ADD, "asd",
+        InMemory(_FUSED, widens=True), InRegisters("asc_axpy", "f16 f32")),
+    Row("MulAddDst mul_add_dst asc_fma", "a * b + dst", lanes.MULTIPLY_ADD, "abd",
+        InMemory(Types("f16 f32", "i64 u64"), VectorCost(VectorRate(2), on_950=VectorRate()),
+                 widens=True),
+        InRegisters("asc_mula", f"{_WIDE} bf16")),
+    Row("FusedMulAdd fused_mul_add asc_mul_add", "a * dst + b", lanes.MULTIPLY_ADD, "adb",
+        InMemory(_FUSED), InRegisters("asc_madd", "f16 f32")),
+    Row("MulAddRelu mul_add_relu asc_mul_add_relu", "max(a * dst + b, 0)", lanes.MULTIPLY_ADD,
+        "adb", InMemory(Types("f16 f32", "i64 u64"), then=lanes.RELU)),
+    Row("", "-a", lanes.NEG, "a", None, InRegisters("asc_neg", _SIGNED)),
+    Row("", "a if a > 0 else a * b", lanes.LEAKY_RELU, "ab", None,
+        InRegisters("asc_prelu", "f16 f32")),
+    Row("", "|a - b|", lanes.ABS_SUB, "ab", None, InRegisters("asc_abs_sub", "f16 f32")),
+    Row("", "a * b + c", lanes.MULTIPLY_ADD, "abc", None, InRegisters("asc_fma", "f16 bf16 f32")),
+)
+# fmt: on
+
+
+def _ascendc_forms(row: Row, memory: InMemory) -> Iterator[Form]:
+    kinds = tensor_kind(LocalTensor), tensor_kind(LocalTensor, "U" if memory.widens else "T")
+    form = form_in_memory(row.formula, row.inputs, memory, kinds, "scalar", auto_sync=True)
+    typenames = "typename T, typename U" if memory.widens else "typename T"
+    stepping = BINARY if "b" in row.inputs else UNARY
+    return ascendc_forms(replace(form, chips=row.chips), stepping, typenames)
+
+
+def _form_in_c(row: Row, memory: InMemory) -> Form:
+    kinds = pointer_kind(Space.UB), pointer_kind(Space.UB, "U" if memory.widens else "T")
+    return form_in_memory(row.formula, row.inputs, memory, kinds, "value", auto_sync=False)
+
+
+def define_row(row: Row) -> None:
+    summary = f"dst = {row.meaning}, for each lane of the sources a and b."
+    if "b" not in row.inputs:
+        summary = f"dst = {row.meaning}, for each lane of the source a."
+    if row.registers:
+        define_in_registers(row.registers, summary, row.formula, row.inputs)
+    if row.memory:
+        name, python_name, c_name = row.names.split()
+        define(Api.ASCEND_C, name, python_name, summary, partial(_ascendc_forms, row, row.memory))
+        in_c = f"On UB pointers, {summary}"
+        define_in_c(c_name, in_c, partial(_form_in_c, row, row.memory), pointer_names(row.inputs))
+
+
+for _row in ROWS:
+    define_row(_row)

@@ -1,0 +1,1 @@
+"""The register instructions, family by family."""

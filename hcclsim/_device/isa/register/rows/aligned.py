@@ -1,0 +1,251 @@
+"""Aligned loads and stores. A table row gives a lane layout, for all addressing modes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
+from hcclsim._data.usage import UsageError
+from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register.forms import (
+    Forms,
+    RegisterForm,
+    define,
+    overload,
+    report_one_destination,
+)
+from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.loop_batching import BatchMode
+from hcclsim._device.isa.register.registers import (
+    B8,
+    B16,
+    B32,
+    B64,
+    UP_TO_B32,
+    Register,
+    vector_bool,
+    vector_of,
+)
+from hcclsim._device.isa.register.rows.pointers import (
+    FIXED,
+    POST_UPDATE,
+    Addressing,
+    Locate,
+    typed_pointer,
+)
+from hcclsim._device.isa.register.step import Cell
+from hcclsim._device.isa.register.values import VECTOR_BYTES
+from hcclsim._device.isa.table.types import types
+from hcclsim._device.isa.tensors import LocalTensor
+from hcclsim._device.memory.spaces import Pointer, Region
+from hcclsim._engine.history import Mode
+
+_ELEMENT, _EIGHT_ELEMENTS = -1, -8  # sizes that depend on the type
+_Access = partial(overload, batch_mode=BatchMode.ACCESS)
+
+
+class LoadRow(NamedTuple):
+    dtypes: Sequence[DataType]
+    size: int  # In bytes, or in elements if negative. It is also the alignment, up to one block.
+    spread: Callable[[Array], Array] | None  # from the elements in memory to the lanes
+    mask_size: int = 0  # the size for the overload that loads a mask, if there is one
+
+
+class StoreRow(NamedTuple):
+    dtypes: Sequence[DataType]
+    narrow: Callable[..., Array] | None  # from the lanes to the elements in memory
+    is_masked: bool = True
+    sources: int = 1
+    mask_spacing: int = 0  # the spacing of the bits that the overload for masks stores, if any
+
+
+def _loads(row: LoadRow, addressing: Addressing) -> Forms:
+    for offset, locate in addressing:
+        by_type = {dtype: _load(row, dtype, locate) for dtype in row.dtypes}
+        for dtype, run in by_type.items():
+            yield _Access((vector_of(dtype), LocalTensor, *offset), run)
+        if row.mask_size:
+            yield _Access((vector_bool, LocalTensor, *offset), _load(row, None, locate))
+        yield _Access((LocalTensor, *offset), returning_load(by_type))
+
+
+def _load(row: LoadRow, dtype: DataType | None, locate: Locate) -> Callable[..., None]:
+    """A `dtype` of None is a mask, whose offsets are in bytes."""
+    width = dtype.sizeof() if dtype else 1
+    size = max(row.size, -row.size * width) if dtype else row.mask_size
+    align, spread = min(size, DATA_BLOCK), row.spread
+
+    def run(step: VectorStep, dst: Register, src: LocalTensor, *offset: Any) -> None:
+        pointer, cell = typed_pointer(step, src, dtype), dst._cell
+        start = locate(step, src, width, *offset)
+        value = step.function.port.load(step, pointer, start, size, align, (cell,))
+        if dtype is None:
+            value = values.unpack_bits(value)
+        cell.write(step, values.shuffled(spread, width, value) if spread else value)
+
+    return run
+
+
+def returning_load(by_type: dict[DataType, Callable[..., None]]) -> Callable[..., Register]:
+    """The overload that returns a register of its pointer's type."""
+
+    def run(step: VectorStep, src: LocalTensor, *rest: Any) -> Register:
+        if src.dtype not in by_type:
+            raise UsageError(f"{step.name} has no overload for a pointer to {src.dtype}")
+        dst = vector_of(src.dtype)()
+        by_type[src.dtype](step, dst, src, *rest)
+        return dst
+
+    return run
+
+
+def _deinterleaving_loads(dtypes: Sequence[DataType], addressing: Addressing) -> Forms:
+    def form(dtype: DataType, parameters: tuple[Any, ...], locate: Locate) -> RegisterForm:
+        def run(
+            step: VectorStep, even: Register, odd: Register, src: LocalTensor, *offset: Any
+        ) -> None:
+            pointer, cells = typed_pointer(step, src, dtype), (even._cell, odd._cell)
+            if even._cell is odd._cell:
+                report_one_destination(step)
+            start = locate(step, src, dtype.sizeof(), *offset)
+            both = step.function.port.load(step, pointer, start, 512, DATA_BLOCK, cells)
+            for cell, half in zip(cells, across.deinterleave(dtype.sizeof(), both), strict=True):
+                cell.write(step, half)
+
+        return _Access((vector_of(dtype), vector_of(dtype), LocalTensor, *parameters), run)
+
+    return (form(dtype, *mode) for mode in addressing for dtype in dtypes)
+
+
+def _stores(row: StoreRow, addressing: Addressing) -> Forms:
+    for offset, locate in addressing:
+        for dtype in row.dtypes:
+            sources = [vector_of(dtype)] * row.sources
+            mask = [vector_bool] if row.is_masked else []
+            make = _masked_store if row.is_masked else _whole_store
+            yield _Access((LocalTensor, *sources, *offset, *mask), make(row, dtype, locate))
+        if row.mask_spacing:
+            yield _Access(
+                (LocalTensor, vector_bool, *offset), _mask_store(row.mask_spacing, locate)
+            )
+
+
+def _masked_store(row: StoreRow, dtype: DataType, locate: Locate) -> Callable[..., None]:
+    width, narrow = dtype.sizeof(), row.narrow
+
+    def run(step: VectorStep, dst: LocalTensor, src: Register, *rest: Any) -> None:
+        pointer = typed_pointer(step, dst, dtype)
+        start = locate(step, dst, width, *rest[:-1])
+        value, mask = src._read(step), rest[-1]._read(step)
+        if narrow:
+            value = values.shuffled(narrow, width, value)
+        if values.is_full(mask, width):
+            step.function.port.store(step, pointer, start, value, DATA_BLOCK, (src._cell,))
+        else:
+            step.function.port.require_aligned(step, Mode.WRITE, pointer, start, DATA_BLOCK)
+            addresses = np.arange(start, start + value.data.size)
+            store_active(step, pointer, addresses, value, mask, width, src._cell)
+
+    return run
+
+
+def store_active(
+    step: VectorStep,
+    pointer: Pointer,
+    addresses: Array,
+    value: Region,
+    mask: Region,
+    width: int,
+    cell: Cell,
+) -> None:
+    """Store the bytes of the active lanes. Where a mask bit is poison, so is the memory."""
+    flags, mask_poison = values.active(mask, width), values.mask_tags(mask, width)
+    lanes = flags if mask_poison is None else flags | (mask_poison != 0)
+    written = lanes.repeat(addresses.size // flags.size)
+    stored = values.shuffled(lambda data: data[written], 1, values.tainted(value, mask_poison))
+    step.function.port.scatter(step, pointer, addresses[written], stored, cell)
+
+
+def _whole_store(row: StoreRow, dtype: DataType, locate: Locate) -> Callable[..., None]:
+    def run(step: VectorStep, dst: LocalTensor, *rest: Any) -> None:
+        pointer, sources = typed_pointer(step, dst, dtype), rest[: row.sources]
+        start = locate(step, dst, dtype.sizeof(), *rest[row.sources :])
+        assert row.narrow
+        value = values.shuffled(row.narrow, dtype.sizeof(), *(x._read(step) for x in sources))
+        align = min(value.data.shape[-1], DATA_BLOCK)
+        step.function.port.store(step, pointer, start, value, align, [x._cell for x in sources])
+
+    return run
+
+
+def _mask_store(spacing: int, locate: Locate) -> Callable[..., None]:
+    def run(step: VectorStep, dst: LocalTensor, src: vector_bool, *offset: Any) -> None:
+        pointer, start = typed_pointer(step, dst, None), locate(step, dst, 1, *offset)
+        value = values.pack_bits(across.every(spacing, 0, 1, src._read(step)))
+        step.function.port.store(step, pointer, start, value, value.data.shape[-1], [src._cell])
+
+    return run
+
+
+def _row(names: str, summary: str, family: Callable[..., Forms], row: object) -> None:
+    for name in names.split():
+        define(f"asc_{name}", f"{summary}.", family, row, FIXED)
+        then = f"{summary}; the pointer then moves by the offset."
+        define(f"asc_{name}_postupdate", then, family, row, POST_UPDATE)
+
+
+def _fill(part: Array) -> Array:
+    return np.tile(part, VECTOR_BYTES // (part.shape[-1] * part.itemsize))
+
+
+def _fill_blocks(elements: Array) -> Array:
+    return elements.repeat(DATA_BLOCK // elements.itemsize, -1)
+
+
+_row("loadalign", "load 256 bytes", _loads, LoadRow(UP_TO_B32 + B64, 256, None, mask_size=32))
+_row("loadalign_deintlv", "load the even and the odd elements", _deinterleaving_loads, UP_TO_B32)
+for _names, _summary, _load_row in (
+    ("brc_elem brc", "one element into every lane", LoadRow(UP_TO_B32, _ELEMENT, _fill)),
+    ("brc_datablock brc_v2", "one block into every block", LoadRow(UP_TO_B32, DATA_BLOCK, _fill)),
+    (
+        "brc_elem2datablock brc_v3",
+        "element k into every lane of block k",
+        LoadRow(B16 + B32, _EIGHT_ELEMENTS, _fill_blocks),
+    ),
+    ("upsample", "each element twice", LoadRow(B8 + B16, 128, lambda x: x.repeat(2, -1), 16)),
+    ("downsample", "the even elements", LoadRow(B8 + B16, 512, lambda x: x[..., ::2], 64)),
+    (
+        "unpack",
+        "the even lanes, and zero the rest",
+        LoadRow(UP_TO_B32, 128, lambda x: values.disperse(x, 2)),
+    ),
+    ("unpack4 unpack_v2", "every fourth lane", LoadRow(B8, 64, lambda x: values.disperse(x, 4))),
+):
+    _c_names = " ".join(f"loadalign_{name}" for name in _names.split())
+    _row(_c_names, f"load {_summary}", _loads, _load_row)
+
+_row(
+    "storealign", "store the active lanes", _stores, StoreRow(UP_TO_B32 + B64, None, mask_spacing=1)
+)
+_row("storealign_1st", "store lane 0", _stores, StoreRow(UP_TO_B32, lambda x: x[..., :1], False))
+_row(
+    "storealign_pack",
+    "store the low half of each active lane",
+    _stores,
+    StoreRow(B16 + B32 + B64, lambda x: x.astype(f"u{x.itemsize // 2}"), mask_spacing=2),
+)
+_row(
+    "storealign_pack_quarter storealign_pack_v2",
+    "store the low byte of each active lane",
+    _stores,
+    StoreRow(B32, lambda x: x.astype(np.uint8)),
+)
+define(
+    "asc_storealign_intlv",
+    "store two registers as a0 b0 a1 b1 ...",
+    _stores,
+    StoreRow(B8 + B16 + types("i32 u32"), values.interleave, is_masked=False, sources=2),
+    FIXED,
+)

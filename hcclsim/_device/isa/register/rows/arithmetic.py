@@ -1,0 +1,182 @@
+"""Lane-wise instructions. The mask comes last, and inactive lanes become 0.
+
+Those that also work on UB have their rows in isa/elementwise.py.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hcclsim._data import dtypes
+from hcclsim._data.dtypes import Array, DataType
+from hcclsim._data.usage import integer
+from hcclsim._device.isa.numerics import arithmetic as lanes
+from hcclsim._device.isa.numerics.arithmetic import Arithmetic, specialise
+from hcclsim._device.isa.register import values
+from hcclsim._device.isa.register.forms import INTEGER, NUMBER, Forms, computed, define, for_types
+from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.registers import (
+    FLOATS,
+    FP8,
+    INTEGERS,
+    NUMBERS,
+    SIGNED_OF,
+    scalar,
+    vector_bool,
+)
+from hcclsim._device.isa.register.values import UNSIGNED
+from hcclsim._device.isa.table.types import types
+from hcclsim._device.memory.spaces import Region
+from hcclsim._device.timing.costs import FULL_RATE, VectorRate
+from hcclsim._rules import register as rules
+
+_WORDS = types("i32 u32")
+
+
+class InRegisters(NamedTuple):
+    """The part of an element-wise row that is about its forms on registers."""
+
+    names: str
+    types: str
+    rate: VectorRate = FULL_RATE
+
+
+def define_in_registers(row: InRegisters, summary: str, formula: Arithmetic, inputs: str) -> None:
+    define(row.names, summary, for_types, types(row.types), _arithmetic, formula, inputs, row.rate)
+
+
+def _arithmetic(dtype: DataType, operation: Arithmetic, inputs: str, rate: VectorRate) -> Forms:
+    """The call takes the destination, the other vectors and the scalar, in that order."""
+    width = dtype.sizeof()
+    operands = sorted(inputs, key=lambda letter: (letter != "d", letter))
+    has_scalar = "s" in inputs
+    places = [operands.index(letter) for letter in inputs] if operands != [*inputs] else []
+    is_integer_division = operation is lanes.DIV and not dtype.is_float
+
+    def compute(step: VectorStep, *given: Any) -> Region:
+        *sources, mask = given
+        if has_scalar:
+            sources[-1] = scalar(step, sources[-1], dtype)
+        if places:
+            sources = [sources[place] for place in places]
+        if is_integer_division:
+            is_zero = sources[1].typed(dtype) == 0
+            _refuse(step, is_zero & values.matters(mask, width, sources[1]), "divides by zero")
+        function = specialise(operation, dtype, step.function.control)
+        return values.select(mask, width, values.lanewise(function, dtype.numpy, sources))
+
+    sources = [NUMBER if letter == "s" else dtype for letter in operands if letter != "d"]
+    return computed([dtype], [*sources, vector_bool], compute, reads_dst="d" in inputs, rate=rate)
+
+
+def _bitwise(dtype: DataType, operation: np.ufunc) -> Forms:
+    def compute(step: VectorStep, *given: Region) -> Region:
+        *sources, mask = given
+        return values.select(mask, dtype.sizeof(), values.lanewise(operation, UNSIGNED[1], sources))
+
+    return computed([dtype], [*[dtype] * operation.nin, vector_bool], compute)
+
+
+def _shift(dtype: DataType, shift: Callable[[Array, Array], Array], by_scalar: bool) -> Forms:
+    width = dtype.sizeof()
+    signed = SIGNED_OF[width]
+
+    def compute(step: VectorStep, value: Region, counts: Any, mask: Region) -> Region:
+        if by_scalar:
+            count = integer(counts, f"{step.name}'s count", -(2**15), 2**15 - 1)
+            counts = scalar(step, max(min(count, dtype.bits), -1), signed)
+        is_negative = counts.typed(signed) < 0
+        _refuse(step, is_negative & values.matters(mask, width, counts), "has a negative count")
+        result = values.lanewise(
+            lambda a, n: shift(a, n.view(signed.numpy)), dtype.numpy, [value, counts]
+        )
+        return values.select(mask, width, result)
+
+    return computed([dtype], [dtype, INTEGER if by_scalar else signed, vector_bool], compute)
+
+
+def _compare(dtype: DataType, holds: np.ufunc, with_scalar: bool) -> Forms:
+    width = dtype.sizeof()
+
+    def compute(step: VectorStep, a: Region, b: Any, mask: Region) -> Region:
+        sources = [a, scalar(step, b, dtype) if with_scalar else b]
+        # A lane that holds 1 has just its lowest byte set, which is that lane's mask bit.
+        bits = values.lanewise(lambda *x: holds(*x).astype(UNSIGNED[width]), dtype.numpy, sources)
+        return values.select(mask, width, bits)
+
+    inputs = [dtype, NUMBER if with_scalar else dtype, vector_bool]
+    return computed([vector_bool], inputs, compute)
+
+
+def _halves(total: Callable[..., Array], dtype: DataType, *given: Region) -> tuple[Region, Region]:
+    """The low and the high word of a 64-bit result."""
+    *sources, mask = given
+    wide = values.lanewise(total, dtype.numpy, sources)
+    low = values.shuffled(lambda words: words[..., ::2], 4, wide)
+    high = values.shuffled(lambda words: words[..., 1::2], 4, wide)
+    return values.select(mask, 4, low), values.select(mask, 4, high)
+
+
+def _with_carry(dtype: DataType, subtracts: bool, takes_carry: bool) -> Forms:
+    def total(a: Array, b: Array, carry: Array | int = int(subtracts)) -> Array:
+        result: Array = a.astype(np.uint64) + (~b if subtracts else b) + (carry & 1)
+        return result
+
+    def compute(step: VectorStep, *given: Region) -> tuple[Region, Region]:
+        result, carry = _halves(total, dtypes.uint32, *given)
+        return carry, result
+
+    inputs: list[Any] = [dtype, dtype, *[vector_bool] * (1 + takes_carry)]
+    return computed([vector_bool, dtype], inputs, compute)
+
+
+def _long_product(dtype: DataType) -> Forms:
+    def product(a: Array, b: Array) -> Array:
+        result: Array = a.astype(f"{a.dtype.kind}8") * b
+        return result
+
+    inputs = dtype, dtype, vector_bool
+    return computed([dtype, dtype], inputs, lambda step, *given: _halves(product, dtype, *given))
+
+
+def _refuse(step: VectorStep, faulty: Array, fault: str) -> None:
+    if faulty.any():
+        step.report(
+            rules.UNDEFINED_OPERAND,
+            f"{step.name} {fault} in lane {faulty.argmax()}",
+            hint="mask those lanes off, or give them another operand",
+        )
+
+
+def _row(name: str, summary: str, lane_types: Sequence[DataType], *row: Any) -> None:
+    define(f"asc_{name}", f"{summary}.", for_types, lane_types, *row)
+
+
+_row("mull", "the low and the high word of a * b", _WORDS, _long_product)
+
+_row("add", "With a mask before dst, that takes the carry", _WORDS, _with_carry, False, False)
+_row("sub", "With a mask before dst, that takes the carry", _WORDS, _with_carry, True, False)
+_row("addc", "the carry and the sum of a + b + carry", _WORDS, _with_carry, False, True)
+_row("subc", "the carry and the sum of a + ~b + carry", _WORDS, _with_carry, True, True)
+
+_row("and", "a & b", NUMBERS + FP8, _bitwise, np.bitwise_and)
+_row("or", "a | b", INTEGERS + FLOATS, _bitwise, np.bitwise_or)
+_row("xor", "a ^ b", INTEGERS, _bitwise, np.bitwise_xor)
+_row("not", "~a", INTEGERS + FLOATS, _bitwise, np.invert)
+_row("shiftleft", "a << b", INTEGERS, _shift, lanes.shift_left, False)
+_row("shiftright", "a >> b", INTEGERS, _shift, lanes.shift_right, False)
+_row("shiftleft_scalar", "a << scalar", INTEGERS, _shift, lanes.shift_left, True)
+_row("shiftright_scalar", "a >> scalar", INTEGERS, _shift, lanes.shift_right, True)
+
+for _name, _sign, _holds in (
+    ("eq", "==", np.equal),
+    ("ne", "!=", np.not_equal),
+    ("lt", "<", np.less),
+    ("le", "<=", np.less_equal),
+    ("gt", ">", np.greater),
+    ("ge", ">=", np.greater_equal),
+):
+    _types = INTEGERS + FLOATS if _name == "ne" else NUMBERS
+    _row(_name, f"the mask of a {_sign} b", _types, _compare, _holds, False)
+    _row(f"{_name}_scalar", f"the mask of a {_sign} scalar", NUMBERS, _compare, _holds, True)

@@ -1,0 +1,190 @@
+"""Conversions: `asc_<source>2<target>[_<rounding>][_sat][_v2|_v3|_v4]`, and their kin."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from hcclsim._data import dtypes
+from hcclsim._data.dtypes import DataType
+from hcclsim._device.isa.numerics.arithmetic import EXP, SUB
+from hcclsim._device.isa.numerics.conversion import Rounding, round_to_integral, to_float64
+from hcclsim._device.isa.register import values
+from hcclsim._device.isa.register.casts import Cast
+from hcclsim._device.isa.register.forms import NUMBER, Forms, computed, define, for_types
+from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.registers import Position, Quarter, scalar, vector_bool
+from hcclsim._device.isa.table.types import types
+from hcclsim._device.memory.spaces import Region
+from hcclsim._rules import register as rules
+
+_SPELLINGS = "half bfloat16 float int4x2 int8 int16 int32 int64 uint8 uint16 uint32 hif8 e4m3 e5m2"
+_TYPES = dict(
+    zip(
+        f"{_SPELLINGS} e2m1x2 e1m2x2".split(),
+        types("f16 bf16 f32 i4 i8 i16 i32 i64 u8 u16 u32 hif8 e4m3 e5m2 e2m1 e1m2"),
+        strict=True,
+    )
+)
+_FIVE = "rn rna rd ru rz"
+_SUFFIXES = ("", "_v2", "_v3", "_v4")
+
+# The columns are the source, the targets, the rounding modes, and whether there is a _sat form.
+_TABLE = (
+    ("float", "half", f"{_FIVE} ro", True),
+    ("float", "bfloat16 int16 int32 int64", _FIVE, True),
+    ("float", "e4m3 e5m2", "rn", True),
+    ("float", "hif8", "rna rh", True),
+    ("half", "int4x2 int8 uint8 int16", _FIVE, True),
+    ("half", "int32 bfloat16", _FIVE, False),
+    ("half", "hif8", "rna rh", True),
+    ("half", "float", "", False),
+    ("bfloat16", "half int32", _FIVE, True),
+    ("bfloat16", "e2m1x2 e1m2x2", _FIVE, False),
+    ("bfloat16", "float", "", False),
+    ("hif8", "half float", "", False),
+    ("e4m3", "float", "", False),
+    ("e5m2", "float", "", False),
+    ("e2m1x2", "bfloat16", "", False),
+    ("e1m2x2", "bfloat16", "", False),
+    ("int4x2", "half bfloat16 int16", "", False),
+    ("int8", "half int16 int32", "", False),
+    ("uint8", "half uint16 uint32", "", False),
+    ("int16", "half", _FIVE, False),
+    ("int16", "uint8", "", True),
+    ("int16", "float int32 uint32", "", False),
+    ("uint16", "uint8", "", True),
+    ("uint16", "uint32", "", False),
+    ("int32", "float", _FIVE, False),
+    ("int32", "uint8 int16 uint16", "", True),
+    ("int32", "int64", "", False),
+    ("uint32", "uint8 int16 uint16", "", True),
+    ("int64", "float", _FIVE, False),
+    ("int64", "int32", "", True),
+)
+
+
+def _convert(
+    step: VectorStep, cast: Cast, asks: bool | None, position: int, value: Region, mask: Region
+) -> Region:
+    """`asks` is whether the name has `_sat`; None if the pair has no such choice."""
+    control, target = step.function.control, cast.target
+    operand = cast.operand(position, value, mask)
+    is_abnormal = not asks and target.name.startswith("uint") and _has_negative(step, cast, operand)
+    if asks is None:
+        return cast.result(position, operand, not target.is_float, keep_nan=True)
+    saturates, keep_nan = control.saturates_conversion(target, asks), control.keeps_nan(target)
+    result = cast.result(position, operand, saturates, keep_nan)
+    if saturates != asks and not is_abnormal:
+        differs = result.data != cast.result(position, operand, asks, keep_nan).data
+        if np.any(differs if result.poison is None else differs & (result.poison == 0)):
+            step.report(
+                rules.SATURATION_OVERRIDDEN,
+                f"a value is out of range, and {step.name} "
+                f"{'saturates' if saturates else 'does not saturate'} it in spite of its name: "
+                f"control bit 60 is set, so bit {48 if target.is_float else 59} decides",
+                hint="call asc_set_ctrl(asc_get_ctrl() & ~(1 << 60)) before the vector function, "
+                f"or use the form {'with' if saturates else 'without'} _sat",
+            )
+    return result
+
+
+def _has_negative(step: VectorStep, cast: Cast, operand: Region) -> bool:
+    is_negative = to_float64(operand.typed(cast.source), cast.source) <= -1
+    if (tags := values.tags(operand, cast.source.sizeof())) is not None:
+        is_negative &= tags == 0
+    if found := bool(is_negative.any()):
+        step.report(
+            rules.NEGATIVE_TO_UNSIGNED,
+            f"{step.name} converts a negative value to {cast.target}",
+            hint="clamp it first with asc_max_scalar",
+        )
+    return found
+
+
+def _positioned(
+    output: DataType, inputs: list[Any], ratio: int, position: int, compute: Callable[..., Region]
+) -> Forms:
+    """The position is in the name or, if the name has none, in an optional last argument."""
+    yield from computed([output], inputs, lambda step, *given: compute(step, position, *given))
+    if ratio > 1 and not position:
+        yield from computed(
+            [output],
+            [*inputs, Position if ratio == 2 else Quarter],
+            lambda step, *given: compute(step, given[-1].value, *given[:-1]),
+        )
+
+
+def _conversion(cast: Cast, asks: bool | None, position: int) -> Forms:
+    def compute(step: VectorStep, position: int, value: Region, mask: Region) -> Region:
+        return _convert(step, cast, asks, position, value, mask)
+
+    return _positioned(cast.target, [cast.source, vector_bool], cast.ratio, position, compute)
+
+
+def _integral(dtype: DataType, rounding: Rounding) -> Forms:
+    def compute(step: VectorStep, value: Region, mask: Region) -> Region:
+        function = partial(round_to_integral, dtype=dtype, rounding=rounding)
+        return values.select(mask, dtype.sizeof(), values.lanewise(function, dtype.numpy, [value]))
+
+    return computed([dtype], [dtype, vector_bool], compute)
+
+
+def _scaled_to_half(position: int) -> Forms:
+    cast = Cast(dtypes.float32, dtypes.float16, Rounding.NEAREST_AWAY)
+
+    def compute(
+        step: VectorStep, position: int, value: Region, factor: float, mask: Region
+    ) -> Region:
+        sources = [value, scalar(step, factor, cast.source)]
+        operand = cast.operand(
+            position, values.lanewise(np.multiply, np.dtype("f4"), sources), mask
+        )
+        return cast.result(position, operand, step.function.control.saturates_half, False)
+
+    return _positioned(cast.target, [cast.source, NUMBER, vector_bool], 2, position, compute)
+
+
+def _exp_sub(dtype: DataType, position: int) -> Forms:
+    cast = Cast(dtype, dtypes.float32, Rounding.NEAREST_EVEN)
+    single, width = cast.target, dtype.sizeof()
+
+    def compute(step: VectorStep, position: int, a: Region, b: Region, mask: Region) -> Region:
+        sources = [cast.result(0, cast.operand(position, x, mask), False, True) for x in (a, b)]
+        result = values.lanewise(lambda x, y: EXP(single, SUB(single, x, y)), single.numpy, sources)
+        at_source = values.padded(values.sliced(mask, position * width)) if position else mask
+        return values.select(at_source, 4, result)
+
+    inputs = [dtype, dtype, vector_bool]
+    return _positioned(single, inputs, cast.ratio, position % cast.ratio, compute)
+
+
+def _define_pair(source: str, target: str, roundings: str, has_sat: bool) -> None:
+    for mode, asks in product(roundings.split() or [""], (False, True) if has_sat else [None]):
+        cast = Cast(_TYPES[source], _TYPES[target], Rounding(mode or "rn"))
+        stem = f"asc_{source}2{target}" + (f"_{mode}" if mode else "") + ("_sat" if asks else "")
+        for position, suffix in enumerate(_SUFFIXES[: cast.ratio]):
+            where = ""
+            if cast.ratio > 1:
+                where = f", with the narrow one in lanes {cast.ratio}i + {position}"
+            summary = f"convert {source} to {target}{where}."
+            define(stem + suffix, summary, _conversion, cast, asks, position)
+
+
+for _source, _targets, _roundings, _has_sat in _TABLE:
+    for _target in _targets.split():
+        _define_pair(_source, _target, _roundings, _has_sat)
+
+for _name, _mode in zip(("rint", "round", "floor", "ceil", "trunc"), _FIVE.split(), strict=True):
+    _summary = f"round to a whole number of the same type, in mode {_mode}."
+    define(f"asc_{_name}", _summary, for_types, types("f16 bf16 f32"), _integral, Rounding(_mode))
+
+for _position, _lanes in enumerate(("even", "odd")):
+    _suffix = _SUFFIXES[_position]
+    _summary = f"floats times a scalar, rounded to halves in the {_lanes} lanes."
+    define(f"asc_muls{_suffix}", _summary, _scaled_to_half, _position)
+    _summary = f"exp(a - b) as floats; of halves, it takes the {_lanes} lanes."
+    define(f"asc_exp_sub{_suffix}", _summary, for_types, types("f16 f32"), _exp_sub, _position)
+define("asc_exp_sub_half2float", "exp(a - b) of halves, as floats.", _exp_sub, dtypes.float16, 0)

@@ -1,0 +1,220 @@
+"""Loads and stores with an address for each lane or block: gather, scatter and block strides."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hcclsim._data import dtypes
+from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
+from hcclsim._data.usage import integer
+from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register.forms import (
+    INTEGER,
+    Forms,
+    define,
+    for_types,
+    overload,
+)
+from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.registers import (
+    B16,
+    B32,
+    B64,
+    NUMBERS,
+    UNSIGNED_OF,
+    UP_TO_B32,
+    Register,
+    vector_bool,
+    vector_of,
+)
+from hcclsim._device.isa.register.rows.aligned import returning_load, store_active
+from hcclsim._device.isa.register.rows.pointers import move, typed_pointer
+from hcclsim._device.isa.register.step import Cell
+from hcclsim._device.isa.register.values import UNSIGNED, VECTOR_BYTES
+from hcclsim._device.isa.table.types import types
+from hcclsim._device.isa.tensors import LocalTensor
+from hcclsim._device.memory.poison import PoisonOrigin
+from hcclsim._device.memory.spaces import Pointer, Region
+from hcclsim._engine.history import Mode
+
+_BLOCKS = VECTOR_BYTES // DATA_BLOCK
+_WIDENED = dict(zip(types("i8 u8"), types("i16 u16"), strict=True))
+
+
+def _base(step: VectorStep, mode: Mode, tensor: LocalTensor, dtype: DataType) -> Pointer:
+    pointer = typed_pointer(step, tensor, dtype)
+    step.function.port.require_aligned(step, mode, pointer, pointer.offset, DATA_BLOCK)
+    return pointer
+
+
+def _bytes_at(starts: Array, size: int) -> Array:
+    return (starts.astype(np.int64)[:, None] + np.arange(size)).ravel()
+
+
+def _indices(step: VectorStep, index: Region, width: int, flags: Array) -> Array:
+    """The first lanes of `index`. The active ones must not be poison."""
+    used = values.shuffled(lambda lanes: np.where(flags, lanes[: flags.size], 0), width, index)
+    step.function.port.require_clean(step, used, "steer an address")
+    indices, tags = used.data.view(UNSIGNED[width]).astype(np.int64), values.tags(used, width)
+    return indices if tags is None else np.where(tags, 0, indices)
+
+
+def _gather(
+    step: VectorStep, pointer: Pointer, starts: Array, size: int, flags: Array, cell: Cell
+) -> Region:
+    """`size` bytes from each start whose flag is set, and zeros for the others."""
+    loaded = step.function.port.gather(step, pointer, _bytes_at(starts[flags], size), cell)
+
+    def place(data: Array) -> Array:
+        whole = np.zeros(flags.size * size, np.uint8)
+        whole[flags.repeat(size)] = data
+        return whole
+
+    return values.shuffled(place, 1, loaded)
+
+
+def _gather_elements(
+    step: VectorStep, dst: Any, src: LocalTensor, index: Register, mask: Register
+) -> None:
+    source = src.dtype if _WIDENED.get(src.dtype) is dst.dtype else dst.dtype
+    size, width = source.sizeof(), dst.dtype.sizeof()
+    pointer, bits = _base(step, Mode.READ, src, source), mask._read(step)
+    flags = values.matters(bits, width)
+    starts = pointer.offset + _indices(step, index._read(step), width, flags) * size
+    value = _gather(step, pointer, starts, size, flags, dst._cell)
+    if size < width:
+        value = values.shuffled(lambda narrow: values.disperse(narrow, 2), 1, value)
+    dst._cell.write(step, values.tainted(value, values.mask_tags(bits, width)))
+
+
+def _gathers() -> Forms:
+    for group in (B16, B32):
+        sources = LocalTensor, vector_of(UNSIGNED_OF[group[0].sizeof()]), vector_bool
+        for dtype in group:
+            yield overload((vector_of(dtype), *sources), _gather_elements)
+        yield overload(sources, returning_load(dict.fromkeys(group, _gather_elements)))
+
+
+def _load_blocks(
+    step: VectorStep, pointer: Pointer, starts: Callable[[Array], Array], dst: Any, mask: Any
+) -> None:
+    """A block with any active lane is loaded whole. The others are 0, and touch no memory."""
+    flags: Array = np.ones(_BLOCKS, bool)
+    tags = None
+    if mask is not None:
+        bits = across.every(dst.dtype.sizeof(), 0, 1, mask._read(step))
+        lanes = bits.data.size // _BLOCKS
+        flags, tags = values.grouped(bits.data, lanes).max(-1) == 1, values.tags(bits, lanes)
+    value = _gather(step, pointer, starts(flags), DATA_BLOCK, flags, dst._cell)
+    dst._cell.write(step, values.tainted(value, tags))
+
+
+def _gather_blocks(dtype: DataType) -> Forms:
+    def run(
+        step: VectorStep, dst: Register, src: LocalTensor, index: Register, mask: Any = None
+    ) -> None:
+        pointer = _base(step, Mode.READ, src, dtype)
+
+        def starts(flags: Array) -> Array:
+            found = pointer.offset + _indices(step, index._read(step), 4, flags)
+            worst = int(found[(found % DATA_BLOCK).argmax()])
+            step.function.port.require_aligned(step, Mode.READ, pointer, worst, DATA_BLOCK)
+            return found
+
+        _load_blocks(step, pointer, starts, dst, mask)
+
+    parameters = vector_of(dtype), LocalTensor, vector_of(dtypes.uint32)
+    yield overload(parameters, run)
+    yield overload((*parameters, vector_bool), run)
+
+
+def _block_starts(step: VectorStep, tensor: Any, strides: tuple[int, int], moves: bool) -> Array:
+    block, repeat = (integer(each, f"{step.name}'s stride", 0, 2**16 - 1) for each in strides)
+    first = tensor._pointer.offset + (0 if moves else repeat * DATA_BLOCK)
+    if moves:
+        move(step, tensor, repeat * DATA_BLOCK)
+    starts: Array = first + np.arange(_BLOCKS) * block * DATA_BLOCK
+    return starts
+
+
+def _strided_load(dtype: DataType, moves: bool) -> Forms:
+    def run(step: VectorStep, dst: Register, src: LocalTensor, *rest: Any) -> None:
+        pointer = _base(step, Mode.READ, src, dtype)
+        starts = _block_starts(step, src, rest[:2], moves)
+        _load_blocks(step, pointer, lambda flags: starts, dst, rest[2])
+
+    yield overload((vector_of(dtype), LocalTensor, INTEGER, INTEGER, vector_bool), run)
+
+
+def _strided_store(dtype: DataType, moves: bool) -> Forms:
+    def run(step: VectorStep, dst: LocalTensor, src: Register, *rest: Any) -> None:
+        pointer = _base(step, Mode.WRITE, dst, dtype)
+        addresses = _bytes_at(_block_starts(step, dst, rest[:2], moves), DATA_BLOCK)
+        value, mask = src._read(step), rest[2]._read(step)
+        store_active(step, pointer, addresses, value, mask, dtype.sizeof(), src._cell)
+
+    yield overload((LocalTensor, vector_of(dtype), INTEGER, INTEGER, vector_bool), run)
+
+
+def _scatter(dtype: DataType) -> Forms:
+    size = dtype.sizeof()
+    width = max(size, 2)  # Bytes are taken from the even lanes.
+
+    def run(
+        step: VectorStep, dst: LocalTensor, src: Register, index: Register, mask: Register
+    ) -> None:
+        pointer, bits = _base(step, Mode.WRITE, dst, dtype), mask._read(step)
+        step.function.port.require_clean(step, across.every(width, 0, 1, bits), "steer a scatter")
+        flags = values.matters(bits, width)
+        indices = _indices(step, index._read(step), width, flags)[flags]
+        value = values.shuffled(lambda lanes: lanes[:: width // size][flags], size, src._read(step))
+        if indices.size:
+            value = values.tainted(value, _collisions(step, indices, value, size))
+        addresses = _bytes_at(pointer.offset + indices * size, size)
+        step.function.port.scatter(step, pointer, addresses, value, src._cell)
+
+    vector, rest = vector_of(dtype), (vector_of(UNSIGNED_OF[width]), vector_bool)
+    yield overload((LocalTensor, vector, *rest), run)
+    yield overload((vector, LocalTensor, *rest), partial(_deprecated_order, run))
+
+
+def _deprecated_order(
+    run: Callable[..., None], step: VectorStep, src: Any, dst: Any, *rest: Any
+) -> None:
+    run(step, dst, src, *rest)
+
+
+def _collisions(step: VectorStep, indices: Array, value: Region, size: int) -> Array | None:
+    """Poison for the lanes that share an index with a lane of another value."""
+    lanes = value.data.view(UNSIGNED[size])
+    collides = ((indices[:, None] == indices) & (lanes[:, None] != lanes)).any(-1)
+    if not collides.any():
+        return None
+    origin = PoisonOrigin(
+        "one of several values that asc_scatter stored at one index",
+        "give each active lane its own index",
+        step.source,
+    )
+    tags: Array = collides * np.uint8(step.core.kernel_run.poison.tag(origin))
+    return tags
+
+
+define("asc_gather", "From UB, element index[i] in lane i; bytes are zero-extended.", _gathers)
+define(
+    "asc_gather_datablock",
+    "block k from byte index[k].",
+    for_types,
+    UP_TO_B32 + B64,
+    _gather_blocks,
+)
+define("asc_scatter", "store lane i at element index[i].", for_types, NUMBERS, _scatter)
+_STRIDED = "With two strides, it takes eight separate blocks."
+for _suffix, _moves in (("", False), ("_postupdate", True)):
+    define(
+        f"asc_loadalign{_suffix}", _STRIDED, for_types, UP_TO_B32 + B64[:1], _strided_load, _moves
+    )
+    define(
+        f"asc_storealign{_suffix}", _STRIDED, for_types, UP_TO_B32 + B64[:1], _strided_store, _moves
+    )

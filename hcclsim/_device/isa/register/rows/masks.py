@@ -1,0 +1,173 @@
+"""Making masks, and instructions on masks."""
+
+from collections.abc import Callable
+from enum import Enum
+from functools import cache
+
+import numpy as np
+
+from hcclsim._data.dtypes import Array, DataType
+from hcclsim._data.usage import integer
+from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register.forms import (
+    INTEGER,
+    Forms,
+    computed,
+    define,
+    for_types,
+    overload,
+)
+from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.loop_batching import BatchMode
+from hcclsim._device.isa.register.registers import uint32, vector_bool
+from hcclsim._device.isa.register.values import UNSIGNED, VECTOR_BYTES
+from hcclsim._device.isa.table.types import types
+from hcclsim._device.isa.vector.mask import MaskRegister
+from hcclsim._device.memory.spaces import Region
+
+_MASK = (vector_bool,)
+
+
+class Pattern(Enum):
+    """A mask pattern. Its value is the lane limit, the part of the register, and the spacing."""
+
+    PAT_ALL = 256, 1, 1
+    PAT_ALLF = 0, 1, 1
+    PAT_H = 256, 2, 1
+    PAT_Q = 256, 4, 1
+    PAT_M3 = 256, 1, 3
+    PAT_M4 = 256, 1, 4
+    PAT_VL1 = 1, 1, 1
+    PAT_VL2 = 2, 1, 1
+    PAT_VL3 = 3, 1, 1
+    PAT_VL4 = 4, 1, 1
+    PAT_VL8 = 8, 1, 1
+    PAT_VL16 = 16, 1, 1
+    PAT_VL32 = 32, 1, 1
+    PAT_VL64 = 64, 1, 1
+    PAT_VL128 = 128, 1, 1
+
+
+@cache
+def _bits(end: int, spacing: int) -> Region:
+    bits = np.zeros(VECTOR_BYTES, np.uint8)
+    bits[:end:spacing] = 1
+    return Region(bits)
+
+
+def _new_mask(step: VectorStep, value: Region, used_bytes: int = VECTOR_BYTES) -> vector_bool:
+    step.function.port.ordering.note_tail(used_bytes)
+    mask = vector_bool()
+    mask._cell.write(step, value)
+    return mask
+
+
+def _create(width: int) -> Forms:
+    def run(step: VectorStep, pattern: Pattern) -> vector_bool:
+        lanes, part, spacing = pattern.value
+        end = min(lanes * width, VECTOR_BYTES // part)
+        return _new_mask(step, _bits(end, spacing * width), end)
+
+    yield overload((Pattern,), run, batch_mode=BatchMode.INVARIANT)
+
+
+def _update(width: int) -> Forms:
+    def run(step: VectorStep, count: uint32) -> vector_bool:
+        left = count._induction_value
+        lanes = min(left, VECTOR_BYTES // width)
+        count.value = left - lanes
+        return _new_mask(step, _bits(lanes * width, width), lanes * width)
+
+    yield overload((uint32,), run, batch_mode=BatchMode.INVARIANT)
+
+
+def _widened_bits(packed: Region, width: int, part: int = 0) -> Region:
+    """A mask from one bit for each lane."""
+    size = VECTOR_BYTES // width // 8
+    bits = values.unpack_bits(values.sliced(packed, part * size, (part + 1) * size))
+    return values.shuffled(lambda each: each.repeat(width, -1), 1, bits)
+
+
+def _from_special_register(width: int) -> Forms:
+    def run(step: VectorStep) -> vector_bool:
+        packed = np.array(step.core.extension(MaskRegister).words, "<u8").view(np.uint8)
+        return _new_mask(step, _widened_bits(Region(packed), width))
+
+    yield overload((), run)
+
+
+def _from_vector(dtype: DataType) -> Forms:
+    def compute(step: VectorStep, value: Region, part: int) -> Region:
+        part = integer(part, f"{step.name}'s part", 0, dtype.bits - 1)
+        return _widened_bits(value, dtype.sizeof(), part)
+
+    return computed(_MASK, [dtype, INTEGER], compute)
+
+
+def _logic(operation: Callable[..., Array], arity: int, decisive: int | None = None) -> Forms:
+    """A `decisive` bit in one operand determines the result, even if the other is poison."""
+
+    def compute(step: VectorStep, *operands: Region) -> Region:
+        *sources, mask = operands
+        data, poison = values.lanewise(operation, UNSIGNED[1], sources)
+        if poison is not None and decisive is not None:
+            for bits, tags in sources:
+                poison = poison * ((bits != decisive) | (tags is not None and tags != 0))
+        return values.select(mask, 1, Region(data, poison))
+
+    return computed(_MASK, _MASK * (arity + 1), compute)
+
+
+def _on_masks(arity: int, function: Callable[..., object], results: int = 1) -> Forms:
+    # A returning form could not be told from another overload, as all operands are masks.
+    return computed(
+        _MASK * results, _MASK * arity, lambda step, *masks: function(*masks), returns=arity != 2
+    )
+
+
+def _unpack(from_high: bool, mask: Region) -> Region:
+    half = values.sliced(mask, from_high * VECTOR_BYTES // 2, (from_high + 1) * VECTOR_BYTES // 2)
+    return values.shuffled(lambda bits: values.disperse(bits, 2), 1, half)
+
+
+def _define_for(width: int) -> None:
+    b = f"b{8 * width}"
+    define(f"asc_create_mask_{b}", "a mask from a pattern such as PAT_ALL.", _create, width)
+    define(
+        f"asc_update_mask_{b}",
+        "a mask of the first `count` lanes at most, which are then taken off that reg.uint32.",
+        _update,
+        width,
+    )
+    for name, move in (("intlv", across.interleave), ("deintlv", across.deinterleave)):
+        define(
+            f"asc_{name}_{b}",
+            f"asc_{name} on masks, in groups of {width} bits.",
+            _on_masks,
+            2,
+            lambda *masks, move=move: move(width, *masks),
+            results=2,
+        )
+    if width > 1:
+        summary = "the mask that asc_set_vector_mask set."
+        define(f"asc_get_mask_spr_{b}", summary, _from_special_register, width)
+
+
+for _width in (1, 2, 4):
+    _define_for(_width)
+
+_BITWISE = "On masks, it works bit by bit."
+define("asc_and", _BITWISE, _logic, np.bitwise_and, 2, decisive=0)
+define("asc_or", _BITWISE, _logic, np.bitwise_or, 2, decisive=1)
+define("asc_xor", _BITWISE, _logic, np.bitwise_xor, 2)
+define("asc_not", _BITWISE, _logic, lambda bits: bits ^ 1, 1)
+define("asc_select", _BITWISE, _on_masks, 3, lambda a, b, mask: values.select(mask, 1, a, b))
+define("asc_copy", "A mask may be copied whole,", _on_masks, 1, lambda a: a)
+define("asc_copy", "or under a mask,", _on_masks, 2, lambda a, mask: values.select(mask, 1, a))
+define("asc_copy", "or from a part of a vector.", for_types, types("u16 u32"), _from_vector)
+
+_PACK, _UNPACK = "Of a mask, it takes the even bits.", "In a mask, they become the even bits."
+define("asc_pack asc_pack_to_low", _PACK, _on_masks, 1, lambda a: across.pack(2, False, a))
+define("asc_pack_v2 asc_pack_to_high", _PACK, _on_masks, 1, lambda a: across.pack(2, True, a))
+define("asc_unpack_lower", _UNPACK, _on_masks, 1, lambda a: _unpack(False, a))
+define("asc_unpack_upper", _UNPACK, _on_masks, 1, lambda a: _unpack(True, a))

@@ -1,0 +1,187 @@
+"""Instructions that fill, move or reduce lanes."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from hcclsim._data import dtypes
+from hcclsim._data.dtypes import DATA_BLOCK, DataType
+from hcclsim._device.isa.numerics.arithmetic import ADD, MAX, MIN, Arithmetic
+from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register.forms import NUMBER, Forms, computed, define, for_types
+from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
+from hcclsim._device.isa.register.loop_batching import BatchMode
+from hcclsim._device.isa.register.registers import (
+    FLOATS,
+    FP8,
+    INTEGERS,
+    NUMBERS,
+    SIGNED_OF,
+    UNSIGNED_OF,
+    UP_TO_B32,
+    scalar,
+    vector_bool,
+)
+from hcclsim._device.isa.register.values import VECTOR_BYTES
+from hcclsim._device.isa.table.types import types
+from hcclsim._device.memory.spaces import Region
+
+_REDUCIBLE = types("i16 u16 i32 u32 f16 f32")
+
+
+def _select(dtype: DataType, merges: bool) -> Forms:
+    """asc_copy is a selection between its source and its destination."""
+
+    def compute(step: VectorStep, a: Region, b: Region, mask: Region) -> Region:
+        return values.select(mask, dtype.sizeof(), *((b, a) if merges else (a, b)))
+
+    return computed([dtype], [*[dtype] * (2 - merges), vector_bool], compute, reads_dst=merges)
+
+
+def _duplicate(dtype: DataType) -> Forms:
+    def compute(step: VectorStep, value: Region, mask: Region) -> Region:
+        width = dtype.sizeof()
+        return values.select(mask, width, values.repeated(values.sliced(value, 0, width)))
+
+    return computed([dtype], [dtype, vector_bool], compute)
+
+
+def _duplicate_scalar(dtype: DataType) -> Forms:
+    def compute(step: VectorStep, number: float, mask: Region | None = None) -> Region:
+        filled = values.repeated(scalar(step, number, dtype))
+        return filled if mask is None else values.select(mask, dtype.sizeof(), filled)
+
+    yield from computed([dtype], [NUMBER], compute, returns=False)
+    yield from computed([dtype], [NUMBER, vector_bool], compute, returns=False)
+
+
+def _arange(dtype: DataType, direction: int) -> Forms:
+    def compute(step: VectorStep, start: float) -> Region:
+        steps = np.arange(VECTOR_BYTES // dtype.sizeof())[::direction].astype(dtype.numpy)
+        return values.from_lanes(scalar(step, start, dtype).typed(dtype) + steps)
+
+    return computed([dtype], [NUMBER], compute, returns=False)
+
+
+def _reduce(dtype: DataType, operation: Arithmetic, group_bytes: int | None) -> Forms:
+    """A group is a pair of lanes unless its size is given. Sums of 16-bit integers widen."""
+    target = _widened(dtype) if operation is ADD and dtype in types("i16 u16") else dtype
+    size = group_bytes or 2 * dtype.sizeof()
+
+    def compute(step: VectorStep, value: Region, mask: Region) -> Region:
+        control = step.function.control
+        return across.reduce_groups(operation, dtype, target, size, control, value, mask)
+
+    return computed([target], [dtype, vector_bool], compute)
+
+
+def _extreme(dtype: DataType, operation: Arithmetic) -> Forms:
+    return _pure([dtype], [dtype, vector_bool], across.extreme_and_index, operation, dtype)
+
+
+def _interleave(dtype: DataType, move: Callable[..., Any]) -> Forms:
+    return _pure([dtype] * 2, [dtype] * 2, move, dtype.sizeof())
+
+
+def _permute(dtype: DataType) -> Forms:
+    return _pure([dtype], [dtype, UNSIGNED_OF[dtype.sizeof()]], across.permute, dtype.sizeof())
+
+
+def _pack(dtype: DataType, to_high: bool) -> Forms:
+    return _pure([UNSIGNED_OF[dtype.sizeof() // 2]], [dtype], across.pack, dtype.sizeof(), to_high)
+
+
+def _unpack(dtype: DataType, from_high: bool) -> Forms:
+    return _pure([_widened(dtype)], [dtype], across.unpack, dtype, _widened(dtype), from_high)
+
+
+def _squeeze(dtype: DataType, counts: bool) -> Forms:
+    width = dtype.sizeof()
+
+    def compute(step: VectorStep, value: Region, mask: Region) -> Region:
+        if counts:
+            function = step.function
+            function.port.require_clean(step, across.every(width, 0, 1, mask), "steer a count")
+            function.last_squeeze = int(values.active(mask, width).sum()) * width
+            step.core.extension(SpecialRegisters).squeezed_bytes += function.last_squeeze
+        return across.squeeze(width, value, mask)
+
+    return computed(
+        [dtype],
+        [dtype, vector_bool],
+        compute,
+        batch_mode=BatchMode.NEVER if counts else BatchMode.PURE,
+    )
+
+
+def _unsqueeze(dtype: DataType) -> Forms:
+    return _pure([dtype], [vector_bool], across.unsqueeze, dtype, returns=False)
+
+
+def _histogram(counts: np.ufunc, first: int) -> Forms:
+    inputs = [dtypes.uint8, vector_bool]
+    return _pure([dtypes.uint16], inputs, across.histogram, counts, first, reads_dst=True)
+
+
+def _pure(
+    outputs: Sequence[Any], inputs: Sequence[Any], function: Any, *fixed: Any, **options: Any
+) -> Forms:
+    return computed(outputs, inputs, lambda step, *given: function(*fixed, *given), **options)
+
+
+def _widened(dtype: DataType) -> DataType:
+    return (SIGNED_OF if dtype in SIGNED_OF.values() else UNSIGNED_OF)[2 * dtype.sizeof()]
+
+
+def _row(names: str, summary: str, lane_types: Sequence[DataType], *row: Any) -> None:
+    c_names = " ".join(f"asc_{name}" for name in names.split())
+    define(c_names, f"{summary}.", for_types, lane_types, *row)
+
+
+_MOVABLE, _SEQUENCES = NUMBERS + FP8, types("i8 i16 i32 f16 f32")
+_row("select", "a in the active lanes, and b in the rest", _MOVABLE, _select, False)
+_row("copy", "a in the active lanes; the rest keep their value", NUMBERS, _select, True)
+_row("duplicate", "lane 0 of a, in each active lane", _MOVABLE, _duplicate)
+_row("duplicate_scalar", "a scalar, in each active lane", _MOVABLE, _duplicate_scalar)
+_row("arange", "scalar + i in lane i", _SEQUENCES, _arange, 1)
+_row("arange_descend", "the lanes of asc_arange, in reverse", _SEQUENCES, _arange, -1)
+
+_row("reduce_sum", "the sum, in lane 0", _REDUCIBLE, _reduce, ADD, VECTOR_BYTES)
+_row("reduce_max", "the maximum in lane 0, and its index in lane 1", _REDUCIBLE, _extreme, MAX)
+_row("reduce_min", "the minimum in lane 0, and its index in lane 1", _REDUCIBLE, _extreme, MIN)
+_row("reduce_sum_datablock", "block k's sum, in lane k", _REDUCIBLE, _reduce, ADD, DATA_BLOCK)
+_row("reduce_max_datablock", "block k's maximum, in lane k", _REDUCIBLE, _reduce, MAX, DATA_BLOCK)
+_row("reduce_min_datablock", "block k's minimum, in lane k", _REDUCIBLE, _reduce, MIN, DATA_BLOCK)
+_row("pair_reduce_sum", "a[2i] + a[2i + 1], in lane i", FLOATS, _reduce, ADD, None)
+
+_WIDE, _NARROW = types("i16 u16 i32 u32"), types("i8 u8 i16 u16")
+_row("intlv", "a0 b0 a1 b1 ..., in two registers", UP_TO_B32, _interleave, across.interleave)
+_row(
+    "deintlv",
+    "the even and the odd lanes of a, then b",
+    UP_TO_B32,
+    _interleave,
+    across.deinterleave,
+)
+_row("gather", "lane index[i] of a register, in lane i", _MOVABLE, _permute)
+_row("pack pack_to_low", "each lane's low half, into the low half", _WIDE, _pack, False)
+_row("pack_v2 pack_to_high", "each lane's low half, into the high half", _WIDE, _pack, True)
+_row("unpack_lower", "the low half of the lanes, widened", _NARROW, _unpack, False)
+_row("unpack_upper", "the high half of the lanes, widened", _NARROW, _unpack, True)
+_row("squeeze", "the active lanes, moved to the front", _MOVABLE, _squeeze, False)
+_row("squeeze_with_status squeeze_v2", "asc_squeeze, counting bytes", _MOVABLE, _squeeze, True)
+_row("unsqueeze", "the number of active lanes below each lane", INTEGERS, _unsqueeze)
+
+for _kind, _relation, _counts in (
+    ("frequency", "equal to", np.equal),
+    ("cumulative", "not above", np.less_equal),
+):
+    for _half in (0, 1):
+        define(
+            f"asc_{_kind}_histogram_bin{_half}",
+            f"add to lane n the number of active bytes {_relation} {128 * _half} + n.",
+            _histogram,
+            _counts,
+            128 * _half,
+        )

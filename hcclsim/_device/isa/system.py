@@ -1,0 +1,147 @@
+"""Which core this is, what the framework gives a kernel, and the control register."""
+
+from typing import Annotated
+
+from hcclsim._data import dtypes
+from hcclsim._data.dtypes import DataType
+from hcclsim._data.enums import PipeID, TPosition
+from hcclsim._data.kernel_types import CoreKind
+from hcclsim._data.usage import integer
+from hcclsim._device.isa.buffers.local_memory import own_ub
+from hcclsim._device.isa.copy.atomics import Atomics
+from hcclsim._device.isa.numerics.control import ControlRegister
+from hcclsim._device.isa.table.forms import Cpp, Scope
+from hcclsim._device.isa.table.kinds import Kind, whole
+from hcclsim._device.isa.table.rows import ascendc, builtin, c_api
+from hcclsim._device.isa.tensors import AddressResult, GlobalAddress, LocalTensor
+from hcclsim._device.isa.vector.mask import MaskRegister
+from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.polling import Polling
+from hcclsim._device.memory.spaces import Pointer
+from hcclsim._device.timing import costs
+from hcclsim._diagnostics.errors import KernelFault
+from hcclsim._engine.clock import PICOSECONDS_PER_US
+
+_SYSTEM_WORKSPACE_BYTES = 16 << 20
+_ANYWHERE = Scope.ANYWHERE
+_BIT_FIELD = Cpp("int8_t start_bit, int8_t end_bit")
+Bit = Annotated[int, whole(0, 63)]
+
+
+@ascendc("GetBlockIdx", scope=_ANYWHERE)
+def get_block_idx(call: Call) -> int:
+    """This core's index. The two vector cores of block b in a 1:2 kernel are 2b and 2b + 1."""
+    return call.core.index
+
+
+@c_api("asc_get_block_idx")
+def block_of_core(call: Call) -> int:
+    """The block's index, which its two vector cores share."""
+    return call.core.block
+
+
+@c_api("asc_get_block_num")
+@ascendc("GetBlockNum", scope=_ANYWHERE)
+def get_block_num(call: Call) -> int:
+    """The blocks launched, also on the vector cores of a 1:2 kernel."""
+    return call.core.kernel_run.blocks
+
+
+@builtin("get_subblockid", scope=_ANYWHERE)
+@c_api("asc_get_sub_block_id")
+@ascendc("GetSubBlockIdx", scope=_ANYWHERE)
+def get_sub_block_idx(call: Call) -> int:
+    """This core's place among those of its kind in its block."""
+    return call.core.sub_block
+
+
+@builtin("get_subblockdim", scope=_ANYWHERE)
+@c_api("asc_get_sub_block_num")
+@ascendc("GetTaskRation", "", scope=_ANYWHERE)
+@ascendc("GetTaskRatio", "get_task_ratio", scope=_ANYWHERE)
+@ascendc("GetSubBlockNum", scope=_ANYWHERE)
+def get_sub_block_num(call: Call) -> int:
+    """The cores of this kind in one block: 2 on the vector cores of a 1:2 kernel, otherwise 1."""
+    return call.core.kernel_run.cores_per_block(call.core.kind)
+
+
+@ascendc("ASCEND_IS_AIC", scope=_ANYWHERE, cpp=None)
+def ascend_is_aic(call: Call) -> bool:
+    """Whether this is a cube core."""
+    return call.core.kind is CoreKind.AIC
+
+
+@ascendc("ASCEND_IS_AIV", scope=_ANYWHERE, cpp=None)
+def ascend_is_aiv(call: Call) -> bool:
+    """Whether this is a vector core."""
+    return call.core.kind is CoreKind.AIV
+
+
+@ascendc("GetSysWorkSpacePtr", scope=_ANYWHERE)
+def get_sys_workspace(call: Call) -> AddressResult:
+    """The 16 MiB that the framework reserves for library calls."""
+    gm = call.core.kernel_run.gm
+    return GlobalAddress(gm.scratch("the system workspace", _SYSTEM_WORKSPACE_BYTES))
+
+
+@ascendc("GetSystemCycle")
+def get_system_cycle(call: Call) -> int:
+    """The scalar unit's predicted time, at 50 MHz, or 1 GHz on the 950."""
+    core = call.core
+    call.issue(PipeID.PIPE_S, costs.cycles(core.chip, 1))
+    per_us = 1000 if core.chip._is_950 else 50
+    return (core.scalar.time + core.extension(Polling).debt) * per_us // PICOSECONDS_PER_US
+
+
+@ascendc("Trap", scope=_ANYWHERE)
+def trap(call: Call) -> None:
+    """End the launch with a fault."""
+    raise KernelFault("Trap is reached")
+
+
+@c_api("asc_init")
+@ascendc("InitSocState", "")
+def reset_modes(call: Call) -> None:
+    """Turn every lane of the vector mask on, and atomic copies off."""
+    call.core.extension(MaskRegister).reset()
+    call.core.extension(Atomics).disable()
+
+
+@c_api("asc_get_phy_buf_addr", cpp=None)
+def ub_address(
+    call: Call, offset: int, dtype: DataType = dtypes.uint8
+) -> Annotated[LocalTensor, Kind((), "LocalTensor")]:
+    """A pointer into UB. The type stands for the cast that C puts around the call."""
+    memory = own_ub(call.core)
+    start = integer(offset, f"{call.name}'s offset", 0, memory.data.size)
+    return LocalTensor._in(Pointer(memory, start, dtype), TPosition.VECCALC)
+
+
+@ascendc("SetCtrlSpr", cpp=_BIT_FIELD)
+def set_ctrl_spr(call: Call, start_bit: Bit, end_bit: Bit, value: int) -> None:
+    """Store to bits of the control register. With bit 48 set, half results overflow to infinity."""
+    ones = _ones(start_bit, end_bit)
+    bits = integer(value, "SetCtrlSpr's value", 0, ones) << start_bit
+    call.core.extension(ControlRegister).write(bits, ones << start_bit)
+
+
+@ascendc("GetCtrlSpr", cpp=_BIT_FIELD)
+def get_ctrl_spr(call: Call, start_bit: Bit, end_bit: Bit) -> int:
+    """Bits of the control register."""
+    return control_bits(call) >> start_bit & _ones(start_bit, end_bit)
+
+
+def _ones(start_bit: int, end_bit: int) -> int:
+    return (2 << integer(end_bit, "end_bit", start_bit, 63) - start_bit) - 1
+
+
+@c_api("asc_get_ctrl")
+def control_bits(call: Call) -> int:
+    """This core's control register."""
+    return call.core.extension(ControlRegister).value.bits
+
+
+@c_api("asc_set_ctrl")
+def set_control_bits(call: Call, config: int) -> None:
+    """Bits 48, 50, 53, 59 and 60 choose between saturating and overflowing."""
+    call.core.extension(ControlRegister).write(config)

@@ -1,0 +1,135 @@
+"""Kinds of parameter: their types in Python and in C++, and the checks of their arguments."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import Enum
+from functools import cache
+from operator import attrgetter
+from types import NoneType
+from typing import Annotated, Any, NamedTuple, get_args, get_origin
+
+import numpy as np
+
+from hcclsim._data.dtypes import DataType, data_type
+from hcclsim._data.usage import UsageError, describe, instance, integer, member, number
+from hcclsim._device.machine.call import Call
+
+REQUIRED = inspect.Parameter.empty
+Check = Callable[[Call, str, Any], Any]  # It takes a parameter's name and its argument.
+
+
+def same(value: Any) -> Any:
+    return value
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    """In the C++ texts, `{}` stands for the parameter's name."""
+
+    classes: tuple[type, ...]  # Arguments of these types choose a form that has this kind.
+    python: str
+    cpp: str = ""  # It is empty if the C++ function leaves the parameter out.
+    check: Check | None = None  # It gives what the instruction is to get.
+    trusted: tuple[type, ...] = ()  # Arguments of exactly these types need no check.
+    passed: str = "{}"  # How the C++ function hands it to the model.
+    deduces: tuple[str, ...] = ()  # The template arguments that it determines.
+    # These two are for instructions that are decoded once.
+    key: Callable[[Any], Any] = same  # All of an argument that a plan may depend on.
+    operand: Callable[[Any], Any] | None = None  # What the plan gets of it each time it runs.
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: Kind
+    default: Any = REQUIRED
+    is_keyword_only: bool = False
+
+
+def whole(low: int | None = None, high: int | None = None) -> Kind:
+    """An integer. C++ passes 64 bits, so that a value which overflows its field is reported."""
+
+    def check(call: Call, name: str, given: Any) -> int:
+        return integer(given, f"{call.name}'s {name}", low, high)
+
+    trusted = (int,) if low is None and high is None else ()
+    return Kind((int, np.integer), "int", "int64_t", check, trusted)
+
+
+def _flag_id(call: Call, name: str, given: Any) -> int:
+    """Pipes and events are integers too, so swapped arguments would pass."""
+    if isinstance(given, Enum):
+        raise UsageError(f"{call.name}'s id is {describe(given)}; check the order of the arguments")
+    return integer(given, f"{call.name}'s id")
+
+
+def _described(check: Callable[..., Any], *fixed: Any) -> Check:
+    return lambda call, name, given: check(given, *fixed, f"{call.name}'s {name}")
+
+
+ANYTHING = Kind((object,), "Any")
+INTEGER = whole()
+COUNT = whole(0)
+FLAG = Kind((bool, np.bool_), "bool", "bool", lambda call, name, given: bool(given), (bool,))
+NOTHING = Kind((NoneType,), "None", passed="nullptr")
+# C++ passes a scalar with its own type, and the instruction converts it as a C cast would.
+SCALAR = Kind(
+    (float, int, np.number, np.bool_),
+    "float",
+    "hcclsim::Scalar",
+    _described(number),
+    (float, int),
+    key=type,
+    operand=same,
+)
+DATA_TYPE = Kind(
+    (DataType,), "DataType", "", _described(data_type), (DataType,), "hcclsim::type_of<{}>()"
+)
+
+Count = Annotated[int, COUNT]
+FlagId = Annotated[int, replace(INTEGER, check=_flag_id)]
+
+
+def optional(kind: Kind) -> Kind:
+    check = kind.check
+    return replace(
+        kind,
+        classes=(*kind.classes, NoneType),
+        python=f"{kind.python} | None",
+        check=check and (lambda call, name, x: None if x is None else check(call, name, x)),
+    )
+
+
+def struct(params: Any) -> Kind:
+    """A parameter struct, such as DataCopyParams. Python has it as a dataclass."""
+    name, fields = params.__name__, [each.name for each in dataclasses.fields(params)]
+    members = "".join(f", {{}}.{camel_case(each)}" for each in fields)
+    passed = f'hcclsim::made_of("{name}", {len(fields)}){members}'
+    check = _described(instance, params)
+    return Kind((params,), name, f"const {name}&", check, passed=passed, key=attrgetter(*fields))
+
+
+def camel_case(name: str) -> str:
+    first, *others = name.split("_")
+    return first + "".join(word.capitalize() for word in others)
+
+
+@cache
+def kind_of(annotation: Any) -> Kind:
+    """The kind that a parameter's annotation stands for. With any other, the body must check."""
+    members = get_args(annotation)
+    if get_origin(annotation) is Annotated:
+        kind: Kind = members[1]
+        return kind
+    if len(members) == 2 and members[1] is NoneType:
+        return optional(kind_of(members[0]))
+    plain = {int: INTEGER, bool: FLAG, float: SCALAR, DataType: DATA_TYPE, NoneType: NOTHING}
+    if annotation in plain:
+        return plain[annotation]
+    if isinstance(annotation, type) and issubclass(annotation, Enum):
+        name, check = annotation.__name__, _described(member, annotation)
+        return Kind((annotation,), name, f"hcclsim::{name}", check, (annotation,))
+    if dataclasses.is_dataclass(annotation):
+        return struct(annotation)
+    return ANYTHING

@@ -1,0 +1,133 @@
+"""Decorators that make a function a row of the table.
+
+The function takes the call, and then the instruction's parameters, whose annotations give their
+kinds. Its docstring describes the instruction. A decorator's `fixed` arguments go to the function
+before the call, and its options are the fields of a `Form`.
+"""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, Concatenate, ParamSpec, TypeVar, get_type_hints
+
+from hcclsim._data.enums import PipeID
+from hcclsim._device.isa.table.forms import Form, Plan
+from hcclsim._device.isa.table.instruction import Api, define
+from hcclsim._device.isa.table.kinds import ANYTHING, Kind, Parameter, kind_of
+from hcclsim._device.machine.call import Call
+
+F = TypeVar("F", bound=Callable[..., Any])
+P = ParamSpec("P")
+R = TypeVar("R")
+S = TypeVar("S")
+
+
+def ascendc(
+    name: str, python_name: str | None = None, *fixed: Any, **options: Any
+) -> Callable[[F], F]:
+    """A function of AscendC. Python knows it by the name of its body, unless another is given."""
+
+    def decorate(body: F) -> F:
+        python = body.__name__ if python_name is None else python_name
+        make = partial(forms_of, body, *fixed, **options)
+        define(Api.ASCEND_C, name, python, summary_of(body), make)
+        return body
+
+    return decorate
+
+
+def c_api(name: str, *fixed: Any, sync: bool = False, **options: Any) -> Callable[[F], F]:
+    """A C function. With `sync`, it has a _sync twin."""
+
+    def decorate(body: F) -> F:
+        define_c(name, summary_of(body), partial(forms_of, body, *fixed, **options), sync)
+        return body
+
+    return decorate
+
+
+def define_c(name: str, summary: str, make: Callable[[], Iterator[Form]], sync: bool) -> None:
+    define(Api.C, name, name, summary, make)
+    if sync:
+        summary = f"as {name}, and then a barrier over all pipes."
+        define(Api.C, f"{name}_sync", f"{name}_sync", summary, lambda: map(_then_drain, make()))
+
+
+def _then_drain(form: Form) -> Form:
+    def decode(call: Call, *arguments: Any) -> Plan:
+        plan = form.body(call, *arguments)
+
+        def run(call: Call, *operands: Any) -> None:
+            plan(call, *operands)
+            call.core.barrier(PipeID.PIPE_ALL)
+
+        return run
+
+    return replace(form, body=decode)
+
+
+def builtin(name: str, **options: Any) -> Callable[[F], F]:
+    """A function that the vendor's compiler knows without a header."""
+
+    def decorate(body: F) -> F:
+        define(Api.BUILTIN, name, "", summary_of(body), partial(forms_of, body, **options))
+        return body
+
+    return decorate
+
+
+def method(
+    key: str, name: str = "", owner: Kind = ANYTHING
+) -> Callable[[Callable[Concatenate[S, Call, P], R]], Callable[Concatenate[S, P], R]]:
+    """A method, whose key is Class::Name. Its class's header declares it by hand.
+
+    Messages call it by its bare name, unless that says too little and `name` is given.
+    """
+
+    def decorate(body: Callable[..., R]) -> Any:
+        def make() -> Iterator[Form]:
+            [form] = forms_of(body, None, cpp=None)
+            run, parameters = _by_position(body), (Parameter("self", owner), *form.parameters)
+            yield replace(
+                form, parameters=parameters, body=lambda call, self, *rest: run(self, call, *rest)
+            )
+
+        instruction = define(Api.METHOD, key, body.__name__, summary_of(body), make)
+        instruction.name = name or key.rpartition("::")[2]
+        return instruction
+
+    return decorate
+
+
+def summary_of(body: Callable[..., Any]) -> str:
+    text = inspect.cleandoc(body.__doc__ or "")
+    is_name = text[1:2].isupper()
+    return text if is_name else text[:1].lower() + text[1:]
+
+
+def forms_of(
+    body: Callable[..., Any], *fixed: Any, kinds: Mapping[str, Any] = {}, **options: Any
+) -> Iterator[Form]:
+    """The form that a function's signature describes. `kinds` replace some of its annotations."""
+    hints = get_type_hints(body, include_extras=True) | dict(kinds)
+    declared = list(inspect.signature(body).parameters.values())[len(fixed) + 1 :]
+    parameters = tuple(
+        Parameter(
+            each.name, kind_of(hints[each.name]), each.default, each.kind is each.KEYWORD_ONLY
+        )
+        for each in declared
+    )
+    gives_nothing = options.get("decodes") or hints["return"] is type(None)
+    run = _by_position(body)
+    result = None if gives_nothing else kind_of(hints["return"])
+    yield Form(parameters, partial(run, *fixed) if fixed else run, result, **options)
+
+
+def _by_position(body: Callable[..., Any]) -> Callable[..., Any]:
+    """A form's body gets all its arguments by position, even those that users name."""
+    keywords = inspect.getfullargspec(body).kwonlyargs
+    if not keywords:
+        return body
+    count = len(keywords)
+    return lambda *given: body(*given[:-count], **dict(zip(keywords, given[-count:], strict=True)))

@@ -1,0 +1,48 @@
+"""Sets of element types, in the short spelling that the rows use."""
+
+from typing import NamedTuple
+
+from hcclsim._data import dtypes
+from hcclsim._data.dtypes import DataType
+from hcclsim._device.machine.call import Call
+
+_NAMES = {
+    "bool": dtypes.bool_,
+    "i4": dtypes.int4,
+    "i8": dtypes.int8,
+    "u8": dtypes.uint8,
+    "i16": dtypes.int16,
+    "u16": dtypes.uint16,
+    "i32": dtypes.int32,
+    "u32": dtypes.uint32,
+    "i64": dtypes.int64,
+    "u64": dtypes.uint64,
+    "e2m1": dtypes.fp4_e2m1,
+    "e1m2": dtypes.fp4_e1m2,
+    "hif8": dtypes.hifloat8,
+    "e4m3": dtypes.fp8_e4m3fn,
+    "e5m2": dtypes.fp8_e5m2,
+    "e8m0": dtypes.fp8_e8m0,
+    "f16": dtypes.float16,
+    "bf16": dtypes.bfloat16,
+    "f32": dtypes.float32,
+    "f64": dtypes.float64,
+}
+_GROUPS = {"int": "i8 u8 i16 u16 i32 u32 i64 u64", "int16+": "i16 u16 i32 u32 i64 u64"}
+
+
+def types(names: str) -> tuple[DataType, ...]:
+    words = " ".join(_GROUPS.get(word, word) for word in names.split())
+    return tuple(_NAMES[word] for word in words.split())
+
+
+class Types(NamedTuple):
+    """The element types that every chip accepts, and those that the 950 adds."""
+
+    everywhere: str
+    on_950: str = ""
+
+    def require(self, call: Call, dtype: DataType) -> None:
+        if dtype not in types(self.everywhere):
+            is_added = dtype in types(self.on_950)
+            call.require_chip(lambda chip: chip._is_950 and is_added, f"{call.name} of {dtype}")

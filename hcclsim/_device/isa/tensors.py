@@ -1,0 +1,264 @@
+"""Addresses and tensors: typed views of flat memory. Copying one copies no data."""
+
+from dataclasses import replace
+from operator import attrgetter
+from typing import Annotated, Any, Self
+
+from hcclsim._data import dtypes
+from hcclsim._data.arithmetic import round_up
+from hcclsim._data.dtypes import DATA_BLOCK, DataType, data_type
+from hcclsim._data.enums import TPosition
+from hcclsim._data.usage import UsageError, describe, instance, integer, member
+from hcclsim._device.isa.buffers.local_memory import local_memory
+from hcclsim._device.isa.copy import scalars
+from hcclsim._device.isa.table.kinds import Kind
+from hcclsim._device.isa.table.rows import method
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.spaces import SPACE_OF, Buffer, Pointer, Space
+
+
+class GlobalAddress:
+    """GM_ADDR, with a type: `+ n` moves by elements. `int(address)` is its number."""
+
+    __slots__ = ("_pointer",)
+    _position = TPosition.GM
+
+    def __init__(self, _pointer: Pointer) -> None:
+        self._pointer = instance(_pointer, Pointer, "a GlobalAddress comes from an array; this")
+
+    @property
+    def dtype(self) -> DataType:
+        return self._pointer.dtype
+
+    def cast(self, dtype: DataType) -> "GlobalAddress":
+        """The same address as a pointer to `dtype`."""
+        return GlobalAddress(self._pointer.cast(data_type(dtype, "cast's type")))
+
+    def __add__(self, elements: int) -> "GlobalAddress":
+        return GlobalAddress(self._pointer.advance(integer(elements, "an address's offset")))
+
+    __radd__ = __add__
+
+    def __sub__(self, elements: int) -> "GlobalAddress":
+        return self + -integer(elements, "an address's offset")
+
+    def __int__(self) -> int:
+        return self._pointer.address
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, GlobalAddress) and int(self) == int(other)
+
+    def __hash__(self) -> int:
+        return int(self)
+
+    def __repr__(self) -> str:
+        pointer = self._pointer
+        return f"<{pointer.dtype} address: byte {pointer.offset} of {pointer.memory.name}>"
+
+
+class Tensor:
+    __slots__ = ("_pointer", "_size")
+    _pointer: Pointer | None
+    _position: TPosition
+    _size: int
+
+    @classmethod
+    def _at(cls, pointer: Pointer, size: int) -> Self:
+        tensor = cls.__new__(cls)
+        tensor._pointer, tensor._size = pointer, size
+        return tensor
+
+    def _moved(self, pointer: Pointer, size: int) -> Self:
+        return self._at(pointer, size)
+
+    @property
+    def dtype(self) -> DataType:
+        return pointer_of(self, "this tensor").dtype
+
+    def get_size(self) -> int:
+        """GetSize: the number of elements, or 0 if none was given."""
+        return self._size
+
+    def __getitem__(self, index: int | slice) -> Self:
+        """`t[n]` and `t[n:]` are the view that starts n elements later, never an element."""
+        start: Any = index
+        if isinstance(index, slice):
+            if index.stop is not None or index.step is not None:
+                raise UsageError("a tensor view has only a start: write t[n] or t[n:]")
+            start = index.start or 0
+        offset = integer(start, "a tensor's offset")
+        pointer = pointer_of(self, "this tensor").advance(offset)
+        return self._moved(pointer, max(self._size - offset, 0))
+
+    def __setitem__(self, index: object, value: object) -> None:
+        raise UsageError("t[n] is a view, not an element; use t.set_value(n, value)")
+
+    def __iter__(self) -> Any:
+        raise UsageError("a tensor cannot be iterated; use get_value for each element")
+
+    def reinterpret_cast(self, dtype: DataType) -> Self:
+        """ReinterpretCast: the same bytes as elements of `dtype`."""
+        pointer, dtype = pointer_of(self, "this tensor"), data_type(dtype, "ReinterpretCast's type")
+        return self._moved(pointer.cast(dtype), self._size * pointer.dtype.bits // dtype.bits)
+
+    @method("Tensor::GetValue")
+    def get_value(self, call: Call, index: int, /) -> Any:
+        """One element, as a Python number. In GM, it goes through the data cache."""
+        return scalars.load_scalar(call, self._element(index, call)).item()
+
+    @method("Tensor::SetValue")
+    def set_value(self, call: Call, index: int, /, value: float) -> None:
+        """Store one element. In GM, others see it only once its cache line has been cleaned."""
+        element = self._element(index, call)
+        scalars.store_scalar(call, element, dtypes.scalar(value, element.dtype, "SetValue's value"))
+
+    def _element(self, index: int, call: Call) -> Pointer:
+        return pointer_of(self, f"{call.name}'s tensor").advance(index)
+
+    def __repr__(self) -> str:
+        pointer, kind = self._pointer, type(self).__name__
+        if not pointer:
+            return f"<{kind}, not set>"
+        return f"<{kind} of {pointer.dtype} at byte {pointer.offset} of {pointer.memory.name}>"
+
+
+class GlobalTensor(Tensor):
+    """GlobalTensor<T>. Its type comes from the address that it is given."""
+
+    __slots__ = ()
+    _position = TPosition.GM
+
+    def __init__(self) -> None:
+        self._pointer, self._size = None, 0
+
+    def set_global_buffer(self, buffer: GlobalAddress, buffer_size: int | None = None) -> None:
+        """SetGlobalBuffer. As on hardware, the size is not enforced; the allocation's is."""
+        self._pointer = instance(buffer, GlobalAddress, "SetGlobalBuffer's buffer")._pointer
+        self._size = integer(buffer_size or 0, "SetGlobalBuffer's size", 0)
+
+    def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
+        """GetPhyAddr."""
+        return GlobalAddress(pointer_of(self, "GetPhyAddr's tensor")) + offset
+
+
+class LocalTensor(Tensor):
+    """LocalTensor<T>(position, byte address, elements). Queues hand these out too."""
+
+    __slots__ = ("_position",)
+
+    def __init__(
+        self, dtype: DataType, pos: TPosition = TPosition.VECIN, addr: int = 0, tile_size: int = 0
+    ) -> None:
+        call = Call.begin("LocalTensor")
+        dtype = data_type(dtype, "LocalTensor's type")
+        self._position = local_position(pos, "LocalTensor's position")
+        self._size = integer(tile_size, "LocalTensor's size", 0)
+        start, length = integer(addr, "LocalTensor's address", 0), self._size * dtype.bits // 8
+        end = start + round_up(length, DATA_BLOCK)
+        buffer = Buffer("its LocalTensor", start, end, call.source, length) if length else None
+        self._pointer = Pointer(local_memory(call, self._position), start, dtype, buffer)
+
+    @classmethod
+    def _in(cls, pointer: Pointer, position: TPosition, size: int | None = None) -> Self:
+        tensor = cls.__new__(cls)
+        tensor._pointer, tensor._position = pointer, position
+        tensor._size = pointer.room * 8 // pointer.dtype.bits if size is None else size
+        return tensor
+
+    def _moved(self, pointer: Pointer, size: int) -> Self:
+        return self._in(pointer, self._position, size)
+
+    def get_phy_addr(self, offset: int = 0) -> int:
+        """GetPhyAddr: the byte address within the local memory."""
+        return self._pointer.advance(integer(offset, "an offset")).offset  # type: ignore[union-attr]
+
+    def get_length(self) -> int:
+        """GetLength: the size in bytes."""
+        return self._size * self.dtype.bits // 8
+
+    def set_size(self, size: int) -> None:
+        """SetSize, in elements."""
+        self._size = integer(size, "SetSize's size", 0)
+
+    def get_position(self) -> TPosition:
+        """GetPosition."""
+        return self._position
+
+
+def local_position(value: object, what: str) -> TPosition:
+    position = member(value, TPosition, what)
+    if SPACE_OF[position] is Space.GM:
+        raise UsageError(f"{what} must be in local memory, not {position.name}")
+    return position
+
+
+def pointer_of(tensor: object, what: str, kind: type[Tensor] = Tensor) -> Pointer:
+    """Check a tensor argument."""
+    if not isinstance(tensor, kind):
+        wanted = "a GlobalTensor or LocalTensor" if kind is Tensor else f"a {kind.__name__}"
+        is_address = isinstance(tensor, GlobalAddress) and kind is not LocalTensor
+        advice = "; give the address to a GlobalTensor's set_global_buffer" if is_address else ""
+        raise UsageError(f"{what} must be {wanted}, not {describe(tensor)}{advice}")
+    if tensor._pointer is None:
+        raise UsageError(f"{what} has no address yet; call its set_global_buffer first")
+    return tensor._pointer
+
+
+def address_of(address: object, what: str) -> Pointer | None:
+    """Check a GM_ADDR argument, which may be null."""
+    if address is None:
+        return None
+    if isinstance(address, GlobalTensor):
+        return pointer_of(address, what)
+    return instance(address, GlobalAddress, what)._pointer
+
+
+def tensor_kind(classes: type[Tensor], element: str = "T") -> Kind:
+    """A tensor whose C++ element type is `element`. The instruction gets its pointer."""
+    python, cpp = classes.__name__, f"const {classes.__name__}<{element}>&"
+    deduces: tuple[str, ...] = (element,) if len(element) == 1 else ()
+    if classes is Tensor:
+        python, cpp = "LocalTensor | GlobalTensor", f"const hcclsim::Typed<{element}, Of_{{}}>&"
+        deduces += ("Of_{}",)
+    return Kind(
+        (classes,),
+        python,
+        cpp,
+        lambda call, name, given: pointer_of(given, f"{call.name}'s {name}", classes),
+        deduces=deduces,
+        key=attrgetter("_pointer.dtype", "_position"),
+        operand=attrgetter("_pointer"),
+    )
+
+
+def pointer_kind(space: Space, element: str = "T") -> Kind:
+    """A C pointer. In Python, one into GM is an address or a tensor, and any other a tensor."""
+
+    def check(call: Call, name: str, given: object) -> Pointer:
+        what = f"{call.name}'s {name}"
+        pointer = address_of(given, what) if in_gm else pointer_of(given, what, LocalTensor)
+        if not pointer or pointer.space is not space:
+            raise UsageError(f"{what} must point into {space.name}")
+        return pointer
+
+    in_gm = space is Space.GM
+    kind = replace(tensor_kind(LocalTensor, element), cpp=f"{element}*", check=check)
+    classes, python = (GlobalAddress, GlobalTensor), "GlobalAddress | GlobalTensor"
+    return replace(kind, classes=classes, python=python) if in_gm else kind
+
+
+def _null_or_pointer(call: Call, name: str, given: object) -> Pointer | None:
+    return address_of(given, f"{call.name}'s {name}")
+
+
+Local = Annotated[Pointer, tensor_kind(LocalTensor)]
+LocalOfU = Annotated[Pointer, tensor_kind(LocalTensor, "U")]
+GmPointer = Annotated[Pointer, pointer_kind(Space.GM)]
+# A GM_ADDR, which may be null.
+Address = Annotated[
+    Pointer | None,
+    Kind(
+        (object,), "GlobalAddress | GlobalTensor | None", "const volatile void*", _null_or_pointer
+    ),
+]
+AddressResult = Annotated[GlobalAddress | None, Kind((), "GlobalAddress", "uint8_t*")]
