@@ -286,7 +286,10 @@ def test_bad_copies_are_reported():
     [
         (lambda x, y: asc.data_copy(ub(asc.half, 16), x, 16), "cannot convert"),
         (lambda x, y: asc.data_copy(ub(x.dtype, 16), x, Ext(1, 32)), "is for data_copy_pad"),
-        (lambda x, y: asc.data_copy_pad(ub(x.dtype, 16), x, 16), "needs a DataCopyExtParams"),
+        (
+            lambda x, y: asc.data_copy_pad(ub(x.dtype, 16), x, 16),
+            "must be of type DataCopyExtParams",
+        ),
         (lambda x, y: asc.data_copy_pad(y, ub(x.dtype, 8), Ext(), Pad(x.dtype)), "no padding"),
         (padded_load(Ext(1, 4), Pad(asc.half)), "pad_params are float16"),
         (from_l1_to_ub, "does not model DataCopy from L1 to UB"),

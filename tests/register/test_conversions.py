@@ -26,6 +26,7 @@ from register.harness import (
 )
 
 from hcclsim import reg
+from support.table import REGISTER_FORMS
 
 
 def hifloat8_value(code):

@@ -14,7 +14,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, get_type_hints
 from hcclsim._data.enums import PipeID
 from hcclsim._device.isa.table.forms import Form, Plan
 from hcclsim._device.isa.table.instruction import Api, define
-from hcclsim._device.isa.table.kinds import ANYTHING, Kind, Parameter, kind_of
+from hcclsim._device.isa.table.kinds import ANYTHING, REQUIRED, Kind, Parameter, kind_of
 from hcclsim._device.machine.call import Call
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -112,16 +112,18 @@ def forms_of(
     """The form that a function's signature describes. `kinds` replace some of its annotations."""
     hints = get_type_hints(body, include_extras=True) | dict(kinds)
     declared = list(inspect.signature(body).parameters.values())[len(fixed) + 1 :]
-    parameters = tuple(
-        Parameter(
-            each.name, kind_of(hints[each.name]), each.default, each.kind is each.KEYWORD_ONLY
-        )
-        for each in declared
-    )
+    parameters = tuple(_parameter(each, kind_of(hints[each.name])) for each in declared)
     gives_nothing = options.get("decodes") or hints["return"] is type(None)
     run = _by_position(body)
     result = None if gives_nothing else kind_of(hints["return"])
     yield Form(parameters, partial(run, *fixed) if fixed else run, result, **options)
+
+
+def _parameter(declared: inspect.Parameter, kind: Kind) -> Parameter:
+    """A default of None holds only for those of a body's forms that take None there."""
+    is_required = declared.default is None and not isinstance(None, kind.classes)
+    default = REQUIRED if is_required else declared.default
+    return Parameter(declared.name, kind, default, declared.kind is declared.KEYWORD_ONLY)
 
 
 def _by_position(body: Callable[..., Any]) -> Callable[..., Any]:
