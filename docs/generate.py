@@ -1,6 +1,9 @@
-"""Writes docs/rules.md from the rule registry. Run it after changing a rule."""
+"""Writes the pages on rules and coverage, and the type stubs. Run it after changing a table."""
 
 from pathlib import Path
+
+from generate_coverage import coverage_page
+from generate_stubs import stubs
 
 from hcclsim._rules.registry import TOPICS
 from hcclsim._rules.rule import Rule
@@ -36,5 +39,12 @@ def _section(rule: Rule) -> str:
     )
 
 
+def generated():
+    """The text of each generated file, by its path."""
+    folder = Path(__file__).parent
+    return {folder / "rules.md": rules_page(), folder / "coverage.md": coverage_page(), **stubs()}
+
+
 if __name__ == "__main__":
-    Path(__file__).with_name("rules.md").write_text(rules_page(), encoding="utf-8")
+    for path, text in generated().items():
+        path.write_text(text, encoding="utf-8")

@@ -1,20 +1,15 @@
-"""Writes docs/coverage.md from the names that hcclsim.reg really has."""
+"""Writes docs/coverage.md from the instruction table."""
 
 import re
-from pathlib import Path
+from itertools import groupby
 
 from hcclsim import reg
+from hcclsim._data.profile_files import load_chip
+from hcclsim._device.isa.table import lacking
 from hcclsim._device.isa.table.forms import Scope
-from hcclsim._device.isa.table.instruction import TABLE
-from hcclsim._device.isa.table.lacking import REGISTER_CALLS
+from hcclsim._device.isa.table.instruction import TABLE, Api
 
-INSTRUCTIONS = {
-    name: TABLE[name]
-    for name in reg.__all__
-    if name in TABLE and TABLE[name].forms[0].scope is Scope.VECTOR_FUNCTION
-}
-
-# The vendor's pages, as asc_<name>.md. A star stands for the suffix _deprecated.
+# The vendor's pages on registers, as asc_<name>.md. A star stands for the suffix _deprecated.
 PAGES = {
     "Arithmetic": "abs add add_scalar addc div exp leakyrelu ln max max_scalar min min_scalar mul "
     "mul_scalar mull muls* neg prelu relu sqrt sub subc",
@@ -63,48 +58,149 @@ _OTHER_SPELLINGS = {
     "storealign_pack": "storealign_pack",
 }
 
-_INTRODUCTION = """\
-# Coverage of the register API
+_PAGE = """\
+# Coverage
 
-<!-- Written by docs/generate_coverage.py. -->
+<!-- Written by docs/generate.py. -->
 
-**{whole} of the vendor's {total} register families are modelled.**
-A family is one `asc_*.md` page directly in a group folder of `docs/zh/api/SIMD-API/C-API/reg/` in
-the vendor's `asc-devkit` repository, at the time of CANN 9.1. [Registers](registers.md) describes
-the calls. The last column counts the C names that hcclsim has for a family.
+This page lists every call that hcclsim has, and the vendor's calls that it is known to lack. It is
+made from the same table as the Python API and the C++ headers. [Kernels](kernels.md) and
+[Registers](registers.md) describe the calls.
+
+A cost is the time for 256 bytes of the widest operand, at the peak rates of the
+[chip's profile](time.md). *Documented* costs come from the vendor's tables of theoretical rates,
+and the others are *inferred*. None was measured.
+
+## Vector calls on UB
+
+The vendor's table covers the A2 and A3, so on the 950 all these costs are inferred. Among the
+types, `int` stands for all integers, and `int16+` for those of 16 bits or more.
+
+| Ascend C | Python | Types on the A2 and A3 | The 950 adds | Cycles on the A2 and A3 |
+|---|---|---|---|---|
+{vector}
+
+## Other functions
+
+| Ascend C | Python |
+|---|---|
+{functions}
+
+C++ also has the compiler's builtins {builtins}, and the helpers on the [C++ page](cpp.md).
+
+## Classes
+
+In Python, a method's name is in snake_case.
+
+| Class | Methods |
+|---|---|
+{classes}
+
+## The C API outside vector functions
+
+{c_api}
+
+## The register API
+
+**{whole} of the vendor's {total} register families are modelled.** A family is one `asc_*.md` page
+directly in a group folder of `docs/zh/api/SIMD-API/C-API/reg/` in the vendor's `asc-devkit`
+repository, at the time of CANN 9.1. Names are given without `asc_`, and a star marks a deprecated
+family. The costs of the families in bold are documented.
+
+| Group | Families |
+|---|---|
+{registers}
+
+These older and newer names also work: {other_names}.
+
+## Not modelled
+
+A Python kernel that asks for one of these is told so. A C++ kernel compiles, and is stopped if a
+core reaches the call. The C names are regular expressions, without their `asc_`.
+
+| Group | Names |
+|---|---|
+{lacking}
 """
+FORMS_IN_REGISTERS = {
+    name: forms
+    for name in reg.__all__
+    if name in TABLE
+    if (forms := [form for form in TABLE[name].forms if form.scope is Scope.VECTOR_FUNCTION])
+}
 
 
-def calls_of(page: str) -> list[str]:
+def quoted(names):
+    return ", ".join(f"`{name}`".replace("|", "\\|") for name in names)
+
+
+def rows(cells):
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+
+
+def instructions(api):
+    return {key: each for key, each in sorted(TABLE.items()) if each.api is api}
+
+
+def cost_text(cost):
+    rate = cost.rate
+    text = "by the slow unit" if rate.is_slow else str(rate.cycles)
+    text += "".join(f", or {cycles} for {dtype}" for dtype, cycles in rate.exceptions.items())
+    return f"{text} ({'documented' if cost.is_documented else 'inferred'})"
+
+
+def vector_row(instruction):
+    form = instruction.forms[0]
+    types = form.types or ("a table of pairs", "more pairs")
+    cells = [*types, cost_text(form.cost)]
+    if not form.chips(load_chip("A3")):
+        cells = ["none", " ".join(types), ""]
+    return quoted([instruction.name]), quoted([instruction.__name__]), *cells
+
+
+def calls_of(page):
     pattern = _OTHER_SPELLINGS.get(page, page.rstrip("*") + _VARIANTS)
-    return [name for name in INSTRUCTIONS if re.fullmatch(f"asc_({pattern})", name)]
+    return [name for name in FORMS_IN_REGISTERS if re.fullmatch(f"asc_({pattern})", name)]
 
 
-def status(page: str) -> str:
-    return "yes" if calls_of(page) else "no"
+def family(page):
+    costs = [form.cost for name in calls_of(page) for form in FORMS_IN_REGISTERS[name]]
+    text = quoted([page]) + " (lacking)" * (not costs)
+    return f"**{text}**" if any(cost and cost.is_documented for cost in costs) else text
 
 
-def coverage_page() -> str:
+def coverage_page():
+    functions = instructions(Api.ASCEND_C).values()
+    methods = groupby(instructions(Api.METHOD), lambda key: key.partition("::")[0])
     pages = [page for names in PAGES.values() for page in names.split()]
-    whole = sum(status(page) == "yes" for page in pages)
-    parts = [_INTRODUCTION.format(whole=whole, total=len(pages))]
-    for group, names in PAGES.items():
-        rows = "".join(
-            f"| `asc_{page.rstrip('*')}`{' (deprecated)' * page.endswith('*')} | {status(page)} "
-            f"| {len(calls_of(page))} |\n"
-            for page in names.split()
-        )
-        parts.append(f"## {group}\n\n| Family | Modelled | Names |\n|---|---|---|\n{rows}")
     listed = {name for page in pages for name in calls_of(page)}
-    others = "".join(f"- `{name}`\n" for name in sorted(INSTRUCTIONS.keys() - listed))
-    parts.append(f"## Older and newer names that also work\n\n{others}")
-    lacking = "".join(f"- `asc_{pattern}`\n" for pattern in REGISTER_CALLS)
-    parts.append(
-        "## Names that are not modelled\n\nAsking `hcclsim.reg` for one says so. These are regular "
-        f"expressions, and all belong to CANN 9.2.\n\n{lacking}"
+    in_scalar_code = [
+        name
+        for name, each in instructions(Api.C).items()
+        if any(form.scope is not Scope.VECTOR_FUNCTION for form in each.forms)
+    ]
+    with_twin = [name for name in in_scalar_code if f"{name}_sync" in in_scalar_code]
+    alone = [name for name in in_scalar_code if name.removesuffix("_sync") not in with_twin]
+    missing = {topic.capitalize(): names.split() for topic, names in lacking.BY_TOPIC.items()}
+    missing |= {"C, on registers": lacking.REGISTER_CALLS, "C, other": lacking.OTHER_C_CALLS}
+    return _PAGE.format(
+        vector=rows(vector_row(each) for each in functions if each.forms[0].cost),
+        functions=rows(
+            (quoted([each.name]), quoted(filter(None, [each.__name__])))
+            for each in functions
+            if not each.forms[0].cost
+        ),
+        builtins=quoted(instructions(Api.BUILTIN)),
+        classes=rows(
+            (quoted([name]), quoted(key.partition("::")[2] for key in keys))
+            for name, keys in methods
+        ),
+        c_api=f"{quoted(alone)}.\n\nThese also have a `_sync` form: {quoted(with_twin)}.",
+        whole=sum(map(bool, map(calls_of, pages))),
+        total=len(pages),
+        registers=rows(
+            (group, ", ".join(map(family, names.split()))) for group, names in PAGES.items()
+        ),
+        other_names=quoted(sorted(FORMS_IN_REGISTERS.keys() - listed)),
+        lacking=rows((topic, quoted(names)) for topic, names in missing.items()),
     )
-    return "\n".join(parts)
-
-
-if __name__ == "__main__":
-    Path(__file__).with_name("coverage.md").write_text(coverage_page(), encoding="utf-8")

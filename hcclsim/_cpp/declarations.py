@@ -25,7 +25,7 @@ _NUMBERS = (
     "HCCL_MAX_HANDLE_ID",
     "HCCL_MAX_RANK_NUM",
 )
-_RECORDS = [name for name in asc.__all__ if name.endswith("Params") and "PadExt" not in name]
+_RECORDS = [name for name in vars(asc) if name.endswith("Params") and "PadExt" not in name]
 # These are the names that the vendor does not spell in plain camel case.
 _SPELLINGS = {
     "^[mn]$|^k(?=[AB]$)|^[abc](?=Layout)|^b(?=atchNum)": lambda found: found[0].upper(),
@@ -86,11 +86,11 @@ def _types() -> Iterator[str]:
         spellings[name] = f"hcclsim_{name}"
         yield f"enum hcclsim_{name} : int {{ {_members(kind)} }};"
     yield f"enum pipe_t : int {{ {_members(asc.PipeID)} }};"
-    events = (name for name in reg.__all__ if name.startswith("EVENT_ID"))
+    events = (name for name in vars(reg) if name.startswith("EVENT_ID"))
     yield f"enum event_t : int {{ {', '.join(events)} }};"
     spellings["PipeID"] = "pipe_t"
     yield "namespace AscendC {"
-    for name in asc.__all__:
+    for name in vars(asc):
         kind = getattr(asc, name)
         if isinstance(kind, type) and issubclass(kind, Enum) and name not in spellings:
             spellings[name] = f"AscendC::{name}"
@@ -130,7 +130,7 @@ def _struct(struct: Any) -> Iterator[str]:
 
 
 def _registers() -> list[str]:
-    kinds = {name: getattr(reg, name) for name in reg.__all__}
+    kinds = {name: getattr(reg, name) for name in vars(reg)}
     return [n for n, kind in kinds.items() if isinstance(kind, type) and issubclass(kind, Register)]
 
 

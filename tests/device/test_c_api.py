@@ -263,9 +263,8 @@ def test_inter_reaches_further_than_subblock(x, y, faulty):
 @twins("flag-left-set", "AIV 1 never waits", kind="MIX_AIC_1_2")
 def test_block_reaches_both_vector_cores_and_intra_one(x, y, faulty):
     if asc.ascend_is_aic():
-        (reg.asc_sync_block_arrive if faulty else reg.asc_sync_intra_arrive)(
-            reg.PIPE_FIX, 0
-        )  # reported
+        arrive = reg.asc_sync_block_arrive if faulty else reg.asc_sync_intra_arrive
+        arrive(reg.PIPE_FIX, 0)  # reported
     elif reg.asc_get_sub_block_id() == 0:
         (reg.asc_sync_block_wait if faulty else reg.asc_sync_intra_wait)(reg.PIPE_V, 0)
 

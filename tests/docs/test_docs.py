@@ -11,7 +11,9 @@ import sys
 import pytest
 
 import hcclsim
+from hcclsim._device.isa.table.instruction import TABLE, Api
 from support import ROOT, command
+from support.table import REGISTER_FORMS
 
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 README = PAGES[0].read_text()
@@ -62,9 +64,19 @@ def test_the_profile_example_loads(tmp_path):
     assert hcclsim.run(lambda: hcclsim.chip().aic_count, 1, chip=path) == [20]
 
 
-def test_the_rules_page_is_current():
-    page = runpy.run_path(str(ROOT / "docs/generate.py"))["rules_page"]()
-    assert (ROOT / "docs/rules.md").read_text() == page, "run python docs/generate.py"
+def test_the_generated_pages_and_stubs_are_current(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs")
+    for path, text in runpy.run_path(str(ROOT / "docs/generate.py"))["generated"]().items():
+        assert path.read_text() == text, "run python docs/generate.py"
+
+
+def test_the_coverage_page_names_every_call():
+    page = (ROOT / "docs/coverage.md").read_text()
+    for key, instruction in TABLE.items():
+        if key not in REGISTER_FORMS:  # Those are listed by the vendor's families.
+            name = key.partition("::")[2] if instruction.api is Api.METHOD else key
+            assert f"`{name}`" in page or f"`{name.removesuffix('_sync')}`" in page
+    assert "**169 of the vendor's 169 register families" in page
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

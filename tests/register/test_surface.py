@@ -1,6 +1,5 @@
 """The module as a whole: its coverage page, every overload, its examples and its start-up."""
 
-import runpy
 import subprocess
 import sys
 
@@ -12,15 +11,6 @@ from hcclsim import asc, reg
 from hcclsim._device.isa.register.registers import Register, Vector
 from support import ROOT, command, complaints, drain, error, gm, run, ub
 from support.table import REGISTER_FORMS, classes_of
-
-COVERAGE = runpy.run_path(str(ROOT / "docs" / "generate_coverage.py"))
-
-
-def test_coverage_page_is_current():
-    assert (ROOT / "docs" / "coverage.md").read_text() == COVERAGE["coverage_page"]()
-    pages = [page for names in COVERAGE["PAGES"].values() for page in names.split()]
-    assert len(set(pages)) == len(pages) == 169
-    assert sum(COVERAGE["status"](page) == "yes" for page in pages) >= 160
 
 
 @pytest.mark.parametrize(

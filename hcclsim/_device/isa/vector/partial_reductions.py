@@ -135,7 +135,6 @@ _block = partial(
     cpp=_REPEATS_FIRST,
     types=_FLOATS,
     cost=_BLOCK_COST,
-    old_keywords={"order": ""},
 )
 
 

@@ -1,0 +1,2802 @@
+# Written by docs/generate.py from the instruction table.
+# fmt: off
+# ruff: noqa
+# mypy: disable-error-code="overload-overlap, overload-cannot-match"
+from collections.abc import Sequence
+from typing import Any, Protocol, TypeVar, overload
+from hcclsim._data.enums import MemDsbT, PipeID
+from hcclsim._device.isa.register.registers import Position, Quarter, Vector, addr_reg as addr_reg, uint32 as uint32, vector_bool as vector_bool, vector_load_unalign as vector_load_unalign, vector_store_unalign as vector_store_unalign
+from hcclsim._device.isa.register.rows.masks import Pattern
+from hcclsim._device.isa.register.rows.system import MemType
+from hcclsim._device.isa.sync.c_api import LockMode
+from hcclsim.asc import DataType, GlobalAddress, GlobalTensor, LocalTensor
+from hcclsim.reg._function import asc_vf_call as asc_vf_call, simd_vf as simd_vf
+ASC_DISPERSE_FIRST_QUARTER: Quarter
+ASC_DISPERSE_FOURTH_QUARTER: Quarter
+ASC_DISPERSE_SECOND_QUARTER: Quarter
+ASC_DISPERSE_THIRD_QUARTER: Quarter
+ASC_LOCK_BLOCK: LockMode
+ASC_LOCK_NON_BLOCK: LockMode
+ASC_POSITION_EVEN: Position
+ASC_POSITION_ODD: Position
+DSB_ALL: MemDsbT
+DSB_DDR: MemDsbT
+DSB_UB: MemDsbT
+EVENT_ID0: int
+EVENT_ID1: int
+EVENT_ID2: int
+EVENT_ID3: int
+EVENT_ID4: int
+EVENT_ID5: int
+EVENT_ID6: int
+EVENT_ID7: int
+LD_ST: MemType
+LD_VST: MemType
+PAT_ALL: Pattern
+PAT_ALLF: Pattern
+PAT_H: Pattern
+PAT_M3: Pattern
+PAT_M4: Pattern
+PAT_Q: Pattern
+PAT_VL1: Pattern
+PAT_VL128: Pattern
+PAT_VL16: Pattern
+PAT_VL2: Pattern
+PAT_VL3: Pattern
+PAT_VL32: Pattern
+PAT_VL4: Pattern
+PAT_VL64: Pattern
+PAT_VL8: Pattern
+PIPE_ALL: PipeID
+PIPE_FIX: PipeID
+PIPE_M: PipeID
+PIPE_MTE1: PipeID
+PIPE_MTE2: PipeID
+PIPE_MTE3: PipeID
+PIPE_S: PipeID
+PIPE_V: PipeID
+SS_ALL: MemType
+ST_LD: MemType
+ST_ST: MemType
+ST_VLD: MemType
+ST_VST: MemType
+SV_ALL: MemType
+VLD_ST: MemType
+VLD_VST: MemType
+VST_LD: MemType
+VST_ST: MemType
+VST_VLD: MemType
+VST_VST: MemType
+VS_ALL: MemType
+VV_ALL: MemType
+iter_reg = addr_reg
+class vector_bfloat16_t(Vector): ...
+class vector_float(Vector): ...
+class vector_fp4x2_e1m2_t(Vector): ...
+class vector_fp4x2_e2m1_t(Vector): ...
+class vector_fp8_e4m3fn_t(Vector): ...
+class vector_fp8_e5m2_t(Vector): ...
+class vector_fp8_e8m0_t(Vector): ...
+class vector_half(Vector): ...
+class vector_hifloat8_t(Vector): ...
+class vector_int16_t(Vector): ...
+class vector_int32_t(Vector): ...
+class vector_int4x2_t(Vector): ...
+class vector_int64_t(Vector): ...
+class vector_int8_t(Vector): ...
+class vector_uint16_t(Vector): ...
+class vector_uint32_t(Vector): ...
+class vector_uint64_t(Vector): ...
+class vector_uint8_t(Vector): ...
+_V0 = TypeVar("_V0", vector_int8_t, vector_int16_t, vector_int32_t, vector_half, vector_float)
+_V1 = TypeVar("_V1", vector_half, vector_float)
+_V2 = TypeVar("_V2", vector_int32_t, vector_uint32_t)
+_V3 = TypeVar("_V3", vector_int8_t, vector_uint8_t, vector_int16_t, vector_uint16_t, vector_int32_t, vector_uint32_t, vector_half, vector_bfloat16_t, vector_float)
+_V4 = TypeVar("_V4", vector_int8_t, vector_uint8_t, vector_int16_t, vector_uint16_t, vector_int32_t, vector_uint32_t, vector_half, vector_float, vector_bfloat16_t, vector_hifloat8_t, vector_fp8_e4m3fn_t, vector_fp8_e5m2_t, vector_fp8_e8m0_t)
+_V5 = TypeVar("_V5", vector_half, vector_bfloat16_t, vector_float)
+_V6 = TypeVar("_V6", vector_int8_t, vector_uint8_t, vector_int16_t, vector_uint16_t, vector_int32_t, vector_uint32_t, vector_half, vector_float, vector_bfloat16_t)
+_V7 = TypeVar("_V7", vector_uint16_t, vector_uint32_t)
+_V8 = TypeVar("_V8", vector_int4x2_t, vector_fp4x2_e2m1_t, vector_fp4x2_e1m2_t, vector_int8_t, vector_uint8_t, vector_hifloat8_t, vector_fp8_e4m3fn_t, vector_fp8_e5m2_t, vector_fp8_e8m0_t, vector_int16_t, vector_uint16_t, vector_half, vector_bfloat16_t, vector_int32_t, vector_uint32_t, vector_float)
+_V9 = TypeVar("_V9", vector_int16_t, vector_uint16_t, vector_int32_t, vector_uint32_t, vector_half, vector_float)
+_V10 = TypeVar("_V10", vector_int8_t, vector_hifloat8_t, vector_fp8_e4m3fn_t, vector_fp8_e5m2_t, vector_fp8_e8m0_t)
+_V11 = TypeVar("_V11", vector_uint8_t, vector_uint16_t, vector_uint32_t)
+_V12 = TypeVar("_V12", vector_int16_t, vector_half, vector_bfloat16_t)
+_V13 = TypeVar("_V13", vector_int32_t, vector_float)
+_V14 = TypeVar("_V14", vector_int4x2_t, vector_fp4x2_e2m1_t, vector_fp4x2_e1m2_t, vector_int8_t, vector_uint8_t, vector_hifloat8_t, vector_fp8_e4m3fn_t, vector_fp8_e5m2_t, vector_fp8_e8m0_t, vector_int16_t, vector_uint16_t, vector_half, vector_bfloat16_t, vector_int32_t, vector_float, vector_int64_t, vector_uint64_t)
+_V15 = TypeVar("_V15", vector_int4x2_t, vector_fp4x2_e2m1_t, vector_fp4x2_e1m2_t, vector_int8_t, vector_uint8_t, vector_hifloat8_t, vector_fp8_e4m3fn_t, vector_fp8_e5m2_t, vector_fp8_e8m0_t, vector_int16_t, vector_uint16_t, vector_half, vector_bfloat16_t, vector_int32_t, vector_uint32_t, vector_float, vector_int64_t, vector_uint64_t)
+_V16 = TypeVar("_V16", vector_int4x2_t, vector_fp4x2_e2m1_t, vector_fp4x2_e1m2_t, vector_int8_t, vector_uint8_t, vector_hifloat8_t, vector_fp8_e4m3fn_t, vector_fp8_e5m2_t, vector_fp8_e8m0_t, vector_int16_t, vector_uint16_t, vector_half, vector_bfloat16_t, vector_int32_t, vector_uint32_t, vector_float, vector_int64_t)
+_V17 = TypeVar("_V17", vector_int16_t, vector_uint16_t, vector_half, vector_bfloat16_t, vector_int32_t, vector_uint32_t, vector_float)
+_V18 = TypeVar("_V18", vector_int4x2_t, vector_fp4x2_e2m1_t, vector_fp4x2_e1m2_t, vector_int8_t, vector_uint8_t, vector_hifloat8_t, vector_fp8_e4m3fn_t, vector_fp8_e5m2_t, vector_fp8_e8m0_t, vector_int16_t, vector_uint16_t, vector_half, vector_bfloat16_t)
+_V19 = TypeVar("_V19", vector_int4x2_t, vector_fp4x2_e2m1_t, vector_fp4x2_e1m2_t, vector_int8_t, vector_uint8_t, vector_hifloat8_t, vector_fp8_e4m3fn_t, vector_fp8_e5m2_t, vector_fp8_e8m0_t)
+_V20 = TypeVar("_V20", vector_int8_t, vector_uint8_t, vector_int16_t, vector_uint16_t, vector_int32_t, vector_uint32_t, vector_half, vector_float)
+_V21 = TypeVar("_V21", vector_int16_t, vector_uint16_t, vector_int32_t, vector_uint32_t, vector_half, vector_float, vector_bfloat16_t)
+_V22 = TypeVar("_V22", vector_int16_t, vector_uint16_t, vector_int32_t, vector_uint32_t)
+_V23 = TypeVar("_V23", vector_int32_t, vector_uint32_t, vector_half, vector_float)
+_V24 = TypeVar("_V24", vector_int32_t, vector_half, vector_float)
+_V25 = TypeVar("_V25", vector_int8_t, vector_uint8_t, vector_int16_t, vector_half, vector_bfloat16_t)
+_V26 = TypeVar("_V26", vector_int8_t, vector_int16_t, vector_int32_t)
+_V27 = TypeVar("_V27", vector_int8_t, vector_uint8_t, vector_int16_t, vector_uint16_t, vector_int32_t, vector_uint32_t)
+_V28 = TypeVar("_V28", vector_int4x2_t, vector_fp4x2_e2m1_t, vector_fp4x2_e1m2_t, vector_int8_t, vector_uint8_t, vector_hifloat8_t, vector_fp8_e4m3fn_t, vector_fp8_e5m2_t, vector_fp8_e8m0_t, vector_int16_t, vector_uint16_t, vector_half, vector_bfloat16_t, vector_int32_t, vector_uint32_t)
+_V29 = TypeVar("_V29", vector_int16_t, vector_uint16_t, vector_half, vector_bfloat16_t, vector_int32_t, vector_uint32_t, vector_float, vector_int64_t, vector_uint64_t)
+_V30 = TypeVar("_V30", vector_int32_t, vector_uint32_t, vector_float)
+_V31 = TypeVar("_V31", vector_int8_t, vector_uint8_t, vector_int16_t, vector_uint16_t)
+@overload
+def asc_abs(a: _V0, b: _V0, c: vector_bool, /) -> None:
+    """asc_abs: dst = |a|, for each lane of the source a. On UB pointers, dst = |a|, for each lane of the source a."""
+@overload
+def asc_abs(a: _V0, b: vector_bool, /) -> None: ...
+@overload
+def asc_abs(dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+@overload
+def asc_abs(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_abs_sub(a: _V1, b: _V1, c: _V1, d: vector_bool, /) -> None:
+    """asc_abs_sub: dst = |a - b|, for each lane of the sources a and b."""
+@overload
+def asc_abs_sub(a: _V1, b: _V1, c: vector_bool, /) -> None: ...
+@overload
+def asc_prelu(a: _V1, b: _V1, c: _V1, d: vector_bool, /) -> None:
+    """asc_prelu: dst = a if a > 0 else a * b, for each lane of the sources a and b."""
+@overload
+def asc_prelu(a: _V1, b: _V1, c: vector_bool, /) -> None: ...
+def asc_abs_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_abs_sync: as asc_abs, and then a barrier over all pipes."""
+def asc_bfloat162float_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_bfloat162float_sync: as asc_bfloat162float, and then a barrier over all pipes."""
+def asc_bfloat162int32_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_bfloat162int32_rd_sync: as asc_bfloat162int32_rd, and then a barrier over all pipes."""
+def asc_bfloat162int32_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_bfloat162int32_rn_sync: as asc_bfloat162int32_rn, and then a barrier over all pipes."""
+def asc_bfloat162int32_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_bfloat162int32_rna_sync: as asc_bfloat162int32_rna, and then a barrier over all pipes."""
+def asc_bfloat162int32_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_bfloat162int32_ru_sync: as asc_bfloat162int32_ru, and then a barrier over all pipes."""
+def asc_bfloat162int32_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_bfloat162int32_rz_sync: as asc_bfloat162int32_rz, and then a barrier over all pipes."""
+def asc_deq_int322half_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_deq_int322half_sync: as asc_deq_int322half, and then a barrier over all pipes."""
+def asc_exp_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_exp_sync: as asc_exp, and then a barrier over all pipes."""
+def asc_float2bfloat16_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2bfloat16_rd_sync: as asc_float2bfloat16_rd, and then a barrier over all pipes."""
+def asc_float2bfloat16_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2bfloat16_rn_sync: as asc_float2bfloat16_rn, and then a barrier over all pipes."""
+def asc_float2bfloat16_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2bfloat16_rna_sync: as asc_float2bfloat16_rna, and then a barrier over all pipes."""
+def asc_float2bfloat16_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2bfloat16_ru_sync: as asc_float2bfloat16_ru, and then a barrier over all pipes."""
+def asc_float2bfloat16_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2bfloat16_rz_sync: as asc_float2bfloat16_rz, and then a barrier over all pipes."""
+def asc_float2float_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2float_rd_sync: as asc_float2float_rd, and then a barrier over all pipes."""
+def asc_float2float_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2float_rn_sync: as asc_float2float_rn, and then a barrier over all pipes."""
+def asc_float2float_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2float_rna_sync: as asc_float2float_rna, and then a barrier over all pipes."""
+def asc_float2float_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2float_ru_sync: as asc_float2float_ru, and then a barrier over all pipes."""
+def asc_float2float_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2float_rz_sync: as asc_float2float_rz, and then a barrier over all pipes."""
+def asc_float2half_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2half_rd_sync: as asc_float2half_rd, and then a barrier over all pipes."""
+def asc_float2half_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2half_rn_sync: as asc_float2half_rn, and then a barrier over all pipes."""
+def asc_float2half_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2half_rna_sync: as asc_float2half_rna, and then a barrier over all pipes."""
+def asc_float2half_ro_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2half_ro_sync: as asc_float2half_ro, and then a barrier over all pipes."""
+def asc_float2half_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2half_ru_sync: as asc_float2half_ru, and then a barrier over all pipes."""
+def asc_float2half_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2half_rz_sync: as asc_float2half_rz, and then a barrier over all pipes."""
+def asc_float2half_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2half_sync: as asc_float2half, and then a barrier over all pipes."""
+def asc_float2int16_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int16_rd_sync: as asc_float2int16_rd, and then a barrier over all pipes."""
+def asc_float2int16_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int16_rn_sync: as asc_float2int16_rn, and then a barrier over all pipes."""
+def asc_float2int16_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int16_rna_sync: as asc_float2int16_rna, and then a barrier over all pipes."""
+def asc_float2int16_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int16_ru_sync: as asc_float2int16_ru, and then a barrier over all pipes."""
+def asc_float2int16_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int16_rz_sync: as asc_float2int16_rz, and then a barrier over all pipes."""
+def asc_float2int32_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int32_rd_sync: as asc_float2int32_rd, and then a barrier over all pipes."""
+def asc_float2int32_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int32_rn_sync: as asc_float2int32_rn, and then a barrier over all pipes."""
+def asc_float2int32_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int32_rna_sync: as asc_float2int32_rna, and then a barrier over all pipes."""
+def asc_float2int32_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int32_ru_sync: as asc_float2int32_ru, and then a barrier over all pipes."""
+def asc_float2int32_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int32_rz_sync: as asc_float2int32_rz, and then a barrier over all pipes."""
+def asc_float2int64_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int64_rd_sync: as asc_float2int64_rd, and then a barrier over all pipes."""
+def asc_float2int64_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int64_rn_sync: as asc_float2int64_rn, and then a barrier over all pipes."""
+def asc_float2int64_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int64_rna_sync: as asc_float2int64_rna, and then a barrier over all pipes."""
+def asc_float2int64_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int64_ru_sync: as asc_float2int64_ru, and then a barrier over all pipes."""
+def asc_float2int64_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int64_rz_sync: as asc_float2int64_rz, and then a barrier over all pipes."""
+def asc_half2float_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2float_sync: as asc_half2float, and then a barrier over all pipes."""
+def asc_half2int16_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int16_rd_sync: as asc_half2int16_rd, and then a barrier over all pipes."""
+def asc_half2int16_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int16_rn_sync: as asc_half2int16_rn, and then a barrier over all pipes."""
+def asc_half2int16_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int16_rna_sync: as asc_half2int16_rna, and then a barrier over all pipes."""
+def asc_half2int16_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int16_ru_sync: as asc_half2int16_ru, and then a barrier over all pipes."""
+def asc_half2int16_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int16_rz_sync: as asc_half2int16_rz, and then a barrier over all pipes."""
+def asc_half2int32_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int32_rd_sync: as asc_half2int32_rd, and then a barrier over all pipes."""
+def asc_half2int32_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int32_rn_sync: as asc_half2int32_rn, and then a barrier over all pipes."""
+def asc_half2int32_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int32_rna_sync: as asc_half2int32_rna, and then a barrier over all pipes."""
+def asc_half2int32_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int32_ru_sync: as asc_half2int32_ru, and then a barrier over all pipes."""
+def asc_half2int32_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int32_rz_sync: as asc_half2int32_rz, and then a barrier over all pipes."""
+def asc_half2int4_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int4_rd_sync: as asc_half2int4_rd, and then a barrier over all pipes."""
+def asc_half2int4_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int4_rn_sync: as asc_half2int4_rn, and then a barrier over all pipes."""
+def asc_half2int4_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int4_rna_sync: as asc_half2int4_rna, and then a barrier over all pipes."""
+def asc_half2int4_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int4_ru_sync: as asc_half2int4_ru, and then a barrier over all pipes."""
+def asc_half2int4_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int4_rz_sync: as asc_half2int4_rz, and then a barrier over all pipes."""
+def asc_half2int4_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int4_sync: as asc_half2int4, and then a barrier over all pipes."""
+def asc_half2int8_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int8_rd_sync: as asc_half2int8_rd, and then a barrier over all pipes."""
+def asc_half2int8_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int8_rn_sync: as asc_half2int8_rn, and then a barrier over all pipes."""
+def asc_half2int8_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int8_rna_sync: as asc_half2int8_rna, and then a barrier over all pipes."""
+def asc_half2int8_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int8_ru_sync: as asc_half2int8_ru, and then a barrier over all pipes."""
+def asc_half2int8_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int8_rz_sync: as asc_half2int8_rz, and then a barrier over all pipes."""
+def asc_half2int8_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2int8_sync: as asc_half2int8, and then a barrier over all pipes."""
+def asc_half2uint8_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2uint8_rd_sync: as asc_half2uint8_rd, and then a barrier over all pipes."""
+def asc_half2uint8_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2uint8_rn_sync: as asc_half2uint8_rn, and then a barrier over all pipes."""
+def asc_half2uint8_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2uint8_rna_sync: as asc_half2uint8_rna, and then a barrier over all pipes."""
+def asc_half2uint8_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2uint8_ru_sync: as asc_half2uint8_ru, and then a barrier over all pipes."""
+def asc_half2uint8_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2uint8_rz_sync: as asc_half2uint8_rz, and then a barrier over all pipes."""
+def asc_half2uint8_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2uint8_sync: as asc_half2uint8, and then a barrier over all pipes."""
+def asc_int162float_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int162float_sync: as asc_int162float, and then a barrier over all pipes."""
+def asc_int162half_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int162half_rd_sync: as asc_int162half_rd, and then a barrier over all pipes."""
+def asc_int162half_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int162half_rn_sync: as asc_int162half_rn, and then a barrier over all pipes."""
+def asc_int162half_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int162half_rna_sync: as asc_int162half_rna, and then a barrier over all pipes."""
+def asc_int162half_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int162half_ru_sync: as asc_int162half_ru, and then a barrier over all pipes."""
+def asc_int162half_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int162half_rz_sync: as asc_int162half_rz, and then a barrier over all pipes."""
+def asc_int162half_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int162half_sync: as asc_int162half, and then a barrier over all pipes."""
+def asc_int322float_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int322float_rd_sync: as asc_int322float_rd, and then a barrier over all pipes."""
+def asc_int322float_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int322float_rn_sync: as asc_int322float_rn, and then a barrier over all pipes."""
+def asc_int322float_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int322float_rna_sync: as asc_int322float_rna, and then a barrier over all pipes."""
+def asc_int322float_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int322float_ru_sync: as asc_int322float_ru, and then a barrier over all pipes."""
+def asc_int322float_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int322float_rz_sync: as asc_int322float_rz, and then a barrier over all pipes."""
+def asc_int322float_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int322float_sync: as asc_int322float, and then a barrier over all pipes."""
+def asc_int322int16_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int322int16_sync: as asc_int322int16, and then a barrier over all pipes."""
+def asc_int322int64_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int322int64_sync: as asc_int322int64, and then a barrier over all pipes."""
+def asc_int42half_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int42half_sync: as asc_int42half, and then a barrier over all pipes."""
+def asc_int642float_rd_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int642float_rd_sync: as asc_int642float_rd, and then a barrier over all pipes."""
+def asc_int642float_rn_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int642float_rn_sync: as asc_int642float_rn, and then a barrier over all pipes."""
+def asc_int642float_rna_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int642float_rna_sync: as asc_int642float_rna, and then a barrier over all pipes."""
+def asc_int642float_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int642float_ru_sync: as asc_int642float_ru, and then a barrier over all pipes."""
+def asc_int642float_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int642float_rz_sync: as asc_int642float_rz, and then a barrier over all pipes."""
+def asc_int642int32_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int642int32_sync: as asc_int642int32, and then a barrier over all pipes."""
+def asc_int82half_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int82half_sync: as asc_int82half, and then a barrier over all pipes."""
+def asc_log_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_log_sync: as asc_log, and then a barrier over all pipes."""
+def asc_not_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_not_sync: as asc_not, and then a barrier over all pipes."""
+def asc_rcp_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_rcp_sync: as asc_rcp, and then a barrier over all pipes."""
+def asc_relu_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_relu_sync: as asc_relu, and then a barrier over all pipes."""
+def asc_rsqrt_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_rsqrt_sync: as asc_rsqrt, and then a barrier over all pipes."""
+def asc_sqrt_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_sqrt_sync: as asc_sqrt, and then a barrier over all pipes."""
+def asc_uint82half_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_uint82half_sync: as asc_uint82half, and then a barrier over all pipes."""
+@overload
+def asc_add(a: vector_bool, b: _V2, c: _V2, d: _V2, e: vector_bool, /) -> None:
+    """asc_add: With a mask before dst, that takes the carry. dst = a + b, for each lane of the sources a and b. On UB pointers, dst = a + b, for each lane of the sources a and b."""
+@overload
+def asc_add(a: _V3, b: _V3, c: _V3, d: vector_bool, /) -> None: ...
+@overload
+def asc_add(a: _V3, b: _V3, c: vector_bool, /) -> None: ...
+@overload
+def asc_add(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None: ...
+@overload
+def asc_add(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+@overload
+def asc_sub(a: vector_bool, b: _V2, c: _V2, d: _V2, e: vector_bool, /) -> None:
+    """asc_sub: With a mask before dst, that takes the carry. dst = a - b, for each lane of the sources a and b. On UB pointers, dst = a - b, for each lane of the sources a and b."""
+@overload
+def asc_sub(a: _V3, b: _V3, c: _V3, d: vector_bool, /) -> None: ...
+@overload
+def asc_sub(a: _V3, b: _V3, c: vector_bool, /) -> None: ...
+@overload
+def asc_sub(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None: ...
+@overload
+def asc_sub(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+class _Like_asc_add_relu(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+asc_add_relu: _Like_asc_add_relu
+asc_mul_add: _Like_asc_add_relu
+asc_mul_add_relu: _Like_asc_add_relu
+asc_sub_relu: _Like_asc_add_relu
+def asc_add_relu_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_add_relu_sync: as asc_add_relu, and then a barrier over all pipes."""
+def asc_add_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_add_sync: as asc_add, and then a barrier over all pipes."""
+def asc_and_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_and_sync: as asc_and, and then a barrier over all pipes."""
+def asc_div_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_div_sync: as asc_div, and then a barrier over all pipes."""
+def asc_fma_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_fma_sync: as asc_fma, and then a barrier over all pipes."""
+def asc_max_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_max_sync: as asc_max, and then a barrier over all pipes."""
+def asc_min_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_min_sync: as asc_min, and then a barrier over all pipes."""
+def asc_mul_add_relu_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_mul_add_relu_sync: as asc_mul_add_relu, and then a barrier over all pipes."""
+def asc_mul_add_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_mul_add_sync: as asc_mul_add, and then a barrier over all pipes."""
+def asc_mul_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_mul_sync: as asc_mul, and then a barrier over all pipes."""
+def asc_or_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_or_sync: as asc_or, and then a barrier over all pipes."""
+def asc_sub_relu_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_sub_relu_sync: as asc_sub_relu, and then a barrier over all pipes."""
+def asc_sub_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_sub_sync: as asc_sub, and then a barrier over all pipes."""
+@overload
+def asc_add_scalar(a: _V3, b: _V3, c: float, d: vector_bool, /) -> None:
+    """asc_add_scalar: dst = a + scalar, for each lane of the source a. On UB pointers, dst = a + scalar, for each lane of the source a."""
+@overload
+def asc_add_scalar(a: _V3, b: float, c: vector_bool, /) -> None: ...
+@overload
+def asc_add_scalar(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None: ...
+@overload
+def asc_add_scalar(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_max_scalar(a: _V3, b: _V3, c: float, d: vector_bool, /) -> None:
+    """asc_max_scalar: dst = max(a, scalar), for each lane of the source a. On UB pointers, dst = max(a, scalar), for each lane of the source a."""
+@overload
+def asc_max_scalar(a: _V3, b: float, c: vector_bool, /) -> None: ...
+@overload
+def asc_max_scalar(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None: ...
+@overload
+def asc_max_scalar(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+def asc_add_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
+    """asc_add_scalar_sync: as asc_add_scalar, and then a barrier over all pipes."""
+def asc_axpy_sync(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
+    """asc_axpy_sync: as asc_axpy, and then a barrier over all pipes."""
+def asc_leakyrelu_sync(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
+    """asc_leakyrelu_sync: as asc_leakyrelu, and then a barrier over all pipes."""
+def asc_max_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
+    """asc_max_scalar_sync: as asc_max_scalar, and then a barrier over all pipes."""
+def asc_min_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
+    """asc_min_scalar_sync: as asc_min_scalar, and then a barrier over all pipes."""
+def asc_mul_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
+    """asc_mul_scalar_sync: as asc_mul_scalar, and then a barrier over all pipes."""
+def asc_sub_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
+    """asc_sub_scalar_sync: as asc_sub_scalar, and then a barrier over all pipes."""
+def asc_addc(a: vector_bool, b: _V2, c: _V2, d: _V2, e: vector_bool, f: vector_bool, /) -> None:
+    """asc_addc: the carry and the sum of a + b + carry."""
+def asc_subc(a: vector_bool, b: _V2, c: _V2, d: _V2, e: vector_bool, f: vector_bool, /) -> None:
+    """asc_subc: the carry and the sum of a + ~b + carry."""
+@overload
+def asc_and(a: _V4, b: _V4, c: _V4, d: vector_bool, /) -> None:
+    """asc_and: a & b. On UB pointers, dst = a & b, for each lane of the sources a and b. On masks, it works bit by bit."""
+@overload
+def asc_and(a: _V4, b: _V4, c: vector_bool, /) -> None: ...
+@overload
+def asc_and(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None: ...
+@overload
+def asc_and(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+@overload
+def asc_and(a: vector_bool, b: vector_bool, c: vector_bool, d: vector_bool, /) -> None: ...
+@overload
+def asc_and(a: vector_bool, b: vector_bool, c: vector_bool, /) -> None: ...
+def asc_arange(a: _V0, b: float, /) -> None:
+    """asc_arange: scalar + i in lane i."""
+def asc_arange_descend(a: _V0, b: float, /) -> None:
+    """asc_arange_descend: the lanes of asc_arange, in reverse."""
+@overload
+def asc_axpy(a: _V1, b: _V1, c: float, d: vector_bool, /) -> None:
+    """asc_axpy: dst = a * scalar + dst, for each lane of the source a. On UB pointers, dst = a * scalar + dst, for each lane of the source a."""
+@overload
+def asc_axpy(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None: ...
+@overload
+def asc_axpy(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+class _Like_asc_bfloat162e1m2x2_rd(Protocol):
+    @overload
+    def __call__(self, a: vector_fp4x2_e1m2_t, b: vector_bfloat16_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_fp4x2_e1m2_t, b: vector_bfloat16_t, c: vector_bool, d: Quarter, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_bool, c: Quarter, /) -> None: ...
+asc_bfloat162e1m2x2_rd: _Like_asc_bfloat162e1m2x2_rd
+asc_bfloat162e1m2x2_rn: _Like_asc_bfloat162e1m2x2_rd
+asc_bfloat162e1m2x2_rna: _Like_asc_bfloat162e1m2x2_rd
+asc_bfloat162e1m2x2_ru: _Like_asc_bfloat162e1m2x2_rd
+asc_bfloat162e1m2x2_rz: _Like_asc_bfloat162e1m2x2_rd
+class _Like_asc_bfloat162e1m2x2_rd_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_fp4x2_e1m2_t, b: vector_bfloat16_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_bool, /) -> None: ...
+asc_bfloat162e1m2x2_rd_v2: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_rd_v3: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_rd_v4: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_rn_v2: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_rn_v3: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_rn_v4: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_rna_v2: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_rna_v3: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_rna_v4: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_ru_v2: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_ru_v3: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_ru_v4: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_rz_v2: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_rz_v3: _Like_asc_bfloat162e1m2x2_rd_v2
+asc_bfloat162e1m2x2_rz_v4: _Like_asc_bfloat162e1m2x2_rd_v2
+class _Like_asc_bfloat162e2m1x2_rd(Protocol):
+    @overload
+    def __call__(self, a: vector_fp4x2_e2m1_t, b: vector_bfloat16_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_fp4x2_e2m1_t, b: vector_bfloat16_t, c: vector_bool, d: Quarter, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_bool, c: Quarter, /) -> None: ...
+asc_bfloat162e2m1x2_rd: _Like_asc_bfloat162e2m1x2_rd
+asc_bfloat162e2m1x2_rn: _Like_asc_bfloat162e2m1x2_rd
+asc_bfloat162e2m1x2_rna: _Like_asc_bfloat162e2m1x2_rd
+asc_bfloat162e2m1x2_ru: _Like_asc_bfloat162e2m1x2_rd
+asc_bfloat162e2m1x2_rz: _Like_asc_bfloat162e2m1x2_rd
+class _Like_asc_bfloat162e2m1x2_rd_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_fp4x2_e2m1_t, b: vector_bfloat16_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_bool, /) -> None: ...
+asc_bfloat162e2m1x2_rd_v2: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_rd_v3: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_rd_v4: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_rn_v2: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_rn_v3: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_rn_v4: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_rna_v2: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_rna_v3: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_rna_v4: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_ru_v2: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_ru_v3: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_ru_v4: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_rz_v2: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_rz_v3: _Like_asc_bfloat162e2m1x2_rd_v2
+asc_bfloat162e2m1x2_rz_v4: _Like_asc_bfloat162e2m1x2_rd_v2
+@overload
+def asc_bfloat162float(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_bfloat162float: On UB pointers, it converts bfloat16 to float32. convert bfloat16 to float, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_bfloat162float(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_bfloat162float(a: vector_float, b: vector_bfloat16_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_bfloat162float(a: vector_bfloat16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_bfloat162float(a: vector_float, b: vector_bfloat16_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_bfloat162float(a: vector_bfloat16_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_bfloat162float_v2(a: vector_float, b: vector_bfloat16_t, c: vector_bool, /) -> None:
+    """asc_bfloat162float_v2: convert bfloat16 to float, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_bfloat162float_v2(a: vector_bfloat16_t, b: vector_bool, /) -> None: ...
+class _Like_asc_bfloat162half_rd(Protocol):
+    @overload
+    def __call__(self, a: vector_half, b: vector_bfloat16_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_bool, /) -> None: ...
+asc_bfloat162half_rd: _Like_asc_bfloat162half_rd
+asc_bfloat162half_rd_sat: _Like_asc_bfloat162half_rd
+asc_bfloat162half_rn: _Like_asc_bfloat162half_rd
+asc_bfloat162half_rn_sat: _Like_asc_bfloat162half_rd
+asc_bfloat162half_rna: _Like_asc_bfloat162half_rd
+asc_bfloat162half_rna_sat: _Like_asc_bfloat162half_rd
+asc_bfloat162half_ru: _Like_asc_bfloat162half_rd
+asc_bfloat162half_ru_sat: _Like_asc_bfloat162half_rd
+asc_bfloat162half_rz: _Like_asc_bfloat162half_rd
+asc_bfloat162half_rz_sat: _Like_asc_bfloat162half_rd
+class _Like_asc_bfloat162int32_rd(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, a: vector_int32_t, b: vector_bfloat16_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int32_t, b: vector_bfloat16_t, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_bool, c: Position, /) -> None: ...
+asc_bfloat162int32_rd: _Like_asc_bfloat162int32_rd
+asc_bfloat162int32_rn: _Like_asc_bfloat162int32_rd
+asc_bfloat162int32_rna: _Like_asc_bfloat162int32_rd
+asc_bfloat162int32_ru: _Like_asc_bfloat162int32_rd
+asc_bfloat162int32_rz: _Like_asc_bfloat162int32_rd
+class _Like_asc_bfloat162int32_rd_sat(Protocol):
+    @overload
+    def __call__(self, a: vector_int32_t, b: vector_bfloat16_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int32_t, b: vector_bfloat16_t, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_bool, c: Position, /) -> None: ...
+asc_bfloat162int32_rd_sat: _Like_asc_bfloat162int32_rd_sat
+asc_bfloat162int32_rn_sat: _Like_asc_bfloat162int32_rd_sat
+asc_bfloat162int32_rna_sat: _Like_asc_bfloat162int32_rd_sat
+asc_bfloat162int32_ru_sat: _Like_asc_bfloat162int32_rd_sat
+asc_bfloat162int32_rz_sat: _Like_asc_bfloat162int32_rd_sat
+class _Like_asc_bfloat162int32_rd_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_int32_t, b: vector_bfloat16_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_bool, /) -> None: ...
+asc_bfloat162int32_rd_sat_v2: _Like_asc_bfloat162int32_rd_sat_v2
+asc_bfloat162int32_rd_v2: _Like_asc_bfloat162int32_rd_sat_v2
+asc_bfloat162int32_rn_sat_v2: _Like_asc_bfloat162int32_rd_sat_v2
+asc_bfloat162int32_rn_v2: _Like_asc_bfloat162int32_rd_sat_v2
+asc_bfloat162int32_rna_sat_v2: _Like_asc_bfloat162int32_rd_sat_v2
+asc_bfloat162int32_rna_v2: _Like_asc_bfloat162int32_rd_sat_v2
+asc_bfloat162int32_ru_sat_v2: _Like_asc_bfloat162int32_rd_sat_v2
+asc_bfloat162int32_ru_v2: _Like_asc_bfloat162int32_rd_sat_v2
+asc_bfloat162int32_rz_sat_v2: _Like_asc_bfloat162int32_rd_sat_v2
+asc_bfloat162int32_rz_v2: _Like_asc_bfloat162int32_rd_sat_v2
+class _Like_asc_ceil(Protocol):
+    @overload
+    def __call__(self, a: _V5, b: _V5, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: _V5, b: vector_bool, /) -> None: ...
+asc_ceil: _Like_asc_ceil
+asc_floor: _Like_asc_ceil
+asc_rint: _Like_asc_ceil
+asc_round: _Like_asc_ceil
+asc_trunc: _Like_asc_ceil
+def asc_clear_ar_spr() -> None:
+    """asc_clear_ar_spr: reset the count of squeezed bytes."""
+def asc_dcci_entire_all() -> None:
+    """asc_dcci_entire_all: write back and drop every line."""
+def asc_dcci_entire_out() -> None:
+    """asc_dcci_entire_out: write back and drop every line."""
+def asc_disable_dma_atomic() -> None:
+    """asc_disable_dma_atomic: copies overwrite again."""
+def asc_get_mask_spr_b16() -> None:
+    """asc_get_mask_spr_b16: the mask that asc_set_vector_mask set."""
+def asc_get_mask_spr_b32() -> None:
+    """asc_get_mask_spr_b32: the mask that asc_set_vector_mask set."""
+def asc_init() -> None:
+    """asc_init: turn every lane of the vector mask on, and atomic copies off."""
+def asc_set_atomic_add_bfloat() -> None:
+    """asc_set_atomic_add_bfloat: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_add_float() -> None:
+    """asc_set_atomic_add_float: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_add_float16() -> None:
+    """asc_set_atomic_add_float16: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_add_int() -> None:
+    """asc_set_atomic_add_int: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_add_int16() -> None:
+    """asc_set_atomic_add_int16: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_add_int32() -> None:
+    """asc_set_atomic_add_int32: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_add_int8() -> None:
+    """asc_set_atomic_add_int8: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_max_bfloat() -> None:
+    """asc_set_atomic_max_bfloat: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_max_float() -> None:
+    """asc_set_atomic_max_float: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_max_float16() -> None:
+    """asc_set_atomic_max_float16: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_max_int() -> None:
+    """asc_set_atomic_max_int: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_max_int16() -> None:
+    """asc_set_atomic_max_int16: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_max_int32() -> None:
+    """asc_set_atomic_max_int32: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_max_int8() -> None:
+    """asc_set_atomic_max_int8: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_min_bfloat() -> None:
+    """asc_set_atomic_min_bfloat: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_min_float() -> None:
+    """asc_set_atomic_min_float: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_min_float16() -> None:
+    """asc_set_atomic_min_float16: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_min_int() -> None:
+    """asc_set_atomic_min_int: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_min_int16() -> None:
+    """asc_set_atomic_min_int16: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_min_int32() -> None:
+    """asc_set_atomic_min_int32: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_min_int8() -> None:
+    """asc_set_atomic_min_int8: from now on, this core's copies to GM combine with what is there."""
+def asc_set_atomic_none() -> None:
+    """asc_set_atomic_none: copies overwrite again."""
+def asc_sync() -> None:
+    """asc_sync: a barrier over all pipes of this core."""
+def asc_sync_vec() -> None:
+    """asc_sync_vec: a barrier over all pipes of this core."""
+@overload
+def asc_copy(a: _V6, b: _V6, c: vector_bool, /) -> None:
+    """asc_copy: a in the active lanes; the rest keep their value. A mask may be copied whole, or under a mask, or from a part of a vector."""
+@overload
+def asc_copy(a: vector_bool, b: vector_bool, /) -> None: ...
+@overload
+def asc_copy(a: vector_bool, /) -> None: ...
+@overload
+def asc_copy(a: vector_bool, b: vector_bool, c: vector_bool, /) -> None: ...
+@overload
+def asc_copy(a: vector_bool, b: _V7, c: int, /) -> None: ...
+@overload
+def asc_copy(a: _V7, b: int, /) -> None: ...
+@overload
+def asc_copy_gm2ub(dst: LocalTensor, src: GlobalAddress | GlobalTensor, size: int) -> None:
+    """asc_copy_gm2ub: a size in bytes. with bursts and gaps, the length and the gaps are in 32-byte blocks."""
+@overload
+def asc_copy_gm2ub(dst: LocalTensor, src: GlobalAddress | GlobalTensor, n_burst: int, len_burst: int, src_gap: int, dst_gap: int) -> None: ...
+@overload
+def asc_copy_gm2ub(dst: LocalTensor, src: GlobalAddress | GlobalTensor, n_burst: int, len_burst: int, src_stride: int, dst_stride: int) -> None: ...
+@overload
+def asc_copy_gm2ub_align(dst: LocalTensor, src: GlobalAddress | GlobalTensor, size: int) -> None:
+    """asc_copy_gm2ub_align: a size in bytes. with bursts and gaps, it is as DataCopyPad: a gap is in bytes in GM, and in 32-byte blocks in UB."""
+@overload
+def asc_copy_gm2ub_align(dst: LocalTensor, src: GlobalAddress | GlobalTensor, n_burst: int, len_burst: int, left_padding_num: int, right_padding_num: int, src_gap: int, dst_gap: int) -> None: ...
+@overload
+def asc_copy_gm2ub_align(dst: LocalTensor, src: GlobalAddress | GlobalTensor, n_burst: int, len_burst: int, left_padding_num: int, right_padding_num: int, enable_constant_pad: bool, l2_cache_mode: int, src_stride: int, dst_stride: int) -> None: ...
+def asc_copy_gm2ub_align_sync(dst: LocalTensor, src: GlobalAddress | GlobalTensor, size: int) -> None:
+    """asc_copy_gm2ub_align_sync: as asc_copy_gm2ub_align, and then a barrier over all pipes."""
+def asc_copy_gm2ub_sync(dst: LocalTensor, src: GlobalAddress | GlobalTensor, size: int) -> None:
+    """asc_copy_gm2ub_sync: as asc_copy_gm2ub, and then a barrier over all pipes."""
+@overload
+def asc_copy_ub2gm(dst: GlobalAddress | GlobalTensor, src: LocalTensor, size: int) -> None:
+    """asc_copy_ub2gm: a size in bytes. with bursts and gaps, the length and the gaps are in 32-byte blocks."""
+@overload
+def asc_copy_ub2gm(dst: GlobalAddress | GlobalTensor, src: LocalTensor, n_burst: int, len_burst: int, src_gap: int, dst_gap: int) -> None: ...
+@overload
+def asc_copy_ub2gm(dst: GlobalAddress | GlobalTensor, src: LocalTensor, n_burst: int, len_burst: int, dst_stride: int, src_stride: int) -> None: ...
+@overload
+def asc_copy_ub2gm_align(dst: GlobalAddress | GlobalTensor, src: LocalTensor, size: int) -> None:
+    """asc_copy_ub2gm_align: a size in bytes. with bursts and gaps, it is as DataCopyPad: a gap is in bytes in GM, and in 32-byte blocks in UB."""
+@overload
+def asc_copy_ub2gm_align(dst: GlobalAddress | GlobalTensor, src: LocalTensor, n_burst: int, len_burst: int, left_padding_num: int, right_padding_num: int, src_gap: int, dst_gap: int) -> None: ...
+@overload
+def asc_copy_ub2gm_align(dst: GlobalAddress | GlobalTensor, src: LocalTensor, n_burst: int, len_burst: int, l2_cache_mode: int, dst_stride: int, src_stride: int) -> None: ...
+def asc_copy_ub2gm_align_sync(dst: GlobalAddress | GlobalTensor, src: LocalTensor, size: int) -> None:
+    """asc_copy_ub2gm_align_sync: as asc_copy_ub2gm_align, and then a barrier over all pipes."""
+def asc_copy_ub2gm_sync(dst: GlobalAddress | GlobalTensor, src: LocalTensor, size: int) -> None:
+    """asc_copy_ub2gm_sync: as asc_copy_ub2gm, and then a barrier over all pipes."""
+@overload
+def asc_copy_ub2ub(dst: LocalTensor, src: LocalTensor, size: int) -> None:
+    """asc_copy_ub2ub: a size in bytes. with bursts and gaps, the length and the gaps are in 32-byte blocks."""
+@overload
+def asc_copy_ub2ub(dst: LocalTensor, src: LocalTensor, n_burst: int, len_burst: int, src_gap: int, dst_gap: int) -> None: ...
+def asc_copy_ub2ub_sync(dst: LocalTensor, src: LocalTensor, size: int) -> None:
+    """asc_copy_ub2ub_sync: as asc_copy_ub2ub, and then a barrier over all pipes."""
+class _Like_asc_create_iter_reg_b16(Protocol):
+    @overload
+    def __call__(self, a: int, /) -> None: ...
+    @overload
+    def __call__(self, a: int, b: int, /) -> None: ...
+    @overload
+    def __call__(self, a: int, b: int, c: int, /) -> None: ...
+    @overload
+    def __call__(self, a: int, b: int, c: int, d: int, /) -> None: ...
+    @overload
+    def __call__(self, a: int, b: int, c: int, d: int, e: int, /) -> None: ...
+asc_create_iter_reg_b16: _Like_asc_create_iter_reg_b16
+asc_create_iter_reg_b32: _Like_asc_create_iter_reg_b16
+asc_create_iter_reg_b8: _Like_asc_create_iter_reg_b16
+asc_update_addr_reg_b16: _Like_asc_create_iter_reg_b16
+asc_update_addr_reg_b32: _Like_asc_create_iter_reg_b16
+asc_update_addr_reg_b8: _Like_asc_create_iter_reg_b16
+def asc_create_mask_b16(a: Pattern, /) -> None:
+    """asc_create_mask_b16: a mask from a pattern such as PAT_ALL."""
+def asc_create_mask_b32(a: Pattern, /) -> None:
+    """asc_create_mask_b32: a mask from a pattern such as PAT_ALL."""
+def asc_create_mask_b8(a: Pattern, /) -> None:
+    """asc_create_mask_b8: a mask from a pattern such as PAT_ALL."""
+def asc_cumulative_histogram_bin0(a: vector_uint16_t, b: vector_uint8_t, c: vector_bool, /) -> None:
+    """asc_cumulative_histogram_bin0: add to lane n the number of active bytes not above 0 + n."""
+def asc_cumulative_histogram_bin1(a: vector_uint16_t, b: vector_uint8_t, c: vector_bool, /) -> None:
+    """asc_cumulative_histogram_bin1: add to lane n the number of active bytes not above 128 + n."""
+def asc_frequency_histogram_bin0(a: vector_uint16_t, b: vector_uint8_t, c: vector_bool, /) -> None:
+    """asc_frequency_histogram_bin0: add to lane n the number of active bytes equal to 0 + n."""
+def asc_frequency_histogram_bin1(a: vector_uint16_t, b: vector_uint8_t, c: vector_bool, /) -> None:
+    """asc_frequency_histogram_bin1: add to lane n the number of active bytes equal to 128 + n."""
+def asc_dcci_single(dst: GlobalAddress | GlobalTensor | None) -> None:
+    """asc_dcci_single: write back and drop the 64-byte line at `dst`."""
+def asc_deintlv(a: _V8, b: _V8, c: _V8, d: _V8, /) -> None:
+    """asc_deintlv: the even and the odd lanes of a, then b."""
+def asc_intlv(a: _V8, b: _V8, c: _V8, d: _V8, /) -> None:
+    """asc_intlv: a0 b0 a1 b1 ..., in two registers."""
+def asc_deintlv_b16(a: vector_bool, b: vector_bool, c: vector_bool, d: vector_bool, /) -> None:
+    """asc_deintlv_b16: asc_deintlv on masks, in groups of 2 bits."""
+def asc_deintlv_b32(a: vector_bool, b: vector_bool, c: vector_bool, d: vector_bool, /) -> None:
+    """asc_deintlv_b32: asc_deintlv on masks, in groups of 4 bits."""
+def asc_deintlv_b8(a: vector_bool, b: vector_bool, c: vector_bool, d: vector_bool, /) -> None:
+    """asc_deintlv_b8: asc_deintlv on masks, in groups of 1 bits."""
+def asc_intlv_b16(a: vector_bool, b: vector_bool, c: vector_bool, d: vector_bool, /) -> None:
+    """asc_intlv_b16: asc_intlv on masks, in groups of 2 bits."""
+def asc_intlv_b32(a: vector_bool, b: vector_bool, c: vector_bool, d: vector_bool, /) -> None:
+    """asc_intlv_b32: asc_intlv on masks, in groups of 4 bits."""
+def asc_intlv_b8(a: vector_bool, b: vector_bool, c: vector_bool, d: vector_bool, /) -> None:
+    """asc_intlv_b8: asc_intlv on masks, in groups of 1 bits."""
+class _Like_asc_deq_int322half(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+asc_deq_int322half: _Like_asc_deq_int322half
+asc_float2float_rd: _Like_asc_deq_int322half
+asc_float2float_rn: _Like_asc_deq_int322half
+asc_float2float_rna: _Like_asc_deq_int322half
+asc_float2float_ru: _Like_asc_deq_int322half
+asc_float2float_rz: _Like_asc_deq_int322half
+asc_float2half: _Like_asc_deq_int322half
+asc_half2int4: _Like_asc_deq_int322half
+asc_half2int4_rd: _Like_asc_deq_int322half
+asc_half2int4_rn: _Like_asc_deq_int322half
+asc_half2int4_rna: _Like_asc_deq_int322half
+asc_half2int4_ru: _Like_asc_deq_int322half
+asc_half2int4_rz: _Like_asc_deq_int322half
+asc_half2int8: _Like_asc_deq_int322half
+asc_half2uint8: _Like_asc_deq_int322half
+asc_int162half: _Like_asc_deq_int322half
+asc_int322float: _Like_asc_deq_int322half
+asc_int42half: _Like_asc_deq_int322half
+asc_rcp: _Like_asc_deq_int322half
+asc_rsqrt: _Like_asc_deq_int322half
+@overload
+def asc_div(a: _V9, b: _V9, c: _V9, d: vector_bool, /) -> None:
+    """asc_div: dst = a / b, for each lane of the sources a and b. On UB pointers, dst = a / b, for each lane of the sources a and b."""
+@overload
+def asc_div(a: _V9, b: _V9, c: vector_bool, /) -> None: ...
+@overload
+def asc_div(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None: ...
+@overload
+def asc_div(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+@overload
+def asc_duplicate(dst: LocalTensor, value: float, count: int) -> None:
+    """asc_duplicate: On a UB pointer, it fills the lanes with `value`. lane 0 of a, in each active lane."""
+@overload
+def asc_duplicate(dst: LocalTensor, value: float, repeat: int, dst_block_stride: int, dst_repeat_stride: int) -> None: ...
+@overload
+def asc_duplicate(a: _V4, b: _V4, c: vector_bool, /) -> None: ...
+@overload
+def asc_duplicate(a: _V4, b: vector_bool, /) -> None: ...
+@overload
+def asc_duplicate_scalar(a: _V4, b: float, /) -> None:
+    """asc_duplicate_scalar: a scalar, in each active lane."""
+@overload
+def asc_duplicate_scalar(a: _V4, b: float, c: vector_bool, /) -> None: ...
+def asc_duplicate_sync(dst: LocalTensor, value: float, count: int) -> None:
+    """asc_duplicate_sync: as asc_duplicate, and then a barrier over all pipes."""
+@overload
+def asc_e1m2x22bfloat16(a: vector_bfloat16_t, b: vector_fp4x2_e1m2_t, c: vector_bool, /) -> None:
+    """asc_e1m2x22bfloat16: convert e1m2x2 to bfloat16, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_e1m2x22bfloat16(a: vector_fp4x2_e1m2_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_e1m2x22bfloat16(a: vector_bfloat16_t, b: vector_fp4x2_e1m2_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_e1m2x22bfloat16(a: vector_fp4x2_e1m2_t, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_e1m2x22bfloat16_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_fp4x2_e1m2_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_fp4x2_e1m2_t, b: vector_bool, /) -> None: ...
+asc_e1m2x22bfloat16_v2: _Like_asc_e1m2x22bfloat16_v2
+asc_e1m2x22bfloat16_v3: _Like_asc_e1m2x22bfloat16_v2
+asc_e1m2x22bfloat16_v4: _Like_asc_e1m2x22bfloat16_v2
+@overload
+def asc_e2m1x22bfloat16(a: vector_bfloat16_t, b: vector_fp4x2_e2m1_t, c: vector_bool, /) -> None:
+    """asc_e2m1x22bfloat16: convert e2m1x2 to bfloat16, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_e2m1x22bfloat16(a: vector_fp4x2_e2m1_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_e2m1x22bfloat16(a: vector_bfloat16_t, b: vector_fp4x2_e2m1_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_e2m1x22bfloat16(a: vector_fp4x2_e2m1_t, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_e2m1x22bfloat16_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_fp4x2_e2m1_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_fp4x2_e2m1_t, b: vector_bool, /) -> None: ...
+asc_e2m1x22bfloat16_v2: _Like_asc_e2m1x22bfloat16_v2
+asc_e2m1x22bfloat16_v3: _Like_asc_e2m1x22bfloat16_v2
+asc_e2m1x22bfloat16_v4: _Like_asc_e2m1x22bfloat16_v2
+@overload
+def asc_e4m32float(a: vector_float, b: vector_fp8_e4m3fn_t, c: vector_bool, /) -> None:
+    """asc_e4m32float: convert e4m3 to float, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_e4m32float(a: vector_fp8_e4m3fn_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_e4m32float(a: vector_float, b: vector_fp8_e4m3fn_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_e4m32float(a: vector_fp8_e4m3fn_t, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_e4m32float_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_float, b: vector_fp8_e4m3fn_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_fp8_e4m3fn_t, b: vector_bool, /) -> None: ...
+asc_e4m32float_v2: _Like_asc_e4m32float_v2
+asc_e4m32float_v3: _Like_asc_e4m32float_v2
+asc_e4m32float_v4: _Like_asc_e4m32float_v2
+@overload
+def asc_e5m22float(a: vector_float, b: vector_fp8_e5m2_t, c: vector_bool, /) -> None:
+    """asc_e5m22float: convert e5m2 to float, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_e5m22float(a: vector_fp8_e5m2_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_e5m22float(a: vector_float, b: vector_fp8_e5m2_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_e5m22float(a: vector_fp8_e5m2_t, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_e5m22float_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_float, b: vector_fp8_e5m2_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_fp8_e5m2_t, b: vector_bool, /) -> None: ...
+asc_e5m22float_v2: _Like_asc_e5m22float_v2
+asc_e5m22float_v3: _Like_asc_e5m22float_v2
+asc_e5m22float_v4: _Like_asc_e5m22float_v2
+class _Like_asc_eq(Protocol):
+    @overload
+    def __call__(self, a: vector_bool, b: _V6, c: _V6, d: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: _V6, b: _V6, c: vector_bool, /) -> None: ...
+asc_eq: _Like_asc_eq
+asc_ge: _Like_asc_eq
+asc_gt: _Like_asc_eq
+asc_le: _Like_asc_eq
+asc_lt: _Like_asc_eq
+class _Like_asc_eq_scalar(Protocol):
+    @overload
+    def __call__(self, a: vector_bool, b: _V6, c: float, d: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: _V6, b: float, c: vector_bool, /) -> None: ...
+asc_eq_scalar: _Like_asc_eq_scalar
+asc_ge_scalar: _Like_asc_eq_scalar
+asc_gt_scalar: _Like_asc_eq_scalar
+asc_le_scalar: _Like_asc_eq_scalar
+asc_lt_scalar: _Like_asc_eq_scalar
+asc_ne_scalar: _Like_asc_eq_scalar
+class _Like_asc_exp(Protocol):
+    @overload
+    def __call__(self, a: _V1, b: _V1, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: _V1, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+asc_exp: _Like_asc_exp
+asc_log: _Like_asc_exp
+asc_sqrt: _Like_asc_exp
+@overload
+def asc_exp_sub(a: vector_float, b: vector_half, c: vector_half, d: vector_bool, /) -> None:
+    """asc_exp_sub: exp(a - b) as floats; of halves, it takes the even lanes."""
+@overload
+def asc_exp_sub(a: _V1, b: _V1, c: vector_bool, /) -> None: ...
+@overload
+def asc_exp_sub(a: vector_float, b: vector_half, c: vector_half, d: vector_bool, e: Position, /) -> None: ...
+@overload
+def asc_exp_sub(a: vector_half, b: vector_half, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_exp_sub(a: vector_float, b: vector_float, c: vector_float, d: vector_bool, /) -> None: ...
+@overload
+def asc_exp_sub_half2float(a: vector_float, b: vector_half, c: vector_half, d: vector_bool, /) -> None:
+    """asc_exp_sub_half2float: exp(a - b) of halves, as floats."""
+@overload
+def asc_exp_sub_half2float(a: vector_half, b: vector_half, c: vector_bool, /) -> None: ...
+@overload
+def asc_exp_sub_half2float(a: vector_float, b: vector_half, c: vector_half, d: vector_bool, e: Position, /) -> None: ...
+@overload
+def asc_exp_sub_half2float(a: vector_half, b: vector_half, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_exp_sub_v2(a: vector_float, b: vector_half, c: vector_half, d: vector_bool, /) -> None:
+    """asc_exp_sub_v2: exp(a - b) as floats; of halves, it takes the odd lanes."""
+@overload
+def asc_exp_sub_v2(a: _V1, b: _V1, c: vector_bool, /) -> None: ...
+@overload
+def asc_exp_sub_v2(a: vector_float, b: vector_float, c: vector_float, d: vector_bool, /) -> None: ...
+class _Like_asc_float2bfloat16_rd(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_float, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, c: Position, /) -> None: ...
+asc_float2bfloat16_rd: _Like_asc_float2bfloat16_rd
+asc_float2bfloat16_rn: _Like_asc_float2bfloat16_rd
+asc_float2bfloat16_rna: _Like_asc_float2bfloat16_rd
+asc_float2bfloat16_ru: _Like_asc_float2bfloat16_rd
+asc_float2bfloat16_rz: _Like_asc_float2bfloat16_rd
+class _Like_asc_float2bfloat16_rd_sat(Protocol):
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_float, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, c: Position, /) -> None: ...
+asc_float2bfloat16_rd_sat: _Like_asc_float2bfloat16_rd_sat
+asc_float2bfloat16_rn_sat: _Like_asc_float2bfloat16_rd_sat
+asc_float2bfloat16_rna_sat: _Like_asc_float2bfloat16_rd_sat
+asc_float2bfloat16_ru_sat: _Like_asc_float2bfloat16_rd_sat
+asc_float2bfloat16_rz_sat: _Like_asc_float2bfloat16_rd_sat
+class _Like_asc_float2bfloat16_rd_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+asc_float2bfloat16_rd_sat_v2: _Like_asc_float2bfloat16_rd_sat_v2
+asc_float2bfloat16_rd_v2: _Like_asc_float2bfloat16_rd_sat_v2
+asc_float2bfloat16_rn_sat_v2: _Like_asc_float2bfloat16_rd_sat_v2
+asc_float2bfloat16_rn_v2: _Like_asc_float2bfloat16_rd_sat_v2
+asc_float2bfloat16_rna_sat_v2: _Like_asc_float2bfloat16_rd_sat_v2
+asc_float2bfloat16_rna_v2: _Like_asc_float2bfloat16_rd_sat_v2
+asc_float2bfloat16_ru_sat_v2: _Like_asc_float2bfloat16_rd_sat_v2
+asc_float2bfloat16_ru_v2: _Like_asc_float2bfloat16_rd_sat_v2
+asc_float2bfloat16_rz_sat_v2: _Like_asc_float2bfloat16_rd_sat_v2
+asc_float2bfloat16_rz_v2: _Like_asc_float2bfloat16_rd_sat_v2
+@overload
+def asc_float2e4m3_rn(a: vector_fp8_e4m3fn_t, b: vector_float, c: vector_bool, /) -> None:
+    """asc_float2e4m3_rn: convert float to e4m3, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_float2e4m3_rn(a: vector_float, b: vector_bool, /) -> None: ...
+@overload
+def asc_float2e4m3_rn(a: vector_fp8_e4m3fn_t, b: vector_float, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_float2e4m3_rn(a: vector_float, b: vector_bool, c: Quarter, /) -> None: ...
+@overload
+def asc_float2e4m3_rn_sat(a: vector_fp8_e4m3fn_t, b: vector_float, c: vector_bool, /) -> None:
+    """asc_float2e4m3_rn_sat: convert float to e4m3, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_float2e4m3_rn_sat(a: vector_float, b: vector_bool, /) -> None: ...
+@overload
+def asc_float2e4m3_rn_sat(a: vector_fp8_e4m3fn_t, b: vector_float, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_float2e4m3_rn_sat(a: vector_float, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_float2e4m3_rn_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_fp8_e4m3fn_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+asc_float2e4m3_rn_sat_v2: _Like_asc_float2e4m3_rn_sat_v2
+asc_float2e4m3_rn_sat_v3: _Like_asc_float2e4m3_rn_sat_v2
+asc_float2e4m3_rn_sat_v4: _Like_asc_float2e4m3_rn_sat_v2
+asc_float2e4m3_rn_v2: _Like_asc_float2e4m3_rn_sat_v2
+asc_float2e4m3_rn_v3: _Like_asc_float2e4m3_rn_sat_v2
+asc_float2e4m3_rn_v4: _Like_asc_float2e4m3_rn_sat_v2
+@overload
+def asc_float2e5m2_rn(a: vector_fp8_e5m2_t, b: vector_float, c: vector_bool, /) -> None:
+    """asc_float2e5m2_rn: convert float to e5m2, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_float2e5m2_rn(a: vector_float, b: vector_bool, /) -> None: ...
+@overload
+def asc_float2e5m2_rn(a: vector_fp8_e5m2_t, b: vector_float, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_float2e5m2_rn(a: vector_float, b: vector_bool, c: Quarter, /) -> None: ...
+@overload
+def asc_float2e5m2_rn_sat(a: vector_fp8_e5m2_t, b: vector_float, c: vector_bool, /) -> None:
+    """asc_float2e5m2_rn_sat: convert float to e5m2, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_float2e5m2_rn_sat(a: vector_float, b: vector_bool, /) -> None: ...
+@overload
+def asc_float2e5m2_rn_sat(a: vector_fp8_e5m2_t, b: vector_float, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_float2e5m2_rn_sat(a: vector_float, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_float2e5m2_rn_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_fp8_e5m2_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+asc_float2e5m2_rn_sat_v2: _Like_asc_float2e5m2_rn_sat_v2
+asc_float2e5m2_rn_sat_v3: _Like_asc_float2e5m2_rn_sat_v2
+asc_float2e5m2_rn_sat_v4: _Like_asc_float2e5m2_rn_sat_v2
+asc_float2e5m2_rn_v2: _Like_asc_float2e5m2_rn_sat_v2
+asc_float2e5m2_rn_v3: _Like_asc_float2e5m2_rn_sat_v2
+asc_float2e5m2_rn_v4: _Like_asc_float2e5m2_rn_sat_v2
+class _Like_asc_float2half_rd(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_float, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, c: Position, /) -> None: ...
+asc_float2half_rd: _Like_asc_float2half_rd
+asc_float2half_rn: _Like_asc_float2half_rd
+asc_float2half_rna: _Like_asc_float2half_rd
+asc_float2half_ro: _Like_asc_float2half_rd
+asc_float2half_ru: _Like_asc_float2half_rd
+asc_float2half_rz: _Like_asc_float2half_rd
+class _Like_asc_float2half_rd_sat(Protocol):
+    @overload
+    def __call__(self, a: vector_half, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_float, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, c: Position, /) -> None: ...
+asc_float2half_rd_sat: _Like_asc_float2half_rd_sat
+asc_float2half_rn_sat: _Like_asc_float2half_rd_sat
+asc_float2half_rna_sat: _Like_asc_float2half_rd_sat
+asc_float2half_ro_sat: _Like_asc_float2half_rd_sat
+asc_float2half_ru_sat: _Like_asc_float2half_rd_sat
+asc_float2half_rz_sat: _Like_asc_float2half_rd_sat
+class _Like_asc_float2half_rd_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_half, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+asc_float2half_rd_sat_v2: _Like_asc_float2half_rd_sat_v2
+asc_float2half_rd_v2: _Like_asc_float2half_rd_sat_v2
+asc_float2half_rn_sat_v2: _Like_asc_float2half_rd_sat_v2
+asc_float2half_rn_v2: _Like_asc_float2half_rd_sat_v2
+asc_float2half_rna_sat_v2: _Like_asc_float2half_rd_sat_v2
+asc_float2half_rna_v2: _Like_asc_float2half_rd_sat_v2
+asc_float2half_ro_sat_v2: _Like_asc_float2half_rd_sat_v2
+asc_float2half_ro_v2: _Like_asc_float2half_rd_sat_v2
+asc_float2half_ru_sat_v2: _Like_asc_float2half_rd_sat_v2
+asc_float2half_ru_v2: _Like_asc_float2half_rd_sat_v2
+asc_float2half_rz_sat_v2: _Like_asc_float2half_rd_sat_v2
+asc_float2half_rz_v2: _Like_asc_float2half_rd_sat_v2
+class _Like_asc_float2hif8_rh(Protocol):
+    @overload
+    def __call__(self, a: vector_hifloat8_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_hifloat8_t, b: vector_float, c: vector_bool, d: Quarter, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, c: Quarter, /) -> None: ...
+asc_float2hif8_rh: _Like_asc_float2hif8_rh
+asc_float2hif8_rh_sat: _Like_asc_float2hif8_rh
+asc_float2hif8_rna: _Like_asc_float2hif8_rh
+asc_float2hif8_rna_sat: _Like_asc_float2hif8_rh
+class _Like_asc_float2hif8_rh_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_hifloat8_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+asc_float2hif8_rh_sat_v2: _Like_asc_float2hif8_rh_sat_v2
+asc_float2hif8_rh_sat_v3: _Like_asc_float2hif8_rh_sat_v2
+asc_float2hif8_rh_sat_v4: _Like_asc_float2hif8_rh_sat_v2
+asc_float2hif8_rh_v2: _Like_asc_float2hif8_rh_sat_v2
+asc_float2hif8_rh_v3: _Like_asc_float2hif8_rh_sat_v2
+asc_float2hif8_rh_v4: _Like_asc_float2hif8_rh_sat_v2
+asc_float2hif8_rna_sat_v2: _Like_asc_float2hif8_rh_sat_v2
+asc_float2hif8_rna_sat_v3: _Like_asc_float2hif8_rh_sat_v2
+asc_float2hif8_rna_sat_v4: _Like_asc_float2hif8_rh_sat_v2
+asc_float2hif8_rna_v2: _Like_asc_float2hif8_rh_sat_v2
+asc_float2hif8_rna_v3: _Like_asc_float2hif8_rh_sat_v2
+asc_float2hif8_rna_v4: _Like_asc_float2hif8_rh_sat_v2
+class _Like_asc_float2int16_rd(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, a: vector_int16_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int16_t, b: vector_float, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, c: Position, /) -> None: ...
+asc_float2int16_rd: _Like_asc_float2int16_rd
+asc_float2int16_rn: _Like_asc_float2int16_rd
+asc_float2int16_rna: _Like_asc_float2int16_rd
+asc_float2int16_ru: _Like_asc_float2int16_rd
+asc_float2int16_rz: _Like_asc_float2int16_rd
+class _Like_asc_float2int16_rd_sat(Protocol):
+    @overload
+    def __call__(self, a: vector_int16_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int16_t, b: vector_float, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, c: Position, /) -> None: ...
+asc_float2int16_rd_sat: _Like_asc_float2int16_rd_sat
+asc_float2int16_rn_sat: _Like_asc_float2int16_rd_sat
+asc_float2int16_rna_sat: _Like_asc_float2int16_rd_sat
+asc_float2int16_ru_sat: _Like_asc_float2int16_rd_sat
+asc_float2int16_rz_sat: _Like_asc_float2int16_rd_sat
+class _Like_asc_float2int16_rd_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_int16_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+asc_float2int16_rd_sat_v2: _Like_asc_float2int16_rd_sat_v2
+asc_float2int16_rd_v2: _Like_asc_float2int16_rd_sat_v2
+asc_float2int16_rn_sat_v2: _Like_asc_float2int16_rd_sat_v2
+asc_float2int16_rn_v2: _Like_asc_float2int16_rd_sat_v2
+asc_float2int16_rna_sat_v2: _Like_asc_float2int16_rd_sat_v2
+asc_float2int16_rna_v2: _Like_asc_float2int16_rd_sat_v2
+asc_float2int16_ru_sat_v2: _Like_asc_float2int16_rd_sat_v2
+asc_float2int16_ru_v2: _Like_asc_float2int16_rd_sat_v2
+asc_float2int16_rz_sat_v2: _Like_asc_float2int16_rd_sat_v2
+asc_float2int16_rz_v2: _Like_asc_float2int16_rd_sat_v2
+class _Like_asc_float2int32_rd(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, a: vector_int32_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+asc_float2int32_rd: _Like_asc_float2int32_rd
+asc_float2int32_rn: _Like_asc_float2int32_rd
+asc_float2int32_rna: _Like_asc_float2int32_rd
+asc_float2int32_ru: _Like_asc_float2int32_rd
+asc_float2int32_rz: _Like_asc_float2int32_rd
+class _Like_asc_float2int32_rd_sat(Protocol):
+    @overload
+    def __call__(self, a: vector_int32_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+asc_float2int32_rd_sat: _Like_asc_float2int32_rd_sat
+asc_float2int32_rn_sat: _Like_asc_float2int32_rd_sat
+asc_float2int32_rna_sat: _Like_asc_float2int32_rd_sat
+asc_float2int32_ru_sat: _Like_asc_float2int32_rd_sat
+asc_float2int32_rz_sat: _Like_asc_float2int32_rd_sat
+class _Like_asc_float2int64_rd(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, a: vector_int64_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int64_t, b: vector_float, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, c: Position, /) -> None: ...
+asc_float2int64_rd: _Like_asc_float2int64_rd
+asc_float2int64_rn: _Like_asc_float2int64_rd
+asc_float2int64_rna: _Like_asc_float2int64_rd
+asc_float2int64_ru: _Like_asc_float2int64_rd
+asc_float2int64_rz: _Like_asc_float2int64_rd
+class _Like_asc_float2int64_rd_sat(Protocol):
+    @overload
+    def __call__(self, a: vector_int64_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int64_t, b: vector_float, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, c: Position, /) -> None: ...
+asc_float2int64_rd_sat: _Like_asc_float2int64_rd_sat
+asc_float2int64_rn_sat: _Like_asc_float2int64_rd_sat
+asc_float2int64_rna_sat: _Like_asc_float2int64_rd_sat
+asc_float2int64_ru_sat: _Like_asc_float2int64_rd_sat
+asc_float2int64_rz_sat: _Like_asc_float2int64_rd_sat
+class _Like_asc_float2int64_rd_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_int64_t, b: vector_float, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_bool, /) -> None: ...
+asc_float2int64_rd_sat_v2: _Like_asc_float2int64_rd_sat_v2
+asc_float2int64_rd_v2: _Like_asc_float2int64_rd_sat_v2
+asc_float2int64_rn_sat_v2: _Like_asc_float2int64_rd_sat_v2
+asc_float2int64_rn_v2: _Like_asc_float2int64_rd_sat_v2
+asc_float2int64_rna_sat_v2: _Like_asc_float2int64_rd_sat_v2
+asc_float2int64_rna_v2: _Like_asc_float2int64_rd_sat_v2
+asc_float2int64_ru_sat_v2: _Like_asc_float2int64_rd_sat_v2
+asc_float2int64_ru_v2: _Like_asc_float2int64_rd_sat_v2
+asc_float2int64_rz_sat_v2: _Like_asc_float2int64_rd_sat_v2
+asc_float2int64_rz_v2: _Like_asc_float2int64_rd_sat_v2
+@overload
+def asc_fma(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_fma: On UB pointers, dst = a * b + dst, for each lane of the sources a and b. dst = a * b + c, for each lane of the sources a and b."""
+@overload
+def asc_fma(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+@overload
+def asc_fma(a: _V5, b: _V5, c: _V5, d: _V5, e: vector_bool, /) -> None: ...
+@overload
+def asc_fma(a: _V5, b: _V5, c: _V5, d: vector_bool, /) -> None: ...
+@overload
+def asc_gather(a: _V10, b: _V10, c: vector_uint8_t, /) -> None:
+    """asc_gather: lane index[i] of a register, in lane i. From UB, element index[i] in lane i; bytes are zero-extended."""
+@overload
+def asc_gather(a: _V10, b: vector_uint8_t, /) -> None: ...
+@overload
+def asc_gather(a: _V11, b: _V11, c: _V11, /) -> None: ...
+@overload
+def asc_gather(a: _V11, b: _V11, /) -> None: ...
+@overload
+def asc_gather(a: _V12, b: _V12, c: vector_uint16_t, /) -> None: ...
+@overload
+def asc_gather(a: _V12, b: vector_uint16_t, /) -> None: ...
+@overload
+def asc_gather(a: _V13, b: _V13, c: vector_uint32_t, /) -> None: ...
+@overload
+def asc_gather(a: _V13, b: vector_uint32_t, /) -> None: ...
+@overload
+def asc_gather(a: _V12, b: LocalTensor, c: vector_uint16_t, d: vector_bool, /) -> None: ...
+@overload
+def asc_gather(a: _V7, b: LocalTensor, c: _V7, d: vector_bool, /) -> None: ...
+@overload
+def asc_gather(a: LocalTensor, b: _V7, c: vector_bool, /) -> None: ...
+@overload
+def asc_gather(a: _V13, b: LocalTensor, c: vector_uint32_t, d: vector_bool, /) -> None: ...
+@overload
+def asc_gather_datablock(a: _V14, b: LocalTensor, c: vector_uint32_t, /) -> None:
+    """asc_gather_datablock: block k from byte index[k]."""
+@overload
+def asc_gather_datablock(a: _V14, b: LocalTensor, c: vector_uint32_t, d: vector_bool, /) -> None: ...
+@overload
+def asc_gather_datablock(a: vector_uint32_t, b: LocalTensor, c: vector_uint32_t, /) -> None: ...
+@overload
+def asc_gather_datablock(a: vector_uint32_t, b: LocalTensor, c: vector_uint32_t, d: vector_bool, /) -> None: ...
+def asc_get_block_idx() -> int:
+    """asc_get_block_idx: the block's index, which its two vector cores share."""
+def asc_get_block_num() -> int:
+    """asc_get_block_num: the blocks launched, also on the vector cores of a 1:2 kernel."""
+def asc_get_ctrl() -> int:
+    """asc_get_ctrl: this core's control register."""
+def asc_get_squeeze_status() -> int:
+    """asc_get_squeeze_status: the bytes that asc_squeeze_with_status has kept since the reset."""
+def asc_get_sub_block_id() -> int:
+    """asc_get_sub_block_id: this core's place among those of its kind in its block."""
+def asc_get_sub_block_num() -> int:
+    """asc_get_sub_block_num: the cores of this kind in one block: 2 on the vector cores of a 1:2 kernel, otherwise 1."""
+def asc_get_vf_len() -> int:
+    """asc_get_vf_len: the bytes in a vector register."""
+def asc_get_phy_buf_addr(offset: int, dtype: DataType = ...) -> LocalTensor:
+    """asc_get_phy_buf_addr: a pointer into UB. The type stands for the cast that C puts around the call."""
+class _Like_asc_half2bfloat16_rd(Protocol):
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+asc_half2bfloat16_rd: _Like_asc_half2bfloat16_rd
+asc_half2bfloat16_rn: _Like_asc_half2bfloat16_rd
+asc_half2bfloat16_rna: _Like_asc_half2bfloat16_rd
+asc_half2bfloat16_ru: _Like_asc_half2bfloat16_rd
+asc_half2bfloat16_rz: _Like_asc_half2bfloat16_rd
+@overload
+def asc_half2float(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_half2float: On UB pointers, it converts float16 to float32. convert half to float, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_half2float(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_half2float(a: vector_float, b: vector_half, c: vector_bool, /) -> None: ...
+@overload
+def asc_half2float(a: vector_half, b: vector_bool, /) -> None: ...
+@overload
+def asc_half2float(a: vector_float, b: vector_half, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_half2float(a: vector_half, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_half2float_v2(a: vector_float, b: vector_half, c: vector_bool, /) -> None:
+    """asc_half2float_v2: convert half to float, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_half2float_v2(a: vector_half, b: vector_bool, /) -> None: ...
+class _Like_asc_half2hif8_rh(Protocol):
+    @overload
+    def __call__(self, a: vector_hifloat8_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_hifloat8_t, b: vector_half, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, c: Position, /) -> None: ...
+asc_half2hif8_rh: _Like_asc_half2hif8_rh
+asc_half2hif8_rh_sat: _Like_asc_half2hif8_rh
+asc_half2hif8_rna: _Like_asc_half2hif8_rh
+asc_half2hif8_rna_sat: _Like_asc_half2hif8_rh
+class _Like_asc_half2hif8_rh_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_hifloat8_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+asc_half2hif8_rh_sat_v2: _Like_asc_half2hif8_rh_sat_v2
+asc_half2hif8_rh_v2: _Like_asc_half2hif8_rh_sat_v2
+asc_half2hif8_rna_sat_v2: _Like_asc_half2hif8_rh_sat_v2
+asc_half2hif8_rna_v2: _Like_asc_half2hif8_rh_sat_v2
+class _Like_asc_half2int16_rd(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, a: vector_int16_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+asc_half2int16_rd: _Like_asc_half2int16_rd
+asc_half2int16_rn: _Like_asc_half2int16_rd
+asc_half2int16_rna: _Like_asc_half2int16_rd
+asc_half2int16_ru: _Like_asc_half2int16_rd
+asc_half2int16_rz: _Like_asc_half2int16_rd
+class _Like_asc_half2int16_rd_sat(Protocol):
+    @overload
+    def __call__(self, a: vector_int16_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+asc_half2int16_rd_sat: _Like_asc_half2int16_rd_sat
+asc_half2int16_rn_sat: _Like_asc_half2int16_rd_sat
+asc_half2int16_rna_sat: _Like_asc_half2int16_rd_sat
+asc_half2int16_ru_sat: _Like_asc_half2int16_rd_sat
+asc_half2int16_rz_sat: _Like_asc_half2int16_rd_sat
+class _Like_asc_half2int32_rd(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, a: vector_int32_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int32_t, b: vector_half, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, c: Position, /) -> None: ...
+asc_half2int32_rd: _Like_asc_half2int32_rd
+asc_half2int32_rn: _Like_asc_half2int32_rd
+asc_half2int32_rna: _Like_asc_half2int32_rd
+asc_half2int32_ru: _Like_asc_half2int32_rd
+asc_half2int32_rz: _Like_asc_half2int32_rd
+class _Like_asc_half2int32_rd_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_int32_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+asc_half2int32_rd_v2: _Like_asc_half2int32_rd_v2
+asc_half2int32_rn_v2: _Like_asc_half2int32_rd_v2
+asc_half2int32_rna_v2: _Like_asc_half2int32_rd_v2
+asc_half2int32_ru_v2: _Like_asc_half2int32_rd_v2
+asc_half2int32_rz_v2: _Like_asc_half2int32_rd_v2
+class _Like_asc_half2int4x2_rd(Protocol):
+    @overload
+    def __call__(self, a: vector_int4x2_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int4x2_t, b: vector_half, c: vector_bool, d: Quarter, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, c: Quarter, /) -> None: ...
+asc_half2int4x2_rd: _Like_asc_half2int4x2_rd
+asc_half2int4x2_rd_sat: _Like_asc_half2int4x2_rd
+asc_half2int4x2_rn: _Like_asc_half2int4x2_rd
+asc_half2int4x2_rn_sat: _Like_asc_half2int4x2_rd
+asc_half2int4x2_rna: _Like_asc_half2int4x2_rd
+asc_half2int4x2_rna_sat: _Like_asc_half2int4x2_rd
+asc_half2int4x2_ru: _Like_asc_half2int4x2_rd
+asc_half2int4x2_ru_sat: _Like_asc_half2int4x2_rd
+asc_half2int4x2_rz: _Like_asc_half2int4x2_rd
+asc_half2int4x2_rz_sat: _Like_asc_half2int4x2_rd
+class _Like_asc_half2int4x2_rd_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_int4x2_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+asc_half2int4x2_rd_sat_v2: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rd_sat_v3: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rd_sat_v4: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rd_v2: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rd_v3: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rd_v4: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rn_sat_v2: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rn_sat_v3: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rn_sat_v4: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rn_v2: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rn_v3: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rn_v4: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rna_sat_v2: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rna_sat_v3: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rna_sat_v4: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rna_v2: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rna_v3: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rna_v4: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_ru_sat_v2: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_ru_sat_v3: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_ru_sat_v4: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_ru_v2: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_ru_v3: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_ru_v4: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rz_sat_v2: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rz_sat_v3: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rz_sat_v4: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rz_v2: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rz_v3: _Like_asc_half2int4x2_rd_sat_v2
+asc_half2int4x2_rz_v4: _Like_asc_half2int4x2_rd_sat_v2
+class _Like_asc_half2int8_rd(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, a: vector_int8_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int8_t, b: vector_half, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, c: Position, /) -> None: ...
+asc_half2int8_rd: _Like_asc_half2int8_rd
+asc_half2int8_rn: _Like_asc_half2int8_rd
+asc_half2int8_rna: _Like_asc_half2int8_rd
+asc_half2int8_ru: _Like_asc_half2int8_rd
+asc_half2int8_rz: _Like_asc_half2int8_rd
+class _Like_asc_half2int8_rd_sat(Protocol):
+    @overload
+    def __call__(self, a: vector_int8_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int8_t, b: vector_half, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, c: Position, /) -> None: ...
+asc_half2int8_rd_sat: _Like_asc_half2int8_rd_sat
+asc_half2int8_rn_sat: _Like_asc_half2int8_rd_sat
+asc_half2int8_rna_sat: _Like_asc_half2int8_rd_sat
+asc_half2int8_ru_sat: _Like_asc_half2int8_rd_sat
+asc_half2int8_rz_sat: _Like_asc_half2int8_rd_sat
+class _Like_asc_half2int8_rd_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_int8_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+asc_half2int8_rd_sat_v2: _Like_asc_half2int8_rd_sat_v2
+asc_half2int8_rd_v2: _Like_asc_half2int8_rd_sat_v2
+asc_half2int8_rn_sat_v2: _Like_asc_half2int8_rd_sat_v2
+asc_half2int8_rn_v2: _Like_asc_half2int8_rd_sat_v2
+asc_half2int8_rna_sat_v2: _Like_asc_half2int8_rd_sat_v2
+asc_half2int8_rna_v2: _Like_asc_half2int8_rd_sat_v2
+asc_half2int8_ru_sat_v2: _Like_asc_half2int8_rd_sat_v2
+asc_half2int8_ru_v2: _Like_asc_half2int8_rd_sat_v2
+asc_half2int8_rz_sat_v2: _Like_asc_half2int8_rd_sat_v2
+asc_half2int8_rz_v2: _Like_asc_half2int8_rd_sat_v2
+class _Like_asc_half2uint8_rd(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, a: vector_uint8_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_uint8_t, b: vector_half, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, c: Position, /) -> None: ...
+asc_half2uint8_rd: _Like_asc_half2uint8_rd
+asc_half2uint8_rn: _Like_asc_half2uint8_rd
+asc_half2uint8_rna: _Like_asc_half2uint8_rd
+asc_half2uint8_ru: _Like_asc_half2uint8_rd
+asc_half2uint8_rz: _Like_asc_half2uint8_rd
+class _Like_asc_half2uint8_rd_sat(Protocol):
+    @overload
+    def __call__(self, a: vector_uint8_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_uint8_t, b: vector_half, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, c: Position, /) -> None: ...
+asc_half2uint8_rd_sat: _Like_asc_half2uint8_rd_sat
+asc_half2uint8_rn_sat: _Like_asc_half2uint8_rd_sat
+asc_half2uint8_rna_sat: _Like_asc_half2uint8_rd_sat
+asc_half2uint8_ru_sat: _Like_asc_half2uint8_rd_sat
+asc_half2uint8_rz_sat: _Like_asc_half2uint8_rd_sat
+class _Like_asc_half2uint8_rd_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_uint8_t, b: vector_half, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_bool, /) -> None: ...
+asc_half2uint8_rd_sat_v2: _Like_asc_half2uint8_rd_sat_v2
+asc_half2uint8_rd_v2: _Like_asc_half2uint8_rd_sat_v2
+asc_half2uint8_rn_sat_v2: _Like_asc_half2uint8_rd_sat_v2
+asc_half2uint8_rn_v2: _Like_asc_half2uint8_rd_sat_v2
+asc_half2uint8_rna_sat_v2: _Like_asc_half2uint8_rd_sat_v2
+asc_half2uint8_rna_v2: _Like_asc_half2uint8_rd_sat_v2
+asc_half2uint8_ru_sat_v2: _Like_asc_half2uint8_rd_sat_v2
+asc_half2uint8_ru_v2: _Like_asc_half2uint8_rd_sat_v2
+asc_half2uint8_rz_sat_v2: _Like_asc_half2uint8_rd_sat_v2
+asc_half2uint8_rz_v2: _Like_asc_half2uint8_rd_sat_v2
+@overload
+def asc_hif82float(a: vector_float, b: vector_hifloat8_t, c: vector_bool, /) -> None:
+    """asc_hif82float: convert hif8 to float, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_hif82float(a: vector_hifloat8_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_hif82float(a: vector_float, b: vector_hifloat8_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_hif82float(a: vector_hifloat8_t, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_hif82float_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_float, b: vector_hifloat8_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_hifloat8_t, b: vector_bool, /) -> None: ...
+asc_hif82float_v2: _Like_asc_hif82float_v2
+asc_hif82float_v3: _Like_asc_hif82float_v2
+asc_hif82float_v4: _Like_asc_hif82float_v2
+@overload
+def asc_hif82half(a: vector_half, b: vector_hifloat8_t, c: vector_bool, /) -> None:
+    """asc_hif82half: convert hif8 to half, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_hif82half(a: vector_hifloat8_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_hif82half(a: vector_half, b: vector_hifloat8_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_hif82half(a: vector_hifloat8_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_hif82half_v2(a: vector_half, b: vector_hifloat8_t, c: vector_bool, /) -> None:
+    """asc_hif82half_v2: convert hif8 to half, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_hif82half_v2(a: vector_hifloat8_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int162float(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int162float: On UB pointers, it converts int16 to float32. convert int16 to float, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int162float(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_int162float(a: vector_float, b: vector_int16_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_int162float(a: vector_int16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int162float(a: vector_float, b: vector_int16_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int162float(a: vector_int16_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int162float_v2(a: vector_float, b: vector_int16_t, c: vector_bool, /) -> None:
+    """asc_int162float_v2: convert int16 to float, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int162float_v2(a: vector_int16_t, b: vector_bool, /) -> None: ...
+class _Like_asc_int162half_rd(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, a: vector_half, b: vector_int16_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int16_t, b: vector_bool, /) -> None: ...
+asc_int162half_rd: _Like_asc_int162half_rd
+asc_int162half_rn: _Like_asc_int162half_rd
+asc_int162half_rna: _Like_asc_int162half_rd
+asc_int162half_ru: _Like_asc_int162half_rd
+asc_int162half_rz: _Like_asc_int162half_rd
+@overload
+def asc_int162int32(a: vector_int32_t, b: vector_int16_t, c: vector_bool, /) -> None:
+    """asc_int162int32: convert int16 to int32, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int162int32(a: vector_int16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int162int32(a: vector_int32_t, b: vector_int16_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int162int32(a: vector_int16_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int162int32_v2(a: vector_int32_t, b: vector_int16_t, c: vector_bool, /) -> None:
+    """asc_int162int32_v2: convert int16 to int32, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int162int32_v2(a: vector_int16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int162uint32(a: vector_uint32_t, b: vector_int16_t, c: vector_bool, /) -> None:
+    """asc_int162uint32: convert int16 to uint32, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int162uint32(a: vector_int16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int162uint32(a: vector_uint32_t, b: vector_int16_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int162uint32(a: vector_int16_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int162uint32_v2(a: vector_uint32_t, b: vector_int16_t, c: vector_bool, /) -> None:
+    """asc_int162uint32_v2: convert int16 to uint32, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int162uint32_v2(a: vector_int16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int162uint8(a: vector_uint8_t, b: vector_int16_t, c: vector_bool, /) -> None:
+    """asc_int162uint8: convert int16 to uint8, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int162uint8(a: vector_int16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int162uint8(a: vector_uint8_t, b: vector_int16_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int162uint8(a: vector_int16_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int162uint8_sat(a: vector_uint8_t, b: vector_int16_t, c: vector_bool, /) -> None:
+    """asc_int162uint8_sat: convert int16 to uint8, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int162uint8_sat(a: vector_int16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int162uint8_sat(a: vector_uint8_t, b: vector_int16_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int162uint8_sat(a: vector_int16_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int162uint8_sat_v2(a: vector_uint8_t, b: vector_int16_t, c: vector_bool, /) -> None:
+    """asc_int162uint8_sat_v2: convert int16 to uint8, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int162uint8_sat_v2(a: vector_int16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int162uint8_v2(a: vector_uint8_t, b: vector_int16_t, c: vector_bool, /) -> None:
+    """asc_int162uint8_v2: convert int16 to uint8, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int162uint8_v2(a: vector_int16_t, b: vector_bool, /) -> None: ...
+class _Like_asc_int322float_rd(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_int32_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int32_t, b: vector_bool, /) -> None: ...
+asc_int322float_rd: _Like_asc_int322float_rd
+asc_int322float_rn: _Like_asc_int322float_rd
+asc_int322float_rna: _Like_asc_int322float_rd
+asc_int322float_ru: _Like_asc_int322float_rd
+asc_int322float_rz: _Like_asc_int322float_rd
+@overload
+def asc_int322int16(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int322int16: On UB pointers, it converts int32 to int16. convert int32 to int16, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int322int16(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_int322int16(a: vector_int16_t, b: vector_int32_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_int322int16(a: vector_int32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int322int16(a: vector_int16_t, b: vector_int32_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int322int16(a: vector_int32_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int322int16_sat(a: vector_int16_t, b: vector_int32_t, c: vector_bool, /) -> None:
+    """asc_int322int16_sat: convert int32 to int16, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int322int16_sat(a: vector_int32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int322int16_sat(a: vector_int16_t, b: vector_int32_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int322int16_sat(a: vector_int32_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int322int16_sat_v2(a: vector_int16_t, b: vector_int32_t, c: vector_bool, /) -> None:
+    """asc_int322int16_sat_v2: convert int32 to int16, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int322int16_sat_v2(a: vector_int32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int322int16_v2(a: vector_int16_t, b: vector_int32_t, c: vector_bool, /) -> None:
+    """asc_int322int16_v2: convert int32 to int16, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int322int16_v2(a: vector_int32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int322int64(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int322int64: On UB pointers, it converts int32 to int64. convert int32 to int64, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int322int64(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_int322int64(a: vector_int64_t, b: vector_int32_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_int322int64(a: vector_int32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int322int64(a: vector_int64_t, b: vector_int32_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int322int64(a: vector_int32_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int322int64_v2(a: vector_int64_t, b: vector_int32_t, c: vector_bool, /) -> None:
+    """asc_int322int64_v2: convert int32 to int64, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int322int64_v2(a: vector_int32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int322uint16(a: vector_uint16_t, b: vector_int32_t, c: vector_bool, /) -> None:
+    """asc_int322uint16: convert int32 to uint16, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int322uint16(a: vector_int32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int322uint16(a: vector_uint16_t, b: vector_int32_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int322uint16(a: vector_int32_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int322uint16_sat(a: vector_uint16_t, b: vector_int32_t, c: vector_bool, /) -> None:
+    """asc_int322uint16_sat: convert int32 to uint16, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int322uint16_sat(a: vector_int32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int322uint16_sat(a: vector_uint16_t, b: vector_int32_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int322uint16_sat(a: vector_int32_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int322uint16_sat_v2(a: vector_uint16_t, b: vector_int32_t, c: vector_bool, /) -> None:
+    """asc_int322uint16_sat_v2: convert int32 to uint16, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int322uint16_sat_v2(a: vector_int32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int322uint16_v2(a: vector_uint16_t, b: vector_int32_t, c: vector_bool, /) -> None:
+    """asc_int322uint16_v2: convert int32 to uint16, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int322uint16_v2(a: vector_int32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int322uint8(a: vector_uint8_t, b: vector_int32_t, c: vector_bool, /) -> None:
+    """asc_int322uint8: convert int32 to uint8, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_int322uint8(a: vector_int32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int322uint8(a: vector_uint8_t, b: vector_int32_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_int322uint8(a: vector_int32_t, b: vector_bool, c: Quarter, /) -> None: ...
+@overload
+def asc_int322uint8_sat(a: vector_uint8_t, b: vector_int32_t, c: vector_bool, /) -> None:
+    """asc_int322uint8_sat: convert int32 to uint8, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_int322uint8_sat(a: vector_int32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int322uint8_sat(a: vector_uint8_t, b: vector_int32_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_int322uint8_sat(a: vector_int32_t, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_int322uint8_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_uint8_t, b: vector_int32_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int32_t, b: vector_bool, /) -> None: ...
+asc_int322uint8_sat_v2: _Like_asc_int322uint8_sat_v2
+asc_int322uint8_sat_v3: _Like_asc_int322uint8_sat_v2
+asc_int322uint8_sat_v4: _Like_asc_int322uint8_sat_v2
+asc_int322uint8_v2: _Like_asc_int322uint8_sat_v2
+asc_int322uint8_v3: _Like_asc_int322uint8_sat_v2
+asc_int322uint8_v4: _Like_asc_int322uint8_sat_v2
+@overload
+def asc_int4x22bfloat16(a: vector_bfloat16_t, b: vector_int4x2_t, c: vector_bool, /) -> None:
+    """asc_int4x22bfloat16: convert int4x2 to bfloat16, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_int4x22bfloat16(a: vector_int4x2_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int4x22bfloat16(a: vector_bfloat16_t, b: vector_int4x2_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_int4x22bfloat16(a: vector_int4x2_t, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_int4x22bfloat16_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_bfloat16_t, b: vector_int4x2_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int4x2_t, b: vector_bool, /) -> None: ...
+asc_int4x22bfloat16_v2: _Like_asc_int4x22bfloat16_v2
+asc_int4x22bfloat16_v3: _Like_asc_int4x22bfloat16_v2
+asc_int4x22bfloat16_v4: _Like_asc_int4x22bfloat16_v2
+@overload
+def asc_int4x22half(a: vector_half, b: vector_int4x2_t, c: vector_bool, /) -> None:
+    """asc_int4x22half: convert int4x2 to half, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_int4x22half(a: vector_int4x2_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int4x22half(a: vector_half, b: vector_int4x2_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_int4x22half(a: vector_int4x2_t, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_int4x22half_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_half, b: vector_int4x2_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int4x2_t, b: vector_bool, /) -> None: ...
+asc_int4x22half_v2: _Like_asc_int4x22half_v2
+asc_int4x22half_v3: _Like_asc_int4x22half_v2
+asc_int4x22half_v4: _Like_asc_int4x22half_v2
+@overload
+def asc_int4x22int16(a: vector_int16_t, b: vector_int4x2_t, c: vector_bool, /) -> None:
+    """asc_int4x22int16: convert int4x2 to int16, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_int4x22int16(a: vector_int4x2_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int4x22int16(a: vector_int16_t, b: vector_int4x2_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_int4x22int16(a: vector_int4x2_t, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_int4x22int16_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_int16_t, b: vector_int4x2_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int4x2_t, b: vector_bool, /) -> None: ...
+asc_int4x22int16_v2: _Like_asc_int4x22int16_v2
+asc_int4x22int16_v3: _Like_asc_int4x22int16_v2
+asc_int4x22int16_v4: _Like_asc_int4x22int16_v2
+class _Like_asc_int642float_rd(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_int64_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int64_t, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_float, b: vector_int64_t, c: vector_bool, d: Position, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int64_t, b: vector_bool, c: Position, /) -> None: ...
+asc_int642float_rd: _Like_asc_int642float_rd
+asc_int642float_rn: _Like_asc_int642float_rd
+asc_int642float_rna: _Like_asc_int642float_rd
+asc_int642float_ru: _Like_asc_int642float_rd
+asc_int642float_rz: _Like_asc_int642float_rd
+class _Like_asc_int642float_rd_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_float, b: vector_int64_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int64_t, b: vector_bool, /) -> None: ...
+asc_int642float_rd_v2: _Like_asc_int642float_rd_v2
+asc_int642float_rn_v2: _Like_asc_int642float_rd_v2
+asc_int642float_rna_v2: _Like_asc_int642float_rd_v2
+asc_int642float_ru_v2: _Like_asc_int642float_rd_v2
+asc_int642float_rz_v2: _Like_asc_int642float_rd_v2
+@overload
+def asc_int642int32(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int642int32: On UB pointers, it converts int64 to int32. convert int64 to int32, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int642int32(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_int642int32(a: vector_int32_t, b: vector_int64_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_int642int32(a: vector_int64_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int642int32(a: vector_int32_t, b: vector_int64_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int642int32(a: vector_int64_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int642int32_sat(a: vector_int32_t, b: vector_int64_t, c: vector_bool, /) -> None:
+    """asc_int642int32_sat: convert int64 to int32, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int642int32_sat(a: vector_int64_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int642int32_sat(a: vector_int32_t, b: vector_int64_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int642int32_sat(a: vector_int64_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int642int32_sat_v2(a: vector_int32_t, b: vector_int64_t, c: vector_bool, /) -> None:
+    """asc_int642int32_sat_v2: convert int64 to int32, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int642int32_sat_v2(a: vector_int64_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int642int32_v2(a: vector_int32_t, b: vector_int64_t, c: vector_bool, /) -> None:
+    """asc_int642int32_v2: convert int64 to int32, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int642int32_v2(a: vector_int64_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int82half(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_int82half: On UB pointers, it converts int8 to float16. convert int8 to half, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int82half(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_int82half(a: vector_half, b: vector_int8_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_int82half(a: vector_int8_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int82half(a: vector_half, b: vector_int8_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int82half(a: vector_int8_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int82half_v2(a: vector_half, b: vector_int8_t, c: vector_bool, /) -> None:
+    """asc_int82half_v2: convert int8 to half, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int82half_v2(a: vector_int8_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int82int16(a: vector_int16_t, b: vector_int8_t, c: vector_bool, /) -> None:
+    """asc_int82int16: convert int8 to int16, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_int82int16(a: vector_int8_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int82int16(a: vector_int16_t, b: vector_int8_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_int82int16(a: vector_int8_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_int82int16_v2(a: vector_int16_t, b: vector_int8_t, c: vector_bool, /) -> None:
+    """asc_int82int16_v2: convert int8 to int16, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_int82int16_v2(a: vector_int8_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int82int32(a: vector_int32_t, b: vector_int8_t, c: vector_bool, /) -> None:
+    """asc_int82int32: convert int8 to int32, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_int82int32(a: vector_int8_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_int82int32(a: vector_int32_t, b: vector_int8_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_int82int32(a: vector_int8_t, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_int82int32_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_int32_t, b: vector_int8_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_int8_t, b: vector_bool, /) -> None: ...
+asc_int82int32_v2: _Like_asc_int82int32_v2
+asc_int82int32_v3: _Like_asc_int82int32_v2
+asc_int82int32_v4: _Like_asc_int82int32_v2
+@overload
+def asc_leakyrelu(a: _V1, b: _V1, c: float, d: vector_bool, /) -> None:
+    """asc_leakyrelu: dst = a if a > 0 else a * scalar, for each lane of the source a. On UB pointers, dst = a if a > 0 else a * scalar, for each lane of the source a."""
+@overload
+def asc_leakyrelu(a: _V1, b: float, c: vector_bool, /) -> None: ...
+@overload
+def asc_leakyrelu(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None: ...
+@overload
+def asc_leakyrelu(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_ln(a: _V1, b: _V1, c: vector_bool, /) -> None:
+    """asc_ln: dst = ln(a), for each lane of the source a."""
+@overload
+def asc_ln(a: _V1, b: vector_bool, /) -> None: ...
+@overload
+def asc_pair_reduce_sum(a: _V1, b: _V1, c: vector_bool, /) -> None:
+    """asc_pair_reduce_sum: a[2i] + a[2i + 1], in lane i."""
+@overload
+def asc_pair_reduce_sum(a: _V1, b: vector_bool, /) -> None: ...
+@overload
+def asc_load(a: Vector, b: LocalTensor, /) -> None:
+    """asc_load: load 256 bytes from any element."""
+@overload
+def asc_load(a: LocalTensor, /) -> None: ...
+@overload
+def asc_loadalign(a: _V15, b: LocalTensor, /) -> None:
+    """asc_loadalign: load 256 bytes. With two strides, it takes eight separate blocks."""
+@overload
+def asc_loadalign(a: vector_bool, b: LocalTensor, /) -> None: ...
+@overload
+def asc_loadalign(a: LocalTensor, /) -> None: ...
+@overload
+def asc_loadalign(a: _V15, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadalign(a: vector_bool, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadalign(a: LocalTensor, b: int, /) -> None: ...
+@overload
+def asc_loadalign(a: _V15, b: LocalTensor, c: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign(a: vector_bool, b: LocalTensor, c: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign(a: LocalTensor, b: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign(a: _V16, b: LocalTensor, c: int, d: int, e: vector_bool, /) -> None: ...
+class _Like_asc_loadalign_brc(Protocol):
+    @overload
+    def __call__(self, a: _V8, b: LocalTensor, /) -> None: ...
+    @overload
+    def __call__(self, a: LocalTensor, /) -> None: ...
+    @overload
+    def __call__(self, a: _V8, b: LocalTensor, c: int, /) -> None: ...
+    @overload
+    def __call__(self, a: LocalTensor, b: int, /) -> None: ...
+    @overload
+    def __call__(self, a: _V8, b: LocalTensor, c: addr_reg, /) -> None: ...
+    @overload
+    def __call__(self, a: LocalTensor, b: addr_reg, /) -> None: ...
+asc_loadalign_brc: _Like_asc_loadalign_brc
+asc_loadalign_brc_datablock: _Like_asc_loadalign_brc
+asc_loadalign_brc_elem: _Like_asc_loadalign_brc
+asc_loadalign_brc_v2: _Like_asc_loadalign_brc
+asc_loadalign_unpack: _Like_asc_loadalign_brc
+class _Like_asc_loadalign_brc_datablock_postupdate(Protocol):
+    @overload
+    def __call__(self, a: _V8, b: LocalTensor, c: int, /) -> None: ...
+    @overload
+    def __call__(self, a: LocalTensor, b: int, /) -> None: ...
+asc_loadalign_brc_datablock_postupdate: _Like_asc_loadalign_brc_datablock_postupdate
+asc_loadalign_brc_elem_postupdate: _Like_asc_loadalign_brc_datablock_postupdate
+asc_loadalign_brc_postupdate: _Like_asc_loadalign_brc_datablock_postupdate
+asc_loadalign_brc_v2_postupdate: _Like_asc_loadalign_brc_datablock_postupdate
+asc_loadalign_unpack_postupdate: _Like_asc_loadalign_brc_datablock_postupdate
+@overload
+def asc_loadalign_brc_elem2datablock(a: _V17, b: LocalTensor, /) -> None:
+    """asc_loadalign_brc_elem2datablock: load element k into every lane of block k."""
+@overload
+def asc_loadalign_brc_elem2datablock(a: LocalTensor, /) -> None: ...
+@overload
+def asc_loadalign_brc_elem2datablock(a: _V17, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadalign_brc_elem2datablock(a: LocalTensor, b: int, /) -> None: ...
+@overload
+def asc_loadalign_brc_elem2datablock(a: _V17, b: LocalTensor, c: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_brc_elem2datablock(a: LocalTensor, b: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_brc_v3(a: _V17, b: LocalTensor, /) -> None:
+    """asc_loadalign_brc_v3: load element k into every lane of block k."""
+@overload
+def asc_loadalign_brc_v3(a: LocalTensor, /) -> None: ...
+@overload
+def asc_loadalign_brc_v3(a: _V17, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadalign_brc_v3(a: LocalTensor, b: int, /) -> None: ...
+@overload
+def asc_loadalign_brc_v3(a: _V17, b: LocalTensor, c: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_brc_v3(a: LocalTensor, b: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_brc_elem2datablock_postupdate(a: _V17, b: LocalTensor, c: int, /) -> None:
+    """asc_loadalign_brc_elem2datablock_postupdate: load element k into every lane of block k; the pointer then moves by the offset."""
+@overload
+def asc_loadalign_brc_elem2datablock_postupdate(a: LocalTensor, b: int, /) -> None: ...
+@overload
+def asc_loadalign_brc_v3_postupdate(a: _V17, b: LocalTensor, c: int, /) -> None:
+    """asc_loadalign_brc_v3_postupdate: load element k into every lane of block k; the pointer then moves by the offset."""
+@overload
+def asc_loadalign_brc_v3_postupdate(a: LocalTensor, b: int, /) -> None: ...
+@overload
+def asc_loadalign_deintlv(a: _V8, b: _V8, c: LocalTensor, /) -> None:
+    """asc_loadalign_deintlv: load the even and the odd elements."""
+@overload
+def asc_loadalign_deintlv(a: _V8, b: _V8, c: LocalTensor, d: int, /) -> None: ...
+@overload
+def asc_loadalign_deintlv(a: _V8, b: _V8, c: LocalTensor, d: addr_reg, /) -> None: ...
+def asc_loadalign_deintlv_postupdate(a: _V8, b: _V8, c: LocalTensor, d: int, /) -> None:
+    """asc_loadalign_deintlv_postupdate: load the even and the odd elements; the pointer then moves by the offset."""
+@overload
+def asc_loadalign_downsample(a: _V18, b: LocalTensor, /) -> None:
+    """asc_loadalign_downsample: load the even elements."""
+@overload
+def asc_loadalign_downsample(a: vector_bool, b: LocalTensor, /) -> None: ...
+@overload
+def asc_loadalign_downsample(a: LocalTensor, /) -> None: ...
+@overload
+def asc_loadalign_downsample(a: _V18, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadalign_downsample(a: vector_bool, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadalign_downsample(a: LocalTensor, b: int, /) -> None: ...
+@overload
+def asc_loadalign_downsample(a: _V18, b: LocalTensor, c: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_downsample(a: vector_bool, b: LocalTensor, c: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_downsample(a: LocalTensor, b: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_upsample(a: _V18, b: LocalTensor, /) -> None:
+    """asc_loadalign_upsample: load each element twice."""
+@overload
+def asc_loadalign_upsample(a: vector_bool, b: LocalTensor, /) -> None: ...
+@overload
+def asc_loadalign_upsample(a: LocalTensor, /) -> None: ...
+@overload
+def asc_loadalign_upsample(a: _V18, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadalign_upsample(a: vector_bool, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadalign_upsample(a: LocalTensor, b: int, /) -> None: ...
+@overload
+def asc_loadalign_upsample(a: _V18, b: LocalTensor, c: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_upsample(a: vector_bool, b: LocalTensor, c: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_upsample(a: LocalTensor, b: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_downsample_postupdate(a: _V18, b: LocalTensor, c: int, /) -> None:
+    """asc_loadalign_downsample_postupdate: load the even elements; the pointer then moves by the offset."""
+@overload
+def asc_loadalign_downsample_postupdate(a: vector_bool, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadalign_downsample_postupdate(a: LocalTensor, b: int, /) -> None: ...
+@overload
+def asc_loadalign_upsample_postupdate(a: _V18, b: LocalTensor, c: int, /) -> None:
+    """asc_loadalign_upsample_postupdate: load each element twice; the pointer then moves by the offset."""
+@overload
+def asc_loadalign_upsample_postupdate(a: vector_bool, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadalign_upsample_postupdate(a: LocalTensor, b: int, /) -> None: ...
+@overload
+def asc_loadalign_postupdate(a: _V15, b: LocalTensor, c: int, /) -> None:
+    """asc_loadalign_postupdate: load 256 bytes; the pointer then moves by the offset. With two strides, it takes eight separate blocks."""
+@overload
+def asc_loadalign_postupdate(a: vector_bool, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadalign_postupdate(a: LocalTensor, b: int, /) -> None: ...
+@overload
+def asc_loadalign_postupdate(a: _V16, b: LocalTensor, c: int, d: int, e: vector_bool, /) -> None: ...
+@overload
+def asc_loadalign_unpack4(a: _V19, b: LocalTensor, /) -> None:
+    """asc_loadalign_unpack4: load every fourth lane."""
+@overload
+def asc_loadalign_unpack4(a: LocalTensor, /) -> None: ...
+@overload
+def asc_loadalign_unpack4(a: _V19, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadalign_unpack4(a: LocalTensor, b: int, /) -> None: ...
+@overload
+def asc_loadalign_unpack4(a: _V19, b: LocalTensor, c: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_unpack4(a: LocalTensor, b: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_unpack_v2(a: _V19, b: LocalTensor, /) -> None:
+    """asc_loadalign_unpack_v2: load every fourth lane."""
+@overload
+def asc_loadalign_unpack_v2(a: LocalTensor, /) -> None: ...
+@overload
+def asc_loadalign_unpack_v2(a: _V19, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadalign_unpack_v2(a: LocalTensor, b: int, /) -> None: ...
+@overload
+def asc_loadalign_unpack_v2(a: _V19, b: LocalTensor, c: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_unpack_v2(a: LocalTensor, b: addr_reg, /) -> None: ...
+@overload
+def asc_loadalign_unpack4_postupdate(a: _V19, b: LocalTensor, c: int, /) -> None:
+    """asc_loadalign_unpack4_postupdate: load every fourth lane; the pointer then moves by the offset."""
+@overload
+def asc_loadalign_unpack4_postupdate(a: LocalTensor, b: int, /) -> None: ...
+@overload
+def asc_loadalign_unpack_v2_postupdate(a: _V19, b: LocalTensor, c: int, /) -> None:
+    """asc_loadalign_unpack_v2_postupdate: load every fourth lane; the pointer then moves by the offset."""
+@overload
+def asc_loadalign_unpack_v2_postupdate(a: LocalTensor, b: int, /) -> None: ...
+def asc_loadunalign(a: Vector, b: vector_load_unalign, c: LocalTensor, /) -> None:
+    """asc_loadunalign: load 256 bytes, the first of them from the fetched block."""
+@overload
+def asc_loadunalign_postupdate(a: Vector, b: vector_load_unalign, c: LocalTensor, d: int, /) -> None:
+    """asc_loadunalign_postupdate: asc_loadunalign; the pointer, or the addr_reg, then moves by `count` elements."""
+@overload
+def asc_loadunalign_postupdate(a: Vector, b: vector_load_unalign, c: LocalTensor, d: addr_reg, e: int, /) -> None: ...
+@overload
+def asc_loadunalign_pre(a: vector_load_unalign, b: LocalTensor, /) -> None:
+    """asc_loadunalign_pre: fetch the block in which the next unaligned load starts."""
+@overload
+def asc_loadunalign_pre(a: vector_load_unalign, b: LocalTensor, c: int, /) -> None: ...
+@overload
+def asc_loadunalign_pre(a: vector_load_unalign, b: LocalTensor, c: addr_reg, /) -> None: ...
+def asc_lock(pipe: PipeID, mutex_id: int, mode: LockMode = ...) -> None:
+    """asc_lock: stall the pipe until the other pipes' earlier unlocks are done."""
+def asc_unlock(pipe: PipeID, mutex_id: int, mode: LockMode = ...) -> None:
+    """asc_unlock: release the mutex once the pipe has done its earlier work."""
+def asc_madd(a: _V1, b: _V1, c: _V1, d: vector_bool, /) -> None:
+    """asc_madd: dst = a * dst + b, for each lane of the sources a and b."""
+@overload
+def asc_max(a: _V3, b: _V3, c: _V3, d: vector_bool, /) -> None:
+    """asc_max: dst = max(a, b), for each lane of the sources a and b. On UB pointers, dst = max(a, b), for each lane of the sources a and b."""
+@overload
+def asc_max(a: _V3, b: _V3, c: vector_bool, /) -> None: ...
+@overload
+def asc_max(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None: ...
+@overload
+def asc_max(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+@overload
+def asc_min(a: _V3, b: _V3, c: _V3, d: vector_bool, /) -> None:
+    """asc_min: dst = min(a, b), for each lane of the sources a and b. On UB pointers, dst = min(a, b), for each lane of the sources a and b."""
+@overload
+def asc_min(a: _V3, b: _V3, c: vector_bool, /) -> None: ...
+@overload
+def asc_min(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None: ...
+@overload
+def asc_min(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+def asc_mem_bar(a: MemType, /) -> None:
+    """asc_mem_bar: later UB accesses of the second kind wait for earlier ones of the first."""
+@overload
+def asc_min_scalar(a: _V20, b: _V20, c: float, d: vector_bool, /) -> None:
+    """asc_min_scalar: dst = min(a, scalar), for each lane of the source a. On UB pointers, dst = min(a, scalar), for each lane of the source a."""
+@overload
+def asc_min_scalar(a: _V20, b: float, c: vector_bool, /) -> None: ...
+@overload
+def asc_min_scalar(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None: ...
+@overload
+def asc_min_scalar(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_mul(a: _V21, b: _V21, c: _V21, d: vector_bool, /) -> None:
+    """asc_mul: dst = a * b, for each lane of the sources a and b. On UB pointers, dst = a * b, for each lane of the sources a and b."""
+@overload
+def asc_mul(a: _V21, b: _V21, c: vector_bool, /) -> None: ...
+@overload
+def asc_mul(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None: ...
+@overload
+def asc_mul(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+@overload
+def asc_mul_scalar(a: _V9, b: _V9, c: float, d: vector_bool, /) -> None:
+    """asc_mul_scalar: dst = a * scalar, for each lane of the source a. On UB pointers, dst = a * scalar, for each lane of the source a."""
+@overload
+def asc_mul_scalar(a: _V9, b: float, c: vector_bool, /) -> None: ...
+@overload
+def asc_mul_scalar(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None: ...
+@overload
+def asc_mul_scalar(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+def asc_mula(a: _V21, b: _V21, c: _V21, d: vector_bool, /) -> None:
+    """asc_mula: dst = a * b + dst, for each lane of the sources a and b."""
+def asc_mull(a: _V2, b: _V2, c: _V2, d: _V2, e: vector_bool, /) -> None:
+    """asc_mull: the low and the high word of a * b."""
+@overload
+def asc_muls(a: vector_half, b: vector_float, c: float, d: vector_bool, /) -> None:
+    """asc_muls: floats times a scalar, rounded to halves in the even lanes."""
+@overload
+def asc_muls(a: vector_float, b: float, c: vector_bool, /) -> None: ...
+@overload
+def asc_muls(a: vector_half, b: vector_float, c: float, d: vector_bool, e: Position, /) -> None: ...
+@overload
+def asc_muls(a: vector_float, b: float, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_muls_v2(a: vector_half, b: vector_float, c: float, d: vector_bool, /) -> None:
+    """asc_muls_v2: floats times a scalar, rounded to halves in the odd lanes."""
+@overload
+def asc_muls_v2(a: vector_float, b: float, c: vector_bool, /) -> None: ...
+@overload
+def asc_ne(a: vector_bool, b: _V20, c: _V20, d: vector_bool, /) -> None:
+    """asc_ne: the mask of a != b."""
+@overload
+def asc_ne(a: _V20, b: _V20, c: vector_bool, /) -> None: ...
+@overload
+def asc_neg(a: _V0, b: _V0, c: vector_bool, /) -> None:
+    """asc_neg: dst = -a, for each lane of the source a."""
+@overload
+def asc_neg(a: _V0, b: vector_bool, /) -> None: ...
+@overload
+def asc_not(a: _V20, b: _V20, c: vector_bool, /) -> None:
+    """asc_not: ~a. On UB pointers, dst = ~a, for each lane of the source a. On masks, it works bit by bit."""
+@overload
+def asc_not(a: _V20, b: vector_bool, /) -> None: ...
+@overload
+def asc_not(dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+@overload
+def asc_not(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_not(a: vector_bool, b: vector_bool, c: vector_bool, /) -> None: ...
+@overload
+def asc_not(a: vector_bool, b: vector_bool, /) -> None: ...
+@overload
+def asc_or(a: _V20, b: _V20, c: _V20, d: vector_bool, /) -> None:
+    """asc_or: a | b. On UB pointers, dst = a | b, for each lane of the sources a and b. On masks, it works bit by bit."""
+@overload
+def asc_or(a: _V20, b: _V20, c: vector_bool, /) -> None: ...
+@overload
+def asc_or(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None: ...
+@overload
+def asc_or(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+@overload
+def asc_or(a: vector_bool, b: vector_bool, c: vector_bool, d: vector_bool, /) -> None: ...
+@overload
+def asc_or(a: vector_bool, b: vector_bool, c: vector_bool, /) -> None: ...
+class _Like_asc_pack(Protocol):
+    @overload
+    def __call__(self, a: vector_uint8_t, b: vector_int16_t, /) -> None: ...
+    @overload
+    def __call__(self, a: _V22, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_uint8_t, b: vector_uint16_t, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_uint16_t, b: vector_int32_t, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_uint16_t, b: vector_uint32_t, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bool, b: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_bool, /) -> None: ...
+asc_pack: _Like_asc_pack
+asc_pack_to_high: _Like_asc_pack
+asc_pack_to_low: _Like_asc_pack
+asc_pack_v2: _Like_asc_pack
+class _Like_asc_reduce_max(Protocol):
+    @overload
+    def __call__(self, a: _V9, b: _V9, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: _V9, b: vector_bool, /) -> None: ...
+asc_reduce_max: _Like_asc_reduce_max
+asc_reduce_max_datablock: _Like_asc_reduce_max
+asc_reduce_min: _Like_asc_reduce_max
+asc_reduce_min_datablock: _Like_asc_reduce_max
+@overload
+def asc_reduce_sum(a: vector_int32_t, b: vector_int16_t, c: vector_bool, /) -> None:
+    """asc_reduce_sum: the sum, in lane 0."""
+@overload
+def asc_reduce_sum(a: _V9, b: vector_bool, /) -> None: ...
+@overload
+def asc_reduce_sum(a: vector_uint32_t, b: vector_uint16_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_reduce_sum(a: _V23, b: _V23, c: vector_bool, /) -> None: ...
+@overload
+def asc_reduce_sum_datablock(a: vector_int32_t, b: vector_int16_t, c: vector_bool, /) -> None:
+    """asc_reduce_sum_datablock: block k's sum, in lane k."""
+@overload
+def asc_reduce_sum_datablock(a: _V9, b: vector_bool, /) -> None: ...
+@overload
+def asc_reduce_sum_datablock(a: vector_uint32_t, b: vector_uint16_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_reduce_sum_datablock(a: _V23, b: _V23, c: vector_bool, /) -> None: ...
+@overload
+def asc_relu(a: _V24, b: _V24, c: vector_bool, /) -> None:
+    """asc_relu: dst = max(a, 0), for each lane of the source a. On UB pointers, dst = max(a, 0), for each lane of the source a."""
+@overload
+def asc_relu(a: _V24, b: vector_bool, /) -> None: ...
+@overload
+def asc_relu(dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+@overload
+def asc_relu(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_scatter(a: LocalTensor, b: _V25, c: vector_uint16_t, d: vector_bool, /) -> None:
+    """asc_scatter: store lane i at element index[i]."""
+@overload
+def asc_scatter(a: _V25, b: LocalTensor, c: vector_uint16_t, d: vector_bool, /) -> None: ...
+@overload
+def asc_scatter(a: LocalTensor, b: _V7, c: _V7, d: vector_bool, /) -> None: ...
+@overload
+def asc_scatter(a: _V7, b: LocalTensor, c: _V7, d: vector_bool, /) -> None: ...
+@overload
+def asc_scatter(a: LocalTensor, b: _V13, c: vector_uint32_t, d: vector_bool, /) -> None: ...
+@overload
+def asc_scatter(a: _V13, b: LocalTensor, c: vector_uint32_t, d: vector_bool, /) -> None: ...
+@overload
+def asc_select(a: _V4, b: _V4, c: _V4, d: vector_bool, /) -> None:
+    """asc_select: a in the active lanes, and b in the rest. On masks, it works bit by bit."""
+@overload
+def asc_select(a: _V4, b: _V4, c: vector_bool, /) -> None: ...
+@overload
+def asc_select(a: vector_bool, b: vector_bool, c: vector_bool, d: vector_bool, /) -> None: ...
+@overload
+def asc_select(a: vector_bool, b: vector_bool, c: vector_bool, /) -> None: ...
+def asc_set_copy_pad_val(padding_value: float) -> None:
+    """asc_set_copy_pad_val: what a copy pads with when it is given no value of its own."""
+def asc_set_ctrl(config: int) -> None:
+    """asc_set_ctrl: bits 48, 50, 53, 59 and 60 choose between saturating and overflowing."""
+def asc_set_deq_scale(scale: float) -> None:
+    """asc_set_deq_scale: the half by which a conversion from int32 to half multiplies."""
+def asc_set_vector_mask(mask_high: int, mask_low: int) -> None:
+    """asc_set_vector_mask: the lanes of later calls with repeats. asc_get_mask_spr_b16 and _b32 read them too."""
+@overload
+def asc_shiftleft(a: _V26, b: _V26, c: _V26, d: vector_bool, /) -> None:
+    """asc_shiftleft: a << b."""
+@overload
+def asc_shiftleft(a: _V26, b: _V26, c: vector_bool, /) -> None: ...
+@overload
+def asc_shiftleft(a: vector_uint8_t, b: vector_uint8_t, c: vector_int8_t, d: vector_bool, /) -> None: ...
+@overload
+def asc_shiftleft(a: vector_uint8_t, b: vector_int8_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_shiftleft(a: vector_uint16_t, b: vector_uint16_t, c: vector_int16_t, d: vector_bool, /) -> None: ...
+@overload
+def asc_shiftleft(a: vector_uint16_t, b: vector_int16_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_shiftleft(a: vector_uint32_t, b: vector_uint32_t, c: vector_int32_t, d: vector_bool, /) -> None: ...
+@overload
+def asc_shiftleft(a: vector_uint32_t, b: vector_int32_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_shiftright(a: _V26, b: _V26, c: _V26, d: vector_bool, /) -> None:
+    """asc_shiftright: a >> b."""
+@overload
+def asc_shiftright(a: _V26, b: _V26, c: vector_bool, /) -> None: ...
+@overload
+def asc_shiftright(a: vector_uint8_t, b: vector_uint8_t, c: vector_int8_t, d: vector_bool, /) -> None: ...
+@overload
+def asc_shiftright(a: vector_uint8_t, b: vector_int8_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_shiftright(a: vector_uint16_t, b: vector_uint16_t, c: vector_int16_t, d: vector_bool, /) -> None: ...
+@overload
+def asc_shiftright(a: vector_uint16_t, b: vector_int16_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_shiftright(a: vector_uint32_t, b: vector_uint32_t, c: vector_int32_t, d: vector_bool, /) -> None: ...
+@overload
+def asc_shiftright(a: vector_uint32_t, b: vector_int32_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_shiftleft_scalar(a: _V27, b: _V27, c: int, d: vector_bool, /) -> None:
+    """asc_shiftleft_scalar: a << scalar."""
+@overload
+def asc_shiftleft_scalar(a: _V27, b: int, c: vector_bool, /) -> None: ...
+@overload
+def asc_shiftright_scalar(a: _V27, b: _V27, c: int, d: vector_bool, /) -> None:
+    """asc_shiftright_scalar: a >> scalar."""
+@overload
+def asc_shiftright_scalar(a: _V27, b: int, c: vector_bool, /) -> None: ...
+class _Like_asc_squeeze(Protocol):
+    @overload
+    def __call__(self, a: _V4, b: _V4, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: _V4, b: vector_bool, /) -> None: ...
+asc_squeeze: _Like_asc_squeeze
+asc_squeeze_v2: _Like_asc_squeeze
+asc_squeeze_with_status: _Like_asc_squeeze
+@overload
+def asc_store(a: LocalTensor, b: Vector, /) -> None:
+    """asc_store: store all lanes, or the first `count`, at any element."""
+@overload
+def asc_store(a: LocalTensor, b: Vector, c: int, /) -> None: ...
+@overload
+def asc_storealign(a: LocalTensor, b: _V15, c: vector_bool, /) -> None:
+    """asc_storealign: store the active lanes. With two strides, it takes eight separate blocks."""
+@overload
+def asc_storealign(a: LocalTensor, b: vector_bool, /) -> None: ...
+@overload
+def asc_storealign(a: LocalTensor, b: _V15, c: int, d: vector_bool, /) -> None: ...
+@overload
+def asc_storealign(a: LocalTensor, b: vector_bool, c: int, /) -> None: ...
+@overload
+def asc_storealign(a: LocalTensor, b: _V15, c: addr_reg, d: vector_bool, /) -> None: ...
+@overload
+def asc_storealign(a: LocalTensor, b: vector_bool, c: addr_reg, /) -> None: ...
+@overload
+def asc_storealign(a: LocalTensor, b: _V16, c: int, d: int, e: vector_bool, /) -> None: ...
+@overload
+def asc_storealign_1st(a: LocalTensor, b: _V8, /) -> None:
+    """asc_storealign_1st: store lane 0."""
+@overload
+def asc_storealign_1st(a: LocalTensor, b: _V8, c: int, /) -> None: ...
+@overload
+def asc_storealign_1st(a: LocalTensor, b: _V8, c: addr_reg, /) -> None: ...
+def asc_storealign_1st_postupdate(a: LocalTensor, b: _V8, c: int, /) -> None:
+    """asc_storealign_1st_postupdate: store lane 0; the pointer then moves by the offset."""
+@overload
+def asc_storealign_intlv(a: LocalTensor, b: _V28, c: _V28, /) -> None:
+    """asc_storealign_intlv: store two registers as a0 b0 a1 b1 ..."""
+@overload
+def asc_storealign_intlv(a: LocalTensor, b: _V28, c: _V28, d: int, /) -> None: ...
+@overload
+def asc_storealign_intlv(a: LocalTensor, b: _V28, c: _V28, d: addr_reg, /) -> None: ...
+@overload
+def asc_storealign_pack(a: LocalTensor, b: _V29, c: vector_bool, /) -> None:
+    """asc_storealign_pack: store the low half of each active lane."""
+@overload
+def asc_storealign_pack(a: LocalTensor, b: vector_bool, /) -> None: ...
+@overload
+def asc_storealign_pack(a: LocalTensor, b: _V29, c: int, d: vector_bool, /) -> None: ...
+@overload
+def asc_storealign_pack(a: LocalTensor, b: vector_bool, c: int, /) -> None: ...
+@overload
+def asc_storealign_pack(a: LocalTensor, b: _V29, c: addr_reg, d: vector_bool, /) -> None: ...
+@overload
+def asc_storealign_pack(a: LocalTensor, b: vector_bool, c: addr_reg, /) -> None: ...
+@overload
+def asc_storealign_pack_postupdate(a: LocalTensor, b: _V29, c: int, d: vector_bool, /) -> None:
+    """asc_storealign_pack_postupdate: store the low half of each active lane; the pointer then moves by the offset."""
+@overload
+def asc_storealign_pack_postupdate(a: LocalTensor, b: vector_bool, c: int, /) -> None: ...
+@overload
+def asc_storealign_pack_quarter(a: LocalTensor, b: _V30, c: vector_bool, /) -> None:
+    """asc_storealign_pack_quarter: store the low byte of each active lane."""
+@overload
+def asc_storealign_pack_quarter(a: LocalTensor, b: _V30, c: int, d: vector_bool, /) -> None: ...
+@overload
+def asc_storealign_pack_quarter(a: LocalTensor, b: _V30, c: addr_reg, d: vector_bool, /) -> None: ...
+@overload
+def asc_storealign_pack_v2(a: LocalTensor, b: _V30, c: vector_bool, /) -> None:
+    """asc_storealign_pack_v2: store the low byte of each active lane."""
+@overload
+def asc_storealign_pack_v2(a: LocalTensor, b: _V30, c: int, d: vector_bool, /) -> None: ...
+@overload
+def asc_storealign_pack_v2(a: LocalTensor, b: _V30, c: addr_reg, d: vector_bool, /) -> None: ...
+def asc_storealign_pack_quarter_postupdate(a: LocalTensor, b: _V30, c: int, d: vector_bool, /) -> None:
+    """asc_storealign_pack_quarter_postupdate: store the low byte of each active lane; the pointer then moves by the offset."""
+def asc_storealign_pack_v2_postupdate(a: LocalTensor, b: _V30, c: int, d: vector_bool, /) -> None:
+    """asc_storealign_pack_v2_postupdate: store the low byte of each active lane; the pointer then moves by the offset."""
+@overload
+def asc_storealign_postupdate(a: LocalTensor, b: _V15, c: int, d: vector_bool, /) -> None:
+    """asc_storealign_postupdate: store the active lanes; the pointer then moves by the offset. With two strides, it takes eight separate blocks."""
+@overload
+def asc_storealign_postupdate(a: LocalTensor, b: vector_bool, c: int, /) -> None: ...
+@overload
+def asc_storealign_postupdate(a: LocalTensor, b: _V16, c: int, d: int, e: vector_bool, /) -> None: ...
+def asc_storeunalign(a: LocalTensor, b: vector_store_unalign, c: Vector, d: int, /) -> None:
+    """asc_storeunalign: store `count` lanes; what follows the last block boundary waits for the next call."""
+@overload
+def asc_storeunalign_post(a: LocalTensor, b: vector_store_unalign, /) -> None:
+    """asc_storeunalign_post: store what still waits."""
+@overload
+def asc_storeunalign_post(a: LocalTensor, b: vector_store_unalign, c: int, /) -> None: ...
+@overload
+def asc_storeunalign_post(a: LocalTensor, b: vector_store_unalign, c: addr_reg, /) -> None: ...
+def asc_storeunalign_post_postupdate(a: LocalTensor, b: vector_store_unalign, c: int, /) -> None:
+    """asc_storeunalign_post_postupdate: store what still waits."""
+@overload
+def asc_storeunalign_postupdate(a: LocalTensor, b: vector_store_unalign, c: Vector, d: int, /) -> None:
+    """asc_storeunalign_postupdate: asc_storeunalign, moving on by `count` lanes, a mask's bits or what was last squeezed; with an addr_reg, all lanes, and the addr_reg moves."""
+@overload
+def asc_storeunalign_postupdate(a: LocalTensor, b: vector_store_unalign, c: vector_bool, /) -> None: ...
+@overload
+def asc_storeunalign_postupdate(a: LocalTensor, b: vector_store_unalign, c: Vector, /) -> None: ...
+@overload
+def asc_storeunalign_postupdate(a: LocalTensor, b: vector_store_unalign, c: Vector, d: addr_reg, /) -> None: ...
+@overload
+def asc_sub_scalar(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
+    """asc_sub_scalar: On UB pointers, dst = a - scalar, for each lane of the source a."""
+@overload
+def asc_sub_scalar(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+def asc_sync_block_arrive(pipe: PipeID, flag_id: int) -> None:
+    """asc_sync_block_arrive: report to other cores once `pipe` has done its earlier work."""
+def asc_sync_block_wait(pipe: PipeID, flag_id: int) -> None:
+    """asc_sync_block_wait: wait for the reports of other cores."""
+def asc_sync_inter_arrive(pipe: PipeID, flag_id: int) -> None:
+    """asc_sync_inter_arrive: report to other cores once `pipe` has done its earlier work."""
+def asc_sync_inter_wait(pipe: PipeID, flag_id: int) -> None:
+    """asc_sync_inter_wait: wait for the reports of other cores."""
+def asc_sync_intra_arrive(pipe: PipeID, flag_id: int) -> None:
+    """asc_sync_intra_arrive: report to other cores once `pipe` has done its earlier work."""
+def asc_sync_intra_wait(pipe: PipeID, flag_id: int) -> None:
+    """asc_sync_intra_wait: wait for the reports of other cores."""
+def asc_sync_subblock_arrive(pipe: PipeID, flag_id: int) -> None:
+    """asc_sync_subblock_arrive: report to other cores once `pipe` has done its earlier work."""
+def asc_sync_subblock_wait(pipe: PipeID, flag_id: int) -> None:
+    """asc_sync_subblock_wait: wait for the reports of other cores."""
+def asc_sync_data_barrier(arg0: MemDsbT) -> None:
+    """asc_sync_data_barrier: everything later waits for earlier accesses to that memory."""
+def asc_sync_mte2(id: int) -> None:
+    """asc_sync_mte2: every pipe of a vector core waits for that one, except the scalar unit."""
+def asc_sync_mte3(id: int) -> None:
+    """asc_sync_mte3: every pipe of a vector core waits for that one, except the scalar unit."""
+def asc_sync_notify(pipe: PipeID, tpipe: PipeID, id: int) -> None:
+    """asc_sync_notify: raise the flag to `tpipe` once `pipe` has done its earlier work."""
+def asc_sync_wait(pipe: PipeID, tpipe: PipeID, id: int) -> None:
+    """asc_sync_wait: stall `tpipe` until `pipe` has raised the flag, and lower it."""
+def asc_sync_pipe(pipe: PipeID) -> None:
+    """asc_sync_pipe: earlier work on the pipe ends before later work on it starts."""
+@overload
+def asc_uint162uint32(a: vector_uint32_t, b: vector_uint16_t, c: vector_bool, /) -> None:
+    """asc_uint162uint32: convert uint16 to uint32, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_uint162uint32(a: vector_uint16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint162uint32(a: vector_uint32_t, b: vector_uint16_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_uint162uint32(a: vector_uint16_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_uint162uint32_v2(a: vector_uint32_t, b: vector_uint16_t, c: vector_bool, /) -> None:
+    """asc_uint162uint32_v2: convert uint16 to uint32, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_uint162uint32_v2(a: vector_uint16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint162uint8(a: vector_uint8_t, b: vector_uint16_t, c: vector_bool, /) -> None:
+    """asc_uint162uint8: convert uint16 to uint8, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_uint162uint8(a: vector_uint16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint162uint8(a: vector_uint8_t, b: vector_uint16_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_uint162uint8(a: vector_uint16_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_uint162uint8_sat(a: vector_uint8_t, b: vector_uint16_t, c: vector_bool, /) -> None:
+    """asc_uint162uint8_sat: convert uint16 to uint8, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_uint162uint8_sat(a: vector_uint16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint162uint8_sat(a: vector_uint8_t, b: vector_uint16_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_uint162uint8_sat(a: vector_uint16_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_uint162uint8_sat_v2(a: vector_uint8_t, b: vector_uint16_t, c: vector_bool, /) -> None:
+    """asc_uint162uint8_sat_v2: convert uint16 to uint8, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_uint162uint8_sat_v2(a: vector_uint16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint162uint8_v2(a: vector_uint8_t, b: vector_uint16_t, c: vector_bool, /) -> None:
+    """asc_uint162uint8_v2: convert uint16 to uint8, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_uint162uint8_v2(a: vector_uint16_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint322int16(a: vector_int16_t, b: vector_uint32_t, c: vector_bool, /) -> None:
+    """asc_uint322int16: convert uint32 to int16, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_uint322int16(a: vector_uint32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint322int16(a: vector_int16_t, b: vector_uint32_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_uint322int16(a: vector_uint32_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_uint322int16_sat(a: vector_int16_t, b: vector_uint32_t, c: vector_bool, /) -> None:
+    """asc_uint322int16_sat: convert uint32 to int16, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_uint322int16_sat(a: vector_uint32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint322int16_sat(a: vector_int16_t, b: vector_uint32_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_uint322int16_sat(a: vector_uint32_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_uint322int16_sat_v2(a: vector_int16_t, b: vector_uint32_t, c: vector_bool, /) -> None:
+    """asc_uint322int16_sat_v2: convert uint32 to int16, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_uint322int16_sat_v2(a: vector_uint32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint322int16_v2(a: vector_int16_t, b: vector_uint32_t, c: vector_bool, /) -> None:
+    """asc_uint322int16_v2: convert uint32 to int16, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_uint322int16_v2(a: vector_uint32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint322uint16(a: vector_uint16_t, b: vector_uint32_t, c: vector_bool, /) -> None:
+    """asc_uint322uint16: convert uint32 to uint16, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_uint322uint16(a: vector_uint32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint322uint16(a: vector_uint16_t, b: vector_uint32_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_uint322uint16(a: vector_uint32_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_uint322uint16_sat(a: vector_uint16_t, b: vector_uint32_t, c: vector_bool, /) -> None:
+    """asc_uint322uint16_sat: convert uint32 to uint16, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_uint322uint16_sat(a: vector_uint32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint322uint16_sat(a: vector_uint16_t, b: vector_uint32_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_uint322uint16_sat(a: vector_uint32_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_uint322uint16_sat_v2(a: vector_uint16_t, b: vector_uint32_t, c: vector_bool, /) -> None:
+    """asc_uint322uint16_sat_v2: convert uint32 to uint16, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_uint322uint16_sat_v2(a: vector_uint32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint322uint16_v2(a: vector_uint16_t, b: vector_uint32_t, c: vector_bool, /) -> None:
+    """asc_uint322uint16_v2: convert uint32 to uint16, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_uint322uint16_v2(a: vector_uint32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint322uint8(a: vector_uint8_t, b: vector_uint32_t, c: vector_bool, /) -> None:
+    """asc_uint322uint8: convert uint32 to uint8, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_uint322uint8(a: vector_uint32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint322uint8(a: vector_uint8_t, b: vector_uint32_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_uint322uint8(a: vector_uint32_t, b: vector_bool, c: Quarter, /) -> None: ...
+@overload
+def asc_uint322uint8_sat(a: vector_uint8_t, b: vector_uint32_t, c: vector_bool, /) -> None:
+    """asc_uint322uint8_sat: convert uint32 to uint8, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_uint322uint8_sat(a: vector_uint32_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint322uint8_sat(a: vector_uint8_t, b: vector_uint32_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_uint322uint8_sat(a: vector_uint32_t, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_uint322uint8_sat_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_uint8_t, b: vector_uint32_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_uint32_t, b: vector_bool, /) -> None: ...
+asc_uint322uint8_sat_v2: _Like_asc_uint322uint8_sat_v2
+asc_uint322uint8_sat_v3: _Like_asc_uint322uint8_sat_v2
+asc_uint322uint8_sat_v4: _Like_asc_uint322uint8_sat_v2
+asc_uint322uint8_v2: _Like_asc_uint322uint8_sat_v2
+asc_uint322uint8_v3: _Like_asc_uint322uint8_sat_v2
+asc_uint322uint8_v4: _Like_asc_uint322uint8_sat_v2
+@overload
+def asc_uint82half(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_uint82half: On UB pointers, it converts uint8 to float16. convert uint8 to half, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_uint82half(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_uint82half(a: vector_half, b: vector_uint8_t, c: vector_bool, /) -> None: ...
+@overload
+def asc_uint82half(a: vector_uint8_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint82half(a: vector_half, b: vector_uint8_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_uint82half(a: vector_uint8_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_uint82half_v2(a: vector_half, b: vector_uint8_t, c: vector_bool, /) -> None:
+    """asc_uint82half_v2: convert uint8 to half, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_uint82half_v2(a: vector_uint8_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint82uint16(a: vector_uint16_t, b: vector_uint8_t, c: vector_bool, /) -> None:
+    """asc_uint82uint16: convert uint8 to uint16, with the narrow one in lanes 2i + 0."""
+@overload
+def asc_uint82uint16(a: vector_uint8_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint82uint16(a: vector_uint16_t, b: vector_uint8_t, c: vector_bool, d: Position, /) -> None: ...
+@overload
+def asc_uint82uint16(a: vector_uint8_t, b: vector_bool, c: Position, /) -> None: ...
+@overload
+def asc_uint82uint16_v2(a: vector_uint16_t, b: vector_uint8_t, c: vector_bool, /) -> None:
+    """asc_uint82uint16_v2: convert uint8 to uint16, with the narrow one in lanes 2i + 1."""
+@overload
+def asc_uint82uint16_v2(a: vector_uint8_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint82uint32(a: vector_uint32_t, b: vector_uint8_t, c: vector_bool, /) -> None:
+    """asc_uint82uint32: convert uint8 to uint32, with the narrow one in lanes 4i + 0."""
+@overload
+def asc_uint82uint32(a: vector_uint8_t, b: vector_bool, /) -> None: ...
+@overload
+def asc_uint82uint32(a: vector_uint32_t, b: vector_uint8_t, c: vector_bool, d: Quarter, /) -> None: ...
+@overload
+def asc_uint82uint32(a: vector_uint8_t, b: vector_bool, c: Quarter, /) -> None: ...
+class _Like_asc_uint82uint32_v2(Protocol):
+    @overload
+    def __call__(self, a: vector_uint32_t, b: vector_uint8_t, c: vector_bool, /) -> None: ...
+    @overload
+    def __call__(self, a: vector_uint8_t, b: vector_bool, /) -> None: ...
+asc_uint82uint32_v2: _Like_asc_uint82uint32_v2
+asc_uint82uint32_v3: _Like_asc_uint82uint32_v2
+asc_uint82uint32_v4: _Like_asc_uint82uint32_v2
+@overload
+def asc_unpack_lower(a: vector_int16_t, b: vector_int8_t, /) -> None:
+    """asc_unpack_lower: the low half of the lanes, widened. In a mask, they become the even bits."""
+@overload
+def asc_unpack_lower(a: _V31, /) -> None: ...
+@overload
+def asc_unpack_lower(a: vector_uint16_t, b: vector_uint8_t, /) -> None: ...
+@overload
+def asc_unpack_lower(a: vector_int32_t, b: vector_int16_t, /) -> None: ...
+@overload
+def asc_unpack_lower(a: vector_uint32_t, b: vector_uint16_t, /) -> None: ...
+@overload
+def asc_unpack_lower(a: vector_bool, b: vector_bool, /) -> None: ...
+@overload
+def asc_unpack_lower(a: vector_bool, /) -> None: ...
+@overload
+def asc_unpack_upper(a: vector_int16_t, b: vector_int8_t, /) -> None:
+    """asc_unpack_upper: the high half of the lanes, widened. In a mask, they become the even bits."""
+@overload
+def asc_unpack_upper(a: _V31, /) -> None: ...
+@overload
+def asc_unpack_upper(a: vector_uint16_t, b: vector_uint8_t, /) -> None: ...
+@overload
+def asc_unpack_upper(a: vector_int32_t, b: vector_int16_t, /) -> None: ...
+@overload
+def asc_unpack_upper(a: vector_uint32_t, b: vector_uint16_t, /) -> None: ...
+@overload
+def asc_unpack_upper(a: vector_bool, b: vector_bool, /) -> None: ...
+@overload
+def asc_unpack_upper(a: vector_bool, /) -> None: ...
+def asc_unsqueeze(a: _V27, b: vector_bool, /) -> None:
+    """asc_unsqueeze: the number of active lanes below each lane."""
+def asc_update_mask_b16(a: uint32, /) -> None:
+    """asc_update_mask_b16: a mask of the first `count` lanes at most, which are then taken off that reg.uint32."""
+def asc_update_mask_b32(a: uint32, /) -> None:
+    """asc_update_mask_b32: a mask of the first `count` lanes at most, which are then taken off that reg.uint32."""
+def asc_update_mask_b8(a: uint32, /) -> None:
+    """asc_update_mask_b8: a mask of the first `count` lanes at most, which are then taken off that reg.uint32."""
+@overload
+def asc_xor(a: _V27, b: _V27, c: _V27, d: vector_bool, /) -> None:
+    """asc_xor: a ^ b. On masks, it works bit by bit."""
+@overload
+def asc_xor(a: _V27, b: _V27, c: vector_bool, /) -> None: ...
+@overload
+def asc_xor(a: vector_bool, b: vector_bool, c: vector_bool, d: vector_bool, /) -> None: ...
+@overload
+def asc_xor(a: vector_bool, b: vector_bool, c: vector_bool, /) -> None: ...
