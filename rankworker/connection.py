@@ -222,7 +222,7 @@ class Connection(Mailbox):
                 self.tell("wait_state", wait_state=self.wait_state().to_dict(), findings=findings)
             case "verdict":
                 self.restart_streams()
-                if self.scheduler:
+                if self.is_busy:
                     raise DeadlockVerdict(Diagnostic._from_dict(order["diagnostic"]))
             case "exit":
                 self.dismissed = True

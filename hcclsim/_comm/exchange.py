@@ -8,14 +8,15 @@ memory, or go straight to their receivers, and only a notice makes the round tri
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from hcclsim._comm import causality
 from hcclsim._comm.mailbox import Mailbox
-from hcclsim._comm.matching import CollectiveSignature, compare
-from hcclsim._comm.staging import SLOT_BYTES, Staging
+from hcclsim._comm.matching import CollectiveSignature, are_alike, compare
+from hcclsim._comm.staging import SLOT_BYTES, Staging, copy
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import Bytes
 from hcclsim._diagnostics.deadlock import Waiting
@@ -51,7 +52,7 @@ class Stream:
         staging = self.mailbox.staging
         return staging if staging and staging.serves(self.members) else None
 
-    @property
+    @functools.cached_property
     def rank(self) -> int:
         return self.members.index(self.mailbox.rank)
 
@@ -86,13 +87,7 @@ class CollectiveExchange:
         self._swaps = 0
         self._zero_copy = zero_copy
         self._must_close = False
-        self._why = Waiting(
-            f"{signature.op} (number {self._position} on {stream.title})",
-            source,
-            hint="every rank of a group must take part in each of its collectives, in one order",
-            exchange=self._key,
-            members=stream.members,
-        )
+        self._source = source
 
     def window(self, same_piece: bool = False) -> int:
         """The most bytes that one piece of a swap may have."""
@@ -107,11 +102,11 @@ class CollectiveExchange:
             received[self.rank] = pieces[self.rank]
         return received
 
-    def compute_on_leader(self, piece: Bytes, answer: Callable[[Sequence[Bytes]], bytes]) -> Bytes:
+    def compute_on_leader(self, piece: Bytes, answer: Callable[[Sequence[bytes]], bytes]) -> Bytes:
         """Send a small piece to the first rank, which applies `answer` and sends all the result."""
 
         def route(sent: list[list[Any]]) -> list[Sequence[Payload]]:
-            return [[answer([np.frombuffer(each[0], np.uint8) for each in sent])]] * self.size
+            return [[answer([each[0] for each in sent])]] * self.size
 
         [payload] = self._exchange([piece.tobytes()], piece.size, route)
         return self._unpack(self._stream.members[0], payload)
@@ -121,20 +116,29 @@ class CollectiveExchange:
         if self._must_close or not self._swaps:
             self.swap()
 
+    def _why(self) -> Waiting:
+        return Waiting(
+            f"{self._signature.op} (number {self._position} on {self._stream.title})",
+            self._source,
+            hint="every rank of a group must take part in each of its collectives, in one order",
+            exchange=self._key,
+            members=self._stream.members,
+        )
+
     def _exchange(self, payloads: list[Payload], longest: int, route: _Route) -> Sequence[Payload]:
         header: dict[str, Any] = {"payloads": payloads, "must_close": self._must_close}
         if not self._swaps:
-            header |= {
-                "signature": self._signature.to_list(),
-                "time": self.time,
-                "longest": longest,
-            }
-            header["remote"] = causality.to_wire(self.remote)
+            header.update(signature=self._signature.to_list(), time=self.time, longest=longest)
+            if self.remote:
+                header["remote"] = causality.to_wire(self.remote)
         reply = self._round_trip(header, route)
         if not self._swaps:
-            self.time, self.longest, self.terms = reply["time"], reply["longest"], reply["terms"]
-            self.remote, self.counts = causality.from_wire(reply["remote"]), reply["counts"]
-            if reply["finding"]:
+            self.time, self.longest = reply["time"], reply["longest"]
+            if "remote" in reply:
+                self.remote = causality.from_wire(reply["remote"])
+            if "terms" in reply:
+                self.terms, self.counts = reply["terms"], reply["counts"]
+            if reply.get("finding"):
                 self._note(Diagnostic._from_dict(reply["finding"]))
         self._swaps += 1
         self._must_close = reply["must_close"]
@@ -168,7 +172,7 @@ class CollectiveExchange:
         placed: dict[int, list[int]] = {}
         for piece in pieces:
             if id(piece) not in placed:
-                staging.bytes[start : start + piece.size] = piece
+                copy(piece, staging.bytes[start : start + piece.size])
                 placed[id(piece)] = [start, piece.size]
                 start += round_up(piece.size, _ALIGNMENT)
         return [placed[id(piece)] for piece in pieces]
@@ -188,9 +192,9 @@ class CollectiveExchange:
         if self.rank:
             mailbox.send(leader, self._key, header)
             return mailbox.receive(leader, self._key, self._why).header
-        headers = [header, *(mailbox.receive(peer, self._key, self._why).header for peer in others)]
+        headers = [header] + [mailbox.receive(peer, self._key, self._why).header for peer in others]
         common = self._agree(headers) if not self._swaps else {}
-        common["must_close"] = any(each["must_close"] for each in headers)
+        common["must_close"] = any(map(itemgetter("must_close"), headers))
         # After a fatal mismatch the ranks' payloads do not fit together, and are never read.
         is_fatal = (finding := common.get("finding")) and RULES[finding["rule"]].fatal
         received = [()] * self.size if is_fatal else route([each["payloads"] for each in headers])
@@ -199,14 +203,16 @@ class CollectiveExchange:
         return {**common, "payloads": received[0]}
 
     def _agree(self, headers: list[dict[str, Any]]) -> dict[str, Any]:
-        signatures = [CollectiveSignature.from_list(header["signature"]) for header in headers]
+        common = {name: max(map(itemgetter(name), headers)) for name in ("time", "longest")}
+        if remotes := [causality.from_wire(each["remote"]) for each in headers if "remote" in each]:
+            common["remote"] = causality.to_wire(functools.reduce(merge_remote, remotes))
+        sent = [header["signature"] for header in headers]
+        if are_alike(sent):
+            return common
+        signatures = list(map(CollectiveSignature.from_list, sent))
         what = f"collective number {self._position} on {self._stream.title}"
         finding = compare(dict(zip(self._stream.members, signatures, strict=True)), what)
-        remotes = [causality.from_wire(header["remote"]) for header in headers]
-        return {
-            "remote": causality.to_wire(functools.reduce(merge_remote, remotes)),
-            "time": max(header["time"] for header in headers),
-            "longest": max(header["longest"] for header in headers),
+        return common | {
             "counts": [each.send_counts for each in signatures if each.send_counts],
             "terms": {k: v for each in signatures for k, v in each.terms.items() if v is not None},
             "finding": finding and finding._to_dict(),

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple, Protocol
 
 from hcclsim._comm.staging import Staging
-from hcclsim._diagnostics.deadlock import Waiting, WaitState
+from hcclsim._diagnostics.deadlock import HOST, Reason, WaitState
 from hcclsim._engine.scheduler import Fiber, Need, Request, Scheduler, Stuck, blocked
 
 Frame = bytes | memoryview
@@ -45,6 +45,8 @@ class Mailbox:
         self.launch = 0  # The number of the running launch, or else of the last.
         self.service: WindowService | None = None
         self.scheduler: Scheduler | None = None  # the running scheduler, if any
+        self.is_busy = False  # A launch, or a call that host code made, is under way.
+        self.host_wait: Reason | None = None  # Why host code is blocked, if it is.
         self._generation = 0
         self._positions: Counter[str] = Counter()
         self._boxes: dict[tuple[int, int, str], deque[Message]] = {}
@@ -71,11 +73,15 @@ class Mailbox:
             self.token = Need.NOTHING
             self.transmit(peer, Message(header, frames, zero_copy))
 
-    def receive(self, peer: int, key: str, why: Waiting) -> Message:
-        """Block the current task until `peer` has sent something under `key`."""
-        assert self.scheduler
+    def receive(self, peer: int, key: str, why: Reason) -> Message:
+        """Block the current fiber, or else host code, until `peer` has sent under `key`."""
         box = self._generation, peer, key
         while box not in self._boxes:
+            if not self.scheduler:
+                self.host_wait = why
+                self.listen(None)
+                self.host_wait = None
+                continue
             self._waiting[box] = self.scheduler.current
             try:
                 self.scheduler.park(why, listening=True)
@@ -92,6 +98,8 @@ class Mailbox:
 
     def wake_receivers(self) -> bool:
         """Call it only when nothing else can run, so that arrival times cannot change the order."""
+        if not self._waiting:
+            return False
         filled = [box for box in self._waiting if box in self._boxes]
         for box in filled:
             assert self.scheduler
@@ -105,6 +113,8 @@ class Mailbox:
         self._boxes = {box: rest for box, rest in self._boxes.items() if box[0] >= self._generation}
 
     def wait_state(self) -> WaitState:
+        if self.host_wait:
+            return WaitState.of(self.rank, [(HOST, self.host_wait)])
         tasks = blocked(self.scheduler.tasks) if self.scheduler else []
         return WaitState.of(self.rank, [(task.name, task.reason) for task in tasks])
 

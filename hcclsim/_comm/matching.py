@@ -31,6 +31,13 @@ class CollectiveSignature(NamedTuple):
         return cls(op, terms, site_from_wire(at), *rest)
 
 
+def are_alike(lists: list[list[Any]]) -> bool:
+    """Whether signatures, as `to_list` gives them, leave `compare` nothing to find or fill in."""
+    claims = [(op, terms, soft, len(counts)) for op, terms, _, soft, counts, _ in lists]
+    op, terms, soft, _ = claims[0]
+    return claims == [(op, terms, soft, 0)] * len(claims)
+
+
 def compare(signatures: dict[int, CollectiveSignature], what: str) -> Diagnostic | None:
     """`signatures` is keyed by world rank, in group order. `what` names the collective."""
     given = {k: v for each in signatures.values() for k, v in each.terms.items() if v is not None}

@@ -16,6 +16,11 @@ SLOT_BYTES = 16 << 20
 SLOTS_PER_RANK = 8  # two pairs for each of the two groups that a kernel can use at once
 
 
+def copy(source: Bytes, target: Bytes) -> None:
+    """NumPy's vector loop is faster than memcpy's `rep movsb` on bytes that are not cached."""
+    np.positive(source, out=target)
+
+
 class Staging:
     def __init__(self, memory: mmap.mmap, ranks: range) -> None:
         self.ranks = ranks  # the ranks on this host

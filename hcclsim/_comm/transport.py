@@ -38,12 +38,11 @@ _EVENTS = {
 Raw = zmq.Socket[bytes]
 # pyzmq's enums and wrappers cost more than a small message does.
 _MORE, _READABLE = int(zmq.SNDMORE), int(zmq.POLLIN)
-_EVENTS_OPTION, _HAS_MORE = zmq.EVENTS, zmq.RCVMORE
 _send: Any = zmq.backend.Socket.send
-_get: Any = zmq.backend.Socket.get
+_poll: Any = zmq.backend.zmq_poll
 
 
-def decode(data: bytes) -> dict[str, Any]:
+def decode(data: Frame) -> dict[str, Any]:
     """A header, or an empty one if the bytes are not a msgpack map."""
     try:
         header = msgpack.unpackb(data, strict_map_key=False)
@@ -87,14 +86,14 @@ class Socket:
         """Messages that have arrived, each with its sender's route if this is a server."""
         socket = self._socket
         for _ in range(most):
-            if not _get(socket, _EVENTS_OPTION) & _READABLE:
+            if not _poll([(socket, _READABLE)], 0):
                 return
             route = socket.recv() if self._routed else b""
-            header = decode(socket.recv())
-            frames: list[Frame] = []
-            while _get(socket, _HAS_MORE):
-                frames.append(socket.recv(copy=False).buffer)
-            yield route, Message(header, frames)
+            parts = [socket.recv(copy=False)]
+            while parts[-1].more:
+                parts.append(socket.recv(copy=False))
+            header, *frames = [part.buffer for part in parts]
+            yield route, Message(decode(header), frames)
 
     def events(self) -> Iterator[str]:
         """For a monitor: "connected", "rejected" and "disconnected", as they have happened."""
@@ -120,14 +119,13 @@ class Transport:
 
     def __init__(self, secret: Secret | None = None) -> None:
         self._context: zmq.Context[Raw] = zmq.Context()
-        self._poller = zmq.Poller()
-        self._watched: dict[Any, Socket | int] = {}
+        self._watched: dict[Raw | int, Socket | int | None] = {}  # with what `wait` returns for it
         self._keys = secret and (_Keys.of(secret, "server"), _Keys.of(secret, "client"))
         self._authenticator: Raw | None = None
         if secret:
             self._authenticator = self._context.socket(zmq.REP)
             self._authenticator.bind("inproc://zeromq.zap.01")
-            self._poller.register(self._authenticator, zmq.POLLIN)
+            self._watched[self._authenticator] = None
 
     def bind(self, kind: Literal["inbox", "server"], address: str) -> Socket:
         raw, socket = self._open(kind, address)
@@ -147,7 +145,6 @@ class Transport:
         """A client, and the monitor of its connection."""
         raw, socket = self._open("client", address)
         watcher = raw.get_monitor_socket(sum(_EVENTS))
-        self._poller.register(watcher, zmq.POLLIN)
         self._watched[watcher] = monitor = Socket(watcher)
         raw.connect(address)
         return socket, monitor
@@ -164,7 +161,6 @@ class Transport:
             self._secure(raw, kind, is_ipv6="[" in address)
         socket = Socket(raw, routed=kind == "server")
         if kind != "outbox":
-            self._poller.register(raw, zmq.POLLIN)
             self._watched[raw] = socket
         return raw, socket
 
@@ -184,20 +180,21 @@ class Transport:
             raw.heartbeat_ivl, raw.heartbeat_timeout = _HEARTBEAT_MS, SILENCE_SECONDS * 1000
 
     def watch(self, descriptor: int) -> None:
-        self._poller.register(descriptor, zmq.POLLIN)
         self._watched[descriptor] = descriptor
 
     def unwatch(self, descriptor: int) -> None:
-        self._poller.unregister(descriptor)
         del self._watched[descriptor]
 
     def wait(self, seconds: float | None) -> list[Socket | int]:
         """Block until something happens. Returns the sockets and descriptors that can be read."""
-        timeout = None if seconds is None else max(round(seconds * 1000), 1)
-        ready = [each for each, _ in self._poller.poll(timeout)]
-        if self._authenticator in ready:
-            self._admit()
-        return [self._watched[each] for each in ready if each is not self._authenticator]
+        timeout = -1 if seconds is None else max(round(seconds * 1000), 1)
+        ready = []
+        for each, _ in _poll([(each, _READABLE) for each in self._watched], timeout):
+            if (source := self._watched[each]) is None:
+                self._admit()
+            else:
+                ready.append(source)
+        return ready
 
     def _admit(self) -> None:
         """Answer libzmq's question (ZAP) whether a client may connect."""

@@ -4,25 +4,29 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from hcclsim._comm.mailbox import Mailbox
 from hcclsim._comm.windows.directory import Windows
 from hcclsim._data.chips import Chip
 from hcclsim._data.usage import UsageError
 from hcclsim._device.machine.device import Device
-from hcclsim._diagnostics.deadlock import explain_deadlock
+from hcclsim._diagnostics.deadlock import HOST, explain_deadlock
 from hcclsim._diagnostics.diagnostic import Diagnostic, identity
 from hcclsim._diagnostics.errors import Abort, SimulationError, report_uncaught_errors
 from hcclsim._diagnostics.findings import Findings
 from hcclsim._diagnostics.render import render
 from hcclsim._diagnostics.source import here
 from hcclsim._diagnostics.terminal import wants_colour
+from hcclsim._engine.clock import Agent
 from hcclsim._engine.scheduler import Scheduler, Stuck
+from hcclsim._engine.timeline import Timeline
 from hcclsim._job.rank_clock import RankClock
 from hcclsim._options import Options
 from hcclsim._rules.job import DEADLOCK
 from hcclsim._rules.rule import Rule
+
+T = TypeVar("T")
 
 
 class DeadlockVerdict(Exception):
@@ -49,7 +53,7 @@ class RankContext:
         return Findings(self.options, self.rank)
 
     def require_host_code(self, what: str) -> None:
-        if self.mailbox.scheduler:
+        if self.mailbox.is_busy:
             raise UsageError(
                 f"{what} is host code: it cannot run inside a kernel, or on two threads at once"
             )
@@ -57,7 +61,7 @@ class RankContext:
     @contextmanager
     def simulating(self, scheduler: Scheduler, findings: Findings) -> Iterator[None]:
         """A context in which to run `scheduler`. Fibers still blocked at its end are unwound."""
-        self.mailbox.scheduler, self.findings = scheduler, findings
+        self.mailbox.scheduler, self.mailbox.is_busy, self.findings = scheduler, True, findings
         try:
             yield
         except DeadlockVerdict as verdict:
@@ -66,7 +70,7 @@ class RankContext:
             findings.closed = True
             scheduler.unwind()
             findings.closed = False
-            self.mailbox.scheduler = self.findings = None
+            self.mailbox.scheduler, self.mailbox.is_busy, self.findings = None, False, None
 
     def simulate(self, scheduler: Scheduler, findings: Findings) -> None:
         """Run `scheduler` until its fibers end or cannot go on; `findings` then says why not."""
@@ -78,6 +82,41 @@ class RankContext:
             scheduler.run()
         except Stuck:
             findings.add(DEADLOCK, explain_deadlock([self.mailbox.wait_state()]))
+
+    def call_from_host(self, what: str, work: Callable[[Findings, Timeline, Agent], T]) -> T:
+        """Run `work`, which may wait for other ranks. Its deadlocks are proved as a core's are."""
+        self.require_host_code(what)
+        findings = self.new_findings()
+        results: list[T] = []
+        with self.mailbox.attended(), self.clock.segment(is_launch=False) as (timeline, agent):
+
+            def body() -> None:
+                results.append(work(findings, timeline, agent))
+
+            if self.windows.rounds.has_posted:  # Only a fiber can wait for their round.
+                scheduler = Scheduler(self.mailbox)
+                scheduler.spawn(body, HOST, agent)
+                self.simulate(scheduler, findings)
+            else:
+                self._run_without_fiber(body, findings)
+        if diagnostics := findings.diagnostics():
+            self.conclude(diagnostics)
+        return results[0]
+
+    def _run_without_fiber(self, body: Callable[[], None], findings: Findings) -> None:
+        """A new greenlet and its scheduler would cost more than a small collective does."""
+        mailbox = self.mailbox
+        mailbox.is_busy, self.findings = True, findings
+        try:
+            body()
+        except DeadlockVerdict as verdict:
+            findings.add(DEADLOCK, verdict.diagnostic)
+        except Stuck:
+            findings.add(DEADLOCK, explain_deadlock([mailbox.wait_state()]))
+        except Abort:
+            pass  # The findings say why.
+        finally:
+            mailbox.is_busy, mailbox.host_wait, self.findings = False, None, None
 
     def pending_findings(self) -> list[Diagnostic]:
         """What a rank that is blocked for good has found so far."""

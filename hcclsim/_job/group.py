@@ -1,7 +1,7 @@
 """Groups of ranks, and their collectives on NumPy arrays."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,17 +11,17 @@ from hcclsim._comm import causality, collectives
 from hcclsim._comm.exchange import CollectiveExchange, Stream
 from hcclsim._comm.mailbox import Message
 from hcclsim._comm.matching import CollectiveSignature
+from hcclsim._comm.reduction import Reduction
 from hcclsim._data.dtypes import Array, Bytes
 from hcclsim._data.hccl import NAME_BYTES
 from hcclsim._data.usage import UsageError, describe, instance, integer
 from hcclsim._device.isa.numerics.bulk import OPERATORS
-from hcclsim._diagnostics.deadlock import HOST, Waiting
+from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.diagnostic import site
 from hcclsim._diagnostics.findings import Findings
 from hcclsim._diagnostics.source import here
 from hcclsim._diagnostics.wording import series
 from hcclsim._engine.clock import Agent
-from hcclsim._engine.scheduler import Scheduler
 from hcclsim._engine.timeline import Timeline, Work
 from hcclsim._job.context import RankContext, current
 from hcclsim._network.environment import read_settings
@@ -30,6 +30,7 @@ from hcclsim._network.fabric import Fabric, Route
 T = TypeVar("T")
 
 _WORLD_NAME = "hccl_world_group"
+_site = lru_cache(maxsize=256)(site)
 
 
 class Group:
@@ -46,12 +47,13 @@ class Group:
         self._number = _number
         self._name = _name
         self._members = tuple(_members)
+        self._rank = self._members.index(_context.rank)
         self._host_stream = self._stream("host")
 
     @property
     def rank(self) -> int:
         """This process's number within the group."""
-        return self._members.index(self._context.rank)
+        return self._rank
 
     @property
     def size(self) -> int:
@@ -74,17 +76,16 @@ class Group:
             instance(out, np.ndarray, "out")
             if (out.shape, out.dtype) != (x.shape, x.dtype) or not out.flags.writeable:
                 raise UsageError(f"out must be a writable {x.dtype} array of shape {x.shape}")
-        direct = out is not None and out.flags.c_contiguous
-        if out is not None and direct and np.may_share_memory(x, out):
-            direct = out.ctypes.data == x.ctypes.data
-        result = out if out is not None and direct else np.empty_like(x)
+        result = out if out is not None and _can_receive(out, x) else np.empty_like(x)
+        send = _bytes(x)
+        recv = send if result is x else _bytes(result)
         self._run_collective(
             "all_reduce",
             _terms(x) | {"reduce op": op},
-            lambda exchange: collectives.all_reduce(exchange, reduction, _bytes(x), _bytes(result)),
+            lambda exchange: collectives.all_reduce(exchange, reduction, send, recv),
             route,
         )
-        if out is None or direct:
+        if out is None or out is result:
             return result
         out[...] = result
         return out
@@ -209,7 +210,7 @@ class Group:
         source, windows, fabric = here(), self._context.windows, self._fabric
         if route and "reduce op" in terms:  # HCCL_ALGO may differ between nodes.
             terms = terms | {"algorithm": route.plan.algorithm}
-        signature = CollectiveSignature(op, terms, site(source))
+        signature = CollectiveSignature(op, terms, _site(source))
 
         def work(findings: Findings, timeline: Timeline, agent: Agent) -> T:
             stream, remote = self._host_stream, windows.publish()
@@ -222,28 +223,17 @@ class Group:
                 timeline.spend(agent, wait, Work.WAIT, "waiting for other ranks", source)
             if op != "new_group":
                 taken = route or fabric.host_route("all_reduce", exchange.longest or 1, op)
-                timeline.uncalibrated.update([] if route else [op])
-                time, name = fabric.charge(timeline, taken, self.rank), taken.plan.algorithm
+                if not route:
+                    timeline.uncalibrated.add(op)
+                time, name = fabric.charge(timeline, taken, self._rank), taken.plan.algorithm
                 timeline.spend(agent, time, Work.COMMUNICATION, f"{op} ({name})", source)
             return result
 
         return self._block(op, work)
 
     def _block(self, op: str, work: Callable[[Findings, Timeline, Agent], T]) -> T:
-        """Host code blocks the way a core does, so that its deadlocks are proved the same way."""
-        context = self._context
         require_current(self)
-        context.require_host_code(f"Group.{op}")
-        findings, scheduler = context.new_findings(), Scheduler(context.mailbox)
-        results: list[T] = []
-        with (
-            context.mailbox.attended(),
-            context.clock.segment(is_launch=False) as (timeline, agent),
-        ):
-            scheduler.spawn(lambda: results.append(work(findings, timeline, agent)), HOST, agent)
-            context.simulate(scheduler, findings)
-        context.conclude(findings.diagnostics())
-        return results[0]
+        return self._context.call_from_host(f"Group.{op}", work)
 
     def _member(self, rank: int, what: str) -> int:
         return integer(rank, f"{what}, a rank within the group,", 0, self.size - 1)
@@ -266,11 +256,11 @@ def require_current(group: Group) -> None:
         raise UsageError("this Group belongs to another process; call hcclsim.world() in the rank")
 
 
-def _reduction(route: Route, x: Array, op: str) -> collectives.Reduction:
+def _reduction(route: Route, x: Array, op: str) -> Reduction:
     if not isinstance(op, str) or op not in OPERATORS:
         known = series([repr(name) for name in OPERATORS], "or")
         raise UsageError(f"op must be {known}, not {describe(op)}")
-    return collectives.Reduction(route.plan, op, x.dtype)
+    return Reduction(route.plan, op, x.dtype)
 
 
 def _numeric(x: object) -> Array:
@@ -284,12 +274,25 @@ def _numeric(x: object) -> Array:
     return array if dtype.isnative else array.astype(dtype.newbyteorder())
 
 
+def _can_receive(out: Array, x: Array) -> bool:
+    """A collective can work in place, but not on arrays that partly overlap."""
+    if out is x:
+        return True
+    is_apart = not np.may_share_memory(x, out)
+    return out.flags.c_contiguous and (is_apart or out.ctypes.data == x.ctypes.data)
+
+
 def _bytes(x: Array) -> Bytes:
     return x.reshape(-1).view(np.uint8)
 
 
 def _terms(x: Array) -> dict[str, Any]:
-    return {"type": x.dtype.name, "shape": list(x.shape)}
+    return {"type": _type_name(x.dtype), "shape": list(x.shape)}
+
+
+@lru_cache(maxsize=64)
+def _type_name(dtype: np.dtype[Any]) -> str:
+    return dtype.name  # NumPy works it out in Python each time.
 
 
 def _rebuild(data: Bytes, terms: dict[str, Any]) -> Array:

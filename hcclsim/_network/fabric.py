@@ -51,10 +51,14 @@ class Fabric:
         self.size = len(members)
         self.topology = topology(chip._timing.layout, members, cluster, settings.has_pods)
         self._settings = settings
+        self._known_host_route = lru_cache(maxsize=256)(self._choose_host_route)
         self._predict_even = lru_cache(maxsize=256)(self._predict)
 
     def host_route(self, pattern: Pattern, nbytes: int, operation: str = "") -> Route:
         """As HCCL_ALGO says for `operation`, or else as the vendor's library would choose."""
+        return self._known_host_route(pattern, nbytes, operation)
+
+    def _choose_host_route(self, pattern: Pattern, nbytes: int, operation: str) -> Route:
         spans = self.topology.server_count > 1
         asked = self._asked(pattern, operation) if spans else None
         engine = "host_engine" if asked else self.engine("host_engine", nbytes)

@@ -85,8 +85,8 @@ def test_launches_leave_nothing_behind(launches):
 @settings(max_examples=8)
 @given(st.integers(2, 5), st.integers(1, 60_000), st.sampled_from(["float16", "float32"]))
 def test_every_route_gives_the_same_sums(ranks, count, dtype):
-    def job(central_bytes, tray_bytes):
-        collectives._CENTRAL_BYTES, exchange.TRAY_BYTES = central_bytes, tray_bytes
+    def job(central_bytes, slot_bytes):
+        collectives._CENTRAL_BYTES, exchange.SLOT_BYTES = central_bytes, slot_bytes
         x = np.random.default_rng(hcclsim.world().rank).normal(size=count).astype(dtype)
         return [hcclsim.world().all_reduce(x, out=x).tobytes() for _ in range(3)]
 

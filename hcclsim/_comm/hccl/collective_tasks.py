@@ -11,6 +11,7 @@ from hcclsim._comm.hccl import operations, requests
 from hcclsim._comm.hccl.operations import BufferLayout, BufferRun, CollectiveRequest
 from hcclsim._comm.hccl.turns import HcclTask, TaskRunner, Turn
 from hcclsim._comm.matching import CollectiveSignature
+from hcclsim._comm.reduction import Reduction
 from hcclsim._data.dtypes import Bytes
 from hcclsim._device.isa.numerics import bulk
 from hcclsim._device.machine.access import Operation
@@ -82,7 +83,7 @@ class CollectiveTask(HcclTask):
         if request.reduce_op:
             wide = request.recv.base.dtype
             widen = partial(bulk.convert, source=request.dtype, target=wide)
-            reduction = collectives.Reduction(
+            reduction = Reduction(
                 plan,
                 request.reduce_op,
                 request.dtype.numpy,
