@@ -294,7 +294,7 @@ class Cube:
             self.operands.pop("bias", None)
         start, words = earlier or self._bias(call, 0), self._quant_words(call)
         self.datapath.multiply(call, self.single)
-        order = tiles(self.single, self.tiling, config.iterate_order)
+        order = () if at_once else tiles(self.single, self.tiling, config.iterate_order)
         if config.is_partial_output:
             slices = range(0, self.single.k, base_k)
             return _Pass(deque((tile, k) for tile in order for k in slices), words, (a, b))

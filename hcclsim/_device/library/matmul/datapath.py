@@ -9,6 +9,7 @@ from hcclsim._data.enums import CubeFormat
 from hcclsim._device.library.matmul import arithmetic, checks
 from hcclsim._device.library.matmul.addressing import Geometry, Operand
 from hcclsim._device.library.matmul.coverage import MatmulCoverage
+from hcclsim._device.library.matmul.operand_cache import OperandCache
 from hcclsim._device.library.matmul.storage import Matrix, Stored
 from hcclsim._device.library.matmul.timing import PassClock, Pipes
 from hcclsim._device.library.matmul.types import Extent, Signature
@@ -39,22 +40,22 @@ class Datapath:
             checks.refuse(call, f"a VECTOR or scalar A unless M is 1, but M is {m}")
         if stored:
             stored = checks.checked_input(call, name, stored, self._types)
-            matrix = self._read(call, stored, name)
+            op, matrix = self._read(call, stored, name)
             if geometry.is_flipped(name, operand.transposed):
                 matrix = matrix.transposed()
+            matrix = call.core.kernel_run.extension(OperandCache).widen(op, stored, matrix, dtype)
         else:
-            matrix = Matrix(np.full((m, k), operand.source))
-        matrix = arithmetic.widen(matrix, dtype)
+            matrix = arithmetic.widen(Matrix(np.full((m, k), operand.source)), dtype)
         if self.hf32_mode is not None and dtype.bits == 32:
             return arithmetic.to_hf32(matrix, ties_away=self.hf32_mode == 1)
         return matrix
 
     def load_row(self, call: Call, pointer: Pointer, length: int) -> Matrix:
         """The bias or the quant words."""
-        row = self._read(call, Stored(pointer, 1, length, length))
+        _, row = self._read(call, Stored(pointer, 1, length, length))
         return arithmetic.widen(row, pointer.dtype)
 
-    def _read(self, call: Call, stored: Stored, name: str = "") -> Matrix:
+    def _read(self, call: Call, stored: Stored, name: str = "") -> tuple[Operation, Matrix]:
         """An operand with a `name` stays in L1."""
         pipe = self._pipes.load[stored.pointer.space]
         op = call.issue(pipe)
@@ -64,7 +65,7 @@ class Datapath:
         if name and self.caches and stored.pointer.space is Space.GM:
             self.evict(name)
             self._cached[name] = op.snapshot(stored.pointer, Runs(*stored.runs())), call
-        return matrix
+        return op, matrix
 
     def check_unchanged(self, call: Call, name: str) -> None:
         if name in self._cached:
