@@ -10,6 +10,8 @@ class CoreKind(Enum):
     AIC = "cube"
     AIV = "vector"
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and slows every look-up.
+
     @property
     def other(self) -> "CoreKind":
         return CoreKind.AIV if self is CoreKind.AIC else CoreKind.AIC

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hcclsim._engine.tuples import new_tuple
+
 
 class Box(NamedTuple):
     """`rows` runs of `length` bytes, the first at `start`. Build it with `box`."""
@@ -15,7 +17,8 @@ class Box(NamedTuple):
 
     @property
     def end(self) -> int:
-        return self.start + (self.rows - 1) * self.pitch + self.length
+        start, length, rows, pitch = self
+        return start + (rows - 1) * pitch + length
 
     @property
     def size(self) -> int:
@@ -25,23 +28,27 @@ class Box(NamedTuple):
 def box(start: int, length: int, rows: int = 1, pitch: int = 0) -> Box:
     """Runs that touch or overlap become one, so in a box with rows there are always gaps."""
     if rows == 1 or pitch <= length:
-        return Box(start, length + (rows - 1) * pitch)
-    return Box(start, length, rows, pitch)
+        return new_tuple(Box, (start, length + (rows - 1) * pitch, 1, 0))
+    return new_tuple(Box, (start, length, rows, pitch))
 
 
 def first_overlap(one: Box, other: Box) -> tuple[int, int] | None:
     """The lowest run of bytes that lies in both boxes, as (start, end)."""
-    if one.start >= other.end or other.start >= one.end:
+    start, length, rows, pitch = one
+    other_start, other_length, other_rows, other_pitch = other
+    end = start + (rows - 1) * pitch + length
+    other_end = other_start + (other_rows - 1) * other_pitch + other_length
+    if start >= other_end or other_start >= end:
         return None
-    if one.rows == other.rows == 1:
-        return max(one.start, other.start), min(one.end, other.end)
+    if rows == other_rows == 1:
+        return max(start, other_start), min(end, other_end)
     if one.rows > other.rows:
         one, other = other, one
     starts = one.start + one.pitch * np.arange(one.rows)
     # For each run of `one`, only the first run of `other` that ends after its start can be it.
-    rows = np.maximum((starts - other.start - other.length) // max(other.pitch, 1) + 1, 0)
-    other_starts = other.start + other.pitch * rows
-    hits = np.flatnonzero((rows < other.rows) & (other_starts < starts + one.length))
+    nearest = np.maximum((starts - other.start - other.length) // max(other.pitch, 1) + 1, 0)
+    other_starts = other.start + other.pitch * nearest
+    hits = np.flatnonzero((nearest < other.rows) & (other_starts < starts + one.length))
     if not hits.size:
         return None
     first, second = int(starts[hits[0]]), int(other_starts[hits[0]])
@@ -51,11 +58,10 @@ def first_overlap(one: Box, other: Box) -> tuple[int, int] | None:
 def common_bytes(one: Box, other: Box) -> tuple[Any, Any]:
     """Indexes of the bytes that lie in both boxes, into each box's bytes laid end to end."""
     if one.rows == other.rows == 1:
-        start = max(one.start, other.start)
-        end = max(min(one.end, other.end), start)
-        return slice(start - one.start, end - one.start), slice(
-            start - other.start, end - other.start
-        )
+        first, second = one.start, other.start
+        start = max(first, second)
+        end = max(min(first + one.length, second + other.length), start)
+        return slice(start - first, end - first), slice(start - second, end - second)
     if one.size > other.size:
         return common_bytes(other, one)[::-1]
     addresses = (

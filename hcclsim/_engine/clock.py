@@ -16,6 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hcclsim._engine.tuples import new_tuple
+
 PICOSECONDS_PER_US = 1_000_000  # Times are whole picoseconds, so no sum depends on its order.
 _EPOCH_BITS = 40
 
@@ -106,7 +108,7 @@ class Agent:
         if clock.item(self.slot) != self.issued:
             clock = clock.copy()
             clock[self.slot] = self.issued
-        return SyncPoint(self.time, clock, self.remote)
+        return new_tuple(SyncPoint, (self.time, clock, self.remote))
 
     def join(self, point: SyncPoint) -> None:
         """Make later operations wait for `point`."""
@@ -119,7 +121,11 @@ class Agent:
             self.remote = merge_remote(self.remote, remote)
 
     def drain(self) -> None:
-        self.vector_clock = self.sync_point().vector_clock
+        """Make later operations wait for those issued so far."""
+        clock = self.vector_clock
+        if clock.item(self.slot) != self.issued:
+            self.vector_clock = clock = clock.copy()
+            clock[self.slot] = self.issued
 
     def mark(self) -> Event:
         """An instant of this agent, to ask later whether something comes after it."""

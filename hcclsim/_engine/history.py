@@ -8,15 +8,15 @@ nominate earlier accesses; `first_overlap` has the last word, so no report is ev
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from enum import IntEnum
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from hcclsim._engine.boxes import Box, first_overlap
 
 _PAGE = 1 << 18  # The pitch of the plane for contiguous accesses. It keeps each list short.
 _MAX_PLANES = 8  # Beyond these, a new pitch is recorded run by run.
 _FEW_ROWS = 8
+_INFINITY = 1 << 62
 
 
 class Mode(IntEnum):
@@ -49,96 +49,78 @@ class Recorded(Protocol):
 
 A = TypeVar("A", bound=Recorded)
 
-
-class _Copyable(Protocol):
-    def copy(self) -> Self: ...
-
-
-V = TypeVar("V", bound=_Copyable)
+# Bytes with one history: the last write, and each agent's last read and last update since then.
+# A cell is never changed, so cutting one in two or copying a row of them is cheap.
+_Cell = tuple[A | None, dict[int, A] | None, dict[int, A] | None]
+_Rectangle = tuple[int, int, int, int]  # The first row, end row, first column and end column.
 
 
-class _Intervals(Generic[V]):
-    """A value for each interval of a partition of the non-negative integers."""
+class _Band(Generic[A]):
+    """Neighbouring rows of a plane that are alike. Cell i reaches from edge i to edge i + 1."""
 
-    __slots__ = ("starts", "values")
+    __slots__ = ("cells", "edges")
 
-    def __init__(self, starts: list[int], values: list[V]) -> None:
-        self.starts, self.values = starts, values
+    def __init__(self, edges: list[int], cells: list[_Cell[A]]) -> None:
+        self.edges, self.cells = edges, cells
 
-    def copy(self) -> Self:
-        return type(self)(self.starts.copy(), [value.copy() for value in self.values])
+    def touching(self, left: int, right: int) -> list[_Cell[A]]:
+        return self.cells[bisect_right(self.edges, left) - 1 : bisect_left(self.edges, right)]
 
-    def touching(self, start: int, end: int) -> list[V]:
-        return self.values[bisect_right(self.starts, start) - 1 : bisect_left(self.starts, end)]
-
-    def within(self, start: int, end: int) -> list[V]:
-        """The values of exactly [start, end), which may be changed."""
-        return self.values[self._cut(start) : self._cut(end)]
-
-    def assign(self, start: int, end: int, value: V) -> list[V]:
-        """Returns the values that it replaces."""
-        first, last = self._cut(start), self._cut(end)
-        replaced = self.values[first:last]
-        self.starts[first:last], self.values[first:last] = [start], [value]
-        return replaced
-
-    def _cut(self, at: int) -> int:
-        index = bisect_left(self.starts, at)
-        if index == len(self.starts) or self.starts[index] != at:
-            self.starts.insert(index, at)
-            self.values.insert(index, self.values[index - 1].copy())
-        return index
-
-
-class _Cell(Generic[A]):
-    """Bytes with one history: the last write, and each agent's last read and update since."""
-
-    __slots__ = ("box", "reads", "updates", "write")
-
-    def __init__(self, write: A | None = None) -> None:
-        self.write = write
-        self.reads: dict[int, A] | None = None
-        self.updates: dict[int, A] | None = None
-        self.box: Box | None = None  # Its own bytes, while it is known to be all of a box.
-
-    def copy(self) -> "_Cell[A]":
-        """A cell is copied when it is cut in two."""
-        cell, self.box = _Cell(self.write), None
-        cell.reads, cell.updates = (each and each.copy() for each in (self.reads, self.updates))
-        return cell
-
-    def conflicts(self, mode: Mode, known: Knowledge) -> list[A]:
-        write = self.write
-        found = [write] if write and known.item(write.agent) < write.epoch else []
-        if self.reads and mode is not READ:
-            for read in self.reads.values():
-                if known.item(read.agent) < read.epoch:
-                    found.append(read)
-        if self.updates and mode is not UPDATE:
-            found += [each for each in self.updates.values() if known.item(each.agent) < each.epoch]
-        return found
-
-    def note(self, access: A) -> None:
-        if access.mode is WRITE:
-            self.write, self.reads, self.updates = access, None, None
-        elif access.mode is UPDATE:
-            self.updates = self.updates or {}
-            self.updates[access.agent] = access
-        elif self.reads:
-            self.reads[access.agent] = access
-        else:
-            self.reads = {access.agent: access}
+    def record(self, left: int, right: int, access: A) -> list[_Cell[A]]:
+        """Returns the cells that those columns had before."""
+        edges, cells = self.edges, self.cells
+        first = bisect_left(edges, left)
+        if edges[first] != left:
+            edges.insert(first, left)
+            cells.insert(first, cells[first - 1])
+        last = first + 1
+        if edges[last] != right:
+            last = bisect_left(edges, right)
+            if edges[last] != right:
+                edges.insert(last, right)
+                cells.insert(last, cells[last - 1])
+        before, mode = cells[first:last], access.mode
+        if mode is not WRITE:
+            for write, reads, updates in before:
+                if mode is READ:
+                    reads = reads.copy() if reads else {}
+                    reads[access.agent] = access
+                else:
+                    updates = updates.copy() if updates else {}
+                    updates[access.agent] = access
+                cells[first] = write, reads, updates
+                first += 1
+        elif before:
+            cells[first] = access, None, None
+            if last > first + 1:
+                del edges[first + 1 : last], cells[first + 1 : last]
+        return before
 
 
 class _Plane(Generic[A]):
-    __slots__ = ("end", "rows", "start")
+    """Band i reaches from row `edges[i]` to row `edges[i + 1]`."""
 
-    def __init__(self, first: Box) -> None:
-        self.rows: _Intervals[_Intervals[_Cell[A]]] = _Intervals([0], [_Intervals([0], [_Cell()])])
-        self.start, self.end = first.start, first.end  # Around everything that it holds.
+    __slots__ = ("bands", "edges", "end", "start")
 
+    def __init__(self) -> None:
+        self.edges = [0, _INFINITY]
+        self.bands: list[_Band[A]] = [_Band([0, _INFINITY], [(None, None, None)])]
+        self.start, self.end = _INFINITY, 0  # Around everything that it holds.
 
-_Rectangle = tuple[int, int, int, int]  # The first row, end row, first column and end column.
+    def touching(self, top: int, bottom: int) -> list[_Band[A]]:
+        return self.bands[bisect_right(self.edges, top) - 1 : bisect_left(self.edges, bottom)]
+
+    def within(self, top: int, bottom: int) -> list[_Band[A]]:
+        """The bands of exactly those rows, which may be changed."""
+        return self.bands[self._cut(top) : self._cut(bottom)]
+
+    def _cut(self, row: int) -> int:
+        index = bisect_left(self.edges, row)
+        if self.edges[index] != row:
+            above = self.bands[index - 1]
+            self.edges.insert(index, row)
+            self.bands.insert(index, _Band(above.edges.copy(), above.cells.copy()))
+        return index
 
 
 class History(Generic[A]):
@@ -147,74 +129,101 @@ class History(Generic[A]):
     def __init__(self) -> None:
         self.is_written = False  # Until it is, reads cannot conflict.
         self._planes: dict[int, _Plane[A]] = {}
-        # Most accesses repeat the box of an earlier one. These are the cells of such boxes.
-        self._whole: dict[Box, _Cell[A]] = {}
+        # Most accesses are contiguous, lie within a page, and are far from any strided one. They
+        # go straight to their page's band in the contiguous plane.
+        self._pages: dict[int, _Band[A]] = {}
+        self._strided_start, self._strided_end = _INFINITY, 0
 
     def add(self, access: A, known: Knowledge) -> list[A]:
         """Record an access, and give its `conflicts`."""
-        box, mode = access.box, access.mode
-        cell = self._whole.get(box)
-        if cell is not None and cell.box == box:
-            found = cell.conflicts(mode, known)
-            cell.note(access)
-        else:
+        mode = access.mode
+        start, length, rows, _ = box = access.box
+        page, left = self._pages.get(start // _PAGE), start % _PAGE
+        if (
+            page is None
+            or rows > 1
+            or left + length > _PAGE
+            or (start < self._strided_end and self._strided_start < start + length)
+        ):
             found = self.conflicts(mode, box, known)
             self._record(access)
+        else:
+            found = _unordered(page.record(left, left + length, access), mode, known)
         if mode is not READ:
             self.is_written = True
-        if found:  # One operation's accesses do not conflict with each other.
-            return [
-                each for each in found if (each.agent, each.epoch) != (access.agent, access.epoch)
-            ]
-        return found
+        return _of_other_operations(found, access) if found else found
 
     def conflicts(self, mode: Mode, box: Box, known: Knowledge) -> list[A]:
         """The earlier accesses that clash with this one, and that `known` does not cover."""
         if mode is READ and not self.is_written:
             return []
-        cell = self._whole.get(box)
-        if cell is not None and cell.box == box:
-            return cell.conflicts(mode, known)
-        suspects: dict[int, A] = {}
-        end = box.end
+        start, end = box.start, box.end
+        cells: list[_Cell[A]] = []
         for pitch, plane in self._planes.items():
-            if plane.start < end and box.start < plane.end:
-                for top, bottom, left, right in _covering(box, pitch):
-                    for columns in plane.rows.touching(top, bottom):
-                        for cell in columns.touching(left, right):
-                            for each in cell.conflicts(mode, known):
-                                suspects[id(each)] = each
-        return [each for each in suspects.values() if first_overlap(each.box, box)]
+            if plane.start < end and start < plane.end:
+                # For many rows at another pitch, being exact would be slow.
+                is_rough = box.rows > _FEW_ROWS and box.pitch != pitch
+                around = Box(start, end - start) if is_rough else box
+                for top, bottom, left, right in _rectangles(around, pitch):
+                    for band in plane.touching(top, bottom):
+                        cells += band.touching(left, right)
+        found = _unordered(cells, mode, known)
+        return _overlapping(found, box) if found else found
 
     def last_write(self, address: int) -> A | None:
         writes = self.conflicts(READ, Box(address, 1), _NOTHING_KNOWN)
         return max(writes, key=lambda write: write.epoch, default=None)
 
     def _record(self, access: A) -> None:
-        box, end = access.box, access.box.end
+        box, planes = access.box, self._planes
         pitch = box.pitch or _PAGE
-        if pitch not in self._planes and len(self._planes) >= _MAX_PLANES:
+        if pitch not in planes and len(planes) >= _MAX_PLANES:
             pitch = _PAGE
-        is_new = pitch not in self._planes
-        if is_new:
-            self._planes[pitch] = _Plane(box)
-        plane = self._planes[pitch]
-        if is_new or box.start < plane.start or end > plane.end:
-            plane.start, plane.end = min(plane.start, box.start), max(plane.end, end)
-            if len(self._planes) > 1:  # It may now reach cells that had their bytes to themselves.
-                self._whole.clear()
-        cells = []
-        for top, bottom, left, right in _exactly(box, pitch):
-            for columns in plane.rows.within(top, bottom):
-                if access.mode is WRITE:
-                    for replaced in columns.assign(left, right, _Cell()):
-                        replaced.box = None
-                for cell in columns.within(left, right):
-                    cell.note(access)
-                    cells.append(cell)
-        others = (each for each in self._planes.values() if each is not plane)
-        if len(cells) == 1 and not any(o.start < end and box.start < o.end for o in others):
-            cells[0].box, self._whole[box] = box, cells[0]
+        plane = planes.get(pitch)
+        if plane is None:
+            plane = planes[pitch] = _Plane()
+        if pitch == _PAGE:
+            plane.start, plane.end = 0, _INFINITY
+        elif box.start < plane.start or box.end > plane.end:
+            plane.start, plane.end = min(plane.start, box.start), max(plane.end, box.end)
+            self._strided_start = min(self._strided_start, plane.start)
+            self._strided_end = max(self._strided_end, plane.end)
+        for top, bottom, left, right in _rectangles(box, pitch):
+            for band in plane.within(top, bottom):
+                band.record(left, right, access)
+            if pitch == _PAGE and bottom == top + 1:  # A band of one row is never cut again.
+                self._pages[top] = band
+
+
+def _unordered(cells: list[_Cell[A]], mode: Mode, known: Knowledge) -> list[A]:
+    """Their accesses that clash with `mode`. One that covers several cells is listed for each."""
+    found = []
+    for write, reads, updates in cells:
+        if write and known.item(write.agent) < write.epoch:
+            found.append(write)
+        if reads and mode is not READ:
+            for read in reads.values():
+                if known.item(read.agent) < read.epoch:
+                    found.append(read)
+        if updates and mode is not UPDATE:
+            for update in updates.values():
+                if known.item(update.agent) < update.epoch:
+                    found.append(update)
+    return found
+
+
+def _distinct(accesses: list[A]) -> list[A]:
+    return list({id(each): each for each in accesses}.values())
+
+
+def _overlapping(accesses: list[A], box: Box) -> list[A]:
+    return [each for each in _distinct(accesses) if first_overlap(each.box, box)]
+
+
+def _of_other_operations(accesses: list[A], own: A) -> list[A]:
+    """One operation's accesses do not conflict with each other."""
+    operation = own.agent, own.epoch
+    return [each for each in _distinct(accesses) if (each.agent, each.epoch) != operation]
 
 
 class _NothingKnown:
@@ -225,25 +234,21 @@ class _NothingKnown:
 _NOTHING_KNOWN = _NothingKnown()
 
 
-def _covering(box: Box, pitch: int) -> Iterator[_Rectangle]:
-    """Rectangles that hold all of `box`, and more where being exact would be slow."""
-    if box.pitch != pitch and box.rows > _FEW_ROWS:
-        box = Box(box.start, box.end - box.start)
-    return _exactly(box, pitch)
-
-
-def _exactly(box: Box, pitch: int) -> Iterator[_Rectangle]:
+def _rectangles(box: Box, pitch: int) -> list[_Rectangle]:
+    """Exactly the bytes of `box`, in a plane whose rows are `pitch` long."""
     start, length, rows, own_pitch = box
     row, column = divmod(start, pitch)
     if rows > 1 and own_pitch != pitch:
+        found: list[_Rectangle] = []
         for run in range(start, box.end, own_pitch):
-            yield from _exactly(Box(run, length), pitch)
-    elif column + length <= pitch:
-        yield row, row + rows, column, column + length
-    else:  # It runs on past the plane's right edge.
-        yield row, row + rows, column, pitch
-        whole, rest = divmod(column + length - pitch, pitch)
-        if whole:
-            yield row + 1, row + 1 + whole, 0, pitch
-        if rest:
-            yield row + 1 + whole, row + rows + 1 + whole, 0, rest
+            found += _rectangles(Box(run, length), pitch)
+        return found
+    if column + length <= pitch:
+        return [(row, row + rows, column, column + length)]
+    found = [(row, row + rows, column, pitch)]  # It runs on past the plane's right edge.
+    whole, rest = divmod(column + length - pitch, pitch)
+    if whole:
+        found.append((row + 1, row + 1 + whole, 0, pitch))
+    if rest:
+        found.append((row + 1 + whole, row + rows + 1 + whole, 0, rest))
+    return found

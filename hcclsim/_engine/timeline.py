@@ -1,4 +1,4 @@
-"""Where virtual time goes. Every advance of a agent is noted here, as a span."""
+"""Where virtual time goes. Every advance of an agent is noted here, as a span."""
 
 from array import array
 from collections import Counter
@@ -35,20 +35,6 @@ def union(starts: Times, ends: Times) -> tuple[Times, Times]:
     starts, ends = np.sort(starts), np.sort(ends)
     is_gap = starts[1:] > ends[:-1]
     return np.append(starts[:1], starts[1:][is_gap]), np.append(ends[:-1][is_gap], ends[-1:])
-
-
-class Busy:
-    """The instants at which anything of one kind goes on."""
-
-    def __init__(self) -> None:
-        self.edges = array("q")
-        self._room = _MERGE_EVERY
-
-    def add(self, start: int, end: int) -> None:
-        self.edges.extend((start, end))
-        if len(self.edges) > self._room:
-            self.edges = array("q", np.stack(_merged(self.edges), 1).tobytes())
-            self._room = 2 * len(self.edges) + _MERGE_EVERY
 
 
 def _merged(edges: "array[int]") -> tuple[Times, Times]:
@@ -96,18 +82,27 @@ class Timeline:
         self.recording = recording
         self.uncalibrated: set[str] = set()  # The unmeasured parts of the model that it used.
         self.what_if: set[str] = set()
-        self._busy = {Work.COMPUTE: Busy(), Work.COMMUNICATION: Busy()}
+        # The start and end of each span, by its kind of work. They are merged when room runs out.
+        self._busy = {Work.COMPUTE: array("q"), Work.COMMUNICATION: array("q")}
+        self._room = _MERGE_EVERY
 
     def spend(self, agent: Agent, time: int, work: Work, name: str, source: Hashable) -> int | None:
-        agent.time += time
-        return self.note(agent, agent.time - time, work, name, source)
+        """Move `agent` on by `time`. If the span is recorded, returns its number."""
+        start = agent.time
+        self._clock[0] = agent.worked_until = agent.time = end = start + time
+        edges = self._busy.get(work)
+        if edges is not None:
+            edges.append(start)
+            edges.append(end)
+            if len(edges) > self._room:
+                self._busy[work] = edges = array("q", np.stack(_merged(edges), 1).tobytes())
+                self._room = max(self._room, 2 * len(edges) + _MERGE_EVERY)
+        return self.recording.add(agent, start, (work, name, source)) if self.recording else None
 
     def note(self, agent: Agent, start: int, work: Work, name: str, source: Hashable) -> int | None:
-        """`agent` has been at it since `start`. If the span is recorded, returns its number."""
-        self._clock[0] = agent.worked_until = agent.time
-        if work <= Work.COMMUNICATION:
-            self._busy[work].add(start, agent.time)
-        return self.recording.add(agent, start, (work, name, source)) if self.recording else None
+        """The same, for an agent that has already moved on from `start`."""
+        time, agent.time = agent.time - start, start
+        return self.spend(agent, time, work, name, source)
 
     def rest_on(self, prediction: Prediction) -> int:
         """Gives the prediction's time, and notes which of its parts are uncalibrated."""
@@ -126,7 +121,7 @@ class Timeline:
     @cached_property
     def overlap(self) -> tuple[int, int, int]:
         """The time with any compute; and with communication, hidden and exposed. Ask at the end."""
-        compute, communication = (busy.edges for busy in self._busy.values())
+        compute, communication = self._busy.values()
         computing = _length(compute)
         if not communication:
             return computing, 0, 0

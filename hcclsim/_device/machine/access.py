@@ -11,8 +11,8 @@ from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._device.machine.pipe import Pipe
 from hcclsim._device.machine.polling import Polling
-from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin, tags_in
-from hcclsim._device.memory.records import UNFLUSHED, Access, Issuer, Role, Viewpoint, agent_id
+from hcclsim._device.memory.poison import PoisonOrigin, is_clean, tags_in
+from hcclsim._device.memory.records import UNFLUSHED, Access, Issuer, Role, Viewpoint
 from hcclsim._device.memory.snapshots import Snapshot
 from hcclsim._device.memory.spaces import Memory, Pointer, Region, Runs, Space, merged_tags, view
 from hcclsim._device.memory.storage import (
@@ -27,7 +27,11 @@ from hcclsim._diagnostics.source import CallSite
 from hcclsim._engine.boxes import Box, box, common_bytes
 from hcclsim._engine.clock import SyncPoint
 from hcclsim._engine.history import READ, UPDATE, WRITE, Mode
+from hcclsim._engine.tuples import new_tuple
 from hcclsim._rules.rule import Rule, Severity
+
+# Looking up an enum's member takes as long as a call.
+_GM, _PLAIN, _MAY_POLL, _CACHED_STORE = Space.GM, Role.PLAIN, Role.MAY_POLL, Role.CACHED_STORE
 
 
 class Operation:
@@ -44,10 +48,8 @@ class Operation:
         self.name = name
         self.source = source
         pipe.issued = self.epoch = epoch = pipe.issued + 1
-        if core:
-            self.issuer = Issuer(name, source, core.name, pipe.name, epoch, core.serial)
-        else:
-            self.issuer = Issuer(name, source, None, pipe.name, epoch, 0)
+        core_name, serial = (core.name, core.serial) if core else (None, 0)
+        self.issuer = new_tuple(Issuer, (name, source, core_name, pipe.name, epoch, serial))
 
     def part(self, name: str, source: CallSite) -> "Operation":
         """The same operation, for accesses that a report should place at another line."""
@@ -69,11 +71,15 @@ class Operation:
         is_cached: bool = False,
     ) -> Region:
         """`length` bytes, or a 2-D view of `rows` such runs that start `pitch` bytes apart."""
-        if pointer.memory.shared and length and rows != 0:
-            return self._read_shared(pointer, Runs(length, rows, pitch), align, may_poll, is_cached)
-        data, tags = self.access(READ, pointer, length, rows, pitch, align)
-        if tags is None or not np.count_nonzero(tags):
-            return Region(data)
+        if not length or rows == 0:
+            return view(pointer, length, rows, pitch)
+        if pointer.memory.shared:
+            runs = new_tuple(Runs, (length, rows, pitch))
+            return self._read_shared(pointer, runs, align, may_poll, is_cached)
+        data, tags = self._access_local(READ, pointer, length, rows, pitch, align)
+        assert tags is not None
+        if is_clean(tags):
+            return new_tuple(Region, (data, None))
         table = self.kernel_run.poison
         return Region(data, uninitialised.first_read(table, tags, pointer, self.issuer))
 
@@ -82,25 +88,25 @@ class Operation:
     ) -> Region:
         memory, core = pointer.memory, self.core
         assert memory.shared
-        self.check(READ, pointer, runs.at(pointer.offset), align, may_round=True)
-        extent = runs.at(memory.base + pointer.offset)
-        if core and may_poll and extent.size <= MAX_FLAG_BYTES:
+        extent = self._shared_extent(READ, pointer, runs, align, may_round=True)
+        if core and may_poll and extent.length * extent.rows <= MAX_FLAG_BYTES:
             polling = core.extension(Polling)
             fetched, is_new = polling.read(self.source, self.pipe, memory, extent, is_cached)
             if is_new:
-                self.submit(READ, memory, extent, Role.MAY_POLL)
+                self.submit(READ, memory, extent, _MAY_POLL)
             if fetched.too_old:
                 polling.see(self.pipe, list(fetched.too_old))
         else:
             fetched = memory.shared.fetch(extent, self.viewpoint)
             self.submit(READ, memory, extent)
-        tags = self._with_slack_tags(fetched, memory, extent)
-        return Region(runs.from_box(fetched.data), None if tags is None else runs.from_box(tags))
+        tags = fetched.tags
+        if extent.end > memory.base + memory.data.size:
+            tags = self._with_slack_tags(fetched, memory, extent)
+        data = runs.from_box(fetched.data)
+        return new_tuple(Region, (data, None if tags is None else runs.from_box(tags)))
 
     def _with_slack_tags(self, fetched: Fetched, memory: Memory, extent: Box) -> Bytes | None:
         end = memory.base + memory.data.size
-        if extent.end <= end:
-            return fetched.tags
         origin = PoisonOrigin(
             f"bytes from beyond the end of {memory.name}, or values computed from them",
             "use only the elements that the array has",
@@ -126,32 +132,34 @@ class Operation:
         data, tags = value
         if not data.size:
             return
-        memory = pointer.memory
-        runs = Runs(data.shape[-1], len(data) if data.ndim > 1 else None, pitch)
-        extent, mode = runs.at(pointer.offset), UPDATE if atomic else WRITE
-        self.check(mode, pointer, extent, align, may_round=True)
-        if memory.shared:
-            if (tags := self._for_shared_memory(value)) is not None:
+        length, rows = (data.size, None) if data.ndim == 1 else data.shape[::-1]
+        mode = UPDATE if atomic else WRITE
+        if pointer.memory.shared:
+            runs = new_tuple(Runs, (length, rows, pitch))
+            extent = self._shared_extent(mode, pointer, runs, align, may_round=True)
+            if tags is not None and (tags := self._for_shared_memory(tags)) is not None:
                 tags = runs.to_box(tags)
-            extent = extent._replace(start=memory.base + extent.start) if memory.base else extent
-            self.submit(mode, memory, extent, role, runs.to_box(data), tags, atomic)
+            self.submit(mode, pointer.memory, extent, role, runs.to_box(data), tags, atomic)
             return
-        target = view(pointer, *runs)
-        self.track(mode, memory, extent, (value, target))
+        target, target_tags = self._access_local(mode, pointer, length, rows, pitch, align, value)
+        assert target_tags is not None
         if atomic:
-            atomic.combine(target.data, data)
+            atomic.combine(target, data)
         else:
-            target.data[...] = data
-        assert target.poison is not None
-        target.poison[...] = 0 if tags is None else tags
+            target[...] = data
+        if tags is None:
+            target_tags.fill(0)
+        else:
+            target_tags[...] = tags
 
-    def _for_shared_memory(self, value: Region) -> Bytes | None:
+    def _for_shared_memory(self, tags: Bytes) -> Bytes | None:
         """The tags that go with the bytes."""
-        if value.poison is None or not self._is_poisoned(value):
+        if is_clean(tags):
             return None
-        for source in self._stale_sources(value.poison):
+        stale_sources = self._stale_sources(tags)
+        for source in stale_sources:
             self.kernel_run.device.wait_sites.note(source, ReadKind.USES_OLD_BYTES)
-        return self._without_stale(value.poison)
+        return self._without_stale(tags) if stale_sources else tags
 
     def access(
         self,
@@ -166,30 +174,58 @@ class Operation:
         memory = pointer.memory
         if not length or rows == 0:
             return view(pointer, length, rows, pitch)
-        extent = box(pointer.offset, length, rows or 1, pitch)
-        self.check(mode, pointer, extent, align)
         if not memory.shared:
-            self.track(mode, memory, extent)
-            return view(pointer, length, rows, pitch)
+            return self._access_local(mode, pointer, length, rows, pitch, align)
+        runs = Runs(length, rows, pitch)
+        extent = self._shared_extent(mode, pointer, runs, align, may_round=False)
         if not isinstance(memory.shared, Storage):
             raise UsageError(f"{self.name} cannot use {memory.name}, which is another rank's")
-        self.submit(mode, memory, extent := extent._replace(start=memory.base + extent.start))
+        self.submit(mode, memory, extent)
         tags = memory.shared.shadow.read(extent)
-        tags = None if tags is None else Runs(length, rows, pitch).from_box(tags)
-        return Region(view(pointer, length, rows, pitch).data, tags)
+        return Region(view(pointer, *runs).data, None if tags is None else runs.from_box(tags))
+
+    def _access_local(
+        self,
+        mode: Mode,
+        pointer: Pointer,
+        length: int,
+        rows: int | None,
+        pitch: int,
+        align: int,
+        value: Region | None = None,
+    ) -> Region:
+        """`value` is what a write is about to store."""
+        if rows is None:
+            extent = new_tuple(Box, (pointer.offset, length, 1, 0))
+        else:
+            extent = box(pointer.offset, length, rows, pitch)
+        self.check(mode, pointer, extent, align)
+        region = view(pointer, length, rows, pitch)
+        self.track(mode, pointer.memory, extent, value and (value, region))
+        return region
+
+    def _shared_extent(
+        self, mode: Mode, pointer: Pointer, runs: Runs, align: int, may_round: bool
+    ) -> Box:
+        """Check the address, and give the bytes' place in their storage."""
+        length, rows, pitch = runs
+        extent, base = box(pointer.offset, length, rows or 1, pitch), pointer.memory.base
+        self.check(mode, pointer, extent, align, may_round)
+        return runs.at(base + pointer.offset) if base else extent
 
     def check(
         self, mode: Mode, pointer: Pointer, extent: Box, align: int = 0, may_round: bool = False
     ) -> None:
         """The checks that depend on the address alone. With `may_round`, slack is tolerated."""
-        memory, buffer, start, end = pointer.memory, pointer.buffer, extent.start, extent.end
-        findings = self.kernel_run.findings
+        memory, _, dtype, buffer = pointer
+        start, length, rows, pitch = extent
+        end = start + (rows - 1) * pitch + length
         if start < 0 or end > memory.data.size:
             if start < 0 or end > memory.data.size + (memory.slack if may_round else 0):
-                addresses.out_of_bounds(self.issuer, mode, memory, extent).send(findings)
-            addresses.within_slack(self.issuer, mode, memory, extent).send(findings)
-        if memory.space is Space.GM:
-            align = align or pointer.dtype.sizeof()
+                self._send(addresses.out_of_bounds(self.issuer, mode, memory, extent))
+            self._send(addresses.within_slack(self.issuer, mode, memory, extent))
+        if memory.space is _GM:
+            align = align or dtype.sizeof()
             if mode is not READ and not memory.data.flags.writeable:
                 raise UsageError(f"{self.name} writes {memory.name}, which is a read-only array")
         else:
@@ -200,11 +236,11 @@ class Operation:
                     "share local memory, so make the tensor inside the kernel"
                 )
             if buffer and (start < buffer.start or end > buffer.end):
-                addresses.buffer_overrun(self.issuer, mode, buffer, extent).send(findings)
+                self._send(addresses.buffer_overrun(self.issuer, mode, buffer, extent))
             if buffer and buffer.freed is not None:
-                addresses.use_after_free(self.issuer, mode, buffer).send(findings)
+                self._send(addresses.use_after_free(self.issuer, mode, buffer))
         if start % align:
-            addresses.misaligned(self.issuer, pointer, extent, align).send(findings)
+            self._send(addresses.misaligned(self.issuer, pointer, extent, align))
 
     def track(
         self, mode: Mode, memory: Memory, extent: Box, change: tuple[Region, Region] | None = None
@@ -212,14 +248,14 @@ class Operation:
         """Record an access to local memory. `change` has a write's new and old bytes."""
         pipe = self.pipe
         assert memory.history
-        access = Access(mode, extent, pipe.slot, self.epoch, self.issuer)
+        fields = mode, extent, pipe.slot, self.epoch, self.issuer, _PLAIN, False
+        access = new_tuple(Access, fields)
         for earlier in memory.history.add(access, pipe.vector_clock):
             if not self._waits_for(earlier):
                 is_same = bool(
                     change and earlier.mode is WRITE and _is_same(access, earlier, *change)
                 )
-                report = race_reports.local_race(memory, earlier, access, is_same)
-                report.send(self.kernel_run.findings)
+                self._send(race_reports.local_race(memory, earlier, access, is_same))
 
     def submit(
         self,
@@ -237,18 +273,19 @@ class Operation:
         assert memory.shared
         if core and mode is not READ:
             core.extension(Polling).note_work(self.source, (memory, extent))
-        agent = agent_id(self.kernel_run.device.rank, pipe.slot)
-        epoch = UNFLUSHED if role is Role.CACHED_STORE else self.epoch
-        access = Access(mode, extent, agent, epoch, self.issuer, role, self._follows_own_core)
-        after = after or SyncPoint(pipe.time, pipe.vector_clock, pipe.remote)
-        for earlier in memory.shared.submit(MemoryRequest(access, after, data, tags, atomic)):
+        epoch = UNFLUSHED if role is _CACHED_STORE else self.epoch
+        follows = core is not None and pipe is core.scalar and self._follows_own_core
+        access = new_tuple(Access, (mode, extent, pipe.agent_id, epoch, self.issuer, role, follows))
+        after = after or new_tuple(SyncPoint, (pipe.time, pipe.vector_clock, pipe.remote))
+        request = new_tuple(MemoryRequest, (access, after, data, tags, atomic))
+        for earlier in memory.shared.submit(request):
             if earlier.actor == access.actor:
                 self._waits_for(earlier)
 
     @property
     def viewpoint(self) -> Viewpoint:
         rank, pipe = self.kernel_run.device.rank, self.pipe
-        return Viewpoint(rank, self.issuer.core, pipe.vector_clock, pipe.remote)
+        return new_tuple(Viewpoint, (rank, self.issuer.core, pipe.vector_clock, pipe.remote))
 
     @property
     def _follows_own_core(self) -> bool:
@@ -281,33 +318,25 @@ class Operation:
 
     def require_clean(self, value: Region, effect: str, severity: Severity | None = None) -> None:
         """Report poison in `value`, which is about to have an `effect`, such as "steer a count"."""
-        if value.poison is None or not self._is_poisoned(value):
+        tags, run = value.poison, self.kernel_run
+        if tags is None or is_clean(tags):
             return
-        run = self.kernel_run
-        run.device.wait_sites.tested.update(self._stale_sources(value.poison))
-        if (tags := self._without_stale(value.poison)) is not None:
-            uninitialised.used(run.poison, tags, self.issuer, effect, severity).send(run.findings)
-
-    def _is_poisoned(self, value: Region) -> bool:
-        assert value.poison is not None
-        if not np.count_nonzero(value.poison):
-            return False
-        if not (self.core and self.core.has_raw_pointers) or self._stale_sources(value.poison):
-            return True
-        # A raw store leaves the tag, but hardly ever a run of the bytes that poison is made of.
-        untouched = (value.poison != 0) & (value.data == POISON_BYTE)
-        return b"\1" * min(value.data.size, 8) in untouched.tobytes()
+        if stale_sources := self._stale_sources(tags):
+            run.device.wait_sites.tested.update(stale_sources)
+            tags = self._without_stale(tags)
+        if tags is not None:
+            self._send(uninitialised.used(run.poison, tags, self.issuer, effect, severity))
 
     def _stale_sources(self, tags: Bytes) -> list[CallSite]:
-        origins = (self.kernel_run.poison.origins[tag] for tag in tags_in(tags))
-        return [origin.source for origin in origins if origin.is_stale]
+        origins = self.kernel_run.poison.origins
+        return [origins[tag].source for tag in tags_in(tags) if origins[tag].is_stale]
 
     def _without_stale(self, tags: Bytes) -> Bytes | None:
-        if self._stale_sources(tags):
-            tags = self.kernel_run.poison.changed(
-                tags, lambda each: None if each.is_stale else each
-            )
-        return tags if np.count_nonzero(tags) else None
+        tags = self.kernel_run.poison.changed(tags, lambda each: None if each.is_stale else each)
+        return None if is_clean(tags) else tags
+
+    def _send(self, report: race_reports.Report) -> None:
+        report.send(self.kernel_run.findings)
 
     def report(self, rule: Rule, message: str, hint: str = "", also: Notes = ()) -> None:
         notes = [(self.source, ""), *also]
@@ -320,5 +349,6 @@ def _is_same(access: Access, earlier: Access, new: Region, old: Region) -> bool:
         return False
     own, _ = common_bytes(access.box, earlier.box)
     tags = (each.poison for each in (new, old) if each.poison is not None)
-    is_clean = not any(each.reshape(-1)[own].any() for each in tags)
-    return is_clean and np.array_equal(new.data.reshape(-1)[own], old.data.reshape(-1)[own])
+    if any(each.reshape(-1)[own].any() for each in tags):
+        return False
+    return np.array_equal(new.data.reshape(-1)[own], old.data.reshape(-1)[own])

@@ -105,16 +105,18 @@ class Call:
         work: Work = Work.COMPUTE,
     ) -> Operation:
         """Start an operation. With `in_order`, it also waits for earlier ones on its pipe."""
-        core = self.core
+        core, source = self.core, self.source
         core.serial += 1
         if core.scalar_reads:
-            duration = core.extension(Polling).charge(self.source, duration)
-        agent = self.ready(pipe)
+            duration = core.extension(Polling).charge(source, duration)
+        agent = pipe if isinstance(pipe, Pipe) else core.pipes.get(pipe) or self.ready(pipe)
+        core.catch_up(agent)
         if in_order:
             agent.drain()
+        run = core.kernel_run
         if duration:
-            core.kernel_run.timeline.spend(agent, duration, work, self.name, self.source)
-        operation = Operation(core.kernel_run, core, agent, self.name, self.source)
+            run.timeline.spend(agent, duration, work, self.name, source)
+        operation = Operation(run, core, agent, self.name, source)
         if agent is core.scalar:
             agent.drain()
         else:

@@ -10,6 +10,7 @@ from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._device.machine.pipe import Pipe
 from hcclsim._device.memory.spaces import Memory, Space
 from hcclsim._engine.clock import Event, SyncPoint, latest
+from hcclsim._engine.tuples import new_tuple
 
 
 class LeaveKernel(BaseException):
@@ -39,7 +40,6 @@ class Core(Extensible):
         self.serial = 0  # It numbers the core's instructions.
         self.booked = 0  # Its bus time since it last let other cores book theirs.
         self.scalar_reads = 0  # Only what reaches scalar code can end a polling loop.
-        self.has_raw_pointers = False  # If so, some stores to its local memory go unseen.
         self.vector_function: Any = None  # The one that is running, if any.
         self.spelling: str | None = None  # The name by which C++ source makes the present call.
         self.plans = kernel_run.plans[kind]
@@ -58,7 +58,7 @@ class Core(Extensible):
         scalar = self.scalar
         if pipe.scalar_clock is not scalar.vector_clock:
             pipe.scalar_clock = scalar.vector_clock
-            pipe.join(SyncPoint(scalar.time, scalar.vector_clock, scalar.remote))
+            pipe.join(new_tuple(SyncPoint, (scalar.time, scalar.vector_clock, scalar.remote)))
         elif pipe.time < scalar.time:
             pipe.time = scalar.time
         return pipe
@@ -70,7 +70,10 @@ class Core(Extensible):
         return self.catch_up(self.pipes[pipe]).sync_point()
 
     def wait_for(self, pipe: PipeID, gate: Callable[[], SyncPoint | None]) -> None:
-        """Stall `pipe` until the sync point that `gate` gives; it may block the core to get it."""
+        """Stall `pipe` until the sync point that `gate` gives; it may block the core to get it.
+
+        If the sync point is known already, the pipe can simply join it.
+        """
         stalled = self.scalar if pipe is PipeID.PIPE_ALL else self.pipes[pipe]
         stalled.gates.append(gate)
         if stalled is self.scalar:

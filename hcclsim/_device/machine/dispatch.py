@@ -4,6 +4,8 @@ import contextlib
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from hcclsim._data.enums import PipeID
 from hcclsim._data.kernel_types import PIPES, CoreKind
 from hcclsim._device.check import uninitialised
@@ -34,6 +36,8 @@ def start(run: KernelRun, kernel: Callable[[], None], on_leaving: Callable[[], N
 
 
 def _run_core(core: Core, kernel: Callable[[], None]) -> None:
+    # Instructions overflow silently, as the hardware's do. The setting belongs to this fiber.
+    np.seterr(all="ignore")
     try:
         kernel()
     except LeaveKernel:

@@ -7,11 +7,12 @@ from hcclsim._engine.clock import Agent, SyncPoint, VectorClock
 
 
 class Pipe(Agent):
-    __slots__ = ("gates", "name", "scalar_clock")
+    __slots__ = ("agent_id", "gates", "name", "scalar_clock")
 
     def __init__(self, name: str, slot: int, origin: VectorClock, track: tuple[str, str]) -> None:
         super().__init__(slot, origin, track)
         self.name = name
+        self.agent_id = slot  # In GM and windows, where it has the rank too.
         self.scalar_clock = origin  # The issuing core's clock when this pipe last joined it.
         # Waits that stall this pipe but not the scalar unit. Instructions run here as they are
         # issued, so the core has to block only when it next uses the pipe.

@@ -27,6 +27,7 @@ from hcclsim._diagnostics.source import CallSite
 from hcclsim._engine.boxes import Box
 from hcclsim._engine.scheduler import Poll
 from hcclsim._engine.timeline import Work
+from hcclsim._engine.tuples import new_tuple
 
 # The rounds before a site that is not known to wait is shown a write. A racy loop passes for a wait
 # only if it ends just then, so the numbers are unlikely ones, and the seed chooses between them.
@@ -75,6 +76,7 @@ class Polling(Extension[Core]):
         super().__init__(owner)
         # The time of the rounds that it has spun counts only if no write ends them.
         self.debt = 0
+        self._rank = owner.kernel_run.device.rank
         self._sites = owner.kernel_run.device.wait_sites
         self._watches: OrderedDict[tuple[CallSite, Memory, Box], Watch] = OrderedDict()
         self._written: set[tuple[Memory, Box]] = set()
@@ -154,7 +156,7 @@ class Polling(Extension[Core]):
         self._writes_at_read[source] = self._writes
         fetched = shared.fetch(extent, self._viewpoint(pipe))
         last, self._last_read = self._last_read, (memory, extent, source, self._writes)
-        if not (core.scalar_reads or core.has_raw_pointers):  # So far no data can steer it.
+        if not core.scalar_reads:  # So far no data can steer it.
             return fetched, True
         watch = self._watches.get((source, memory, extent))
         if watch is None:
@@ -193,9 +195,8 @@ class Polling(Extension[Core]):
 
     def _viewpoint(self, pipe: Pipe) -> Viewpoint:
         """A copy must wait even for its own core's flag, which proves its loop to be a wait."""
-        core = self.owner
-        name = core.name if pipe is core.scalar else None
-        return Viewpoint(core.kernel_run.device.rank, name, pipe.vector_clock, pipe.remote)
+        name = self.owner.name if pipe is self.owner.scalar else None
+        return new_tuple(Viewpoint, (self._rank, name, pipe.vector_clock, pipe.remote))
 
     def _tagged(self, watch: Watch, fetched: Fetched) -> Fetched:
         """Tags show whether the old bytes reach scalar code, as a flag does, or an output."""

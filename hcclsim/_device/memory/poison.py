@@ -15,6 +15,8 @@ NEVER_WRITTEN_IN_GM = 2  # The tag of a fresh workspace.
 POISON_BYTE = 0xFF  # It is a NaN in every float type.
 _MAX_TAG = 255
 _MAX_TRAIL = 5
+_ZEROS = bytes(1 << 20)
+_EVERY_TAG = bytes(range(_MAX_TAG + 1))
 
 
 class PoisonOrigin(NamedTuple):
@@ -26,8 +28,9 @@ class PoisonOrigin(NamedTuple):
     is_stale: bool = False  # They are no poison, but what a poll at `source` read too early.
 
     def by_way_of(self, source: CallSite, note: str) -> "PoisonOrigin":
-        is_known = source == self.source or any(source == at for at, _ in self.trail)
-        if self.is_stale or is_known or len(self.trail) == _MAX_TRAIL:
+        if self.is_stale or source == self.source or len(self.trail) == _MAX_TRAIL:
+            return self
+        if source in dict(self.trail):
             return self
         return self._replace(trail=(*self.trail, (source, note)))
 
@@ -42,8 +45,18 @@ _FRESH_WORKSPACE = PoisonOrigin(
 )
 
 
+def is_clean(tags: Bytes) -> bool:
+    if tags.size <= len(_ZEROS) and tags.flags.c_contiguous:
+        return _ZEROS.startswith(tags)  # type: ignore[arg-type]  # This is one memcmp.
+    return not np.count_nonzero(tags)
+
+
 def tags_in(tags: Bytes) -> list[int]:
     return sorted(set(tags.tobytes().translate(None, b"\0")))
+
+
+def _translated(tags: Bytes, table: bytearray) -> Bytes:
+    return np.ndarray(tags.shape, np.uint8, bytearray(tags.tobytes()).translate(table))
 
 
 class PoisonTable:
@@ -62,21 +75,21 @@ class PoisonTable:
 
     def changed(self, tags: Bytes, change: Callable[[PoisonOrigin], PoisonOrigin | None]) -> Bytes:
         """New tags, for the origins that `change` gives. None makes a byte clean."""
-        table = np.arange(_MAX_TAG + 1, dtype=np.uint8)
+        table = bytearray(_EVERY_TAG)
         for tag in tags_in(tags):
             origin = change(self.origins[tag])
             table[tag] = self.tag(origin, otherwise=tag) if origin else 0
-        return table.take(tags)
+        return _translated(tags, table)
 
     def legend(self, tags: Bytes) -> dict[int, PoisonOrigin]:
         """What another rank's table needs in order to `adopt` these tags."""
         return {tag: self.origins[tag] for tag in tags_in(tags)}
 
     def adopt(self, tags: Bytes, legend: Mapping[int, PoisonOrigin]) -> Bytes:
-        table = np.zeros(_MAX_TAG + 1, np.uint8)
+        table = bytearray(_MAX_TAG + 1)
         for tag, origin in legend.items():
             table[tag] = self.tag(origin)
-        return table.take(tags)
+        return _translated(tags, table)
 
 
 class Shadow:
@@ -85,20 +98,21 @@ class Shadow:
     def __init__(self, size: int, initial_tag: int = 0) -> None:
         self.stores: dict[CallSite, Issuer] = {}  # The calls that have put poison there.
         self.is_read_back = False  # Some of what such a call stored has been read since.
+        self.is_used = bool(initial_tag)  # Until it is, every byte is clean.
         self._size, self._initial = size, np.uint8(initial_tag)
         # Row 0 has each tag XOR the initial one. Row 1 numbers the stores from 1.
-        self._marks: Bytes | None = np.zeros((2, size), np.uint8) if initial_tag else None
+        self._marks: Bytes = np.zeros((2, size if initial_tag else 0), np.uint8)
 
     def peek(self, extent: Box) -> Bytes | None:
         """One row of tags for each run; None if all are clean."""
-        if self._marks is None:
+        if not self.is_used:
             return None
         tags = self._view(0, extent) ^ self._initial
-        return tags if np.count_nonzero(tags) else None
+        return None if is_clean(tags) else tags
 
     def read(self, extent: Box) -> Bytes | None:
         if self.stores and not self.is_read_back:
-            self.is_read_back = bool(self._view(1, extent).any())
+            self.is_read_back = not is_clean(self._view(1, extent))
         return self.peek(extent)
 
     def write(
@@ -108,11 +122,11 @@ class Shadow:
         if is_atomic and (earlier := self.peek(extent)) is not None:
             tags = earlier if tags is None else np.maximum(earlier, tags)
         if tags is None:
-            if self._marks is not None:
+            if self.is_used:
                 self._view(0, extent)[...] = self._initial
             return
-        if self._marks is None:
-            self._marks = np.zeros((2, self._size), np.uint8)
+        if not self.is_used:
+            self.is_used, self._marks = True, np.zeros((2, self._size), np.uint8)
         self._view(0, extent)[...] = tags ^ self._initial
         if store:
             if len(self.stores) < _MAX_TAG:
@@ -134,7 +148,6 @@ class Shadow:
         return found
 
     def _view(self, row: int, extent: Box) -> Bytes:
-        assert self._marks is not None
         start, length, rows, pitch = extent
         return np.ndarray((rows, length), np.uint8, self._marks[row], start, (pitch or length, 1))
 

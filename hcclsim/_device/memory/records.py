@@ -21,6 +21,7 @@ from hcclsim._engine.history import Mode
 UNFLUSHED = 1 << 62  # The epoch of a store that lies in a data cache, which no clock reaches.
 FLAG_BLOCK = 512  # An aligned block of this many bytes arrives as a whole (inferred).
 _SLOT_BITS = 16
+_SLOT_MASK = (1 << _SLOT_BITS) - 1
 
 
 class Issuer(NamedTuple):
@@ -57,7 +58,7 @@ class Access(NamedTuple):
 
     @property
     def slot(self) -> int:
-        return self.agent % (1 << _SLOT_BITS)
+        return self.agent & _SLOT_MASK
 
     @property
     def launch(self) -> int:
@@ -89,24 +90,21 @@ class Viewpoint(NamedTuple):
 
     def item(self, agent: int, /) -> int:
         """The agent's last epoch that is known to be complete."""
-        rank = agent >> _SLOT_BITS
-        return _epoch(self.vector_clock if rank == self.rank else self.remote.get(rank), agent)
+        rank, slot = agent >> _SLOT_BITS, agent & _SLOT_MASK
+        clock = self.vector_clock if rank == self.rank else self.remote.get(rank)
+        return 0 if clock is None else clock.item(slot if slot < clock.size else 0)
 
     def last_issued(self, agent: int) -> int:
-        return max(self.item(agent), _epoch(self.remote.get(~(agent >> _SLOT_BITS)), agent))
+        complete, issued = self.item(agent), self.remote.get(~(agent >> _SLOT_BITS))
+        if issued is None:
+            return complete
+        slot = agent & _SLOT_MASK
+        return max(complete, issued.item(slot if slot < issued.size else 0))
 
     def last_visible(self, write: Access) -> int:
         """The last epoch of that write's agent whose bytes it gets."""
         is_own = self.core and write.issuer.core == self.core and write.rank == self.rank
         return UNFLUSHED if is_own else self.last_issued(write.agent)
-
-
-def _epoch(clock: VectorClock | None, agent: int) -> int:
-    if clock is None:
-        return 0
-    slot = agent % (1 << _SLOT_BITS)
-    epoch: int = clock.item(slot if slot < clock.size else 0)
-    return epoch
 
 
 def adopt(remote: RemoteClocks, time: int, rank: int, own: VectorClock) -> SyncPoint:

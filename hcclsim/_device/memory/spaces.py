@@ -17,6 +17,7 @@ from hcclsim._device.memory.storage import SharedMemory
 from hcclsim._diagnostics.source import CallSite
 from hcclsim._engine.boxes import Box, box
 from hcclsim._engine.history import History
+from hcclsim._engine.tuples import new_tuple
 
 
 class Space(Enum):
@@ -29,6 +30,8 @@ class Space(Enum):
     L0B = "l0b_size", 512
     L0C = "l0c_size", 64
     BT = "bt_size", 64
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and slows every look-up.
 
     def __init__(self, size_field: str, alignment: int) -> None:
         self.size_field, self.alignment = size_field, alignment
@@ -113,9 +116,12 @@ class Runs(NamedTuple):
 
     def to_box(self, runs: Bytes) -> Bytes:
         """The reverse. Where runs overlap, the later one holds."""
+        length, count, pitch = self
+        if count is None or count == 1 or pitch == length:
+            return runs.reshape(1, -1)
+        if pitch > length:
+            return runs
         extent = self.at(0)
-        if runs.size == extent.size:
-            return runs.reshape(extent.rows, extent.length)
         rows = np.empty((1, extent.length), np.uint8)
         self.from_box(rows)[...] = runs
         return rows
@@ -143,13 +149,13 @@ class Pointer(NamedTuple):
         bits = elements * self.dtype.bits
         if bits % 8:
             raise UsageError(f"an {self.dtype} address can only move by an even number of elements")
-        return Pointer(self.memory, self.offset + bits // 8, self.dtype, self.buffer)
+        return new_tuple(Pointer, (self.memory, self.offset + bits // 8, self.dtype, self.buffer))
 
     def shift(self, nbytes: int) -> "Pointer":
-        return Pointer(self.memory, self.offset + nbytes, self.dtype, self.buffer)
+        return new_tuple(Pointer, (self.memory, self.offset + nbytes, self.dtype, self.buffer))
 
     def cast(self, dtype: DataType) -> "Pointer":
-        return Pointer(self.memory, self.offset, dtype, self.buffer)
+        return new_tuple(Pointer, (self.memory, self.offset, dtype, self.buffer))
 
     @property
     def space(self) -> Space:
@@ -188,7 +194,10 @@ def view(pointer: Pointer, length: int, rows: int | None = None, pitch: int = 0)
         memory.initialise(end)
     data, poison = memory.data, memory.poison
     if rows is None:
-        return Region(data[start:end], None if poison is None else poison[start:end])
+        return new_tuple(Region, (data[start:end], None if poison is None else poison[start:end]))
+    if rows == 1:
+        row = None, slice(start, end)
+        return new_tuple(Region, (data[row], None if poison is None else poison[row]))
     layout = (rows, length), np.uint8
     return Region(
         np.ndarray(*layout, data, start, (pitch, 1)),

@@ -14,10 +14,11 @@ from hcclsim._data.dtypes import Array, Bytes
 from hcclsim._device.memory.poison import POISON_BYTE, Shadow
 from hcclsim._device.memory.records import Access, Flag, Role, Viewpoint
 from hcclsim._device.memory.snapshots import Snapshot
-from hcclsim._device.memory.undo_log import Contents, LoggedWrite, UndoLog
+from hcclsim._device.memory.undo_log import Contents, UndoLog
 from hcclsim._engine.boxes import Box, common_bytes, first_overlap
 from hcclsim._engine.clock import SyncPoint
 from hcclsim._engine.history import READ, WRITE, History
+from hcclsim._engine.tuples import new_tuple
 
 MAX_FLAG_BYTES = 64 << 10  # The most that a poll may read, and a write to GM that it waits for.
 _UNDO_BYTES = 8 << 20
@@ -115,32 +116,48 @@ class Storage:
         """It is a copy if the box runs into the slack, which lies apart from the user's array."""
         start, length, rows, pitch = extent
         data = self.data
-        if extent.end > data.size:
+        if start + (rows - 1) * pitch + length > data.size:
             data = np.concatenate([data[start:], self.slack[max(start - data.size, 0) :]])
             start = 0
-        return np.ndarray((rows, length), np.uint8, data, start, (pitch or length, 1))
+        if rows == 1:
+            return data[None, start : start + length]
+        return np.ndarray((rows, length), np.uint8, data, start, (pitch, 1))
 
     def fetch(self, extent: Box, reader: Viewpoint) -> Fetched:
-        data, tags = self.view(extent), self.shadow.read(extent)
-        unordered = self.history.conflicts(READ, extent, reader)
-        if not (unordered := [w for w in unordered if w.epoch > reader.last_visible(w)]):
-            return Fetched(data, tags)
-        now = Contents(data.reshape(-1), None if tags is None else tags.reshape(-1))
-        (old, tags), is_stale = self.log.rewind(extent, now, reader, self.round)
-        gone = self.log.forgotten
-        lost = [
-            w.agent for w in unordered if w.agent in gone and w.epoch <= gone[w.agent].access.epoch
-        ]
-        too_old = tuple(gone[each] for each in {*lost, *self.log.lost_agents(extent, reader)})
-        shaped = (None if each is None else each.reshape(data.shape) for each in (tags, is_stale))
-        return Fetched(old.reshape(data.shape), next(shaped), next(shaped), too_old)
+        data, tags = self.view(extent), self.shadow.read(extent) if self.shadow.is_used else None
+        if self.history.is_written and (unordered := self.history.conflicts(READ, extent, reader)):
+            hidden = [write for write in unordered if write.epoch > reader.last_visible(write)]
+            if hidden:
+                return self._without(hidden, extent, _contents(data, tags), reader)
+        return new_tuple(Fetched, (data, tags, None, ()))
+
+    def _without(
+        self, hidden: list[Access], extent: Box, now: Contents, reader: Viewpoint
+    ) -> Fetched:
+        """The bytes as they would be without the writes that the reader does not come after."""
+        (data, tags), is_stale = self.log.rewind(extent, now, reader, self.round)
+        too_old: tuple[Flag, ...] = ()
+        if gone := self.log.forgotten:
+            lost = [
+                write.agent
+                for write in hidden
+                if write.agent in gone and write.epoch <= gone[write.agent].access.epoch
+            ]
+            too_old = tuple(gone[each] for each in {*lost, *self.log.lost_agents(extent, reader)})
+        shape = extent.rows, extent.length
+        return Fetched(
+            data.reshape(shape),
+            None if tags is None else tags.reshape(shape),
+            None if is_stale is None else is_stale.reshape(shape),
+            too_old,
+        )
 
     def withheld(self, extent: Box, reader: Viewpoint, newest: bool) -> list[Flag]:
         return list(self.log.withheld(extent, reader, self.round, newest))
 
     def submit(self, request: MemoryRequest) -> list[Access]:
-        access, after = request.access, request.after
-        viewpoint = Viewpoint(access.rank, access.issuer.core, after.vector_clock, after.remote)
+        access, (_, clock, remote) = request.access, request.after
+        viewpoint = new_tuple(Viewpoint, (access.rank, access.issuer.core, clock, remote))
         conflicts = self.history.add(access, viewpoint)
         if conflicts and access.role is not Role.WRITE_BACK:
             same = [self._writes_the_same(request, each) for each in conflicts]
@@ -170,12 +187,12 @@ class Storage:
         if data is None:  # The caller moves the bytes itself.
             self.shadow.write(extent, None)
             return
-        target = self.view(extent)
+        target, shadow = self.view(extent), self.shadow
         if self.is_window or (data.size <= MAX_FLAG_BYTES and access.issuer.core):
-            old = _contents(target, self.shadow.peek(extent))
+            old = _contents(target, shadow.peek(extent) if shadow.is_used else None)
             new = _contents(data, tags) if has_conflicts or atomic else None
             combine = atomic.combine if atomic else None
-            self.log.add(LoggedWrite(Flag(access, after), self.round, old, new, combine))
+            self.log.add(new_tuple(Flag, (access, after)), self.round, old, new, combine)
             self.version += 1
         if atomic:
             atomic.combine(target, data)
@@ -184,7 +201,8 @@ class Storage:
         if extent.end > self.data.size:
             assert target.base is not None
             self._put_back(extent.start, target.base)
-        self.shadow.write(extent, tags, bool(atomic), access.issuer)
+        if shadow.is_used or tags is not None:
+            shadow.write(extent, tags, bool(atomic), access.issuer)
 
     def _put_back(self, start: int, changed: Bytes) -> None:
         inside = self.data[start:]
@@ -193,4 +211,4 @@ class Storage:
 
 
 def _contents(data: Bytes, tags: Bytes | None) -> Contents:
-    return Contents(data.flatten(), None if tags is None else tags.flatten())
+    return new_tuple(Contents, (data.flatten(), None if tags is None else tags.flatten()))

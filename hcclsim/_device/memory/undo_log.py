@@ -7,17 +7,22 @@ first: a core that waits for a flag comes round again, and one that races does n
 from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from hcclsim._data.dtypes import Array, Bytes
+from hcclsim._device.memory.poison import is_clean
 from hcclsim._device.memory.records import FLAG_BLOCK, Access, Flag, Viewpoint
 from hcclsim._engine.boxes import Box, common_bytes, first_overlap
+from hcclsim._engine.tuples import new_tuple
 
 _MAX_SMALL_WRITES, _MAX_LARGE_WRITES = 16384, 4096  # So a stream of data pushes out no flag.
 _BUCKET_BITS, _MAX_BUCKETS = 12, 32
+_MAX_SEARCHES = 256
+
+Combine = Callable[[Bytes, Bytes], None]
 
 
 class Contents(NamedTuple):
@@ -27,28 +32,32 @@ class Contents(NamedTuple):
     tags: Bytes | None
 
 
-@dataclass(slots=True)
-class LoggedWrite:
+class _LoggedWrite(NamedTuple):
     flag: Flag
+    epoch: int
+    order: int
     round: int  # Other ranks may be shown it from the next round on.
     old: Contents
     # Only a write that can be visible while an earlier one is withheld is ever made again.
     new: Contents | None
-    combine: Callable[[Bytes, Bytes], None] | None  # For an atomic update, with `new` as operand.
-    order: int = 0
+    combine: Combine | None  # For an atomic update, with `new` as operand.
 
 
-@dataclass(eq=False, slots=True)
+_EPOCH, _ORDER, _ROUND = map(attrgetter, ("epoch", "order", "round"))
+
+
 class _Series:
     """One agent's writes to one box, such as the steps of a counter."""
 
-    latest: Access
-    writes: list[LoggedWrite] = field(default_factory=list)
-    forgotten_epoch: int = 0
+    __slots__ = ("forgotten_epoch", "latest", "writes")
+
+    def __init__(self, latest: Access) -> None:
+        self.latest = latest
+        self.writes: list[_LoggedWrite] = []
+        self.forgotten_epoch = 0
 
     def first_withheld(self, reader: Viewpoint) -> int:
-        visible = reader.last_visible(self.latest)
-        return bisect_right(self.writes, visible, key=lambda write: write.flag.access.epoch)
+        return bisect_right(self.writes, reader.last_visible(self.latest), key=_EPOCH)
 
 
 class UndoLog:
@@ -56,28 +65,34 @@ class UndoLog:
         self.forgotten: dict[int, Flag] = {}  # Each agent's last write that has been dropped.
         self._room = max_bytes
         self._count = 0
-        self._small: deque[LoggedWrite] = deque()
-        self._large: deque[LoggedWrite] = deque()
+        self._small: deque[_LoggedWrite] = deque()
+        self._large: deque[_LoggedWrite] = deque()
         self._series: dict[tuple[Box, int], _Series] = {}
         # By page, with the wide ones under -1. Most memories are never searched, and need none.
         self._buckets: dict[int, dict[_Series, None]] | None = None
+        self._searches: dict[Box, list[_Series]] = {}  # A poller repeats its own many times.
 
-    def add(self, write: LoggedWrite) -> None:
-        access = write.flag.access
-        self._count = write.order = self._count + 1
-        series = self._series.get((access.box, access.agent))
+    def add(
+        self, flag: Flag, round: int, old: Contents, new: Contents | None, combine: Combine | None
+    ) -> None:
+        access, size = flag.access, old.data.size
+        self._count += 1
+        write = new_tuple(_LoggedWrite, (flag, access.epoch, self._count, round, old, new, combine))
+        key = access.box, access.agent
+        series = self._series.get(key)
         if series is None:
-            series = self._series[access.box, access.agent] = _Series(access)
-            self._index(series)
+            series = self._series[key] = _Series(access)
+            if self._buckets is not None:
+                self._index(series)
         series.latest = access
         series.writes.append(write)
-        if write.old.data.size <= FLAG_BLOCK:
+        if size <= FLAG_BLOCK:
             self._small.append(write)
             if len(self._small) > _MAX_SMALL_WRITES:
                 self._forget(self._small)
         else:
             self._large.append(write)
-            self._room -= write.old.data.size
+            self._room -= size
             while self._room < 0 or len(self._large) > _MAX_LARGE_WRITES:
                 self._forget(self._large)
 
@@ -86,7 +101,7 @@ class UndoLog:
             while writes and writes[0].round < round:
                 self._forget(writes)
 
-    def _forget(self, writes: deque[LoggedWrite]) -> None:
+    def _forget(self, writes: deque[_LoggedWrite]) -> None:
         write = writes.popleft()
         access = write.flag.access
         if writes is self._large:
@@ -94,27 +109,40 @@ class UndoLog:
         last = self.forgotten.get(access.agent)
         if last is None or last.access.epoch < access.epoch:
             self.forgotten[access.agent] = write.flag
-        series = self._series[access.box, access.agent]
+        key = access.box, access.agent
+        series = self._series[key]
         series.forgotten_epoch = access.epoch
         del series.writes[0]
         if not series.writes:
-            del self._series[access.box, access.agent]
-            for bucket in _buckets_of(access.box) if self._buckets is not None else ():
-                del self._buckets[bucket][series]  # type: ignore[index]
+            del self._series[key]
+            if self._buckets is not None:
+                self._searches.clear()
+                for bucket in _buckets_of(access.box):
+                    del self._buckets[bucket][series]
 
     def _index(self, series: _Series) -> None:
-        if self._buckets is not None:
-            for bucket in _buckets_of(series.latest.box):
-                self._buckets.setdefault(bucket, {})[series] = None
+        assert self._buckets is not None
+        self._searches.clear()
+        for bucket in _buckets_of(series.latest.box):
+            self._buckets.setdefault(bucket, {})[series] = None
 
     def _touching(self, extent: Box) -> list[_Series]:
+        if extent not in self._searches:
+            if len(self._searches) == _MAX_SEARCHES:
+                self._searches.clear()
+            self._searches[extent] = self._search(extent)
+        return self._searches[extent]
+
+    def _search(self, extent: Box) -> list[_Series]:
         if self._buckets is None:
             self._buckets = {}
             for series in self._series.values():
                 self._index(series)
         buckets = _buckets_of(extent)
-        near = (each for at in (-1, *buckets) for each in self._buckets.get(at, ()))
-        found = self._series.values() if buckets == [-1] else dict.fromkeys(near)
+        near: dict[_Series, None] = {}
+        for bucket in (-1, *buckets):
+            near |= self._buckets.get(bucket, {})
+        found = self._series.values() if buckets == [-1] else near
         return [each for each in found if first_overlap(each.latest.box, extent)]
 
     def withheld(self, extent: Box, reader: Viewpoint, round: int, newest: bool) -> Iterator[Flag]:
@@ -122,7 +150,7 @@ class UndoLog:
         for series in self._touching(extent):
             first, end = series.first_withheld(reader), len(series.writes)
             if series.latest.rank != reader.rank:
-                end = bisect_left(series.writes, round, key=lambda write: write.round)
+                end = bisect_left(series.writes, round, key=_ROUND)
             if first < end:
                 yield series.writes[end - 1 if newest else first].flag
 
@@ -148,27 +176,28 @@ class UndoLog:
         if not withheld:
             return now, None
         # Go back to before the first withheld write, and make the visible ones since then again.
-        since, undone, redone = min(write.order for write in withheld), [], []
+        since, undone, redone = min(map(_ORDER, withheld)), [], []
         for series, first in firsts.items():
-            start = bisect_left(series.writes, since, key=lambda write: write.order)
+            start = bisect_left(series.writes, since, key=_ORDER)
             undone += series.writes[start : start + 1]
             redone += series.writes[start:first]
         data = now.data.copy()
-        tags = np.zeros_like(data) if now.tags is None else now.tags.copy()
-        for write in sorted(undone, key=lambda write: -write.order):
+        tags = np.zeros(data.size, np.uint8) if now.tags is None else now.tags.copy()
+        for write in sorted(undone, key=_ORDER, reverse=True):
             own, theirs = common_bytes(extent, write.flag.access.box)
             data[own] = write.old.data[theirs]
             tags[own] = 0 if write.old.tags is None else write.old.tags[theirs]
-        for write in sorted(redone, key=lambda write: write.order):
+        for write in sorted(redone, key=_ORDER):
             _redo(write, extent, data, tags, now)
         is_stale = np.zeros(data.size, bool)
         for write in withheld:
             if write.round < round or write.flag.access.rank == reader.rank:
                 is_stale[common_bytes(extent, write.flag.access.box)[0]] = True
-        return Contents(data, tags if tags.any() else None), is_stale if is_stale.any() else None
+        contents = Contents(data, None if is_clean(tags) else tags)
+        return contents, is_stale if np.count_nonzero(is_stale) else None
 
 
-def _redo(write: LoggedWrite, extent: Box, data: Bytes, tags: Bytes, now: Contents) -> None:
+def _redo(write: _LoggedWrite, extent: Box, data: Bytes, tags: Bytes, now: Contents) -> None:
     own, theirs = common_bytes(extent, write.flag.access.box)
     new, at = (write.new, theirs) if write.new else (now, own)
     new_tags = 0 if new.tags is None else new.tags[at]

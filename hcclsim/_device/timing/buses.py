@@ -1,7 +1,7 @@
 """What a device's cores share on their way to memory: HBM, L2, and the links to other ranks."""
 
 from collections import OrderedDict, defaultdict
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.chips import Chip
@@ -21,12 +21,22 @@ _TURN = picoseconds(2)
 _MAX_TURNS = 1024  # the limit for one operation
 _MAX_CACHED = 1 << 14  # blocks that L2 is known to hold
 
+_GM, _COMPUTE = Space.GM, Work.COMPUTE  # Looking up an enum's member takes as long as a call.
+
 
 class BusUser(Protocol):
     """A core, as the buses see it."""
 
     kind: CoreKind
     booked: int  # Its time on the buses since it last let other cores book theirs.
+
+
+class _CopyTimes(NamedTuple):
+    """Those that depend only on a copy's shape."""
+
+    own: int  # The core's, without the latency.
+    from_hbm: int  # The bus's.
+    from_l2: int
 
 
 class Buses:
@@ -39,12 +49,13 @@ class Buses:
         )
         self._cached: OrderedDict[tuple[int, Runs], int] = OrderedDict()  # least recent first
         self._cached_bytes = 0
+        self._copy_times: dict[tuple[CoreKind, Runs, bool], _CopyTimes] = {}
         self._shortest = costs.cycles(chip, self._rates.issue_cycles)
         self._latency = picoseconds(self._rates.latency_us)
 
     def is_cached(self, pointer: Pointer, runs: Runs) -> bool:
         """Whether L2 holds exactly this block, which is then cached. L2 is empty at a launch."""
-        key, cached = (pointer.address, runs), self._cached
+        key, cached = (pointer.memory.origin + pointer.offset, runs), self._cached
         if key in cached:
             cached.move_to_end(key)
             return True
@@ -56,45 +67,64 @@ class Buses:
 
     def local_copy(self, core: BusUser, pipe: Agent, nbytes: int) -> int:
         """How long `pipe` takes without bus contention. A busy pipe hides the latency."""
-        rates = self._rates
-        rate = rates.core_gb_s if core.kind is CoreKind.AIV else rates.cube_core_gb_s
-        latency = self._latency if pipe.time > pipe.worked_until else 0
-        return latency + max(round(transfer_time(nbytes, rate)), self._shortest)
+        return (self._latency if pipe.time > pipe.worked_until else 0) + self._own(core, nbytes)
+
+    def _own(self, core: BusUser, nbytes: int) -> int:
+        rate = self._rates.core_gb_s if core.kind is CoreKind.AIV else self._rates.cube_core_gb_s
+        return max(round(transfer_time(nbytes, rate)), self._shortest)
 
     def copy(
         self, core: BusUser, pipe: Agent, pointer: Pointer, runs: Runs, is_read: bool
     ) -> tuple[int, Work]:
         """How long a copy to or from `pointer` takes if it starts now, and what it counts as."""
-        rows, memory = runs.rows or 1, pointer.memory
-        nbytes = runs.length * rows
-        own, work = self.local_copy(core, pipe, nbytes), Work.COMPUTE
-        if memory.space is not Space.GM:
-            return own, work
+        memory, start = pointer.memory, pipe.time
         if memory.shared and (crossing := memory.shared.crossing):
-            self._timeline.uncalibrated.add("peer windows")
-            schedule, shared = self._link(crossing, nbytes, is_read)
-            own = max(own, round(transfer_time(nbytes, crossing.link.gb_s)))
-            if pipe.time > pipe.worked_until:
-                own += picoseconds(crossing.link.latency_us)
-            work = Work.COMMUNICATION
-        else:
-            is_whole = rows == 1 or runs.pitch == runs.length
-            weight: float = nbytes + self._rates.row_overhead_bytes * (1 if is_whole else rows)
-            if (pointer.offset | (0 if is_whole else runs.pitch)) % DATA_BLOCK:
-                weight *= self._rates.unaligned_slowdown
-            hits = self.is_cached(pointer, runs) and is_read
-            schedule = self._memory
-            shared = costs.bus(self._chip, 0, weight) if hits else costs.bus(self._chip, weight, 0)
-        return self.occupy(core, pipe.time, own, shared, schedule) - pipe.time, work
+            nbytes = runs.length * (runs.rows or 1)
+            return self._cross(core, pipe, crossing, nbytes, is_read), Work.COMMUNICATION
+        shape = core.kind, runs, pointer.offset % DATA_BLOCK == 0
+        times = self._copy_times.get(shape)
+        if times is None:
+            times = self._copy_times[shape] = self._times_of(core, runs, is_aligned=shape[2])
+        own, from_hbm, from_l2 = times
+        if start > pipe.worked_until:
+            own += self._latency
+        if memory.space is not _GM:
+            return own, _COMPUTE
+        shared = from_l2 if self.is_cached(pointer, runs) and is_read else from_hbm
+        return self.occupy(core, start, own, shared) - start, _COMPUTE
+
+    def _times_of(self, core: BusUser, runs: Runs, is_aligned: bool) -> _CopyTimes:
+        rows = runs.rows or 1
+        nbytes, is_whole = runs.length * rows, rows == 1 or runs.pitch == runs.length
+        weight: float = nbytes + self._rates.row_overhead_bytes * (1 if is_whole else rows)
+        if not is_aligned or (not is_whole and runs.pitch % DATA_BLOCK):
+            weight *= self._rates.unaligned_slowdown
+        chip = self._chip
+        return _CopyTimes(
+            self._own(core, nbytes), costs.bus(chip, weight, 0), costs.bus(chip, 0, weight)
+        )
+
+    def _cross(
+        self, core: BusUser, pipe: Agent, crossing: Crossing, nbytes: int, is_read: bool
+    ) -> int:
+        """How long a copy to or from another rank takes."""
+        self._timeline.uncalibrated.add("peer windows")
+        schedule, shared = self._link(crossing, nbytes, is_read)
+        link = crossing.link
+        own = max(self.local_copy(core, pipe, nbytes), round(transfer_time(nbytes, link.gb_s)))
+        if pipe.time > pipe.worked_until:
+            own += picoseconds(link.latency_us)
+        return self.occupy(core, pipe.time, own, shared, schedule) - pipe.time
 
     def occupy(
         self, core: BusUser, time: int, own: int, shared: int, schedule: BusSchedule | None = None
     ) -> int:
         """The end time of work that takes a core `own`, and meanwhile needs a bus for `shared`."""
-        schedule, turns = schedule or self._memory, min(ceil_div(own, _TURN), _MAX_TURNS)
-        for left in range(turns, 0, -1):
-            own_part, shared_part = own // left, shared // left
-            own, shared = own - own_part, shared - shared_part
+        schedule = schedule or self._memory
+        turns = 1 if 0 < own <= _TURN else min(ceil_div(own, _TURN), _MAX_TURNS)
+        while turns:
+            own_part, shared_part = own // turns, shared // turns
+            own, shared, turns = own - own_part, shared - shared_part, turns - 1
             core.booked += own_part
             if core.booked >= _TURN // 2:
                 core.booked = 0

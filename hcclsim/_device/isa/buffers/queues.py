@@ -1,17 +1,17 @@
 """Queues: buffers that carry their own pair of events."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import EVENT_PIPES, HardEvent, TPosition
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._device.isa.buffers.local_memory import Allocator
-from hcclsim._device.isa.sync.events import Events, require_pipe
+from hcclsim._device.isa.sync.events import Events, Signal
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Buffer, Pointer, Space
 from hcclsim._diagnostics.wording import counted
-from hcclsim._engine.clock import SyncPoint
+from hcclsim._engine.tuples import new_tuple
 from hcclsim._rules import sync as rules
 
 
@@ -50,26 +50,22 @@ _REVERSE = {
 }
 
 
-class _Signal(NamedTuple):
-    event: HardEvent
-    sync_point: SyncPoint
-    event_id: int | None  # V_V needs none.
-
-
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class _Slot:
     pointer: Pointer
     lease: Buffer | None = None  # Each AllocTensor makes a new one, so old tensors stay freed.
-    freed: _Signal | None = None  # It is None until the buffer has been used.
+    freed: Signal | None = None  # It is None until the buffer has been used.
 
 
 class Queue:
     """A queue. With depth 0 it is used in place: DeQue names its tensor, in any order."""
 
+    _events: Events  # Those of the core that gave it buffers.
+
     def __init__(self, binding: Binding, depth: int) -> None:
         self.position = binding.position
         self.depth = depth
-        self.queued: list[tuple[Pointer, _Signal]] = []
+        self.queued: list[tuple[Pointer, Signal]] = []
         self._ready_event = binding.ready
         self._slots: list[_Slot] = []
         self._next = 0
@@ -84,7 +80,7 @@ class Queue:
         name = f"a {self.position.name} queue buffer"
         pointers = [allocator.reserve(call, self.position, length, name) for _ in range(count)]
         self._slots, self._next = [_Slot(pointer) for pointer in pointers], 0
-        self._generation = allocator.generation
+        self._generation, self._events = allocator.generation, call.core.extension(Events)
         self.queued.clear()
         if self.position is TPosition.TSCM and call.core.kind is CoreKind.AIV:
             # The vector core fills it on MTE3, and then asks its cube core to read it.
@@ -97,22 +93,26 @@ class Queue:
                 f"{call.name} waits for ever: this queue has no buffers on {call.core.name}",
                 hint="call pipe.init_buffer(queue, num, len) first, and again after pipe.reset()",
             )
-        rotation = self._slots[self._next :] + self._slots[: self._next]
-        slot = next((slot for slot in rotation if slot.lease is None), None)
-        if slot is None:
+        slots = self._slots
+        for index in range(self._next, self._next + len(slots)):
+            slot = slots[index % len(slots)]
+            if slot.lease is None:
+                break
+        else:
             call.report(
                 rules.QUEUE_STARVED,
-                f"{call.name} waits for ever: the queue has {counted(len(self._slots), 'buffer')}, "
+                f"{call.name} waits for ever: the queue has {counted(len(slots), 'buffer')}, "
                 "and none is free",
                 hint="call free_tensor on each tensor after its last use, or ask for more buffers",
             )
-        assert slot
-        assert slot.pointer.buffer
-        self._next = self._slots.index(slot) + 1
+        self._next = index % len(slots) + 1
         if slot.freed:
-            _await(call, slot.freed)
-        slot.lease, slot.freed = replace(slot.pointer.buffer), None
-        return Pointer(slot.pointer.memory, slot.pointer.offset, dtype, slot.lease)
+            self._events.receive(call, slot.freed)
+        memory, offset, _, buffer = slot.pointer
+        assert buffer
+        slot.lease = Buffer(buffer.name, buffer.start, buffer.end, buffer.made, buffer.asked)
+        slot.freed = None
+        return new_tuple(Pointer, (memory, offset, dtype, slot.lease))
 
     def enque(self, call: Call, tensor: Pointer, event: HardEvent | None = None) -> bool:
         """`event` replaces the queue's own, for a buffer that passes through several stages."""
@@ -126,23 +126,25 @@ class Queue:
                 hint="deque first, or make the queue deeper",
             )
             return False
-        self.queued.append((tensor, _signal(call, self._ready_event if event is None else event)))
+        signal = self._events.signal(call, self._ready_event if event is None else event)
+        self.queued.append((tensor, signal))
         return True
 
     def deque(
         self, call: Call, tensor: Pointer | None = None, event: HardEvent | None = None
     ) -> Pointer:
         """The oldest tensor, or the given one."""
-        buffers = [each.buffer for each, _ in self.queued]
-        wanted = [at for at, each in enumerate(buffers) if not tensor or each is tensor.buffer]
-        if not wanted:
+        queued, index = self.queued, 0
+        while tensor and index < len(queued) and queued[index][0].buffer is not tensor.buffer:
+            index += 1
+        if index == len(queued):
             call.report(
                 rules.QUEUE_STARVED,
                 f"{call.name} is "
                 + ("given a tensor that is not queued" if tensor else "called on an empty queue"),
                 hint="every deque needs an earlier enque on the same queue",
             )
-        tensor, signal = self.queued.pop(wanted[0])
+        tensor, signal = queued.pop(index)
         awaited = self._ready_event if event is None else event
         if awaited is not signal.event:
             call.report(
@@ -150,14 +152,14 @@ class Queue:
                 f"{call.name} waits for {awaited.name} for ever: EnQue set {signal.event.name}",
                 hint="give deque the same two positions as the enque before it",
             )
-        _await(call, signal)
+        self._events.receive(call, signal)
         return tensor
 
     def free(self, call: Call, tensor: Pointer) -> None:
         if slot := self._slot_of(call, tensor):
             assert slot.lease
             slot.lease.freed = call.source
-            slot.lease, slot.freed = None, _signal(call, _REVERSE[self._ready_event])
+            slot.lease, slot.freed = None, self._events.signal(call, _REVERSE[self._ready_event])
 
     def _slot_of(self, call: Call, tensor: Pointer) -> _Slot | None:
         for slot in self._slots:
@@ -174,23 +176,10 @@ class Queue:
         return None
 
 
-def _signal(call: Call, event: HardEvent) -> _Signal:
-    pipe = EVENT_PIPES[event][0]
-    require_pipe(call, pipe)
-    event_id = None if event is HardEvent.V_V else call.core.extension(Events).lend_id(call, event)
-    return _Signal(event, call.core.sync_point(pipe), event_id)
-
-
-def _await(call: Call, signal: _Signal) -> None:
-    pipe = EVENT_PIPES[signal.event][1]
-    require_pipe(call, pipe)
-    call.core.wait_for(pipe, lambda: signal.sync_point)
-    if signal.event_id is not None:
-        call.core.extension(Events).release_id(signal.event, signal.event_id)
-
-
 def require_owner(call: Call, pointer: Pointer) -> None:
     """UB belongs to the vector cores, and every other local memory to the cube cores."""
-    if pointer.space is not Space.GM:
-        kind = CoreKind.AIV if pointer.space is Space.UB else CoreKind.AIC
-        call.require_core(kind, f"{pointer.space.name} in {call.name}")
+    space = pointer.memory.space
+    if space is not Space.GM:
+        kind = CoreKind.AIV if space is Space.UB else CoreKind.AIC
+        if call.core.kind is not kind:
+            call.require_core(kind, f"{space.name} in {call.name}")

@@ -1,7 +1,9 @@
 """Synchronisation inside a core: one-bit event flags between pipes, and pipe barriers."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from hcclsim._data.enums import EVENT_PIPES, HardEvent, MemDsbT, PipeID
 from hcclsim._data.kernel_types import CoreKind
@@ -9,6 +11,7 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
 from hcclsim._engine.clock import SyncPoint
+from hcclsim._engine.tuples import new_tuple
 from hcclsim._rules import sync as rules
 from hcclsim._rules.job import UNSUPPORTED
 
@@ -16,7 +19,7 @@ EVENT_IDS = 8
 _RESERVED_IDS = (6, 7)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Flag:
     """One use of a flag. Its wait may be issued before its set, and then only stalls a pipe."""
 
@@ -24,41 +27,76 @@ class _Flag:
     sync_point: SyncPoint | None = None
 
 
+class Signal(NamedTuple):
+    """A flag that a queue has set, and will wait for."""
+
+    event: HardEvent
+    sync_point: SyncPoint
+    event_id: int | None  # An event within one pipe needs none.
+
+
 class Events(Extension[Core]):
     def __init__(self, owner: Core) -> None:
         super().__init__(owner)
-        self._open: dict[tuple[HardEvent, int], list[_Flag]] = {}  # set or awaited, not both
-        self._taken: dict[HardEvent, dict[int, Call]] = {}  # ids that the TPipe has handed out
+        # The flags that are set or awaited, but not both.
+        self._open: defaultdict[tuple[HardEvent, int], list[_Flag]] = defaultdict(list)
+        self._taken: dict[HardEvent, dict[int, Call]] = {}  # The ids that TPipe has handed out.
+        self._checked: set[tuple[HardEvent, int]] = set()  # These are sure to pass `_check`.
 
     def set(self, call: Call, event: HardEvent, event_id: int) -> None:
-        self._check(call, event, event_id)
-        holder = self._taken.get(event, {}).get(event_id)
+        key, core = (event, event_id), self.owner
+        if key not in self._checked:
+            self._check(call, event, event_id)
+        holder = event in self._taken and self._taken[event].get(event_id)
         if holder and holder.name != "AllocEventID":
             self._clash(call, holder, event, event_id)
-        sync_point = self.owner.sync_point(EVENT_PIPES[event][0])
-        flags = self._open.setdefault((event, event_id), [])
+        sync_point = core.catch_up(core.pipes[EVENT_PIPES[event][0]]).sync_point()
+        flags = self._open[key]
         if flags and not flags[0].set_by:
             flag = flags.pop(0)
             flag.set_by, flag.sync_point = call, sync_point
-        elif flags and flags[0].set_by:
+            return
+        if flags and flags[0].set_by:
             call.report(
                 rules.FLAG_SET_TWICE,
                 f"{call.name} sets {event.name} id {event_id} again before anything waited for it",
                 hint="wait first, or use another id; fetch_event_id does not reserve its id",
                 also=[(flags[0].set_by.source, "already set here")],
             )
-            flags.append(_Flag(call, sync_point))
-        else:
-            flags.append(_Flag(call, sync_point))
+        flags.append(_Flag(call, sync_point))
 
     def wait(self, call: Call, event: HardEvent, event_id: int) -> None:
-        self._check(call, event, event_id)
-        flags = self._open.setdefault((event, event_id), [])
-        if flags and flags[0].set_by:
-            flag = flags.pop(0)
+        key, pipe = (event, event_id), EVENT_PIPES[event][1]
+        if key not in self._checked:
+            self._check(call, event, event_id)
+        flags = self._open[key]
+        if flags and (sync_point := flags[0].sync_point):
+            del flags[0]
+            self.owner.pipes[pipe].join(sync_point)
         else:
             flags.append(flag := _Flag())
-        self.owner.wait_for(EVENT_PIPES[event][1], partial(self._pass, call, event, event_id, flag))
+            self.owner.wait_for(pipe, partial(self._pass, call, event, event_id, flag))
+
+    def signal(self, call: Call, event: HardEvent) -> Signal:
+        """Set a flag for a queue, which holds the lowest free id until `receive`."""
+        core, (source, target) = self.owner, EVENT_PIPES[event]
+        if source not in core.pipes:
+            require_pipe(call, source)
+        event_id = None
+        if source is not target:
+            event_id = self.take_id(call, event)
+            if self._open and (flags := self._open.get((event, event_id))) and flags[0].set_by:
+                self._clash(flags[0].set_by, call, event, event_id)
+        return new_tuple(Signal, (event, core.catch_up(core.pipes[source]).sync_point(), event_id))
+
+    def receive(self, call: Call, signal: Signal) -> None:
+        event, sync_point, event_id = signal
+        pipes, target = self.owner.pipes, EVENT_PIPES[event][1]
+        if target not in pipes:
+            require_pipe(call, target)
+        pipes[target].join(sync_point)
+        if event_id is not None and event in self._taken:
+            self._taken[event].pop(event_id, None)
 
     def _pass(self, call: Call, event: HardEvent, event_id: int, flag: _Flag) -> SyncPoint | None:
         if not flag.set_by:
@@ -73,26 +111,21 @@ class Events(Extension[Core]):
 
     def free_id(self, call: Call, event: HardEvent) -> int:
         """The lowest id that is not taken. This does not reserve it."""
-        taken = self._taken.get(event, {})
-        if len(taken) >= EVENT_IDS:
+        taken, event_id = self._taken.get(event, ()), 0
+        while event_id in taken:
+            event_id += 1
+        if event_id >= EVENT_IDS:
             call.report(
                 rules.EVENT_IDS_EXHAUSTED,
                 f"{call.name} needs a {event.name} event id, but all {EVENT_IDS} are in use",
                 hint="release ids after use, and keep at most 8 queue buffers at one position",
             )
-        return next(index for index in range(EVENT_IDS) if index not in taken)
-
-    def take_id(self, call: Call, event: HardEvent) -> int:
-        event_id = self.free_id(call, event)
-        self._taken.setdefault(event, {})[event_id] = call
         return event_id
 
-    def lend_id(self, call: Call, event: HardEvent) -> int:
-        """Take an id for a queue, which sets that flag at once."""
-        event_id = self.take_id(call, event)
-        for flag in self._open.get((event, event_id), [])[:1]:
-            if flag.set_by:
-                self._clash(flag.set_by, call, event, event_id)
+    def take_id(self, call: Call, event: HardEvent) -> int:
+        taken = self._taken.setdefault(event, {})
+        event_id = self.free_id(call, event) if 0 in taken else 0
+        taken[event_id] = call
         return event_id
 
     def _clash(self, user: Call, holder: Call, event: HardEvent, event_id: int) -> None:
@@ -131,7 +164,9 @@ class Events(Extension[Core]):
                 f"{call.name} is given event id {event_id}; there are only ids 0 to 7",
                 hint="reuse an id once its flag has been waited for",
             )
-        elif event_id in _RESERVED_IDS and event_id not in self._taken.get(event, {}):
+        elif event_id not in _RESERVED_IDS:
+            self._checked.add((event, event_id))
+        elif event_id not in self._taken.get(event, {}):
             call.report(
                 rules.EVENT_ID_CLASH,
                 f"{call.name} uses event id {event_id}, which the system reserves",
