@@ -151,7 +151,13 @@ class History(Generic[A]):
             found = _unordered(page.record(left, left + length, access), mode, known)
         if mode is not READ:
             self.is_written = True
-        return _of_other_operations(found, access) if found else found
+        if not found:
+            return found
+        others = {}
+        for each in found:  # One operation's accesses do not conflict with each other.
+            if each.epoch != access.epoch or each.agent != access.agent:
+                others[id(each)] = each
+        return list(others.values())
 
     def conflicts(self, mode: Mode, box: Box, known: Knowledge) -> list[A]:
         """The earlier accesses that clash with this one, and that `known` does not cover."""
@@ -212,18 +218,9 @@ def _unordered(cells: list[_Cell[A]], mode: Mode, known: Knowledge) -> list[A]:
     return found
 
 
-def _distinct(accesses: list[A]) -> list[A]:
-    return list({id(each): each for each in accesses}.values())
-
-
 def _overlapping(accesses: list[A], box: Box) -> list[A]:
-    return [each for each in _distinct(accesses) if first_overlap(each.box, box)]
-
-
-def _of_other_operations(accesses: list[A], own: A) -> list[A]:
-    """One operation's accesses do not conflict with each other."""
-    operation = own.agent, own.epoch
-    return [each for each in _distinct(accesses) if (each.agent, each.epoch) != operation]
+    distinct = {id(each): each for each in accesses}
+    return [each for each in distinct.values() if first_overlap(each.box, box)]
 
 
 class _NothingKnown:

@@ -14,7 +14,16 @@ from hcclsim._device.machine.polling import Polling
 from hcclsim._device.memory.poison import PoisonOrigin, is_clean, tags_in
 from hcclsim._device.memory.records import UNFLUSHED, Access, Issuer, Role, Viewpoint
 from hcclsim._device.memory.snapshots import Snapshot
-from hcclsim._device.memory.spaces import Memory, Pointer, Region, Runs, Space, merged_tags, view
+from hcclsim._device.memory.spaces import (
+    Memory,
+    Place,
+    Pointer,
+    Region,
+    Runs,
+    Space,
+    merged_tags,
+    view,
+)
 from hcclsim._device.memory.storage import (
     MAX_FLAG_BYTES,
     Atomic,
@@ -30,6 +39,8 @@ from hcclsim._engine.history import READ, UPDATE, WRITE, Mode
 from hcclsim._engine.tuples import new_tuple
 from hcclsim._rules.rule import Rule, Severity
 
+_Change = tuple[Region, Region]  # A write's new and old bytes.
+_MAX_PLACES = 256  # For each local memory.
 # Looking up an enum's member takes as long as a call.
 _GM, _PLAIN, _MAY_POLL, _CACHED_STORE = Space.GM, Role.PLAIN, Role.MAY_POLL, Role.CACHED_STORE
 
@@ -74,21 +85,29 @@ class Operation:
         if not length or rows == 0:
             return view(pointer, length, rows, pitch)
         if pointer.memory.shared:
-            runs = new_tuple(Runs, (length, rows, pitch))
-            return self._read_shared(pointer, runs, align, may_poll, is_cached)
-        data, tags = self._access_local(READ, pointer, length, rows, pitch, align)
-        assert tags is not None
-        if is_clean(tags):
-            return new_tuple(Region, (data, None))
-        table = self.kernel_run.poison
-        return Region(data, uninitialised.first_read(table, tags, pointer, self.issuer))
+            return self._read_shared(pointer, length, rows, pitch, align, may_poll, is_cached)
+        place = self._access_local(READ, pointer, length, rows, pitch, align)
+        if is_clean(place.poison):
+            return place.clean
+        tags = uninitialised.first_read(self.kernel_run.poison, place.poison, pointer, self.issuer)
+        return Region(place.data, tags)
 
     def _read_shared(
-        self, pointer: Pointer, runs: Runs, align: int, may_poll: bool, is_cached: bool
+        self,
+        pointer: Pointer,
+        length: int,
+        rows: int | None,
+        pitch: int,
+        align: int,
+        may_poll: bool,
+        is_cached: bool,
     ) -> Region:
         memory, core = pointer.memory, self.core
         assert memory.shared
-        extent = self._shared_extent(READ, pointer, runs, align, may_round=True)
+        extent = box(pointer.offset, length, rows or 1, pitch)
+        is_inside = self.check(READ, pointer, extent, align, may_round=True)
+        if memory.base:
+            extent = extent.shift(memory.base)
         if core and may_poll and extent.length * extent.rows <= MAX_FLAG_BYTES:
             polling = core.extension(Polling)
             fetched, is_new = polling.read(self.source, self.pipe, memory, extent, is_cached)
@@ -99,11 +118,12 @@ class Operation:
         else:
             fetched = memory.shared.fetch(extent, self.viewpoint)
             self.submit(READ, memory, extent)
-        tags = fetched.tags
-        if extent.end > memory.base + memory.data.size:
-            tags = self._with_slack_tags(fetched, memory, extent)
-        data = runs.from_box(fetched.data)
-        return new_tuple(Region, (data, None if tags is None else runs.from_box(tags)))
+        data = fetched.data
+        tags = fetched.tags if is_inside else self._with_slack_tags(fetched, memory, extent)
+        if rows != extent.rows:
+            runs = new_tuple(Runs, (length, rows, pitch))
+            data, tags = runs.from_box(data), None if tags is None else runs.from_box(tags)
+        return new_tuple(Region, (data, tags))
 
     def _with_slack_tags(self, fetched: Fetched, memory: Memory, extent: Box) -> Bytes | None:
         end = memory.base + memory.data.size
@@ -132,25 +152,29 @@ class Operation:
         data, tags = value
         if not data.size:
             return
-        length, rows = (data.size, None) if data.ndim == 1 else data.shape[::-1]
-        mode = UPDATE if atomic else WRITE
-        if pointer.memory.shared:
-            runs = new_tuple(Runs, (length, rows, pitch))
-            extent = self._shared_extent(mode, pointer, runs, align, may_round=True)
-            if tags is not None and (tags := self._for_shared_memory(tags)) is not None:
-                tags = runs.to_box(tags)
-            self.submit(mode, pointer.memory, extent, role, runs.to_box(data), tags, atomic)
+        rows, length = (None, data.size) if data.ndim == 1 else data.shape
+        memory, mode = pointer.memory, UPDATE if atomic else WRITE
+        if memory.shared:
+            extent = box(pointer.offset, length, rows or 1, pitch)
+            self.check(mode, pointer, extent, align, may_round=True)
+            if memory.base:
+                extent = extent.shift(memory.base)
+            if tags is not None:
+                tags = self._for_shared_memory(tags)
+            if rows != extent.rows:
+                runs = new_tuple(Runs, (length, rows, pitch))
+                data, tags = runs.to_box(data), None if tags is None else runs.to_box(tags)
+            self.submit(mode, memory, extent, role, data, tags, atomic)
             return
-        target, target_tags = self._access_local(mode, pointer, length, rows, pitch, align, value)
-        assert target_tags is not None
+        place = self._access_local(mode, pointer, length, rows, pitch, align, value)
         if atomic:
-            atomic.combine(target, data)
+            atomic.combine(place.data, data)
         else:
-            target[...] = data
+            place.data[...] = data
         if tags is None:
-            target_tags.fill(0)
+            place.poison.fill(0)
         else:
-            target_tags[...] = tags
+            place.poison[...] = tags
 
     def _for_shared_memory(self, tags: Bytes) -> Bytes | None:
         """The tags that go with the bytes."""
@@ -175,9 +199,10 @@ class Operation:
         if not length or rows == 0:
             return view(pointer, length, rows, pitch)
         if not memory.shared:
-            return self._access_local(mode, pointer, length, rows, pitch, align)
+            return self._access_local(mode, pointer, length, rows, pitch, align).region
         runs = Runs(length, rows, pitch)
-        extent = self._shared_extent(mode, pointer, runs, align, may_round=False)
+        self.check(mode, pointer, runs.at(pointer.offset), align)
+        extent = runs.at(memory.base + pointer.offset)
         if not isinstance(memory.shared, Storage):
             raise UsageError(f"{self.name} cannot use {memory.name}, which is another rank's")
         self.submit(mode, memory, extent)
@@ -193,34 +218,45 @@ class Operation:
         pitch: int,
         align: int,
         value: Region | None = None,
-    ) -> Region:
+    ) -> Place:
         """`value` is what a write is about to store."""
-        if rows is None:
-            extent = new_tuple(Box, (pointer.offset, length, 1, 0))
-        else:
-            extent = box(pointer.offset, length, rows, pitch)
-        self.check(mode, pointer, extent, align)
-        region = view(pointer, length, rows, pitch)
-        self.track(mode, pointer.memory, extent, value and (value, region))
-        return region
-
-    def _shared_extent(
-        self, mode: Mode, pointer: Pointer, runs: Runs, align: int, may_round: bool
-    ) -> Box:
-        """Check the address, and give the bytes' place in their storage."""
-        length, rows, pitch = runs
-        extent, base = box(pointer.offset, length, rows or 1, pitch), pointer.memory.base
-        self.check(mode, pointer, extent, align, may_round)
-        return runs.at(base + pointer.offset) if base else extent
+        memory, start, buffer, pipe = pointer.memory, pointer.offset, pointer.buffer, self.pipe
+        place = memory.places.get((start, length, rows, pitch))
+        if place is None:
+            extent = box(start, length, rows or 1, pitch)
+            self.check(mode, pointer, extent, align)
+            if len(memory.places) == _MAX_PLACES:
+                memory.places.clear()
+            place = Place(extent, view(pointer, length, rows, pitch))
+            memory.places[start, length, rows, pitch] = place
+        elif (  # It lies within the memory, so only these can fail the check.
+            start % (align or memory.space.alignment)
+            or memory.owner is not self.core
+            or (
+                buffer
+                and (start < buffer.start or place.end > buffer.end or buffer.freed is not None)
+            )
+        ):
+            self.check(mode, pointer, place.extent, align)
+        assert memory.history
+        fields = mode, place.extent, pipe.slot, self.epoch, self.issuer, _PLAIN, False
+        access = new_tuple(Access, fields)
+        if conflicts := memory.history.add(access, pipe.vector_clock):
+            self._report_races(memory, access, conflicts, value and (value, place.region))
+        return place
 
     def check(
         self, mode: Mode, pointer: Pointer, extent: Box, align: int = 0, may_round: bool = False
-    ) -> None:
-        """The checks that depend on the address alone. With `may_round`, slack is tolerated."""
+    ) -> bool:
+        """The checks that depend on the address alone.
+
+        With `may_round`, the bytes may run on into the memory's slack, and it then returns False.
+        """
         memory, _, dtype, buffer = pointer
         start, length, rows, pitch = extent
         end = start + (rows - 1) * pitch + length
-        if start < 0 or end > memory.data.size:
+        is_inside = start >= 0 and end <= memory.data.size
+        if not is_inside:
             if start < 0 or end > memory.data.size + (memory.slack if may_round else 0):
                 self._send(addresses.out_of_bounds(self.issuer, mode, memory, extent))
             self._send(addresses.within_slack(self.issuer, mode, memory, extent))
@@ -241,16 +277,22 @@ class Operation:
                 self._send(addresses.use_after_free(self.issuer, mode, buffer))
         if start % align:
             self._send(addresses.misaligned(self.issuer, pointer, extent, align))
+        return is_inside
 
-    def track(
-        self, mode: Mode, memory: Memory, extent: Box, change: tuple[Region, Region] | None = None
-    ) -> None:
-        """Record an access to local memory. `change` has a write's new and old bytes."""
+    def track(self, mode: Mode, memory: Memory, extent: Box, change: _Change | None = None) -> None:
+        """Record an access to local memory whose address the caller has checked."""
         pipe = self.pipe
         assert memory.history
-        fields = mode, extent, pipe.slot, self.epoch, self.issuer, _PLAIN, False
-        access = new_tuple(Access, fields)
-        for earlier in memory.history.add(access, pipe.vector_clock):
+        access = new_tuple(
+            Access, (mode, extent, pipe.slot, self.epoch, self.issuer, _PLAIN, False)
+        )
+        if conflicts := memory.history.add(access, pipe.vector_clock):
+            self._report_races(memory, access, conflicts, change)
+
+    def _report_races(
+        self, memory: Memory, access: Access, conflicts: list[Access], change: _Change | None
+    ) -> None:
+        for earlier in conflicts:
             if not self._waits_for(earlier):
                 is_same = bool(
                     change and earlier.mode is WRITE and _is_same(access, earlier, *change)

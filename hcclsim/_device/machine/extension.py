@@ -1,6 +1,7 @@
 """State that one feature keeps for each core, each run of a kernel, or the device."""
 
-from typing import Any, Generic, TypeVar
+import weakref
+from typing import Any, Generic, Protocol, TypeVar
 
 Owner = TypeVar("Owner")
 E = TypeVar("E", bound="Extension[Any]")
@@ -16,12 +17,21 @@ class Extension(Generic[Owner]):
         """The kernel has ended: check what it left behind."""
 
 
+class _Extensions(dict[type, Any]):
+    def __init__(self, owner: object) -> None:
+        self._owner = weakref.ref(owner)
+
+    def __missing__(self, kind: type) -> Any:
+        extension = self[kind] = kind(self._owner())
+        return extension
+
+
+class _LookUp(Protocol):
+    def __call__(self, kind: type[E], /) -> E: ...
+
+
 class Extensible:
     def __init__(self) -> None:
-        self.extensions: dict[type, Any] = {}
-
-    def extension(self, kind: type[E]) -> E:
-        extension: E | None = self.extensions.get(kind)
-        if extension is None:
-            extension = self.extensions[kind] = kind(self)
-        return extension
+        self.extensions = _Extensions(self)
+        # Most instructions call it, and as a dict's own method it runs no Python code.
+        self.extension: _LookUp = self.extensions.__getitem__

@@ -1,7 +1,7 @@
 """Flat memories and pointers into them. Only `machine/access.py` touches their bytes."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import reduce
 from typing import NamedTuple
@@ -66,6 +66,8 @@ class Memory:
     history: History[Access] | None = None
     poison: Bytes | None = None  # A tag or 0 for each byte.
     ready: int = 1 << 62  # The bytes from here on are not initialised yet.
+    # The places that have been accessed, by offset, length, rows and pitch.
+    places: dict[tuple[int, int, int | None, int], "Place"] = field(default_factory=dict)
     # For GM and windows:
     shared: SharedMemory | None = None
     origin: int = 0  # Its address.
@@ -94,6 +96,18 @@ class Region(NamedTuple):
 
     def typed(self, dtype: DataType) -> Array:
         return self.data.view(dtype.numpy)
+
+
+class Place:
+    """Bytes of a local memory. Kernels use the same ones again and again, so the views are kept."""
+
+    __slots__ = ("clean", "data", "end", "extent", "poison", "region")
+
+    def __init__(self, extent: Box, region: Region) -> None:
+        assert region.poison is not None
+        self.extent, self.end = extent, extent.end
+        self.region, self.data, self.poison = region, region.data, region.poison
+        self.clean = Region(region.data)  # What a read gets if there is no poison.
 
 
 class Runs(NamedTuple):

@@ -94,8 +94,7 @@ class Queue:
                 hint="call pipe.init_buffer(queue, num, len) first, and again after pipe.reset()",
             )
         slots = self._slots
-        for index in range(self._next, self._next + len(slots)):
-            slot = slots[index % len(slots)]
+        for slot in slots[self._next :] + slots:
             if slot.lease is None:
                 break
         else:
@@ -105,7 +104,7 @@ class Queue:
                 "and none is free",
                 hint="call free_tensor on each tensor after its last use, or ask for more buffers",
             )
-        self._next = index % len(slots) + 1
+        self._next = slots.index(slot) + 1
         if slot.freed:
             self._events.receive(call, slot.freed)
         memory, offset, _, buffer = slot.pointer
@@ -146,10 +145,11 @@ class Queue:
             )
         tensor, signal = queued.pop(index)
         awaited = self._ready_event if event is None else event
-        if awaited is not signal.event:
+        event_set, _, _ = signal
+        if awaited is not event_set:
             call.report(
                 rules.FLAG_NEVER_SET,
-                f"{call.name} waits for {awaited.name} for ever: EnQue set {signal.event.name}",
+                f"{call.name} waits for {awaited.name} for ever: EnQue set {event_set.name}",
                 hint="give deque the same two positions as the enque before it",
             )
         self._events.receive(call, signal)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from hcclsim._data.enums import EVENT_PIPES, HardEvent, MemDsbT, PipeID
 from hcclsim._data.kernel_types import CoreKind
@@ -11,7 +10,6 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
 from hcclsim._engine.clock import SyncPoint
-from hcclsim._engine.tuples import new_tuple
 from hcclsim._rules import sync as rules
 from hcclsim._rules.job import UNSUPPORTED
 
@@ -27,12 +25,8 @@ class _Flag:
     sync_point: SyncPoint | None = None
 
 
-class Signal(NamedTuple):
-    """A flag that a queue has set, and will wait for."""
-
-    event: HardEvent
-    sync_point: SyncPoint
-    event_id: int | None  # An event within one pipe needs none.
+# A flag that a queue has set, and its id. An event within one pipe needs none.
+Signal = tuple[HardEvent, SyncPoint, int | None]
 
 
 class Events(Extension[Core]):
@@ -40,7 +34,8 @@ class Events(Extension[Core]):
         super().__init__(owner)
         # The flags that are set or awaited, but not both.
         self._open: defaultdict[tuple[HardEvent, int], list[_Flag]] = defaultdict(list)
-        self._taken: dict[HardEvent, dict[int, Call]] = {}  # The ids that TPipe has handed out.
+        # The ids that the TPipe has handed out.
+        self._taken: defaultdict[HardEvent, dict[int, Call]] = defaultdict(dict)
         self._checked: set[tuple[HardEvent, int]] = set()  # These are sure to pass `_check`.
 
     def set(self, call: Call, event: HardEvent, event_id: int) -> None:
@@ -84,10 +79,12 @@ class Events(Extension[Core]):
             require_pipe(call, source)
         event_id = None
         if source is not target:
-            event_id = self.take_id(call, event)
+            taken = self._taken[event]
+            event_id = self.free_id(call, event) if 0 in taken else 0
+            taken[event_id] = call
             if self._open and (flags := self._open.get((event, event_id))) and flags[0].set_by:
                 self._clash(flags[0].set_by, call, event, event_id)
-        return new_tuple(Signal, (event, core.catch_up(core.pipes[source]).sync_point(), event_id))
+        return event, core.catch_up(core.pipes[source]).sync_point(), event_id
 
     def receive(self, call: Call, signal: Signal) -> None:
         event, sync_point, event_id = signal
@@ -123,9 +120,8 @@ class Events(Extension[Core]):
         return event_id
 
     def take_id(self, call: Call, event: HardEvent) -> int:
-        taken = self._taken.setdefault(event, {})
-        event_id = self.free_id(call, event) if 0 in taken else 0
-        taken[event_id] = call
+        event_id = self.free_id(call, event)
+        self._taken[event][event_id] = call
         return event_id
 
     def _clash(self, user: Call, holder: Call, event: HardEvent, event_id: int) -> None:
