@@ -49,10 +49,47 @@ class Recorded(Protocol):
 
 A = TypeVar("A", bound=Recorded)
 
-# Bytes with one history: the last write, and each agent's last read and last update since then.
-# A cell is never changed, so cutting one in two or copying a row of them is cheap.
-_Cell = tuple[A | None, dict[int, A] | None, dict[int, A] | None]
 _Rectangle = tuple[int, int, int, int]  # The first row, end row, first column and end column.
+
+
+class _Cell(Generic[A]):
+    """Bytes with one history: the last write, and each agent's last read and update since."""
+
+    __slots__ = ("box", "reads", "updates", "write")
+
+    def __init__(self, like: "_Cell[A] | None" = None) -> None:
+        self.write: A | None = like.write if like else None
+        # Cells share these, so they are replaced and never changed.
+        self.reads: dict[int, A] | None = like.reads if like else None
+        self.updates: dict[int, A] | None = like.updates if like else None
+        self.box: Box | None = None  # Its own bytes, while it is known to be all of a box.
+
+    def visit(self, mode: Mode, known: Knowledge | None, access: A | None) -> list[A]:
+        """Give the accesses that clash with `mode` and are not `known`, and record `access`.
+
+        Either step is skipped if its argument is None.
+        """
+        write, reads, updates = self.write, self.reads, self.updates
+        found = []
+        if known is not None:
+            if write is not None and known.item(write.agent) < write.epoch:
+                found.append(write)
+            if reads is not None and mode is not READ:
+                for agent, read in reads.items():
+                    if known.item(agent) < read.epoch:
+                        found.append(read)
+            if updates is not None and mode is not UPDATE:
+                for agent, update in updates.items():
+                    if known.item(agent) < update.epoch:
+                        found.append(update)
+        if access is not None:
+            if mode is WRITE:
+                self.write, self.reads, self.updates = access, None, None
+            elif mode is READ:
+                self.reads = {**reads, access.agent: access} if reads else {access.agent: access}
+            else:
+                self.updates = {**(updates or {}), access.agent: access}
+        return found
 
 
 class _Band(Generic[A]):
@@ -66,35 +103,31 @@ class _Band(Generic[A]):
     def touching(self, left: int, right: int) -> list[_Cell[A]]:
         return self.cells[bisect_right(self.edges, left) - 1 : bisect_left(self.edges, right)]
 
-    def record(self, left: int, right: int, access: A) -> list[_Cell[A]]:
-        """Returns the cells that those columns had before."""
-        edges, cells = self.edges, self.cells
-        first = bisect_left(edges, left)
-        if edges[first] != left:
-            edges.insert(first, left)
-            cells.insert(first, cells[first - 1])
-        last = first + 1
-        if edges[last] != right:
-            last = bisect_left(edges, right)
-            if edges[last] != right:
-                edges.insert(last, right)
-                cells.insert(last, cells[last - 1])
-        before, mode = cells[first:last], access.mode
-        if mode is not WRITE:
-            for write, reads, updates in before:
-                if mode is READ:
-                    reads = reads.copy() if reads else {}
-                    reads[access.agent] = access
-                else:
-                    updates = updates.copy() if updates else {}
-                    updates[access.agent] = access
-                cells[first] = write, reads, updates
-                first += 1
-        elif before:
-            cells[first] = access, None, None
-            if last > first + 1:
-                del edges[first + 1 : last], cells[first + 1 : last]
-        return before
+    def whole_cell(self, left: int, right: int) -> _Cell[A] | None:
+        index = bisect_left(self.edges, right) - 1
+        is_whole = self.edges[index] == left and self.edges[index + 1] == right
+        return self.cells[index] if is_whole else None
+
+    def add(self, left: int, right: int, access: A, known: Knowledge | None) -> list[A]:
+        """Visit exactly those columns. A conflict is listed for each cell that it is found in."""
+        edges, cells, mode = self.edges, self.cells, access.mode
+        for edge in (left, right):
+            last = bisect_left(edges, edge)
+            if edges[last] != edge:
+                cut = cells[last - 1]
+                cut.box = None
+                edges.insert(last, edge)
+                cells.insert(last, _Cell(cut))
+        if edges[last - 1] == left:
+            return cells[last - 1].visit(mode, known, access)
+        first, found = bisect_left(edges, left), []
+        for cell in cells[first:last]:
+            found += cell.visit(mode, known, access)
+        if mode is WRITE:  # The cells are now alike, and become one.
+            for cell in cells[first:last]:
+                cell.box = None
+            del edges[first + 1 : last], cells[first + 1 : last]
+        return found
 
 
 class _Plane(Generic[A]):
@@ -104,7 +137,7 @@ class _Plane(Generic[A]):
 
     def __init__(self) -> None:
         self.edges = [0, _INFINITY]
-        self.bands: list[_Band[A]] = [_Band([0, _INFINITY], [(None, None, None)])]
+        self.bands: list[_Band[A]] = [_Band([0, _INFINITY], [_Cell()])]
         self.start, self.end = _INFINITY, 0  # Around everything that it holds.
 
     def touching(self, top: int, bottom: int) -> list[_Band[A]]:
@@ -119,7 +152,7 @@ class _Plane(Generic[A]):
         if self.edges[index] != row:
             above = self.bands[index - 1]
             self.edges.insert(index, row)
-            self.bands.insert(index, _Band(above.edges.copy(), above.cells.copy()))
+            self.bands.insert(index, _Band(above.edges.copy(), list(map(_Cell, above.cells))))
         return index
 
 
@@ -129,26 +162,27 @@ class History(Generic[A]):
     def __init__(self) -> None:
         self.is_written = False  # Until it is, reads cannot conflict.
         self._planes: dict[int, _Plane[A]] = {}
+        self._strided_start, self._strided_end = _INFINITY, 0  # Around all strided planes.
         # Most accesses are contiguous, lie within a page, and are far from any strided one. They
-        # go straight to their page's band in the contiguous plane.
+        # go straight to their page's band, or if they repeat an earlier box, to its cell.
         self._pages: dict[int, _Band[A]] = {}
-        self._strided_start, self._strided_end = _INFINITY, 0
+        self._whole: dict[Box, _Cell[A]] = {}
+        # An input is often read once and never written. So reads only wait here, by box and agent,
+        # until something is written or read again.
+        self._first_reads: dict[tuple[Box, int], A] | None = {}
 
     def add(self, access: A, known: Knowledge) -> list[A]:
         """Record an access, and give its `conflicts`."""
-        mode = access.mode
-        start, length, rows, _ = box = access.box
-        page, left = self._pages.get(start // _PAGE), start % _PAGE
-        if (
-            page is None
-            or rows > 1
-            or left + length > _PAGE
-            or (start < self._strided_end and self._strided_start < start + length)
-        ):
-            found = self.conflicts(mode, box, known)
-            self._record(access)
+        mode, box = access.mode, access.box
+        if (waiting := self._first_reads) is not None:
+            if mode is READ and waiting.setdefault((box, access.agent), access) is access:
+                return []
+            self._record_first_reads()
+        cell = self._whole.get(box)
+        if cell is not None and cell.box == box:
+            found = cell.visit(mode, known, access)
         else:
-            found = _unordered(page.record(left, left + length, access), mode, known)
+            found = self._add_new_box(access, known)
         if mode is not READ:
             self.is_written = True
         if not found:
@@ -159,12 +193,28 @@ class History(Generic[A]):
                 others[id(each)] = each
         return list(others.values())
 
+    def _add_new_box(self, access: A, known: Knowledge) -> list[A]:
+        start, length, rows, _ = box = access.box
+        page, left = self._pages.get(start // _PAGE), start % _PAGE
+        is_near_strided = start < self._strided_end and self._strided_start < start + length
+        if page is None or rows > 1 or left + length > _PAGE or is_near_strided:
+            found = self.conflicts(access.mode, box, known)
+            self._record(access)
+            return found
+        cells_before = len(page.cells)
+        found = page.add(left, left + length, access, known)
+        if len(page.cells) == cells_before and (cell := page.whole_cell(left, left + length)):
+            cell.box, self._whole[box] = box, cell
+        return found
+
     def conflicts(self, mode: Mode, box: Box, known: Knowledge) -> list[A]:
         """The earlier accesses that clash with this one, and that `known` does not cover."""
         if mode is READ and not self.is_written:
             return []
+        if self._first_reads:
+            self._record_first_reads()
         start, end = box.start, box.end
-        cells: list[_Cell[A]] = []
+        found: list[A] = []
         for pitch, plane in self._planes.items():
             if plane.start < end and start < plane.end:
                 # For many rows at another pitch, being exact would be slow.
@@ -172,13 +222,18 @@ class History(Generic[A]):
                 around = Box(start, end - start) if is_rough else box
                 for top, bottom, left, right in _rectangles(around, pitch):
                     for band in plane.touching(top, bottom):
-                        cells += band.touching(left, right)
-        found = _unordered(cells, mode, known)
+                        for cell in band.touching(left, right):
+                            found += cell.visit(mode, known, None)
         return _overlapping(found, box) if found else found
 
     def last_write(self, address: int) -> A | None:
         writes = self.conflicts(READ, Box(address, 1), _NOTHING_KNOWN)
         return max(writes, key=lambda write: write.epoch, default=None)
+
+    def _record_first_reads(self) -> None:
+        reads, self._first_reads = self._first_reads or {}, None
+        for read in reads.values():
+            self.add(read, _NOTHING_KNOWN)
 
     def _record(self, access: A) -> None:
         box, planes = access.box, self._planes
@@ -194,28 +249,12 @@ class History(Generic[A]):
             plane.start, plane.end = min(plane.start, box.start), max(plane.end, box.end)
             self._strided_start = min(self._strided_start, plane.start)
             self._strided_end = max(self._strided_end, plane.end)
+            self._whole.clear()  # It may now reach cells that had their bytes to themselves.
         for top, bottom, left, right in _rectangles(box, pitch):
             for band in plane.within(top, bottom):
-                band.record(left, right, access)
+                band.add(left, right, access, None)
             if pitch == _PAGE and bottom == top + 1:  # A band of one row is never cut again.
                 self._pages[top] = band
-
-
-def _unordered(cells: list[_Cell[A]], mode: Mode, known: Knowledge) -> list[A]:
-    """Their accesses that clash with `mode`. One that covers several cells is listed for each."""
-    found = []
-    for write, reads, updates in cells:
-        if write and known.item(write.agent) < write.epoch:
-            found.append(write)
-        if reads and mode is not READ:
-            for read in reads.values():
-                if known.item(read.agent) < read.epoch:
-                    found.append(read)
-        if updates and mode is not UPDATE:
-            for update in updates.values():
-                if known.item(update.agent) < update.epoch:
-                    found.append(update)
-    return found
 
 
 def _overlapping(accesses: list[A], box: Box) -> list[A]:

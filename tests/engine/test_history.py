@@ -75,3 +75,24 @@ def test_the_first_race_is_found_exactly(page, planes, monkeypatch):
     monkeypatch.setattr(history, "_MAX_PLANES", planes)
     outcomes = [first_race(random.Random(seed)) for seed in range(400)]
     assert 40 < sum(outcomes) < 360  # both racy and clean programs were tried
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_short_ways_to_a_cell_find_what_the_search_of_all_planes_finds(seed, monkeypatch):
+    """Boxes repeat, as a kernel's do, and the program goes on after its races."""
+    monkeypatch.setattr(history, "_PAGE", 64)
+    rng = random.Random(seed)
+    agents = [Agent(slot, starting_clock(0, AGENTS), ("", "")) for slot in range(1, AGENTS + 1)]
+    contiguous = [box(8 * rng.randrange(24), 8 * rng.randint(1, 3)) for _ in range(10)]
+    quick, plain = History(), History()
+    plain._first_reads = None
+    for number in range(300):
+        agent = rng.choice(agents)
+        agent.join(rng.choice(agents).sync_point())
+        is_strided = rng.random() < 0.01
+        extent = box(rng.randrange(180), 2, 3, 5) if is_strided else rng.choice(contiguous)
+        mode = Mode.READ if number < seed % 10 else rng.choice(list(Mode))
+        access = Access(mode, extent, agent.slot, agent.mark().epoch, number)
+        plain._pages.clear()
+        assert quick.add(access, agent.vector_clock) == plain.add(access, agent.vector_clock)
+    assert not plain._whole

@@ -52,7 +52,11 @@ def is_clean(tags: Bytes) -> bool:
 
 
 def tags_in(tags: Bytes) -> list[int]:
-    return sorted(set(tags.tobytes().translate(None, b"\0")))
+    found, rest = [], tags.tobytes().translate(None, b"\0")
+    while rest:  # There are few kinds, so a pass for each beats a set of all the bytes.
+        found.append(rest[0])
+        rest = rest.translate(None, rest[:1])
+    return sorted(found)
 
 
 def _translated(tags: Bytes, table: bytearray) -> Bytes:

@@ -104,10 +104,11 @@ class Place:
     __slots__ = ("clean", "data", "end", "extent", "poison", "region")
 
     def __init__(self, extent: Box, region: Region) -> None:
-        assert region.poison is not None
+        data, poison = self.region = region
+        assert poison is not None
         self.extent, self.end = extent, extent.end
-        self.region, self.data, self.poison = region, region.data, region.poison
-        self.clean = Region(region.data)  # What a read gets if there is no poison.
+        self.data, self.poison = data, poison
+        self.clean = new_tuple(Region, (data, None))  # What a read gets if there is no poison.
 
 
 class Runs(NamedTuple):

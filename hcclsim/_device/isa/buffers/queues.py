@@ -68,12 +68,13 @@ class Queue:
         self.queued: list[tuple[Pointer, Signal]] = []
         self._ready_event = binding.ready
         self._slots: list[_Slot] = []
+        self._leased: dict[Buffer | None, _Slot] = {}
         self._next = 0
         self._generation: object = None
 
     @property
     def has_idle_buffer(self) -> bool:
-        return any(slot.lease is None for slot in self._slots)
+        return len(self._leased) < len(self._slots)
 
     def init(self, call: Call, count: int, length: int) -> None:
         allocator = call.core.extension(Allocator)
@@ -82,6 +83,7 @@ class Queue:
         self._slots, self._next = [_Slot(pointer) for pointer in pointers], 0
         self._generation, self._events = allocator.generation, call.core.extension(Events)
         self.queued.clear()
+        self._leased.clear()
         if self.position is TPosition.TSCM and call.core.kind is CoreKind.AIV:
             # The vector core fills it on MTE3, and then asks its cube core to read it.
             self._ready_event = HardEvent.MTE3_S
@@ -110,12 +112,13 @@ class Queue:
         memory, offset, _, buffer = slot.pointer
         assert buffer
         slot.lease = Buffer(buffer.name, buffer.start, buffer.end, buffer.made, buffer.asked)
-        slot.freed = None
+        self._leased[slot.lease], slot.freed = slot, None
         return new_tuple(Pointer, (memory, offset, dtype, slot.lease))
 
     def enque(self, call: Call, tensor: Pointer, event: HardEvent | None = None) -> bool:
         """`event` replaces the queue's own, for a buffer that passes through several stages."""
-        if not self._slot_of(call, tensor):
+        if tensor.buffer not in self._leased:
+            _report_not_leased(call, tensor)
             return False
         if self.depth and len(self.queued) >= self.depth:
             call.report(
@@ -156,24 +159,24 @@ class Queue:
         return tensor
 
     def free(self, call: Call, tensor: Pointer) -> None:
-        if slot := self._slot_of(call, tensor):
-            assert slot.lease
-            slot.lease.freed = call.source
-            slot.lease, slot.freed = None, self._events.signal(call, _REVERSE[self._ready_event])
+        slot = self._leased.pop(tensor.buffer, None)
+        if slot is None:
+            _report_not_leased(call, tensor)
+            return
+        assert slot.lease
+        slot.lease.freed = call.source
+        slot.lease, slot.freed = None, self._events.signal(call, _REVERSE[self._ready_event])
 
-    def _slot_of(self, call: Call, tensor: Pointer) -> _Slot | None:
-        for slot in self._slots:
-            if slot.lease and slot.lease is tensor.buffer:
-                return slot
-        freed = tensor.buffer and tensor.buffer.freed
-        call.report(
-            rules.QUEUE_MISUSE,
-            f"{call.name} is given a tensor that "
-            + ("has been freed already" if freed else "this queue did not allocate"),
-            hint="a tensor goes through alloc_tensor, enque, deque and free_tensor of one queue",
-            also=[(freed, "freed here")] if freed else [],
-        )
-        return None
+
+def _report_not_leased(call: Call, tensor: Pointer) -> None:
+    freed = tensor.buffer and tensor.buffer.freed
+    call.report(
+        rules.QUEUE_MISUSE,
+        f"{call.name} is given a tensor that "
+        + ("has been freed already" if freed else "this queue did not allocate"),
+        hint="a tensor goes through alloc_tensor, enque, deque and free_tensor of one queue",
+        also=[(freed, "freed here")] if freed else [],
+    )
 
 
 def require_owner(call: Call, pointer: Pointer) -> None:
