@@ -11,10 +11,19 @@ from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._device.machine.pipe import Pipe
 from hcclsim._device.machine.polling import Polling
-from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin, tags_in
-from hcclsim._device.memory.records import UNFLUSHED, Access, Issuer, Role, Viewpoint, agent_id
+from hcclsim._device.memory.poison import PoisonOrigin, is_clean, tags_in
+from hcclsim._device.memory.records import UNFLUSHED, Access, Issuer, Role, Viewpoint
 from hcclsim._device.memory.snapshots import Snapshot
-from hcclsim._device.memory.spaces import Memory, Pointer, Region, Runs, Space, merged_tags, view
+from hcclsim._device.memory.spaces import (
+    Memory,
+    Place,
+    Pointer,
+    Region,
+    Runs,
+    Space,
+    merged_tags,
+    view,
+)
 from hcclsim._device.memory.storage import (
     MAX_FLAG_BYTES,
     Atomic,
@@ -27,7 +36,13 @@ from hcclsim._diagnostics.source import CallSite
 from hcclsim._engine.boxes import Box, box, common_bytes
 from hcclsim._engine.clock import SyncPoint
 from hcclsim._engine.history import READ, UPDATE, WRITE, Mode
+from hcclsim._engine.tuples import new_tuple
 from hcclsim._rules.rule import Rule, Severity
+
+_Change = tuple[Region, Region]  # A write's new and old bytes.
+_MAX_PLACES = 256  # For each local memory.
+# Looking up an enum's member takes as long as a call.
+_GM, _PLAIN, _MAY_POLL, _CACHED_STORE = Space.GM, Role.PLAIN, Role.MAY_POLL, Role.CACHED_STORE
 
 
 class Operation:
@@ -44,10 +59,8 @@ class Operation:
         self.name = name
         self.source = source
         pipe.issued = self.epoch = epoch = pipe.issued + 1
-        if core:
-            self.issuer = Issuer(name, source, core.name, pipe.name, epoch, core.serial)
-        else:
-            self.issuer = Issuer(name, source, None, pipe.name, epoch, 0)
+        core_name, serial = (core.name, core.serial) if core else (None, 0)
+        self.issuer = new_tuple(Issuer, (name, source, core_name, pipe.name, epoch, serial))
 
     def part(self, name: str, source: CallSite) -> "Operation":
         """The same operation, for accesses that a report should place at another line."""
@@ -69,38 +82,51 @@ class Operation:
         is_cached: bool = False,
     ) -> Region:
         """`length` bytes, or a 2-D view of `rows` such runs that start `pitch` bytes apart."""
-        if pointer.memory.shared and length and rows != 0:
-            return self._read_shared(pointer, Runs(length, rows, pitch), align, may_poll, is_cached)
-        data, tags = self.access(READ, pointer, length, rows, pitch, align)
-        if tags is None or not np.count_nonzero(tags):
-            return Region(data)
-        table = self.kernel_run.poison
-        return Region(data, uninitialised.first_read(table, tags, pointer, self.issuer))
+        if not length or rows == 0:
+            return view(pointer, length, rows, pitch)
+        if pointer.memory.shared:
+            return self._read_shared(pointer, length, rows, pitch, align, may_poll, is_cached)
+        place = self._access_local(READ, pointer, length, rows, pitch, align)
+        if is_clean(place.poison):
+            return place.clean
+        tags = uninitialised.first_read(self.kernel_run.poison, place.poison, pointer, self.issuer)
+        return Region(place.data, tags)
 
     def _read_shared(
-        self, pointer: Pointer, runs: Runs, align: int, may_poll: bool, is_cached: bool
+        self,
+        pointer: Pointer,
+        length: int,
+        rows: int | None,
+        pitch: int,
+        align: int,
+        may_poll: bool,
+        is_cached: bool,
     ) -> Region:
         memory, core = pointer.memory, self.core
         assert memory.shared
-        self.check(READ, pointer, runs.at(pointer.offset), align, may_round=True)
-        extent = runs.at(memory.base + pointer.offset)
-        if core and may_poll and extent.size <= MAX_FLAG_BYTES:
+        extent = box(pointer.offset, length, rows or 1, pitch)
+        is_inside = self.check(READ, pointer, extent, align, may_round=True)
+        if memory.base:
+            extent = extent.shift(memory.base)
+        if core and may_poll and extent.length * extent.rows <= MAX_FLAG_BYTES:
             polling = core.extension(Polling)
             fetched, is_new = polling.read(self.source, self.pipe, memory, extent, is_cached)
             if is_new:
-                self.submit(READ, memory, extent, Role.MAY_POLL)
+                self.submit(READ, memory, extent, _MAY_POLL)
             if fetched.too_old:
                 polling.see(self.pipe, list(fetched.too_old))
         else:
             fetched = memory.shared.fetch(extent, self.viewpoint)
             self.submit(READ, memory, extent)
-        tags = self._with_slack_tags(fetched, memory, extent)
-        return Region(runs.from_box(fetched.data), None if tags is None else runs.from_box(tags))
+        data = fetched.data
+        tags = fetched.tags if is_inside else self._with_slack_tags(fetched, memory, extent)
+        if rows != extent.rows:
+            runs = new_tuple(Runs, (length, rows, pitch))
+            data, tags = runs.from_box(data), None if tags is None else runs.from_box(tags)
+        return new_tuple(Region, (data, tags))
 
     def _with_slack_tags(self, fetched: Fetched, memory: Memory, extent: Box) -> Bytes | None:
         end = memory.base + memory.data.size
-        if extent.end <= end:
-            return fetched.tags
         origin = PoisonOrigin(
             f"bytes from beyond the end of {memory.name}, or values computed from them",
             "use only the elements that the array has",
@@ -126,32 +152,38 @@ class Operation:
         data, tags = value
         if not data.size:
             return
-        memory = pointer.memory
-        runs = Runs(data.shape[-1], len(data) if data.ndim > 1 else None, pitch)
-        extent, mode = runs.at(pointer.offset), UPDATE if atomic else WRITE
-        self.check(mode, pointer, extent, align, may_round=True)
+        rows, length = (None, data.size) if data.ndim == 1 else data.shape
+        memory, mode = pointer.memory, UPDATE if atomic else WRITE
         if memory.shared:
-            if (tags := self._for_shared_memory(value)) is not None:
-                tags = runs.to_box(tags)
-            extent = extent._replace(start=memory.base + extent.start) if memory.base else extent
-            self.submit(mode, memory, extent, role, runs.to_box(data), tags, atomic)
+            extent = box(pointer.offset, length, rows or 1, pitch)
+            self.check(mode, pointer, extent, align, may_round=True)
+            if memory.base:
+                extent = extent.shift(memory.base)
+            if tags is not None:
+                tags = self._for_shared_memory(tags)
+            if rows != extent.rows:
+                runs = new_tuple(Runs, (length, rows, pitch))
+                data, tags = runs.to_box(data), None if tags is None else runs.to_box(tags)
+            self.submit(mode, memory, extent, role, data, tags, atomic)
             return
-        target = view(pointer, *runs)
-        self.track(mode, memory, extent, (value, target))
+        place = self._access_local(mode, pointer, length, rows, pitch, align, value)
         if atomic:
-            atomic.combine(target.data, data)
+            atomic.combine(place.data, data)
         else:
-            target.data[...] = data
-        assert target.poison is not None
-        target.poison[...] = 0 if tags is None else tags
+            place.data[...] = data
+        if tags is None:
+            place.poison.fill(0)
+        else:
+            place.poison[...] = tags
 
-    def _for_shared_memory(self, value: Region) -> Bytes | None:
+    def _for_shared_memory(self, tags: Bytes) -> Bytes | None:
         """The tags that go with the bytes."""
-        if value.poison is None or not self._is_poisoned(value):
+        if is_clean(tags):
             return None
-        for source in self._stale_sources(value.poison):
+        stale_sources = self._stale_sources(tags)
+        for source in stale_sources:
             self.kernel_run.device.wait_sites.note(source, ReadKind.USES_OLD_BYTES)
-        return self._without_stale(value.poison)
+        return self._without_stale(tags) if stale_sources else tags
 
     def access(
         self,
@@ -166,30 +198,70 @@ class Operation:
         memory = pointer.memory
         if not length or rows == 0:
             return view(pointer, length, rows, pitch)
-        extent = box(pointer.offset, length, rows or 1, pitch)
-        self.check(mode, pointer, extent, align)
         if not memory.shared:
-            self.track(mode, memory, extent)
-            return view(pointer, length, rows, pitch)
+            return self._access_local(mode, pointer, length, rows, pitch, align).region
+        runs = Runs(length, rows, pitch)
+        self.check(mode, pointer, runs.at(pointer.offset), align)
+        extent = runs.at(memory.base + pointer.offset)
         if not isinstance(memory.shared, Storage):
             raise UsageError(f"{self.name} cannot use {memory.name}, which is another rank's")
-        self.submit(mode, memory, extent := extent._replace(start=memory.base + extent.start))
+        self.submit(mode, memory, extent)
         tags = memory.shared.shadow.read(extent)
-        tags = None if tags is None else Runs(length, rows, pitch).from_box(tags)
-        return Region(view(pointer, length, rows, pitch).data, tags)
+        return Region(view(pointer, *runs).data, None if tags is None else runs.from_box(tags))
+
+    def _access_local(
+        self,
+        mode: Mode,
+        pointer: Pointer,
+        length: int,
+        rows: int | None,
+        pitch: int,
+        align: int,
+        value: Region | None = None,
+    ) -> Place:
+        """`value` is what a write is about to store."""
+        memory, start, buffer, pipe = pointer.memory, pointer.offset, pointer.buffer, self.pipe
+        place = memory.places.get((start, length, rows, pitch))
+        if place is None:
+            extent = box(start, length, rows or 1, pitch)
+            self.check(mode, pointer, extent, align)
+            if len(memory.places) == _MAX_PLACES:
+                memory.places.clear()
+            place = Place(extent, view(pointer, length, rows, pitch))
+            memory.places[start, length, rows, pitch] = place
+        elif (  # It lies within the memory, so only these can fail the check.
+            start % (align or memory.space.alignment)
+            or memory.owner is not self.core
+            or (
+                buffer
+                and (start < buffer.start or place.end > buffer.end or buffer.freed is not None)
+            )
+        ):
+            self.check(mode, pointer, place.extent, align)
+        assert memory.history
+        fields = mode, place.extent, pipe.slot, self.epoch, self.issuer, _PLAIN, False
+        access = new_tuple(Access, fields)
+        if conflicts := memory.history.add(access, pipe.vector_clock):
+            self._report_races(memory, access, conflicts, value and (value, place.region))
+        return place
 
     def check(
         self, mode: Mode, pointer: Pointer, extent: Box, align: int = 0, may_round: bool = False
-    ) -> None:
-        """The checks that depend on the address alone. With `may_round`, slack is tolerated."""
-        memory, buffer, start, end = pointer.memory, pointer.buffer, extent.start, extent.end
-        findings = self.kernel_run.findings
-        if start < 0 or end > memory.data.size:
+    ) -> bool:
+        """The checks that depend on the address alone.
+
+        With `may_round`, the bytes may run on into the memory's slack, and it then returns False.
+        """
+        memory, _, dtype, buffer = pointer
+        start, length, rows, pitch = extent
+        end = start + (rows - 1) * pitch + length
+        is_inside = start >= 0 and end <= memory.data.size
+        if not is_inside:
             if start < 0 or end > memory.data.size + (memory.slack if may_round else 0):
-                addresses.out_of_bounds(self.issuer, mode, memory, extent).send(findings)
-            addresses.within_slack(self.issuer, mode, memory, extent).send(findings)
-        if memory.space is Space.GM:
-            align = align or pointer.dtype.sizeof()
+                self._send(addresses.out_of_bounds(self.issuer, mode, memory, extent))
+            self._send(addresses.within_slack(self.issuer, mode, memory, extent))
+        if memory.space is _GM:
+            align = align or dtype.sizeof()
             if mode is not READ and not memory.data.flags.writeable:
                 raise UsageError(f"{self.name} writes {memory.name}, which is a read-only array")
         else:
@@ -200,26 +272,32 @@ class Operation:
                     "share local memory, so make the tensor inside the kernel"
                 )
             if buffer and (start < buffer.start or end > buffer.end):
-                addresses.buffer_overrun(self.issuer, mode, buffer, extent).send(findings)
+                self._send(addresses.buffer_overrun(self.issuer, mode, buffer, extent))
             if buffer and buffer.freed is not None:
-                addresses.use_after_free(self.issuer, mode, buffer).send(findings)
+                self._send(addresses.use_after_free(self.issuer, mode, buffer))
         if start % align:
-            addresses.misaligned(self.issuer, pointer, extent, align).send(findings)
+            self._send(addresses.misaligned(self.issuer, pointer, extent, align))
+        return is_inside
 
-    def track(
-        self, mode: Mode, memory: Memory, extent: Box, change: tuple[Region, Region] | None = None
-    ) -> None:
-        """Record an access to local memory. `change` has a write's new and old bytes."""
+    def track(self, mode: Mode, memory: Memory, extent: Box, change: _Change | None = None) -> None:
+        """Record an access to local memory whose address the caller has checked."""
         pipe = self.pipe
         assert memory.history
-        access = Access(mode, extent, pipe.slot, self.epoch, self.issuer)
-        for earlier in memory.history.add(access, pipe.vector_clock):
+        access = new_tuple(
+            Access, (mode, extent, pipe.slot, self.epoch, self.issuer, _PLAIN, False)
+        )
+        if conflicts := memory.history.add(access, pipe.vector_clock):
+            self._report_races(memory, access, conflicts, change)
+
+    def _report_races(
+        self, memory: Memory, access: Access, conflicts: list[Access], change: _Change | None
+    ) -> None:
+        for earlier in conflicts:
             if not self._waits_for(earlier):
                 is_same = bool(
                     change and earlier.mode is WRITE and _is_same(access, earlier, *change)
                 )
-                report = race_reports.local_race(memory, earlier, access, is_same)
-                report.send(self.kernel_run.findings)
+                self._send(race_reports.local_race(memory, earlier, access, is_same))
 
     def submit(
         self,
@@ -237,18 +315,19 @@ class Operation:
         assert memory.shared
         if core and mode is not READ:
             core.extension(Polling).note_work(self.source, (memory, extent))
-        agent = agent_id(self.kernel_run.device.rank, pipe.slot)
-        epoch = UNFLUSHED if role is Role.CACHED_STORE else self.epoch
-        access = Access(mode, extent, agent, epoch, self.issuer, role, self._follows_own_core)
-        after = after or SyncPoint(pipe.time, pipe.vector_clock, pipe.remote)
-        for earlier in memory.shared.submit(MemoryRequest(access, after, data, tags, atomic)):
+        epoch = UNFLUSHED if role is _CACHED_STORE else self.epoch
+        follows = core is not None and pipe is core.scalar and self._follows_own_core
+        access = new_tuple(Access, (mode, extent, pipe.agent_id, epoch, self.issuer, role, follows))
+        after = after or new_tuple(SyncPoint, (pipe.time, pipe.vector_clock, pipe.remote))
+        request = new_tuple(MemoryRequest, (access, after, data, tags, atomic))
+        for earlier in memory.shared.submit(request):
             if earlier.actor == access.actor:
                 self._waits_for(earlier)
 
     @property
     def viewpoint(self) -> Viewpoint:
         rank, pipe = self.kernel_run.device.rank, self.pipe
-        return Viewpoint(rank, self.issuer.core, pipe.vector_clock, pipe.remote)
+        return new_tuple(Viewpoint, (rank, self.issuer.core, pipe.vector_clock, pipe.remote))
 
     @property
     def _follows_own_core(self) -> bool:
@@ -281,33 +360,25 @@ class Operation:
 
     def require_clean(self, value: Region, effect: str, severity: Severity | None = None) -> None:
         """Report poison in `value`, which is about to have an `effect`, such as "steer a count"."""
-        if value.poison is None or not self._is_poisoned(value):
+        tags, run = value.poison, self.kernel_run
+        if tags is None or is_clean(tags):
             return
-        run = self.kernel_run
-        run.device.wait_sites.tested.update(self._stale_sources(value.poison))
-        if (tags := self._without_stale(value.poison)) is not None:
-            uninitialised.used(run.poison, tags, self.issuer, effect, severity).send(run.findings)
-
-    def _is_poisoned(self, value: Region) -> bool:
-        assert value.poison is not None
-        if not np.count_nonzero(value.poison):
-            return False
-        if not (self.core and self.core.has_raw_pointers) or self._stale_sources(value.poison):
-            return True
-        # A raw store leaves the tag, but hardly ever a run of the bytes that poison is made of.
-        untouched = (value.poison != 0) & (value.data == POISON_BYTE)
-        return b"\1" * min(value.data.size, 8) in untouched.tobytes()
+        if stale_sources := self._stale_sources(tags):
+            run.device.wait_sites.tested.update(stale_sources)
+            tags = self._without_stale(tags)
+        if tags is not None:
+            self._send(uninitialised.used(run.poison, tags, self.issuer, effect, severity))
 
     def _stale_sources(self, tags: Bytes) -> list[CallSite]:
-        origins = (self.kernel_run.poison.origins[tag] for tag in tags_in(tags))
-        return [origin.source for origin in origins if origin.is_stale]
+        origins = self.kernel_run.poison.origins
+        return [origins[tag].source for tag in tags_in(tags) if origins[tag].is_stale]
 
     def _without_stale(self, tags: Bytes) -> Bytes | None:
-        if self._stale_sources(tags):
-            tags = self.kernel_run.poison.changed(
-                tags, lambda each: None if each.is_stale else each
-            )
-        return tags if np.count_nonzero(tags) else None
+        tags = self.kernel_run.poison.changed(tags, lambda each: None if each.is_stale else each)
+        return None if is_clean(tags) else tags
+
+    def _send(self, report: race_reports.Report) -> None:
+        report.send(self.kernel_run.findings)
 
     def report(self, rule: Rule, message: str, hint: str = "", also: Notes = ()) -> None:
         notes = [(self.source, ""), *also]
@@ -320,5 +391,6 @@ def _is_same(access: Access, earlier: Access, new: Region, old: Region) -> bool:
         return False
     own, _ = common_bytes(access.box, earlier.box)
     tags = (each.poison for each in (new, old) if each.poison is not None)
-    is_clean = not any(each.reshape(-1)[own].any() for each in tags)
-    return is_clean and np.array_equal(new.data.reshape(-1)[own], old.data.reshape(-1)[own])
+    if any(each.reshape(-1)[own].any() for each in tags):
+        return False
+    return np.array_equal(new.data.reshape(-1)[own], old.data.reshape(-1)[own])

@@ -1,7 +1,7 @@
 """Flat memories and pointers into them. Only `machine/access.py` touches their bytes."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import reduce
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from hcclsim._device.memory.storage import SharedMemory
 from hcclsim._diagnostics.source import CallSite
 from hcclsim._engine.boxes import Box, box
 from hcclsim._engine.history import History
+from hcclsim._engine.tuples import new_tuple
 
 
 class Space(Enum):
@@ -29,6 +30,8 @@ class Space(Enum):
     L0B = "l0b_size", 512
     L0C = "l0c_size", 64
     BT = "bt_size", 64
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and slows every look-up.
 
     def __init__(self, size_field: str, alignment: int) -> None:
         self.size_field, self.alignment = size_field, alignment
@@ -63,6 +66,8 @@ class Memory:
     history: History[Access] | None = None
     poison: Bytes | None = None  # A tag or 0 for each byte.
     ready: int = 1 << 62  # The bytes from here on are not initialised yet.
+    # The places that have been accessed, by offset, length, rows and pitch.
+    places: dict[tuple[int, int, int | None, int], "Place"] = field(default_factory=dict)
     # For GM and windows:
     shared: SharedMemory | None = None
     origin: int = 0  # Its address.
@@ -93,6 +98,19 @@ class Region(NamedTuple):
         return self.data.view(dtype.numpy)
 
 
+class Place:
+    """Bytes of a local memory. Kernels use the same ones again and again, so the views are kept."""
+
+    __slots__ = ("clean", "data", "end", "extent", "poison", "region")
+
+    def __init__(self, extent: Box, region: Region) -> None:
+        data, poison = self.region = region
+        assert poison is not None
+        self.extent, self.end = extent, extent.end
+        self.data, self.poison = data, poison
+        self.clean = new_tuple(Region, (data, None))  # What a read gets if there is no poison.
+
+
 class Runs(NamedTuple):
     """`length` bytes, or `rows` such runs that start `pitch` bytes apart."""
 
@@ -113,9 +131,12 @@ class Runs(NamedTuple):
 
     def to_box(self, runs: Bytes) -> Bytes:
         """The reverse. Where runs overlap, the later one holds."""
+        length, count, pitch = self
+        if count is None or count == 1 or pitch == length:
+            return runs.reshape(1, -1)
+        if pitch > length:
+            return runs
         extent = self.at(0)
-        if runs.size == extent.size:
-            return runs.reshape(extent.rows, extent.length)
         rows = np.empty((1, extent.length), np.uint8)
         self.from_box(rows)[...] = runs
         return rows
@@ -143,13 +164,13 @@ class Pointer(NamedTuple):
         bits = elements * self.dtype.bits
         if bits % 8:
             raise UsageError(f"an {self.dtype} address can only move by an even number of elements")
-        return Pointer(self.memory, self.offset + bits // 8, self.dtype, self.buffer)
+        return new_tuple(Pointer, (self.memory, self.offset + bits // 8, self.dtype, self.buffer))
 
     def shift(self, nbytes: int) -> "Pointer":
-        return Pointer(self.memory, self.offset + nbytes, self.dtype, self.buffer)
+        return new_tuple(Pointer, (self.memory, self.offset + nbytes, self.dtype, self.buffer))
 
     def cast(self, dtype: DataType) -> "Pointer":
-        return Pointer(self.memory, self.offset, dtype, self.buffer)
+        return new_tuple(Pointer, (self.memory, self.offset, dtype, self.buffer))
 
     @property
     def space(self) -> Space:
@@ -188,7 +209,10 @@ def view(pointer: Pointer, length: int, rows: int | None = None, pitch: int = 0)
         memory.initialise(end)
     data, poison = memory.data, memory.poison
     if rows is None:
-        return Region(data[start:end], None if poison is None else poison[start:end])
+        return new_tuple(Region, (data[start:end], None if poison is None else poison[start:end]))
+    if rows == 1:
+        row = None, slice(start, end)
+        return new_tuple(Region, (data[row], None if poison is None else poison[row]))
     layout = (rows, length), np.uint8
     return Region(
         np.ndarray(*layout, data, start, (pitch, 1)),
