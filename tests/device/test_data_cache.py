@@ -105,3 +105,25 @@ def test_a_line_that_may_have_been_filled_too_early(writer):
         gm(x).get_value(1)
 
     assert error(lambda: kernel[2](np.zeros(2, np.int32))).rule == "stale-cache-line"
+
+
+@pytest.mark.parametrize("flushes", [True, False])
+def test_a_wait_on_the_second_word_of_a_line(flushes):
+    @mixed
+    def kernel(x):
+        if asc.get_block_idx() == 1:
+            asc.write_gm_by_pass_dcache(x + 1, 5)
+            return
+        gm(x).get_value(0)
+        flush(x)
+        while gm(x).get_value(0) + gm(x).get_value(1) == 0:
+            if flushes:
+                flush(x)
+
+    def job():
+        return kernel[2](np.zeros(2, np.int32)).diagnostics
+
+    if flushes:
+        assert run(job) == [[]]
+    else:
+        assert "stale-cache-line" in {each.rule for each in errors(job)}

@@ -1,137 +1,321 @@
 """A core's write-back cache for scalar access to GM. It is coherent with nothing."""
 
-from dataclasses import dataclass, field
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hcclsim._data.dtypes import Bytes, uint8
+from hcclsim._data.arithmetic import ceil_div
+from hcclsim._data.dtypes import Array, Bytes
 from hcclsim._data.enums import PipeID
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
 from hcclsim._device.memory.records import Role, Viewpoint
-from hcclsim._device.memory.spaces import Pointer, Region, span
+from hcclsim._device.memory.spaces import Memory, Pointer, Region, span
 from hcclsim._device.memory.storage import Storage
 from hcclsim._diagnostics.source import CallSite
-from hcclsim._engine.boxes import Box
+from hcclsim._engine.boxes import Box, box, common_bytes
 from hcclsim._engine.clock import SyncPoint
 from hcclsim._engine.history import READ, WRITE
 from hcclsim._rules import memory as rules
 
 LINE_BYTES = 64
+_CAPACITY = 1 << 20  # It is far more than any chip has, so eviction hides no likely fault.
+_MAX_DROPPED = 1 << 14
 
 
-@dataclass
-class _Line:
-    """The part of a line that lies within its allocation."""
+@dataclass(eq=False, slots=True)
+class _Lines:
+    """Neighbouring lines that were filled at once. Places in the cache are addresses."""
 
-    start: Pointer
+    memory: Memory
+    start: int
+    end: int
     data: Bytes
     filled_by: CallSite
     filled_after: Viewpoint
-    stores: dict[tuple[int, int], Operation] = field(default_factory=dict)  # By start and end.
+    stores: dict[Box, Operation]
+    is_stored: Array | None = None  # For each byte.
+    polls: set[tuple[CallSite, int]] | None = None  # The site and address of each hit so far.
 
-    def extent(self, first: int, end: int) -> Box:
-        return Box(self.start.memory.base + self.start.offset + first, end - first)
+    def part(self, start: int, end: int) -> "_Lines":
+        own = slice(start - self.start, end - self.start)
+        stores = {cut: op for at, op in self.stores.items() if (cut := _clipped(at, start, end))}
+        is_stored = self.is_stored[own] if stores and self.is_stored is not None else None
+        return replace(
+            self, start=start, end=end, data=self.data[own], stores=stores, is_stored=is_stored
+        )
 
 
 class DataCache(Extension[Core]):
-    """Lines are never evicted, and those still dirty at the kernel's end are written back."""
+    """Lines that are still dirty at the kernel's end are written back.
+
+    A row of a box with several rows must lie within one line.
+    """
 
     def __init__(self, owner: Core) -> None:
         super().__init__(owner)
-        self._lines: dict[int, _Line] = {}
+        self._starts: list[int] = []  # These are sorted.
+        self._held: dict[int, _Lines] = {}  # By their start, with the oldest first.
+        self._size = 0
+        self._dropped: set[int] = set()  # The numbers of lines that it may be polling.
 
-    def holds(self, pointer: Pointer) -> bool:
-        return pointer.address // LINE_BYTES in self._lines
+    def misses(self, extents: Sequence[Box]) -> int:
+        """How many lines of these boxes, which are in order, it does not hold."""
+        count = 0
+        for start, end in _line_ranges(extents):
+            count += (end - start) // LINE_BYTES
+            for lines in self._within(start, end):
+                count -= ceil_div(min(end, lines.end) - max(start, lines.start), LINE_BYTES)
+        return count
 
-    def load(self, op: Operation, pointer: Pointer) -> Bytes:
-        size, is_hit = pointer.dtype.sizeof(), self.holds(pointer)
-        value = op.read(pointer, size, may_poll=True, is_cached=is_hit)
-        if pointer.offset + size > pointer.memory.data.size:  # No line holds the slack.
-            op.require_clean(value, "reach scalar code")
-            return value.data
-        line = self._line(op, pointer)
-        at = pointer.offset - line.start.offset
-        cached = line.data[at : at + size]
-        if any(start < at + size and at < end for start, end in line.stores):
-            return cached.copy()
-        op.require_clean(value, "reach scalar code")
+    def load(self, op: Operation, pointer: Pointer, size: int, is_hit: bool) -> Region:
+        start, seen = pointer.address, op.kernel_run.device.races.flags_seen
+        last_seen = seen[-1] if seen else None
+        fresh, tags = op.read(pointer, size, may_poll=True, is_cached=is_hit)
+        held = self._within(start, start + size)
+        data, tags = fresh.copy(), None if tags is None else tags.copy()
+        for lines in held:
+            own, theirs = _overlap(start, start + size, lines)
+            if self._is_new_poll(op, lines, start) and seen and seen[-1] is not last_seen:
+                self._refill(op, lines)
+            data[own] = lines.data[theirs]
+            is_stale = self._is_stale(lines, theirs, fresh[own], op.viewpoint)
+            if tags is not None and lines.is_stored is not None:
+                tags[own][lines.is_stored[theirs]] = 0
+            if is_stale is not None:
+                op.report(
+                    rules.STALE_CACHE_LINE,
+                    f"{op.name} may return an old, cached value of "
+                    f"{span(pointer.memory, pointer.offset, pointer.offset + size)}",
+                    hint="call data_cache_clean_and_invalid on the line before reading it again",
+                    also=[(lines.filled_by, "the line was cached here")],
+                )
         if not is_hit:
-            cached[:] = value.data[: cached.size]
-        elif cached.tobytes() != value.data.tobytes() or self._is_rewritten(op, line, at, size):
-            op.report(
-                rules.STALE_CACHE_LINE,
-                f"{op.name} may return an old, cached value of "
-                f"{span(pointer.memory, pointer.offset, pointer.offset + size)}",
-                hint="call data_cache_clean_and_invalid on the line before reading it again",
-                also=[(line.filled_by, "the line was cached here")],
-            )
-        return cached.copy()
+            self._fill(op, pointer.memory, [Box(start, size)])
+            self.overwrite(start, data)
+        return Region(data, tags)
 
-    def _is_rewritten(self, op: Operation, line: _Line, at: int, size: int) -> bool:
-        """Whether a write that this load comes after has landed since the line was filled."""
-        storage, now = line.start.memory.shared, op.viewpoint
-        if not isinstance(storage, Storage):
+    def _is_new_poll(self, op: Operation, lines: _Lines, address: int) -> bool:
+        """Whether the core has dropped and filled the line since it last made this load."""
+        if address // LINE_BYTES not in self._dropped:
             return False
-        since = storage.history.conflicts(READ, line.extent(at, at + size), line.filled_after)
-        return any(
-            now.item(each.agent) >= each.epoch for each in since if each.slot != op.pipe.slot
-        )
+        polls = lines.polls = lines.polls or set()
+        is_new = (op.source, address) not in polls
+        polls.add((op.source, address))
+        return is_new
 
-    def store(self, op: Operation, pointer: Pointer, value: Bytes) -> None:
-        memory, extent = pointer.memory, Box(pointer.offset, value.size)
-        if extent.end > memory.data.size:  # No line holds the slack.
-            op.write(pointer, Region(value))
-            return
-        op.check(WRITE, pointer, extent)
-        line = self._line(op, pointer)
-        at = pointer.offset - line.start.offset
-        op.submit(WRITE, memory, line.extent(at, at + value.size), Role.CACHED_STORE)
-        line.data[at : at + value.size] = value[: line.data.size - at]
-        line.stores[at, min(at + value.size, line.data.size)] = op
+    def _refill(self, op: Operation, lines: _Lines) -> None:
+        """A loop may poll several words of a line, so a write that it is shown came before the
+        fill.
+        """
+        storage, lines.filled_after = lines.memory.shared, op.viewpoint
+        assert storage
+        extent = _in_storage(lines.memory, Box(lines.start, lines.data.size))
+        is_clean = True if lines.is_stored is None else ~lines.is_stored
+        np.copyto(lines.data, storage.fetch(extent, op.viewpoint).data[0], where=is_clean)
+
+    def _is_stale(self, lines: _Lines, part: slice, fresh: Bytes, now: Viewpoint) -> Array | None:
+        """Which bytes differ from memory, or have been written since they were cached, if any."""
+        cached, storage = lines.data[part], lines.memory.shared
+        is_stale = None if cached.tobytes() == fresh.tobytes() else cached != fresh
+        if isinstance(storage, Storage):
+            extent = _in_storage(lines.memory, Box(lines.start + part.start, cached.size))
+            for write in storage.history.conflicts(READ, extent, lines.filled_after):
+                if write.slot != self.owner.scalar.slot and now.item(write.agent) >= write.epoch:
+                    is_stale = np.zeros(cached.size, bool) if is_stale is None else is_stale
+                    is_stale[common_bytes(extent, write.box)[0]] = True
+        if is_stale is not None and lines.is_stored is not None:
+            is_stale &= ~lines.is_stored[part]
+        return is_stale if is_stale is not None and is_stale.any() else None
+
+    def note_loads(self, op: Operation, memory: Memory, extents: Sequence[Box]) -> None:
+        """Record loads of bytes that `preview` has found to need no checks."""
+        self._fill(op, memory, extents)
+        for extent in extents:
+            op.submit(READ, memory, _in_storage(memory, extent), Role.MAY_POLL)
+
+    def note_stores(self, op: Operation, memory: Memory, extents: Sequence[Box]) -> None:
+        """Record stores whose addresses have been checked. `overwrite` then gives their values."""
+        self._fill(op, memory, extents)
+        for extent in extents:
+            op.submit(WRITE, memory, _in_storage(memory, extent), Role.CACHED_STORE)
+            for lines in self._within(extent.start, extent.end):
+                if cut := _clipped(extent, lines.start, lines.end):
+                    if lines.is_stored is None:
+                        lines.is_stored = np.zeros(lines.data.size, bool)
+                    _rows(lines.is_stored, lines.start, cut)[...] = True
+                    lines.stores[cut] = op
+
+    def overwrite(self, start: int, data: Bytes, where: Array | bool = True) -> None:
+        for lines in self._within(start, start + data.size):
+            own, theirs = _overlap(start, start + data.size, lines)
+            np.copyto(lines.data[theirs], data[own], where=where is True or where[own])  # type: ignore[index]
+
+    def copy_to(self, start: int, data: Bytes) -> None:
+        for lines in self._within(start, start + data.size):
+            own, theirs = _overlap(start, start + data.size, lines)
+            data[own] = lines.data[theirs]
+
+    def preview(self, start: int, data: Bytes, needs_check: Array, now: Viewpoint) -> None:
+        """Turn bytes of memory, and which of them a load must check, into the core's own view."""
+        end = start + data.size
+        for lines in self._within(start, end):
+            own, theirs = _overlap(start, end, lines)
+            if lines.is_stored is not None:
+                needs_check[own] &= ~lines.is_stored[theirs]
+            if (is_stale := self._is_stale(lines, theirs, data[own], now)) is not None:
+                needs_check[own] |= is_stale
+            data[own] = lines.data[theirs]
+        for number in self._dropped.intersection(_numbers(start, end)) if self._dropped else ():
+            first = number * LINE_BYTES - start
+            needs_check[max(first, 0) : first + LINE_BYTES] = True
 
     def clean_and_invalidate(self, pointer: Pointer | None) -> None:
         """One line, or with None all of them."""
-        numbers = list(self._lines) if pointer is None else [pointer.address // LINE_BYTES]
-        for number in numbers:
-            if (line := self._lines.pop(number, None)) and line.stores:
-                self._write_back(line)
+        if pointer is None:
+            dropped = list(self._held.values())
+        else:
+            start = pointer.address // LINE_BYTES * LINE_BYTES
+            dropped = [self._isolate(each, start) for each in self._within(start, start + 1)]
+        for lines in dropped:
+            if len(self._dropped) > _MAX_DROPPED:
+                self._dropped.clear()
+            self._dropped.update(_numbers(lines.start, lines.end))
+            self._drop(lines)
+
+    def make_room(self) -> None:
+        """Evict the oldest lines, so that a loop over a large array keeps no copy of it."""
+        while self._size > _CAPACITY:
+            self._drop(next(iter(self._held.values())))
 
     def finish(self) -> None:
-        self.clean_and_invalidate(None)
+        for lines in self._held.values():
+            self._write_back(lines)
 
-    def _line(self, op: Operation, pointer: Pointer) -> _Line:
-        number, memory = pointer.address // LINE_BYTES, pointer.memory
-        line = self._lines.get(number)
-        if line and line.start.memory is memory:
-            return line
-        self.clean_and_invalidate(pointer)  # Two arguments that overlap may share a line.
-        first = number * LINE_BYTES - memory.origin
-        start, end = max(first, 0), min(first + LINE_BYTES, memory.data.size)
-        assert memory.shared
-        data = memory.shared.fetch(Box(memory.base + start, end - start), op.viewpoint).data
-        line = _Line(Pointer(memory, start, uint8), data.flatten(), op.source, op.viewpoint)
-        self._lines[number] = line
-        return line
+    def _within(self, start: int, end: int) -> list[_Lines]:
+        starts, held = self._starts, self._held
+        first = bisect_right(starts, start)
+        if first and held[starts[first - 1]].end > start:
+            first -= 1
+        return [held[each] for each in starts[first : bisect_left(starts, end, first)]]
 
-    def _write_back(self, line: _Line) -> None:
-        memory, oldest = line.start.memory, next(iter(line.stores.values()))
+    def _fill(self, op: Operation, memory: Memory, extents: Sequence[Box]) -> None:
+        shared = memory.shared
+        assert shared
+        size = shared.data.size + shared.slack.size if isinstance(shared, Storage) else 0
+        limit = memory.origin - memory.base + (size or memory.data.size)
+        for start, end in _line_ranges(extents):
+            held = [(lines.start, lines.end) for lines in self._within(start, end)]
+            for gap_end, next_start in [*held, (min(end, limit), 0)]:
+                if start < gap_end:
+                    now = op.viewpoint
+                    data = shared.fetch(_in_storage(memory, Box(start, gap_end - start)), now).data
+                    self._add(_Lines(memory, start, gap_end, data.flatten(), op.source, now, {}))
+                start = next_start
+
+    def _add(self, lines: _Lines) -> None:
+        self._starts.insert(bisect_left(self._starts, lines.start), lines.start)
+        self._held[lines.start] = lines
+        self._size += lines.data.size
+
+    def _remove(self, lines: _Lines) -> None:
+        del self._starts[bisect_left(self._starts, lines.start)], self._held[lines.start]
+        self._size -= lines.data.size
+
+    def _isolate(self, lines: _Lines, start: int) -> _Lines:
+        """Split off the line at `start`."""
+        if lines.data.size > LINE_BYTES:
+            self._remove(lines)
+            end = min(start + LINE_BYTES, lines.end)
+            for first, last in ((lines.start, start), (start, end), (end, lines.end)):
+                if first < last:
+                    self._add(lines.part(first, last))
+        return self._held[start]
+
+    def _drop(self, lines: _Lines) -> None:
+        self._remove(lines)
+        self._write_back(lines)
+
+    def _write_back(self, lines: _Lines) -> None:
+        if lines.is_stored is None:
+            return
+        memory, oldest = lines.memory, next(iter(lines.stores.values()))
         op = Call(oldest.name, self.owner, oldest.source).issue(PipeID.PIPE_S)
-        is_stored = np.zeros(line.data.size, bool)
-        for first, end in line.stores:
-            is_stored[first:end] = True
-        # The rest of the line was read when it was filled, and is put back now.
-        filled = SyncPoint(op.pipe.time, line.filled_after.vector_clock, line.filled_after.remote)
-        edges = np.flatnonzero(np.diff(is_stored, prepend=True, append=True)).tolist()
-        for first, end in zip(edges[::2], edges[1::2], strict=True):
-            op.submit(READ, memory, line.extent(first, end), Role.REST_OF_LINE, after=filled)
-            if memory.shared and not memory.shared.is_window:  # If the clash is allowed, it shows.
-                start = line.start.offset
-                memory.data[start + first : start + end] = line.data[first:end]
-        for (first, end), store in line.stores.items():
-            value, target = Region(line.data[first:end].copy()), line.start.shift(first)
+        # The rest of a line was read when it was filled, and is put back now.
+        filled = SyncPoint(op.pipe.time, lines.filled_after.vector_clock, lines.filled_after.remote)
+        storage = memory.shared
+        own = storage.data if isinstance(storage, Storage) and not storage.is_window else None
+        offset = lines.start - memory.origin + memory.base
+        is_rest = ~lines.is_stored[: None if own is None else max(own.size - offset, 0)]
+        for extent in boxes_of(is_rest.tobytes(), offset):
+            op.submit(READ, memory, extent, Role.REST_OF_LINE, after=filled)
+            if own is not None:  # If the clash is allowed, it shows.
+                _rows(own, 0, extent)[...] = _rows(lines.data, offset, extent)
+        for extent, store in lines.stores.items():
+            data = _rows(lines.data, lines.start, extent).copy()
             part = op.part(store.name, store.source)
             part.issuer = store.issuer  # Whoever comes after the store expected these bytes.
-            part.write(target, value, align=1, role=Role.WRITE_BACK)
+            part.submit(WRITE, memory, _in_storage(memory, extent), Role.WRITE_BACK, data)
+
+
+def boxes_of(is_in: bytes, start: int) -> list[Box]:
+    """The bytes from `start` on that have a 1. Evenly spaced words become one box."""
+    first, end = is_in.find(1), is_in.rfind(1) + 1
+    if first < 0 or is_in.find(0, first, end) < 0:
+        return [Box(start + first, end - first)] if end else []
+    edges = np.flatnonzero(np.diff(np.frombuffer(b"\0" + is_in + b"\0", bool)))
+    starts, lengths = edges[::2] + start, edges[1::2] - edges[::2]
+    pitches = np.diff(starts)
+    is_even = (lengths == lengths[0]).all() and (pitches == pitches[0]).all()
+    if is_even and (starts % LINE_BYTES + lengths <= LINE_BYTES).all():
+        return [Box(start + first, int(lengths[0]), starts.size, int(pitches[0]))]
+    return list(map(Box, starts.tolist(), lengths.tolist()))
+
+
+def _in_storage(memory: Memory, extent: Box) -> Box:
+    return Box(extent.start - memory.origin + memory.base, *extent[1:])
+
+
+def _rows(data: Array, start: int, extent: Box) -> Array:
+    """A box's part of `data`, which begins at `start`."""
+    strides = extent.pitch or extent.length, 1
+    return np.ndarray((extent.rows, extent.length), data.dtype, data, extent.start - start, strides)
+
+
+def _overlap(start: int, end: int, lines: _Lines) -> tuple[slice, slice]:
+    first, last = max(start, lines.start), min(end, lines.end)
+    return slice(first - start, last - start), slice(first - lines.start, last - lines.start)
+
+
+def _clipped(extent: Box, start: int, end: int) -> Box | None:
+    """The part of a box between the starts of two lines."""
+    first, length, rows, pitch = extent
+    if rows == 1:
+        start, end = max(start, first), min(end, first + length)
+        return Box(start, end - start) if start < end else None
+    top, bottom = max(ceil_div(start - first, pitch), 0), min(ceil_div(end - first, pitch), rows)
+    return box(first + top * pitch, length, bottom - top, pitch) if top < bottom else None
+
+
+def _numbers(start: int, end: int) -> range:
+    return range(start // LINE_BYTES, ceil_div(end, LINE_BYTES))
+
+
+def _line_ranges(extents: Sequence[Box]) -> Iterator[tuple[int, int]]:
+    """The start and end of each stretch of whole lines that the boxes touch."""
+    start = end = 0
+    for first, length, rows, pitch in extents:
+        if pitch <= LINE_BYTES:
+            length, rows = (rows - 1) * pitch + length, 1
+        for row in range(rows):
+            at = first + row * pitch
+            if at - at % LINE_BYTES > end:
+                if end:
+                    yield start, end
+                start = at - at % LINE_BYTES
+            end = at + length + -(at + length) % LINE_BYTES
+    yield start, end

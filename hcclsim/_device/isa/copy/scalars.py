@@ -2,48 +2,155 @@
 
 import numpy as np
 
-from hcclsim._data.dtypes import Array
+from hcclsim._data.dtypes import Array, Bytes
 from hcclsim._data.enums import PipeID
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import UsageError
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
-from hcclsim._device.machine.data_cache import DataCache
-from hcclsim._device.memory.spaces import Pointer, Region, Space
+from hcclsim._device.machine.core import Core
+from hcclsim._device.machine.data_cache import DataCache, boxes_of
+from hcclsim._device.memory.records import Role, Viewpoint, agent_id
+from hcclsim._device.memory.spaces import Memory, Pointer, Region, Space, view
+from hcclsim._device.memory.storage import Storage
 from hcclsim._device.timing import costs
+from hcclsim._engine.boxes import Box, common_bytes
+from hcclsim._engine.history import READ, WRITE
 from hcclsim._rules.job import UNSUPPORTED
+
+NO_LOAD, NO_STORE = 1, 2
+_WORD_BYTES = 8  # A copy by scalar code moves this many at a time.
 
 
 def load_scalar(call: Call, pointer: Pointer, cached: bool = True) -> Array:
-    op, size = _issue(call, pointer, cached), pointer.dtype.sizeof()
-    call.core.scalar_reads += 1
-    op.kernel_run.device.wait_sites.scalar_reads.add(call.source)
-    if cached and pointer.space is Space.GM:
-        value = Region(call.core.extension(DataCache).load(op, pointer))
-    else:
-        value = op.read(pointer, size, align=size, may_poll=True)
-        op.require_clean(value, "reach scalar code")
-    return value.typed(pointer.dtype)
+    dtype = pointer.dtype
+    return load_bytes(call, pointer, dtype.sizeof(), cached).view(dtype.numpy)
 
 
 def store_scalar(call: Call, pointer: Pointer, value: Array, cached: bool = True) -> None:
-    op, data = _issue(call, pointer, cached), value.view(np.uint8)
-    if cached and pointer.space is Space.GM:
-        call.core.extension(DataCache).store(op, pointer, data)
+    data = value.view(np.uint8)
+    if cached and pointer.memory.shared:
+        announce_store(call, pointer, data.size)
+        call.core.extension(DataCache).overwrite(pointer.address, data)
     else:
-        op.write(pointer, Region(data), align=data.size)
+        op, _ = _begin(call, pointer, data.size, False)
+        op.write(pointer, Region(data), align=pointer.dtype.sizeof())
 
 
-def _issue(call: Call, pointer: Pointer, cached: bool) -> Operation:
+def load_bytes(call: Call, pointer: Pointer, size: int, cached: bool = True) -> Bytes:
+    """One element, or a copy of several, which need only the alignment of one."""
+    (op, misses), element = _begin(call, pointer, size, cached), pointer.dtype.sizeof()
+    _count_load(call)
+    if cached and pointer.memory.shared:
+        value = call.core.extension(DataCache).load(op, pointer, size, not misses)
+    else:
+        value = op.read(pointer, size, align=element, may_poll=True)
+    if value.poison is not None and not (size > element and _may_be_padding(value.poison)):
+        op.require_clean(value, "reach scalar code")
+    return value.data
+
+
+def announce_store(call: Call, pointer: Pointer, size: int) -> None:
+    """A store whose bytes the caller puts in UB or in the data cache itself."""
+    op, _ = _begin(call, pointer, size, True)
+    if pointer.memory.shared:
+        op.check(WRITE, pointer, Box(pointer.offset, size))
+        call.core.extension(DataCache).note_stores(op, pointer.memory, [Box(pointer.address, size)])
+    else:
+        tags = op.access(WRITE, pointer, size, align=pointer.dtype.sizeof()).poison
+        assert tags is not None
+        tags[:] = 0
+
+
+def preview(core: Core, pointer: Pointer, size: int) -> tuple[Bytes, Bytes]:
+    """The core's view of this rank's bytes, and for each, the accesses that need their checks.
+
+    The others can be made on the view, and told to `note_accesses` before the next instruction.
+    """
+    memory, pipe, rank = pointer.memory, core.scalar, core.kernel_run.device.rank
+    extent, storage = Box(memory.base + pointer.offset, size), memory.shared
+    if isinstance(storage, Storage):
+        now = Viewpoint(rank, core.name, pipe.vector_clock, pipe.remote)
+        data, tags = storage.view(extent).flatten(), storage.shadow.peek(extent)
+        needs_check = np.zeros(size, bool) if tags is None else tags[0] != 0
+        core.extension(DataCache).preview(pointer.address, data, needs_check, now)
+        own = agent_id(rank, pipe.slot), Role.CACHED_STORE
+        unordered = storage.history.conflicts(WRITE, extent, now)
+        unordered = [each for each in unordered if (each.agent, each.role) != own]
+    else:
+        data, tags = view(pointer, size)
+        assert memory.history
+        assert tags is not None
+        needs_check, unordered = (
+            tags != 0,
+            memory.history.conflicts(WRITE, extent, pipe.vector_clock),
+        )
+    denied = needs_check.view(np.uint8)
+    if not memory.data.flags.writeable:
+        denied |= NO_STORE
+    for each in unordered:
+        kinds = NO_STORE if each.mode is READ else NO_STORE | NO_LOAD
+        denied[common_bytes(extent, each.box)[0]] |= kinds
+    return data, denied
+
+
+def note_accesses(
+    call: Call, pointer: Pointer, is_touched: bytes, count: int, stored: Bytes | None
+) -> None:
+    """`count` loads or stores at one call site, which `preview` has allowed."""
+    core, memory, extents = call.core, pointer.memory, boxes_of(is_touched, pointer.address)
+    if stored is None:
+        _count_load(call)
+    if not memory.shared:
+        op = _issue(call, memory, count, 0)
+        for extent in extents:
+            op.track(READ if stored is None else WRITE, memory, extent)
+        if stored is not None:
+            assert memory.poison is not None
+            memory.poison[pointer.offset :][: stored.size][np.frombuffer(is_touched, bool)] = 0
+        return
+    cache = core.extension(DataCache)
+    op = _issue(call, memory, count, cache.misses(extents))
+    if stored is None:
+        cache.note_loads(op, memory, extents)
+        if count > 1:
+            core.kernel_run.device.wait_sites.came_round.add(call.source)
+    else:
+        cache.note_stores(op, memory, extents)
+        cache.overwrite(pointer.address, stored, np.frombuffer(is_touched, bool))
+
+
+def _may_be_padding(tags: Bytes) -> bool:
+    """A struct that is copied whole has gaps between its members, each shorter than a word."""
+    return b"\1" * min(tags.size, _WORD_BYTES) not in (tags != 0).tobytes()
+
+
+def _count_load(call: Call) -> None:
+    call.core.scalar_reads += 1
+    call.core.kernel_run.device.wait_sites.scalar_reads.add(call.source)
+
+
+def _begin(call: Call, pointer: Pointer, size: int, cached: bool) -> tuple[Operation, int]:
+    """Returns the operation, and how many of its accesses go all the way to GM."""
+    memory, misses = pointer.memory, 0
     if pointer.dtype.bits < 8:
         raise UsageError(f"{call.name} cannot address one {pointer.dtype}; reinterpret it as int8")
-    if pointer.space is Space.UB:
+    if memory.shared:
+        misses = (
+            call.core.extension(DataCache).misses([Box(pointer.address, size)]) if cached else 1
+        )
+    elif memory.space is not Space.UB:
+        call.report(UNSUPPORTED, f"{call.name} reaches only GM and UB, not {memory.space.name}")
+    elif call.core.kind is not CoreKind.AIV:
         call.require_core(CoreKind.AIV, f"UB in {call.name}")
-    elif pointer.space is not Space.GM:
-        call.report(UNSUPPORTED, f"{call.name} reaches only GM and UB, not {pointer.space.name}")
-    core, cycles = call.core, 1
-    if pointer.space is Space.GM:
-        rates, hits = core.chip._timing.scalar, cached and core.extension(DataCache).holds(pointer)
-        cycles = rates.cache_cycles if hits else rates.gm_cycles
-    core.kernel_run.use("scalar")
-    return call.issue(PipeID.PIPE_S, costs.cycles(core.chip, cycles))
+    return _issue(call, memory, -(-size // _WORD_BYTES), misses), misses
+
+
+def _issue(call: Call, memory: Memory, count: int, misses: int) -> Operation:
+    chip = call.core.chip
+    rates = chip._timing.scalar
+    time = max(count - misses, 0) * costs.cycles(chip, rates.cache_cycles if memory.shared else 1)
+    if misses:
+        time += misses * costs.cycles(chip, rates.gm_cycles)
+    call.core.kernel_run.use("scalar")
+    return call.issue(PipeID.PIPE_S, time)
