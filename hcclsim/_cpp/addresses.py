@@ -16,7 +16,7 @@ from hcclsim._device.machine.core import Core
 from hcclsim._device.memory.spaces import Buffer, Memory, Pointer
 from hcclsim.asc._tensors import GlobalAddress
 
-_UB_MARGIN = 1 << 16  # A pointer up to this far outside UB still counts as a UB pointer.
+_UB_MARGIN = 1 << 31  # A pointer up to this far outside UB still counts as a UB pointer.
 
 
 class Addresses:
@@ -34,7 +34,7 @@ class Addresses:
         memory, buffer = pointer.memory, pointer.buffer
         if memory not in self._locals:
             memory.initialise(memory.data.size)
-            self._locals[memory], self._core.has_raw_pointers = memory.data.ctypes.data, True
+            self._locals[memory] = memory.data.ctypes.data
         if buffer:
             self._buffers.pop((memory, buffer.start), None)
             self._buffers[memory, buffer.start] = buffer
@@ -75,6 +75,25 @@ class Addresses:
             if its_memory is memory and start <= offset < buffer.end:
                 return Pointer(memory, offset, dtype, None if buffer.freed else buffer)
         return Pointer(memory, offset, dtype)
+
+    def between_buffers(self, pointer: Pointer, start: int, end: int) -> tuple[int, int]:
+        """The part of a range around a pointer with no buffer that lies in no other buffer."""
+        for (memory, _), buffer in self._buffers.items():
+            if memory is pointer.memory and buffer.end <= pointer.offset:
+                start = max(start, buffer.end)
+            elif memory is pointer.memory and buffer.start > pointer.offset:
+                end = min(end, buffer.start)
+        return start, end
+
+    def read(self, address: int, size: int) -> bytes:
+        """The bytes of a call's parameter, which may be part of a tiling in GM."""
+        if not (pointer := self._in_gm(address)):
+            return ctypes.string_at(address, size)
+        if pointer.offset < 0 or pointer.room < size or pointer.memory.data.strides != (1,):
+            raise UsageError(
+                f"a call cannot take its parameters from that part of {pointer.memory.name}"
+            )
+        return pointer.memory.data[pointer.offset :][:size].tobytes()
 
     def note_copy(self, start: int, size: int, original: bytes, offset: int = 0) -> None:
         self._copies.append((range(start, start + size), original, offset))

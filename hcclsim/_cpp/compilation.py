@@ -122,10 +122,10 @@ def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Pa
     kinds = [kind for kind, count in (("AIC", shape.aics), ("AIV", shape.aivs)) if count]
     for kind in kinds:
         (folder / f"{kind}.ii").write_bytes(rewritten[kind][0])
-    flags = [*LANGUAGE, *CODE, *request.compiler.every_error]
+    flags = [*LANGUAGE, *CODE, *request.compiler.own_flags]
     try:
         request.compiler.run(
-            *([*flags, f"{folder}/{kind}.ii", "-o", f"{folder}/{kind}.so"] for kind in kinds)
+            *([f"{folder}/{kind}.ii", *flags, "-o", f"{folder}/{kind}.so"] for kind in kinds)
         )
     except CompileError as error:
         if name not in kernels and re.search(rf"entry\.h:.*error.*'{name}'", str(error)):

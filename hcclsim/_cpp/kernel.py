@@ -173,7 +173,7 @@ def _bind(
 ) -> Callable[[], None]:
     kernel_run.gm.move_to(arena)
     kinds = {f"argument {name!r}": kind for name, kind in program.parameters.items()}
-    values = dict(zip(kinds, map(given.get, program.parameters), strict=True))
+    values: dict[str, Any] = dict(zip(kinds, map(given.get, program.parameters), strict=True))
     tilings = {label: bytes(each) for label, each in values.items() if isinstance(each, _RAW)}
     in_gm = {
         label: np.frombuffer(bytearray(tilings[label]), np.uint8) if label in tilings else value
@@ -181,6 +181,8 @@ def _bind(
         if kinds[label].is_pointer
     }
     values |= tilings | dict(zip(in_gm, place_arguments(kernel_run, in_gm), strict=True))
+    placed = (values[label] for label in tilings if label in in_gm)
+    kernel_run.gm.constants.update(each._pointer.memory for each in placed)
     arguments = [_argument(label, kinds[label], value) for label, value in values.items()]
 
     def run_on_core() -> None:

@@ -12,8 +12,10 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, NamedTuple
 
+from greenlet import greenlet
+
 from hcclsim._device.check.loops import CppLoops
-from hcclsim._diagnostics.source import FOREIGN, STACK_SIGNAL
+from hcclsim._diagnostics.source import FOREIGN, STACK_SIGNAL, CallSite, here
 
 Serve = ctypes.PYFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64))
 Caller = Callable[..., Any]  # It calls its first argument with the rest.
@@ -40,6 +42,8 @@ class Library:
         native.hcclsim_parameters.restype = ctypes.POINTER(_Parameter)
         native.hcclsim_own_variables.restype = ctypes.c_int64
         self.run = native.hcclsim_run
+        self.access_log = ctypes.c_int64.in_dll(native, "hcclsim_access_log").value
+        self._sites: dict[tuple[int, ...], CallSite] = {}
         # A handle is the loader's record of the library, which starts with its base address.
         self._base = ctypes.c_int64.from_address(native._handle).value
         self._lines, self._starts = lines, [row[0] for row in lines]
@@ -80,6 +84,12 @@ class Library:
                     frames.append(self._frame(file, line, addresses))
             self._callers[addresses] = partial(frames[0], *frames[1:]) if frames else _TEMPLATE
         return self._callers[addresses]
+
+    def call_site(self, addresses: tuple[int, ...]) -> CallSite:
+        if addresses not in self._sites:
+            # A new greenlet's stack has none of the frames that stand for the present call.
+            self._sites[addresses] = greenlet(self.caller(addresses)).switch(here)
+        return self._sites[addresses]
 
     def _frame(self, file: str, line: int, identity: object) -> Caller:
         # Code objects compare by their constants and not their files.

@@ -11,6 +11,7 @@ from tree_sitter import Node
 from hcclsim._cpp import declarations, syntax
 from hcclsim._cpp.host_code import without_host_code
 from hcclsim._cpp.lacking_calls import unsupported_call_edits
+from hcclsim._cpp.pointer_edits import pointer_edits
 from hcclsim._cpp.preprocessed import Edit, Preprocessed, blank
 from hcclsim._cpp.syntax import part, text
 from hcclsim._data.enums import KernelType
@@ -71,6 +72,7 @@ def rewrite(source: Preprocessed, name: str) -> tuple[bytes, SourceFacts]:
     facts.cube_only = any(m[1] == b"cube_only" for m in marks) or (is_direct and not registers)
     facts.loops = list(_loops(source, root))
     edits += _tilings(source.own, functions)
+    edits += pointer_edits(source.own, root)
     refused = list(unsupported_call_edits(source, root, declarations.written_names()))
     edits = [
         e for e in edits if not any(start <= e[0] < end for start, end, _ in refused)

@@ -11,6 +11,7 @@ from functools import cache, partial
 from typing import Any
 
 from hcclsim import asc, reg
+from hcclsim._cpp.accesses import ScalarAccesses
 from hcclsim._cpp.addresses import Addresses
 from hcclsim._cpp.library import Library, Serve
 from hcclsim._cpp.tags import Tag
@@ -21,9 +22,10 @@ from hcclsim._device.isa.register.loops import HardwareLoop
 from hcclsim._device.machine.call import Call, current_core
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim._diagnostics.errors import KernelFault
 from hcclsim._job.context import current
-from hcclsim.asc._tensors import GlobalAddress, LocalTensor
+from hcclsim.asc._tensors import GlobalAddress, LocalTensor, pointer_of
 from hcclsim.reg._function import running_function
 from hcclsim.reg._registers import Register
 
@@ -46,6 +48,7 @@ class CoreSession(Extension[Core]):
         self._function, self._loops = ExitStack(), list[tuple[HardwareLoop, Generator[int]]]()
         self._pipe_address = self._top = self._bottom = 0
         self._slots = (ctypes.c_char_p * len(arguments))(*arguments)
+        self.owner.extension(ScalarAccesses).start(library, self._addresses, self)
         library.load_block_local(None)
         library.run(_SERVE, self._slots, reg.asc_get_block_idx(), reg.asc_get_block_num())
         if failure := self._failure:  # The C++ frames have unwound by now.
@@ -85,6 +88,21 @@ class CoreSession(Extension[Core]):
         except BaseException as error:
             self._failure = error
 
+    def attempt(self, callers: tuple[int, ...], stack: int, work: Callable[[], None]) -> bool:
+        if not self._failure:
+            self._bottom = stack - (_CALLERS + _MAX_DEPTH) * 8
+            own = self._library.save_block_local()
+            try:
+                self._library.caller(callers)(work)
+            except BaseException as error:
+                self._failure = error
+            self._library.load_block_local(own)
+        return not self._failure
+
+    def local_pointer(self, handle: int, position: int) -> Pointer:
+        tensor = self._values.object(handle) if handle else self._values._local(0, 0, 0, position)
+        return pointer_of(tensor, "a LocalTensor")
+
     def stack_checksum(self) -> int:
         """A checksum of the C++ variables, to tell a stuck loop from one that makes progress."""
         start = self._bottom + (_CALLERS + _MAX_DEPTH) * 8
@@ -107,6 +125,7 @@ class CoreSession(Extension[Core]):
 
     def note_tiling(self, address: GlobalAddress, start: int, size: int) -> None:
         pointer = address._pointer
+        ctypes.memmove(start, self._addresses.read(pointer.address, size), size)
         self._addresses.note_copy(start, size, pointer.memory.data.tobytes(), pointer.offset)
 
     def open_pipe(self, address: int) -> asc.TPipe:
@@ -180,9 +199,9 @@ class CoreSession(Extension[Core]):
     def fault(self, number: int, address: int) -> None:
         what = _FAULTS.get(signal.Signals(number))
         if not what and (near := self.owner.kernel_run.gm.resolve(address)):
-            name, size = near.memory.name, near.memory.data.size
-            what = f"a segmentation fault at byte {near.offset} of {name}, which has {size}"
-        causes = "a null or wild pointer, a raw access to a peer's window, or a full stack"
+            where = f"byte {near.offset} of {near.memory.name}"
+            what = f"an access to {where} that hcclsim cannot follow, as by a library function"
+        causes = "a null or wild pointer, or a full stack"
         raise KernelFault(f"{self.owner.name} has {what or f'a segmentation fault ({causes})'}")
 
     def interrupt(self, number: int, _: int) -> None:

@@ -21,6 +21,19 @@ LANGUAGE = ["-std=c++17", "-w", "-Wno-narrowing", "-Wno-non-pod-varargs"]
 # Unoptimised code compiles fastest, and keeps a frame and a line for every call.
 CODE = """-O0 -g1 -gdwarf-4 -fno-omit-frame-pointer -fno-access-control -fno-threadsafe-statics
     -fwrapv -fvisibility=hidden -fPIC -shared -Wl,-z,defs""".split()  # noqa: SIM905
+# The thread sanitizer's calls go to hooks.h, so its runtime stays out.
+_HOOKS = [
+    "-fsanitize=thread",
+    *(
+        f"-Wl,--wrap={name}"
+        for name in ("memcpy", "memmove", "memset", "memcmp", "strlen", "strcmp")
+    ),
+]
+_FOR_GCC = """--param=tsan-instrument-func-entry-exit=0 -nodefaultlibs
+    -lstdc++ -lm -lc -lgcc_s -lgcc""".split()  # noqa: SIM905
+# clang would stop after 20 errors, and leave out the load of `*p += 1`.
+_FOR_CLANG = """-ferror-limit=0 -fno-sanitize-link-runtime -fno-sanitize-thread-func-entry-exit
+    -fno-sanitize-thread-atomics -mllvm -tsan-instrument-read-before-write""".split()  # noqa: SIM905
 
 _MAX_LINES = 14
 _LOCATION = re.compile(
@@ -77,9 +90,9 @@ class Compiler(NamedTuple):
         return self.words, status.st_size, status.st_mtime_ns
 
     @property
-    def every_error(self) -> list[str]:
-        """The flags that lift the error limit, since clang stops after 20 errors by default."""
-        return ["-ferror-limit=0"] if b"clang" in self.run(["--version"])[0] else []
+    def own_flags(self) -> list[str]:
+        """Those that differ between compilers. They name libraries, so they follow the source."""
+        return _HOOKS + (_FOR_CLANG if b"clang" in self.run(["--version"])[0] else _FOR_GCC)
 
     def run(self, *flag_lists: Sequence[str]) -> list[bytes]:
         """Run the commands in parallel. If several fail, only the first failure is raised."""

@@ -196,9 +196,9 @@ def _unsigned(address: int, count: int) -> list[int]:
     return [word % 2**64 for word in words_at(address, count)]
 
 
-def _struct(address: int, name: int) -> Any:
+def _struct(addresses: Addresses, address: int, name: int) -> Any:
     kind = getattr(asc, text_at(name))
-    return kind.unpack(ctypes.string_at(address, kind.sizeof()))
+    return kind.unpack(addresses.read(address, kind.sizeof()))
 
 
 _DECODERS: dict[int, Callable[..., Any]] = {
@@ -216,11 +216,11 @@ _DECODERS: dict[int, Callable[..., Any]] = {
     Tag.LOCAL: Values._local,
     Tag.OBJECT: Values.object,
     Tag.REGISTER: Values._register,
-    Tag.WORDS: lambda _, a, b, *__: _unsigned(a, b),
+    Tag.WORDS: lambda self, a, b, *__: list(struct.unpack(f"{b}Q", self.addresses.read(a, 8 * b))),
     Tag.PER_RANK: Values._per_rank,
     Tag.SLICES: lambda _, a, b, *__: (ctypes.c_uint16 * b).from_address(a),
     Tag.RECORD: lambda _, a, b, c, __: public(text_at(b))(*words_at(a, c)),
-    Tag.STRUCT: lambda _, a, b, *__: _struct(a, b),
+    Tag.STRUCT: lambda self, a, b, *__: _struct(self.addresses, a, b),
     Tag.TILING: lambda self, a, b, *__: self.addresses.tiling(a, b),
     Tag.BUILD: Values._build,
 }

@@ -11,20 +11,40 @@ from hcclsim._data.usage import UsageError
 
 MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
 _MAP_FIXED = 0x10
-_MOVE_TO = 3  # MREMAP_MAYMOVE | MREMAP_FIXED
+_PRIVATE = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | MAP_NORESERVE
 _LIBC = ctypes.CDLL(None, use_errno=True)
-_LIBC.mmap.restype = _LIBC.mremap.restype = ctypes.c_int64
+_LIBC.mmap.restype = ctypes.c_int64
 _Word = ctypes.c_int64
+# The start and end of each range that `reserve` has given, and then zeros. C++ kernels read it.
+RESERVED = (_Word * 8192)()
 
 
-def reserve(address: int, size: int, replaces: bool = False, is_readable: bool = False) -> int:
-    """Zeros that take no memory until they are touched. Returns where they are.
+def reserve(address: int, size: int) -> int:
+    """Addresses for device memory.
 
-    That is another address if this one is taken, unless the caller `replaces` its own pages.
+    Returns where they are, which is elsewhere if these are taken.
     """
-    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | MAP_NORESERVE | (_MAP_FIXED if replaces else 0)
-    protection = mmap.PROT_READ if is_readable else 0
-    start: int = _LIBC.mmap(_Word(address), _Word(size), protection, flags, -1, _Word(0))
+    start, bounds = _map(address, size, 0, 0), np.ctypeslib.as_array(RESERVED)
+    count = np.count_nonzero(bounds)
+    if count and bounds[count - 1] == start:
+        bounds[count - 1] += size
+    else:
+        bounds[count : count + 2] = start, start + size
+    return start
+
+
+def clear(address: int, size: int, is_readable: bool = False) -> None:
+    """Give back the memory behind reserved addresses."""
+    _map(address, size, mmap.PROT_READ if is_readable else 0, _MAP_FIXED)
+
+
+def zeros(size: int) -> Bytes:
+    """They take no memory until they are touched."""
+    return bytes_at(_map(0, size, mmap.PROT_READ | mmap.PROT_WRITE, 0), size)
+
+
+def _map(address: int, size: int, protection: int, flags: int) -> int:
+    start: int = _LIBC.mmap(_Word(address), _Word(size), protection, _PRIVATE | flags, -1, _Word(0))
     _require(start != -1)
     return start
 
@@ -37,17 +57,6 @@ def open_up(address: int, size: int) -> Bytes:
 
 def bytes_at(address: int, size: int) -> Bytes:
     return np.frombuffer(memoryview((ctypes.c_char * size).from_address(address)), np.uint8)
-
-
-def move(data: Bytes, address: int) -> Bytes:
-    """Move whole pages to a reserved address, without touching them."""
-    size = _Word(data.size)
-    _require(_LIBC.mremap(_Word(data.ctypes.data), size, size, _MOVE_TO, _Word(address)) != -1)
-    return open_up(address, data.size)
-
-
-def prefer_huge(address: int, size: int) -> None:
-    _LIBC.madvise(*_whole_pages(address, size), mmap.MADV_HUGEPAGE)
 
 
 def _whole_pages(address: int, size: int) -> tuple[_Word, _Word]:

@@ -17,7 +17,7 @@ from support.cpp import KERNELS, load, needs_compiler, write
 pytestmark = needs_compiler
 
 FAULTY = """
-    struct Guard { int* count; ~Guard() { ++*count; drain(); } };
+    struct Guard { int* count; ~Guard() { ++*count; puts("unwound"); drain(); } };
     struct Closer { __gm__ float* x; ~Closer() { gm(x).GetValue(99); } };
     int deeper(int n) { return n < 0 ? 0 : deeper(n + 1) + 1; }
     __simd_vf__ inline void branchy(__ubuf__ float* p) {
@@ -26,8 +26,8 @@ FAULTY = """
             if (i == 1) asc_loadalign(p, at);
         }
     }
-    __global__ __mix__(0, 1) void kernel(__gm__ float* x, int* unwound, int which) {
-        Guard guard{unwound};
+    __global__ __mix__(0, 1) void kernel(__gm__ float* x, int* counts, int which) {
+        Guard guard{counts + 16 * GetBlockIdx()};
         auto local = ub<float>(0, 128);
         auto flag = (__gm__ int32_t*)x;
         int core = GetBlockIdx(), tries = 0;
@@ -44,16 +44,18 @@ FAULTY = """
         case 8: assert(core == 0); break;
         case 9: { Closer closer{x}; } break;
         case 10: Duplicate(local, 0.0f, 128); branchy((__ubuf__ float*)local.GetPhyAddr()); break;
-        case 11: x[0] = 1 / core; break;
+        case 11: x[16 * core] = 1 / core; break;
         case 12: while (*(volatile __gm__ int32_t*)flag == 0) {} break;
-        case 13: while (ReadGmByPassDCache(flag) == 0 && ++tries < 2000) {} x[1] = tries; break;
+        case 13: while (ReadGmByPassDCache(flag) == 0 && ++tries < 2000) {}
+                 x[16 + 16 * core] = tries; break;
         case 14: if (core == 1) WriteGmByPassDCache(flag, 1);
-                 else for (int i = 0; i < 3; ++i) x[2] += ReadGmByPassDCache(flag);
+                 else for (int i = 0; i < 3; ++i) x[16] += ReadGmByPassDCache(flag);
                  break;
         case 15: DataCopy(LocalTensor<float>(), gm(x), 8); break;
         case 16: SetFlag<HardEvent::MTE2_V>(3); break;
         case 17: set_flag(PIPE_V, PIPE_S, 9); wait_flag(PIPE_V, PIPE_S, 9); break;
         case 18: Fixpipe<float, float, CFG_ROW_MAJOR>(gm(x), local, FixpipeParamsV220{1, {2}});
+        case 19: while (tries == 0) {}
         }
     }
     """
@@ -68,9 +70,9 @@ def path(tmp_path_factory):
 def faulty(path):
     kernel = hcclsim.load_kernel(path, "kernel")
 
-    def launch(which, x=None, unwound=None):
-        x = np.zeros(16, np.float32) if x is None else x
-        return kernel[2](x, np.zeros(1, np.int32) if unwound is None else unwound, which)
+    def launch(which, x=None):
+        x = np.zeros(48, np.float32) if x is None else x
+        return kernel[2](x, np.zeros(32, np.int32), which)
 
     return launch
 
@@ -82,18 +84,14 @@ def faulty(path):
         (1, "pipe-race", "PIPE_MTE2", "DataCopy(local, gm(x), 8)"),
         (2, "deadlock", "AIV 1", "SyncAll()"),
         (3, "deadlock", "a loop that polls", "case 3"),
-        (
-            4,
-            "kernel-fault",
-            "AIV 1 has a segmentation fault at byte 67108864 of argument",
-            "case 4",
-        ),
+        (4, "out-of-bounds", "4 bytes from byte 67108864; argument 'x' has 192", "case 4"),
         (5, "kernel-fault", "a null or wild pointer", "case 5"),
         (6, "kernel-fault", "full stack", "int deeper"),
         (7, "not-modelled", "does not model the Ascend C call Transpose", "case 7"),
         (8, "kernel-fault", "an assertion fails: core == 0", "case 8"),
         (9, "out-of-bounds", "GetValue", "~Closer"),
         (10, "branch-in-loop", "the value i", "if (i == 1)"),
+        (12, "deadlock", "a loop that polls", "case 12"),
         (14, "core-race", "argument 'x'", "ReadGmByPassDCache(flag)"),
         (15, "bad-call", "before it has been given memory", "case 15"),
         (16, "flag-left-set", "call WaitFlag<HardEvent::MTE2_V>(3) before", "case 16"),
@@ -110,16 +108,15 @@ def test_it_is_reported_at_its_line(faulty, which, rule, words, code):
 
 
 def test_a_bounded_retry_gives_up_by_itself(faulty):
-    faulty(13, x := np.zeros(16, np.float32))
-    assert x[1] == 2000
+    faulty(13, x := np.zeros(48, np.float32))
+    assert x[16] == x[32] == 2000
 
 
 @pytest.mark.parametrize("which", [0, 3])
-def test_a_failed_launch_unwinds_every_core_that_started(faulty, which):
-    unwound = np.zeros(1, np.int32)
+def test_a_failed_launch_unwinds_every_core_that_started(faulty, which, capfd):
     with pytest.raises(hcclsim.SimulationError):
-        faulty(which, unwound=unwound)
-    assert unwound == (2 if which == 3 else 1)
+        faulty(which)
+    assert capfd.readouterr().out.count("unwound") == (2 if which == 3 else 1)
 
 
 def test_a_process_outlives_a_segmentation_fault(faulty):
@@ -129,9 +126,9 @@ def test_a_process_outlives_a_segmentation_fault(faulty):
     assert faulty(99).diagnostics == []
 
 
-def test_timeout_ends_a_raw_spin_and_shows_its_line(faulty):
-    found = error(faulty, 2, args=[12], timeout=1)
-    assert (found.rule, lines_of(found)[0][:7]) == ("timeout", "case 12")
+def test_timeout_ends_a_spin_on_a_variable_and_shows_its_line(faulty):
+    found = error(faulty, 2, args=[19], timeout=1)
+    assert (found.rule, lines_of(found)[0][:7]) == ("timeout", "case 19")
 
 
 def test_a_failed_compile_lists_every_missing_name(tmp_path, each_compiler):

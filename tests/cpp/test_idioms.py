@@ -5,6 +5,7 @@ import traceback
 import numpy as np
 import pytest
 
+import hcclsim
 from support import error, lines_of, run
 from support.cpp import load, needs_compiler
 
@@ -193,13 +194,13 @@ def test_faults_on_either_kind_of_core_and_odd_arrays(tmp_path):
         """
     kernel, x, none = load(tmp_path, source), np.zeros(4, "i4"), np.zeros(0, "i4")
     for which in (1, 2, 3):
-        words = "an assertion fails" if which == 3 else "byte 4194304 of argument 'x'"
-        with pytest.raises(RuntimeError, match=words) as failure:
+        words = "an assertion fails" if which == 3 else "byte 4194304; argument 'x'"
+        with pytest.raises(hcclsim.SimulationError, match=words) as failure:
             kernel[1](x, x, none, which)
         for frame, _ in traceback.walk_tb(failure.tb):  # as a debugger would
             repr(frame.f_locals)
     (frozen := x.view()).flags.writeable = False
     kernel[1](frozen, x[1:], none, 0)
     assert x.tolist() == [0, 5, 5, 0]
-    with pytest.raises(ValueError, match="stores to a read-only array"):
+    with pytest.raises(ValueError, match="argument 'y', which is a read-only array"):
         kernel[1](x.copy(), frozen, none, which=0)

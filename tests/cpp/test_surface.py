@@ -113,7 +113,7 @@ def test_tiling_keys_pick_the_struct_and_the_kernel_type(tmp_path, key, expected
             KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
             KERNEL_TASK_TYPE(2UL, KERNEL_TYPE_MIX_AIC_1_2);
             GET_TILING_DATA(tiling, tilingGM);
-            if (g_coreType == AIV && (TILING_KEY_IS(1) || TILING_KEY_IS(2))) {
+            if (g_coreType == AIV && !GetBlockIdx() && (TILING_KEY_IS(1) || TILING_KEY_IS(2))) {
                 out[0] = tiling.value, out[1] = GetTaskRation();
             }
         }
@@ -202,6 +202,7 @@ def test_batch_write_takes_addresses_that_the_kernel_has_stored(tmp_path):
             GM_ADDR to = hccl.GetWindowsInAddr(peer);
             *from = *x;
             *item = {(uint64_t)from, (uint64_t)to, 1, HCCL_DATA_TYPE_INT32, peer};
+            dcci(item, ENTIRE_DATA_CACHE);
             hccl.BatchWrite<true>((GM_ADDR)item, 1);
             auto own = (__gm__ int32_t*)hccl.GetWindowsInAddr(rank);
             while (ReadGmByPassDCache(own) == 0) {}

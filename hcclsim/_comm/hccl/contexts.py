@@ -36,6 +36,7 @@ class Contexts(Extension[KernelRun]):
         if index not in self._addresses:
             gm, domain = self.owner.gm, self.domains[index]
             context = self._addresses[index] = gm.scratch(f"Hccl context {index}", CONTEXT_BYTES)
+            gm.constants.add(context.memory)
             workspace = gm.scratch(f"the workspace of Hccl context {index}", _WORKSPACE_BYTES)
             window = partial(domain.window_address, self.windows)
             fill_context(context.memory, self.owner.chip, domain, workspace.memory, window)

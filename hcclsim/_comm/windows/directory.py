@@ -45,13 +45,11 @@ class Windows:
         mailbox.service = self
 
     def address(self, group: int, name: str, fabric: Fabric, rank: int, kind: WindowKind) -> int:
-        """This rank's own windows really lie at their addresses."""
         if group not in self._addresses.groups:
             windows = self._addresses.add(group, name, fabric)
             own = fabric.members.index(self._mailbox.rank)
             for each in WindowKind:
-                window = self._own_window(windows.window(own, each))
-                window.move_to(windows.address(own, each), has_peers=len(fabric.members) > 1)
+                self._own_window(windows.window(own, each)).has_peers = len(fabric.members) > 1
         return self._addresses.groups[group].address(rank, kind)
 
     def resolve(self, address: int) -> Pointer | None:

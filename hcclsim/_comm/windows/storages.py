@@ -27,15 +27,11 @@ class OwnWindow(Storage):
 
     def __init__(self, window: WindowId, rounds: Rounds) -> None:
         size = WindowKind(window.kind).size
-        data = pages.open_up(pages.reserve(0, size), size)
+        data = pages.zeros(size)
         super().__init__(data, rounds.device.races.observe, undo_bytes=_UNDO_BYTES)
         self.names.append((window.name, range(size)))
         self.round = rounds.mailbox.round
         self._window, self._rounds = window, rounds
-
-    def move_to(self, address: int, has_peers: bool) -> None:
-        """A peer may write to the window before its owner has chosen an address for it."""
-        self.data, self.has_peers = pages.move(self.data, address), has_peers
 
     def fetch(self, extent: Box, reader: Viewpoint) -> Fetched:
         if self.has_peers:

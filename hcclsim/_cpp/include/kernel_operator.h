@@ -5,6 +5,7 @@
 #include "hcclsim/scalars.h"
 #include "hcclsim/generated_types.h"
 #include "hcclsim/binding.h"
+#include "hcclsim/accesses.h"
 #include "hcclsim/tensors.h"
 #include "hcclsim/registers.h"
 #include "hcclsim/generated_calls.h"

@@ -8,6 +8,7 @@ from hcclsim._data import pages
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.chips import Chip
 from hcclsim._data.dtypes import DATA_BLOCK, Array, Bytes, uint8
+from hcclsim._data.usage import UsageError
 from hcclsim._device.memory.poison import NEVER_WRITTEN_IN_GM
 from hcclsim._device.memory.spaces import Memory, Pointer, Space
 from hcclsim._device.memory.storage import Observer, Storage
@@ -18,13 +19,9 @@ MAX_SLACK = 2 * DATA_BLOCK
 
 
 class Backing:
-    """The host memory behind a launch. A Python kernel works on its arrays where they are."""
+    """The addresses that a launch may use, and the host memory behind its local memories."""
 
-    first_address = FIRST_ADDRESS
-
-    def place(self, address: int, original: Bytes | int) -> Bytes:
-        """The bytes of the allocation at `address`. A number stands for that many zeros."""
-        return np.zeros(original, np.uint8) if isinstance(original, int) else original
+    first_address, end_address = FIRST_ADDRESS, 1 << 63
 
     def local_memory(self, size: int) -> Bytes:
         return np.empty(size, np.uint8)
@@ -36,9 +33,11 @@ class GlobalMemory:
     def __init__(self, chip: Chip, observer: Observer) -> None:
         self.backing = Backing()
         self.allocations: list[Memory] = []
+        self.constants: set[Memory] = set()  # The host has filled these for kernels to read.
         self._observer = observer
         self._spare_bytes = 0 if chip._is_950 else DATA_BLOCK  # aclrtMalloc adds these.
         self._next_address = FIRST_ADDRESS
+        self._writable_first: list[Memory] = []  # An address may lie in several arguments.
         self._scratch: dict[str, Memory] = {}
 
     def move_to(self, backing: Backing) -> None:
@@ -65,6 +64,7 @@ class GlobalMemory:
             for name, start in starts.items():
                 memories[name] = self._add(name, storage, address, start, arrays[name].nbytes)
                 memories[name].data.flags.writeable = arrays[name].flags.writeable
+        self._writable_first.sort(key=lambda memory: not memory.data.flags.writeable)
         return memories
 
     def scratch(self, name: str, size: int, is_cleared: bool = True) -> Pointer:
@@ -78,14 +78,16 @@ class GlobalMemory:
     def resolve(self, address: int) -> Pointer | None:
         """The allocation that a numeric address lies in, or else one that it is near."""
         for margin in (0, SPACING // 2):
-            for memory in self.allocations:
+            for memory in self._writable_first:
                 if -margin <= address - memory.origin < memory.data.size + margin:
                     return Pointer(memory, address - memory.origin, uint8)
         return None
 
     def _allocate(self, original: Bytes | int, initial_tag: int = 0) -> tuple[Storage, int]:
         address = self._next_address
-        data = self.backing.place(address, original)
+        data = np.zeros(original, np.uint8) if isinstance(original, int) else original
+        if address + data.size > self.backing.end_address:
+            raise UsageError("a C++ kernel takes at most 120 arrays")
         self._next_address = round_up(address + data.size, SPACING) + SPACING
         return Storage(data, self._observer, MAX_SLACK, initial_tag), address
 
@@ -95,6 +97,7 @@ class GlobalMemory:
         memory.origin, memory.base = address + start, start
         memory.slack = -size % DATA_BLOCK + self._spare_bytes if size else 0
         self.allocations.append(memory)
+        self._writable_first.append(memory)
         return memory
 
 

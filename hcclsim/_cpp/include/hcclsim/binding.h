@@ -78,6 +78,7 @@ struct Core {
 inline Core* running;
 
 struct Unwind {};
+inline void flush_accesses();
 
 inline void walk(Request& request, void** frame, void** top) {
     for (; frame < top && request.depth < MAX_DEPTH; frame = (void**)frame[0]) {
@@ -89,6 +90,7 @@ inline void walk(Request& request, void** frame, void** top) {
 inline Value send(const char* name, const Value* values, int count) {
     Core* core = running;
     if (!core) return {};  // This is a global's constructor. The model sees the object when a core first uses it.
+    flush_accesses();
     Request request{false, name, values, count, 0};
     walk(request, (void**)__builtin_frame_address(0), core->top);
     running = nullptr;

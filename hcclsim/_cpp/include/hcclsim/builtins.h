@@ -14,6 +14,43 @@ inline void set_flag(pipe_t from, pipe_t to, int32_t id) { hcclsim::call("asc_sy
 inline void wait_flag(pipe_t from, pipe_t to, int32_t id) { hcclsim::call("asc_sync_wait as wait_flag", {from, to, id}); }
 inline void dsb(AscendC::MemDsbT memory) { hcclsim::call("data_sync_barrier as dsb", {memory}); }
 inline uint64_t get_imm(uint64_t address) { return asc_get_phy_buf_addr(address); }
+inline int64_t get_sys_cnt() { return AscendC::GetSystemCycle(); }
+inline void trap() { AscendC::Trap(); }
+
+using mem_dsb_t = AscendC::MemDsbT;
+enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+inline void dcci(const volatile void* address, uint64_t lines, uint64_t target = CACHELINE_ALL) {
+    const volatile void* line = lines == ENTIRE_DATA_CACHE ? nullptr : address;
+    hcclsim::call("data_cache_clean_and_invalid as dcci", {line, AscendC::CacheLine(lines), AscendC::DcciDst(target)});
+}
+// These go past the data cache. Their offsets are in bytes (inferred).
+template <typename T>
+std::remove_cv_t<T> ld_dev(T* address, int16_t offset) {
+    return hcclsim::call("read_gm_by_pass_dcache as ld_dev", {(T*)((int64_t)address + offset)}).template as<std::remove_cv_t<T>>();
+}
+template <typename T, typename U>
+void st_dev(U value, T* address, int16_t offset) {
+    hcclsim::call("write_gm_by_pass_dcache as st_dev", {(T*)((int64_t)address + offset), std::remove_cv_t<T>(value)});
+}
+// Prefetches change no result.
+inline void dc_preload(const volatile void*, int64_t) {}
+inline void icache_preload(int64_t) {}
+
+constexpr int64_t bcnt1(uint64_t bits) { return __builtin_popcountll(bits); }
+constexpr int64_t bcnt0(uint64_t bits) { return bcnt1(~bits); }
+constexpr int64_t clz(uint64_t bits) { return bits ? __builtin_clzll(bits) : 64; }
+constexpr int64_t sff1(uint64_t bits) { return __builtin_ffsll(bits) - 1; }
+constexpr int64_t sff0(uint64_t bits) { return sff1(~bits); }
+constexpr uint64_t sbitset1(uint64_t bits, int64_t index) { return bits | uint64_t(1) << (index & 63); }
+constexpr uint64_t sbitset0(uint64_t bits, int64_t index) { return ~sbitset1(~bits, index); }
+
+// g++ would expand these in place, where no hook sees them.
+#include <string.h>
+#define __builtin_memcpy ::memcpy
+#define __builtin_memmove ::memmove
+#define __builtin_memset ::memset
 
 // As with Ceil, the empty pack lets a kernel's own template win.
 template <typename A, typename B, typename... None>

@@ -1,7 +1,8 @@
 // The entry points for library.py, compiled after the user's source. HCCLSIM_KERNEL names the kernel.
-#include <setjmp.h>
 #include <signal.h>
 #include <ucontext.h>
+
+#include "hcclsim/hooks.h"
 
 #ifdef ASCENDC_CUBE_ONLY
 __cube_only__
@@ -70,6 +71,7 @@ inline void on_signal(int number, siginfo_t* info, void* context) {
 #else
     uint64_t place = machine.pc, frame = machine.regs[29], stack = machine.sp;
 #endif
+    if (is_fault) flush_accesses();  // An earlier access may be the cause.
     const Value values[] = {number, (uint64_t)info->si_addr};
     Request request{false, is_fault ? "@fault" : "@interrupt", values, 2, 1};
     request.callers[0] = (void*)(place + 1);  // as if it were a return address
@@ -84,6 +86,8 @@ inline void on_signal(int number, siginfo_t* info, void* context) {
 
 #pragma GCC visibility push(default)
 extern "C" {
+
+void* hcclsim_access_log = &hcclsim::access_log;
 
 const void* hcclsim_parameters() { return hcclsim::parameters(&HCCLSIM_KERNEL); }
 
@@ -109,6 +113,7 @@ void hcclsim_run(void (*serve)(hcclsim::Request*), char** arguments, int block, 
         } catch (hcclsim::Unwind) {
         }
     }
+    hcclsim::flush_accesses();
     hcclsim::running = nullptr;
     fflush(stdout);
 }

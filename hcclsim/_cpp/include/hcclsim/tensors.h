@@ -19,6 +19,7 @@ struct Global {
     int64_t address = 0, size = 0;
 
     Value hcclsim_value() const { return {Tag::GLOBAL, address, type, size}; }
+    HCCLSIM_UNHOOKED Place place(int64_t offset) const { return {GLOBAL_KEY, address + offset}; }
     uint64_t GetSize() const { return size; }
 };
 
@@ -29,6 +30,10 @@ struct Local {
     Value hcclsim_value() const {
         int64_t place = int64_t(int32_t(address_.bufferAddr)) * 256 + address_.logicPos;
         return {Tag::LOCAL, address_.bufferHandle, type, address_.dataLen, place};
+    }
+    HCCLSIM_UNHOOKED Place place(int64_t offset) const {
+        int64_t handle = (int64_t)address_.bufferHandle;
+        return {handle ? handle : 1 + address_.logicPos, int32_t(address_.bufferAddr) + offset};
     }
     void SetAddr(const AscendC::TBuffAddr& address) { address_ = address; }
     uint32_t GetLength() const { return address_.dataLen; }
@@ -47,21 +52,15 @@ struct Tensor {
 template <typename T>
 struct Element {
     struct Never {};
-    Value tensor;
-    int64_t index;
-    bool is_named;  // The source says GetValue or SetValue, rather than tensor(index).
+    Place place;
 
-    operator T() const {
-        Value read = tensor;
-        if constexpr (std::is_class_v<T> && bits_of<T> == 8) read.b = (int64_t)type_name<uint8_t>;
-        return call(is_named ? ".get_value" : ".get_value as operator()", {read, index}).template as<T>();
-    }
+    operator T() const { return load<T>(BY_OPERATOR, place); }
     // The vendor returns a T&, so a half also converts to float.
     operator std::conditional_t<std::is_class_v<T>, float, Never>() const { return get(); }
     T get() const { return operator T(); }
     Value hcclsim_value() const { return get(); }
-    Element& operator=(T value) {
-        call(is_named ? ".set_value" : ".set_value as operator()", {tensor, index, value});
+    Element& operator=(const T& value) {
+        store(BY_OPERATOR, place, value);
         return *this;
     }
     Element& operator=(const Element& other) { return *this = other.get(); }
@@ -83,10 +82,10 @@ struct Typed : Base {
     using PrimType = T;
 
     Typed() { this->type = type_name<T>; }
-    Element<T> operator()(int64_t index) const { return {*this, index, false}; }
-    T GetValue(int64_t index) const { return Element<T>{*this, index, true}.get(); }
+    Element<T> operator()(int64_t index) const { return {this->place(index * sizeof(T))}; }
+    T GetValue(int64_t index) const { return load<T>(BY_NAME, this->place(index * sizeof(T))); }
     template <typename U>
-    void SetValue(int64_t index, U value) const { Element<T>{*this, index, true} = T(value); }
+    void SetValue(int64_t index, U value) const { store(BY_NAME, this->place(index * sizeof(T)), T(value)); }
 };
 
 }  // namespace hcclsim

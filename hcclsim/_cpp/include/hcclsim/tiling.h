@@ -11,8 +11,7 @@ T* tiling_in_gm(const void* address, const char* name) {
 
 template <typename T>
 void copy_tiling(T& copy, const void* address, const char* name) {
-    __builtin_memcpy((void*)&copy, tiling_in_gm<T>(address, name), sizeof(T));
-    call("@note_tiling", {address, (int64_t)&copy, sizeof(T)});
+    call("@note_tiling", {tiling_in_gm<T>(address, name), (int64_t)&copy, sizeof(T)});  // It fills the copy.
 }
 
 }  // namespace hcclsim
