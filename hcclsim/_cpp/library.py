@@ -31,6 +31,8 @@ class Library:
         native.hcclsim_parameters.restype = ctypes.POINTER(_Parameter)
         native.hcclsim_own_variables.restype = ctypes.c_int64
         self.run = native.hcclsim_run
+        self.access_log = ctypes.c_int64.in_dll(native, "hcclsim_access_log").value
+        self._sites: dict[tuple[int, ...], CallSite] = {}
         # A handle is the loader's record of the library, which starts with its base address.
         self._base = ctypes.c_int64.from_address(native._handle).value
         self._lines, self._starts = lines, [row[0] for row in lines]
@@ -57,14 +59,17 @@ class Library:
 
     def call_site(self, addresses: tuple[int, ...]) -> CallSite:
         """The user's lines among these return addresses, of which the innermost comes first."""
-        frames = []
+        if addresses not in self._sites:
+            self._sites[addresses] = intern(self._frames(addresses))
+        return self._sites[addresses]
+
+    def _frames(self, addresses: tuple[int, ...]) -> Iterator[StackFrame]:
         for address in addresses:
             at = bisect_right(self._starts, address - self._base - 1) - 1
             # Index -1 is safe: the last row ends a sequence, so it has no file.
             _, file, line = self._lines[at]
             if file and not file.startswith("/usr/"):
-                frames.append(StackFrame(file, line, self._loops))
-        return intern(frames)
+                yield StackFrame(file, line, self._loops)
 
     @contextmanager
     def guarding(self) -> Iterator[None]:

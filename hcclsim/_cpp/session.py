@@ -5,25 +5,28 @@ import ctypes
 import signal
 import sys
 import zlib
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack
 from typing import Any
 
 from hcclsim import asc
+from hcclsim._cpp.accesses import ScalarAccesses
 from hcclsim._cpp.addresses import Addresses
 from hcclsim._cpp.library import Library
 from hcclsim._cpp.requests import REPLY, REQUEST_BYTES, CallShape, constructor
 from hcclsim._cpp.tags import Target
 from hcclsim._cpp.values import MEMORY, Values
+from hcclsim._data.dtypes import uint8
 from hcclsim._data.usage import NotModelled, UsageError
 from hcclsim._device.isa.buffers.tpipe import get_tpipe_ptr
 from hcclsim._device.isa.register import loop_batching
 from hcclsim._device.isa.register.loops import HardwareLoop
 from hcclsim._device.isa.register.registers import Register
-from hcclsim._device.isa.tensors import GlobalAddress, LocalTensor
+from hcclsim._device.isa.tensors import GlobalAddress, LocalTensor, pointer_of
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim._diagnostics.errors import KernelFault
 from hcclsim._diagnostics.source import at_cpp_site, frames_of, here
 from hcclsim._job.context import current
@@ -47,6 +50,7 @@ class CoreSession(Extension[Core]):
         self._function, self._loops = ExitStack(), list[tuple[HardwareLoop, Generator[int]]]()
         self._pipe_address = self._top = self._bottom = 0
         self._slots = (ctypes.c_char_p * len(arguments))(*arguments)
+        self.owner.extension(ScalarAccesses).start(library, self._addresses, self)
         library.load_block_local(None)
         core = self.owner
         library.run(_Serve(self._serve), self._slots, core.block, core.kernel_run.blocks)
@@ -95,6 +99,23 @@ class CoreSession(Extension[Core]):
         values.store_changes(before)
         return result
 
+    def attempt(self, callers: tuple[int, ...], stack: int, work: Callable[[], None]) -> bool:
+        """Do work for the C++ code whose variables start at `stack`. False once it has failed."""
+        if not self._failure:
+            library, self._bottom = self._library, stack
+            own = library.save_block_local()
+            try:
+                at_cpp_site(library.call_site(callers), self.stack_checksum, work)
+            except BaseException as error:
+                self._failure = error
+            library.load_block_local(own)
+        return not self._failure
+
+    def local_pointer(self, handle: int, position: int) -> Pointer:
+        values = self._values
+        tensor = values.object(handle) if handle else values.local_tensor(0, 0, position, uint8)
+        return pointer_of(tensor, "a LocalTensor")
+
     def stack_checksum(self) -> int:
         """A checksum of the C++ variables, to tell a stuck loop from one that makes progress."""
         start = self._bottom
@@ -119,6 +140,7 @@ class CoreSession(Extension[Core]):
 
     def note_tiling(self, address: GlobalAddress, start: int, size: int) -> None:
         pointer = address._pointer
+        ctypes.memmove(start, self._addresses.read(pointer.address, size), size)
         self._addresses.note_copy(start, size, pointer.memory.data.tobytes(), pointer.offset)
 
     def open_pipe(self, address: int) -> asc.TPipe:
@@ -189,9 +211,9 @@ class CoreSession(Extension[Core]):
     def fault(self, number: int, address: int) -> None:
         what = _FAULTS.get(signal.Signals(number))
         if not what and (near := self.owner.kernel_run.gm.resolve(address)):
-            name, size = near.memory.name, near.memory.data.size
-            what = f"a segmentation fault at byte {near.offset} of {name}, which has {size}"
-        causes = "a null or wild pointer, a raw access to a peer's window, or a full stack"
+            where = f"byte {near.offset} of {near.memory.name}"
+            what = f"an access to {where} that hcclsim cannot follow, as by a library function"
+        causes = "a null or wild pointer, or a full stack"
         raise KernelFault(f"{self.owner.name} has {what or f'a segmentation fault ({causes})'}")
 
     def interrupt(self, number: int, _: int) -> None:

@@ -179,4 +179,4 @@ class Values:
         ]
 
     def struct(self, address: int, _: int, __: int, kind: Any) -> Any:
-        return kind.unpack(ctypes.string_at(address, kind.sizeof()))
+        return kind.unpack(self.addresses.read(address, kind.sizeof()))

@@ -84,6 +84,7 @@ def get_sys_workspace(call: Call) -> AddressResult:
     return GlobalAddress(gm.scratch("the system workspace", _SYSTEM_WORKSPACE_BYTES))
 
 
+@builtin("get_sys_cnt")
 @ascendc("GetSystemCycle")
 def get_system_cycle(call: Call) -> int:
     """The scalar unit's predicted time, at 50 MHz, or 1 GHz on the 950."""
@@ -93,6 +94,7 @@ def get_system_cycle(call: Call) -> int:
     return (core.scalar.time + core.extension(Polling).debt) * per_us // PICOSECONDS_PER_US
 
 
+@builtin("trap", scope=_ANYWHERE)
 @ascendc("Trap", scope=_ANYWHERE)
 def trap(call: Call) -> None:
     """End the launch with a fault."""

@@ -85,6 +85,7 @@ struct Core {
 inline Core* running;
 
 struct Unwind {};
+inline void flush_accesses();
 
 inline void walk(Request& request, void** frame, void** top) {
     for (; frame < top && request.depth < MAX_DEPTH; frame = (void**)frame[0]) {
@@ -115,6 +116,7 @@ inline void submit(Core* core, Request& request, const Value* values) {
 inline Reply send(Target target, const char* name, const Value* values, int count) {
     Core* core = running;
     if (!core) return {};  // This is a global's constructor. The model sees the object when a core first uses it.
+    flush_accesses();
     Request request{{}, target, name, count};
     walk(request, (void**)__builtin_frame_address(0), core->top);
     submit(core, request, values);

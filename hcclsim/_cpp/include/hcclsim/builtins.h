@@ -8,6 +8,28 @@ inline int64_t get_block_idx() { return block_idx; }
 inline int64_t get_block_num() { return block_num; }
 inline uint64_t get_imm(uint64_t address) { return asc_get_phy_buf_addr(address); }
 
+using mem_dsb_t = AscendC::MemDsbT;
+enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+// Prefetches change no result.
+inline void dc_preload(const volatile void*, int64_t) {}
+inline void icache_preload(int64_t) {}
+
+constexpr int64_t bcnt1(uint64_t bits) { return __builtin_popcountll(bits); }
+constexpr int64_t bcnt0(uint64_t bits) { return bcnt1(~bits); }
+constexpr int64_t clz(uint64_t bits) { return bits ? __builtin_clzll(bits) : 64; }
+constexpr int64_t sff1(uint64_t bits) { return __builtin_ffsll(bits) - 1; }
+constexpr int64_t sff0(uint64_t bits) { return sff1(~bits); }
+constexpr uint64_t sbitset1(uint64_t bits, int64_t index) { return bits | uint64_t(1) << (index & 63); }
+constexpr uint64_t sbitset0(uint64_t bits, int64_t index) { return ~sbitset1(~bits, index); }
+
+// g++ would expand these in place, where no hook sees them.
+#include <string.h>
+#define __builtin_memcpy ::memcpy
+#define __builtin_memmove ::memmove
+#define __builtin_memset ::memset
+
 // As with Ceil, the empty pack lets a kernel's own template win.
 template <typename A, typename B, typename... None>
 constexpr std::common_type_t<A, B> min(A a, B b, None...) { return b < a ? b : a; }

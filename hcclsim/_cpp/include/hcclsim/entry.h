@@ -1,7 +1,8 @@
 // The entry points for library.py, compiled after the user's source. HCCLSIM_KERNEL names the kernel.
-#include <setjmp.h>
 #include <signal.h>
 #include <ucontext.h>
+
+#include "hcclsim/hooks.h"
 
 #ifdef ASCENDC_CUBE_ONLY
 __cube_only__
@@ -70,6 +71,7 @@ inline void on_signal(int number, siginfo_t* info, void* context) {
 #else
     uint64_t place = machine.pc, frame = machine.regs[29], stack = machine.sp;
 #endif
+    if (is_fault) flush_accesses();  // An earlier access may be the cause.
     const Value values[] = {number, (uint64_t)info->si_addr};
     Request request{{}, Target::SERVICE, is_fault ? "fault" : "interrupt", 2, 1};
     request.callers[0] = (void*)(place + 1);  // as if it were a return address
@@ -82,6 +84,8 @@ inline void on_signal(int number, siginfo_t* info, void* context) {
 
 #pragma GCC visibility push(default)
 extern "C" {
+
+void* hcclsim_access_log = &hcclsim::access_log;
 
 const void* hcclsim_parameters() { return hcclsim::parameters(&HCCLSIM_KERNEL); }
 
@@ -108,6 +112,7 @@ void hcclsim_run(hcclsim::Serve serve, char** arguments, int block, int blocks) 
         } catch (hcclsim::Unwind) {
         }
     }
+    hcclsim::flush_accesses();
     hcclsim::running = nullptr;
     fflush(stdout);
 }

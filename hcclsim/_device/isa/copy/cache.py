@@ -5,11 +5,11 @@ from enum import IntEnum
 from typing import Annotated, Any
 
 from hcclsim._data import dtypes
-from hcclsim._data.usage import UsageError
+from hcclsim._data.usage import UsageError, member
 from hcclsim._device.isa.copy import scalars
 from hcclsim._device.isa.table.forms import Cpp
 from hcclsim._device.isa.table.kinds import kind_of
-from hcclsim._device.isa.table.rows import ascendc, c_api
+from hcclsim._device.isa.table.rows import ascendc, builtin, c_api
 from hcclsim._device.isa.tensors import Address, GmPointer
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.data_cache import DataCache
@@ -57,6 +57,13 @@ def data_cache_clean_and_invalid(
         call.core.extension(DataCache).clean_and_invalidate(None if is_entire else dst)
 
 
+@builtin("dcci")
+def dcci(call: Call, address: Address, lines: int, target: int = 0) -> None:
+    """As DataCacheCleanAndInvalid."""
+    entire = member(lines, CacheLine, "dcci's second argument")
+    data_cache_clean_and_invalid(call, address, entire, member(target, DcciDst, "dcci's target"))
+
+
 @c_api("asc_dcci_single")
 def clean_line(call: Call, dst: Address) -> None:
     """Write back and drop the 64-byte line at `dst`."""
@@ -82,3 +89,15 @@ def write_gm_by_pass_dcache(call: Call, addr: GmPointer, value: float) -> None:
     """One element, straight to GM."""
     element = dtypes.scalar(value, addr.dtype, f"{call.name}'s value")
     scalars.store_scalar(call, addr, element, cached=False)
+
+
+@builtin("ld_dev", cpp=Cpp(returns="std::remove_cv_t<T>"))
+def load_past_cache(call: Call, address: GmPointer, offset: int) -> Any:
+    """As ReadGmByPassDCache. The offset is in bytes (inferred)."""
+    return read_gm_by_pass_dcache(call, address.shift(offset))
+
+
+@builtin("st_dev")
+def store_past_cache(call: Call, value: float, address: GmPointer, offset: int) -> None:
+    """As WriteGmByPassDCache. The offset is in bytes (inferred)."""
+    write_gm_by_pass_dcache(call, address.shift(offset), value)
