@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from hcclsim import asc, reg
+from hcclsim._cpp.functions import PLACEHOLDER
 from hcclsim._cpp.requests import member_numbers
 from hcclsim._cpp.tags import Tag, Target
 from hcclsim._data.dtypes import ArrayType
 from hcclsim._device.isa.c_rows import C_ENUMS
 from hcclsim._device.isa.register.registers import Register
+from hcclsim._device.isa.table.kinds import camel_case
 
 INCLUDE = Path(__file__).with_name("include")
 _UNSCOPED = ("PipeID", "HcclDataType", "HcclReduceOp", "HcclServerType", "HcclCMDType")
@@ -59,11 +61,14 @@ DATA_TYPES = {
 
 def headers() -> dict[str, str]:
     """The text of each generated header, by its path."""
-    return {"hcclsim/generated_types.h": "\n".join(["#pragma once", *_types(), *_records(), ""])}
+    return {
+        "hcclsim/generated_types.h": "\n".join(["#pragma once", *_types(), *_records(), ""]),
+        "hcclsim/generated_functions.h": f"{PLACEHOLDER}\n",
+    }
 
 
 def _camel(name: str) -> str:
-    spelt = re.sub("_(.)", lambda found: found[1].upper(), name)
+    spelt = camel_case(name)
     for pattern, replacement in _SPELLINGS.items():
         spelt = re.sub(pattern, replacement, spelt)
     return spelt
@@ -153,7 +158,7 @@ def _records() -> Iterator[str]:
 
 def _record(name: str) -> Iterator[str]:
     """A parameter struct. Its fields are wide, so the model can report a value that overflows."""
-    fields = {_camel(f.name): int(f.default) for f in dataclasses.fields(getattr(asc, name))}  # type: ignore[arg-type]
+    fields = {camel_case(f.name): int(f.default) for f in dataclasses.fields(getattr(asc, name))}  # type: ignore[arg-type]
     yield f"struct {name} {{"
     for field, default in fields.items():
         gap = name == "DataCopyParams" and _GAPS.get(field)

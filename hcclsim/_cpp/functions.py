@@ -8,14 +8,15 @@ from hcclsim._device.isa.table.forms import Cpp, Form, Scope
 from hcclsim._device.isa.table.instruction import TABLE, Api, Instruction
 from hcclsim._device.isa.table.kinds import REQUIRED, Parameter
 
-_PLACE = b"__table_functions__"
+PLACEHOLDER = "__table_functions__"
 
 
 def with_functions(source: bytes) -> bytes:
-    """A preprocessed source, with its functions on the line that kernel_operator.h marks."""
+    """A preprocessed source, with its functions in place of the placeholder."""
     named = {word.decode() for word in set(re.findall(rb"\w+", source))}
     declared = (line for key, each in TABLE.items() if key in named for line in declarations(each))
-    return source.replace(_PLACE, " ".join(declared).encode(), 1)
+    text = "\n".join(["", '# 1 "<hcclsim>"', *declared])
+    return source.replace(PLACEHOLDER.encode(), text.encode(), 1)
 
 
 def declarations(instruction: Instruction) -> Iterator[str]:

@@ -9,8 +9,7 @@
 #include "hcclsim/tensors.h"
 #include "hcclsim/registers.h"
 #include "hcclsim/operands.h"
-// The functions of the table that the source names are declared here, before it is compiled.
-__table_functions__
+#include "hcclsim/generated_functions.h"
 #include "hcclsim/queues.h"
 #include "hcclsim/sync.h"
 #include "hcclsim/system.h"

@@ -9,12 +9,12 @@ struct Queue : Object {
     using LocalTensor = AscendC::LocalTensor<T>;
 
     const char* kind;
-    Value arguments[3];
+    Value arguments[4];
 
     Value hcclsim_value() const {
         if (handle) return {Tag::OBJECT, handle};
         const Value* given = arguments;
-        return given[2].tag == Tag::NONE ? made(kind, {given[0], given[1]}) : made(kind, arguments);
+        return given[3].tag == Tag::NONE ? made(kind, {given[0], given[1], given[2]}) : made(kind, arguments);
     }
 
     template <typename T>
@@ -50,17 +50,17 @@ namespace AscendC {
 using QuePosition = TPosition;
 using TEventID = int8_t;
 
-template <TPosition source, TPosition target, int32_t depth, auto = 0>
+template <TPosition source, TPosition target, int32_t depth, int32_t mask = 0>
 struct TQueBind : hcclsim::Queue {
-    TQueBind() : Queue{{}, "TQueBind", {source, target, depth}} {}
+    TQueBind() : Queue{{}, "TQueBind", {source, target, depth, mask}} {}
 };
-template <TPosition position, int32_t depth, auto = 0>
+template <TPosition position, int32_t depth, int32_t mask = 0>
 struct TQue : hcclsim::Queue {
-    TQue() : Queue{{}, "TQue", {position, depth}} {}
+    TQue() : Queue{{}, "TQue", {position, depth, mask}} {}
 };
-template <TPosition position, int32_t depth = 1, auto = 0>
+template <TPosition position, int32_t depth = 1, int32_t mask = 0>
 struct TSCM : hcclsim::Queue {
-    TSCM() : Queue{{}, "TSCM", {position, depth}} {}
+    TSCM() : Queue{{}, "TSCM", {position, depth, mask}} {}
 };
 
 template <TPosition position = TPosition::VECCALC>

@@ -123,13 +123,18 @@ class Allocator(Extension[Core]):
         self.reset()
         self.pipe = self.opened = None
 
-    def reserve(self, call: Call, position: TPosition, length: int, name: str) -> Pointer:
+    def reserve(
+        self, call: Call, position: TPosition, length: int, name: str, is_shared: bool = False
+    ) -> Pointer:
+        """With `is_shared`, a block's vector cores get the same place in TSCM."""
         core, memory = self.owner, local_memory(call, position)
         space, size = memory.space, round_up(length, DATA_BLOCK)
         if position is TPosition.TSCM:
             # TSCM grows down from the top of L1, with a share for each core.
-            self._tscm_used += size * core.kernel_run.cores_per_block(core.kind)
-            start = memory.data.size - self._tscm_used + size * core.sub_block
+            self._tscm_used += size * (
+                1 if is_shared else core.kernel_run.cores_per_block(core.kind)
+            )
+            start = memory.data.size - self._tscm_used + (0 if is_shared else size * core.sub_block)
         else:
             start = round_up(self._used.get(space, 0), space.alignment)
             self._used[space] = start + size

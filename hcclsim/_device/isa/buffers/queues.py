@@ -62,7 +62,8 @@ class Queue:
 
     _events: Events  # Those of the core that gave it buffers.
 
-    def __init__(self, binding: Binding, depth: int) -> None:
+    def __init__(self, binding: Binding, depth: int, is_shared: bool) -> None:
+        self._is_shared = is_shared
         self.position = binding.position
         self.depth = depth
         self.queued: list[tuple[Pointer, Signal]] = []
@@ -79,7 +80,10 @@ class Queue:
     def init(self, call: Call, count: int, length: int) -> None:
         allocator = call.core.extension(Allocator)
         name = f"a {self.position.name} queue buffer"
-        pointers = [allocator.reserve(call, self.position, length, name) for _ in range(count)]
+        pointers = [
+            allocator.reserve(call, self.position, length, name, self._is_shared)
+            for _ in range(count)
+        ]
         self._slots, self._next = [_Slot(pointer) for pointer in pointers], 0
         self._generation, self._events = allocator.generation, call.core.extension(Events)
         self.queued.clear()

@@ -6,7 +6,7 @@ from typing import Annotated, NoReturn
 from hcclsim._data.arithmetic import ceil_div, round_up
 from hcclsim._data.dtypes import DATA_BLOCK, DataType, data_type
 from hcclsim._data.enums import HardEvent, Hardware, TPosition
-from hcclsim._data.usage import UsageError, describe, integer, member
+from hcclsim._data.usage import NotModelled, UsageError, describe, integer, member
 from hcclsim._device.isa.buffers.local_memory import Allocator, local_memory, place, require_room
 from hcclsim._device.isa.buffers.queues import BINDINGS, Binding, Queue
 from hcclsim._device.isa.sync.events import Events
@@ -17,6 +17,8 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import SPACE_OF, Pointer, Space
 from hcclsim._rules import sync as rules
 from hcclsim._rules.memory import USE_AFTER_RESET
+
+_TO_NZ, _TO_ND, _SHARED = 1, 2, 4  # The bits of a queue's mask.
 
 
 class TPipe:
@@ -114,11 +116,15 @@ class TQueBind:
     """TQueBind<src, dst, depth>: buffers that synchronise the pipes of two positions.
 
     With depth 0 it is used in place: `alloc_tensor` and `deque` take a tensor, not a type.
-    `mask`, the queue's configuration, affects only speed.
+    In TSCM, bit 2 of `mask` gives both vector cores of a block the same buffers.
     """
 
     def __init__(self, src: TPosition, dst: TPosition, depth: int = 1, mask: int = 0) -> None:
-        self._queue = Queue(_binding(src, dst), integer(depth, "a queue's depth", 0))
+        binding, mask = _binding(src, dst), integer(mask, "a queue's mask")
+        converts = binding.position in (TPosition.A1, TPosition.B1) and mask & _TO_NZ
+        if converts or (dst == TPosition.CO2 and mask & _TO_ND):
+            raise NotModelled("hcclsim does not model a queue that converts between ND and NZ")
+        self._queue = Queue(binding, integer(depth, "a queue's depth", 0), bool(mask & _SHARED))
 
     @method("TQueBind::AllocTensor")
     def alloc_tensor(self, call: Call, dtype: DataType | LocalTensor) -> LocalTensor:
@@ -201,10 +207,10 @@ class TQueBind:
 class TQue(TQueBind):
     """TQue<position, depth>: buffers that synchronise the two pipes of their position."""
 
-    def __init__(self, pos: TPosition, depth: int = 1) -> None:
+    def __init__(self, pos: TPosition, depth: int = 1, mask: int = 0) -> None:
         position = local_position(pos, "TQue's position")
         route = next(route for route, each in BINDINGS.items() if each.position is position)
-        super().__init__(*route, depth)
+        super().__init__(*route, depth, mask)
 
 
 class TSCM(TQueBind):
