@@ -15,7 +15,7 @@ def with_functions(source: bytes) -> bytes:
     """A preprocessed source, with its functions in place of the placeholder."""
     named = {word.decode() for word in set(re.findall(rb"\w+", source))}
     declared = (line for key, each in TABLE.items() if key in named for line in declarations(each))
-    text = "\n".join(["", '# 1 "<hcclsim>"', *declared])
+    text = "\n".join(["", '# 1 "/hcclsim/generated_table.h"', *declared])
     return source.replace(PLACEHOLDER.encode(), text.encode(), 1)
 
 

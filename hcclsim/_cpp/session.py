@@ -9,7 +9,6 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from hcclsim import asc
 from hcclsim._cpp.accesses import ScalarAccesses
 from hcclsim._cpp.addresses import Addresses
 from hcclsim._cpp.library import Library
@@ -18,7 +17,6 @@ from hcclsim._cpp.tags import Target
 from hcclsim._cpp.values import MEMORY, Values
 from hcclsim._data.dtypes import uint8
 from hcclsim._data.usage import NotModelled, UsageError
-from hcclsim._device.isa.buffers.tpipe import get_tpipe_ptr
 from hcclsim._device.isa.register import loop_batching
 from hcclsim._device.isa.register.loops import HardwareLoop
 from hcclsim._device.isa.register.registers import Register
@@ -48,7 +46,7 @@ class CoreSession(Extension[Core]):
         self._values = Values(self.owner, self._addresses)
         self._failure: BaseException | None = None
         self._function, self._loops = ExitStack(), list[tuple[HardwareLoop, Generator[int]]]()
-        self._pipe_address = self._top = self._bottom = 0
+        self._top = self._bottom = 0
         self._slots = (ctypes.c_char_p * len(arguments))(*arguments)
         self.owner.extension(ScalarAccesses).start(library, self._addresses, self)
         library.load_block_local(None)
@@ -143,14 +141,8 @@ class CoreSession(Extension[Core]):
         ctypes.memmove(start, self._addresses.read(pointer.address, size), size)
         self._addresses.note_copy(start, size, pointer.memory.data.tobytes(), pointer.offset)
 
-    def open_pipe(self, address: int) -> asc.TPipe:
-        self._pipe_address = address
-        return asc.TPipe()
-
-    def pipe_address(self) -> int:
-        if not get_tpipe_ptr(Call.begin("GetTPipePtr")):
-            raise UsageError("GetTPipePtr is called, but this core has no TPipe")
-        return self._pipe_address
+    def refuse(self, message: str) -> None:
+        raise UsageError(message)
 
     def release(self, handle: int) -> None:
         self._values.release(handle)

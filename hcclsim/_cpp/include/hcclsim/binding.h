@@ -81,6 +81,7 @@ struct Core {
     void** top;  // the frame below the kernel's
     void* escape;
     Block block;
+    void* pipe;  // its live TPipe
 };
 inline Core* running;
 

@@ -47,7 +47,7 @@ void enter(void (*)(), Kernel kernel, char**, Taken&... taken) { kernel(taken...
 template <typename First, typename... Rest, typename Kernel, typename... Taken>
 void enter(void (*)(First, Rest...), Kernel kernel, char** next, Taken&... taken) {
     auto value = argument<std::decay_t<First>>(next);
-    service("note_argument", {(int64_t)next, (int64_t)&value, sizeof(value)});
+    if constexpr (std::is_class_v<decltype(value)>) service("note_argument", {(int64_t)next, (int64_t)&value, sizeof(value)});
     enter((void (*)(Rest...))nullptr, kernel, next + 1, taken..., value);
 }
 

@@ -84,11 +84,19 @@ struct TBuf : hcclsim::Object {
 };
 
 struct TPipe {
-    int64_t handle = hcclsim::service("open_pipe", {(int64_t)this}).word;
+    int64_t handle = hcclsim::make("TPipe").word;
 
-    TPipe() {}
+    TPipe() {
+        if (hcclsim::running) hcclsim::running->pipe = this;
+    }
     TPipe(const TPipe&) = delete;
-    ~TPipe() noexcept(false) { hcclsim::service("release", {handle}); }
+    ~TPipe() noexcept(false) {
+        forget();
+        hcclsim::service("release", {handle});
+    }
+    void forget() {
+        if (hcclsim::running && hcclsim::running->pipe == this) hcclsim::running->pipe = nullptr;
+    }
     hcclsim::Value hcclsim_value() const { return {hcclsim::Tag::OBJECT, handle}; }
 
     bool InitBuffer(hcclsim::Queue& queue, int64_t count, int64_t length) {
@@ -99,7 +107,10 @@ struct TPipe {
         return hcclsim::call("TPipe::InitBuffer", {*this, buffer, length}).word;
     }
     void Reset() { hcclsim::call("TPipe::Reset", {*this}); }
-    void Destroy() { hcclsim::call("TPipe::Destroy", {*this}); }
+    void Destroy() {
+        hcclsim::call("TPipe::Destroy", {*this});
+        forget();
+    }
 
     TEventID FetchEventID(HardEvent event) { return hcclsim::call("TPipe::FetchEventID", {*this, event}).word; }
     template <HardEvent event>
@@ -112,7 +123,11 @@ struct TPipe {
 
 }  // namespace AscendC
 
-inline AscendC::TPipe* GetTPipePtr() { return hcclsim::service("pipe_address").as<AscendC::TPipe*>(); }
+inline AscendC::TPipe* GetTPipePtr() {
+    if (!hcclsim::running) return nullptr;
+    if (!hcclsim::running->pipe) hcclsim::service("refuse", {hcclsim::text("GetTPipePtr is called, but this core has no TPipe")});
+    return (AscendC::TPipe*)hcclsim::running->pipe;
+}
 namespace AscendC {
 using ::GetTPipePtr;
 }

@@ -70,6 +70,10 @@ def reduce(
     (_SUM_TYPES if operation is ADD else _EXTREME_TYPES).require(call, dtype)
     [source] = locate(call, extent, src, first=READ)
     start, neutral = starter(call, _COST, source), identity(operation, dtype)
+    is_counted = isinstance(source, Dense)
+    # Beyond these lanes, the levels of a sum's tree only add zeros, and one such level is enough.
+    used = source.count if isinstance(source, Dense) else len(np.trim_zeros(source.active, "b"))
+    width = 2 << (used - 1).bit_length()
     # The documented size of the scratch counts only whole repeats.
     whole = source.length // REPEAT_BYTES if isinstance(source, Dense) else source.repeats
 
@@ -79,7 +83,7 @@ def reduce(
         values, tags = source.load(op, src)
         rows = by_repeat(source, values, neutral)
         if operation is ADD:
-            result, partial_results = _sum(call, dtype, rows, isinstance(source, Dense))
+            result, partial_results = _sum(call, dtype, rows[:, :width], is_counted)
         else:
             result = _extreme(operation, dtype, rows, cal_index)
             partial_results = 0 if call.core.chip._is_950 else 2  # a value and an index
