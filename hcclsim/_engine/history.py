@@ -133,15 +133,31 @@ class _Band(Generic[A]):
 class _Plane(Generic[A]):
     """Band i reaches from row `edges[i]` to row `edges[i + 1]`."""
 
-    __slots__ = ("bands", "edges", "end", "start")
+    __slots__ = ("bands", "edges", "end", "pitch", "start")
 
-    def __init__(self) -> None:
+    def __init__(self, pitch: int) -> None:
+        self.pitch = pitch
         self.edges = [0, _INFINITY]
         self.bands: list[_Band[A]] = [_Band([0, _INFINITY], [_Cell()])]
         self.start, self.end = _INFINITY, 0  # Around everything that it holds.
 
-    def touching(self, top: int, bottom: int) -> list[_Band[A]]:
-        return self.bands[bisect_right(self.edges, top) - 1 : bisect_left(self.edges, bottom)]
+    def touching(self, box: Box) -> list[_Cell[A]]:
+        """The cells that hold the bytes of `box`, and more where being exact would be slow."""
+        if box.rows == 1 or box.pitch == self.pitch:
+            return self._cells(box)
+        around = Box(box.start, box.end - box.start)
+        if box.rows > _FEW_ROWS:
+            return self._cells(around)
+        if around.length <= self.pitch and len(cells := self._cells(around)) == 1:
+            return cells  # All its runs lie in one cell.
+        return self._cells(box)
+
+    def _cells(self, box: Box) -> list[_Cell[A]]:
+        edges, cells = self.edges, []
+        for top, bottom, left, right in _rectangles(box, self.pitch):
+            for band in self.bands[bisect_right(edges, top) - 1 : bisect_left(edges, bottom)]:
+                cells += band.touching(left, right)
+        return cells
 
     def within(self, top: int, bottom: int) -> list[_Band[A]]:
         """The bands of exactly those rows, which may be changed."""
@@ -194,18 +210,26 @@ class History(Generic[A]):
         return list(others.values())
 
     def _add_new_box(self, access: A, known: Knowledge) -> list[A]:
-        start, length, rows, _ = box = access.box
-        page, left = self._pages.get(start // _PAGE), start % _PAGE
-        is_near_strided = start < self._strided_end and self._strided_start < start + length
-        if page is None or rows > 1 or left + length > _PAGE or is_near_strided:
+        box = access.box
+        page = self._page_of(box)
+        if page is None:
             found = self.conflicts(access.mode, box, known)
             self._record(access)
             return found
-        cells_before = len(page.cells)
-        found = page.add(left, left + length, access, known)
-        if len(page.cells) == cells_before and (cell := page.whole_cell(left, left + length)):
+        left, cells_before = box.start % _PAGE, len(page.cells)
+        right = left + box.length
+        found = page.add(left, right, access, known)
+        if len(page.cells) == cells_before and (cell := page.whole_cell(left, right)):
             cell.box, self._whole[box] = box, cell
         return found
+
+    def _page_of(self, box: Box) -> _Band[A] | None:
+        """The band that holds all that is known of those bytes, if there is one."""
+        start, length, rows, _ = box
+        is_near_strided = start < self._strided_end and self._strided_start < start + length
+        if rows > 1 or start % _PAGE + length > _PAGE or is_near_strided:
+            return None
+        return self._pages.get(start // _PAGE)
 
     def conflicts(self, mode: Mode, box: Box, known: Knowledge) -> list[A]:
         """The earlier accesses that clash with this one, and that `known` does not cover."""
@@ -213,18 +237,21 @@ class History(Generic[A]):
             return []
         if self._first_reads:
             self._record_first_reads()
-        start, end = box.start, box.end
-        found: list[A] = []
-        for pitch, plane in self._planes.items():
-            if plane.start < end and start < plane.end:
-                # For many rows at another pitch, being exact would be slow.
-                is_rough = box.rows > _FEW_ROWS and box.pitch != pitch
-                around = Box(start, end - start) if is_rough else box
-                for top, bottom, left, right in _rectangles(around, pitch):
-                    for band in plane.touching(top, bottom):
-                        for cell in band.touching(left, right):
-                            found += cell.visit(mode, known, None)
-        return _overlapping(found, box) if found else found
+        start, page = box.start, self._page_of(box)
+        if page is not None:
+            cells = page.touching(start % _PAGE, start % _PAGE + box.length)
+        else:
+            cells, end = [], box.end
+            for plane in self._planes.values():
+                if plane.start < end and start < plane.end:
+                    cells += plane.touching(box)
+        found: dict[int, A] = {}
+        for cell in cells:
+            for each in cell.visit(mode, known, None):
+                found[id(each)] = each
+        if page is not None or not found:
+            return list(found.values())
+        return [each for each in found.values() if first_overlap(each.box, box)]
 
     def last_write(self, address: int) -> A | None:
         writes = self.conflicts(READ, Box(address, 1), _NOTHING_KNOWN)
@@ -242,7 +269,7 @@ class History(Generic[A]):
             pitch = _PAGE
         plane = planes.get(pitch)
         if plane is None:
-            plane = planes[pitch] = _Plane()
+            plane = planes[pitch] = _Plane(pitch)
         if pitch == _PAGE:
             plane.start, plane.end = 0, _INFINITY
         elif box.start < plane.start or box.end > plane.end:
@@ -255,11 +282,6 @@ class History(Generic[A]):
                 band.add(left, right, access, None)
             if pitch == _PAGE and bottom == top + 1:  # A band of one row is never cut again.
                 self._pages[top] = band
-
-
-def _overlapping(accesses: list[A], box: Box) -> list[A]:
-    distinct = {id(each): each for each in accesses}
-    return [each for each in distinct.values() if first_overlap(each.box, box)]
 
 
 class _NothingKnown:

@@ -207,7 +207,7 @@ class Polling(Extension[Core]):
         watch.is_tagged = True
         assert fetched.is_stale is not None
         tags = np.where(fetched.is_stale, tag, 0 if fetched.tags is None else fetched.tags)
-        return fetched._replace(tags=tags.astype(np.uint8))
+        return Fetched(fetched.data, tags.astype(np.uint8), fetched.is_stale, fetched.too_old)
 
     def _repeat(self, watch: Watch, is_idle: bool, is_cached: bool) -> bool:
         """The core has read the same bytes again. True if it has now been shown a write."""

@@ -103,8 +103,8 @@ class Viewpoint(NamedTuple):
 
     def last_visible(self, write: Access) -> int:
         """The last epoch of that write's agent whose bytes it gets."""
-        is_own = self.core and write.issuer.core == self.core and write.rank == self.rank
-        return UNFLUSHED if is_own else self.last_issued(write.agent)
+        is_own = write.agent >> _SLOT_BITS == self.rank and write.issuer.core == self.core
+        return UNFLUSHED if is_own and self.core else self.last_issued(write.agent)
 
 
 def adopt(remote: RemoteClocks, time: int, rank: int, own: VectorClock) -> SyncPoint:
