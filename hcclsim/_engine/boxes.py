@@ -24,9 +24,6 @@ class Box(NamedTuple):
     def size(self) -> int:
         return self.rows * self.length
 
-    def shift(self, nbytes: int) -> "Box":
-        return Box(self.start + nbytes, self.length, self.rows, self.pitch)
-
 
 def box(start: int, length: int, rows: int = 1, pitch: int = 0) -> Box:
     """Runs that touch or overlap become one, so in a box with rows there are always gaps."""

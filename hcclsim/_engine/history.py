@@ -203,7 +203,7 @@ class History(Generic[A]):
             self.is_written = True
         if not found:
             return found
-        others = {}
+        others = {}  # An access that covers several cells is found in each.
         for each in found:  # One operation's accesses do not conflict with each other.
             if each.epoch != access.epoch or each.agent != access.agent:
                 others[id(each)] = each

@@ -84,30 +84,17 @@ class Operation:
         """`length` bytes, or a 2-D view of `rows` such runs that start `pitch` bytes apart."""
         if not length or rows == 0:
             return view(pointer, length, rows, pitch)
-        if pointer.memory.shared:
-            return self._read_shared(pointer, length, rows, pitch, align, may_poll, is_cached)
-        place = self._access_local(READ, pointer, length, rows, pitch, align)
-        if is_clean(place.poison):
-            return place.clean
-        tags = uninitialised.first_read(self.kernel_run.poison, place.poison, pointer, self.issuer)
-        return Region(place.data, tags)
-
-    def _read_shared(
-        self,
-        pointer: Pointer,
-        length: int,
-        rows: int | None,
-        pitch: int,
-        align: int,
-        may_poll: bool,
-        is_cached: bool,
-    ) -> Region:
         memory, core = pointer.memory, self.core
-        assert memory.shared
+        if not memory.shared:
+            place = self._access_local(READ, pointer, length, rows, pitch, align)
+            if is_clean(place.poison):
+                return place.clean
+            table = self.kernel_run.poison
+            first_read = uninitialised.first_read(table, place.poison, pointer, self.issuer)
+            return Region(place.data, first_read)
         extent = box(pointer.offset, length, rows or 1, pitch)
         is_inside = self.check(READ, pointer, extent, align, may_round=True)
-        if memory.base:
-            extent = extent.shift(memory.base)
+        extent = extent._replace(start=memory.base + extent.start) if memory.base else extent
         if core and may_poll and extent.length * extent.rows <= MAX_FLAG_BYTES:
             polling = core.extension(Polling)
             fetched, is_new = polling.read(self.source, self.pipe, memory, extent, is_cached)
@@ -121,7 +108,7 @@ class Operation:
         data = fetched.data
         tags = fetched.tags if is_inside else self._with_slack_tags(fetched, memory, extent)
         if rows != extent.rows:
-            runs = new_tuple(Runs, (length, rows, pitch))
+            runs = Runs(length, rows, pitch)
             data, tags = runs.from_box(data), None if tags is None else runs.from_box(tags)
         return new_tuple(Region, (data, tags))
 
@@ -157,12 +144,11 @@ class Operation:
         if memory.shared:
             extent = box(pointer.offset, length, rows or 1, pitch)
             self.check(mode, pointer, extent, align, may_round=True)
-            if memory.base:
-                extent = extent.shift(memory.base)
+            extent = extent._replace(start=memory.base + extent.start) if memory.base else extent
             if tags is not None:
                 tags = self._for_shared_memory(tags)
             if rows != extent.rows:
-                runs = new_tuple(Runs, (length, rows, pitch))
+                runs = Runs(length, rows, pitch)
                 data, tags = runs.to_box(data), None if tags is None else runs.to_box(tags)
             self.submit(mode, memory, extent, role, data, tags, atomic)
             return
@@ -283,9 +269,7 @@ class Operation:
         """Record an access to local memory whose address the caller has checked."""
         pipe = self.pipe
         assert memory.history
-        access = new_tuple(
-            Access, (mode, extent, pipe.slot, self.epoch, self.issuer, _PLAIN, False)
-        )
+        access = Access(mode, extent, pipe.slot, self.epoch, self.issuer)
         if conflicts := memory.history.add(access, pipe.vector_clock):
             self._report_races(memory, access, conflicts, change)
 

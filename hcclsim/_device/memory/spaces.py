@@ -136,8 +136,7 @@ class Runs(NamedTuple):
             return runs.reshape(1, -1)
         if pitch > length:
             return runs
-        extent = self.at(0)
-        rows = np.empty((1, extent.length), np.uint8)
+        rows = np.empty((1, self.at(0).length), np.uint8)
         self.from_box(rows)[...] = runs
         return rows
 

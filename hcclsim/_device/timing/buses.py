@@ -1,7 +1,7 @@
 """What a device's cores share on their way to memory: HBM, L2, and the links to other ranks."""
 
 from collections import OrderedDict, defaultdict
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.chips import Chip
@@ -22,6 +22,7 @@ _MAX_TURNS = 1024  # the limit for one operation
 _MAX_CACHED = 1 << 14  # blocks that L2 is known to hold
 
 _GM, _COMPUTE = Space.GM, Work.COMPUTE  # Looking up an enum's member takes as long as a call.
+_CopyTimes = tuple[int, int, int]  # The core's time, and the bus's from HBM and from L2.
 
 
 class BusUser(Protocol):
@@ -29,14 +30,6 @@ class BusUser(Protocol):
 
     kind: CoreKind
     booked: int  # Its time on the buses since it last let other cores book theirs.
-
-
-class _CopyTimes(NamedTuple):
-    """Those that depend only on a copy's shape."""
-
-    own: int  # The core's, without the latency.
-    from_hbm: int  # The bus's.
-    from_l2: int
 
 
 class Buses:
@@ -94,15 +87,14 @@ class Buses:
         return self.occupy(core, start, own, shared) - start, _COMPUTE
 
     def _times_of(self, core: BusUser, runs: Runs, is_aligned: bool) -> _CopyTimes:
+        """They leave out the latency, and so depend only on the copy's shape."""
         rows = runs.rows or 1
         nbytes, is_whole = runs.length * rows, rows == 1 or runs.pitch == runs.length
         weight: float = nbytes + self._rates.row_overhead_bytes * (1 if is_whole else rows)
         if not is_aligned or (not is_whole and runs.pitch % DATA_BLOCK):
             weight *= self._rates.unaligned_slowdown
-        chip = self._chip
-        return _CopyTimes(
-            self._own(core, nbytes), costs.bus(chip, weight, 0), costs.bus(chip, 0, weight)
-        )
+        from_hbm, from_l2 = costs.bus(self._chip, weight, 0), costs.bus(self._chip, 0, weight)
+        return self._own(core, nbytes), from_hbm, from_l2
 
     def _cross(
         self, core: BusUser, pipe: Agent, crossing: Crossing, nbytes: int, is_read: bool

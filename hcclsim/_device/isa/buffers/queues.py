@@ -96,7 +96,7 @@ class Queue:
                 hint="call pipe.init_buffer(queue, num, len) first, and again after pipe.reset()",
             )
         slots = self._slots
-        for slot in slots[self._next :] + slots:
+        for slot in slots[self._next :] + slots:  # The buffers are handed out in rotation.
             if slot.lease is None:
                 break
         else:

@@ -42,7 +42,7 @@ class Events(Extension[Core]):
         key, core = (event, event_id), self.owner
         if key not in self._checked:
             self._check(call, event, event_id)
-        holder = event in self._taken and self._taken[event].get(event_id)
+        holder = self._taken[event].get(event_id) if event in self._taken else None
         if holder and holder.name != "AllocEventID":
             self._clash(call, holder, event, event_id)
         sync_point = core.catch_up(core.pipes[EVENT_PIPES[event][0]]).sync_point()
@@ -92,7 +92,7 @@ class Events(Extension[Core]):
         if target not in pipes:
             require_pipe(call, target)
         pipes[target].join(sync_point)
-        if event_id is not None and event in self._taken:
+        if event_id is not None:
             self._taken[event].pop(event_id, None)
 
     def _pass(self, call: Call, event: HardEvent, event_id: int, flag: _Flag) -> SyncPoint | None:
