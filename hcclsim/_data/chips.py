@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, NamedTuple
 
+from hcclsim._data.features import Features
+
 ARCHITECTURES = {"950": 3510, "A3": 2201, "A2": 2201}
 MEASURED = ("measured", "fitted")
 BASES = (*MEASURED, "documented", "inferred", "assumed")
@@ -161,14 +163,11 @@ class Chip:
     l0b_size: LocalSize
     l0c_size: LocalSize
     bt_size: Annotated[int, 0, 1 << 20]
+    _has: Features = field(repr=False)
     _hccl: HcclLimits = field(repr=False)
     _timing: Timing = field(repr=False)
     _figures: Mapping[str, Figure] = field(repr=False)  # keyed by dotted name
     _spelling: str = field(repr=False)  # the value given to --chip
-
-    @property
-    def _is_950(self) -> bool:
-        return self.architecture == 3510
 
     def _uncalibrated_parts(self, *sections: str) -> frozenset[str]:
         """Those parts of the timing that rest on no measurement, or partly on an assumption."""
@@ -179,3 +178,16 @@ class Chip:
         bases = [(name.split(".")[-2:][0], each.basis) for name, each in self._figures.items()]
         measured = {section for section, basis in bases if basis in MEASURED}
         return measured - {section for section, basis in bases if basis == "assumed"}
+
+
+def any_chip(chip: Chip) -> bool:
+    return True
+
+
+def on_950(chip: Chip) -> bool:
+    """For the tables that have a column for each architecture. Other code asks for a feature."""
+    return chip.architecture == ARCHITECTURES["950"]
+
+
+def on_a2_a3(chip: Chip) -> bool:
+    return not on_950(chip)

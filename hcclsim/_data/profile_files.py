@@ -13,6 +13,7 @@ from typing import Any, get_args
 
 from hcclsim._data import dtypes
 from hcclsim._data.chips import ARCHITECTURES, BASES, Chip, Figure
+from hcclsim._data.features import Features
 from hcclsim._data.usage import UsageError, describe, suggestion
 from hcclsim._data.user_files import BadFile, read_text
 
@@ -20,7 +21,7 @@ PROFILE_FORMAT = 1
 _MAX_BYTES = 1 << 20
 _LEAST_GB_S = 0.001
 _FOLDER = os.path.join(os.path.dirname(__file__), "profiles")
-_NOT_FIGURES = ("name", "architecture", "_figures", "_spelling")
+_NOT_FIGURES = ("name", "architecture", "_has", "_figures", "_spelling")
 _CHOICE = ", ".join(ARCHITECTURES)
 
 
@@ -32,8 +33,8 @@ def load_chip(spelling: object) -> Chip:
     if not (text.lower().endswith(".toml") or os.path.isfile(text)):
         raise UsageError(f"unknown chip {spelling!r}; choose from {_CHOICE}, or give a .toml file")
     try:
-        name, figures = _read(text)
-        return _build(name, {**_built_in(name)._figures, **figures}, text)
+        name, figures = _overrides(_read(text))
+        return _build(name, {**_built_in(name)._figures, **figures}, text, _built_in(name)._has)
     except BadFile as fault:
         raise UsageError(f"the chip profile {text!r} cannot be used: {fault}") from None
 
@@ -44,7 +45,7 @@ def chips_where(has: Callable[[Chip], bool]) -> list[str]:
 
 
 def with_figures(chip: Chip, figures: Mapping[str, Figure]) -> Chip:
-    return _build(chip.name, {**chip._figures, **figures}, chip._spelling)
+    return _build(chip.name, {**chip._figures, **figures}, chip._spelling, chip._has)
 
 
 def overrides(chip: Chip) -> dict[str, Figure]:
@@ -80,7 +81,9 @@ def profile_text(chip: Chip) -> str:
 
 @cache
 def _built_in(name: str) -> Chip:
-    return _build(*_read(os.path.join(_FOLDER, f"{name}.toml")), name)
+    table = _read(os.path.join(_FOLDER, f"{name}.toml"))
+    features = Features(**dict.fromkeys(table.pop("features"), True))
+    return _build(*_overrides(table), name, features)
 
 
 def _members(kind: Any, prefix: str) -> Iterator[tuple[str, str, Any]]:
@@ -98,28 +101,40 @@ def _leaves(kind: Any, prefix: str) -> Iterator[tuple[str, Any]]:
 _TYPES = dict(_leaves(Chip, ""))
 
 
-def _build(name: str, figures: Mapping[str, Figure], spelling: str) -> Chip:
+def _build(name: str, figures: Mapping[str, Figure], spelling: str, has: Features) -> Chip:
     def values(kind: Any, prefix: str) -> dict[str, Any]:
         return {
             own: member(**values(member, f"{at}.")) if at not in _TYPES else figures[at].value
             for own, at, member in _members(kind, prefix)
         }
 
-    chip = Chip(name, ARCHITECTURES[name], **values(Chip, ""), _figures=figures, _spelling=spelling)
+    chip = Chip(
+        name,
+        ARCHITECTURES[name],
+        **values(Chip, ""),
+        _has=has,
+        _figures=figures,
+        _spelling=spelling,
+    )
     if chip.aiv_count != 2 * chip.aic_count:
         raise BadFile(f"aiv_count must be twice aic_count; set it to {2 * chip.aic_count}")
     return chip
 
 
-def _read(path: str) -> tuple[str, dict[str, Figure]]:
+def _read(path: str) -> dict[str, Any]:
     text = read_text(path, _MAX_BYTES)
     try:
-        table = tomllib.loads(text)
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         # Escapes show what an editor hides, such as a no-break space or a curly quote.
         at = re.search(r"at line (\d+)", str(error))
         line = ": " + ascii(text.split("\n")[int(at[1]) - 1][:60]) if at else ""
         raise BadFile(f"it is not TOML: {error}{line}") from None
+
+
+def _overrides(table: dict[str, Any]) -> tuple[str, dict[str, Figure]]:
+    """The chip that a profile starts from, and its own figures. Features follow that chip."""
+    table.pop("features", None)  # A user may have started from a copy of a built-in file.
     version, base = table.pop("format", PROFILE_FORMAT), str(table.pop("base", "")).strip().upper()
     if str(version).strip().removesuffix(".0") != str(PROFILE_FORMAT):
         raise BadFile(f"it has format {version!r}, but this hcclsim reads {PROFILE_FORMAT}")

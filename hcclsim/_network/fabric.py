@@ -37,7 +37,7 @@ class Route(NamedTuple):
 
 def kernel_algorithms(chip: Chip, pattern: Pattern) -> tuple[str, ...]:
     """The algorithms that the vendor documents for MC2, the default first."""
-    if chip.name != "A3":
+    if not chip._has.kernel_algorithms:
         return ("fullmesh",)
     return ("fullmesh", "pairwise") if pattern == "all_to_all" else ("doublering",)
 
@@ -68,7 +68,11 @@ class Fabric:
         # Within a pod, AlltoAll was measured with none of the latency of pairwise steps.
         is_switched = pattern == "all_to_all" and not (asked or self.topology.uses_network)
         if is_switched or not spans:
-            if self.chip._is_950 and pattern == "all_reduce" and nbytes <= _ONE_SHOT_BYTES:
+            if (
+                self.chip._has.one_shot_all_reduce
+                and pattern == "all_reduce"
+                and nbytes <= _ONE_SHOT_BYTES
+            ):
                 inner = "oneshot"
             return Route(schedule(pattern, inner, self.size), engine, nbytes)
         usual, grid = self._usual_level1(pattern, nbytes), self.topology.grid
@@ -94,14 +98,23 @@ class Fabric:
             return "pairwise"
         may_reorder = pattern == "all_gather" or not self._settings.is_deterministic
         is_long = nbytes >= _PIPELINE_SLICE_BYTES[pattern] * self.size
-        if self.chip.name == "A2" and self.topology.grid and may_reorder and is_long:
+        if (
+            self.chip._has.pipeline_across_servers
+            and self.topology.grid
+            and may_reorder
+            and is_long
+        ):
             return "pipeline"
         steps = len(self.topology.grid) if self.topology.grid else self.size
-        return "ring" if steps <= _LONGEST_RING and not self.chip._is_950 else "NHR"
+        return "ring" if steps <= _LONGEST_RING and self.chip._has.rings_across_servers else "NHR"
 
     def kernel_route(self, pattern: Pattern, algorithm: str, nbytes: int) -> Route:
         grid, is_offered = self.topology.grid, algorithm in kernel_algorithms(self.chip, pattern)
-        if grid and self.chip.name == "A3" and (pattern, algorithm) == ("all_to_all", "fullmesh"):
+        if (
+            grid
+            and self.chip._has.two_level_all_to_all
+            and (pattern, algorithm) == ("all_to_all", "fullmesh")
+        ):
             plan = two_level(pattern, algorithm, "pairwise", grid)
         else:
             plan = schedule(pattern, algorithm, self.size)

@@ -86,7 +86,7 @@ class Hccl:
     @method("Hccl::Init")
     def init(self, call: Call, context: Address, init_tiling: Struct | Address = None) -> None:
         """Deprecated. It pairs with `set_cc_tiling`, unless it is given no tiling."""
-        if call.core.chip._is_950 and self._server_type is HcclServerType.HCCL_SERVER_TYPE_AICPU:
+        if call.core.chip._has.ccu and self._server_type is HcclServerType.HCCL_SERVER_TYPE_AICPU:
             call.report(
                 DEPRECATED_INIT,
                 "on the 950, Init does nothing with the AI CPU server; here it works all the same",
@@ -324,7 +324,7 @@ class Hccl:
     def queue_barrier(self, call: Call, queue_id: int, *, scope: ScopeType = ScopeType.ALL) -> None:
         """Hold this core's queue until every queue has reached its barrier."""
         client = self._live_client(call)
-        call.require_chip(lambda chip: chip.name == "A3")
+        call.require_chip(lambda chip: chip._has.hccl_queues)
         if scope is not ScopeType.ALL:
             call.report(UNSUPPORTED, "QueueBarrier only supports ScopeType.ALL")
         if isinstance(client, QueueClient):
@@ -359,7 +359,7 @@ class Hccl:
     def get_queue_num(self, call: Call) -> int:
         """The queues that each core has."""
         client = self._live_client(call, communicates=False)
-        call.require_chip(lambda chip: chip.name == "A3")
+        call.require_chip(lambda chip: chip._has.hccl_queues)
         return int(client.slots.header.queue_num) if client else 0
 
     @method("Hccl::GetRankId")

@@ -167,7 +167,9 @@ class Matmul(MatmulSettings):
 
     def _in_vector_core(self, call: Call, dst: Pointer) -> Pointer:
         """A cube core has no UB, so its tensor only gives an address in a vector core's."""
-        call.require_chip(lambda chip: chip._is_950, f"{call.name} from a cube core into UB")
+        call.require_chip(
+            lambda chip: chip._has.cube_reaches_ub, f"{call.name} from a cube core into UB"
+        )
         if not call.core.kernel_run.shape.aivs:
             call.report(
                 UNSUPPORTED,

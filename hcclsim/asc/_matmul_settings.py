@@ -114,7 +114,7 @@ class MatmulSettings:
         """The strides. `org_kc` is C's row stride, which defaults to N."""
         given = org_m, org_n, org_ka, org_ka if org_kb is None else org_kb, org_kc or 0
         org = OrgShape(*given)
-        is_harmless = isinstance(self._unit, Cube) or call.core.chip._is_950
+        is_harmless = isinstance(self._unit, Cube) or call.core.chip._has.staged_matmul_calls
         if self._pending and is_harmless:
             call.report(
                 rules.MATMUL_SETTING_LOST,

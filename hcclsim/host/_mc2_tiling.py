@@ -91,7 +91,7 @@ class Mc2CcTilingConfig:
 
     def set_step_size(self, step_size: int) -> int:
         """SetStepSize: for fine-grained AlltoAllV. It fails on the 950."""
-        if current().chip._is_950:
+        if not current().chip._has.step_size:
             return _fail("SetStepSize", "the 950 has no fine-grained mode")
         return self._set("SetStepSize", step_size=(step_size, _U8))
 

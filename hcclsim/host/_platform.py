@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from hcclsim._data.chips import on_950
 from hcclsim._job.context import chip
 
 
@@ -20,5 +21,5 @@ class PlatformInfo:
 def get_ascendc_platform() -> PlatformInfo:
     """PlatformAscendC: the chip that this job simulates."""
     c = chip()
-    soc_version = "ASCEND950" if c._is_950 else "ASCEND910B"
+    soc_version = "ASCEND950" if on_950(c) else "ASCEND910B"
     return PlatformInfo(soc_version, c.l1_size, c.l0c_size, c.ub_size, c.l0a_size, c.l0b_size)

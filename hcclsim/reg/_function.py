@@ -62,7 +62,7 @@ def running_function(
     """Run a vector function. It yields False on a mixed kernel's cube core, which skips it."""
     call = Call.begin(name)
     core = call.core
-    call.require_chip(lambda chip: chip._is_950, "vector functions and the register API")
+    call.require_chip(lambda chip: chip._has.register_unit, "vector functions and the register API")
     if core.kind is CoreKind.AIC and core.kernel_run.shape.aivs:
         yield False
         return

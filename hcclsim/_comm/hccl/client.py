@@ -108,7 +108,7 @@ class Client:
         call.require_chip(has)
 
     def require_ccu(self, call: Call) -> None:
-        call.require_chip(lambda chip: chip._is_950)
+        call.require_chip(lambda chip: chip._has.ccu)
         hint = "make it with Hccl(asc.HcclServerType.HCCL_SERVER_TYPE_CCU)"
         call.report(UNSUPPORTED, f"{call.name} needs the CCU server", hint)
 
@@ -121,7 +121,7 @@ class Client:
         return None
 
     def require_windows(self, call: Call) -> None:
-        call.require_chip(lambda chip: not chip._is_950)
+        call.require_chip(lambda chip: chip._has.aicpu_windows)
 
     def capture(self, call: Call, command: HcclCMDType) -> Entry | None:
         return self.slots.capture(call, command, self.server.domain.name)
@@ -181,7 +181,7 @@ class Client:
             )
 
     def group_sync(self, call: Call, group: int, handle: int) -> None:
-        self.require_aicpu(call, lambda chip: chip.name == "A3")
+        self.require_aicpu(call, lambda chip: chip._has.group_sync)
         source = call.core.kernel_run.extension(Contexts).server(group)
         if source is None or source is self.server or handle < 0:
             call.report(
@@ -359,7 +359,9 @@ class Client:
             server.compare_totals(call)
             why = Waiting(call.name, call.source, lambda: [server.name])
             server.changed.wait(lambda: server.is_idle, why)
-        elif call.core.chip.name != "A3" or any(t.name != "BatchWrite" for t in session.tasks):
+        elif not call.core.chip._has.hccl_queues or any(
+            t.name != "BatchWrite" for t in session.tasks
+        ):
             call.report(
                 EARLY_FINALIZE,
                 "Finalize<false> is only for BatchWrite on the A3: it leaves the counters dirty, "

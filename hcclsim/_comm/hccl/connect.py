@@ -32,7 +32,7 @@ def connect(
     """Returns None if the initialisation fails."""
     core, is_ccu = call.core, server_type is HcclServerType.HCCL_SERVER_TYPE_CCU
     if is_ccu:
-        call.require_chip(lambda chip: chip._is_950, "the CCU server")
+        call.require_chip(lambda chip: chip._has.ccu, "the CCU server")
     server = context and core.kernel_run.extension(Contexts).server_at(context)
     if not server:
         call.report(

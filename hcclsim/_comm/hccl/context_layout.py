@@ -30,7 +30,7 @@ def fill_context(
         struct.pack_into(f"<{layout}", context.data.data, offset, *fields)
 
     put(0, "QQIIQ", workspace.origin, workspace.data.size, own, len(members), WindowKind.INPUT.size)
-    if chip.name != "A3":
+    if not chip._has.status_window:
         for kind, table in _WINDOW_TABLES.items():
             for rank in range(min(len(members), HCCL_MAX_RANK_NUM)):
                 put(table + 8 * rank, "Q", window(rank, kind))

@@ -12,7 +12,7 @@ from hcclsim._rules import hccl_modes as rules
 def iterate(
     client: Client, call: Call, number: int, slices: MutableSequence[int], length: int, sync: bool
 ) -> int:
-    client.require_aicpu(call, lambda chip: chip.name == "A3")
+    client.require_aicpu(call, lambda chip: chip._has.fine_grained_all_to_all)
     if not (handle := client.handle(call, number)):
         return HCCL_FAILED
     task = handle.task

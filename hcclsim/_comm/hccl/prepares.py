@@ -25,7 +25,7 @@ _MAX_A3_ITEMS = 2047
 def exchange(client: Client, call: Call, given: requests.Arguments, commit: bool) -> int:
     operation = given.operation
     if operation is operations.ALL_TO_ALL_V:
-        call.require_chip(lambda chip: chip.name != "A2")
+        call.require_chip(lambda chip: chip._has.all_to_all_v)
     repeat = given.repeat % 256
     if not 0 < given.repeat < 256:
         outcome = f"has {counted(repeat, 'turn')}" if repeat else "returns the invalid handle"
@@ -78,7 +78,7 @@ def _exchange_task(
 
 def batch_write(client: Client, call: Call, records: Pointer | None, items: int, queue: int) -> int:
     """Prepare a BatchWrite, which is always committed at once."""
-    client.require_aicpu(call, lambda chip: not chip._is_950)
+    client.require_aicpu(call, lambda chip: chip._has.aicpu_windows)
     entry = client.capture(call, HcclCMDType.HCCL_CMD_BATCH_WRITE)
     if not entry:
         return client.fail_prepare()
@@ -86,7 +86,7 @@ def batch_write(client: Client, call: Call, records: Pointer | None, items: int,
         call.report(BAD_PREPARE, "BatchWrite fails: it has no records")
         return client.fail_prepare()
     queues = max(client.slots.header.queue_num, 1)
-    if not 0 <= queue < queues or (call.core.chip.name == "A3" and items > _MAX_A3_ITEMS):
+    if not 0 <= queue < queues or (call.core.chip._has.hccl_queues and items > _MAX_A3_ITEMS):
         call.report(
             BAD_BATCH_WRITE,
             f"BatchWrite has {items} records for queue {queue}, but takes at most {_MAX_A3_ITEMS} "

@@ -90,7 +90,7 @@ class QueueClient(Client):
             call.core.kernel_run.extension(_Queues).post(self, queue, call)
 
     def _global_queue(self, call: Call, own_queue: int) -> int | None:
-        call.require_chip(lambda chip: chip.name == "A3", "Hccl's queue mode")
+        call.require_chip(lambda chip: chip._has.hccl_queues, "Hccl's queue mode")
         queues, cores = self.slots.header.queue_num, self.slots.header.comm_block_num
         if 0 <= own_queue < queues and call.core.index < cores <= MAX_HCCL_QUEUES // queues:
             return call.core.index * queues + own_queue

@@ -96,7 +96,11 @@ def _argument_error(given: Arguments, size: int) -> str:
 
 def _output_type(call: Call, given: Arguments, dtype: DataType, entry: Entry) -> DataType:
     chip, operation = call.core.chip, given.operation
-    if chip._is_950 and operation is operations.REDUCE_SCATTER and dtype in _WIDENS_FROM:
+    if (
+        chip._has.fp8_collectives
+        and operation is operations.REDUCE_SCATTER
+        and dtype in _WIDENS_FROM
+    ):
         wide = ELEMENT_TYPES.get(entry.fields.dst_data_type)
         if wide in _WIDENS_TO and given.repeat == 1:
             return wide
@@ -118,7 +122,7 @@ def _output_type(call: Call, given: Arguments, dtype: DataType, entry: Entry) ->
             f"the {chip.name} does not support {dtype} in {call.name}",
             hint=chip_hint(has),
         )
-    elif dtype.is_float and dtype.bits == 8 and not chip._is_950:
+    elif dtype.is_float and dtype.bits == 8 and not chip._has.fp8_collectives:
         call.report(
             rules.UNSUPPORTED_COLLECTIVE,
             f"{dtype} is only nominally supported on the {chip.name}; it is moved as bytes",

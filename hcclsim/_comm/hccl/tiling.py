@@ -174,7 +174,7 @@ def _padded(data: bytes, size: int) -> bytes:
 
 def algorithm_of(call: Call, operation: Collective, entry: Entry) -> str:
     """Only the A3 reads algConfig, and only up to the first semicolon."""
-    if call.core.chip.name != "A3" or not entry.fields.version:
+    if not call.core.chip._has.kernel_algorithms or not entry.fields.version:
         return "fullmesh"
     known = {f"{operation.config_name}=level0:{a}": a for a in algorithms(operation.pattern)}
     config, selected = (

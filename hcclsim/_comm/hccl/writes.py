@@ -45,7 +45,7 @@ class BatchWrite(HcclTask):
     arguments: BatchArguments
 
     def run(self, turn: Turn, server: TaskRunner, agent: Pipe) -> int:
-        op, on_a2 = turn.operation(agent), server.chip.name == "A2"
+        op, on_a2 = turn.operation(agent), not server.chip._has.hccl_queues
         layout = _A2_RECORD if on_a2 else _A3_RECORD
         raw = op.read(self.arguments.records.cast(uint8), self.arguments.items * layout.itemsize)
         start, ready = agent.time, _start_engine(server, agent)

@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from hcclsim._data.chips import any_chip, on_950
 from hcclsim._device.isa.numerics import arithmetic as lanes
 from hcclsim._device.isa.numerics.arithmetic import Arithmetic
 from hcclsim._device.isa.register.rows.arithmetic import InRegisters, define_in_registers
-from hcclsim._device.isa.table.forms import Chips, Form, any_chip, on_950
+from hcclsim._device.isa.table.forms import Chips, Form
 from hcclsim._device.isa.table.instruction import Api, define
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.tensors import LocalTensor, pointer_kind, tensor_kind

@@ -90,7 +90,7 @@ def get_system_cycle(call: Call) -> int:
     """The scalar unit's predicted time, at 50 MHz, or 1 GHz on the 950."""
     core = call.core
     call.issue(PipeID.PIPE_S, costs.cycles(core.chip, 1))
-    per_us = 1000 if core.chip._is_950 else 50
+    per_us = 1000 if core.chip._has.nanosecond_counter else 50
     return (core.scalar.time + core.extension(Polling).debt) * per_us // PICOSECONDS_PER_US
 
 

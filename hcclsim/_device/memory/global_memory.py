@@ -35,7 +35,7 @@ class GlobalMemory:
         self.allocations: list[Memory] = []
         self.constants: set[Memory] = set()  # The host has filled these for kernels to read.
         self._observer = observer
-        self._spare_bytes = 0 if chip._is_950 else DATA_BLOCK  # aclrtMalloc adds these.
+        self._spare_bytes = DATA_BLOCK if chip._has.spare_allocation_block else 0
         self._next_address = FIRST_ADDRESS
         self._writable_first: list[Memory] = []  # An address may lie in several arguments.
         self._scratch: dict[str, Memory] = {}

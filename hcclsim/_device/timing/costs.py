@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from hcclsim._data.arithmetic import ceil_div, round_up
-from hcclsim._data.chips import Chip
+from hcclsim._data.chips import Chip, on_950
 from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._engine.clock import PICOSECONDS_PER_US, transfer_time
 
@@ -37,7 +37,7 @@ class VectorCost(NamedTuple):
     on_950: VectorRate | None = None  # It is given where the 950 evidently differs.
 
     def time(self, chip: Chip, dtype: DataType, nbytes: int) -> int:
-        rate = self.on_950 if self.on_950 and chip._is_950 else self.rate
+        rate = self.on_950 if self.on_950 and on_950(chip) else self.rate
         return vector(chip, rate.cycles_for(chip, dtype, nbytes))
 
 

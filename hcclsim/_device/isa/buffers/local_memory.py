@@ -60,7 +60,7 @@ def own_ub(core: Core) -> Memory:
         core.kind is CoreKind.AIV
         and kernel_run.cube_only
         and kernel_run.shape.aics
-        and core.chip._is_950
+        and core.chip._has.cube_reaches_ub
     ):
         return vector_cores_ub(core, core.sub_block)
     return core.memory(Space.UB)

@@ -70,7 +70,7 @@ def target_of(call: Call, dst: Tensor, src: Pointer) -> Pointer:
     if target.space is Space.L1 and position is not TPosition.TSCM:
         if src.space is Space.UB:
             feature = f"{call.name} from UB to {position.name}; it can only reach L1 as TSCM"
-            call.require_chip(lambda chip: chip._is_950, feature)
+            call.require_chip(lambda chip: chip._has.cube_reaches_ub, feature)
         else:
             call.require_core(CoreKind.AIC, f"{position.name} in {call.name}")
     return target
@@ -111,7 +111,10 @@ def copy_to_nz(call: Call, dst: Target, src: Source, repeat_params: Nd2NzParams)
 def matrices(
     call: Call, dst: Pointer, src: Pointer, params: Nd2NzParams, most: int
 ) -> Iterator[tuple[Pointer, Pointer, Bursts, NzLayout]]:
-    limits = {"nd_num": most, "src_d_value": _UINT32 if call.core.chip._is_950 else _UINT16}
+    limits = {
+        "nd_num": most,
+        "src_d_value": _UINT32 if call.core.chip._has.byte_copies else _UINT16,
+    }
     count, rows, columns, src_matrix, src_row, piece, row, dst_matrix = (
         field(call, name, value, limits.get(name, _UINT16)) for name, value in vars(params).items()
     )
@@ -141,12 +144,12 @@ def copy_padded(
             raise UsageError(ONLY_EXT_FORMS)
         if src.space is Space.UB:
             raise UsageError(ONLY_TO_TSCM)
-        call.require_chip(lambda chip: chip._is_950, f"DataCopyPad from {path}")
+        call.require_chip(lambda chip: chip._has.byte_copies, f"DataCopyPad from {path}")
     elif {target.space, src.space} != {Space.GM, Space.UB}:
         hint = "it joins GM and UB, and copies from either to L1"
         call.report(UNSUPPORTED, f"DataCopyPad has no path from {path}", hint)
     if compact:
-        call.require_chip(lambda chip: chip._is_950, "PaddingMode::Compact")
+        call.require_chip(lambda chip: chip._has.byte_copies, "PaddingMode::Compact")
     if target.space is Space.GM:
         if pad_params is not None:
             raise UsageError("DataCopyPad from UB to GM adds no padding; leave out pad_params")
@@ -189,8 +192,10 @@ def padded_bursts(
     gm_high = ub_high = _UINT32 if wide else _UINT16
     gm_low, gm_gap = 0, integer(getattr(params, gm_name), f"DataCopyPad's {gm_name}")
     if wide and inward and -length <= gm_gap < 0:
-        call.require_chip(lambda chip: chip._is_950, "a negative src_stride in DataCopyPad")
-    if wide and call.core.chip._is_950:
+        call.require_chip(
+            lambda chip: chip._has.byte_copies, "a negative src_stride in DataCopyPad"
+        )
+    if wide and call.core.chip._has.byte_copies:
         gm_low, gm_high, ub_high = -length * inward, 2**40 - 1, _UINT16
     gm_pitch = length + field(call, gm_name, gm_gap, gm_high, gm_low)
     ub_pitch = length
@@ -220,7 +225,7 @@ def _padding(
         )
     asked = bool(params.left_padding or params.right_padding)
     # Without a padding, only the 950 fills the last block with the value.
-    chosen = value if params.is_pad and (asked or call.core.chip._is_950) else None
+    chosen = value if params.is_pad and (asked or call.core.chip._has.byte_copies) else None
     # SetPadValue is documented only for UB.
     uses_register = asked and not params.is_pad and dst.space is Space.UB
     if compact:

@@ -8,10 +8,11 @@ from functools import partial
 from typing import Annotated
 
 from hcclsim._data.arithmetic import round_up
+from hcclsim._data.chips import on_950, on_a2_a3
 from hcclsim._data.dtypes import DATA_BLOCK
 from hcclsim._device.isa.copy import copies
 from hcclsim._device.isa.copy.copies import MAX_BURST_BYTES, MAX_BURSTS, Bursts, Padding, field
-from hcclsim._device.isa.table.forms import Plan, on_950, on_a2_a3
+from hcclsim._device.isa.table.forms import Plan
 from hcclsim._device.isa.table.kinds import Count
 from hcclsim._device.isa.table.rows import F, c_api
 from hcclsim._device.isa.tensors import pointer_kind
@@ -55,7 +56,7 @@ def _whole_blocks(call: Call, dst: Pointer, src: Pointer, size: Count) -> Plan:
 def _exact_bytes(call: Call, dst: Pointer, src: Pointer, size: int) -> Plan:
     """A size in bytes."""
     length = field(call, "size", size, MAX_BURST_BYTES)
-    if length % DATA_BLOCK and call.core.chip._is_950:
+    if length % DATA_BLOCK and call.core.chip._has.byte_copies:
         call.report(
             rules.COPY_TAIL_DROPPED,
             f"{call.name} is documented for multiples of 32 bytes on the 950; the library moves "

@@ -292,13 +292,13 @@ def _starter(
         words = f"from {src.space.name} to {dst.space.name}"
         if path in _NOT_MODELLED:
             if dst.space is Space.UB:
-                call.require_chip(lambda chip: chip._is_950, f"{call.name} {words}")
+                call.require_chip(lambda chip: chip._has.cube_reaches_ub, f"{call.name} {words}")
             raise NotModelled(f"hcclsim does not model {call.name} {words}")
         hint = "copy through UB" if path == (Space.GM, Space.GM) else "check the two positions"
         call.report(UNSUPPORTED, f"{call.name} has no path {words}", hint)
     assert pipe is not None
     if path == (Space.L1, Space.GM):
-        call.require_chip(lambda chip: not chip._is_950, f"{call.name} from L1 to GM")
+        call.require_chip(lambda chip: chip._has.l1_to_gm, f"{call.name} from L1 to GM")
     require_owner(call, src)
     in_order = auto_sync and core.kernel_run.auto_sync and pipe is PipeID.PIPE_V
     if dst.space is Space.L1 and core.kind is CoreKind.AIV and core.kernel_run.shape.aics:

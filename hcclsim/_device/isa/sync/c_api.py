@@ -2,13 +2,13 @@
 
 from enum import IntEnum
 
+from hcclsim._data.chips import on_950
 from hcclsim._data.enums import HardEvent, PipeID
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._device.isa.sync.ascendc import EVENTS
 from hcclsim._device.isa.sync.cross_core import CrossCoreFlags
 from hcclsim._device.isa.sync.events import Events
 from hcclsim._device.isa.sync.mutexes import Mutexes
-from hcclsim._device.isa.table.forms import on_950
 from hcclsim._device.isa.table.kinds import FlagId
 from hcclsim._device.isa.table.rows import builtin, c_api
 from hcclsim._device.machine.call import Call

@@ -99,7 +99,7 @@ class CrossCoreFlags(Extension[KernelRun]):
 
     def wait(self, call: Call, flag: int, mode: int, pipe: PipeID) -> None:
         core = call.core
-        if core.chip._is_950:
+        if core.chip._has.per_pipe_flag_waits:
             require_pipe(call, pipe)
         else:  # These chips ignore the mode and the pipe, and stall the whole core.
             mode, pipe = 0, PipeID.PIPE_S
@@ -146,7 +146,7 @@ class CrossCoreFlags(Extension[KernelRun]):
         """Return the id that the hardware would use."""
         core = call.core
         if mode == 4:
-            call.require_chip(lambda chip: chip._is_950, "cross-core flag mode 4")
+            call.require_chip(lambda chip: chip._has.per_pipe_flag_waits, "cross-core flag mode 4")
         if mode == 1:
             call.require_core(CoreKind.AIV, "cross-core flag mode 1")
         require_sync_support(call, mode, whole_device=mode == 0 and not waiting)

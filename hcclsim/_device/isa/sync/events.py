@@ -153,7 +153,9 @@ class Events(Extension[Core]):
         for pipe in pipes:
             require_pipe(call, pipe)
         if core.kind is CoreKind.AIC and PipeID.PIPE_S in pipes:
-            call.require_chip(lambda chip: chip._is_950, f"the event {event.name} on a cube core")
+            call.require_chip(
+                lambda chip: chip._has.cube_scalar_events, f"the event {event.name} on a cube core"
+            )
         if not 0 <= event_id < EVENT_IDS:
             call.report(
                 rules.BAD_EVENT_ID,

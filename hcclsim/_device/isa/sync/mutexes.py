@@ -51,7 +51,7 @@ class Mutexes(Extension[Core]):
         self._released.setdefault(mutex, {})[pipe] = self.owner.sync_point(pipe)
 
     def allocate(self, call: Call) -> int:
-        call.require_chip(lambda chip: chip._is_950)
+        call.require_chip(lambda chip: chip._has.mutexes)
         if len(self._allocated) == _USER_IDS:
             call.report(
                 rules.EVENT_IDS_EXHAUSTED,
@@ -63,11 +63,11 @@ class Mutexes(Extension[Core]):
         return mutex
 
     def release(self, call: Call, mutex: int) -> None:
-        call.require_chip(lambda chip: chip._is_950)
+        call.require_chip(lambda chip: chip._has.mutexes)
         self._allocated.discard(mutex)
 
     def _check(self, call: Call, pipe: PipeID, mutex: int) -> None:
-        call.require_chip(lambda chip: chip._is_950)
+        call.require_chip(lambda chip: chip._has.mutexes)
         if pipe is PipeID.PIPE_ALL:
             call.report(UNSUPPORTED, f"{call.name} cannot be used on PIPE_ALL", "name one pipe")
         require_pipe(call, pipe)

@@ -12,7 +12,7 @@ from operator import call as apply
 from types import NoneType
 from typing import Any, NamedTuple
 
-from hcclsim._data.chips import Chip
+from hcclsim._data.chips import Chip, any_chip
 from hcclsim._device.isa.table.kinds import REQUIRED, Kind, Parameter
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.machine.call import Call
@@ -25,18 +25,6 @@ Plan = Callable[..., Any]  # It takes the call, and then the operands that vary.
 Runner = Callable[[Call, Sequence[Any]], Any]  # It takes the arguments as they were given.
 # For each parameter, the index of its argument, or None if it takes its default.
 Places = list[int | None]
-
-
-def any_chip(chip: Chip) -> bool:
-    return True
-
-
-def on_950(chip: Chip) -> bool:
-    return chip._is_950
-
-
-def on_a2_a3(chip: Chip) -> bool:
-    return not chip._is_950
 
 
 class Scope(Enum):

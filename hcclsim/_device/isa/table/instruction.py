@@ -132,7 +132,7 @@ def _report_scope(call: Call) -> None:
             f"{call.name} is called inside a vector function, which can only use the register API",
             hint="move the call out of the @reg.simd_vf function",
         )
-    call.require_chip(lambda chip: chip._is_950)
+    call.require_chip(lambda chip: chip._has.register_unit)
     call.report(
         VECTOR_FUNCTION_MISUSE,
         f"{call.name} is called outside a vector function",

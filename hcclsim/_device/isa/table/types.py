@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from hcclsim._data import dtypes
+from hcclsim._data.chips import on_950
 from hcclsim._data.dtypes import DataType
 from hcclsim._device.machine.call import Call
 
@@ -45,4 +46,4 @@ class Types(NamedTuple):
     def require(self, call: Call, dtype: DataType) -> None:
         if dtype not in types(self.everywhere):
             is_added = dtype in types(self.on_950)
-            call.require_chip(lambda chip: chip._is_950 and is_added, f"{call.name} of {dtype}")
+            call.require_chip(lambda chip: on_950(chip) and is_added, f"{call.name} of {dtype}")

@@ -7,13 +7,13 @@ from typing import Annotated
 import numpy as np
 
 from hcclsim._data import dtypes
-from hcclsim._data.chips import Chip
+from hcclsim._data.chips import Chip, on_950, on_a2_a3
 from hcclsim._data.dtypes import Array, DataType
 from hcclsim._data.enums import RoundMode
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.numerics.control import ControlRegister
 from hcclsim._device.isa.numerics.conversion import Rounding, convert, round_to_integral
-from hcclsim._device.isa.table.forms import Form, Plan, on_a2_a3
+from hcclsim._device.isa.table.forms import Form, Plan
 from hcclsim._device.isa.table.rows import ascendc, c_api, forms_of
 from hcclsim._device.isa.table.types import types
 from hcclsim._device.isa.tensors import Local, LocalOfU, pointer_kind
@@ -101,7 +101,7 @@ def set_deq_scale(call: Call, scale: float) -> None:
 
 
 def _casts(chip: Chip) -> Casts:
-    return _CASTS_950 if chip._is_950 else CASTS
+    return _CASTS_950 if on_950(chip) else CASTS
 
 
 @vector("Cast", "cast", UNARY, True, typenames="typename T, typename U", cost=_COST)

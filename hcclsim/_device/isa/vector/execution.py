@@ -114,7 +114,7 @@ def starter(call: Call, cost: VectorCost, layout: Layout, auto_sync: bool = True
 
     def start_empty(call: Call) -> None:
         call.issue(PipeID.PIPE_V, time, in_order)
-        if not layout.shape[0] and chip._is_950:
+        if not layout.shape[0] and chip._has.register_unit:
             call.report(
                 rules.EMPTY_VECTOR_INSTRUCTION,
                 f"{call.name} is given nothing to do, which the 950 does not promise to skip",

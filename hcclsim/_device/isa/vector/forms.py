@@ -9,8 +9,9 @@ from functools import partial
 from operator import call as apply
 from typing import Any, NamedTuple
 
+from hcclsim._data.chips import on_a2_a3
 from hcclsim._data.usage import UsageError, integer
-from hcclsim._device.isa.table.forms import Cpp, Form, Plan, on_a2_a3
+from hcclsim._device.isa.table.forms import Cpp, Form, Plan
 from hcclsim._device.isa.table.instruction import Api, define
 from hcclsim._device.isa.table.kinds import COUNT, INTEGER, Kind, Parameter, struct, whole
 from hcclsim._device.isa.table.rows import F, define_c, forms_of, summary_of

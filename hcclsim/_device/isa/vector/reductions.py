@@ -86,7 +86,7 @@ def reduce(
             result, partial_results = _sum(call, dtype, rows[:, :width], is_counted)
         else:
             result = _extreme(operation, dtype, rows, cal_index)
-            partial_results = 0 if call.core.chip._is_950 else 2  # a value and an index
+            partial_results = 0 if call.core.chip._has.register_unit else 2  # a value and an index
         if len(rows) > 1:
             spoil(op, scratch, whole * partial_results * dtype.sizeof())
         spoilt = None if tags is None else np.full(result.shape, tags.max())
@@ -123,7 +123,7 @@ def _sum(call: Call, dtype: DataType, rows: Array, counted: bool) -> tuple[Array
     def in_sequence(terms: Array) -> Array:
         return functools.reduce(specialise(ADD, dtype, control), terms)
 
-    if counted and not call.core.chip._is_950:
+    if counted and not call.core.chip._has.register_unit:
         return in_sequence(tree(rows)[:, None]), 0
     if counted and (len(rows) <= _FOLDED_REPEATS or dtype.bits == 64):
         return tree(in_sequence(rows)[None]), 0

@@ -63,13 +63,15 @@ def compare(
     dtype = require_same_type(call, *tensors)
     _require_mask(call, dst, "dst")
     if dtype is dtypes.int32 and cmp_mode is not CMPMODE.EQ:
-        call.require_chip(lambda chip: chip._is_950, f"{call.name} of int32 with {cmp_mode.name}")
+        call.require_chip(
+            lambda chip: chip._has.register_unit, f"{call.name} of int32 with {cmp_mode.name}"
+        )
     elif dtype is not dtypes.int32:
         _TYPES.require(call, dtype)
     lanes = REPEAT_BYTES // dtype.sizeof()
     if not isinstance(extent, int):
         extent = extent._replace(strides=extent.strides[1:])  # The bits are always packed.
-        if not call.core.chip._is_950:
+        if not call.core.chip._has.register_unit:
             extent = _without_mask(call, extent, src0, lanes)
     elif dropped := extent % lanes:
         call.report(

@@ -7,6 +7,7 @@ from hcclsim._data.arithmetic import ceil_div, round_up
 from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.dtypes import Array
 from hcclsim._data.enums import CubeFormat, IterateOrder
+from hcclsim._data.features import Features
 from hcclsim._device.library.matmul.storage import Stored
 from hcclsim._device.library.matmul.types import FRACTAL, Extent, OrgShape, Signature, c0
 from hcclsim._device.memory.spaces import Pointer, Space
@@ -53,7 +54,7 @@ class Geometry(NamedTuple):
     types: Signature
     org: OrgShape
     single: Extent
-    is_950: bool
+    has: Features
 
     def is_flipped(self, name: str, transposed: bool) -> bool:
         """Whether the stored rows of A or B are its columns."""
@@ -64,7 +65,7 @@ class Geometry(NamedTuple):
         (m, n, k), org = self.single, self.org
         block, whole = ((m, k), (org.m, org.ka)) if name == "A" else ((k, n), (org.kb, org.n))
         in_l1 = pointer.space is Space.L1
-        follows_org = in_l1 and self.is_950 and self.types.config.do_multi_data_load
+        follows_org = in_l1 and self.has.org_shapes_in_l1 and self.types.config.do_multi_data_load
         if packed or not (pointer.space is Space.GM or follows_org):
             whole = block
         if self.is_flipped(name, transposed):

@@ -79,7 +79,7 @@ def checked_input(call: Call, name: str, stored: Stored, types: Signature) -> St
         refuse(call, f"int4 rows of odd length, as {name} has")
     elif in_gm and stored.rows > 1 and stored.stride > _MAX_STRIDE:
         chip = call.core.chip
-        if not chip._is_950 and not types.config.intrinsics_check:
+        if not chip._has.long_matmul_strides and not types.config.intrinsics_check:
             call.report(
                 rules.MATMUL_STRIDE_TOO_LARGE,
                 f"{name}'s rows are {stored.stride} elements apart, but the {chip.name} keeps only "
@@ -105,7 +105,7 @@ def check_output(call: Call, stored: Stored, geometry: Geometry) -> None:
     check_stride(call, "C", stored)
     row = stored.stride * stored.pointer.dtype.sizeof()
     if (
-        geometry.is_950
+        geometry.has.cube_reaches_ub
         and stored.pointer.space is Space.UB
         and not stored.strip
         and row % DATA_BLOCK

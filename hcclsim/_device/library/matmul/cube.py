@@ -79,7 +79,7 @@ class Cube:
         return bool(self._pass and not self._pass.steps)
 
     def geometry(self, call: Call) -> Geometry:
-        return Geometry(self.types, self.org, self.single, call.core.chip._is_950)
+        return Geometry(self.types, self.org, self.single, call.core.chip._has)
 
     def init(self, call: Call, tiling: TCubeTiling) -> None:
         tiling_checks.check_tiling(call, tiling, self.types)
@@ -272,7 +272,7 @@ class Cube:
 
     def _narrow(self, call: Call, sums: Matrix, words: Matrix | None) -> Matrix:
         control = call.core.kernel_run.extension(CubeServers).control(call)
-        can_shift = not call.core.chip._is_950
+        can_shift = call.core.chip._has.quant_shift
         return arithmetic.narrow(sums, self.types.c.dtype, control, words, can_shift)
 
     def _require_ready(self, call: Call) -> None:

@@ -73,7 +73,7 @@ class CubeClient:
     def set_org_shape(self, call: Call, org: OrgShape) -> None:
         checks.check_org_shape(call, org)
         apply = partial(self.cube.set_org_shape, call, org)
-        if call.core.chip._is_950:
+        if call.core.chip._has.staged_matmul_calls:
             self._stage(call, "org", apply)
         elif self._is_enabled(call, "org"):  # These chips post it at once.
             self._drop_staged(call)
@@ -110,7 +110,7 @@ class CubeClient:
 
     def _run_ahead(self, call: Call) -> None:
         cube = self.cube
-        if not call.core.chip._is_950:
+        if not call.core.chip._has.staged_matmul_calls:
             if not self.workspace:
                 checks.refuse(call, "sync=False without a workspace", "call set_workspace first")
             elif cube.types.c._space is not Space.UB:
@@ -159,7 +159,9 @@ class CubeClient:
 
     def iterate_all(self, call: Call, output: Output, sync: bool = True) -> None:
         if output.dst.space is Space.UB:
-            call.require_chip(lambda chip: chip._is_950, "IterateAll into UB in a mixed kernel")
+            call.require_chip(
+                lambda chip: chip._has.cube_reaches_ub, "IterateAll into UB in a mixed kernel"
+            )
         with self._whole_pass(call, output, sync):
             if output.packed and output.dst.space is Space.GM:
                 self.cube.iterate(call)

@@ -9,7 +9,6 @@ from hcclsim._device.library.matmul.storage import Matrix, Stored
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.extension import Extension
 from hcclsim._device.machine.kernel_run import KernelRun
-from hcclsim._device.memory.global_memory import Backing
 from hcclsim._device.memory.snapshots import Snapshot
 from hcclsim._device.memory.spaces import Runs
 from hcclsim._device.memory.storage import Storage
@@ -61,8 +60,7 @@ class OperandCache(Extension[KernelRun]):
     def _is_watched(self, op: Operation, stored: Stored) -> bool:
         """Whether `op` got the bytes that memory holds, and a change to them would be announced."""
         storage = stored.pointer.memory.shared
-        has_raw_stores = type(self.owner.gm.backing) is not Backing
-        if has_raw_stores or not isinstance(storage, Storage) or storage.is_window:
+        if not isinstance(storage, Storage) or storage.is_window:
             return False
         snapshot = op.snapshot(stored.pointer, Runs(*stored.runs()))
         is_untaken = snapshot in storage.snapshots  # A read that races has it taken at once.

@@ -94,11 +94,11 @@ def _check_placement(call: Call, name: str, kind: MatmulType) -> None:
         if format not in _FORMATS[name]:
             return False
         if format is CubeFormat.COLUMN_MAJOR:
-            return chip._is_950 and space is Space.GM
+            return chip._has.column_major_matmul and space is Space.GM
         if space is not Space.L1 or name == "C":
             return space in (Space.GM, Space.UB)
         if name == "bias":
-            return chip._is_950
-        return not chip._is_950 or format is CubeFormat.NZ
+            return chip._has.org_shapes_in_l1
+        return not chip._has.org_shapes_in_l1 or format is CubeFormat.NZ
 
     call.require_chip(takes, f"a Matmul {name} that is {format.name} in {kind.position.name}")

@@ -2,11 +2,12 @@
 
 from enum import Enum
 
+from hcclsim._data.chips import on_950
 from hcclsim._device.isa.register.forms import define, overload
 from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
 from hcclsim._device.isa.register.loop_batching import BatchMode
 from hcclsim._device.isa.register.values import VECTOR_BYTES
-from hcclsim._device.isa.table.forms import Scope, on_950
+from hcclsim._device.isa.table.forms import Scope
 from hcclsim._device.isa.table.rows import c_api
 from hcclsim._device.machine.call import Call
 
