@@ -15,7 +15,10 @@ from hcclsim._device.isa.tensors import GlobalAddress
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.memory.spaces import Buffer, Memory, Pointer
+from hcclsim._device.memory.storage import Storage
+from hcclsim._engine.tuples import new_tuple
 
+_REGION_BITS = 32
 _UB_MARGIN = 1 << 31  # A pointer up to this far outside UB still counts as a UB pointer.
 
 
@@ -24,6 +27,7 @@ class Addresses:
         self._core, self._windows, self._tilings = core, windows, tilings
         self._locals: dict[Memory, int] = {}  # the host address of each local memory
         self._buffers: dict[tuple[Memory, int], Buffer] = {}  # buffers whose address was taken
+        self._recent: dict[int, Memory] = {}  # the allocation or window in each region
         self._arrays: dict[tuple[int, int], int] = {}
         self._arrays_end = 0
         self._originals: dict[bytes, KernelCopy] = {}
@@ -57,11 +61,17 @@ class Addresses:
         return self._in_gm(address) is not None
 
     def resolve(self, address: int, dtype: DataType) -> Pointer:
+        memory = self._recent.get(address >> _REGION_BITS)
+        if memory and 0 <= address - memory.origin < memory.data.size:
+            return new_tuple(Pointer, (memory, address - memory.origin, dtype, None))
         for margin in (0, _UB_MARGIN):
             for memory, start in self._locals.items():
                 if -margin <= address - start <= memory.data.size + margin:
                     return self._in_local(memory, address - start, dtype)
             if pointer := self._in_gm(address):
+                storage = pointer.memory.shared
+                if not isinstance(storage, Storage) or len(storage.names) == 1:
+                    self._recent[address >> _REGION_BITS] = pointer.memory  # Nothing overlaps it.
                 return pointer.cast(dtype)
         if 0 <= address < self._core.chip.ub_size:  # an offset, cast to a pointer
             return self._in_local(own_ub(self._core), address, dtype)

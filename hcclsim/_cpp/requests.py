@@ -38,6 +38,7 @@ class CallShape:
         self.source = library.call_site(callers)
         self.instruction = TABLE[self.name] if self.target is Target.INSTRUCTION else None
         self._decoders: list[tuple[int, int, Decoder, Any]] = []
+        self._constants: list[tuple[int, Any]] = []
         self._structs: list[tuple[slice, Callable[..., Any]]] = []
         formats = ""
         for at in range(count):
@@ -46,6 +47,8 @@ class CallShape:
             name = text_at(kind) if kind else ""
             if tag == Tag.MADE:
                 self._structs.insert(0, (slice(at, at + size + 1), constructor(name)))
+            elif tag in (Tag.NONE, Tag.TYPE):
+                self._constants.append((at, getattr(dtypes, name) if name else None))
             elif decoder := _decoder(Tag(tag), name, self.instruction):
                 self._decoders.append((at, 3 * at, *decoder))
         self._unpack = struct.Struct(formats).unpack_from
@@ -54,6 +57,8 @@ class CallShape:
         """A number is its word, and needs no decoder."""
         words = self._unpack(MEMORY, address)
         arguments = [*words[::3]]
+        for at, constant in self._constants:
+            arguments[at] = constant
         for at, word, decode, kind in self._decoders:
             arguments[at] = decode(values, words[word], words[word + 1], words[word + 2], kind)
         for fields, make in self._structs:
@@ -78,8 +83,6 @@ def _decoder(tag: Tag, kind: str, instruction: Instruction | None) -> tuple[Deco
     match tag:
         case Tag.UNSIGNED if instruction and _changes_its_count(instruction):
             return Values.count, None
-        case Tag.NONE | Tag.TYPE:
-            return lambda values, word, size, place, constant: constant, dtype if tag else None
         case Tag.MEMBER if kind:
             return lambda values, word, size, place, known: known.get(word, word), _members(kind)
         case Tag.REGISTER:

@@ -52,10 +52,10 @@ class Values:
 
     def encode(self, result: Any) -> tuple[int, int, int]:
         """A result as a word, a size and a place. It needs no tag: C++ knows what to expect."""
-        if isinstance(result, LocalTensor):
-            return self._encode_tensor(result)
         if isinstance(result, int):
             return result - (result >> 63 == 1) * 2**64, 0, 0
+        if isinstance(result, LocalTensor):
+            return self._encode_tensor(result)
         if isinstance(result, float):
             return _WORD.unpack(_DOUBLE.pack(result))[0], 0, 0
         if isinstance(result, GlobalAddress | GlobalTensor):

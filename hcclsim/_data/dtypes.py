@@ -122,7 +122,7 @@ def scalar(value: Any, dtype: DataType, what: str) -> Array:
     as_float = float(value if type(value) in (int, float) else number(value, what))
     if dtype.is_float or dtype is bool_:
         if abs(as_float) <= _LARGEST_HALF:
-            return np.array([as_float]).astype(dtype.numpy)
+            return np.array([as_float], dtype.numpy)
         with np.errstate(over="ignore"):  # It is slow, and only larger values can overflow.
             return np.array([as_float]).astype(dtype.numpy)
     if not math.isfinite(as_float):

@@ -108,10 +108,6 @@ def _binding(src: object, dst: object) -> Binding:
     return BINDINGS[route]
 
 
-def _stage(src: TPosition | None, dst: TPosition | None) -> HardEvent | None:
-    return None if src is None and dst is None else _binding(src, dst).ready
-
-
 class TQueBind:
     """TQueBind<src, dst, depth>: buffers that synchronise the pipes of two positions.
 
@@ -147,8 +143,9 @@ class TQueBind:
         dst_user_pos: TPosition | None = None,
     ) -> bool:
         """False if the queue is full. Two positions pick the event of that stage."""
-        pointer = pointer_of(tensor, "EnQue's tensor", LocalTensor)
-        return self._queue.enque(call, pointer, _stage(src_user_pos, dst_user_pos))
+        is_plain = src_user_pos is None and dst_user_pos is None
+        event = None if is_plain else _binding(src_user_pos, dst_user_pos).ready
+        return self._queue.enque(call, pointer_of(tensor, "EnQue's tensor", LocalTensor), event)
 
     @method("TQueBind::DeQue")
     def deque(
@@ -159,7 +156,9 @@ class TQueBind:
         dst_user_pos: TPosition | None = None,
     ) -> LocalTensor:
         """The oldest tensor."""
-        element, event = self._element_type(call, dtype), _stage(src_user_pos, dst_user_pos)
+        is_plain = src_user_pos is None and dst_user_pos is None
+        event = None if is_plain else _binding(src_user_pos, dst_user_pos).ready
+        element = self._element_type(call, dtype)
         if isinstance(dtype, LocalTensor):
             self._queue.deque(call, pointer_of(dtype, "DeQue's tensor"), event)
             return dtype
@@ -169,6 +168,8 @@ class TQueBind:
 
     def _element_type(self, call: Call, given: DataType | LocalTensor) -> DataType:
         in_place, depth = isinstance(given, LocalTensor), self._queue.depth
+        if depth and isinstance(given, DataType):
+            return given
         if in_place == bool(depth):
             call.report(
                 rules.QUEUE_MISUSE,

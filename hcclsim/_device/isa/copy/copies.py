@@ -167,7 +167,8 @@ def copy(
             return
         if dst.memory is src.memory:
             _require_apart(call, dst, src, bursts)
-        value = _moved(op, op.read(src, length, runs, src_pitch, src_align, may_poll=True))
+        value = op.read(src, length, runs, src_pitch, src_align, may_poll=True)
+        value = value if value.poison is None else _moved(op, value)
         if atomics and atomics.mode:
             atomics.update(op, dst, value, dst_pitch)
         else:

@@ -57,6 +57,7 @@ class Form:
     body: Callable[..., Any]
     result: Kind | None = None
     decodes: bool = False
+    is_method: bool = False  # Its body takes its object before the call.
     scope: Scope = Scope.SCALAR_CODE
     chips: Chips = any_chip
     vector_only: bool = False  # On a cube core it returns without effect.
@@ -101,16 +102,20 @@ class Form:
 
     def runner(self, kinds: Sequence[type], places: Places) -> Runner:
         """The quickest way to call this form with arguments of these types."""
-        run = self._run_plan() if self.decodes else self._run_body(kinds, places)
-        if places == list(range(len(kinds))):
-            return run
+        given = len(kinds)
+        if places == [*range(given), *[None] * (len(places) - given)]:
+            return self._runner(kinds, places, [each.default for each in self.parameters[given:]])
+        run = self._runner(kinds, places, [])
         defaults = [(at, each.default) for each, at in zip(self.parameters, places, strict=True)]
         return lambda call, arguments: run(
             call, [default if at is None else arguments[at] for at, default in defaults]
         )
 
-    def _run_body(self, kinds: Sequence[type], places: Places) -> Runner:
-        body = self.body
+    def _runner(self, kinds: Sequence[type], places: Places, rest: list[Any]) -> Runner:
+        """It takes the arguments in order, and adds `rest` to them."""
+        if self.decodes:
+            return self._plan_runner(rest)
+        body, is_method = self.body, self.is_method
         checks = [
             (index, each.name, each.kind.check)
             for index, (each, at) in enumerate(zip(self.parameters, places, strict=True))
@@ -118,26 +123,26 @@ class Form:
         ]
 
         def run(call: Call, arguments: Sequence[Any]) -> Any:
-            if checks:
-                arguments = list(arguments)
-                for index, name, check in checks:
-                    arguments[index] = check(call, name, arguments[index])
-            return body(call, *arguments)
+            given = [*arguments, *rest]
+            for index, name, check in checks:
+                given[index] = check(call, name, given[index])
+            given.insert(is_method, call)
+            return body(*given)
 
         return run
 
-    def _run_plan(self) -> Runner:
+    def _plan_runner(self, rest: list[Any]) -> Runner:
         keys = [each.kind.key for each in self.parameters]
         varying = [at for at, each in enumerate(self.parameters) if each.kind.operand]
         operands: list[Any] = [self.parameters[at].kind.operand for at in varying]
 
         def run(call: Call, arguments: Sequence[Any]) -> Any:
             try:
-                plan = call.core.plans.get(key := (self, *map(apply, keys, arguments)))
+                plan = call.core.plans.get(key := (run, *map(apply, keys, arguments)))
             except (AttributeError, TypeError):  # The decoder will say what is wrong.
                 plan = key = None
             if plan is None:
-                plan = self._decode(call, arguments, key)
+                plan = self._decode(call, [*arguments, *rest], key)
             return plan(call, *map(apply, operands, map(arguments.__getitem__, varying)))
 
         return run

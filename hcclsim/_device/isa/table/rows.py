@@ -88,10 +88,8 @@ def method(
     def decorate(body: Callable[..., R]) -> Any:
         def make() -> Iterator[Form]:
             [form] = forms_of(body, None, cpp=None)
-            run, parameters = _by_position(body), (Parameter("self", owner), *form.parameters)
-            yield replace(
-                form, parameters=parameters, body=lambda call, self, *rest: run(self, call, *rest)
-            )
+            parameters = Parameter("self", owner), *form.parameters
+            yield replace(form, parameters=parameters, body=_by_position(body), is_method=True)
 
         instruction = define(Api.METHOD, key, body.__name__, summary_of(body), make)
         instruction.name = name or key.rpartition("::")[2]

@@ -18,6 +18,7 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.poison import PoisonOrigin
 from hcclsim._device.memory.spaces import Pointer, merged_tags
 from hcclsim._device.timing.costs import VectorCost
+from hcclsim._engine.tuples import new_tuple
 
 
 class InMemory(NamedTuple):
@@ -68,7 +69,10 @@ def _computation(
     may_be_undefined, what = formula is DIV and not dtype.is_float, f"{call.name}'s scalar"
 
     def compute(call: Call, operands: list[Lanes], *scalar: float) -> Lanes:
-        arrays, tags = map(list, zip(*operands, strict=True))
+        arrays, tags = [], None
+        for values, its_tags in operands:
+            arrays.append(values)
+            tags = tags if its_tags is None else merged_tags([tags, its_tags])
         if scalar:
             arrays.append(dtypes.scalar(scalar[0], given, what))
         if widens:
@@ -76,8 +80,8 @@ def _computation(
         function = specialise(formula, dtype, call.core.extension(ControlRegister).value)
         result = function(*map(arrays.__getitem__, order))
         if may_be_undefined:
-            tags.append(_undefined_quotients(call, arrays[1]))
-        return Lanes(row.then(dtype, result) if row.then else result, merged_tags(tags))
+            tags = merged_tags([tags, _undefined_quotients(call, arrays[1])])
+        return new_tuple(Lanes, (row.then(dtype, result) if row.then else result, tags))
 
     return compute
 

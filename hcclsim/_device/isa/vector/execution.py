@@ -1,7 +1,9 @@
 """What all vector instructions share: the layout of their operands, their issue, and overlaps."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import repeat
+from operator import call as apply
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -140,19 +142,20 @@ def map_lanes(
     target, *sources = layouts
     start = starter(call, cost, max(layouts, key=lambda each: each.dtype.bits), auto_sync)
     read = [*sources, target] if reads_dst else sources
+    count, loads = len(sources), [each.load for each in read]
     may_accumulate = isinstance(target, Strided) and not target.pitch and target.repeats > 1
 
     def run(call: Call, dst: Pointer, *operands: Any) -> None:
         if not (op := start(call)):
             return
-        scalars = operands[len(sources) :]
-        inputs = list(zip(read, (*operands[: len(sources)], dst), strict=False))
-        for layout, src in inputs:
+        pointers, scalars = (*operands[:count], dst), operands[count:]
+        for layout, src in zip(read, pointers):  # noqa: B905 - dst is left over unless it is read
             require_apart(call, target, dst, layout, src)
-        if may_accumulate and any(_is_in_place(target, dst, *each) for each in inputs):
+        if may_accumulate and any(map(partial(_is_in_place, target, dst), read, pointers)):
+            inputs = list(zip(read, pointers, strict=False))
             _repeat_by_repeat(op, lambda lanes: compute(call, lanes, *scalars), target, dst, inputs)
         else:
-            lanes = [layout.load(op, src) for layout, src in inputs]
+            lanes = [*map(apply, loads, repeat(op), pointers)]
             target.store(op, dst, compute(call, lanes, *scalars))
 
     return run

@@ -17,6 +17,7 @@ from hcclsim._device.memory.poison import PoisonTable
 from hcclsim._device.memory.spaces import Pointer, Region, view
 from hcclsim._engine.boxes import Box, box
 from hcclsim._engine.history import Mode
+from hcclsim._engine.tuples import new_tuple
 
 
 class Lanes(NamedTuple):
@@ -30,7 +31,7 @@ def decode(region: Region, dtype: DataType) -> Lanes:
         return Lanes(unpack_nibbles(data), None if tags is None else tags.repeat(2, -1))
     if tags is not None:
         tags = tags.reshape(*tags.shape[:-1], -1, dtype.sizeof()).max(-1)
-    return Lanes(data.view(dtype.numpy), tags)
+    return new_tuple(Lanes, (data.view(dtype.numpy), tags))
 
 
 def encode(lanes: Lanes, dtype: DataType) -> Region:
@@ -39,7 +40,7 @@ def encode(lanes: Lanes, dtype: DataType) -> Region:
         pairs = None if tags is None else np.maximum(tags[..., ::2], tags[..., 1::2])
         return Region(pack_nibbles(values), pairs)
     data = np.ascontiguousarray(values).view(np.uint8)
-    return Region(data, None if tags is None else tags.repeat(dtype.sizeof(), -1))
+    return new_tuple(Region, (data, None if tags is None else tags.repeat(dtype.sizeof(), -1)))
 
 
 class Dense:
