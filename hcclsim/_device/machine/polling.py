@@ -32,6 +32,7 @@ from hcclsim._engine.tuples import new_tuple
 # The rounds before a site that is not known to wait is shown a write. A racy loop passes for a wait
 # only if it ends just then, so the numbers are unlikely ones, and the seed chooses between them.
 _ROUNDS_TO_PROVE = 37, 37, 53, 53
+_ROUNDS_TO_PROVE_AGAIN = 4  # These do at a site where a core has spun through all of those.
 _ROUNDS_TO_MAKE_SURE = 3  # A loop that ends this soon after its news may be checking it again.
 _ROUNDS_FOR_UNTESTED = 150  # After these, bytes need not reach scalar code.
 _MAX_REMEMBERED = 1 << 14
@@ -97,9 +98,13 @@ class Polling(Extension[Core]):
         self._was_idle = False
         self._skipped = False  # The present loop has been shown a write, but not the one before.
 
+    def is_spinning_at(self, source: CallSite) -> bool:
+        """Whether the core spins, and this call site is in its loop."""
+        return 0 < self._spin_start <= self._last_issued.get(source, 0)
+
     def charge(self, source: CallSite, duration: int) -> int:
         """The time that an instruction takes now. How often a core spins must not change a time."""
-        if self._spin_start and self._last_issued.get(source, 0) < self._spin_start:
+        if self._spin_start and not self.is_spinning_at(source):
             self._stop_spinning()
         self._last_issued[source] = self.owner.serial
         if self._spin_start:
@@ -229,8 +234,10 @@ class Polling(Extension[Core]):
         self._round_start, self._chosen = self.owner.serial, {}
         if self._last_shown and self._rounds > 1:
             self._confirm()
-        is_proved = self._rounds >= _ROUNDS_TO_PROVE[scheduler.seed % 4]
-        if not (is_proved or (is_spin and watch.source in sites.spinning)):
+        has_spun = is_spin and watch.source in sites.spinning
+        needed = _ROUNDS_TO_PROVE_AGAIN if has_spun else _ROUNDS_TO_PROVE[scheduler.seed % 4]
+        is_proved = self._rounds >= needed
+        if not (is_proved or has_spun):
             return
         if is_spin:
             sites.spinning.add(watch.source)

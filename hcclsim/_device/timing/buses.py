@@ -67,13 +67,22 @@ class Buses:
         return max(round(transfer_time(nbytes, rate)), self._shortest)
 
     def copy(
-        self, core: BusUser, pipe: Agent, pointer: Pointer, runs: Runs, is_read: bool
+        self,
+        core: BusUser,
+        pipe: Agent,
+        pointer: Pointer,
+        runs: Runs,
+        is_read: bool,
+        is_spin: bool = False,
     ) -> tuple[int, Work]:
-        """How long a copy to or from `pointer` takes if it starts now, and what it counts as."""
+        """How long a copy to or from `pointer` takes if it starts now, and what it counts as.
+
+        A spin books no bus, since how often a core spins must not change another's time.
+        """
         memory, start = pointer.memory, pipe.time
         if memory.shared and (crossing := memory.shared.crossing):
             nbytes = runs.length * (runs.rows or 1)
-            return self._cross(core, pipe, crossing, nbytes, is_read), Work.COMMUNICATION
+            return self._cross(core, pipe, crossing, nbytes, is_read, is_spin), Work.COMMUNICATION
         shape = core.kind, runs, pointer.offset % DATA_BLOCK == 0
         times = self._copy_times.get(shape)
         if times is None:
@@ -81,7 +90,7 @@ class Buses:
         own, from_hbm, from_l2 = times
         if start > pipe.worked_until:
             own += self._latency
-        if memory.space is not _GM:
+        if memory.space is not _GM or is_spin:
             return own, _COMPUTE
         shared = from_l2 if self.is_cached(pointer, runs) and is_read else from_hbm
         return self.occupy(core, start, own, shared) - start, _COMPUTE
@@ -97,15 +106,23 @@ class Buses:
         return self._own(core, nbytes), from_hbm, from_l2
 
     def _cross(
-        self, core: BusUser, pipe: Agent, crossing: Crossing, nbytes: int, is_read: bool
+        self,
+        core: BusUser,
+        pipe: Agent,
+        crossing: Crossing,
+        nbytes: int,
+        is_read: bool,
+        is_spin: bool,
     ) -> int:
         """How long a copy to or from another rank takes."""
         self._timeline.uncalibrated.add("peer windows")
-        schedule, shared = self._link(crossing, nbytes, is_read)
         link = crossing.link
         own = max(self.local_copy(core, pipe, nbytes), round(transfer_time(nbytes, link.gb_s)))
         if pipe.time > pipe.worked_until:
             own += picoseconds(link.latency_us)
+        if is_spin:
+            return own
+        schedule, shared = self._link(crossing, nbytes, is_read)
         return self.occupy(core, pipe.time, own, shared, schedule) - pipe.time
 
     def occupy(

@@ -25,6 +25,7 @@ from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
+from hcclsim._device.machine.polling import Polling
 from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin
 from hcclsim._device.memory.spaces import Pointer, Region, Runs, Space, span
 from hcclsim._device.timing import costs
@@ -157,7 +158,7 @@ def copy(
     issue, stores = _starter(call, dst, src, bursts, auto_sync), dst.space is Space.GM
     length, rows, dst_pitch, src_pitch = bursts
     src_align, dst_align = any_gm_address and src.space is Space.GM, any_gm_address and stores
-    runs = None if rows == 1 else rows
+    runs = None if rows == 1 and Space.GM not in (src.space, dst.space) else rows
 
     def run(call: Call, dst: Pointer, src: Pointer) -> None:
         atomics = call.core.extension(Atomics) if stores else None
@@ -319,8 +320,9 @@ def _starter(
     runs = Runs(length, rows, src_pitch if is_read else dst_pitch)
 
     def issue(call: Call, dst: Pointer, src: Pointer) -> Operation:
-        agent = call.ready(pipe)
-        time, work = buses.copy(call.core, agent, src if is_read else dst, runs, is_read)
+        core, agent = call.core, call.ready(pipe)
+        is_spin = core.scalar_reads > 0 and core.extension(Polling).is_spinning_at(call.source)
+        time, work = buses.copy(core, agent, src if is_read else dst, runs, is_read, is_spin)
         return call.issue(agent, time, in_order, work)
 
     return issue
