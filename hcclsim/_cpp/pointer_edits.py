@@ -12,6 +12,7 @@ from hcclsim._cpp.syntax import part, text
 _UB_POINTER = rb"[\w\s:]*\b__ubuf__\b(?:[\w\s:*]|<[^;()<>]*>)*\*\s*"
 _C_CAST = re.compile(rb"\(%s\)\s*" % _UB_POINTER)
 _NAMED_CAST = re.compile(rb"\breinterpret_cast(?=\s*<%s>)" % _UB_POINTER)
+_MAY_CALL = "call_expression", "conditional_expression", "cast_expression", "binary_expression"
 
 
 def pointer_edits(own: bytes, root: Node) -> Iterator[Edit]:
@@ -38,17 +39,23 @@ def _structs_in_calls(root: Node) -> Iterator[Edit]:
     by_reference = _reference_parameters(root)
     for arguments in syntax.find(root, "argument_list"):
         callee = _last_name(part(arguments.parent, "function"))
-        if callee.startswith("__") or arguments.has_error:
+        if callee.startswith("__") or arguments.has_error or _may_declare(arguments):
             continue
         for at, each in enumerate(arguments.named_children):
             if _is_indirect(each, references) and not by_reference.get((callee, at)):
                 yield from _marked(each, b"Argument")
     for assignment in syntax.find(root, "assignment_expression"):
         value = part(assignment, "right")
-        is_result = value and value.type in ("call_expression", "conditional_expression")
+        is_result = value and value.type in _MAY_CALL
         is_plain = text(part(assignment, "operator")) == "=" and not assignment.has_error
         if value and is_result and is_plain and _is_indirect(part(assignment, "left"), references):
             yield from _marked(value, b"Result")
+
+
+def _may_declare(arguments: Node) -> bool:
+    """`T (*rows)[8]` and `T (*function)(int)` parse as calls."""
+    after = arguments.parent.next_sibling if arguments.parent else None
+    return bool(re.fullmatch(r"\( ?\* ?\w+ ?\)", text(arguments))) and text(after)[:1] in ("[", "(")
 
 
 def _marked(node: Node, mark: bytes) -> Iterator[Edit]:

@@ -75,7 +75,7 @@ def rewrite(source: Preprocessed, name: str) -> tuple[bytes, SourceFacts]:
     edits += pointer_edits(source.own, root)
     refused = list(unsupported_call_edits(source, root, declarations.written_names()))
     edits = [
-        e for e in edits if not any(start <= e[0] < end for start, end, _ in refused)
+        e for e in edits if not any(start < e[1] and e[0] < end for start, end, _ in refused)
     ] + refused
     return _applied(source.text, [*edits, *_throwing_destructors(root)]), facts
 

@@ -5,7 +5,7 @@ import pytest
 
 import hcclsim
 from hcclsim import asc
-from support import errors, gm, lines_of, run, ub
+from support import drain, errors, gm, lines_of, run, ub
 from support.cpp import needs_compiler, write
 from support.hccl import make_tiling
 
@@ -145,6 +145,9 @@ IDIOMS = """
     struct Bits { uint32_t low : 4, high : 28; };
     Item made(int value) { return {1, value, -value}; }
     int value_of(Item item) { return item.value; }
+    struct Hidden;
+    int size_of(Hidden&) { return 0; }
+    int size_of(int) { return 0; }
     half twice(half value) { return value * 2; }
 
     __global__ void kernel(int which, int* x, int* y, int count) {
@@ -171,11 +174,10 @@ IDIOMS = """
             y[0] &= 0xFFFF;
         }
         if (which == 11) {
-            for (int i = 0; i < count; ++i) {
-                ub<int>(0, 100).SetValue(i % 100, gm(x).GetValue(i * 37 % count));
-                if (i % 3 == 0) gm(y)(i) = ub<int>(0, 100).GetValue(i % 100);
-                if (i % 400 == 0) dcci(y + i / 2, SINGLE_CACHE_LINE);
-            }
+            half (*rows)[4] = (half(*)[4])y;
+            rows[1][2] = (half)twice(twice(half(1)));
+            if (count < 0) y[0] = ScalarCountLeadingZero(x[0]) + size_of(*(Hidden*)x);
+            y[0] = bcnt1(0xF0) + sff0(7) + clz(1) + sbitset1(0, 8);
         }
         if (which == 12) for (int i = 0; i < count; ++i) y[i] = x[i] + 1;
     }
@@ -215,29 +217,16 @@ def expected_of(which, x, y):
             y[:2] += 25_000 * x[:2]
         case 10:
             y[:4] = 1 + x[1] % 2, 1, 2, 0
+        case 11:
+            y[0], y.view(np.float16)[6] = 4 + 3 + 63 + 256, 4
     return y
 
 
-@pytest.mark.parametrize("which", range(11))
+@pytest.mark.parametrize("which", range(12))
 def test_the_bytes_are_numpys(idioms, which):
     x, y = np.random.default_rng(which).integers(0, 10_000, (2, 6000), np.int32)
     expected = expected_of(which, x.copy(), y.copy())
     assert idioms[1](which, x, y, x.size).diagnostics == []
-    np.testing.assert_array_equal(y, expected)
-
-
-def test_accesses_in_bulk_take_the_time_of_single_ones(idioms):
-    @asc.jit
-    def twin(x, y, count):
-        for i in range(count):
-            ub(asc.int32, 100).set_value(i % 100, gm(x).get_value(i * 37 % count))
-            if i % 3 == 0:
-                gm(y).set_value(i, ub(asc.int32, 100).get_value(i % 100))
-            if i % 400 == 0:
-                asc.data_cache_clean_and_invalid(y + i // 2)
-
-    x, (y, expected) = np.arange(900, dtype=np.int32), np.zeros((2, 900), np.int32)
-    assert idioms[1](11, x, y, x.size).time_us == twin[1](x, expected, x.size).time_us
     np.testing.assert_array_equal(y, expected)
 
 
@@ -246,3 +235,89 @@ def test_a_loop_may_outgrow_the_cache_and_the_staging_view(idioms):
     y = np.zeros_like(x)
     assert idioms[1](12, x, y, x.size).diagnostics == []
     np.testing.assert_array_equal(y, x + 1)
+
+
+PROGRAMS = """
+    struct Step { int core, action, start, stride, count; };
+    struct Program { Step steps[14]; };
+    __global__ __mix__(0, 1) void kernel(Program program, int* x, int* sums) {
+        auto local = ub<int>(0, 256);
+        auto in_ub = (__ubuf__ int*)0;
+        int me = GetBlockIdx(), sum = 1;
+        Duplicate(local, 3, 248);
+        for (auto [core, action, start, stride, count] : program.steps) {
+            if (action == 9) SyncAll();
+            if (core != me) continue;
+            for (int i = 0, at = start; i < count; ++i, at = (at + stride) & 255) {
+                if (action == 0) sum += x[at], sum += local.GetValue(at / 2);
+                if (action == 1) x[at] = sum + i;
+                if (action == 2) in_ub[at] = gm(x).GetValue(at) + 1;
+                if (action == 3) gm(x).SetValue(at, in_ub[at] + 1);
+            }
+            if (action == 4) dcci(x + start, SINGLE_CACHE_LINE);
+            if (action == 5) dcci(x, ENTIRE_DATA_CACHE);
+            if (action == 6) DataCopy(local[start & 120], gm(x + (start & 120)), 64);
+            if (action == 7) DataCopy(gm(x + (start & 120)), local, 64);
+            if (action == 8) drain();
+        }
+        st_dev(sum, sums + me, 0);
+    }
+    """
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("programs"), PROGRAMS)
+
+
+@asc.jit(kernel_type=asc.KernelType.MIX_AIV_1_0)
+def one_by_one(steps, x, sums):
+    local, me, total = ub(asc.int32, 256), asc.get_block_idx(), 1
+    asc.duplicate(local, 3, 248)
+    for core, action, start, stride, count in steps:
+        if action == 9:
+            asc.sync_all()
+        if core != me:
+            continue
+        for i in range(count):
+            at = (start + i * stride) & 255
+            if action == 0:
+                total += gm(x).get_value(at) + local.get_value(at // 2)
+            elif action == 1:
+                gm(x).set_value(at, np.int64(total + i).astype(np.int32))
+            elif action == 2:
+                local.set_value(at, np.int64(gm(x).get_value(at) + 1).astype(np.int32))
+            elif action == 3:
+                gm(x).set_value(at, np.int64(local.get_value(at) + 1).astype(np.int32))
+        if action in (4, 5):
+            asc.data_cache_clean_and_invalid(x + start, asc.CacheLine(action - 4))
+        elif action == 6:
+            asc.data_copy(local[start & 120], gm(x + (start & 120)), 64)
+        elif action == 7:
+            asc.data_copy(gm(x + (start & 120)), local, 64)
+        elif action == 8:
+            drain()
+    asc.write_gm_by_pass_dcache(sums + me, np.int64(total).astype(np.int32))
+
+
+@pytest.mark.parametrize("check", ["all", "none"])
+def test_accesses_in_bulk_equal_single_ones(programs, check):
+    kernel = hcclsim.load_kernel(programs, "kernel")
+
+    def outcome(kernel, program):
+        x, sums = np.arange(256, dtype=np.int32), np.zeros(2, np.int32)
+        try:
+            launch = kernel[2](program, x, sums)
+            found, time = launch.diagnostics, launch.time_us
+        except hcclsim.SimulationError as error:
+            found, time = error.diagnostics, None
+        return {each.rule for each in found}, time, x.tolist(), sums.tolist()
+
+    def job():
+        for seed in range(150, 166):
+            random = np.random.default_rng(seed)
+            choices = range(1 + seed % 2), range(10), range(256), (1, 1, -1, 2, 37), range(1, 32)
+            steps = np.array([random.choice(each, 14) for each in choices], np.int32).T
+            assert outcome(kernel, steps.tobytes()) == outcome(one_by_one, steps.tolist()), seed
+
+    run(job, check=check)

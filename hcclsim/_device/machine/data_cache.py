@@ -17,7 +17,7 @@ from hcclsim._device.memory.records import Role, Viewpoint
 from hcclsim._device.memory.spaces import Memory, Pointer, Region, span
 from hcclsim._device.memory.storage import Storage
 from hcclsim._diagnostics.source import CallSite
-from hcclsim._engine.boxes import Box, box, common_bytes
+from hcclsim._engine.boxes import Box, common_bytes
 from hcclsim._engine.clock import SyncPoint
 from hcclsim._engine.history import READ, WRITE
 from hcclsim._rules import memory as rules
@@ -63,6 +63,17 @@ class DataCache(Extension[Core]):
         self._size = 0
         self._dropped: set[int] = set()  # The numbers of lines that it may be polling.
 
+    @property
+    def now(self) -> Viewpoint:
+        core = self.owner
+        pipe = core.scalar
+        return Viewpoint(core.kernel_run.device.rank, core.name, pipe.vector_clock, pipe.remote)
+
+    def holds(self, start: int, size: int) -> bool:
+        """A quick test, which may fail for bytes in several lines."""
+        held = self._within(start, start + size)
+        return len(held) == 1 and held[0].start <= start and start + size <= held[0].end
+
     def misses(self, extents: Sequence[Box]) -> int:
         """How many lines of these boxes, which are in order, it does not hold."""
         count = 0
@@ -76,17 +87,17 @@ class DataCache(Extension[Core]):
         start, seen = pointer.address, op.kernel_run.device.races.flags_seen
         last_seen = seen[-1] if seen else None
         fresh, tags = op.read(pointer, size, may_poll=True, is_cached=is_hit)
-        held = self._within(start, start + size)
-        data, tags = fresh.copy(), None if tags is None else tags.copy()
-        for lines in held:
+        data = fresh.copy()
+        for lines in self._within(start, start + size):
             own, theirs = _overlap(start, start + size, lines)
-            if self._is_new_poll(op, lines, start) and seen and seen[-1] is not last_seen:
+            is_new_poll = self._dropped and self._is_new_poll(op, lines, start)
+            if is_new_poll and seen and seen[-1] is not last_seen:
                 self._refill(op, lines)
             data[own] = lines.data[theirs]
-            is_stale = self._is_stale(lines, theirs, fresh[own], op.viewpoint)
             if tags is not None and lines.is_stored is not None:
+                tags = tags.copy()
                 tags[own][lines.is_stored[theirs]] = 0
-            if is_stale is not None:
+            if self._is_stale(lines, theirs, fresh[own]) is not None:
                 op.report(
                     rules.STALE_CACHE_LINE,
                     f"{op.name} may return an old, cached value of "
@@ -95,7 +106,7 @@ class DataCache(Extension[Core]):
                     also=[(lines.filled_by, "the line was cached here")],
                 )
         if not is_hit:
-            self._fill(op, pointer.memory, [Box(start, size)])
+            self.fill(op, pointer.memory, [Box(start, size)])
             self.overwrite(start, data)
         return Region(data, tags)
 
@@ -118,56 +129,74 @@ class DataCache(Extension[Core]):
         is_clean = True if lines.is_stored is None else ~lines.is_stored
         np.copyto(lines.data, storage.fetch(extent, op.viewpoint).data[0], where=is_clean)
 
-    def _is_stale(self, lines: _Lines, part: slice, fresh: Bytes, now: Viewpoint) -> Array | None:
+    def _is_stale(self, lines: _Lines, part: slice, fresh: Bytes) -> Array | None:
         """Which bytes differ from memory, or have been written since they were cached, if any."""
         cached, storage = lines.data[part], lines.memory.shared
         is_stale = None if cached.tobytes() == fresh.tobytes() else cached != fresh
-        if isinstance(storage, Storage):
+        if isinstance(storage, Storage) and storage.history.is_written:
             extent = _in_storage(lines.memory, Box(lines.start + part.start, cached.size))
             for write in storage.history.conflicts(READ, extent, lines.filled_after):
-                if write.slot != self.owner.scalar.slot and now.item(write.agent) >= write.epoch:
+                if (
+                    write.slot != self.owner.scalar.slot
+                    and self.now.item(write.agent) >= write.epoch
+                ):
                     is_stale = np.zeros(cached.size, bool) if is_stale is None else is_stale
                     is_stale[common_bytes(extent, write.box)[0]] = True
         if is_stale is not None and lines.is_stored is not None:
             is_stale &= ~lines.is_stored[part]
         return is_stale if is_stale is not None and is_stale.any() else None
 
+    def fill(self, op: Operation, memory: Memory, extents: Sequence[Box]) -> None:
+        shared = memory.shared
+        assert shared
+        size = shared.data.size + shared.slack.size if isinstance(shared, Storage) else 0
+        limit = memory.origin - memory.base + (size or memory.data.size)
+        for start, end in _line_ranges(extents):
+            held = [(lines.start, lines.end) for lines in self._within(start, end)]
+            for gap_end, next_start in [*held, (min(end, limit), 0)]:
+                if start < gap_end:
+                    now = op.viewpoint
+                    data = shared.fetch(_in_storage(memory, Box(start, gap_end - start)), now).data
+                    self._add(_Lines(memory, start, gap_end, data.flatten(), op.source, now, {}))
+                start = next_start
+
     def note_loads(self, op: Operation, memory: Memory, extents: Sequence[Box]) -> None:
-        """Record loads of bytes that `preview` has found to need no checks."""
-        self._fill(op, memory, extents)
+        """Record loads of bytes that it holds, and that `preview` has found to need no checks."""
         for extent in extents:
             op.submit(READ, memory, _in_storage(memory, extent), Role.MAY_POLL)
 
     def note_stores(self, op: Operation, memory: Memory, extents: Sequence[Box]) -> None:
-        """Record stores whose addresses have been checked. `overwrite` then gives their values."""
-        self._fill(op, memory, extents)
+        """Record stores to bytes that it holds. `overwrite` then gives their values."""
         for extent in extents:
             op.submit(WRITE, memory, _in_storage(memory, extent), Role.CACHED_STORE)
             for lines in self._within(extent.start, extent.end):
                 if cut := _clipped(extent, lines.start, lines.end):
                     if lines.is_stored is None:
                         lines.is_stored = np.zeros(lines.data.size, bool)
-                    _rows(lines.is_stored, lines.start, cut)[...] = True
+                    _rows(lines.is_stored, lines.start, cut).fill(True)
                     lines.stores[cut] = op
 
-    def overwrite(self, start: int, data: Bytes, where: Array | bool = True) -> None:
+    def overwrite(self, start: int, data: Bytes, where: Array | None = None) -> None:
         for lines in self._within(start, start + data.size):
             own, theirs = _overlap(start, start + data.size, lines)
-            np.copyto(lines.data[theirs], data[own], where=where is True or where[own])  # type: ignore[index]
+            if where is None:
+                lines.data[theirs] = data[own]
+            else:
+                np.copyto(lines.data[theirs], data[own], where=where[own])
 
     def copy_to(self, start: int, data: Bytes) -> None:
         for lines in self._within(start, start + data.size):
             own, theirs = _overlap(start, start + data.size, lines)
             data[own] = lines.data[theirs]
 
-    def preview(self, start: int, data: Bytes, needs_check: Array, now: Viewpoint) -> None:
+    def preview(self, start: int, data: Bytes, needs_check: Array) -> None:
         """Turn bytes of memory, and which of them a load must check, into the core's own view."""
         end = start + data.size
         for lines in self._within(start, end):
             own, theirs = _overlap(start, end, lines)
             if lines.is_stored is not None:
                 needs_check[own] &= ~lines.is_stored[theirs]
-            if (is_stale := self._is_stale(lines, theirs, data[own], now)) is not None:
+            if (is_stale := self._is_stale(lines, theirs, data[own])) is not None:
                 needs_check[own] |= is_stale
             data[own] = lines.data[theirs]
         for number in self._dropped.intersection(_numbers(start, end)) if self._dropped else ():
@@ -199,23 +228,11 @@ class DataCache(Extension[Core]):
     def _within(self, start: int, end: int) -> list[_Lines]:
         starts, held = self._starts, self._held
         first = bisect_right(starts, start)
-        if first and held[starts[first - 1]].end > start:
+        if first and (lines := held[starts[first - 1]]).end > start:
+            if lines.end >= end:
+                return [lines]
             first -= 1
         return [held[each] for each in starts[first : bisect_left(starts, end, first)]]
-
-    def _fill(self, op: Operation, memory: Memory, extents: Sequence[Box]) -> None:
-        shared = memory.shared
-        assert shared
-        size = shared.data.size + shared.slack.size if isinstance(shared, Storage) else 0
-        limit = memory.origin - memory.base + (size or memory.data.size)
-        for start, end in _line_ranges(extents):
-            held = [(lines.start, lines.end) for lines in self._within(start, end)]
-            for gap_end, next_start in [*held, (min(end, limit), 0)]:
-                if start < gap_end:
-                    now = op.viewpoint
-                    data = shared.fetch(_in_storage(memory, Box(start, gap_end - start)), now).data
-                    self._add(_Lines(memory, start, gap_end, data.flatten(), op.source, now, {}))
-                start = next_start
 
     def _add(self, lines: _Lines) -> None:
         self._starts.insert(bisect_left(self._starts, lines.start), lines.start)
@@ -250,8 +267,12 @@ class DataCache(Extension[Core]):
         storage = memory.shared
         own = storage.data if isinstance(storage, Storage) and not storage.is_window else None
         offset = lines.start - memory.origin + memory.base
-        is_rest = ~lines.is_stored[: None if own is None else max(own.size - offset, 0)]
-        for extent in boxes_of(is_rest.tobytes(), offset):
+        is_rest = ~lines.is_stored
+        if is_rest.size > LINE_BYTES:
+            is_dirty = np.logical_or.reduceat(lines.is_stored, range(0, is_rest.size, LINE_BYTES))
+            is_rest &= is_dirty.repeat(LINE_BYTES)[: is_rest.size]
+        end = None if own is None else max(own.size - offset, 0)
+        for extent in boxes_of(is_rest[:end].tobytes(), offset):
             op.submit(READ, memory, extent, Role.REST_OF_LINE, after=filled)
             if own is not None:  # If the clash is allowed, it shows.
                 _rows(own, 0, extent)[...] = _rows(lines.data, offset, extent)
@@ -277,7 +298,8 @@ def boxes_of(is_in: bytes, start: int) -> list[Box]:
 
 
 def _in_storage(memory: Memory, extent: Box) -> Box:
-    return Box(extent.start - memory.origin + memory.base, *extent[1:])
+    start, length, rows, pitch = extent
+    return Box(start - memory.origin + memory.base, length, rows, pitch)
 
 
 def _rows(data: Array, start: int, extent: Box) -> Array:
@@ -287,18 +309,25 @@ def _rows(data: Array, start: int, extent: Box) -> Array:
 
 
 def _overlap(start: int, end: int, lines: _Lines) -> tuple[slice, slice]:
-    first, last = max(start, lines.start), min(end, lines.end)
+    first, last = (
+        start if start > lines.start else lines.start,
+        end if end < lines.end else lines.end,
+    )
     return slice(first - start, last - start), slice(first - lines.start, last - lines.start)
 
 
 def _clipped(extent: Box, start: int, end: int) -> Box | None:
-    """The part of a box between the starts of two lines."""
+    """The part of a box between the starts of two lines.
+
+    Even one row keeps its pitch, since a history lets a write-back replace only stores of that
+    pitch.
+    """
     first, length, rows, pitch = extent
-    if rows == 1:
+    if not pitch:
         start, end = max(start, first), min(end, first + length)
         return Box(start, end - start) if start < end else None
     top, bottom = max(ceil_div(start - first, pitch), 0), min(ceil_div(end - first, pitch), rows)
-    return box(first + top * pitch, length, bottom - top, pitch) if top < bottom else None
+    return Box(first + top * pitch, length, bottom - top, pitch) if top < bottom else None
 
 
 def _numbers(start: int, end: int) -> range:

@@ -203,12 +203,14 @@ Pointer ub_cast(const T& operand) { return UbAddress(operand); }
 struct Argument {};
 struct Result {};
 #ifndef __clang__
-template <typename T, When<__is_class(T) && __is_trivially_copyable(T)> = 0>
+template <typename T, size_t>
+constexpr bool is_plain_struct = (__is_class(T) || __is_union(T)) && __is_trivially_copyable(T);
+template <typename T, When<is_plain_struct<T, sizeof(T)>> = 0>
 constexpr T& operator,(Argument, T& value) {
     if (!__builtin_is_constant_evaluated()) raw_access(LOAD, __builtin_addressof(value), sizeof(T));
     return value;
 }
-template <typename T, When<__is_class(T) && __is_trivially_copyable(T)> = 0>
+template <typename T, When<is_plain_struct<T, sizeof(T)>> = 0>
 constexpr T&& operator,(Result, T&& value) { return static_cast<T&&>(value); }
 #endif
 

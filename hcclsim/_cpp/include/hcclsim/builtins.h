@@ -47,10 +47,10 @@ constexpr uint64_t sbitset1(uint64_t bits, int64_t index) { return bits | uint64
 constexpr uint64_t sbitset0(uint64_t bits, int64_t index) { return ~sbitset1(~bits, index); }
 
 // g++ would expand these in place, where no hook sees them.
-#include <string.h>
-#define __builtin_memcpy ::memcpy
-#define __builtin_memmove ::memmove
-#define __builtin_memset ::memset
+extern "C" void *__wrap_memmove(void*, const void*, size_t), *__wrap_memset(void*, int, size_t);
+#define __builtin_memcpy __wrap_memmove
+#define __builtin_memmove __wrap_memmove
+#define __builtin_memset __wrap_memset
 
 // As with Ceil, the empty pack lets a kernel's own template win.
 template <typename A, typename B, typename... None>

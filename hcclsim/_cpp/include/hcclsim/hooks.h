@@ -27,8 +27,8 @@ HCCLSIM_UNHOOKED inline void move_in_pieces(char* to, const char* from, size_t s
 
 }  // namespace hcclsim
 
-#define HCCLSIM_HOOK extern "C" __attribute__((visibility("hidden"))) HCCLSIM_UNHOOKED
-#define HCCLSIM_ALIAS(name, target) extern "C" __attribute__((visibility("hidden"), alias(#target))) decltype(target) name;
+#define HCCLSIM_HOOK extern "C" HCCLSIM_UNHOOKED
+#define HCCLSIM_ALIAS(name, target) extern "C" __attribute__((alias(#target))) decltype(target) name;
 
 HCCLSIM_HOOK void* __wrap_memmove(void* to, const void* from, size_t size) {
     if (!hcclsim::is_on_device(to) && !hcclsim::is_on_device(from)) return __real_memmove(to, from, size);
@@ -63,15 +63,15 @@ HCCLSIM_HOOK void __tsan_init() {}
 HCCLSIM_HOOK void __tsan_vptr_read(void*) {}
 HCCLSIM_HOOK void __tsan_vptr_update(void*, void*) {}
 
-#define HCCLSIM_SIZED_HOOK(name, kind, size, alignment)                                    \
-    HCCLSIM_HOOK void __tsan_##name##size(void* at) {                                      \
+#define HCCLSIM_SIZED_HOOK(name, kind, size, alignment)                                         \
+    HCCLSIM_HOOK void __tsan_##name##size(void* at) {                                           \
         if (hcclsim::is_on_device(at)) hcclsim::raw_access(hcclsim::kind, at, size, alignment); \
     }
-#define HCCLSIM_SIZED_HOOKS(name, kind, most)            \
-    HCCLSIM_SIZED_HOOK(name, kind, 1, 1)                 \
+#define HCCLSIM_SIZED_HOOKS(name, kind, most)              \
+    HCCLSIM_SIZED_HOOK(name, kind, 1, 1)                   \
     HCCLSIM_SIZED_HOOK(name, kind, 2, most < 2 ? most : 2) \
     HCCLSIM_SIZED_HOOK(name, kind, 4, most < 4 ? most : 4) \
-    HCCLSIM_SIZED_HOOK(name, kind, 8, most)              \
+    HCCLSIM_SIZED_HOOK(name, kind, 8, most)                \
     HCCLSIM_SIZED_HOOK(name, kind, 16, most)
 HCCLSIM_SIZED_HOOKS(read, LOAD, 8)
 HCCLSIM_SIZED_HOOKS(write, STORE, 8)
@@ -85,30 +85,29 @@ HCCLSIM_HOOK void __tsan_write_range(void* at, long size) { hcclsim::raw_access(
 #endif
 
 // The rest are made of ordinary accesses, which have their own hooks.
-#define HCCLSIM_PLAIN extern "C" __attribute__((visibility("hidden")))
 
-HCCLSIM_PLAIN size_t __wrap_strlen(const char* text) {
+extern "C" size_t __wrap_strlen(const char* text) {
     size_t length = 0;
     while (text[length]) ++length;
     return length;
 }
-HCCLSIM_PLAIN int __wrap_strcmp(const unsigned char* one, const unsigned char* other) {
+extern "C" int __wrap_strcmp(const unsigned char* one, const unsigned char* other) {
     while (*one && *one == *other) ++one, ++other;
     return *one - *other;
 }
 
 // The host's atomic builtins mean nothing to the device.
-#define HCCLSIM_UPDATE(bits, T, name, result)                                       \
-    HCCLSIM_PLAIN T __tsan_atomic##bits##_##name(volatile void* at, T value, int) { \
-        T old = *(T*)at;                                                            \
-        *(T*)at = result;                                                           \
-        return old;                                                                 \
+#define HCCLSIM_UPDATE(bits, T, name, result)                                    \
+    extern "C" T __tsan_atomic##bits##_##name(volatile void* at, T value, int) { \
+        T old = *(T*)at;                                                         \
+        *(T*)at = result;                                                        \
+        return old;                                                              \
     }
-#define HCCLSIM_ATOMICS(bits, T)                                                                          \
-    HCCLSIM_PLAIN T __tsan_atomic##bits##_load(const volatile void* at, int) { return *(T*)at; }          \
-    HCCLSIM_PLAIN void __tsan_atomic##bits##_store(volatile void* at, T value, int) { *(T*)at = value; }  \
-    HCCLSIM_UPDATE(bits, T, exchange, value)                                                              \
-    HCCLSIM_UPDATE(bits, T, fetch_add, old + value)                                                       \
+#define HCCLSIM_ATOMICS(bits, T)                                                                      \
+    extern "C" T __tsan_atomic##bits##_load(const volatile void* at, int) { return *(T*)at; }         \
+    extern "C" void __tsan_atomic##bits##_store(volatile void* at, T value, int) { *(T*)at = value; } \
+    HCCLSIM_UPDATE(bits, T, exchange, value)                                                          \
+    HCCLSIM_UPDATE(bits, T, fetch_add, old + value)                                                   \
     HCCLSIM_UPDATE(bits, T, fetch_sub, old - value)
 HCCLSIM_ATOMICS(8, uint8_t)
 HCCLSIM_ATOMICS(32, uint32_t)

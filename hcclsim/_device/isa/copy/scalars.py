@@ -10,7 +10,8 @@ from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.data_cache import DataCache, boxes_of
-from hcclsim._device.memory.records import Role, Viewpoint, agent_id
+from hcclsim._device.machine.extension import Extension
+from hcclsim._device.memory.records import Role, agent_id
 from hcclsim._device.memory.spaces import Memory, Pointer, Region, Space, view
 from hcclsim._device.memory.storage import Storage
 from hcclsim._device.timing import costs
@@ -20,6 +21,16 @@ from hcclsim._rules.job import UNSUPPORTED
 
 NO_LOAD, NO_STORE = 1, 2
 _WORD_BYTES = 8  # A copy by scalar code moves this many at a time.
+_PIPE_S = PipeID.PIPE_S
+
+
+class _Times(Extension[Core]):
+    def __init__(self, owner: Core) -> None:
+        super().__init__(owner)
+        owner.kernel_run.use("scalar")
+        rates = owner.chip._timing.scalar
+        cycles = 1, rates.cache_cycles, rates.gm_cycles
+        self.of_access = [costs.cycles(owner.chip, each) for each in cycles]
 
 
 def load_scalar(call: Call, pointer: Pointer, cached: bool = True) -> Array:
@@ -52,10 +63,13 @@ def load_bytes(call: Call, pointer: Pointer, size: int, cached: bool = True) -> 
 
 def announce_store(call: Call, pointer: Pointer, size: int) -> None:
     """A store whose bytes the caller puts in UB or in the data cache itself."""
-    op, _ = _begin(call, pointer, size, True)
+    op, misses = _begin(call, pointer, size, True)
     if pointer.memory.shared:
         op.check(WRITE, pointer, Box(pointer.offset, size))
-        call.core.extension(DataCache).note_stores(op, pointer.memory, [Box(pointer.address, size)])
+        cache, extents = call.core.extension(DataCache), [Box(pointer.address, size)]
+        if misses:
+            cache.fill(op, pointer.memory, extents)
+        cache.note_stores(op, pointer.memory, extents)
     else:
         tags = op.access(WRITE, pointer, size, align=pointer.dtype.sizeof()).poison
         assert tags is not None
@@ -70,12 +84,12 @@ def preview(core: Core, pointer: Pointer, size: int) -> tuple[Bytes, Bytes]:
     memory, pipe, rank = pointer.memory, core.scalar, core.kernel_run.device.rank
     extent, storage = Box(memory.base + pointer.offset, size), memory.shared
     if isinstance(storage, Storage):
-        now = Viewpoint(rank, core.name, pipe.vector_clock, pipe.remote)
+        cache = core.extension(DataCache)
         data, tags = storage.view(extent).flatten(), storage.shadow.peek(extent)
         needs_check = np.zeros(size, bool) if tags is None else tags[0] != 0
-        core.extension(DataCache).preview(pointer.address, data, needs_check, now)
+        cache.preview(pointer.address, data, needs_check)
         own = agent_id(rank, pipe.slot), Role.CACHED_STORE
-        unordered = storage.history.conflicts(WRITE, extent, now)
+        unordered = storage.history.conflicts(WRITE, extent, cache.now)
         unordered = [each for each in unordered if (each.agent, each.role) != own]
     else:
         data, tags = view(pointer, size)
@@ -110,7 +124,9 @@ def note_accesses(
             memory.poison[pointer.offset :][: stored.size][np.frombuffer(is_touched, bool)] = 0
         return
     cache = core.extension(DataCache)
-    op = _issue(call, memory, count, cache.misses(extents))
+    op = _issue(call, memory, count, misses := cache.misses(extents))
+    if misses:
+        cache.fill(op, memory, extents)
     if stored is None:
         cache.note_loads(op, memory, extents)
         if count > 1:
@@ -135,10 +151,11 @@ def _begin(call: Call, pointer: Pointer, size: int, cached: bool) -> tuple[Opera
     memory, misses = pointer.memory, 0
     if pointer.dtype.bits < 8:
         raise UsageError(f"{call.name} cannot address one {pointer.dtype}; reinterpret it as int8")
-    if memory.shared:
-        misses = (
-            call.core.extension(DataCache).misses([Box(pointer.address, size)]) if cached else 1
-        )
+    if memory.shared and cached:
+        cache, start = call.core.extension(DataCache), pointer.address
+        misses = 0 if cache.holds(start, size) else cache.misses([Box(start, size)])
+    elif memory.shared:
+        misses = 1
     elif memory.space is not Space.UB:
         call.report(UNSUPPORTED, f"{call.name} reaches only GM and UB, not {memory.space.name}")
     elif call.core.kind is not CoreKind.AIV:
@@ -147,10 +164,6 @@ def _begin(call: Call, pointer: Pointer, size: int, cached: bool) -> tuple[Opera
 
 
 def _issue(call: Call, memory: Memory, count: int, misses: int) -> Operation:
-    chip = call.core.chip
-    rates = chip._timing.scalar
-    time = max(count - misses, 0) * costs.cycles(chip, rates.cache_cycles if memory.shared else 1)
-    if misses:
-        time += misses * costs.cycles(chip, rates.gm_cycles)
-    call.core.kernel_run.use("scalar")
-    return call.issue(PipeID.PIPE_S, time)
+    in_ub, in_cache, in_gm = call.core.extension(_Times).of_access
+    hits = count - misses if count > misses else 0
+    return call.issue(_PIPE_S, hits * (in_cache if memory.shared else in_ub) + misses * in_gm)
