@@ -108,7 +108,7 @@ def other_name(name, value, imports):
 
 
 def stub(module):
-    values = {name: getattr(module, name) for name in module.__all__}
+    values = {name: getattr(module, name) for name in module.__all__ if name.isidentifier()}
     imports = defaultdict(set)
     if module is reg:
         imports[asc.__name__] = {"DataType", "GlobalAddress", "GlobalTensor", "LocalTensor"}

@@ -30,9 +30,10 @@ def test_a_phrase(python, cpp):
 
 
 def test_no_hint_keeps_a_python_call():
-    """The register API's names are the same in both languages, so it is left out."""
+    """The C API's names are the same in both languages, so it is left out."""
     folders = (ROOT / "hcclsim" / name for name in ("_device", "_comm", "asc"))
-    files = [path for at in folders for path in at.rglob("*.py") if "register" not in path.parts]
+    files = [path for at in folders for path in at.rglob("*.py")]
+    files = [path for path in files if not {"register", "c_api.py"} & set(path.parts)]
     hints = [
         keyword.value.value
         for path in files

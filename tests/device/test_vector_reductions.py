@@ -5,7 +5,7 @@ import pytest
 
 from hcclsim import asc
 from support import ub
-from support.kernels import CHIPS, in_ub, local_floats, on, twins
+from support.kernels import CHIPS, floats, in_ub, launch, local_floats, on, twins
 
 
 def reduced(call, values, *args, **keywords):
@@ -93,3 +93,13 @@ def test_a_source_that_was_also_the_scratch(x, y, faulty):
 def test_a_scratch_that_is_too_small(x, y, faulty):
     u, v = local_floats(2, 1024)
     asc.reduce_max(v, u, ub(asc.float32, 8 if faulty else 32, at=8192), 1024)  # reported
+
+
+@pytest.mark.parametrize("reduce", [asc.whole_reduce_sum, asc.block_reduce_sum])
+def test_a_partial_reduction_of_unwritten_lanes_is_uninitialised(reduce):
+    def kernel(x, y):
+        results, source = local_floats()
+        reduce(results, source, 64, 1, 1, 1, 8)
+        results.get_value(0)
+
+    assert [each.rule for each in launch(kernel, *floats())] == ["uninitialised-data"]

@@ -24,7 +24,7 @@ BY_TOPIC = {
     "synchronisation": "IBSet IBWait InitDetermineComputeWorkspace WaitPreBlock NotifyNextBlock "
     "SetNextTaskStart WaitPreTaskEnd TBufPool GroupBarrier CubeResGroupHandle",
     "system": "GetArchVersion GetProgramCounter GetDataBlockSizeInBytes "
-    "GetUserWorkspace SetSysWorkspace InitSocState PopStackBuffer DataCachePreload ICachePreLoad "
+    "GetUserWorkspace SetSysWorkspace PopStackBuffer DataCachePreload ICachePreLoad "
     "GetICachePreloadStatus ResetCtrlSpr DumpTensor DumpAccChkPoint PrintTimeStamp "
     "MetricsProfStart MetricsProfStop ScalarCast ScalarCountLeadingZero ScalarGetCountOfValue "
     "ScalarGetSFFValue CountBitsCntSameAsSignBit ToBfloat16 ToFloat",

@@ -105,7 +105,7 @@ def _extreme(operation: Arithmetic, dtype: DataType, rows: Array, with_index: bo
 
 def by_repeat(source: Layout, values: Array, neutral: Array | np.uint8) -> Array:
     """One row for each repeat, in which inactive lanes hold a value that changes nothing."""
-    lanes = REPEAT_BYTES // values.itemsize
+    lanes = REPEAT_BYTES // source.dtype.sizeof()
     if isinstance(source, Dense):
         rows = np.full((ceil_div(source.count, lanes), lanes), neutral)
         rows.reshape(-1)[: source.count] = values
