@@ -4,8 +4,7 @@ import builtins
 import functools
 import inspect
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from types import FunctionType
 from typing import Any, TypeVar, cast
 from weakref import WeakSet
@@ -18,11 +17,13 @@ from hcclsim._data.usage import UsageError, describe, integer
 from hcclsim._device.isa.register import loop_batching
 from hcclsim._device.isa.register.function import VectorFunction
 from hcclsim._device.isa.register.loops import HardwareLoop
+from hcclsim._device.isa.register.plans import Running, start_function
 from hcclsim._device.isa.register.registers import UbPointer
 from hcclsim._device.isa.tensors import GlobalAddress, GlobalTensor, LocalTensor
 from hcclsim._device.machine.call import Call, current_core
 from hcclsim._diagnostics.source import StackFrame
 from hcclsim._rules import register as rules
+from hcclsim.reg._inputs import Inputs
 from hcclsim.reg._straight import is_straight
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -40,41 +41,44 @@ def simd_vf(function: F) -> F:
     body = _with_hardware_range(function)
     name = f"the vector function {function.__name__}"
     is_method = function.__code__.co_varnames[:1] == ("self",)
+    inputs = functools.cache(lambda: Inputs(function))  # Reading the source slows an import.
 
     @functools.wraps(function)
     def run(*args: Any, **kwargs: Any) -> Any:
         core = current_core(name)
-        own = [_by_value(each) for each in args]
-        keywords = {key: _by_value(each) for key, each in kwargs.items()}
         if core.vector_function:
-            return body(*own, **keywords)
-        with running_function(name, [*args, *kwargs.values()], is_method) as is_run:
-            return body(*own, **keywords) if is_run else None
+            return call_body(args, kwargs)
+        arguments = (*args, *kwargs.values())
+        key = inputs().key(core, (*arguments, *kwargs, len(args)))
+        # Arguments that can be part of a key need no check.
+        running = enter_function(name, key, () if key else arguments, is_method)
+        if running:
+            with running:
+                return call_body(args, kwargs)
+        return None
+
+    def call_body(args: Sequence[object], kwargs: dict[str, object]) -> Any:
+        return body(*map(_by_value, args), **{key: _by_value(x) for key, x in kwargs.items()})
 
     _VECTOR_FUNCTIONS.add(run)
     return cast(F, run)
 
 
-@contextmanager
-def running_function(
-    name: str, arguments: Sequence[object] = (), is_method: bool = False
-) -> Iterator[bool]:
-    """Run a vector function. It yields False on a mixed kernel's cube core, which skips it."""
+def enter_function(
+    name: str, inputs: Hashable, arguments: Sequence[object] = (), is_method: bool = False
+) -> Running | None:
+    """None if the function's code must not run.
+
+    Either a plan has done its work, or this is a mixed kernel's cube core, which skips it.
+    """
     call = Call.begin(name)
     core = call.core
     call.require_chip(lambda chip: chip._is_950, "vector functions and the register API")
     if core.kind is CoreKind.AIC and core.kernel_run.shape.aivs:
-        yield False
-        return
+        return None
     call.require_core(CoreKind.AIV)
     _check_arguments(call, arguments, is_method)
-    running = core.vector_function = VectorFunction(call)
-    try:
-        with np.errstate(all="ignore"):  # once here, rather than in every instruction
-            yield True
-    finally:
-        core.vector_function = None
-    running.finish()
+    return start_function(call, inputs)
 
 
 def asc_vf_call(function: Callable[..., Any], *args: Any) -> None:

@@ -62,7 +62,7 @@ def _conditions(code: CodeType, filename: str, offset: int) -> _Conditions | Non
 
 class _Body:
     def __init__(self, loop: ast.For) -> None:
-        if not (isinstance(loop.iter, ast.Call) and _path(loop.iter.func) == ("range",)):
+        if not (isinstance(loop.iter, ast.Call) and dotted_name(loop.iter.func) == ("range",)):
             raise _NotStraight
         self.conditions = _Conditions(set(), set())
         self._varying = {_name(loop.target)}
@@ -134,15 +134,15 @@ class _Body:
         return one or other, terms | its_terms
 
     def _outer(self, node: ast.expr) -> Path:
-        path = _path(node)
+        path = dotted_name(node)
         if not path or path[0] in self._assigned:
             raise _NotStraight
         return path
 
 
-def _path(node: ast.expr) -> Path:
+def dotted_name(node: ast.AST) -> Path:
     if isinstance(node, ast.Attribute):
-        return (*base, node.attr) if (base := _path(node.value)) else ()
+        return (*base, node.attr) if (base := dotted_name(node.value)) else ()
     return (node.id,) if isinstance(node, ast.Name) else ()
 
 

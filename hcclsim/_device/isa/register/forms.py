@@ -1,121 +1,137 @@
 """The forms of register instructions, which are chosen by the types of their arguments alone."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
-import numpy as np
-
-from hcclsim._data.dtypes import DataType
+from hcclsim._data.dtypes import DataType, bool_
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.loop_batching import BatchMode, Issued, Iteration
-from hcclsim._device.isa.register.registers import Register, UbPointer, uint32, vector_of
+from hcclsim._device.isa.register.parameters import (
+    Holds,
+    Variable,
+    destination,
+    register_class,
+    register_kind,
+    source,
+)
+from hcclsim._device.isa.register.rates import INFERRED, Rates
+from hcclsim._device.isa.register.registers import Register, UbPointer, Vector, uint32
 from hcclsim._device.isa.register.step import Cell
-from hcclsim._device.isa.table import forms, instruction, kinds
+from hcclsim._device.isa.register.traces import BatchMode, Issued, Trace
+from hcclsim._device.isa.table import instruction
+from hcclsim._device.isa.table.forms import Form, Places, Runner, Scope
+from hcclsim._device.isa.table.kinds import Kind, Parameter
 from hcclsim._device.isa.tensors import LocalTensor
 from hcclsim._device.machine.call import Call
-from hcclsim._device.timing.costs import FULL_RATE, VectorRate
 from hcclsim._rules import register as rules
-
-Parameter = type | tuple[type, ...]
-INTEGER: Parameter = (int, np.integer, uint32)
-NUMBER: Parameter = (float, int, np.generic)
 
 
 @dataclass(frozen=True, eq=False)
-class RegisterForm(forms.Form):
-    """Its body takes the `VectorStep`, and then the arguments, which are given by position."""
+class RegisterForm(Form):
+    """Its body takes the `VectorStep`, and then the arguments, which it checks itself."""
 
     batch_mode: BatchMode = BatchMode.NEVER
-    rate: VectorRate = FULL_RATE
+    lanes: DataType = bool_  # The type that its cost goes by; bool if it has no vector.
 
-    def places(self, kinds: Sequence[type], keywords: Sequence[str]) -> forms.Places | None:
-        return None if keywords or len(kinds) != len(self.parameters) else [*range(len(kinds))]
+    def _run_body(self, kinds: Sequence[type], places: Places) -> Runner:
+        assert self.cost
+        rate = self.cost.rate
+        price = rate.cycles, rate.is_slow, self.lanes
 
-    def runner(self, kinds: Sequence[type], places: forms.Places) -> forms.Runner:
         def run(call: Call, arguments: Sequence[Any]) -> Any:
             function = call.core.vector_function
-            step = function.step(call.name, call.source, self.rate)
-            if function.iteration:
-                return _trace(function.iteration, self, step, tuple(arguments))
+            step, trace = function.step(call.name, call.source, price), function.port.trace
+            if trace and trace.can_replay:
+                return self._run_traced(trace, step, tuple(arguments))
             return self.body(step, *arguments)
 
         return run
 
+    def _run_traced(self, trace: Trace, step: VectorStep, arguments: tuple[Any, ...]) -> Any:
+        constants, cells, moves = [], [], False
+        for parameter, argument in zip(self.parameters, arguments, strict=True):
+            if isinstance(parameter.kind, Variable) and isinstance(argument, UbPointer | uint32):
+                trace.induction_variables.setdefault(argument, argument._induction_value)
+                moves = True
+            elif isinstance(argument, uint32):
+                trace.can_replay = False
+            elif isinstance(argument, Register):
+                cells.append(argument._cell)
+            elif not isinstance(argument, LocalTensor):
+                constants.append(argument)
+        mode = self.batch_mode
+        trace.can_replay &= mode is not BatchMode.NEVER
+        if mode is BatchMode.ACCESS and not moves:
+            constants = []  # An offset from a fixed pointer may follow the counter.
+        result = self.body(step, *arguments)
+        run = None if mode is BatchMode.INVARIANT else self.body
+        cell = result._cell if isinstance(result, Register) else None
+        kept = cell and Cell(cell.bank).take(cell)
+        cells += [cell] if cell else []
+        trace.extend([Issued(run, step, arguments, constants, cells, cell, kept)])
+        return result
+
 
 Forms = Iterator[RegisterForm]
+Family = Callable[..., Iterable[RegisterForm]]
 
 
 def overload(
-    parameters: Iterable[Parameter], run: Callable[..., Any], **options: Any
+    parameters: Sequence[Parameter],
+    run: Callable[..., Any],
+    result: Kind | None = None,
+    batch_mode: BatchMode = BatchMode.NEVER,
 ) -> RegisterForm:
-    scope = forms.Scope.VECTOR_FUNCTION
-    return RegisterForm(tuple(map(_unnamed, parameters)), run, scope=scope, **options)
-
-
-@cache
-def _unnamed(parameter: Parameter) -> kinds.Parameter:
-    classes = parameter if isinstance(parameter, tuple) else (parameter,)
-    return kinds.Parameter("", kinds.Kind(classes, classes[0].__name__))
-
-
-def _trace(
-    iteration: Iteration, form: RegisterForm, step: VectorStep, arguments: tuple[Any, ...]
-) -> Any:
-    constants, variables = [], {}
-    for argument in arguments:
-        if type(argument) is UbPointer or (isinstance(argument, uint32) and len(arguments) == 1):
-            variables[argument] = argument._induction_value
-            iteration.induction_variables.setdefault(argument, argument._induction_value)
-        elif isinstance(argument, uint32):
-            iteration.is_independent = False
-        elif not isinstance(argument, Register | LocalTensor):
-            constants.append(argument)
-    iteration.is_independent &= form.batch_mode is not BatchMode.NEVER
-    result = form.body(step, *arguments)
-    has_moved = any(each._induction_value != before for each, before in variables.items())
-    if form.batch_mode is BatchMode.ACCESS and not has_moved:
-        constants = []  # An offset from a fixed pointer may follow the counter.
-    cell = result._cell if isinstance(result, Register) else None
-    kept = cell and Cell(cell.bank).take(cell)
-    iteration.issued.append(
-        Issued(form.batch_mode, form.body, step, arguments, constants, cell, kept)
+    """Parameters that share a name are numbered."""
+    names = [each.name for each in parameters]
+    repeats = Counter(names)
+    numbered = tuple(
+        each._replace(name=f"{each.name}{names[:at].count(each.name)}")
+        if repeats[each.name] > 1
+        else each
+        for at, each in enumerate(parameters)
     )
-    return result
+    classes = [kind.classes[0] for kind in (*(each.kind for each in parameters), result) if kind]
+    lanes = next((each.dtype for each in classes if issubclass(each, Vector)), bool_)
+    scope = Scope.VECTOR_FUNCTION
+    return RegisterForm(numbered, run, result, scope=scope, batch_mode=batch_mode, lanes=lanes)
 
 
 def define(
-    names: str,
-    summary: str,
-    family: Callable[..., Iterable[RegisterForm]],
-    *row: Any,
-    **options: Any,
+    names: str, summary: str, family: Family, *row: Any, rates: Rates = INFERRED, **options: Any
 ) -> None:
     """Give each of `names` the overloads `family(*row)`, beside any that it already has."""
+
+    def make() -> Forms:
+        return (replace(each, cost=rates.cost(each.lanes)) for each in family(*row, **options))
+
     for name in names.split():
-        instruction.define(instruction.Api.C, name, name, summary, partial(family, *row, **options))
+        instruction.define(instruction.Api.C, name, name, summary, make)
 
 
-def for_types(
-    dtypes: Iterable[DataType],
-    family: Callable[..., Iterable[RegisterForm]],
-    *row: Any,
-    **options: Any,
-) -> Forms:
-    """The overloads `family(dtype, *row)` of each type."""
+@cache
+def forms_in_registers(name: str) -> list[RegisterForm]:
+    """It is empty if no register instruction has that name."""
+    known = instruction.TABLE.get(name)
+    return [each for each in known.forms if isinstance(each, RegisterForm)] if known else []
+
+
+def for_types(dtypes: Iterable[DataType], family: Family, *row: Any) -> Forms:
+    """The overloads `family(dtype, *row)` of each type, whose costs go by that type."""
     for dtype in dtypes:
-        yield from family(dtype, *row, **options)
+        for form in family(dtype, *row):
+            yield form if form.lanes is dtype else replace(form, lanes=dtype)
 
 
 def computed(
-    outputs: Sequence[DataType | type[Register]],
-    inputs: Sequence[DataType | Parameter],
+    outputs: Sequence[Holds],
+    inputs: Sequence[Holds | Parameter],
     compute: Callable[..., Any],
     reads_dst: bool = False,
     returns: bool = True,
     batch_mode: BatchMode = BatchMode.PURE,
-    rate: VectorRate = FULL_RATE,
 ) -> Forms:
     """The overloads of an instruction that only turns values into values.
 
@@ -123,9 +139,8 @@ def computed(
     It gives a value for each output. A single result can also be returned, unless the
     instruction reads its destination or, with `returns` false, the inputs leave its type open.
     """
-    results: list[Any] = [vector_of(x) if isinstance(x, DataType) else x for x in outputs]
-    sources = tuple(vector_of(x) if isinstance(x, DataType) else x for x in inputs)
-    first = 0 if reads_dst else len(results)
+    sources = [each if isinstance(each, Parameter) else source(each) for each in inputs]
+    first = 0 if reads_dst else len(outputs)
 
     def evaluate(step: VectorStep, operands: Sequence[Any]) -> Any:
         return compute(step, *[x._read(step) if isinstance(x, Register) else x for x in operands])
@@ -140,18 +155,14 @@ def computed(
             dst._cell.write(step, value)
 
     def returning(step: VectorStep, *operands: Any) -> Any:
-        dst = results[0]()
+        dst = register_class(outputs[0])()
         dst._cell.write(step, evaluate(step, operands))
         return dst
 
-    yield overload(
-        (*results, *sources),
-        into_one if len(results) == 1 else into_two,
-        batch_mode=batch_mode,
-        rate=rate,
-    )
-    if returns and len(results) == 1 and not reads_dst:
-        yield overload(sources, returning, batch_mode=batch_mode, rate=rate)
+    into = into_one if len(outputs) == 1 else into_two
+    yield overload((*map(destination, outputs), *sources), into, None, batch_mode)
+    if returns and len(outputs) == 1 and not reads_dst:
+        yield overload(sources, returning, register_kind(outputs[0]), batch_mode)
 
 
 def report_one_destination(step: VectorStep) -> None:

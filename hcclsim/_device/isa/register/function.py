@@ -1,26 +1,25 @@
 """One run of a vector function, which the rest of the core sees as one operation on PIPE_V."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from hcclsim._data.dtypes import float32
-from hcclsim._data.enums import PipeID
-from hcclsim._device.isa.buffers.local_memory import own_ub
 from hcclsim._device.isa.numerics.control import ControlRegister
-from hcclsim._device.isa.register.loop_batching import TRACED_ITERATIONS, Iteration, run_batch
+from hcclsim._device.isa.register.loop_batching import add_whole_loop, run_batch
 from hcclsim._device.isa.register.loops import HardwareLoop
 from hcclsim._device.isa.register.port import UbPort
-from hcclsim._device.isa.register.step import FunctionState, InstructionSite
+from hcclsim._device.isa.register.step import ONE_CYCLE, FunctionState, InstructionSite, Price
 from hcclsim._device.isa.register.streams import Streams
+from hcclsim._device.isa.register.traces import Trace
 from hcclsim._device.isa.register.values import VECTOR_BYTES
-from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
+from hcclsim._device.memory.spaces import Memory
 from hcclsim._device.timing import costs
-from hcclsim._device.timing.costs import FULL_RATE, SLOW_RATE, VectorRate
+from hcclsim._device.timing.costs import VectorRate
 from hcclsim._diagnostics.source import CallSite
-from hcclsim._engine.timeline import Work
 
 
 class SpecialRegisters(Extension[Core]):
@@ -37,72 +36,74 @@ class VectorStep(InstructionSite):
 
 
 class VectorFunction(FunctionState):
-    def __init__(self, call: Call) -> None:
-        core = call.core
+    def __init__(self, core: Core, op: Operation, ub: Memory) -> None:
         super().__init__(core)
-        self._op = call.issue(PipeID.PIPE_V, in_order=True)
         self.control = core.extension(ControlRegister).value
-        self.port = UbPort(self._op, own_ub(core))
+        self.port = UbPort(op, ub)
         self.streams = Streams(self.port)
         # The bytes that the last squeeze kept, until they are stored.
         self.last_squeeze: int | None = None
-        self.iteration: Iteration | None = None  # the iteration that is being traced
-        self._slow = 0
-        self._steps: dict[tuple[str, CallSite], VectorStep] = {}
+        self._steps: dict[tuple[str, CallSite, Price], VectorStep] = {}
 
-    def step(self, name: str, source: CallSite, rate: VectorRate = FULL_RATE) -> VectorStep:
+    def step(self, name: str, source: CallSite, price: Price = ONE_CYCLE) -> VectorStep:
         """Start an instruction."""
-        step = self._steps.get((name, source))
+        step = self._steps.get((name, source, price))
         if step is None:
-            step = self._steps[name, source] = VectorStep(name, self, source, rate)
+            step = self._steps[name, source, price] = VectorStep(name, self, source, price)
         self.instructions += 1
-        self._slow += rate.is_slow
+        step.times += 1
         step.depends = 0
         return step
-
-    def count(self, steps: list[InstructionSite], times: int) -> None:
-        self.instructions += times * len(steps)
-        self._slow += times * sum(each.rate.is_slow for each in steps)
 
     def run(self, loop: HardwareLoop, is_straight: bool = False) -> Iterator[int]:
         """Yield the counter's value for each iteration that the caller must run itself."""
         with self.nest.inside(loop):
-            traced: list[Iteration] = []
+            if is_straight:
+                yield from self._run_batched(loop)
             while loop.counter < len(loop.iterations):
-                if is_straight and loop.counter < TRACED_ITERATIONS:
-                    yield from self._trace(loop, traced)
-                else:
-                    yield loop.iterations[loop.counter]
-                self.nest.is_first_iteration = False
-                loop.counter += 1
-                if len(traced) == TRACED_ITERATIONS == loop.counter:
-                    middle = len(loop.iterations) - TRACED_ITERATIONS - 1
-                    loop.counter += run_batch(self, traced, middle)
+                yield loop.iterations[loop.counter]
+                self._advance(loop)
 
     def follow(self, loop: HardwareLoop) -> Iterator[int]:
         """Like `run`, for a loop that may end at any iteration, or go on beyond its range."""
         with self.nest.inside(loop):
             while True:
                 yield loop.counter
-                self.nest.is_first_iteration = False
-                loop.counter += 1
+                self._advance(loop)
 
-    def _trace(self, loop: HardwareLoop, traced: list[Iteration]) -> Iterator[int]:
-        findings = self.core.kernel_run.findings
-        iteration, reports = Iteration(self.instructions + 1), findings.reports
+    def _advance(self, loop: HardwareLoop) -> None:
+        self.nest.is_first_iteration = False
+        loop.counter += 1
+
+    def _run_batched(self, loop: HardwareLoop) -> Iterator[int]:
+        whole, findings, count = (
+            self.port.trace,
+            self.core.kernel_run.findings,
+            len(loop.iterations),
+        )
+        first, second, last = Trace(), Trace(), Trace()
+        reports, start = findings.reports, self.instructions + 1
+        yield from self._trace(loop, first)
         self.has_carried_dependence = False
-        if traced:
-            self.previous_iteration = range(
-                traced[0].first_instruction, iteration.first_instruction
-            )
-        self.iteration, self.port.starts = iteration, iteration.starts
+        yield from self._trace(loop, second, range(start, self.instructions + 1))
+        if findings.reports == reports and not self.has_carried_dependence:
+            loop.counter += run_batch(self, first, second, count - 3)
+        if whole and loop.counter == count - 1:
+            try:
+                yield from self._trace(loop, last)
+            finally:  # C++ closes the generator instead of resuming it.
+                add_whole_loop(whole, first, second, last, count)
+        elif whole:
+            whole.can_replay &= loop.counter == 2 and first.can_replay and second.can_replay
+            whole.extend(first.issued + second.issued, first.accesses + second.accesses)
+
+    def _trace(self, loop: HardwareLoop, trace: Trace, previous: range = range(0)) -> Iterator[int]:
+        whole, self.port.trace, self.previous_iteration = self.port.trace, trace, previous
         try:
             yield loop.iterations[loop.counter]
         finally:
-            self.iteration = self.port.starts = None
-            self.previous_iteration = range(0)
-        iteration.is_independent &= findings.reports == reports and not self.has_carried_dependence
-        traced.append(iteration)
+            self.port.trace, self.previous_iteration = whole, range(0)
+        self._advance(loop)
 
     @contextmanager
     def batching(self, rows: Any) -> Iterator[None]:
@@ -112,16 +113,16 @@ class VectorFunction(FunctionState):
         finally:
             self.port, self.is_batching = port, False
 
-    def finish(self) -> None:
+    def finish(self) -> int:
+        """Report what only the end shows. Returns the function's time."""
         self.streams.finish()
-        self.port.finish()
+        self.port.ordering.finish()
+        chip, times = self.core.chip, Counter[Price]()
+        for step in self._steps.values():
+            times[step.price] += step.times
         self._steps.clear()
-        op, kernel_run = self._op, self.core.kernel_run
-        kernel_run.use("vector")
-        chip = kernel_run.chip
-        # The slow instructions mostly work on float32.
-        quick = FULL_RATE.cycles_for(chip, float32, self.instructions * VECTOR_BYTES)
-        slow = SLOW_RATE.cycles_for(chip, float32, self._slow * VECTOR_BYTES)
-        time = costs.vector(chip, max(quick, slow))
-        kernel_run.timeline.spend(op.pipe, time, Work.COMPUTE, op.name, op.source)
-        op.pipe.drain()  # A vector function is complete when it returns.
+        busy = sum(
+            VectorRate(cycles, is_slow).cycles_for(chip, dtype, count * VECTOR_BYTES)
+            for (cycles, is_slow, dtype), count in times.items()
+        )
+        return costs.vector(chip, busy)

@@ -28,18 +28,18 @@ class _Access(NamedTuple):
 
     @property
     def verb(self) -> str:
-        return "loads" if self.kind.endswith("LD") else "stores"
+        return "loads" if self.kind in (VECTOR_LOAD, SCALAR_LOAD) else "stores"
 
 
 class Sweep(NamedTuple):
-    """One site's accesses in a batch of iterations."""
+    """One site's accesses in one iteration, or in a batch of them."""
 
     step: InstructionSite
     kind: str
     start: int
     length: int
-    iterations: int
-    pitch: int
+    iterations: int = 1
+    pitch: int = 0
 
     @property
     def box(self) -> Box:

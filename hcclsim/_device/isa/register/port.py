@@ -12,12 +12,17 @@ from hcclsim._data.dtypes import Array, Bytes
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.register.ordering import VECTOR_LOAD, VECTOR_STORE, Ordering, Sweep
 from hcclsim._device.isa.register.step import Cell, InstructionSite
-from hcclsim._device.isa.register.values import VECTOR_BYTES
+from hcclsim._device.isa.register.traces import Trace
+from hcclsim._device.isa.register.values import VECTOR_BYTES, copied
 from hcclsim._device.machine.access import Operation
-from hcclsim._device.memory.poison import PoisonOrigin
+from hcclsim._device.memory.poison import PoisonOrigin, is_clean
 from hcclsim._device.memory.spaces import Memory, Pointer, Region, view
+from hcclsim._diagnostics.source import CallSite
 from hcclsim._engine.boxes import Box
 from hcclsim._engine.history import Mode
+
+# One record for the race detector: the call's name and site, the mode and the bytes.
+Record = tuple[str, CallSite, Mode, Box]
 
 
 class UbPort:
@@ -25,9 +30,10 @@ class UbPort:
 
     def __init__(self, op: Operation, ub: Memory) -> None:
         self.ordering = Ordering()
-        self.starts: list[int] | None = None  # the access addresses of a traced iteration
+        self.trace: Trace | None = None  # It gets the instructions that run, and their accesses.
         self._op = op
-        self._ub = ub
+        assert ub.poison is not None
+        self._ub, self._poison = ub, ub.poison
         self._modes: dict[InstructionSite, Mode] = {}
         # This has the length of each load whose pointer has no buffer.
         self._unbounded: dict[InstructionSite, int] = {}
@@ -45,17 +51,16 @@ class UbPort:
         """Loads are always whole, so a tail may run past its buffer. Those bytes are poison."""
         end = start + length
         limit = self._check(step, Mode.READ, pointer, start, end, align)
-        ub = self._ub
-        data = ub.data[start:end].copy()
-        if ub.poison is None:
-            return Region(data)
+        if self.trace:
+            self.trace.extend((), [Sweep(step, kind, start, length)])
+        data = self._ub.data[start:end].copy()
         if pointer.buffer is None:
             self._unbounded[step] = length
         if start < limit:
             self._record(step, Mode.READ, kind, ((start, limit),), cells)
-        if limit == end and not np.count_nonzero(ub.poison[start:end]):
+        if limit == end and is_clean(self._poison[start:end]):
             return Region(data)
-        poison = ub.poison[start:end].copy()
+        poison = self._poison[start:end].copy()
         if limit < end:
             poison[max(limit - start, 0) :] = _past_the_buffer(step)
         return Region(data, poison)
@@ -73,44 +78,38 @@ class UbPort:
         data, poison = value
         end = start + data.size
         self._check(step, Mode.WRITE, pointer, start, end, align)
-        ub = self._ub
-        ub.data[start:end] = data
-        if ub.poison is not None:
-            ub.poison[start:end] = 0 if poison is None else poison
-            self._record(step, Mode.WRITE, kind, ((start, end),), cells)
+        if self.trace:
+            self.trace.extend((), [Sweep(step, kind, start, data.size)])
+        self._ub.data[start:end] = data
+        self._poison[start:end] = 0 if poison is None else poison
+        self._record(step, Mode.WRITE, kind, ((start, end),), cells)
 
     def gather(
         self, step: InstructionSite, pointer: Pointer, addresses: Array, cell: Cell
     ) -> Region:
         """Load the byte at each address."""
-        ub = self._ub
         limit = self._check_all(step, Mode.READ, pointer, addresses)
-        if ub.poison is None:
-            return Region(ub.data[addresses])
-        poison: Bytes = ub.poison[addresses]
+        poison: Bytes = self._poison[addresses]
         inside = addresses < limit
         if not inside.all():
             poison[~inside] = _past_the_buffer(step)
         self._record(step, Mode.READ, VECTOR_LOAD, _runs(addresses[inside]), [cell])
-        return Region(ub.data[addresses], poison if poison.any() else None)
+        return Region(self._ub.data[addresses], poison if poison.any() else None)
 
     def scatter(
         self, step: InstructionSite, pointer: Pointer, addresses: Array, value: Region, cell: Cell
     ) -> None:
         """Store each byte at its address."""
-        ub = self._ub
         self._check_all(step, Mode.WRITE, pointer, addresses)
-        ub.data[addresses] = value.data
-        if ub.poison is not None:
-            ub.poison[addresses] = 0 if value.poison is None else value.poison
-            self._record(step, Mode.WRITE, VECTOR_STORE, _runs(addresses), [cell])
+        self._ub.data[addresses] = value.data
+        self._poison[addresses] = 0 if value.poison is None else value.poison
+        self._record(step, Mode.WRITE, VECTOR_STORE, _runs(addresses), [cell])
 
     def peek(self, step: InstructionSite, pointer: Pointer, start: int, length: int) -> Region:
         """Bytes that are fetched ahead. They count as loaded only when a load uses them."""
         self._require_ub(step, pointer)
         start = max(min(start, self._ub.data.size - length), 0)
-        data, poison = view(pointer._replace(offset=start), length)
-        return Region(data.copy(), None if poison is None else poison.copy())
+        return copied(view(pointer._replace(offset=start), length))
 
     def require_aligned(
         self, step: InstructionSite, mode: Mode, pointer: Pointer, start: int, align: int
@@ -123,31 +122,30 @@ class UbPort:
             self._part(step).require_clean(value, effect)
 
     def note_sweep(self, sweep: Sweep, number: int) -> None:
-        if self._ub.poison is not None:
-            self.ordering.note_sweep(sweep, number)
-            start, length, rows, pitch = sweep.box
-            for row in range(rows):
-                _extend(sweep.step.runs, start + row * pitch, start + row * pitch + length)
+        self.ordering.note_sweep(sweep, number)
+        start, length, rows, pitch = sweep.box
+        for row in range(rows):
+            _extend(sweep.step.runs, start + row * pitch, start + row * pitch + length)
 
-    def finish(self) -> None:
-        self.ordering.finish()
+    def records(self) -> list[Record]:
+        """What each instruction has touched, in as few runs as possible."""
+        records: list[Record] = []
         for step, mode in self._modes.items():
-            op, merged = self._part(step), list[list[int]]()
+            merged = list[list[int]]()
             for start, end in sorted(step.runs):
                 _extend(merged, start, end)
             # With no buffer to end it, a load's masked tail may lie in what another pipe is using.
             unused = VECTOR_BYTES - self.ordering.shortest_tail
             tail = self._unbounded.get(step, 0) * unused // VECTOR_BYTES
-            for start, end in merged:
-                op.track(mode, self._ub, Box(start, end - start - tail))
+            extents = (Box(start, end - start - tail) for start, end in merged)
+            records += ((step.name, step.source, mode, extent) for extent in extents)
+        return records
 
     def _check(
         self, step: InstructionSite, mode: Mode, pointer: Pointer, start: int, end: int, align: int
     ) -> int:
         """Returns where the access ends, or where its buffer does if a load runs past that."""
         ub, buffer = self._ub, pointer.buffer
-        if self.starts is not None:
-            self.starts.append(start)
         if (
             pointer.memory is ub
             and start >= 0
@@ -170,6 +168,8 @@ class UbPort:
     def _check_all(
         self, step: InstructionSite, mode: Mode, pointer: Pointer, addresses: Array
     ) -> int:
+        if self.trace:
+            self.trace.can_replay = False
         if not addresses.size:
             return 0
         return self._check(step, mode, pointer, int(addresses.min()), int(addresses.max()) + 1, 1)
@@ -215,6 +215,7 @@ def _runs(addresses: Array) -> list[tuple[int, int]]:
 
 
 def _past_the_buffer(step: InstructionSite) -> int:
+    step.function.can_plan = False
     origin = PoisonOrigin(
         "whatever lay beyond the buffer that a load ran past",
         "mask the tail with asc_update_mask, so that those lanes are not stored",

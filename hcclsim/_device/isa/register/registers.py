@@ -68,7 +68,7 @@ class Vector(Register):
         return alias
 
     def _unassigned(self, step: VectorStep) -> Region:
-        kernel_run = step.core.kernel_run
+        kernel_run, step.function.can_plan = step.core.kernel_run, False
         origin = PoisonOrigin("a register that was never assigned", "load it first", step.source)
         poison = np.full(VECTOR_BYTES, kernel_run.poison.tag(origin), np.uint8)
         data = np.full(VECTOR_BYTES, POISON_BYTE, np.uint8)
@@ -91,7 +91,8 @@ class addr_reg(Register):  # noqa: N801 - the C name
     def _offset(self, step: VectorStep) -> int:
         held: tuple[int, HardwareLoop | None] = self._read(step)
         offset, loop = held
-        if loop is not None and loop not in step.function.nest.loops:
+        function = step.function
+        if loop is not None and not function.is_batching and loop not in function.nest.loops:
             step.report(
                 rules.ADDR_REG_NOT_INNERMOST,
                 f"{step.name} uses an addr_reg after the end of the loop that set it",

@@ -3,18 +3,23 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
+from hcclsim._data.dtypes import DataType, bool_
 from hcclsim._device.isa.register.loops import LoopNest
 from hcclsim._device.isa.register.pressure import Pressure
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
-from hcclsim._device.timing.costs import VectorRate
+from hcclsim._device.memory.spaces import Region
 from hcclsim._diagnostics.source import CallSite
 from hcclsim._rules import register as rules
 from hcclsim._rules.rule import Severity
 
+# An instruction's cycles, whether they are the slow unit's, and the type of its lanes.
+Price = tuple[int, bool, DataType]
+ONE_CYCLE: Price = 1, False, bool_
+
 
 class CannotBatch(Exception):
-    """The loop's iterations must run one by one."""
+    """The instructions must run one by one."""
 
 
 class Bank(NamedTuple):
@@ -41,6 +46,7 @@ class FunctionState:
         self.pressure: defaultdict[Bank, Pressure] = defaultdict(Pressure)
         self.instructions = 0
         self.is_batching = False
+        self.can_plan = True  # False once it has done what a plan could not repeat.
         # While a loop is traced, these are the numbers of the previous iteration's instructions.
         # Reading one of their results is a loop-carried dependence, which rules out batching.
         self.previous_iteration = range(0)
@@ -50,13 +56,14 @@ class FunctionState:
 class InstructionSite(Call):
     """A call site. It is made once for each run of its function, and serves every iteration."""
 
-    __slots__ = ("accesses", "depends", "function", "rate", "runs")
+    __slots__ = ("accesses", "depends", "function", "price", "runs", "times")
 
     def __init__(
-        self, name: str, function: FunctionState, source: CallSite, rate: VectorRate
+        self, name: str, function: FunctionState, source: CallSite, price: Price = ONE_CYCLE
     ) -> None:
         super().__init__(name, function.core, source)
-        self.function, self.rate = function, rate
+        self.function, self.price = function, price
+        self.times = 0  # how often it has run
         # These two are bit sets of UB accesses; see `ordering`.
         self.depends = 0  # The accesses that this iteration's operands were computed from.
         self.accesses = 0  # The accesses that this site has made or waited for.
@@ -65,6 +72,7 @@ class InstructionSite(Call):
     def report(self, *arguments: Any, **keywords: Any) -> None:
         if self.function.is_batching:
             raise CannotBatch
+        self.function.can_plan = False
         super().report(*arguments, **keywords)
 
 
@@ -97,6 +105,17 @@ class Cell:
     def take(self, other: "Cell") -> "Cell":
         self._value, self._depends, self.accesses = other._value, other._depends, other.accesses
         return self
+
+    def holds_same_bits(self, other: "Cell") -> bool:
+        """Addresses hold no bits, and equal masks are one object."""
+        return not isinstance(self._value, Region) or self._value is other._value
+
+    def keep_last_row(self) -> None:
+        """After a batch, the register holds what the last iteration left in it."""
+        if isinstance(self._value, Region):
+            self._value = Region._make(
+                x if x is None or x.ndim == 1 else x[-1] for x in self._value
+            )
 
     def read(self, step: InstructionSite) -> Any:
         """The register's value, or None if the running function has not written it."""

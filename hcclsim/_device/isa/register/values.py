@@ -47,6 +47,10 @@ def from_lanes(lanes: Array, lane_tags: Bytes | None = None) -> Region:
     return Region(data, np.broadcast_to(lane_tags, lanes.shape).repeat(lanes.itemsize, -1))
 
 
+def copied(value: Region) -> Region:
+    return Region(value.data.copy(), None if value.poison is None else value.poison.copy())
+
+
 def tainted(value: Region, lane_tags: Bytes | None) -> Region:
     """`value` with more poison. Each tag covers an equal share of its bytes."""
     if lane_tags is None or not lane_tags.any():

@@ -2,11 +2,19 @@
 
 from operator import index
 
-from hcclsim._device.isa.register.forms import INTEGER, Forms, define, overload
+from hcclsim._device.isa.register.forms import (
+    Forms,
+    define,
+    overload,
+)
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.loop_batching import BatchMode
 from hcclsim._device.isa.register.loops import MAX_LEVELS
+from hcclsim._device.isa.register.parameters import (
+    OFFSET,
+    register_kind,
+)
 from hcclsim._device.isa.register.registers import addr_reg
+from hcclsim._device.isa.register.traces import BatchMode
 
 
 def _update(unit: int) -> Forms:
@@ -17,7 +25,7 @@ def _update(unit: int) -> Forms:
         return register
 
     for count in range(1, MAX_LEVELS + 2):  # One offset too many gets a report of its own.
-        yield overload([INTEGER] * count, run, batch_mode=BatchMode.INVARIANT)
+        yield overload([OFFSET] * count, run, register_kind(addr_reg), BatchMode.INVARIANT)
 
 
 for _bits in (8, 16, 32):

@@ -1,6 +1,7 @@
 """Aligned loads and stores. A table row gives a lane layout, for all addressing modes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.usage import UsageError
-from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register import across, rates, values
 from hcclsim._device.isa.register.forms import (
     Forms,
     RegisterForm,
@@ -17,7 +18,14 @@ from hcclsim._device.isa.register.forms import (
     report_one_destination,
 )
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.loop_batching import BatchMode
+from hcclsim._device.isa.register.parameters import (
+    MASK,
+    destination,
+    loaded_from,
+    register_kind,
+    source,
+    stored_to,
+)
 from hcclsim._device.isa.register.registers import (
     B8,
     B16,
@@ -36,7 +44,9 @@ from hcclsim._device.isa.register.rows.pointers import (
     typed_pointer,
 )
 from hcclsim._device.isa.register.step import Cell
+from hcclsim._device.isa.register.traces import BatchMode
 from hcclsim._device.isa.register.values import VECTOR_BYTES
+from hcclsim._device.isa.table.kinds import Parameter
 from hcclsim._device.isa.table.types import types
 from hcclsim._device.isa.tensors import LocalTensor
 from hcclsim._device.memory.spaces import Pointer, Region
@@ -61,14 +71,15 @@ class StoreRow(NamedTuple):
     mask_spacing: int = 0  # the spacing of the bits that the overload for masks stores, if any
 
 
-def _loads(row: LoadRow, addressing: Addressing) -> Forms:
-    for offset, locate in addressing:
+def _loads(row: LoadRow, modes: Sequence[Addressing]) -> Forms:
+    for offset, locate, moves in modes:
         by_type = {dtype: _load(row, dtype, locate) for dtype in row.dtypes}
         for dtype, run in by_type.items():
-            yield _Access((vector_of(dtype), LocalTensor, *offset), run)
+            yield _Access((destination(dtype), loaded_from(dtype, moves), *offset), run)
         if row.mask_size:
-            yield _Access((vector_bool, LocalTensor, *offset), _load(row, None, locate))
-        yield _Access((LocalTensor, *offset), returning_load(by_type))
+            parameters = destination(vector_bool), loaded_from(None, moves), *offset
+            yield _Access(parameters, _load(row, None, locate))
+        yield from returning_loads(by_type, offset, moves, BatchMode.ACCESS)
 
 
 def _load(row: LoadRow, dtype: DataType | None, locate: Locate) -> Callable[..., None]:
@@ -88,8 +99,16 @@ def _load(row: LoadRow, dtype: DataType | None, locate: Locate) -> Callable[...,
     return run
 
 
-def returning_load(by_type: dict[DataType, Callable[..., None]]) -> Callable[..., Register]:
-    """The overload that returns a register of its pointer's type."""
+def returning_loads(
+    by_type: dict[DataType, Callable[..., None]],
+    others: Sequence[Parameter] = (),
+    moves: bool = False,
+    batch_mode: BatchMode = BatchMode.NEVER,
+) -> Forms:
+    """The overloads that return a register of their pointer's type.
+
+    In Python a pointer's class does not tell that type, so they share one body.
+    """
 
     def run(step: VectorStep, src: LocalTensor, *rest: Any) -> Register:
         if src.dtype not in by_type:
@@ -98,11 +117,15 @@ def returning_load(by_type: dict[DataType, Callable[..., None]]) -> Callable[...
         by_type[src.dtype](step, dst, src, *rest)
         return dst
 
-    return run
+    for dtype in by_type:
+        result = replace(register_kind(dtype), python="Any")
+        yield overload((loaded_from(dtype, moves), *others), run, result, batch_mode)
 
 
-def _deinterleaving_loads(dtypes: Sequence[DataType], addressing: Addressing) -> Forms:
-    def form(dtype: DataType, parameters: tuple[Any, ...], locate: Locate) -> RegisterForm:
+def _deinterleaving_loads(dtypes: Sequence[DataType], modes: Sequence[Addressing]) -> Forms:
+    def form(
+        dtype: DataType, parameters: tuple[Parameter, ...], locate: Locate, moves: bool
+    ) -> RegisterForm:
         def run(
             step: VectorStep, even: Register, odd: Register, src: LocalTensor, *offset: Any
         ) -> None:
@@ -114,22 +137,21 @@ def _deinterleaving_loads(dtypes: Sequence[DataType], addressing: Addressing) ->
             for cell, half in zip(cells, across.deinterleave(dtype.sizeof(), both), strict=True):
                 cell.write(step, half)
 
-        return _Access((vector_of(dtype), vector_of(dtype), LocalTensor, *parameters), run)
+        halves = [destination(dtype)] * 2
+        return _Access((*halves, loaded_from(dtype, moves), *parameters), run)
 
-    return (form(dtype, *mode) for mode in addressing for dtype in dtypes)
+    return (form(dtype, *mode) for mode in modes for dtype in dtypes)
 
 
-def _stores(row: StoreRow, addressing: Addressing) -> Forms:
-    for offset, locate in addressing:
+def _stores(row: StoreRow, modes: Sequence[Addressing]) -> Forms:
+    mask, make = ([MASK], _masked_store) if row.is_masked else ([], _whole_store)
+    for offset, locate, moves in modes:
         for dtype in row.dtypes:
-            sources = [vector_of(dtype)] * row.sources
-            mask = [vector_bool] if row.is_masked else []
-            make = _masked_store if row.is_masked else _whole_store
-            yield _Access((LocalTensor, *sources, *offset, *mask), make(row, dtype, locate))
+            parameters = stored_to(dtype, moves), *[source(dtype)] * row.sources, *offset, *mask
+            yield _Access(parameters, make(row, dtype, locate))
         if row.mask_spacing:
-            yield _Access(
-                (LocalTensor, vector_bool, *offset), _mask_store(row.mask_spacing, locate)
-            )
+            parameters = stored_to(None, moves), source(vector_bool), *offset
+            yield _Access(parameters, _mask_store(row.mask_spacing, locate))
 
 
 def _masked_store(row: StoreRow, dtype: DataType, locate: Locate) -> Callable[..., None]:
@@ -191,9 +213,9 @@ def _mask_store(spacing: int, locate: Locate) -> Callable[..., None]:
 
 def _row(names: str, summary: str, family: Callable[..., Forms], row: object) -> None:
     for name in names.split():
-        define(f"asc_{name}", f"{summary}.", family, row, FIXED)
+        define(f"asc_{name}", f"{summary}.", family, row, FIXED, rates=rates.CONTIGUOUS)
         then = f"{summary}; the pointer then moves by the offset."
-        define(f"asc_{name}_postupdate", then, family, row, POST_UPDATE)
+        define(f"asc_{name}_postupdate", then, family, row, POST_UPDATE, rates=rates.CONTIGUOUS)
 
 
 def _fill(part: Array) -> Array:
@@ -248,4 +270,5 @@ define(
     _stores,
     StoreRow(B8 + B16 + types("i32 u32"), values.interleave, is_masked=False, sources=2),
     FIXED,
+    rates=rates.CONTIGUOUS,
 )

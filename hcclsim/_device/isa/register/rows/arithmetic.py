@@ -13,9 +13,21 @@ from hcclsim._data.dtypes import Array, DataType
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.numerics import arithmetic as lanes
 from hcclsim._device.isa.numerics.arithmetic import Arithmetic, specialise
-from hcclsim._device.isa.register import values
-from hcclsim._device.isa.register.forms import INTEGER, NUMBER, Forms, computed, define, for_types
+from hcclsim._device.isa.register import rates, values
+from hcclsim._device.isa.register.forms import (
+    Forms,
+    computed,
+    define,
+    for_types,
+)
 from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.parameters import (
+    COUNT,
+    MASK,
+    NUMBER,
+    source,
+)
+from hcclsim._device.isa.register.rates import Rates, cycles
 from hcclsim._device.isa.register.registers import (
     FLOATS,
     FP8,
@@ -28,7 +40,6 @@ from hcclsim._device.isa.register.registers import (
 from hcclsim._device.isa.register.values import UNSIGNED
 from hcclsim._device.isa.table.types import types
 from hcclsim._device.memory.spaces import Region
-from hcclsim._device.timing.costs import FULL_RATE, VectorRate
 from hcclsim._rules import register as rules
 
 _WORDS = types("i32 u32")
@@ -39,14 +50,23 @@ class InRegisters(NamedTuple):
 
     names: str
     types: str
-    rate: VectorRate = FULL_RATE
+    rates: Rates
 
 
 def define_in_registers(row: InRegisters, summary: str, formula: Arithmetic, inputs: str) -> None:
-    define(row.names, summary, for_types, types(row.types), _arithmetic, formula, inputs, row.rate)
+    define(
+        row.names,
+        summary,
+        for_types,
+        types(row.types),
+        _arithmetic,
+        formula,
+        inputs,
+        rates=row.rates,
+    )
 
 
-def _arithmetic(dtype: DataType, operation: Arithmetic, inputs: str, rate: VectorRate) -> Forms:
+def _arithmetic(dtype: DataType, operation: Arithmetic, inputs: str) -> Forms:
     """The call takes the destination, the other vectors and the scalar, in that order."""
     width = dtype.sizeof()
     operands = sorted(inputs, key=lambda letter: (letter != "d", letter))
@@ -66,8 +86,10 @@ def _arithmetic(dtype: DataType, operation: Arithmetic, inputs: str, rate: Vecto
         function = specialise(operation, dtype, step.function.control)
         return values.select(mask, width, values.lanewise(function, dtype.numpy, sources))
 
-    sources = [NUMBER if letter == "s" else dtype for letter in operands if letter != "d"]
-    return computed([dtype], [*sources, vector_bool], compute, reads_dst="d" in inputs, rate=rate)
+    sources: list[Any] = [
+        NUMBER if letter == "s" else dtype for letter in operands if letter != "d"
+    ]
+    return computed([dtype], [*sources, MASK], compute, reads_dst="d" in inputs)
 
 
 def _bitwise(dtype: DataType, operation: np.ufunc) -> Forms:
@@ -75,7 +97,7 @@ def _bitwise(dtype: DataType, operation: np.ufunc) -> Forms:
         *sources, mask = given
         return values.select(mask, dtype.sizeof(), values.lanewise(operation, UNSIGNED[1], sources))
 
-    return computed([dtype], [*[dtype] * operation.nin, vector_bool], compute)
+    return computed([dtype], [*[dtype] * operation.nin, MASK], compute)
 
 
 def _shift(dtype: DataType, shift: Callable[[Array, Array], Array], by_scalar: bool) -> Forms:
@@ -93,7 +115,7 @@ def _shift(dtype: DataType, shift: Callable[[Array, Array], Array], by_scalar: b
         )
         return values.select(mask, width, result)
 
-    return computed([dtype], [dtype, INTEGER if by_scalar else signed, vector_bool], compute)
+    return computed([dtype], [dtype, COUNT if by_scalar else signed, MASK], compute)
 
 
 def _compare(dtype: DataType, holds: np.ufunc, with_scalar: bool) -> Forms:
@@ -105,7 +127,7 @@ def _compare(dtype: DataType, holds: np.ufunc, with_scalar: bool) -> Forms:
         bits = values.lanewise(lambda *x: holds(*x).astype(UNSIGNED[width]), dtype.numpy, sources)
         return values.select(mask, width, bits)
 
-    inputs = [dtype, NUMBER if with_scalar else dtype, vector_bool]
+    inputs = dtype, NUMBER if with_scalar else dtype, MASK
     return computed([vector_bool], inputs, compute)
 
 
@@ -127,8 +149,8 @@ def _with_carry(dtype: DataType, subtracts: bool, takes_carry: bool) -> Forms:
         result, carry = _halves(total, dtypes.uint32, *given)
         return carry, result
 
-    inputs: list[Any] = [dtype, dtype, *[vector_bool] * (1 + takes_carry)]
-    return computed([vector_bool, dtype], inputs, compute)
+    carry = [source(vector_bool, "carry")] * takes_carry
+    return computed([vector_bool, dtype], [dtype, dtype, *carry, MASK], compute)
 
 
 def _long_product(dtype: DataType) -> Forms:
@@ -136,7 +158,7 @@ def _long_product(dtype: DataType) -> Forms:
         result: Array = a.astype(f"{a.dtype.kind}8") * b
         return result
 
-    inputs = dtype, dtype, vector_bool
+    inputs = dtype, dtype, MASK
     return computed([dtype, dtype], inputs, lambda step, *given: _halves(product, dtype, *given))
 
 
@@ -149,25 +171,27 @@ def _refuse(step: VectorStep, faulty: Array, fault: str) -> None:
         )
 
 
-def _row(name: str, summary: str, lane_types: Sequence[DataType], *row: Any) -> None:
-    define(f"asc_{name}", f"{summary}.", for_types, lane_types, *row)
+def _row(name: str, summary: str, lane_types: Sequence[DataType], cost: Rates, *row: Any) -> None:
+    define(f"asc_{name}", f"{summary}.", for_types, lane_types, *row, rates=cost)
 
 
-_row("mull", "the low and the high word of a * b", _WORDS, _long_product)
+_LONG, _BITS = cycles(2, "i32 u32"), cycles(1, rates.INTEGER_LANES)
+_row("mull", "the low and the high word of a * b", _WORDS, _LONG, _long_product)
 
-_row("add", "With a mask before dst, that takes the carry", _WORDS, _with_carry, False, False)
-_row("sub", "With a mask before dst, that takes the carry", _WORDS, _with_carry, True, False)
-_row("addc", "the carry and the sum of a + b + carry", _WORDS, _with_carry, False, True)
-_row("subc", "the carry and the sum of a + ~b + carry", _WORDS, _with_carry, True, True)
+_CARRIES = "With a mask before dst, that takes the carry"
+_row("add", _CARRIES, _WORDS, _LONG, _with_carry, False, False)
+_row("sub", _CARRIES, _WORDS, _LONG, _with_carry, True, False)
+_row("addc", "the carry and the sum of a + b + carry", _WORDS, _LONG, _with_carry, False, True)
+_row("subc", "the carry and the sum of a + ~b + carry", _WORDS, _LONG, _with_carry, True, True)
 
-_row("and", "a & b", NUMBERS + FP8, _bitwise, np.bitwise_and)
-_row("or", "a | b", INTEGERS + FLOATS, _bitwise, np.bitwise_or)
-_row("xor", "a ^ b", INTEGERS, _bitwise, np.bitwise_xor)
-_row("not", "~a", INTEGERS + FLOATS, _bitwise, np.invert)
-_row("shiftleft", "a << b", INTEGERS, _shift, lanes.shift_left, False)
-_row("shiftright", "a >> b", INTEGERS, _shift, lanes.shift_right, False)
-_row("shiftleft_scalar", "a << scalar", INTEGERS, _shift, lanes.shift_left, True)
-_row("shiftright_scalar", "a >> scalar", INTEGERS, _shift, lanes.shift_right, True)
+_row("and", "a & b", NUMBERS + FP8, _BITS, _bitwise, np.bitwise_and)
+_row("or", "a | b", INTEGERS + FLOATS, _BITS, _bitwise, np.bitwise_or)
+_row("xor", "a ^ b", INTEGERS, _BITS, _bitwise, np.bitwise_xor)
+_row("not", "~a", INTEGERS + FLOATS, rates.ON_NUMBERS, _bitwise, np.invert)
+_row("shiftleft", "a << b", INTEGERS, _BITS, _shift, lanes.shift_left, False)
+_row("shiftright", "a >> b", INTEGERS, _BITS, _shift, lanes.shift_right, False)
+_row("shiftleft_scalar", "a << scalar", INTEGERS, _BITS, _shift, lanes.shift_left, True)
+_row("shiftright_scalar", "a >> scalar", INTEGERS, _BITS, _shift, lanes.shift_right, True)
 
 for _name, _sign, _holds in (
     ("eq", "==", np.equal),
@@ -178,5 +202,6 @@ for _name, _sign, _holds in (
     ("ge", ">=", np.greater_equal),
 ):
     _types = INTEGERS + FLOATS if _name == "ne" else NUMBERS
-    _row(_name, f"the mask of a {_sign} b", _types, _compare, _holds, False)
-    _row(f"{_name}_scalar", f"the mask of a {_sign} scalar", NUMBERS, _compare, _holds, True)
+    _row(_name, f"the mask of a {_sign} b", _types, rates.ON_NUMBERS, _compare, _holds, False)
+    _summary = f"the mask of a {_sign} scalar"
+    _row(f"{_name}_scalar", _summary, NUMBERS, rates.ON_NUMBERS, _compare, _holds, True)

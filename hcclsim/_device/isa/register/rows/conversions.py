@@ -1,6 +1,7 @@
 """Conversions: `asc_<source>2<target>[_<rounding>][_sat][_v2|_v3|_v4]`, and their kin."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -11,11 +12,27 @@ from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DataType
 from hcclsim._device.isa.numerics.arithmetic import EXP, SUB
 from hcclsim._device.isa.numerics.conversion import Rounding, round_to_integral, to_float64
-from hcclsim._device.isa.register import values
+from hcclsim._device.isa.register import rates, values
 from hcclsim._device.isa.register.casts import Cast
-from hcclsim._device.isa.register.forms import NUMBER, Forms, computed, define, for_types
+from hcclsim._device.isa.register.forms import (
+    Forms,
+    computed,
+    define,
+    for_types,
+)
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.registers import Position, Quarter, scalar, vector_bool
+from hcclsim._device.isa.register.parameters import (
+    MASK,
+    NUMBER,
+    member,
+)
+from hcclsim._device.isa.register.rates import Rates, cycles
+from hcclsim._device.isa.register.registers import (
+    UNSIGNED_OF,
+    Position,
+    Quarter,
+    scalar,
+)
 from hcclsim._device.isa.table.types import types
 from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules
@@ -64,6 +81,29 @@ _TABLE = (
     ("int64", "float", _FIVE, False),
     ("int64", "int32", "", True),
 )
+# The cycles for a register of the wider type, and for each source the targets that take as many.
+_DOCUMENTED_CYCLES = {
+    1: {
+        "float": "half bfloat16",
+        "half": "float",
+        "bfloat16": "float",
+        "int32": "int16 uint16 int64",
+    },
+    2: {
+        "float": "int16 int32 int64 hif8 e4m3 e5m2",
+        "half": "int8 int16 int32 hif8",
+        "bfloat16": "e2m1x2 e1m2x2",
+        "hif8": "half float",
+        "e2m1x2": "bfloat16",
+        "e1m2x2": "bfloat16",
+        "int4x2": "half int16",
+        "int8": "half int16 int32",
+        "uint8": "half uint16 uint32",
+        "int16": "half float",
+        "uint16": "uint8",
+        "int32": "float",
+    },
+}
 
 
 def _convert(
@@ -72,7 +112,8 @@ def _convert(
     """`asks` is whether the name has `_sat`; None if the pair has no such choice."""
     control, target = step.function.control, cast.target
     operand = cast.operand(position, value, mask)
-    is_abnormal = not asks and target.name.startswith("uint") and _has_negative(step, cast, operand)
+    is_unsigned = target in UNSIGNED_OF.values()
+    is_abnormal = not asks and is_unsigned and _has_negative(step, cast, operand)
     if asks is None:
         return cast.result(position, operand, not target.is_float, keep_nan=True)
     saturates, keep_nan = control.saturates_conversion(target, asks), control.keeps_nan(target)
@@ -112,7 +153,7 @@ def _positioned(
     if ratio > 1 and not position:
         yield from computed(
             [output],
-            [*inputs, Position if ratio == 2 else Quarter],
+            [*inputs, member("position", Position if ratio == 2 else Quarter)],
             lambda step, *given: compute(step, given[-1].value, *given[:-1]),
         )
 
@@ -121,7 +162,7 @@ def _conversion(cast: Cast, asks: bool | None, position: int) -> Forms:
     def compute(step: VectorStep, position: int, value: Region, mask: Region) -> Region:
         return _convert(step, cast, asks, position, value, mask)
 
-    return _positioned(cast.target, [cast.source, vector_bool], cast.ratio, position, compute)
+    return _positioned(cast.target, [cast.source, MASK], cast.ratio, position, compute)
 
 
 def _integral(dtype: DataType, rounding: Rounding) -> Forms:
@@ -129,7 +170,7 @@ def _integral(dtype: DataType, rounding: Rounding) -> Forms:
         function = partial(round_to_integral, dtype=dtype, rounding=rounding)
         return values.select(mask, dtype.sizeof(), values.lanewise(function, dtype.numpy, [value]))
 
-    return computed([dtype], [dtype, vector_bool], compute)
+    return computed([dtype], [dtype, MASK], compute)
 
 
 def _scaled_to_half(position: int) -> Forms:
@@ -144,7 +185,7 @@ def _scaled_to_half(position: int) -> Forms:
         )
         return cast.result(position, operand, step.function.control.saturates_half, False)
 
-    return _positioned(cast.target, [cast.source, NUMBER, vector_bool], 2, position, compute)
+    return _positioned(cast.target, [cast.source, NUMBER, MASK], 2, position, compute)
 
 
 def _exp_sub(dtype: DataType, position: int) -> Forms:
@@ -157,11 +198,26 @@ def _exp_sub(dtype: DataType, position: int) -> Forms:
         at_source = values.padded(values.sliced(mask, position * width)) if position else mask
         return values.select(at_source, 4, result)
 
-    inputs = [dtype, dtype, vector_bool]
+    inputs = [dtype, dtype, MASK]
     return _positioned(single, inputs, cast.ratio, position % cast.ratio, compute)
 
 
+def _exp_subs(sources: str, position: int) -> Forms:
+    """The slow unit works on the floats of the result, whatever the source is."""
+    forms = for_types(types(sources), _exp_sub, position)
+    return (replace(each, lanes=dtypes.float32) for each in forms)
+
+
+def _pair_rates(source: str, target: str) -> Rates:
+    """Most pairs that the vendor lists take two cycles, so the others are taken to do so too."""
+    for count, pairs in _DOCUMENTED_CYCLES.items():
+        if target in pairs.get(source, "").split():
+            return cycles(count, f"{rates.ANY_LANES} i64")
+    return cycles(2, "")
+
+
 def _define_pair(source: str, target: str, roundings: str, has_sat: bool) -> None:
+    cost = _pair_rates(source, target)
     for mode, asks in product(roundings.split() or [""], (False, True) if has_sat else [None]):
         cast = Cast(_TYPES[source], _TYPES[target], Rounding(mode or "rn"))
         stem = f"asc_{source}2{target}" + (f"_{mode}" if mode else "") + ("_sat" if asks else "")
@@ -170,7 +226,7 @@ def _define_pair(source: str, target: str, roundings: str, has_sat: bool) -> Non
             if cast.ratio > 1:
                 where = f", with the narrow one in lanes {cast.ratio}i + {position}"
             summary = f"convert {source} to {target}{where}."
-            define(stem + suffix, summary, _conversion, cast, asks, position)
+            define(stem + suffix, summary, _conversion, cast, asks, position, rates=cost)
 
 
 for _source, _targets, _roundings, _has_sat in _TABLE:
@@ -179,12 +235,14 @@ for _source, _targets, _roundings, _has_sat in _TABLE:
 
 for _name, _mode in zip(("rint", "round", "floor", "ceil", "trunc"), _FIVE.split(), strict=True):
     _summary = f"round to a whole number of the same type, in mode {_mode}."
-    define(f"asc_{_name}", _summary, for_types, types("f16 bf16 f32"), _integral, Rounding(_mode))
+    _row = types("f16 bf16 f32"), _integral, Rounding(_mode)
+    define(f"asc_{_name}", _summary, for_types, *_row, rates=cycles(2, "f16 bf16 f32"))
 
 for _position, _lanes in enumerate(("even", "odd")):
     _suffix = _SUFFIXES[_position]
     _summary = f"floats times a scalar, rounded to halves in the {_lanes} lanes."
-    define(f"asc_muls{_suffix}", _summary, _scaled_to_half, _position)
+    define(f"asc_muls{_suffix}", _summary, _scaled_to_half, _position, rates=rates.ON_FLOATS)
     _summary = f"exp(a - b) as floats; of halves, it takes the {_lanes} lanes."
-    define(f"asc_exp_sub{_suffix}", _summary, for_types, types("f16 f32"), _exp_sub, _position)
-define("asc_exp_sub_half2float", "exp(a - b) of halves, as floats.", _exp_sub, dtypes.float16, 0)
+    define(f"asc_exp_sub{_suffix}", _summary, _exp_subs, "f16 f32", _position, rates=rates.SLOW)
+_summary = "exp(a - b) of halves, as floats."
+define("asc_exp_sub_half2float", _summary, _exp_subs, "f16", 0, rates=rates.SLOW)

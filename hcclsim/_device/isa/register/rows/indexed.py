@@ -9,15 +9,23 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.usage import integer
-from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register import across, rates, values
 from hcclsim._device.isa.register.forms import (
-    INTEGER,
     Forms,
     define,
     for_types,
     overload,
 )
 from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.parameters import (
+    MASK,
+    destination,
+    loaded_from,
+    source,
+    stored_to,
+    whole,
+)
+from hcclsim._device.isa.register.rates import cycles
 from hcclsim._device.isa.register.registers import (
     B16,
     B32,
@@ -26,10 +34,8 @@ from hcclsim._device.isa.register.registers import (
     UNSIGNED_OF,
     UP_TO_B32,
     Register,
-    vector_bool,
-    vector_of,
 )
-from hcclsim._device.isa.register.rows.aligned import returning_load, store_active
+from hcclsim._device.isa.register.rows.aligned import returning_loads, store_active
 from hcclsim._device.isa.register.rows.pointers import move, typed_pointer
 from hcclsim._device.isa.register.step import Cell
 from hcclsim._device.isa.register.values import UNSIGNED, VECTOR_BYTES
@@ -40,6 +46,7 @@ from hcclsim._device.memory.spaces import Pointer, Region
 from hcclsim._engine.history import Mode
 
 _BLOCKS = VECTOR_BYTES // DATA_BLOCK
+_STRIDES = whole("block_stride"), whole("repeat_stride")
 _WIDENED = dict(zip(types("i8 u8"), types("i16 u16"), strict=True))
 
 
@@ -68,9 +75,9 @@ def _gather(
     loaded = step.function.port.gather(step, pointer, _bytes_at(starts[flags], size), cell)
 
     def place(data: Array) -> Array:
-        whole = np.zeros(flags.size * size, np.uint8)
-        whole[flags.repeat(size)] = data
-        return whole
+        placed = np.zeros(flags.size * size, np.uint8)
+        placed[flags.repeat(size)] = data
+        return placed
 
     return values.shuffled(place, 1, loaded)
 
@@ -78,9 +85,9 @@ def _gather(
 def _gather_elements(
     step: VectorStep, dst: Any, src: LocalTensor, index: Register, mask: Register
 ) -> None:
-    source = src.dtype if _WIDENED.get(src.dtype) is dst.dtype else dst.dtype
-    size, width = source.sizeof(), dst.dtype.sizeof()
-    pointer, bits = _base(step, Mode.READ, src, source), mask._read(step)
+    element = src.dtype if _WIDENED.get(src.dtype) is dst.dtype else dst.dtype
+    size, width = element.sizeof(), dst.dtype.sizeof()
+    pointer, bits = _base(step, Mode.READ, src, element), mask._read(step)
     flags = values.matters(bits, width)
     starts = pointer.offset + _indices(step, index._read(step), width, flags) * size
     value = _gather(step, pointer, starts, size, flags, dst._cell)
@@ -91,10 +98,12 @@ def _gather_elements(
 
 def _gathers() -> Forms:
     for group in (B16, B32):
-        sources = LocalTensor, vector_of(UNSIGNED_OF[group[0].sizeof()]), vector_bool
-        for dtype in group:
-            yield overload((vector_of(dtype), *sources), _gather_elements)
-        yield overload(sources, returning_load(dict.fromkeys(group, _gather_elements)))
+        lanes = source(UNSIGNED_OF[group[0].sizeof()], "index"), MASK
+        pairs = [(each, each) for each in group]
+        pairs += [(narrow, wide) for narrow, wide in _WIDENED.items() if wide in group]
+        for element, dtype in pairs:
+            yield overload((destination(dtype), loaded_from(element), *lanes), _gather_elements)
+        yield from returning_loads(dict.fromkeys(group, _gather_elements), lanes)
 
 
 def _load_blocks(
@@ -125,9 +134,9 @@ def _gather_blocks(dtype: DataType) -> Forms:
 
         _load_blocks(step, pointer, starts, dst, mask)
 
-    parameters = vector_of(dtype), LocalTensor, vector_of(dtypes.uint32)
+    parameters = destination(dtype), loaded_from(dtype), source(dtypes.uint32, "index")
     yield overload(parameters, run)
-    yield overload((*parameters, vector_bool), run)
+    yield overload((*parameters, MASK), run)
 
 
 def _block_starts(step: VectorStep, tensor: Any, strides: tuple[int, int], moves: bool) -> Array:
@@ -145,7 +154,7 @@ def _strided_load(dtype: DataType, moves: bool) -> Forms:
         starts = _block_starts(step, src, rest[:2], moves)
         _load_blocks(step, pointer, lambda flags: starts, dst, rest[2])
 
-    yield overload((vector_of(dtype), LocalTensor, INTEGER, INTEGER, vector_bool), run)
+    yield overload((destination(dtype), loaded_from(dtype, moves), *_STRIDES, MASK), run)
 
 
 def _strided_store(dtype: DataType, moves: bool) -> Forms:
@@ -155,7 +164,7 @@ def _strided_store(dtype: DataType, moves: bool) -> Forms:
         value, mask = src._read(step), rest[2]._read(step)
         store_active(step, pointer, addresses, value, mask, dtype.sizeof(), src._cell)
 
-    yield overload((LocalTensor, vector_of(dtype), INTEGER, INTEGER, vector_bool), run)
+    yield overload((stored_to(dtype, moves), source(dtype), *_STRIDES, MASK), run)
 
 
 def _scatter(dtype: DataType) -> Forms:
@@ -175,9 +184,9 @@ def _scatter(dtype: DataType) -> Forms:
         addresses = _bytes_at(pointer.offset + indices * size, size)
         step.function.port.scatter(step, pointer, addresses, value, src._cell)
 
-    vector, rest = vector_of(dtype), (vector_of(UNSIGNED_OF[width]), vector_bool)
-    yield overload((LocalTensor, vector, *rest), run)
-    yield overload((vector, LocalTensor, *rest), partial(_deprecated_order, run))
+    rest = source(UNSIGNED_OF[width], "index"), MASK
+    yield overload((stored_to(dtype), source(dtype), *rest), run)
+    yield overload((source(dtype), stored_to(dtype), *rest), partial(_deprecated_order, run))
 
 
 def _deprecated_order(
@@ -201,20 +210,18 @@ def _collisions(step: VectorStep, indices: Array, value: Region, size: int) -> A
     return tags
 
 
-define("asc_gather", "From UB, element index[i] in lane i; bytes are zero-extended.", _gathers)
+_define = partial(define, rates=rates.SCATTERED)
+_define("asc_gather", "From UB, element index[i] in lane i; bytes are zero-extended.", _gathers)
 define(
     "asc_gather_datablock",
     "block k from byte index[k].",
     for_types,
     UP_TO_B32 + B64,
     _gather_blocks,
+    rates=cycles(2, f"{rates.ANY_LANES} i64 u64"),
 )
-define("asc_scatter", "store lane i at element index[i].", for_types, NUMBERS, _scatter)
-_STRIDED = "With two strides, it takes eight separate blocks."
+_define("asc_scatter", "store lane i at element index[i].", for_types, NUMBERS, _scatter)
+_STRIDED = "With two strides, it takes eight separate blocks.", for_types, UP_TO_B32 + B64[:1]
 for _suffix, _moves in (("", False), ("_postupdate", True)):
-    define(
-        f"asc_loadalign{_suffix}", _STRIDED, for_types, UP_TO_B32 + B64[:1], _strided_load, _moves
-    )
-    define(
-        f"asc_storealign{_suffix}", _STRIDED, for_types, UP_TO_B32 + B64[:1], _strided_store, _moves
-    )
+    _define(f"asc_loadalign{_suffix}", *_STRIDED, _strided_load, _moves)
+    _define(f"asc_storealign{_suffix}", *_STRIDED, _strided_store, _moves)

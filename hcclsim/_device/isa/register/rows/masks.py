@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from enum import Enum
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from hcclsim._data.dtypes import Array, DataType
 from hcclsim._data.usage import integer
-from hcclsim._device.isa.register import across, values
+from hcclsim._device.isa.register import across, rates, values
 from hcclsim._device.isa.register.forms import (
-    INTEGER,
     Forms,
     computed,
     define,
@@ -18,14 +17,23 @@ from hcclsim._device.isa.register.forms import (
     overload,
 )
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.loop_batching import BatchMode
+from hcclsim._device.isa.register.parameters import (
+    MASK,
+    REMAINING,
+    member,
+    register_kind,
+    whole,
+)
+from hcclsim._device.isa.register.rates import cycles
 from hcclsim._device.isa.register.registers import uint32, vector_bool
+from hcclsim._device.isa.register.traces import BatchMode
 from hcclsim._device.isa.register.values import UNSIGNED, VECTOR_BYTES
 from hcclsim._device.isa.table.types import types
 from hcclsim._device.isa.vector.mask import MaskRegister
 from hcclsim._device.memory.spaces import Region
 
 _MASK = (vector_bool,)
+_RESULT = register_kind(vector_bool)
 
 
 class Pattern(Enum):
@@ -68,7 +76,7 @@ def _create(width: int) -> Forms:
         end = min(lanes * width, VECTOR_BYTES // part)
         return _new_mask(step, _bits(end, spacing * width), end)
 
-    yield overload((Pattern,), run, batch_mode=BatchMode.INVARIANT)
+    yield overload([member("pattern", Pattern)], run, _RESULT, BatchMode.INVARIANT)
 
 
 def _update(width: int) -> Forms:
@@ -78,7 +86,7 @@ def _update(width: int) -> Forms:
         count.value = left - lanes
         return _new_mask(step, _bits(lanes * width, width), lanes * width)
 
-    yield overload((uint32,), run, batch_mode=BatchMode.INVARIANT)
+    yield overload([REMAINING], run, _RESULT, BatchMode.INVARIANT)
 
 
 def _widened_bits(packed: Region, width: int, part: int = 0) -> Region:
@@ -93,7 +101,7 @@ def _from_special_register(width: int) -> Forms:
         packed = np.array(step.core.extension(MaskRegister).words, "<u8").view(np.uint8)
         return _new_mask(step, _widened_bits(Region(packed), width))
 
-    yield overload((), run)
+    yield overload((), run, _RESULT)
 
 
 def _from_vector(dtype: DataType) -> Forms:
@@ -101,7 +109,7 @@ def _from_vector(dtype: DataType) -> Forms:
         part = integer(part, f"{step.name}'s part", 0, dtype.bits - 1)
         return _widened_bits(value, dtype.sizeof(), part)
 
-    return computed(_MASK, [dtype, INTEGER], compute)
+    return computed(_MASK, [dtype, whole("part")], compute)
 
 
 def _logic(operation: Callable[..., Array], arity: int, decisive: int | None = None) -> Forms:
@@ -115,7 +123,7 @@ def _logic(operation: Callable[..., Array], arity: int, decisive: int | None = N
                 poison = poison * ((bits != decisive) | (tags is not None and tags != 0))
         return values.select(mask, 1, Region(data, poison))
 
-    return computed(_MASK, _MASK * (arity + 1), compute)
+    return computed(_MASK, [*_MASK * arity, MASK], compute)
 
 
 def _on_masks(arity: int, function: Callable[..., object], results: int = 1) -> Forms:
@@ -147,10 +155,13 @@ def _define_for(width: int) -> None:
             2,
             lambda *masks, move=move: move(width, *masks),
             results=2,
+            rates=rates.ON_MASKS,
         )
     if width > 1:
         summary = "the mask that asc_set_vector_mask set."
-        define(f"asc_get_mask_spr_{b}", summary, _from_special_register, width)
+        define(
+            f"asc_get_mask_spr_{b}", summary, _from_special_register, width, rates=rates.ON_MASKS
+        )
 
 
 for _width in (1, 2, 4):
@@ -161,13 +172,16 @@ define("asc_and", _BITWISE, _logic, np.bitwise_and, 2, decisive=0)
 define("asc_or", _BITWISE, _logic, np.bitwise_or, 2, decisive=1)
 define("asc_xor", _BITWISE, _logic, np.bitwise_xor, 2)
 define("asc_not", _BITWISE, _logic, lambda bits: bits ^ 1, 1)
-define("asc_select", _BITWISE, _on_masks, 3, lambda a, b, mask: values.select(mask, 1, a, b))
-define("asc_copy", "A mask may be copied whole,", _on_masks, 1, lambda a: a)
-define("asc_copy", "or under a mask,", _on_masks, 2, lambda a, mask: values.select(mask, 1, a))
-define("asc_copy", "or from a part of a vector.", for_types, types("u16 u32"), _from_vector)
+
+_define = partial(define, rates=rates.ON_MASKS)
+_define("asc_select", _BITWISE, _on_masks, 3, lambda a, b, mask: values.select(mask, 1, a, b))
+_define("asc_copy", "A mask may be copied whole,", _on_masks, 1, lambda a: a)
+_define("asc_copy", "or under a mask,", _on_masks, 2, lambda a, mask: values.select(mask, 1, a))
+_FROM_VECTORS = for_types, types("u16 u32"), _from_vector
+define("asc_copy", "or from a part of a vector.", *_FROM_VECTORS, rates=cycles(4, "u16 u32"))
 
 _PACK, _UNPACK = "Of a mask, it takes the even bits.", "In a mask, they become the even bits."
-define("asc_pack asc_pack_to_low", _PACK, _on_masks, 1, lambda a: across.pack(2, False, a))
-define("asc_pack_v2 asc_pack_to_high", _PACK, _on_masks, 1, lambda a: across.pack(2, True, a))
-define("asc_unpack_lower", _UNPACK, _on_masks, 1, lambda a: _unpack(False, a))
-define("asc_unpack_upper", _UNPACK, _on_masks, 1, lambda a: _unpack(True, a))
+_define("asc_pack asc_pack_to_low", _PACK, _on_masks, 1, lambda a: across.pack(2, False, a))
+_define("asc_pack_v2 asc_pack_to_high", _PACK, _on_masks, 1, lambda a: across.pack(2, True, a))
+_define("asc_unpack_lower", _UNPACK, _on_masks, 1, lambda a: _unpack(False, a))
+_define("asc_unpack_upper", _UNPACK, _on_masks, 1, lambda a: _unpack(True, a))

@@ -1,21 +1,30 @@
 """Pointer arguments of loads and stores, and the ways to address memory from them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from operator import index
-from typing import Any
+from typing import Any, NamedTuple
 
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.usage import UsageError
-from hcclsim._device.isa.register.forms import INTEGER, Parameter
 from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.parameters import (
+    ADDR_REG,
+    OFFSET,
+)
 from hcclsim._device.isa.register.registers import UbPointer, addr_reg
+from hcclsim._device.isa.table.kinds import Parameter
 from hcclsim._device.isa.tensors import LocalTensor
 from hcclsim._device.memory.spaces import Pointer
 
 # A Locate takes the step, the tensor, the bytes in a unit of offset and an optional offset. It
 # returns the address in bytes.
 Locate = Callable[..., int]
-Addressing = Sequence[tuple[tuple[Parameter, ...], Locate]]
+
+
+class Addressing(NamedTuple):
+    offset: tuple[Parameter, ...]
+    locate: Locate
+    moves: bool = False
 
 
 def typed_pointer(step: VectorStep, tensor: Any, dtype: DataType | None) -> Pointer:
@@ -53,5 +62,6 @@ def then_move(step: VectorStep, tensor: Any, unit: int, offset: int) -> int:
     return start
 
 
-FIXED: Addressing = (((), at_offset), ((INTEGER,), at_offset), ((addr_reg,), at_register))
-POST_UPDATE: Addressing = (((INTEGER,), then_move),)
+AT_OFFSET = Addressing((OFFSET,), at_offset)
+FIXED = Addressing((), at_offset), AT_OFFSET, Addressing((ADDR_REG,), at_register)
+POST_UPDATE = (Addressing((OFFSET,), then_move, moves=True),)

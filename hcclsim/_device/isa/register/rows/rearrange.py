@@ -8,10 +8,20 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._device.isa.numerics.arithmetic import ADD, MAX, MIN, Arithmetic
-from hcclsim._device.isa.register import across, values
-from hcclsim._device.isa.register.forms import NUMBER, Forms, computed, define, for_types
+from hcclsim._device.isa.register import across, rates, values
+from hcclsim._device.isa.register.forms import (
+    Forms,
+    computed,
+    define,
+    for_types,
+)
 from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
-from hcclsim._device.isa.register.loop_batching import BatchMode
+from hcclsim._device.isa.register.parameters import (
+    MASK,
+    NUMBER,
+    source,
+)
+from hcclsim._device.isa.register.rates import Rates, cycles
 from hcclsim._device.isa.register.registers import (
     FLOATS,
     FP8,
@@ -21,8 +31,8 @@ from hcclsim._device.isa.register.registers import (
     UNSIGNED_OF,
     UP_TO_B32,
     scalar,
-    vector_bool,
 )
+from hcclsim._device.isa.register.traces import BatchMode
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.isa.table.types import types
 from hcclsim._device.memory.spaces import Region
@@ -36,7 +46,7 @@ def _select(dtype: DataType, merges: bool) -> Forms:
     def compute(step: VectorStep, a: Region, b: Region, mask: Region) -> Region:
         return values.select(mask, dtype.sizeof(), *((b, a) if merges else (a, b)))
 
-    return computed([dtype], [*[dtype] * (2 - merges), vector_bool], compute, reads_dst=merges)
+    return computed([dtype], (*[dtype] * (2 - merges), MASK), compute, reads_dst=merges)
 
 
 def _duplicate(dtype: DataType) -> Forms:
@@ -44,7 +54,7 @@ def _duplicate(dtype: DataType) -> Forms:
         width = dtype.sizeof()
         return values.select(mask, width, values.repeated(values.sliced(value, 0, width)))
 
-    return computed([dtype], [dtype, vector_bool], compute)
+    return computed([dtype], [dtype, MASK], compute)
 
 
 def _duplicate_scalar(dtype: DataType) -> Forms:
@@ -53,7 +63,7 @@ def _duplicate_scalar(dtype: DataType) -> Forms:
         return filled if mask is None else values.select(mask, dtype.sizeof(), filled)
 
     yield from computed([dtype], [NUMBER], compute, returns=False)
-    yield from computed([dtype], [NUMBER, vector_bool], compute, returns=False)
+    yield from computed([dtype], [NUMBER, MASK], compute, returns=False)
 
 
 def _arange(dtype: DataType, direction: int) -> Forms:
@@ -73,11 +83,11 @@ def _reduce(dtype: DataType, operation: Arithmetic, group_bytes: int | None) -> 
         control = step.function.control
         return across.reduce_groups(operation, dtype, target, size, control, value, mask)
 
-    return computed([target], [dtype, vector_bool], compute)
+    return computed([target], [dtype, MASK], compute)
 
 
 def _extreme(dtype: DataType, operation: Arithmetic) -> Forms:
-    return _pure([dtype], [dtype, vector_bool], across.extreme_and_index, operation, dtype)
+    return _pure([dtype], [dtype, MASK], across.extreme_and_index, operation, dtype)
 
 
 def _interleave(dtype: DataType, move: Callable[..., Any]) -> Forms:
@@ -85,7 +95,8 @@ def _interleave(dtype: DataType, move: Callable[..., Any]) -> Forms:
 
 
 def _permute(dtype: DataType) -> Forms:
-    return _pure([dtype], [dtype, UNSIGNED_OF[dtype.sizeof()]], across.permute, dtype.sizeof())
+    index = source(UNSIGNED_OF[dtype.sizeof()], "index")
+    return _pure([dtype], [dtype, index], across.permute, dtype.sizeof())
 
 
 def _pack(dtype: DataType, to_high: bool) -> Forms:
@@ -109,18 +120,18 @@ def _squeeze(dtype: DataType, counts: bool) -> Forms:
 
     return computed(
         [dtype],
-        [dtype, vector_bool],
+        [dtype, MASK],
         compute,
         batch_mode=BatchMode.NEVER if counts else BatchMode.PURE,
     )
 
 
 def _unsqueeze(dtype: DataType) -> Forms:
-    return _pure([dtype], [vector_bool], across.unsqueeze, dtype, returns=False)
+    return _pure([dtype], [MASK], across.unsqueeze, dtype, returns=False)
 
 
 def _histogram(counts: np.ufunc, first: int) -> Forms:
-    inputs = [dtypes.uint8, vector_bool]
+    inputs = dtypes.uint8, MASK
     return _pure([dtypes.uint16], inputs, across.histogram, counts, first, reads_dst=True)
 
 
@@ -134,44 +145,87 @@ def _widened(dtype: DataType) -> DataType:
     return (SIGNED_OF if dtype in SIGNED_OF.values() else UNSIGNED_OF)[2 * dtype.sizeof()]
 
 
-def _row(names: str, summary: str, lane_types: Sequence[DataType], *row: Any) -> None:
-    c_names = " ".join(f"asc_{name}" for name in names.split())
-    define(c_names, f"{summary}.", for_types, lane_types, *row)
+def _rows(lane_types: Sequence[DataType], cost: Rates, *rows: tuple[Any, ...]) -> None:
+    """Each row has its names, its summary, its family and that family's arguments."""
+    for names, summary, *family in rows:
+        c_names = " ".join(f"asc_{name}" for name in names.split())
+        define(c_names, f"{summary}.", for_types, lane_types, *family, rates=cost)
 
 
-_MOVABLE, _SEQUENCES = NUMBERS + FP8, types("i8 i16 i32 f16 f32")
-_row("select", "a in the active lanes, and b in the rest", _MOVABLE, _select, False)
-_row("copy", "a in the active lanes; the rest keep their value", NUMBERS, _select, True)
-_row("duplicate", "lane 0 of a, in each active lane", _MOVABLE, _duplicate)
-_row("duplicate_scalar", "a scalar, in each active lane", _MOVABLE, _duplicate_scalar)
-_row("arange", "scalar + i in lane i", _SEQUENCES, _arange, 1)
-_row("arange_descend", "the lanes of asc_arange, in reverse", _SEQUENCES, _arange, -1)
-
-_row("reduce_sum", "the sum, in lane 0", _REDUCIBLE, _reduce, ADD, VECTOR_BYTES)
-_row("reduce_max", "the maximum in lane 0, and its index in lane 1", _REDUCIBLE, _extreme, MAX)
-_row("reduce_min", "the minimum in lane 0, and its index in lane 1", _REDUCIBLE, _extreme, MIN)
-_row("reduce_sum_datablock", "block k's sum, in lane k", _REDUCIBLE, _reduce, ADD, DATA_BLOCK)
-_row("reduce_max_datablock", "block k's maximum, in lane k", _REDUCIBLE, _reduce, MAX, DATA_BLOCK)
-_row("reduce_min_datablock", "block k's minimum, in lane k", _REDUCIBLE, _reduce, MIN, DATA_BLOCK)
-_row("pair_reduce_sum", "a[2i] + a[2i + 1], in lane i", FLOATS, _reduce, ADD, None)
-
-_WIDE, _NARROW = types("i16 u16 i32 u32"), types("i8 u8 i16 u16")
-_row("intlv", "a0 b0 a1 b1 ..., in two registers", UP_TO_B32, _interleave, across.interleave)
-_row(
-    "deintlv",
-    "the even and the odd lanes of a, then b",
-    UP_TO_B32,
-    _interleave,
-    across.deinterleave,
+_MOVABLE = NUMBERS + FP8
+_rows(
+    _MOVABLE,
+    cycles(1, f"{rates.NUMBER_LANES} hif8 e4m3 e5m2"),
+    ("select", "a in the active lanes, and b in the rest", _select, False),
 )
-_row("gather", "lane index[i] of a register, in lane i", _MOVABLE, _permute)
-_row("pack pack_to_low", "each lane's low half, into the low half", _WIDE, _pack, False)
-_row("pack_v2 pack_to_high", "each lane's low half, into the high half", _WIDE, _pack, True)
-_row("unpack_lower", "the low half of the lanes, widened", _NARROW, _unpack, False)
-_row("unpack_upper", "the high half of the lanes, widened", _NARROW, _unpack, True)
-_row("squeeze", "the active lanes, moved to the front", _MOVABLE, _squeeze, False)
-_row("squeeze_with_status squeeze_v2", "asc_squeeze, counting bytes", _MOVABLE, _squeeze, True)
-_row("unsqueeze", "the number of active lanes below each lane", INTEGERS, _unsqueeze)
+_rows(
+    NUMBERS,
+    rates.ON_NUMBERS,
+    ("copy", "a in the active lanes; the rest keep their value", _select, True),
+)
+_rows(
+    _MOVABLE,
+    rates.ON_NUMBERS,
+    ("duplicate", "lane 0 of a, in each active lane", _duplicate),
+    ("duplicate_scalar", "a scalar, in each active lane", _duplicate_scalar),
+)
+_rows(
+    types("i8 i16 i32 f16 f32"),
+    rates.PRODUCTS,
+    ("arange", "scalar + i in lane i", _arange, 1),
+    ("arange_descend", "the lanes of asc_arange, in reverse", _arange, -1),
+)
+_rows(
+    _REDUCIBLE,
+    rates.slower_for("i16 u16", "i32 u32 f16 f32"),
+    ("reduce_sum", "the sum, in lane 0", _reduce, ADD, VECTOR_BYTES),
+    ("reduce_sum_datablock", "block k's sum, in lane k", _reduce, ADD, DATA_BLOCK),
+)
+_rows(
+    _REDUCIBLE,
+    rates.ON_NUMBERS,
+    ("reduce_max", "the maximum in lane 0, and its index in lane 1", _extreme, MAX),
+    ("reduce_min", "the minimum in lane 0, and its index in lane 1", _extreme, MIN),
+    ("reduce_max_datablock", "block k's maximum, in lane k", _reduce, MAX, DATA_BLOCK),
+    ("reduce_min_datablock", "block k's minimum, in lane k", _reduce, MIN, DATA_BLOCK),
+)
+_rows(
+    FLOATS, rates.ON_FLOATS, ("pair_reduce_sum", "a[2i] + a[2i + 1], in lane i", _reduce, ADD, None)
+)
+_rows(
+    UP_TO_B32,
+    rates.ON_NUMBERS,
+    ("intlv", "a0 b0 a1 b1 ..., in two registers", _interleave, across.interleave),
+    ("deintlv", "the even and the odd lanes of a, then b", _interleave, across.deinterleave),
+)
+_rows(
+    _MOVABLE,
+    cycles(4, rates.ANY_LANES),
+    ("gather", "lane index[i] of a register, in lane i", _permute),
+)
+_rows(
+    types("i16 u16 i32 u32"),
+    rates.ON_NUMBERS,
+    ("pack pack_to_low", "each lane's low half, into the low half", _pack, False),
+    ("pack_v2 pack_to_high", "each lane's low half, into the high half", _pack, True),
+)
+_rows(
+    types("i8 u8 i16 u16"),
+    rates.ON_NUMBERS,
+    ("unpack_lower", "the low half of the lanes, widened", _unpack, False),
+    ("unpack_upper", "the high half of the lanes, widened", _unpack, True),
+)
+_rows(
+    _MOVABLE,
+    cycles(5, f"{rates.INTEGER_LANES} f16 f32"),
+    ("squeeze", "the active lanes, moved to the front", _squeeze, False),
+    ("squeeze_with_status squeeze_v2", "asc_squeeze, counting bytes", _squeeze, True),
+)
+_rows(
+    INTEGERS,
+    cycles(4, rates.INTEGER_LANES),
+    ("unsqueeze", "the number of active lanes below each lane", _unsqueeze),
+)
 
 for _kind, _relation, _counts in (
     ("frequency", "equal to", np.equal),
@@ -184,4 +238,5 @@ for _kind, _relation, _counts in (
             _histogram,
             _counts,
             128 * _half,
+            rates=cycles(8, "u16"),
         )

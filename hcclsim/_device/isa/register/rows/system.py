@@ -2,9 +2,15 @@
 
 from enum import Enum
 
-from hcclsim._device.isa.register.forms import define, overload
+from hcclsim._device.isa.register.forms import (
+    define,
+    overload,
+)
 from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
-from hcclsim._device.isa.register.loop_batching import BatchMode
+from hcclsim._device.isa.register.parameters import (
+    member,
+)
+from hcclsim._device.isa.register.traces import BatchMode
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.isa.table.forms import Scope, on_950
 from hcclsim._device.isa.table.rows import c_api
@@ -44,7 +50,7 @@ def _clear_count(step: VectorStep) -> None:
 define(
     "asc_mem_bar",
     "later UB accesses of the second kind wait for earlier ones of the first.",
-    lambda: [overload((MemType,), _barrier, batch_mode=BatchMode.PURE)],
+    lambda: [overload([member("kind", MemType)], _barrier, batch_mode=BatchMode.PURE)],
 )
 define(
     "asc_clear_ar_spr", "reset the count of squeezed bytes.", lambda: [overload((), _clear_count)]

@@ -1,13 +1,27 @@
 """Loads and stores that need only their element's alignment."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import index
 from typing import Any
 
 from hcclsim._data.dtypes import DataType
-from hcclsim._device.isa.register import across, values
-from hcclsim._device.isa.register.forms import INTEGER, Forms, RegisterForm, define, overload
+from hcclsim._device.isa.register import across, rates, values
+from hcclsim._device.isa.register.forms import (
+    Forms,
+    RegisterForm,
+    define,
+    for_types,
+    overload,
+)
 from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
+from hcclsim._device.isa.register.parameters import (
+    ADDR_REG,
+    COUNT,
+    destination,
+    loaded_from,
+    source,
+    stored_to,
+)
 from hcclsim._device.isa.register.registers import (
     VECTOR_TYPES,
     Vector,
@@ -16,8 +30,9 @@ from hcclsim._device.isa.register.registers import (
     vector_load_unalign,
     vector_store_unalign,
 )
-from hcclsim._device.isa.register.rows.aligned import returning_load
+from hcclsim._device.isa.register.rows.aligned import returning_loads
 from hcclsim._device.isa.register.rows.pointers import (
+    AT_OFFSET,
     FIXED,
     POST_UPDATE,
     Addressing,
@@ -30,12 +45,14 @@ from hcclsim._device.isa.register.rows.pointers import (
 )
 from hcclsim._device.isa.register.step import UNALIGNED_LOADS, UNALIGNED_STORES, Cell
 from hcclsim._device.isa.register.values import VECTOR_BYTES
+from hcclsim._device.isa.table.kinds import Parameter
 from hcclsim._device.isa.tensors import LocalTensor
 from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules
 
-_LOAD = (Vector, vector_load_unalign, LocalTensor)
-_STORE = (LocalTensor, vector_store_unalign, Vector)
+_RATES = rates.CONTIGUOUS
+_FETCHED = destination(vector_load_unalign, "carrier")
+_WAITING = destination(vector_store_unalign, "carrier")
 
 
 def _load(step: VectorStep, dst: Vector, src: LocalTensor) -> None:
@@ -70,14 +87,14 @@ def _first(step: VectorStep, src: Vector, count: int, at_least: int = 0) -> Regi
 
 
 def _primes() -> Forms:
-    def form(parameters: tuple[Any, ...], locate: Locate) -> RegisterForm:
+    def form(parameters: tuple[Parameter, ...], locate: Locate, moves: bool) -> RegisterForm:
         def run(
             step: VectorStep, carrier: vector_load_unalign, src: LocalTensor, *offset: Any
         ) -> None:
             start = locate(step, src, src.dtype.sizeof(), *offset)
             step.function.streams.prime(step, carrier._cell, typed_pointer(step, src, None), start)
 
-        return overload((vector_load_unalign, LocalTensor, *parameters), run)
+        return overload((_FETCHED, loaded_from(None, moves), *parameters), run)
 
     return (form(*mode) for mode in FIXED)
 
@@ -172,58 +189,89 @@ def _after_squeezed(step: VectorStep, tensor: LocalTensor, unit: int) -> int:
     return at_offset(step, tensor, 1, step.core.extension(SpecialRegisters).squeezed_bytes)
 
 
-def _flushes(addressing: Addressing) -> Forms:
-    def form(parameters: tuple[Any, ...], locate: Locate) -> RegisterForm:
+def _flushes(modes: Sequence[Addressing]) -> Forms:
+    def form(parameters: tuple[Parameter, ...], locate: Locate, moves: bool) -> RegisterForm:
         def run(
             step: VectorStep, dst: LocalTensor, carrier: vector_store_unalign, *offset: Any
         ) -> None:
             end = locate(step, dst, dst.dtype.sizeof(), *offset)
             step.function.streams.flush(step, carrier._cell, typed_pointer(step, dst, None), end)
 
-        return overload((LocalTensor, vector_store_unalign, *parameters), run)
+        return overload((stored_to(None, moves), _WAITING, *parameters), run)
 
-    return (form(*mode) for mode in addressing)
-
-
-def _row(name: str, summary: str, *forms: tuple[tuple[Any, ...], Callable[..., Any]]) -> None:
-    define(f"asc_{name}", f"{summary}.", lambda: [overload(*form) for form in forms])
+    return (form(*mode) for mode in modes)
 
 
-_row(
-    "load",
-    "load 256 bytes from any element",
-    ((Vector, LocalTensor), _load),
-    ((LocalTensor,), returning_load(dict.fromkeys(VECTOR_TYPES, _load))),
+def _whole_loads() -> Forms:
+    for dtype in VECTOR_TYPES:
+        yield overload((destination(dtype), loaded_from(dtype)), _load)
+    yield from returning_loads(dict.fromkeys(VECTOR_TYPES, _load))
+
+
+def _whole_stores(dtype: DataType) -> Forms:
+    yield overload((stored_to(dtype), source(dtype)), _store)
+    yield overload((stored_to(dtype), source(dtype), COUNT), _store)
+
+
+def _next_load(dtype: DataType, run: Callable[..., None], moves: bool, *rest: Parameter) -> Forms:
+    yield overload((destination(dtype), _FETCHED, loaded_from(dtype, moves), *rest), run)
+
+
+def _next_store(dtype: DataType, run: Callable[..., None], moves: bool, *rest: Parameter) -> Forms:
+    yield overload((stored_to(dtype, moves), _WAITING, source(dtype), *rest), run)
+
+
+def _mask_stores() -> Forms:
+    yield overload((stored_to(None, moves=True), _WAITING, source(vector_bool)), _store_mask)
+
+
+def _row(name: str, summary: str, *families: tuple[Any, ...]) -> None:
+    for family in families:
+        define(f"asc_{name}", f"{summary}.", for_types, VECTOR_TYPES, *family, rates=_RATES)
+
+
+# The vendor gives no rate for these two, which its compiler makes from several instructions.
+define("asc_load", "load 256 bytes from any element.", _whole_loads)
+define(
+    "asc_store",
+    "store all lanes, or the first `count`, at any element.",
+    for_types,
+    VECTOR_TYPES,
+    _whole_stores,
+)
+define(
+    "asc_loadunalign_pre",
+    "fetch the block in which the next unaligned load starts.",
+    _primes,
+    rates=_RATES,
 )
 _row(
-    "store",
-    "store all lanes, or the first `count`, at any element",
-    ((LocalTensor, Vector), _store),
-    ((LocalTensor, Vector, INTEGER), _store),
+    "loadunalign",
+    "load 256 bytes, the first of them from the fetched block",
+    (_next_load, _load_next, False),
 )
-define("asc_loadunalign_pre", "fetch the block in which the next unaligned load starts.", _primes)
-_row("loadunalign", "load 256 bytes, the first of them from the fetched block", (_LOAD, _load_next))
 _row(
     "loadunalign_postupdate",
     "asc_loadunalign; the pointer, or the addr_reg, then moves by `count` elements",
-    ((*_LOAD, INTEGER), _load_and_move),
-    ((*_LOAD, addr_reg, INTEGER), _load_and_count),
+    (_next_load, _load_and_move, True, COUNT),
+    (_next_load, _load_and_count, False, ADDR_REG, COUNT),
 )
 _row(
     "storeunalign",
     "store `count` lanes; what follows the last block boundary waits for the next call",
-    ((*_STORE, INTEGER), _store_next),
+    (_next_store, _store_next, False, COUNT),
 )
 _row(
     "storeunalign_postupdate",
-    "asc_storeunalign, moving on by `count` lanes, a mask's bits or what was last squeezed; "
+    "asc_storeunalign, moving on by `count` lanes or what was last squeezed; "
     "with an addr_reg, all lanes, and the addr_reg moves",
-    ((*_STORE, INTEGER), _store_and_move),
-    ((LocalTensor, vector_store_unalign, vector_bool), _store_mask),
-    (_STORE, _store_squeezed),
-    ((*_STORE, addr_reg), _store_and_count),
+    (_next_store, _store_and_move, True, COUNT),
+    (_next_store, _store_squeezed, False),
+    (_next_store, _store_and_count, False, ADDR_REG),
 )
+_MASK_BITS = "Of a mask, it stores a bit for each lane."
+define("asc_storeunalign_postupdate", _MASK_BITS, _mask_stores, rates=_RATES)
 _FLUSH = "store what still waits."
-_ENDS: Addressing = ((), _after_squeezed), ((INTEGER,), at_offset), ((addr_reg,), _after_loop)
-define("asc_storeunalign_post", _FLUSH, _flushes, _ENDS)
-define("asc_storeunalign_post_postupdate", _FLUSH, _flushes, POST_UPDATE)
+_ENDS = Addressing((), _after_squeezed), AT_OFFSET, Addressing((ADDR_REG,), _after_loop)
+define("asc_storeunalign_post", _FLUSH, _flushes, _ENDS, rates=_RATES)
+define("asc_storeunalign_post_postupdate", _FLUSH, _flushes, POST_UPDATE, rates=_RATES)

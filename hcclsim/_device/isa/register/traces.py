@@ -1,0 +1,61 @@
+"""A record of the instructions that ran and of their accesses, from which they can run again."""
+
+from collections.abc import Callable, Iterable
+from enum import Enum
+from typing import Any, NamedTuple
+
+from hcclsim._device.isa.register.ordering import Sweep
+from hcclsim._device.isa.register.step import Cell, InstructionSite
+
+_MAX_INSTRUCTIONS = 1024
+
+
+class BatchMode(Enum):
+    """How an instruction behaves when it is replayed, with a row for each iteration."""
+
+    NEVER = 0  # It cannot be replayed.
+    PURE = 1  # It turns values into values, row by row.
+    ACCESS = 2  # It is an aligned load or store, whose address may follow the counter.
+    INVARIANT = 3  # It gives the same mask in each iteration, or an address, so it is skipped.
+
+
+class Issued(NamedTuple):
+    run: Callable[..., Any] | None  # None if it is invariant
+    step: InstructionSite
+    arguments: tuple[Any, ...]
+    constants: list[Any]  # the arguments that must be the same in every iteration
+    cells: list[Cell]  # the registers that it names or returns
+    result: Cell | None = None  # the register that it returned, which later instructions name
+    first_value: Cell | None = None  # a copy of that register when it was returned
+
+
+class Trace:
+    """Of one iteration of a loop, or of a whole vector function."""
+
+    def __init__(self) -> None:
+        self.issued: list[Issued] = []
+        self.accesses: list[Sweep] = []
+        # These are the pointers and counts that instructions change in place. Each maps to its
+        # value when it was first used.
+        self.induction_variables: dict[Any, int] = {}
+        self.can_replay = True  # Once it cannot, the rest goes unrecorded.
+
+    def extend(self, issued: Iterable[Issued], accesses: Iterable[Sweep] = ()) -> None:
+        if self.can_replay:
+            self.issued += issued
+            self.accesses += accesses
+            self.can_replay = len(self.issued) <= _MAX_INSTRUCTIONS
+
+    def is_like(self, other: "Trace") -> bool:
+        """Whether both can be replayed, and differ only in their addresses."""
+        own, its = ([(x.run, x.step, x.constants) for x in each.issued] for each in (self, other))
+        is_alike = own == its and len(self.accesses) == len(other.accesses)
+        return is_alike and self.can_replay and other.can_replay
+
+
+def replay(issued: Iterable[Issued]) -> None:
+    for run, step, arguments, _, _, result, first_value in issued:
+        step.depends = 0
+        made = run(step, *arguments) if run else None
+        if result and first_value:
+            result.take(first_value if made is None else made._cell)

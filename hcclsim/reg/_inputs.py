@@ -1,0 +1,105 @@
+"""Finds all that a vector function's scalar code depends on, as the key of a plan.
+
+That is possible if the function only computes with its arguments and with the outer names that it
+reads, and all of those are numbers, pointers, types or instructions.
+"""
+
+import ast
+from collections.abc import Hashable, Iterable, Iterator
+from enum import Enum
+from types import CodeType, FunctionType, NoneType
+from typing import Any
+
+import numpy as np
+
+from hcclsim import asc
+from hcclsim._data.dtypes import DataType
+from hcclsim._device.isa.register.forms import forms_in_registers
+from hcclsim._device.isa.register.registers import Register, uint32
+from hcclsim._device.isa.register.syntax import definition
+from hcclsim._device.isa.table.instruction import TABLE, Instruction
+from hcclsim._device.isa.tensors import LocalTensor
+from hcclsim._device.machine.core import Core
+from hcclsim.reg._straight import dotted_name
+
+_PLAIN_NODES = (
+    *(ast.Expr, ast.Assign, ast.AugAssign, ast.For, ast.If, ast.Pass, ast.Call, ast.Name),
+    *(ast.Constant, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp),
+    *(ast.Subscript, ast.Slice, ast.keyword),
+    *(ast.operator, ast.unaryop, ast.boolop, ast.cmpop, ast.expr_context),
+)
+_PLAIN_ATTRIBUTES = "reinterpret_cast", "dtype", "sizeof"
+_PLAIN_FUNCTIONS = range, min, max, int, float, uint32, asc.ceildiv, TABLE["asc_get_vf_len"]
+_OWN_KEYS = frozenset((int, NoneType, DataType))
+
+
+class _Unknown(Exception):
+    pass
+
+
+class Inputs:
+    def __init__(self, function: FunctionType) -> None:
+        self._function = function
+        self._outer = _outer_names(function.__code__)
+        self._defaults = *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()
+
+    def key(self, core: Core, arguments: Iterable[object]) -> Hashable:
+        """None if something else may matter too."""
+        function = self._function
+        if self._outer is None:
+            return None
+        try:
+            cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+            enclosing = {name: cell.cell_contents for name, cell in cells}
+            values = (
+                *arguments,
+                *self._defaults,
+                *eval(self._outer, function.__globals__, enclosing),
+            )
+            return self, *[x if type(x) in _OWN_KEYS else _key(core, x) for x in values]
+        except (_Unknown, NameError, AttributeError, ValueError):  # A name may not be bound yet.
+            return None
+
+
+def _key(core: Core, value: Any) -> object:
+    if type(value) is Instruction and forms_in_registers(value.name):
+        return value
+    if isinstance(value, LocalTensor) and value._pointer and value._pointer.memory.owner is core:
+        memory, offset, dtype, buffer = value._pointer
+        bounds = buffer and (buffer.start, buffer.end, buffer.freed)
+        return type(value), memory.space, offset, dtype, bounds, value._size
+    if isinstance(value, Enum):
+        return type(value), value._name_
+    if type(value) in (float, bool, str) or isinstance(value, np.generic):
+        return type(value), repr(value)  # 0.0 equals -0.0, but gives other results.
+    if type(value) is type and issubclass(value, Register):
+        return value
+    if any(value is each for each in _PLAIN_FUNCTIONS):
+        return id(value), None
+    raise _Unknown
+
+
+def _outer_names(code: CodeType) -> CodeType | None:
+    """An expression for the values of the outer names, such as `(TILE, reg.asc_add)`."""
+    function = definition(code, code.co_filename)
+    if not isinstance(function, ast.FunctionDef):
+        return None
+    try:
+        names = {name: None for each in function.body for name in _reads(each, code.co_varnames)}
+    except _Unknown:
+        return None
+    return compile(f"({''.join(f'{name}, ' for name in names)})", __file__, "eval")
+
+
+def _reads(node: ast.AST, own: tuple[str, ...]) -> Iterator[str]:
+    if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+        raise _Unknown
+    if (path := dotted_name(node)) and path[0] not in own:
+        yield ".".join(path)
+    elif isinstance(node, ast.Attribute) and node.attr in _PLAIN_ATTRIBUTES:
+        yield from _reads(node.value, own)
+    elif isinstance(node, _PLAIN_NODES):
+        for child in ast.iter_child_nodes(node):
+            yield from _reads(child, own)
+    else:
+        raise _Unknown
