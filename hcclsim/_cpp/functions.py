@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum
 
-from hcclsim._device.isa.table.forms import Cpp, Form, Scope
+from hcclsim._device.isa.table.forms import Cpp, Form
 from hcclsim._device.isa.table.instruction import TABLE, Api, Instruction
 from hcclsim._device.isa.table.kinds import REQUIRED, Parameter
 
@@ -21,9 +21,6 @@ def with_functions(source: bytes) -> bytes:
 
 def declarations(instruction: Instruction) -> Iterator[str]:
     name = instruction.name
-    if any(form.scope is Scope.VECTOR_FUNCTION for form in instruction.forms):
-        yield f'inline constexpr hcclsim::Function<hcclsim::Returned> {name}{{"{name}"}};'
-        return
     # Forms for different chips may look alike. The model picks between them.
     functions = dict(_function(name, form, form.cpp) for form in instruction.forms if form.cpp)
     text = " ".join(functions.values())

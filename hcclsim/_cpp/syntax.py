@@ -8,6 +8,9 @@ from typing import NamedTuple
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser, Query, QueryCursor, Range
 
+from hcclsim._device.isa.register.forms import forms_in_registers
+from hcclsim._device.isa.register.parameters import Variable
+
 _CPP = Language(tree_sitter_cpp.language())
 _PURE_CALL = re.compile(
     r"\w+_cast\b|u?int\d+_t|(\w+(::|\.|->))*"
@@ -159,10 +162,8 @@ def is_straight(loop: Node, counter: Counter) -> bool:
     body = part(loop, "body")
     statements = body.named_children if body and body.type == "compound_statement" else [body]
     varying = {counter.name}
-    for call in within(body, "call_expression"):  # These calls change an argument in place.
-        if re.search("update_mask|postupdate", text(part(call, "function"))):
-            given = part(call, "arguments")
-            varying |= names(*given.named_children[:2]) if given else set()
+    for call in within(body, "call_expression"):
+        varying |= names(*_changed_arguments(call))
     changes_more = "," in text(part(loop, "update"))
     if counter.step != "1" or changes_more or varying & set(re.findall(r"\w+", counter.end)):
         return False
@@ -172,6 +173,18 @@ def is_straight(loop: Node, counter: Counter) -> bool:
     except _NotLinear:
         return False
     return True
+
+
+def _is_instruction(call: Node | None) -> bool:
+    return bool(forms_in_registers(text(part(call, "function"))))
+
+
+def _changed_arguments(call: Node) -> Iterator[Node]:
+    """The pointers and counts that some overload of the callee changes in place."""
+    given = part(call, "arguments")
+    for form in forms_in_registers(text(part(call, "function"))):
+        pairs = zip(form.parameters, given.named_children if given else (), strict=False)
+        yield from (node for parameter, node in pairs if isinstance(parameter.kind, Variable))
 
 
 def _read_statement(statement: Node | None, varying: set[str]) -> None:
@@ -189,7 +202,7 @@ def _read_statement(statement: Node | None, varying: set[str]) -> None:
     if call and call.type == "assignment_expression" and text(part(call, "operator")) == "=":
         is_plain = text(part(call, "left")).isidentifier()
         call = part(call, "right") if is_plain else None
-    if not (call and call.type == "call_expression" and text(call).startswith("asc_")):
+    if not _is_instruction(call):
         raise _NotLinear
     _varies(call, varying)
 
@@ -212,7 +225,7 @@ def _varies(node: Node | None, varying: set[str]) -> bool:
             most = {"+": 2, "-": 2, "*": 1}.get(text(part(node, "operator")), 0)
             if left + right <= most:
                 return left or right
-        case "call_expression" if re.fullmatch(r"asc_(?!get_)\w+", text(part(node, "function"))):
+        case "call_expression" if _is_instruction(node):
             given = part(node, "arguments")
             for argument in given.named_children if given else ():
                 _varies(argument, varying)

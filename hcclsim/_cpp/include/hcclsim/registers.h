@@ -11,54 +11,52 @@ struct Register {
     explicit Register(Reply reply) : handle(reply.word) {}
     Register(Register&& other) : handle(other.handle) {}
     Register(const Register& other) : handle(other.handle ? service("copy_register", {other}).word : 0) {}
-    Register& operator=(Register other) { return handle = other.handle, *this; }
+    Register& operator=(Register other) {
+        handle = other.handle;
+        return *this;
+    }
     Value hcclsim_value(const char* kind = nullptr) const { return {Tag::REGISTER, handle, kind, 0, (int64_t)&handle}; }
 };
 
 template <const char* kind>
 struct RegisterOf : Register {
     RegisterOf() {}
-    RegisterOf(Register other) : Register(static_cast<Register&&>(other)) {}
+    explicit RegisterOf(Reply reply) : Register(reply) {}
+    template <const char* other>
+    explicit RegisterOf(const RegisterOf<other>& bits) : Register(bits) {}
     Value hcclsim_value() const { return Register::hcclsim_value(kind); }
 };
 
-// A call's result. Only the model knows which kind of register it is.
-struct Returned : Register {
-    using Register::Register, Register::operator=;
-    template <const char* kind>
-    operator RegisterOf<kind>&() & { return *(RegisterOf<kind>*)this; }
-};
-
-// A count or a pointer that is a variable may be changed by the call.
+// A count or a pointer that the call changes.
 template <typename T>
-Value operand(T&& given) {
-    Value value = given;
-    if constexpr (std::is_same_v<T, uint32_t&>) value.place = (int64_t)&given;
-    if constexpr (std::is_pointer_v<std::remove_reference_t<T>> && std::is_assignable_v<T, T>) {
-        value.place = (int64_t)&given;
-    }
+Value by_reference(T& variable) {
+    Value value = variable;
+    value.place = (int64_t)&variable;
     return value;
 }
 
-// A function of the C API. The model picks its overload.
-template <typename Result>
-struct Function {
-    const char* name;
+template <typename T> constexpr bool is_plain = std::is_scalar_v<T>;
+template <int n> constexpr bool is_plain<Float16<n>> = true;
+template <typename... T> constexpr bool are_plain = (is_plain<std::remove_cv_t<T>> && ...);
 
-    template <typename... Operands>
-    Result operator()(Operands&&... operands) const {
-        const Value values[] = {operand(static_cast<Operands&&>(operands))..., nullptr};
-        Reply reply = send(Target::INSTRUCTION, name, values, sizeof...(operands));
-        if constexpr (std::is_integral_v<Result>) return reply.word;
-        else return Result(reply);
-    }
-};
+// The bits of a vector function's argument, and whether they are an address.
+template <typename T>
+Value input(const T& argument) {
+    if constexpr (std::is_floating_point_v<T>) return {Tag::BITS, Value::Bits{(double)argument}.word};
+    else if constexpr (std::is_pointer_v<T>) return {Tag::BITS, argument, nullptr, true};
+    else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) return {Tag::BITS, argument};
+    else if constexpr (std::is_class_v<T> && is_plain<T>) return {Tag::BITS, argument.bits};
+    else return {Tag::BITS, 0};
+}
 
 // The rewrite puts one at the start of each __simd_vf__ function.
 struct VectorFunction {
-    int64_t entry;  // 0 if this core skips it, and 2 if another one has called it
+    int64_t entry;  // 0 if its code must not run, and 2 if another one has called it
 
-    explicit VectorFunction(const char* name) : entry(service("enter_function", {text(name)}).word) {}
+    // It has a signature if its scalar code depends on nothing but the arguments.
+    template <typename... T>
+    explicit VectorFunction(const char* name, const char* signature = "", const T&... arguments)
+        : entry(service("enter_function", {text(name), text(signature), input(arguments)...}).word) {}
     ~VectorFunction() noexcept(false) {
         if (entry == 1) service("leave_function");
     }
