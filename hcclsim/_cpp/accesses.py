@@ -21,7 +21,7 @@ from hcclsim._data.dtypes import Bytes, DataType
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.buffers.local_memory import own_ub
 from hcclsim._device.isa.copy import scalars
-from hcclsim._device.isa.register.function import VectorFunction, VectorStep
+from hcclsim._device.isa.register.function import VectorFunction
 from hcclsim._device.isa.register.ordering import SCALAR_LOAD, SCALAR_STORE
 from hcclsim._device.machine.call import Call, current_core
 from hcclsim._device.machine.core import Core
@@ -29,7 +29,6 @@ from hcclsim._device.machine.data_cache import DataCache
 from hcclsim._device.machine.extension import Extension
 from hcclsim._device.memory.spaces import Memory, Pointer, Region, Space
 from hcclsim._device.memory.storage import Storage
-from hcclsim._device.timing.costs import FULL_RATE
 
 _NAMES = "raw load", "raw store", "GetValue", "SetValue", "operator()", "operator()"  # by kind
 _RAW_LOAD, _STORE, _FLUSH, _FIND_UB = 0, 1, 6, 7
@@ -94,7 +93,6 @@ class ScalarAccesses(Extension[Core]):
         self._misses: dict[tuple[Memory, int], int] = {}  # since the last call, by memory and key
         self._ungranted = 0  # This many misses are still to get no grant.
         self._open_store: tuple[int, int] | None = None  # Its value is still in the staging view.
-        self._steps: dict[tuple[VectorFunction, int, int], VectorStep] = {}
 
     def serve(self, miss: "ctypes._Pointer[_Word]") -> None:
         _, *access, stack, misses, is_spin, store, store_size, depth = miss[:_MISS_WORDS]
@@ -205,12 +203,8 @@ class ScalarAccesses(Extension[Core]):
 
     def _in_vector_function(self, call: Call, kind: int, pointer: Pointer, size: int) -> None:
         function: VectorFunction = self.owner.vector_function
-        if (key := (function, kind, call.source)) not in self._steps:
-            self._steps = {at: step for at, step in self._steps.items() if at[0] is function}
-            self._steps[key] = VectorStep(call.name, function, call.source, FULL_RATE)
-        step, port, start = self._steps[key], function.port, pointer.offset
-        function.instructions += 1
-        step.depends, alignment = 0, pointer.dtype.sizeof()
+        step, port, start = function.step(call.name, call.source), function.port, pointer.offset
+        alignment = pointer.dtype.sizeof()
         if kind & _STORE:  # The compiled code then replaces these bytes.
             old = Region(port.peek(step, pointer, start, size).data)
             port.store(step, pointer, start, old, alignment, [], SCALAR_STORE)

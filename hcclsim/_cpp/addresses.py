@@ -8,6 +8,7 @@ from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._data.hccl import Mc2InitTiling
+from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.structs import KernelCopy, Struct
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.buffers.local_memory import own_ub, place, require_room
@@ -75,6 +76,19 @@ class Addresses:
             if its_memory is memory and start <= offset < buffer.end:
                 return Pointer(memory, offset, dtype, None if buffer.freed else buffer)
         return Pointer(memory, offset, dtype)
+
+    def key(self, words: Sequence[tuple[int, int]]) -> tuple[object, ...]:
+        """Some words, each with whether it is an address, and the buffers that they may lead to.
+
+        The key is the same on all cores that have laid out their UB alike.
+        """
+        ub = own_ub(self._core) if self._core.kind is CoreKind.AIV else None
+        start = self._locals.get(ub, 0) if ub else 0
+        buffers = [
+            (at, x.end, x.freed) for (memory, at), x in self._buffers.items() if memory is ub
+        ]
+        offsets = [word - start if is_address else word for word, is_address in words]
+        return bool(start), *offsets, *buffers
 
     def between_buffers(self, pointer: Pointer, start: int, end: int) -> tuple[int, int]:
         """The part of a range around a pointer with no buffer that lies in no other buffer."""

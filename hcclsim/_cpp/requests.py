@@ -16,7 +16,7 @@ from hcclsim._cpp.tags import Tag, Target
 from hcclsim._cpp.values import MEMORY, Values, text_at
 from hcclsim._data import dtypes
 from hcclsim._device.isa.c_rows import C_ENUMS
-from hcclsim._device.isa.table.instruction import TABLE, Instruction
+from hcclsim._device.isa.table.instruction import TABLE
 
 # These are the layouts of binding.h.
 REPLY = struct.Struct("4q")
@@ -41,12 +41,12 @@ class CallShape:
         self._structs: list[tuple[slice, Callable[..., Any]]] = []
         formats = ""
         for at in range(count):
-            tag, _, kind, size, _ = _VALUE.unpack_from(MEMORY, values + at * _VALUE.size)
+            tag, _, kind, size, place = _VALUE.unpack_from(MEMORY, values + at * _VALUE.size)
             formats += f"8x{_WORD_FORMATS.get(tag, 'q')}8xqq"
             name = text_at(kind) if kind else ""
             if tag == Tag.MADE:
                 self._structs.insert(0, (slice(at, at + size + 1), constructor(name)))
-            elif decoder := _decoder(Tag(tag), name, self.instruction):
+            elif decoder := _decoder(Tag(tag), name, place):
                 self._decoders.append((at, 3 * at, *decoder))
         self._unpack = struct.Struct(formats).unpack_from
 
@@ -73,10 +73,10 @@ def constructor(name: str) -> Callable[..., Any]:
     return (lambda *given: kind(**dict(zip(names, given, strict=True)))) if names else kind
 
 
-def _decoder(tag: Tag, kind: str, instruction: Instruction | None) -> tuple[Decoder, Any] | None:
+def _decoder(tag: Tag, kind: str, place: int) -> tuple[Decoder, Any] | None:
     dtype = getattr(dtypes, kind, dtypes.uint8)
     match tag:
-        case Tag.UNSIGNED if instruction and _changes_its_count(instruction):
+        case Tag.UNSIGNED if place:
             return Values.count, None
         case Tag.NONE | Tag.TYPE:
             return lambda values, word, size, place, constant: constant, dtype if tag else None
@@ -87,10 +87,6 @@ def _decoder(tag: Tag, kind: str, instruction: Instruction | None) -> tuple[Deco
         case Tag.STRUCT:
             return Values.struct, getattr(asc, kind)
     return (_DECODERS[tag], dtype) if tag in _DECODERS else None
-
-
-def _changes_its_count(instruction: Instruction) -> bool:
-    return any(each.kind.classes == (reg.uint32,) for each in instruction.forms[0].parameters)
 
 
 @cache

@@ -9,6 +9,7 @@ from typing import Any
 from tree_sitter import Node
 
 from hcclsim._cpp import declarations, syntax
+from hcclsim._cpp.function_inputs import guard_inputs
 from hcclsim._cpp.host_code import without_host_code
 from hcclsim._cpp.lacking_calls import unsupported_call_edits
 from hcclsim._cpp.pointer_edits import pointer_edits
@@ -164,7 +165,8 @@ def _vector_function(source: Preprocessed, function: Node, facts: SourceFacts) -
     assert body
     if text(part(function, "type")) == "void":
         # Others need no guard, since they can only be called from a void vector function.
-        guard = f'::hcclsim::VectorFunction hcclsim_function("{_name(function)}");'
+        given = ", ".join([f'"{_name(function)}"', *guard_inputs(function)])
+        guard = f"::hcclsim::VectorFunction hcclsim_function({given});"
         yield _insert(body.start_byte + 1, f"{guard} if (!hcclsim_function.entry) return;")
     for loop in syntax.within(body, "for_statement"):
         if not (test := part(loop, "condition")):

@@ -30,7 +30,7 @@ from hcclsim._device.memory.spaces import Pointer
 from hcclsim._diagnostics.errors import KernelFault
 from hcclsim._diagnostics.source import at_cpp_site, frames_of, here
 from hcclsim._job.context import current
-from hcclsim.reg._function import running_function
+from hcclsim.reg._function import enter_function
 
 _Serve = ctypes.PYFUNCTYPE(None, ctypes.c_uint64, ctypes.c_int64, ctypes.c_int64)
 _MAX_OPCODES = 1 << 16
@@ -162,10 +162,13 @@ class CoreSession(Extension[Core]):
     def ub_array(self, number: int, size: int) -> int:
         return self._addresses.ub_array(Call.begin("a __ubuf__ array"), number, size)
 
-    def enter_function(self, name: str) -> int:
+    def enter_function(self, name: str, signature: str, *arguments: tuple[int, int]) -> int:
         if self.owner.vector_function:
             return 2
-        return int(self._function.enter_context(running_function(f"the vector function {name}")))
+        inputs = (signature, self._addresses.key(arguments)) if signature else None
+        if running := enter_function(f"the vector function {name}", inputs):
+            self._function.enter_context(running)
+        return int(running is not None)
 
     def leave_function(self) -> None:
         self._function.close()
@@ -176,8 +179,8 @@ class CoreSession(Extension[Core]):
         """The compiler would use one register for both, so it costs no instruction."""
         twin = type(register)()
         twin._cell = copy.copy(register._cell)
-        if (function := self.owner.vector_function) and function.iteration:
-            function.iteration.is_independent = False
+        if (function := self.owner.vector_function) and function.port.trace:
+            function.port.trace.can_replay = False
         return twin
 
     def iteration(

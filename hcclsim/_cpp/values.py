@@ -136,8 +136,6 @@ class Values:
         return known
 
     def count(self, value: int, _: int, variable: int, __: Any) -> Any:
-        if not variable:
-            return value
         count: reg.uint32 = self.induction_variables.setdefault(variable, reg.uint32())
         count.value = value
         return count

@@ -54,6 +54,7 @@ struct Reply {
         Value::Bits bits;
         bits.word = word;
         if constexpr (std::is_pointer_v<T> || std::is_integral_v<T> || std::is_enum_v<T>) return (T)word;
+        else if constexpr (std::is_constructible_v<T, Reply>) return T(*this);
         else if constexpr (sizeof(T) == 1) return T{(uint8_t)word};
         else return T(bits.number);
     }

@@ -5,7 +5,8 @@ namespace hcclsim {
 
 // A number of any type. The model converts it to the type of the tensors.
 struct Scalar : Value {
-    template <typename T, When<!std::is_pointer_v<T> && !std::is_base_of_v<Local, T> && !std::is_base_of_v<Global, T>> = 0>
+    template <typename T, When<!std::is_pointer_v<T> && !std::is_base_of_v<Local, T> && !std::is_base_of_v<Global, T> &&
+                               !std::is_base_of_v<Register, T>> = 0>
     Scalar(const T& number) : Value(number) {}
 };
 
