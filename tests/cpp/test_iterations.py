@@ -1,13 +1,12 @@
-"""A batched C++ loop gives the same bits, diagnostics and time as one run step by step."""
+"""Batches and plans of C++ give the same bits, diagnostics and time as a run step by step."""
 
 import random
-from unittest import mock
 
 import numpy as np
+import pytest
 
-import hcclsim
-from hcclsim._device.isa.register import function, loop_batching
 from support.cpp import load, needs_compiler
+from support.replays import savings
 
 pytestmark = needs_compiler
 
@@ -54,12 +53,14 @@ FUNCTION = """
     }}
     """
 KERNEL = """
-    __global__ __vector__ void kernel(__gm__ float* data, int which) {{
+    __global__ __vector__ void kernel(__gm__ float* data, int which, int count) {{
         __ubuf__ float all[3 * 2048];
         decltype(&f0) functions[] = {{{names}}};
-        asc_copy_gm2ub(all, data, sizeof all), drain();
-        functions[which](all, all + 2048, all + 4096, 640), drain();
-        asc_copy_ub2gm(data, all, sizeof all);
+        for (int call = 0; call < 3; ++call, data += 3 * 2048) {{
+            asc_copy_gm2ub(all, data, sizeof all), drain();
+            functions[which](all, all + 2048, all + 4096, count), drain();
+            asc_copy_ub2gm(data, all, sizeof all), drain();
+        }}
     }}
     """
 
@@ -79,29 +80,51 @@ def random_function(rng, number):
 
 
 def test_random_loops(tmp_path):
-    rng, skipped = random.Random(SEED), []
+    rng = random.Random(SEED)
     functions = [random_function(rng, number) for number in range(LOOPS)]
     names = ", ".join(f"f{number}" for number in range(LOOPS))
     kernel = load(tmp_path, "".join(functions) + KERNEL.format(names=names))
-
-    def counted(*arguments):
-        skipped.append(loop_batching.run_batch(*arguments))
-        return skipped[-1]
-
-    def outcome(which, fewest_iterations):
-        data = np.random.default_rng(0).normal(size=3 * 2048).astype(np.float32)
-        with (
-            mock.patch.object(loop_batching, "FEWEST_ITERATIONS", fewest_iterations),
-            mock.patch.object(function, "run_batch", counted),
-            mock.patch.object(hcclsim._job.context.RankContext, "conclude"),
-        ):
-            launch = kernel[1](data, which)
-        return data.tobytes(), launch.diagnostics, launch.time_us
-
-    differing = [
-        source
-        for which, source in enumerate(functions)
-        if outcome(which, loop_batching.FEWEST_ITERATIONS) != outcome(which, 10**6)
+    data = np.random.default_rng(0).normal(size=9 * 2048).astype(np.float32)
+    saved = [
+        savings(lambda data, at=at: kernel[1](data, at, 640 if at % 3 else 1024), data, source)
+        for at, source in enumerate(functions)
     ]
-    assert not differing, "".join(differing)
-    assert sum(map(bool, skipped)) > LOOPS // 8
+    assert sum(any(each.batches) for each in saved) > LOOPS // 8
+    assert sum(each.replays for each in saved) > LOOPS // 16
+
+
+INPUTS = """
+    constexpr float FIXED = 3;
+    float changing = 0;
+    template <int n>
+    __simd_vf__ void add(__ubuf__ float* p, float argument) {
+        vector_bool m = asc_create_mask_b32(PAT_ALL);
+        for (uint16_t i = 0; i < 8; ++i) {
+            vector_float a = asc_loadalign(p + i * 64);
+            asc_storealign(p + i * 64, asc_add_scalar(a, ADDEND, m), m);
+        }
+    }
+    __global__ __vector__ void kernel(__gm__ float* data) {
+        __ubuf__ float own[512];
+        data += block_idx * 2048;
+        for (int call = 0; call < 4; ++call, data += 512) {
+            changing = call;
+            asc_copy_gm2ub(own, data, sizeof own), drain();
+            (call < 3 ? add<1> : add<2>)(own, block_idx), drain();
+            asc_copy_ub2gm(data, own, sizeof own), drain();
+        }
+    }
+    """
+
+
+@pytest.mark.parametrize(
+    ("addend", "replays"), [("FIXED + n + argument", 2), ("changing", 0), ("block_idx", 0)]
+)
+def test_a_plan_serves_only_the_same_inputs(tmp_path, addend, replays):
+    kernel = load(tmp_path, INPUTS.replace("ADDEND", addend))
+    assert savings(kernel[2], np.arange(4096, dtype=np.float32)).replays == replays
+
+
+def test_cores_share_a_plan(tmp_path):
+    kernel = load(tmp_path, INPUTS.replace("ADDEND", "n").replace("own, block_idx", "own, 0"))
+    assert savings(kernel[2], np.arange(4096, dtype=np.float32)).replays == 4

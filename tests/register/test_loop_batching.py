@@ -1,20 +1,18 @@
-"""A batched loop gives the same bits, diagnostics and time as one run step by step."""
+"""Batches and plans give the same bits, diagnostics and time as a run step by step."""
 
 import itertools
 import linecache
-from unittest import mock
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import hcclsim
 from hcclsim import asc, reg
-from hcclsim._device.isa.register import function, loop_batching
-from hcclsim._device.isa.register.loop_batching import BatchMode
 from hcclsim._device.isa.register.registers import Vector
+from hcclsim._device.isa.register.traces import BatchMode
 from support import drain, gm, ub
+from support.replays import savings
 from support.table import REGISTER_FORMS, classes_of
 
 pytestmark = pytest.mark.slow
@@ -32,39 +30,32 @@ def compiled(before, body, after=(), iterations=12, **names):
     return reg.simd_vf(scope["function"])
 
 
-def outcome(vector_function, fewest_iterations):
-    """What a user can see of a run, and how many of its iterations ran at once."""
-    data = np.random.default_rng(0).normal(size=3 * SIZE).astype(np.float32)
+def saved_by(vector_function, calls):
+    """Each call gets new data in x and y, and finds in z what the last one left."""
 
     @asc.jit
     def kernel(data):
         buffers = [ub(asc.float32, SIZE, at=4 * SIZE * at) for at in range(3)]
-        asc.data_copy(ub(asc.float32, 2 * SIZE), gm(data), 2 * SIZE)
-        drain()
-        vector_function(*buffers)
-        drain()
-        for at, buffer in enumerate(buffers):
-            asc.data_copy(gm(data + at * SIZE), buffer, SIZE)
+        for start in range(0, calls * 3 * SIZE, 3 * SIZE):
+            asc.data_copy(ub(asc.float32, 2 * SIZE), gm(data + start), 2 * SIZE)
+            drain()
+            vector_function(*buffers)
+            drain()
+            for at, buffer in enumerate(buffers):
+                asc.data_copy(gm(data + start + at * SIZE), buffer, SIZE)
+            drain()
 
-    def counted(*arguments):
-        skipped.append(loop_batching.run_batch(*arguments))
-        return skipped[-1]
-
-    skipped, launches = [], []
-    with (
-        mock.patch.object(loop_batching, "FEWEST_ITERATIONS", fewest_iterations),
-        mock.patch.object(function, "run_batch", counted),
-        mock.patch.object(hcclsim._job.context.RankContext, "conclude"),
-    ):
-        launches.append(kernel[1](data))
-    return (data.tobytes(), launches[0].diagnostics, launches[0].time_us), sum(skipped)
+    data = np.random.default_rng(0).normal(size=calls * 3 * SIZE).astype(np.float32)
+    return savings(kernel[1], data)
 
 
 def batched_iterations(vector_function):
-    quick, skipped = outcome(vector_function, loop_batching.FEWEST_ITERATIONS)
-    plain, none = outcome(vector_function, 10**6)
-    assert (quick, none) == (plain, 0)
-    return skipped
+    return sum(saved_by(vector_function, calls=1).batches)
+
+
+def replays(vector_function):
+    """The second call is traced, so a plan can serve two."""
+    return saved_by(vector_function, calls=4).replays
 
 
 SET_UP = [
@@ -102,6 +93,38 @@ def test_which_loops_run_at_once(body, expected):
     assert batched_iterations(loop) == expected
 
 
+LOAD, STORE = "asc_loadalign(a, x, i * 64)", "asc_storealign(y, a, i * 64, m)"
+
+
+@pytest.mark.parametrize(
+    ("body", "after", "expected"),
+    [
+        ([LOAD, ADD, STORE], [], 2),
+        ([LOAD, ADD, "asc_storealign(x, a, i * 64, m)"], [], 2),
+        ([LOAD, "asc_storealign_postupdate(y, a, 64, m)"], ["asc_storealign(y, b, m)"], 2),
+        (
+            [LOAD, "c = asc_exp(a, m)"],
+            ["asc_storealign(y, a, m)", "asc_storealign(z, c, i * 8, m)"],
+            2,
+        ),
+        ([LOAD, "asc_add(b, a, b, m)"], ["asc_storealign(y, b, m)"], 2),
+        (["asc_loadalign(a, z, i * 64)", STORE], [], 2),
+        (["m = asc_update_mask_b32(whole)", LOAD, STORE], [], 2),
+        (["k = asc_update_mask_b32(tail)", LOAD, "asc_add(a, a, b, k)", STORE], [], 0),
+        (["m = asc_update_mask_b32(tail)", LOAD, STORE], [], 0),
+        ([LOAD, STORE], ["asc_mem_bar(VST_VLD)", "asc_storealign(z, asc_loadalign(y), m)"], 0),
+        ([LOAD, STORE], ["asc_loadalign(b, y)"], 0),
+        ([LOAD, STORE], ["asc_storealign(z, vector_float(), m)"], 0),
+        ([LOAD, STORE], ["asc_storealign(z, asc_loadalign(x, 2040), m)"], 0),
+        ([LOAD, STORE], ["z.set_value(0, x.get_value(0))"], 0),
+        ([LOAD, STORE], ["asc_storealign(z, asc_add_scalar(b, asc.get_block_idx(), m), m)"], 0),
+    ],
+)
+def test_which_functions_get_a_plan(body, after, expected):
+    counts = "whole, tail = uint32(12 * 64), uint32(11 * 64 + 5)"
+    assert replays(compiled([*SET_UP, counts], body, after)) == expected
+
+
 vectors, pointers = st.sampled_from("ab"), st.sampled_from("xxyyz")
 moving = st.builds(
     "{} * i + {}".format,
@@ -134,7 +157,7 @@ outside = st.lists(statements(st.sampled_from([0, 64, 320, 704, 1024])), max_siz
 )
 def test_random_loops(before, body, after, count):
     set_up = [*SET_UP, "asc_loadalign(a, y, 1536)", f"n = uint32({count})"]
-    batched_iterations(compiled([*set_up, *before], body, after))
+    replays(compiled([*set_up, *before], body, after))
 
 
 @pytest.mark.parametrize("name", REGISTER_FORMS)
@@ -162,4 +185,4 @@ def test_every_instruction_works_on_rows(name):
             if issubclass(classes_of(form)[0], Vector)
             else "v0, i * 256"
         )
-        batched_iterations(compiled([], [*body, f"asc_storealign(y, {stored})"], iterations=7))
+        saved_by(compiled([], [*body, f"asc_storealign(y, {stored})"], iterations=7), calls=3)

@@ -1,0 +1,79 @@
+"""The C++ declarations of the register API are typed, so wrong operands do not compile."""
+
+import re
+import shutil
+
+import pytest
+
+import hcclsim
+from hcclsim._cpp.functions import declarations
+from hcclsim._device.isa.table.instruction import TABLE
+from support.cpp import PRELUDE, load, needs_compiler
+from support.table import REGISTER_FORMS
+
+pytestmark = needs_compiler
+
+SOURCE = """
+    __simd_vf__ void f(__ubuf__ float* floats, __ubuf__ half* halves, const __ubuf__ float* fixed) {
+        vector_half h;
+        vector_float f;
+        vector_bool m = asc_create_mask_b32(PAT_ALL);
+        int64_t wide = 64;
+        CALL;
+    }
+    __global__ __vector__ void kernel() {}
+    """
+
+
+@pytest.fixture(params=["g++", "clang++"])
+def compiler(request, monkeypatch):
+    if not shutil.which(request.param):
+        pytest.skip(f"no {request.param}")
+    monkeypatch.setenv("CXX", request.param)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "call",
+    [
+        "asc_add(f, h, f, m)",
+        "h = asc_add(f, f, m)",
+        "asc_add(f, f, f, f)",
+        "asc_add_scalar(f, f, f, m)",
+        "asc_loadalign(f, halves)",
+        "f = asc_loadalign(halves)",
+        "asc_storealign(fixed, f, m)",
+        "asc_loadalign_postupdate(f, floats + 64, 64)",
+        "asc_update_mask_b32(wide)",
+        "asc_half2float(f, f, m)",
+        "asc_add(floats, floats, halves, 64)",
+    ],
+)
+def test_wrong_types_do_not_compile(tmp_path, compiler, call):
+    with pytest.raises(hcclsim.SimulationError) as failure:
+        load(tmp_path, SOURCE.replace("CALL", call))
+    [found] = failure.value.diagnostics
+    assert (found.rule, found.sites[0].line) == ("compile-error", PRELUDE.count("\n") + 6)
+
+
+def test_right_types_compile(tmp_path, compiler):
+    calls = """
+        auto sum = asc_add(f, asc_loadalign(fixed, wide), m);
+        static_assert(std::is_same_v<decltype(sum), vector_float>);
+        static_assert(std::is_same_v<decltype(asc_lt(h, h, m)), vector_bool>);
+        asc_loadalign((vector_half&)f, halves), asc_loadalign_postupdate(m, floats, 32);
+        h = (vector_half)f, asc_half2float(f, h, m, ASC_POSITION_ODD), asc_add(floats, floats, floats, 64)
+        """
+    assert load(tmp_path, SOURCE.replace("CALL", calls))[1]().diagnostics == ()
+
+
+@pytest.mark.slow
+def test_every_overload_is_declared(tmp_path, compiler):
+    """Two forms with the same C++ parameters would hide each other."""
+    for name, forms in REGISTER_FORMS.items():
+        text = " ".join(declarations(TABLE[name]))
+        in_memory = len(TABLE[name].forms) - len(forms)
+        assert len(re.findall(rf"\b{name}\(", text)) == len(forms) + in_memory, name
+    named = " ".join(f"using ::{name};" for name in REGISTER_FORMS)
+    kernel = load(tmp_path, f"namespace all {{ {named} }} __global__ __vector__ void kernel() {{}}")
+    assert kernel[1]().diagnostics == ()
