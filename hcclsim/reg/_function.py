@@ -73,7 +73,7 @@ def enter_function(
     """
     call = Call.begin(name)
     core = call.core
-    call.require_chip(lambda chip: chip._is_950, "vector functions and the register API")
+    call.require_chip(lambda chip: chip._has.register_unit, "vector functions and the register API")
     if core.kind is CoreKind.AIC and core.kernel_run.shape.aivs:
         return None
     call.require_core(CoreKind.AIV)

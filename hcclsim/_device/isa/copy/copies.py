@@ -25,6 +25,7 @@ from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
+from hcclsim._device.machine.polling import Polling
 from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin
 from hcclsim._device.memory.spaces import Pointer, Region, Runs, Space, span
 from hcclsim._device.timing import costs
@@ -157,7 +158,7 @@ def copy(
     issue, stores = _starter(call, dst, src, bursts, auto_sync), dst.space is Space.GM
     length, rows, dst_pitch, src_pitch = bursts
     src_align, dst_align = any_gm_address and src.space is Space.GM, any_gm_address and stores
-    runs = None if rows == 1 else rows
+    runs = None if rows == 1 and Space.GM not in (src.space, dst.space) else rows
 
     def run(call: Call, dst: Pointer, src: Pointer) -> None:
         atomics = call.core.extension(Atomics) if stores else None
@@ -167,7 +168,8 @@ def copy(
             return
         if dst.memory is src.memory:
             _require_apart(call, dst, src, bursts)
-        value = _moved(op, op.read(src, length, runs, src_pitch, src_align, may_poll=True))
+        value = op.read(src, length, runs, src_pitch, src_align, may_poll=True)
+        value = value if value.poison is None else _moved(op, value)
         if atomics and atomics.mode:
             atomics.update(op, dst, value, dst_pitch)
         else:
@@ -292,13 +294,13 @@ def _starter(
         words = f"from {src.space.name} to {dst.space.name}"
         if path in _NOT_MODELLED:
             if dst.space is Space.UB:
-                call.require_chip(lambda chip: chip._is_950, f"{call.name} {words}")
+                call.require_chip(lambda chip: chip._has.cube_reaches_ub, f"{call.name} {words}")
             raise NotModelled(f"hcclsim does not model {call.name} {words}")
         hint = "copy through UB" if path == (Space.GM, Space.GM) else "check the two positions"
         call.report(UNSUPPORTED, f"{call.name} has no path {words}", hint)
     assert pipe is not None
     if path == (Space.L1, Space.GM):
-        call.require_chip(lambda chip: not chip._is_950, f"{call.name} from L1 to GM")
+        call.require_chip(lambda chip: chip._has.l1_to_gm, f"{call.name} from L1 to GM")
     require_owner(call, src)
     in_order = auto_sync and core.kernel_run.auto_sync and pipe is PipeID.PIPE_V
     if dst.space is Space.L1 and core.kind is CoreKind.AIV and core.kernel_run.shape.aics:
@@ -318,8 +320,9 @@ def _starter(
     runs = Runs(length, rows, src_pitch if is_read else dst_pitch)
 
     def issue(call: Call, dst: Pointer, src: Pointer) -> Operation:
-        agent = call.ready(pipe)
-        time, work = buses.copy(call.core, agent, src if is_read else dst, runs, is_read)
+        core, agent = call.core, call.ready(pipe)
+        is_spin = core.scalar_reads > 0 and core.extension(Polling).is_spinning_at(call.source)
+        time, work = buses.copy(core, agent, src if is_read else dst, runs, is_read, is_spin)
         return call.issue(agent, time, in_order, work)
 
     return issue

@@ -35,7 +35,7 @@ class RegisterForm(Form):
     batch_mode: BatchMode = BatchMode.NEVER
     lanes: DataType = bool_  # The type that its cost goes by; bool if it has no vector.
 
-    def _run_body(self, kinds: Sequence[type], places: Places) -> Runner:
+    def _runner(self, kinds: Sequence[type], places: Places, rest: list[Any]) -> Runner:
         assert self.cost
         rate = self.cost.rate
         price = rate.cycles, rate.is_slow, self.lanes

@@ -42,7 +42,7 @@ class Events(Extension[Core]):
         key, core = (event, event_id), self.owner
         if key not in self._checked:
             self._check(call, event, event_id)
-        holder = event in self._taken and self._taken[event].get(event_id)
+        holder = self._taken[event].get(event_id) if event in self._taken else None
         if holder and holder.name != "AllocEventID":
             self._clash(call, holder, event, event_id)
         sync_point = core.catch_up(core.pipes[EVENT_PIPES[event][0]]).sync_point()
@@ -92,7 +92,7 @@ class Events(Extension[Core]):
         if target not in pipes:
             require_pipe(call, target)
         pipes[target].join(sync_point)
-        if event_id is not None and event in self._taken:
+        if event_id is not None:
             self._taken[event].pop(event_id, None)
 
     def _pass(self, call: Call, event: HardEvent, event_id: int, flag: _Flag) -> SyncPoint | None:
@@ -153,7 +153,9 @@ class Events(Extension[Core]):
         for pipe in pipes:
             require_pipe(call, pipe)
         if core.kind is CoreKind.AIC and PipeID.PIPE_S in pipes:
-            call.require_chip(lambda chip: chip._is_950, f"the event {event.name} on a cube core")
+            call.require_chip(
+                lambda chip: chip._has.cube_scalar_events, f"the event {event.name} on a cube core"
+            )
         if not 0 <= event_id < EVENT_IDS:
             call.report(
                 rules.BAD_EVENT_ID,

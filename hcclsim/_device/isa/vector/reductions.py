@@ -70,6 +70,10 @@ def reduce(
     (_SUM_TYPES if operation is ADD else _EXTREME_TYPES).require(call, dtype)
     [source] = locate(call, extent, src, first=READ)
     start, neutral = starter(call, _COST, source), identity(operation, dtype)
+    is_counted = isinstance(source, Dense)
+    # Beyond these lanes, the levels of a sum's tree only add zeros, and one such level is enough.
+    used = source.count if isinstance(source, Dense) else len(np.trim_zeros(source.active, "b"))
+    width = 2 << (used - 1).bit_length()
     # The documented size of the scratch counts only whole repeats.
     whole = source.length // REPEAT_BYTES if isinstance(source, Dense) else source.repeats
 
@@ -79,10 +83,10 @@ def reduce(
         values, tags = source.load(op, src)
         rows = by_repeat(source, values, neutral)
         if operation is ADD:
-            result, partial_results = _sum(call, dtype, rows, isinstance(source, Dense))
+            result, partial_results = _sum(call, dtype, rows[:, :width], is_counted)
         else:
             result = _extreme(operation, dtype, rows, cal_index)
-            partial_results = 0 if call.core.chip._is_950 else 2  # a value and an index
+            partial_results = 0 if call.core.chip._has.register_unit else 2  # a value and an index
         if len(rows) > 1:
             spoil(op, scratch, whole * partial_results * dtype.sizeof())
         spoilt = None if tags is None else np.full(result.shape, tags.max())
@@ -119,7 +123,7 @@ def _sum(call: Call, dtype: DataType, rows: Array, counted: bool) -> tuple[Array
     def in_sequence(terms: Array) -> Array:
         return functools.reduce(specialise(ADD, dtype, control), terms)
 
-    if counted and not call.core.chip._is_950:
+    if counted and not call.core.chip._has.register_unit:
         return in_sequence(tree(rows)[:, None]), 0
     if counted and (len(rows) <= _FOLDED_REPEATS or dtype.bits == 64):
         return tree(in_sequence(rows)[None]), 0

@@ -2,17 +2,10 @@
 
 from operator import index
 
-from hcclsim._device.isa.register.forms import (
-    Forms,
-    define,
-    overload,
-)
+from hcclsim._device.isa.register.forms import Forms, define, overload
 from hcclsim._device.isa.register.function import VectorStep
 from hcclsim._device.isa.register.loops import MAX_LEVELS
-from hcclsim._device.isa.register.parameters import (
-    OFFSET,
-    register_kind,
-)
+from hcclsim._device.isa.register.parameters import OFFSET, register_kind
 from hcclsim._device.isa.register.registers import addr_reg
 from hcclsim._device.isa.register.traces import BatchMode
 

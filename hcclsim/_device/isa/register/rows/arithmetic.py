@@ -14,19 +14,9 @@ from hcclsim._data.usage import integer
 from hcclsim._device.isa.numerics import arithmetic as lanes
 from hcclsim._device.isa.numerics.arithmetic import Arithmetic, specialise
 from hcclsim._device.isa.register import rates, values
-from hcclsim._device.isa.register.forms import (
-    Forms,
-    computed,
-    define,
-    for_types,
-)
+from hcclsim._device.isa.register.forms import Forms, computed, define, for_types
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.parameters import (
-    COUNT,
-    MASK,
-    NUMBER,
-    source,
-)
+from hcclsim._device.isa.register.parameters import COUNT, MASK, NUMBER, source
 from hcclsim._device.isa.register.rates import Rates, cycles
 from hcclsim._device.isa.register.registers import (
     FLOATS,

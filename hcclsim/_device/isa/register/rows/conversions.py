@@ -14,25 +14,11 @@ from hcclsim._device.isa.numerics.arithmetic import EXP, SUB
 from hcclsim._device.isa.numerics.conversion import Rounding, round_to_integral, to_float64
 from hcclsim._device.isa.register import rates, values
 from hcclsim._device.isa.register.casts import Cast
-from hcclsim._device.isa.register.forms import (
-    Forms,
-    computed,
-    define,
-    for_types,
-)
+from hcclsim._device.isa.register.forms import Forms, computed, define, for_types
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.parameters import (
-    MASK,
-    NUMBER,
-    member,
-)
+from hcclsim._device.isa.register.parameters import MASK, NUMBER, member
 from hcclsim._device.isa.register.rates import Rates, cycles
-from hcclsim._device.isa.register.registers import (
-    UNSIGNED_OF,
-    Position,
-    Quarter,
-    scalar,
-)
+from hcclsim._device.isa.register.registers import UNSIGNED_OF, Position, Quarter, scalar
 from hcclsim._device.isa.table.types import types
 from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules

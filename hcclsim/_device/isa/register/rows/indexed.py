@@ -10,12 +10,7 @@ from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.register import across, rates, values
-from hcclsim._device.isa.register.forms import (
-    Forms,
-    define,
-    for_types,
-    overload,
-)
+from hcclsim._device.isa.register.forms import Forms, define, for_types, overload
 from hcclsim._device.isa.register.function import VectorStep
 from hcclsim._device.isa.register.parameters import (
     MASK,

@@ -9,21 +9,9 @@ import numpy as np
 from hcclsim._data.dtypes import Array, DataType
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.register import across, rates, values
-from hcclsim._device.isa.register.forms import (
-    Forms,
-    computed,
-    define,
-    for_types,
-    overload,
-)
+from hcclsim._device.isa.register.forms import Forms, computed, define, for_types, overload
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.parameters import (
-    MASK,
-    REMAINING,
-    member,
-    register_kind,
-    whole,
-)
+from hcclsim._device.isa.register.parameters import MASK, REMAINING, member, register_kind, whole
 from hcclsim._device.isa.register.rates import cycles
 from hcclsim._device.isa.register.registers import uint32, vector_bool
 from hcclsim._device.isa.register.traces import BatchMode

@@ -7,10 +7,7 @@ from typing import Any, NamedTuple
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.parameters import (
-    ADDR_REG,
-    OFFSET,
-)
+from hcclsim._device.isa.register.parameters import ADDR_REG, OFFSET
 from hcclsim._device.isa.register.registers import UbPointer, addr_reg
 from hcclsim._device.isa.table.kinds import Parameter
 from hcclsim._device.isa.tensors import LocalTensor

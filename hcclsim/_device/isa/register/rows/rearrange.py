@@ -9,18 +9,9 @@ from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._device.isa.numerics.arithmetic import ADD, MAX, MIN, Arithmetic
 from hcclsim._device.isa.register import across, rates, values
-from hcclsim._device.isa.register.forms import (
-    Forms,
-    computed,
-    define,
-    for_types,
-)
+from hcclsim._device.isa.register.forms import Forms, computed, define, for_types
 from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
-from hcclsim._device.isa.register.parameters import (
-    MASK,
-    NUMBER,
-    source,
-)
+from hcclsim._device.isa.register.parameters import MASK, NUMBER, source
 from hcclsim._device.isa.register.rates import Rates, cycles
 from hcclsim._device.isa.register.registers import (
     FLOATS,

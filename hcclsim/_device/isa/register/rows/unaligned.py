@@ -6,13 +6,7 @@ from typing import Any
 
 from hcclsim._data.dtypes import DataType
 from hcclsim._device.isa.register import across, rates, values
-from hcclsim._device.isa.register.forms import (
-    Forms,
-    RegisterForm,
-    define,
-    for_types,
-    overload,
-)
+from hcclsim._device.isa.register.forms import Forms, RegisterForm, define, for_types, overload
 from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
 from hcclsim._device.isa.register.parameters import (
     ADDR_REG,
