@@ -65,10 +65,9 @@ class Operation:
     def part(self, name: str, source: CallSite) -> "Operation":
         """The same operation, for accesses that a report should place at another line."""
         part = object.__new__(Operation)
-        for slot in Operation.__slots__:
-            setattr(part, slot, getattr(self, slot))
-        part.name, part.source = name, source
-        part.issuer = self.issuer._replace(call=name, source=source)
+        part.kernel_run, part.core, part.pipe = self.kernel_run, self.core, self.pipe
+        part.epoch, part.name, part.source = self.epoch, name, source
+        part.issuer = new_tuple(Issuer, (name, source, *self.issuer[2:]))
         return part
 
     def read(
