@@ -9,6 +9,18 @@ from hcclsim._device.isa.table.instruction import TABLE, Api, Instruction
 from hcclsim._device.isa.table.kinds import REQUIRED, Parameter
 
 PLACEHOLDER = "__table_functions__"
+# The vendor's overloads that are not modelled. They may stand in code that never runs.
+_LACKING = {
+    "asc_gather": [
+        f"vector_{lanes}&, const {lanes}*, const vector_{index}&, const vector_bool&"
+        for index, group in (
+            ("uint16_t", "hifloat8_t fp8_e4m3fn_t fp8_e5m2_t fp8_e8m0_t"),
+            ("uint32_t", "int16_t uint16_t half bfloat16_t"),
+        )
+        for lanes in group.split()
+    ],
+    "asc_loadalign_postupdate": ["vector_bool&, uint32_t*&"],
+}
 
 
 def with_functions(source: bytes) -> bytes:
@@ -21,6 +33,8 @@ def with_functions(source: bytes) -> bytes:
 
 def declarations(instruction: Instruction) -> Iterator[str]:
     name = instruction.name
+    for prototype in (f"{name}({types})" for types in _LACKING.get(name, ())):
+        yield f'inline void {prototype} {{ hcclsim::lacking<int>("{prototype}"); }}'
     # Forms for different chips may look alike. The model picks between them.
     functions = dict(_function(name, form, form.cpp) for form in instruction.forms if form.cpp)
     text = " ".join(functions.values())

@@ -7,7 +7,7 @@ reads, and all of those are numbers, pointers, types or instructions.
 import ast
 from collections.abc import Hashable, Iterable, Iterator
 from enum import Enum
-from types import CodeType, FunctionType, NoneType
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from hcclsim import asc
 from hcclsim._data.dtypes import DataType
 from hcclsim._device.isa.register.forms import forms_in_registers
-from hcclsim._device.isa.register.registers import Register, uint32
+from hcclsim._device.isa.register.registers import VECTOR_TYPES, Register, uint32
 from hcclsim._device.isa.register.syntax import definition
 from hcclsim._device.isa.table.instruction import TABLE, Instruction
 from hcclsim._device.isa.tensors import LocalTensor
@@ -29,8 +29,10 @@ _PLAIN_NODES = (
     *(ast.operator, ast.unaryop, ast.boolop, ast.cmpop, ast.expr_context),
 )
 _PLAIN_ATTRIBUTES = "reinterpret_cast", "dtype", "sizeof"
-_PLAIN_FUNCTIONS = range, min, max, int, float, uint32, asc.ceildiv, TABLE["asc_get_vf_len"]
-_OWN_KEYS = frozenset((int, NoneType, DataType))
+_FUNCTIONS = range, min, max, int, float, uint32, asc.ceildiv, TABLE["asc_get_vf_len"]
+# The ids of the objects that are their own keys. They live as long as the process, and each
+# register instruction joins them at its first use, since its forms are made only then.
+_own_keys = set(map(id, (None, *_FUNCTIONS, *Register.__subclasses__(), *VECTOR_TYPES.values())))
 
 
 class _Unknown(Exception):
@@ -51,19 +53,16 @@ class Inputs:
         try:
             cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
             enclosing = {name: cell.cell_contents for name, cell in cells}
-            values = (
-                *arguments,
-                *self._defaults,
-                *eval(self._outer, function.__globals__, enclosing),
-            )
-            return self, *[x if type(x) in _OWN_KEYS else _key(core, x) for x in values]
+            outer = eval(self._outer, function.__globals__, enclosing)
+            return self, *[
+                each if type(each) is int or id(each) in _own_keys else _key(core, each)
+                for each in (*arguments, *self._defaults, *outer)
+            ]
         except (_Unknown, NameError, AttributeError, ValueError):  # A name may not be bound yet.
             return None
 
 
 def _key(core: Core, value: Any) -> object:
-    if type(value) is Instruction and forms_in_registers(value.name):
-        return value
     if isinstance(value, LocalTensor) and value._pointer and value._pointer.memory.owner is core:
         memory, offset, dtype, buffer = value._pointer
         bounds = buffer and (buffer.start, buffer.end, buffer.freed)
@@ -72,10 +71,11 @@ def _key(core: Core, value: Any) -> object:
         return type(value), value._name_
     if type(value) in (float, bool, str) or isinstance(value, np.generic):
         return type(value), repr(value)  # 0.0 equals -0.0, but gives other results.
-    if type(value) is type and issubclass(value, Register):
+    if isinstance(value, DataType):
         return value
-    if any(value is each for each in _PLAIN_FUNCTIONS):
-        return id(value), None
+    if isinstance(value, Instruction) and forms_in_registers(value.name):
+        _own_keys.add(id(value))
+        return value
     raise _Unknown
 
 

@@ -1,6 +1,5 @@
 """The C++ declarations of the register API are typed, so wrong operands do not compile."""
 
-import re
 import shutil
 
 import pytest
@@ -62,18 +61,29 @@ def test_right_types_compile(tmp_path, compiler):
         static_assert(std::is_same_v<decltype(sum), vector_float>);
         static_assert(std::is_same_v<decltype(asc_lt(h, h, m)), vector_bool>);
         asc_loadalign((vector_half&)f, halves), asc_loadalign_postupdate(m, floats, 32);
-        h = (vector_half)f, asc_half2float(f, h, m, ASC_POSITION_ODD), asc_add(floats, floats, floats, 64)
+        h = (vector_half)f, asc_half2float(f, h, m, ASC_POSITION_ODD);
+        asc_add(floats, floats, floats, 64)
         """
-    assert load(tmp_path, SOURCE.replace("CALL", calls))[1]().diagnostics == ()
+    assert not load(tmp_path, SOURCE.replace("CALL", calls))[1]().diagnostics
+
+
+def test_an_overload_that_is_not_modelled_is_refused_where_it_is_reached(tmp_path):
+    source = SOURCE.replace("CALL", "asc_gather(h, halves, vector_uint32_t(), m)")
+    source = source.replace("kernel() {}", "kernel(bool reaches) { if (reaches) f(0, 0, 0); }")
+    kernel = load(tmp_path, source)
+    assert not kernel[1](False).diagnostics
+    with pytest.raises(
+        hcclsim.SimulationError, match="does not model the Ascend C call asc_gather"
+    ):
+        kernel[1](True)
 
 
 @pytest.mark.slow
 def test_every_overload_is_declared(tmp_path, compiler):
     """Two forms with the same C++ parameters would hide each other."""
-    for name, forms in REGISTER_FORMS.items():
+    for name in REGISTER_FORMS:
         text = " ".join(declarations(TABLE[name]))
-        in_memory = len(TABLE[name].forms) - len(forms)
-        assert len(re.findall(rf"\b{name}\(", text)) == len(forms) + in_memory, name
+        assert text.count(f'call("{name}"') == len(TABLE[name].forms), name
     named = " ".join(f"using ::{name};" for name in REGISTER_FORMS)
     kernel = load(tmp_path, f"namespace all {{ {named} }} __global__ __vector__ void kernel() {{}}")
-    assert kernel[1]().diagnostics == ()
+    assert not kernel[1]().diagnostics

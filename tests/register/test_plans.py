@@ -1,5 +1,6 @@
 """A plan serves only the calls whose result it cannot change."""
 
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -131,3 +132,24 @@ def test_a_function_with_side_effects_always_runs():
         reg.asc_storealign(dst, reg.asc_loadalign(src), reg.asc_create_mask_b32(reg.PAT_ALL))
 
     assert (replays(counted), len(calls)) == (0, 2 * CALLS)
+
+
+def test_a_replay_keeps_to_its_budget_of_python_calls():
+    @asc.jit
+    def kernel(times):
+        src, dst = ub(asc.float32, SIZE), ub(asc.float32, SIZE, at=4 * SIZE)
+        asc.duplicate(src, 1.0, SIZE)
+        for _ in range(times):
+            scale(dst, src)
+
+    def python_calls(times):
+        events = []
+        sys.setprofile(lambda frame, event, argument: events.append(event))
+        try:
+            kernel[1](times)
+        finally:
+            sys.setprofile(None)
+        return events.count("call")
+
+    python_calls(3)  # It chooses the overloads.
+    assert 0 < (python_calls(20) - python_calls(10)) / 10 <= 130

@@ -44,6 +44,7 @@ class Plan:
         self._function: Any = function
         self._ordering = function.port.ordering
         self._accesses, self._issued = trace.accesses, trace.issued
+        self._ub: Memory | None = None  # The one that it last ran on, and has views of.
         if self._issued and self._issued[-1].run is keep_last_rows:
             self._issued.pop()
         function.is_batching, function.nest.is_first_iteration = True, False
@@ -51,11 +52,13 @@ class Plan:
     @np.errstate(all="ignore")
     def run(self, ub: Memory) -> bool:
         """False, with nothing stored, if this call's data breaks a rule or masks off a store."""
-        places = [
-            view(Pointer(ub, start, uint8), length, rows if rows > 1 else None, pitch)
-            for _, _, start, length, rows, pitch in self._accesses
-        ]
-        rows = self._function.port = Rows(self._ordering, places)
+        if ub is not self._ub:
+            self._ub = ub
+            self._places = [
+                view(Pointer(ub, start, uint8), length, rows if rows > 1 else None, pitch)
+                for _, _, start, length, rows, pitch in self._accesses
+            ]
+        rows = self._function.port = Rows(self._ordering, self._places)
         try:
             replay(self._issued)
         except CannotBatch:

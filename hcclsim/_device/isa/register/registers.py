@@ -89,10 +89,11 @@ class addr_reg(Register):  # noqa: N801 - the C name
     _BANK = banks.ADDRESSES
 
     def _offset(self, step: VectorStep) -> int:
+        if step.function.is_batching:  # The batch has its addresses already.
+            return 0
         held: tuple[int, HardwareLoop | None] = self._read(step)
         offset, loop = held
-        function = step.function
-        if loop is not None and not function.is_batching and loop not in function.nest.loops:
+        if loop is not None and loop not in step.function.nest.loops:
             step.report(
                 rules.ADDR_REG_NOT_INNERMOST,
                 f"{step.name} uses an addr_reg after the end of the loop that set it",
