@@ -411,7 +411,7 @@ def test_vector_function_misuse(misuse):
         (lambda p: reg.asc_update_mask_b32(100), r"asc_update_mask_b32\(uint32\)"),
         (lambda p: reg.asc_loadalign(reg.vector_half(), p), "float16 and a pointer to float32"),
         (lambda p: reg.asc_loadalign_upsample(p), "no overload for a pointer to float32"),
-        (lambda p: reg.asc_abs(constant(), mask=everything()), "by position"),
+        (lambda p: reg.asc_create_mask_b8(patern=reg.PAT_ALL), "patern="),
         (lambda p: reg.asc_copy(reg.vector_bool(), reg.vector_uint16_t(), 16), "from 0 to 15"),
         (lambda p: bool(everything()), "cannot test a register"),
     ],

@@ -114,15 +114,17 @@ class Instruction:
             return max(len(kinds), len(classes)) - sum(map(issubclass, kinds, classes))
 
         names = ("None" if kind is NoneType else kind.__name__ for kind in kinds[skipped:])
-        nearest = sorted(offered, key=distance)[:_MAX_FORMS_SHOWN]
+        nearest = list(dict.fromkeys(map(self.prototype, sorted(offered, key=distance))))
         return UsageError(
             f"{self.name} has no overload for ({', '.join(names)}); the nearest:"
-            + "".join(f"\n  {self.prototype(form)}" for form in nearest)
+            + "".join(f"\n  {each}" for each in nearest[:_MAX_FORMS_SHOWN])
         )
 
     def prototype(self, form: Form) -> str:
         parameters = form.parameters[self.api is Api.METHOD :]
-        return f"{self.name}({', '.join(each.name or each.kind.python for each in parameters)})"
+        is_by_type = form.scope is Scope.VECTOR_FUNCTION  # Such overloads share their names.
+        words = (each.kind.python if is_by_type else each.name for each in parameters)
+        return f"{self.name}({', '.join(words)})"
 
 
 def _report_scope(call: Call) -> None:
