@@ -69,7 +69,8 @@ def test_the_check_moves_real_data(bench, words):
 
 def test_the_check_can_fail(bench, monkeypatch):
     monkeypatch.setitem(OPERATORS, "sum", np.multiply)
-    assert cells(bench("all_reduce", "-n", 2, "-b", 64, "-e", 64, status=1))[0][3] == "failed"
+    lines = bench("all_reduce", "-n", 2, "-b", "64K", "-e", "64K", status=1)
+    assert cells(lines)[0][3] == "failed"
 
 
 @pytest.mark.parametrize("op", ["all_reduce", "all_to_all"])

@@ -201,7 +201,8 @@ class Server:
 
     def _run(self, work: Turn | GroupSync | Call, pipe: Pipe) -> SyncPoint:
         # `pipe` has gone on to later turns, so this one runs on a copy of it as it was.
-        agent = Pipe(pipe.name, pipe.slot, self.kernel_run.origin, pipe.track)
+        run = self.kernel_run
+        agent = Pipe(pipe.name, run.device.rank, pipe.slot, run.origin, pipe.track)
         agent.join(self._ends.get(pipe, agent.sync_point()))
         agent.issued = agent.vector_clock.item(agent.slot)
         if isinstance(work, Call):

@@ -9,7 +9,6 @@ from hcclsim._device.machine.device import Device
 from hcclsim._device.machine.extension import Extensible
 from hcclsim._device.machine.pipe import Pipe
 from hcclsim._device.memory.global_memory import GlobalMemory
-from hcclsim._device.memory.records import agent_id
 from hcclsim._device.memory.spaces import Memory, Space
 from hcclsim._device.timing.buses import Buses
 from hcclsim._diagnostics.findings import Findings
@@ -92,9 +91,9 @@ class KernelRun(Extensible):
         return [f"{kind.name} {index}" for index in range(first * each, end * each)]
 
     def new_pipe(self, name: str, track: tuple[str, str]) -> Pipe:
-        self.pipes.append(pipe := Pipe(name, len(self.pipes) + 1, self.origin, track))
+        pipe = Pipe(name, self.device.rank, len(self.pipes) + 1, self.origin, track)
+        self.pipes.append(pipe)
         assert pipe.slot < self.origin.size
-        pipe.agent_id = agent_id(self.device.rank, pipe.slot)
         pipe.remote, pipe.time = self.device.remote, self._ready_at
         return pipe
 

@@ -3,16 +3,19 @@
 from collections import deque
 from collections.abc import Callable
 
+from hcclsim._device.memory.records import agent_id
 from hcclsim._engine.clock import Agent, SyncPoint, VectorClock
 
 
 class Pipe(Agent):
     __slots__ = ("agent_id", "gates", "name", "scalar_clock")
 
-    def __init__(self, name: str, slot: int, origin: VectorClock, track: tuple[str, str]) -> None:
+    def __init__(
+        self, name: str, rank: int, slot: int, origin: VectorClock, track: tuple[str, str]
+    ) -> None:
         super().__init__(slot, origin, track)
         self.name = name
-        self.agent_id = slot  # In GM and windows, where it has the rank too.
+        self.agent_id = agent_id(rank, slot)  # GM and windows know it by this.
         self.scalar_clock = origin  # The issuing core's clock when this pipe last joined it.
         # Waits that stall this pipe but not the scalar unit. Instructions run here as they are
         # issued, so the core has to block only when it next uses the pipe.
