@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hcclsim._cpp.arena import Arena
-from hcclsim._cpp.build import build
-from hcclsim._cpp.build_request import DESCRIPTION, BuildRequest
-from hcclsim._cpp.library import Library, Parameter
-from hcclsim._cpp.session import CoreSession, short_tiling
-from hcclsim._cpp.toolchain import Compiler
+from hcclsim._cpp.compiler.build import build
+from hcclsim._cpp.compiler.build_request import DESCRIPTION, BuildRequest
+from hcclsim._cpp.compiler.toolchain import Compiler
+from hcclsim._cpp.runtime.arena import Arena
+from hcclsim._cpp.runtime.library import Library, Parameter
+from hcclsim._cpp.runtime.session import CoreSession, short_tiling
 from hcclsim._data import dtypes
 from hcclsim._data.enums import KernelType
 from hcclsim._data.kernel_types import Build

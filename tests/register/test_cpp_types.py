@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import hcclsim
-from hcclsim._cpp.functions import declarations
+from hcclsim._cpp.generate.functions import declarations
 from hcclsim._device.isa.table.instruction import TABLE
 from support.cpp import PRELUDE, load, needs_compiler
 from support.table import REGISTER_FORMS

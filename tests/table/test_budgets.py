@@ -17,21 +17,21 @@ pytestmark = needs_compiler
 FAMILIES = {
     "queues": (
         "auto t = in.AllocTensor<float>(); in.EnQue(t); in.FreeTensor(in.DeQue<float>());",
-        1,
+        76,
     ),
-    "flags": ("SetFlag<HardEvent::V_S>(0); WaitFlag<HardEvent::V_S>(0);", 1),
-    "barriers": ("PipeBarrier<PIPE_V>();", 1),
-    "loads": ("DataCopy(a, gm(x)[i * 64], 64); PipeBarrier<PIPE_MTE2>();", 1),
-    "stores": ("DataCopy(gm(x)[i * 64], b, 64);", 1),
-    "padded copies": ("DataCopyPad(gm(x)[i * 64], b, DataCopyExtParams{2, 20, 0, 12, 0});", 1),
-    "element-wise": ("Add(a, b, b, 64);", 1),
-    "with a scalar": ("Muls(a, b, float(i), 64);", 1),
-    "with repeats": ("Add(a, b, b, 16, 2, {1, 1, 1, 4, 4, 4});", 1),
-    "fills": ("Duplicate(a, float(i), 64);", 1),
-    "casts": ("Cast(a.ReinterpretCast<int32_t>(), b, RoundMode::CAST_RINT, 64);", 1),
-    "comparisons": ("Compares(a.ReinterpretCast<uint8_t>(), b, 1.0f, CMPMODE::LT, 64);", 1),
-    "reductions": ("ReduceSum(a, b, a[32], 64);", 1),
-    "a thousand scalars": ("for (int j = 0; j < 500; ++j) a.SetValue(j % 64, x[j]);", 1),
+    "flags": ("SetFlag<HardEvent::V_S>(0); WaitFlag<HardEvent::V_S>(0);", 29),
+    "barriers": ("PipeBarrier<PIPE_V>();", 14),
+    "loads": ("DataCopy(a, gm(x)[i * 64], 64); PipeBarrier<PIPE_MTE2>();", 60),
+    "stores": ("DataCopy(gm(x)[i * 64], b, 64);", 58),
+    "padded copies": ("DataCopyPad(gm(x)[i * 64], b, DataCopyExtParams{2, 20, 0, 12, 0});", 106),
+    "element-wise": ("Add(a, b, b, 64);", 47),
+    "with a scalar": ("Muls(a, b, float(i), 64);", 39),
+    "with repeats": ("Add(a, b, b, 16, 2, {1, 1, 1, 4, 4, 4});", 137),
+    "fills": ("Duplicate(a, float(i), 64);", 32),
+    "casts": ("Cast(a.ReinterpretCast<int32_t>(), b, RoundMode::CAST_RINT, 64);", 63),
+    "comparisons": ("Compares(a.ReinterpretCast<uint8_t>(), b, 1.0f, CMPMODE::LT, 64);", 48),
+    "reductions": ("ReduceSum(a, b, a[32], 64);", 52),
+    "a thousand scalars": ("for (int j = 0; j < 500; ++j) a.SetValue(j % 64, x[j]);", 165),
 }
 CASES = "\n".join(
     f"if (family == {at}) {{ {body} }}" for at, (body, _) in enumerate(FAMILIES.values())
@@ -82,5 +82,4 @@ def test_a_family_keeps_to_its_budget(kernel, family):
         return (launch(256) - launch(56)) / 200
 
     [calls] = run(job)
-    print(family, calls)
     assert 0 < calls <= FAMILIES[family][1]

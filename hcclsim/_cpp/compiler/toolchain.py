@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from hcclsim._cpp.preprocessed import is_users
+from hcclsim._cpp.compiler.preprocessed import is_users
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.table.lacking import lacking, lacking_in_c
 from hcclsim._diagnostics.diagnostic import Diagnostic, Site

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from hcclsim import reg
-from hcclsim._cpp.addresses import Addresses
+from hcclsim._cpp.runtime.addresses import Addresses
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import TPosition

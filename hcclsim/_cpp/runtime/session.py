@@ -9,12 +9,12 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from hcclsim._cpp.accesses import ScalarAccesses
-from hcclsim._cpp.addresses import Addresses
-from hcclsim._cpp.library import Library
-from hcclsim._cpp.requests import REPLY, REQUEST_BYTES, CallShape, constructor
-from hcclsim._cpp.tags import Target
-from hcclsim._cpp.values import MEMORY, Values
+from hcclsim._cpp.generate.tags import Target
+from hcclsim._cpp.runtime.accesses import ScalarAccesses
+from hcclsim._cpp.runtime.addresses import Addresses
+from hcclsim._cpp.runtime.library import Library
+from hcclsim._cpp.runtime.requests import REPLY, REQUEST_BYTES, CallShape, constructor
+from hcclsim._cpp.runtime.values import MEMORY, Values
 from hcclsim._data.dtypes import uint8
 from hcclsim._data.usage import NotModelled, UsageError
 from hcclsim._device.isa.register import loop_batching

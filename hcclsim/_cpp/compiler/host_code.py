@@ -2,8 +2,8 @@
 
 import re
 
-from hcclsim._cpp import syntax
-from hcclsim._cpp.preprocessed import Preprocessed, blank, blank_code
+from hcclsim._cpp.compiler import syntax
+from hcclsim._cpp.compiler.preprocessed import Preprocessed, blank, blank_code
 
 _LAUNCH = re.compile(rb"<<<[^;<\"][^;\"]*?>>>(?=\s*\()")
 _HOST_HEADER = re.compile(rb'^# 1 "[^"\n]*/acl/\w+\.h"', re.M)

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from hcclsim._cpp import syntax
-from hcclsim._cpp.preprocessed import Edit, Preprocessed, blank_code
+from hcclsim._cpp.compiler import syntax
+from hcclsim._cpp.compiler.preprocessed import Edit, Preprocessed, blank_code
 from hcclsim._device.isa.table.lacking import LACKING
 
 _NAME = re.compile(

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
-from hcclsim._cpp import cache, declarations
-from hcclsim._cpp.build_request import COMPILE_ERRORS, DESCRIPTION, BuildRequest
-from hcclsim._cpp.functions import with_functions
-from hcclsim._cpp.preprocessed import Preprocessed, is_users
-from hcclsim._cpp.rewrite import bare_name, rewrite
-from hcclsim._cpp.toolchain import CODE, LANGUAGE, CompileError
+from hcclsim._cpp.compiler import cache
+from hcclsim._cpp.compiler.build_request import COMPILE_ERRORS, DESCRIPTION, BuildRequest
+from hcclsim._cpp.compiler.preprocessed import Preprocessed, is_users
+from hcclsim._cpp.compiler.rewrite import bare_name, rewrite
+from hcclsim._cpp.compiler.toolchain import CODE, LANGUAGE, CompileError
+from hcclsim._cpp.generate import declarations
+from hcclsim._cpp.generate.functions import with_functions
 from hcclsim._data.enums import KernelType
 from hcclsim._data.kernel_types import SHAPES
 from hcclsim._data.usage import UsageError, suggestion

@@ -7,7 +7,7 @@ import re
 
 from tree_sitter import Node
 
-from hcclsim._cpp.syntax import find, part, text, within
+from hcclsim._cpp.compiler.syntax import find, part, text, within
 from hcclsim._device.isa.c_rows import C_ENUMS
 from hcclsim._device.isa.register.forms import forms_in_registers
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from hcclsim._cpp import syntax
-from hcclsim._cpp.preprocessed import Edit
-from hcclsim._cpp.syntax import part, text
+from hcclsim._cpp.compiler import syntax
+from hcclsim._cpp.compiler.preprocessed import Edit
+from hcclsim._cpp.compiler.syntax import part, text
 
 _UB_POINTER = rb"[\w\s:]*\b__ubuf__\b(?:[\w\s:*]|<[^;()<>]*>)*\*\s*"
 _C_CAST = re.compile(rb"\(%s\)\s*" % _UB_POINTER)

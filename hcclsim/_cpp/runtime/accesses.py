@@ -13,9 +13,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hcclsim._cpp.addresses import Addresses
-from hcclsim._cpp.arena import Arena
-from hcclsim._cpp.library import Library
+from hcclsim._cpp.runtime.addresses import Addresses
+from hcclsim._cpp.runtime.arena import Arena
+from hcclsim._cpp.runtime.library import Library
 from hcclsim._data import dtypes, pages
 from hcclsim._data.dtypes import Bytes, DataType
 from hcclsim._data.usage import UsageError

@@ -8,9 +8,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from hcclsim._cpp import cache
-from hcclsim._cpp.build_request import COMPILE_ERRORS, BuildRequest
-from hcclsim._cpp.toolchain import CompileError, explain
+from hcclsim._cpp.compiler import cache
+from hcclsim._cpp.compiler.build_request import COMPILE_ERRORS, BuildRequest
+from hcclsim._cpp.compiler.toolchain import CompileError, explain
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.errors import SimulationError
 from hcclsim._diagnostics.source import PACKAGE_FOLDER
@@ -25,7 +25,7 @@ def build(request: BuildRequest) -> Path:
     try:
         with cache.locked(cache.digest(request, tools)) as manifest:
             if not (entry := _recall(manifest)):
-                from hcclsim._cpp.compilation import compile_kernel
+                from hcclsim._cpp.compiler.compilation import compile_kernel
 
                 entry, files = compile_kernel(request, tools)
                 # A new header in one of these folders could hide one that was used.

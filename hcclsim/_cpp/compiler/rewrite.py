@@ -8,13 +8,14 @@ from typing import Any
 
 from tree_sitter import Node
 
-from hcclsim._cpp import declarations, syntax
-from hcclsim._cpp.function_inputs import guard_inputs
-from hcclsim._cpp.host_code import without_host_code
-from hcclsim._cpp.lacking_calls import unsupported_call_edits
-from hcclsim._cpp.pointer_edits import pointer_edits
-from hcclsim._cpp.preprocessed import Edit, Preprocessed, blank
-from hcclsim._cpp.syntax import part, text
+from hcclsim._cpp.compiler import syntax
+from hcclsim._cpp.compiler.host_code import without_host_code
+from hcclsim._cpp.compiler.lacking_calls import unsupported_call_edits
+from hcclsim._cpp.compiler.pointer_edits import pointer_edits
+from hcclsim._cpp.compiler.preprocessed import Edit, Preprocessed, blank
+from hcclsim._cpp.compiler.syntax import part, text
+from hcclsim._cpp.generate import declarations
+from hcclsim._cpp.runtime.function_inputs import guard_inputs
 from hcclsim._data.enums import KernelType
 from hcclsim._data.usage import UsageError
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hcclsim._cpp.toolchain import Compiler
+from hcclsim._cpp.compiler.toolchain import Compiler
 
 DESCRIPTION = "kernel.json"
 COMPILE_ERRORS = "errors.txt"

@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from hcclsim import asc, reg
-from hcclsim._cpp.functions import PLACEHOLDER
-from hcclsim._cpp.requests import member_numbers
-from hcclsim._cpp.tags import Tag, Target
+from hcclsim._cpp.generate.functions import PLACEHOLDER
+from hcclsim._cpp.generate.tags import Tag, Target
+from hcclsim._cpp.runtime.requests import member_numbers
 from hcclsim._data.dtypes import ArrayType
 from hcclsim._device.isa.c_rows import C_ENUMS
 from hcclsim._device.isa.register.registers import Register
 from hcclsim._device.isa.table.kinds import camel_case
 
-INCLUDE = Path(__file__).with_name("include")
+INCLUDE = Path(__file__).parents[1] / "include"
 _UNSCOPED = ("PipeID", "HcclDataType", "HcclReduceOp", "HcclServerType", "HcclCMDType")
 _ALSO_GLOBAL = ("CubeFormat", "LayoutMode", "IterateOrder", "tiling::TCubeTiling")
 _NUMBERS = (

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from hcclsim import asc, reg
-from hcclsim._cpp.library import Library
-from hcclsim._cpp.tags import Tag, Target
-from hcclsim._cpp.values import MEMORY, Values, text_at
+from hcclsim._cpp.generate.tags import Tag, Target
+from hcclsim._cpp.runtime.library import Library
+from hcclsim._cpp.runtime.values import MEMORY, Values, text_at
 from hcclsim._data import dtypes
 from hcclsim._device.isa.c_rows import C_ENUMS
 from hcclsim._device.isa.table.instruction import TABLE

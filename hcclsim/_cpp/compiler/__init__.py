@@ -1,0 +1,1 @@
+"""Turns a source into a library: the rewrite, the host's compiler and the cache."""

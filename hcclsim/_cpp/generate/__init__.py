@@ -1,0 +1,1 @@
+"""The C++ declarations that are made from the instruction table."""

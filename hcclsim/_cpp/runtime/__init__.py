@@ -1,0 +1,1 @@
+"""Serves a running kernel's calls and scalar accesses."""
