@@ -96,3 +96,13 @@ def marked_test():
         seconds_of([sys.executable, *words])
         cases = ElementTree.parse(report).iter("testcase")
         return statistics.median(float(case.get("time")) for case in cases)
+
+
+def moe_job(python=sys.executable):
+    """One round of the C++ MoE example at a production size, by the hcclsim that `python` has."""
+    job = HERE.parent / "examples/cpp/moe_job.py"
+    # With -I, Python finds only its own installed package, whatever the folder and PYTHONPATH.
+    isolated = ["-I"] * (python != sys.executable)
+    launch = [python, *isolated, "-m", "hcclsim", "launch", "-n", RANKS, "--chip", "A3", job]
+    shape = "--tokens 16 --hidden 7168 --top-k 8 --local-experts 4 --cores 48 --rounds 1"
+    return seconds_of([*launch, *shape.split()])

@@ -1,8 +1,9 @@
 """Measures each row beside its peer in one run, and prints the ratios.
 
-    python benchmarks/run.py [--repeats 5] [--only PATTERN]
+    python benchmarks/run.py [--repeats 5] [--only PATTERN] [--earlier PYTHON]
 
 Rows whose peer is missing are skipped: they need torch, and mpi4py with mpich.
+`--earlier` adds a row whose peer is another version of hcclsim, installed for that interpreter.
 """
 
 import argparse
@@ -17,7 +18,7 @@ import calls
 import cpp
 import kernels
 import windows
-from launches import all_reduce, idle_rank_mib, launch_to_exit, main_job, marked_test
+from launches import all_reduce, idle_rank_mib, launch_to_exit, main_job, marked_test, moe_job
 
 KIB, BIG = 1 << 10, 16 << 20
 NEEDS = {"Gloo": "torch", "MPICH": "mpi4py"}
@@ -116,10 +117,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--only", default="", metavar="PATTERN", help="the rows that match")
-    args = parser.parse_args()
+    parser.add_argument("--earlier", metavar="PYTHON", help="it has an earlier hcclsim installed")
+    args, rows = parser.parse_args(), list(ROWS)
+    if args.earlier:
+        earlier = partial(moe_job, args.earlier)
+        rows.append(Row("The C++ MoE example", moe_job, "an earlier version", earlier, 0.2))
     main_job()  # warms the file cache
     print("| Work | Ours | Peer | Ratio (range) | Target |\n|---|---|---|---|---|")
-    for work, ours, name, peer, target, unit in ROWS:
+    for work, ours, name, peer, target, unit in rows:
         if not re.search(args.only, f"{work} {name}"):
             continue
         if name in NEEDS and not importlib.util.find_spec(NEEDS[name]):

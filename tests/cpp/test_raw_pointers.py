@@ -321,3 +321,25 @@ def test_accesses_in_bulk_equal_single_ones(programs, check):
             assert outcome(kernel, steps.tobytes()) == outcome(one_by_one, steps.tolist()), seed
 
     run(job, check=check)
+
+
+def test_the_hosts_atomic_builtins_compute(tmp_path):
+    source = """
+        __global__ __mix__(0, 1) void kernel(short* y) {
+            short word = 12, expected = 1;
+            y[0] = __atomic_fetch_or(&word, 3, __ATOMIC_SEQ_CST);
+            y[1] = __atomic_fetch_and(&word, 6, __ATOMIC_SEQ_CST);
+            y[2] = __atomic_fetch_xor(&word, 3, __ATOMIC_SEQ_CST);
+            y[3] = __atomic_compare_exchange_n(&word, &expected, 9, false, 0, 0);
+            y[4] = expected;
+            y[5] = __sync_val_compare_and_swap(&word, 5, 9);
+            y[6] = word;
+        }
+        """
+
+    def job():
+        hcclsim.load_kernel(path, "kernel")[1](y := np.zeros(7, np.int16))
+        return y.tolist()
+
+    path = write(tmp_path, source)
+    assert run(job) == [[12, 15, 6, 0, 5, 5, 9]]

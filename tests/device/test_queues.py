@@ -116,21 +116,24 @@ def test_a_bound_buffer_passes_through_two_stages():
 
 
 @pytest.mark.parametrize("chip", CHIPS)
-def test_each_vector_core_has_its_own_tscm_at_the_top_of_l1(chip):
+@pytest.mark.parametrize(("mask", "places"), [(0, [256, 512]), (4, [256, 256])])
+def test_tscm_lies_at_the_top_of_l1_for_each_vector_core_or_for_both(chip, mask, places):
     def job():
         below_top = []
 
         def kernel(x, y):
-            queue = ready(asc.TPipe(), asc.TSCM(TPosition.GM, 1))
+            queue = ready(asc.TPipe(), asc.TSCM(TPosition.GM, 1, mask))
             for _ in range(2 * asc.ascend_is_aiv()):
-                asc.data_copy(tile := queue.alloc_tensor(F32), x, 64)
+                tile = queue.alloc_tensor(F32)
+                if not (mask and asc.get_sub_block_idx()):  # One core fills a shared buffer.
+                    asc.data_copy(tile, x, 64)
                 queue.free_tensor(passed(queue, tile))
                 below_top.append(hcclsim.chip().l1_size - tile.get_phy_addr())
 
         outputs(kernel, *floats(), kind="MIX_AIC_1_2")
         return sorted(below_top)
 
-    assert on(chip, job) == [256, 256, 512, 512]
+    assert on(chip, job) == sorted(2 * places)
 
 
 def test_the_static_allocator_packs_tensors():

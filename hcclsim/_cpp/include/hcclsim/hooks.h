@@ -103,13 +103,27 @@ extern "C" int __wrap_strcmp(const unsigned char* one, const unsigned char* othe
         *(T*)at = result;                                                        \
         return old;                                                              \
     }
+#define HCCLSIM_COMPARE_EXCHANGE(bits, T, name)                                                          \
+    extern "C" bool __tsan_atomic##bits##_##name(volatile void* at, void* expected, T value, int, int) { \
+        T old = *(T*)at;                                                                                 \
+        bool is_equal = old == *(T*)expected;                                                            \
+        *(T*)(is_equal ? at : expected) = is_equal ? value : old;                                        \
+        return is_equal;                                                                                 \
+    }
 #define HCCLSIM_ATOMICS(bits, T)                                                                      \
     extern "C" T __tsan_atomic##bits##_load(const volatile void* at, int) { return *(T*)at; }         \
     extern "C" void __tsan_atomic##bits##_store(volatile void* at, T value, int) { *(T*)at = value; } \
     HCCLSIM_UPDATE(bits, T, exchange, value)                                                          \
     HCCLSIM_UPDATE(bits, T, fetch_add, old + value)                                                   \
-    HCCLSIM_UPDATE(bits, T, fetch_sub, old - value)
+    HCCLSIM_UPDATE(bits, T, fetch_sub, old - value)                                                   \
+    HCCLSIM_UPDATE(bits, T, fetch_and, old & value)                                                   \
+    HCCLSIM_UPDATE(bits, T, fetch_or, old | value)                                                    \
+    HCCLSIM_UPDATE(bits, T, fetch_xor, old ^ value)                                                   \
+    HCCLSIM_UPDATE(bits, T, fetch_nand, ~(old & value))                                               \
+    HCCLSIM_COMPARE_EXCHANGE(bits, T, compare_exchange_strong)                                        \
+    HCCLSIM_COMPARE_EXCHANGE(bits, T, compare_exchange_weak)
 HCCLSIM_ATOMICS(8, uint8_t)
+HCCLSIM_ATOMICS(16, uint16_t)
 HCCLSIM_ATOMICS(32, uint32_t)
 HCCLSIM_ATOMICS(64, uint64_t)
 HCCLSIM_HOOK void __tsan_atomic_thread_fence(int) {}
