@@ -357,7 +357,7 @@ def sum(dst: LocalTensor, src: LocalTensor, params: SumParams, shared_tmp_buffer
 def sync_all(*, is_aiv_only: bool = True) -> None:
     """SyncAll: a barrier over all pipes of the vector cores, or of all cores. with workspaces it is the software barrier, over the first `used_cores` (0 for all)."""
 @overload
-def sync_all(gm_workspace: GlobalTensor | None, ub_workspace: LocalTensor | None, used_cores: int = 0, is_aiv_only: bool = True) -> None: ...
+def sync_all(gm_workspace: GlobalTensor | None = None, ub_workspace: LocalTensor | None = None, used_cores: int = 0, is_aiv_only: bool = True) -> None: ...
 def whole_reduce_max(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_time: int, dst_rep_stride: int, src_blk_stride: int, src_rep_stride: int, order: ReduceOrder = ...) -> None:
     """WholeReduceMax: one result for each repeat. `dst_rep_stride` counts results, which may include an index."""
 def whole_reduce_min(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_time: int, dst_rep_stride: int, src_blk_stride: int, src_rep_stride: int, order: ReduceOrder = ...) -> None:

@@ -249,4 +249,5 @@ def test_cube_cores_meet_in_mode_0():
 
 def test_misplaced_arguments_say_so():
     assert "and one in UB" in refusal(lambda x, y: asc.sync_all(x))
+    assert "is_aiv_only" in refusal(lambda x, y: asc.sync_all(is_aiv_only=x))
     assert "the id comes first" in refusal(lambda x, y: asc.cross_core_set_flag(2, 8, MTE3))

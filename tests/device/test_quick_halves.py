@@ -59,4 +59,9 @@ def test_arithmetic(dtype, seed, operation):
 def test_sums_over_ranks(dtype, seed, algorithm):
     pieces = list(values(dtype, seed, (6, 5000)).view(np.uint8))
     reduction = Reduction(schedule("all_reduce", algorithm, 6), "sum", dtype.numpy)
-    assert_as_plain(lambda: reduction.fold(pieces, seed % 6, 0, 5000))
+
+    def sums():
+        reduction.fold(pieces, seed % 6, 0, 5000, out := np.zeros_like(pieces[0]))
+        return out
+
+    assert_as_plain(sums)

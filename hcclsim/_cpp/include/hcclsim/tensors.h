@@ -96,7 +96,7 @@ template <typename T>
 using PrimT = T;
 
 template <typename T>
-struct GlobalTensor : hcclsim::Typed<T, hcclsim::Global> {
+struct GlobalTensor : hcclsim::Typed<std::remove_cv_t<T>, hcclsim::Global> {
     void SetGlobalBuffer(const volatile T* buffer, uint64_t size = 0) {
         this->address = (int64_t)buffer;
         this->size = size;
@@ -118,7 +118,7 @@ struct GlobalTensor : hcclsim::Typed<T, hcclsim::Global> {
 };
 
 template <typename T>
-struct LocalTensor : hcclsim::Typed<T, hcclsim::Local> {
+struct LocalTensor : hcclsim::Typed<std::remove_cv_t<T>, hcclsim::Local> {
     LocalTensor() {}
     explicit LocalTensor(hcclsim::Reply reply) {
         this->address_ = {uint32_t(reply.size), uint32_t(reply.place >> 8), TBufHandle(reply.word), uint8_t(reply.place)};

@@ -62,7 +62,7 @@ class Queue:
 
     _events: Events  # Those of the core that gave it buffers.
 
-    def __init__(self, binding: Binding, depth: int, is_shared: bool) -> None:
+    def __init__(self, binding: Binding, depth: int, is_shared: bool = False) -> None:
         self._is_shared = is_shared
         self.position = binding.position
         self.depth = depth

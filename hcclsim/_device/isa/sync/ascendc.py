@@ -95,8 +95,8 @@ def _hardware_barrier(call: Call, *, is_aiv_only: bool = True) -> None:
 @ascendc("SyncAll", cpp=_WHICH_CORES)
 def _software_barrier(
     call: Call,
-    gm_workspace: _GmWords,
-    ub_workspace: _UbWords,
+    gm_workspace: _GmWords = None,
+    ub_workspace: _UbWords = None,
     used_cores: Count = 0,
     is_aiv_only: bool = True,
 ) -> None:

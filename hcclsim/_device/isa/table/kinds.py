@@ -64,6 +64,11 @@ def _flag_id(call: Call, name: str, given: Any) -> int:
     return integer(given, f"{call.name}'s id")
 
 
+def _flag(call: Call, name: str, given: Any) -> bool:
+    """Any object is true or false, so a misplaced tensor would pass."""
+    return given is not None and bool(number(given, f"{call.name}'s {name}"))
+
+
 def _described(check: Callable[..., Any], *fixed: Any) -> Check:
     return lambda call, name, given: check(given, *fixed, f"{call.name}'s {name}")
 
@@ -71,7 +76,7 @@ def _described(check: Callable[..., Any], *fixed: Any) -> Check:
 ANYTHING = Kind((object,), "Any")
 INTEGER = whole()
 COUNT = whole(0)
-FLAG = Kind((bool, np.bool_), "bool", "bool", lambda call, name, given: bool(given), (bool,))
+FLAG = Kind((bool, np.bool_), "bool", "bool", _flag, (bool,))
 NOTHING = Kind((NoneType,), "None", passed="nullptr")
 # C++ passes a scalar with its own type, and the instruction converts it as a C cast would.
 SCALAR = Kind(
