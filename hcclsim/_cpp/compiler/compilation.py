@@ -156,7 +156,7 @@ def _line_table(library: Path) -> list[tuple[int, str, int]]:
     """Sorted rows of (start address, file, line). The file is empty outside the user's code."""
     rows = []
     with library.open("rb") as file:
-        dwarf = ELFFile(file).get_dwarf_info()
+        dwarf = ELFFile(file).get_dwarf_info(relocate_dwarf_sections=False)  # It is linked.
         for program in filter(None, map(dwarf.line_program_for_CU, dwarf.iter_CUs())):
             folders = [os.path.abspath(each) for each in (b"", *program["include_directory"])]
             paths = [os.path.join(folders[f.dir_index], f.name) for f in program["file_entry"]]

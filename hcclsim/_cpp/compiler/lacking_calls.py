@@ -13,16 +13,15 @@ from hcclsim._cpp.compiler import syntax
 from hcclsim._cpp.compiler.preprocessed import Edit, Preprocessed, blank_code
 from hcclsim._device.isa.table.lacking import LACKING
 
-_NAME = re.compile(
-    rb"(?<![\w.>:])(?:::)?(AscendC\s*::\s*)?(%s)\s*(?=[<(])" % "|".join(LACKING).encode()
-)
+_NAME = re.compile(rb"(?=[:A-Za-z_])(?<![\w.>:])(?:::)?(AscendC\s*::\s*)?(\w+)\s*(?=[<(])")
 _TOKEN = re.compile(rb'"(?:[^"\\\n]|\\.)*"|[()<>;{}]')
 _DECLARATIONS = "function_declarator", "class_specifier", "struct_specifier", "init_declarator"
 
 
 def unsupported_call_edits(source: Preprocessed, root: Node, defined: set[str]) -> Iterator[Edit]:
     """The edits that replace unsupported calls. `defined` has the names in our headers."""
-    found = [each for each in _NAME.finditer(source.own) if each[2].decode() not in defined]
+    absent = {name.encode() for name in LACKING if name not in defined}
+    found = [each for each in _NAME.finditer(source.own) if each[2] in absent]
     own_names = _declared_names(root) if found else set()
     done = 0
     for name in found:
