@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hcclsim._cpp.kernel import load_kernel
+    from hcclsim._cpp.operator.operator import Operator, OperatorCall, load_operator
     from hcclsim._data.version import __version__ as __version__
     from hcclsim._data.workspace import workspace
     from hcclsim._diagnostics.diagnostic import Diagnostic
@@ -22,9 +23,12 @@ __all__ = [
     "Diagnostic",
     "Group",
     "Launch",
+    "Operator",
+    "OperatorCall",
     "SimulationError",
     "chip",
     "load_kernel",
+    "load_operator",
     "new_group",
     "run",
     "workspace",
@@ -37,9 +41,12 @@ _MODULES = {
     "Diagnostic": "_diagnostics.diagnostic",
     "Group": "_job.group",
     "Launch": "_job.launch",
+    "Operator": "_cpp.operator.operator",
+    "OperatorCall": "_cpp.operator.operator",
     "SimulationError": "_diagnostics.errors",
     "chip": "_job.context",
     "load_kernel": "_cpp.kernel",
+    "load_operator": "_cpp.operator.operator",
     "new_group": "_job.group",
     "run": "_launcher.run",
     "workspace": "_data.workspace",

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hcclsim._data.arrays import as_array
 from hcclsim._data.dtypes import Array
 from hcclsim._data.usage import UsageError, describe, integer
 from hcclsim._diagnostics.errors import MismatchError
-from hcclsim.asc._kernel import _from_dlpack
 
 __all__ = ["assert_close"]
 
@@ -98,7 +98,7 @@ def assert_close(
 
 def _as_array(value: Any, what: str) -> Array:
     if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray | np.generic):
-        value = _from_dlpack(what, value)
+        value = as_array(what, value)
     try:
         array = np.asarray(value, order="C")
     except ValueError as error:

@@ -62,7 +62,7 @@ class Struct(metaclass=_StructType):
                 kind = eval(kind, scope.f_globals, dict(scope.f_locals))
             if hasattr(Struct, name):
                 raise UsageError(f"{cls.__name__}.{name} would hide Struct's own {name}; rename it")
-            size, alignment = _layout(kind, f"{cls.__name__}.{name}")
+            size, alignment = size_and_alignment(kind, f"{cls.__name__}.{name}")
             alignment = min(alignment, pack)
             field = Field(name, kind, round_up(cls._size, alignment))
             if name in vars(cls):
@@ -99,6 +99,14 @@ class Struct(metaclass=_StructType):
         return bytes(self._storage[self._offset : self._offset + self._size])
 
     __bytes__ = pack
+
+    @staticmethod
+    def _with_layout(name: str, fields: list[Field], size: int, alignment: int) -> "type[Struct]":
+        """A class whose offsets a C++ compiler has chosen."""
+        kind: type[Struct] = _StructType(name, (Struct,), {each.name: each for each in fields})  # type: ignore[assignment]
+        kind._fields = {each.name: each for each in fields}
+        kind._size, kind._alignment = size, alignment
+        return kind
 
     @classmethod
     def _view(cls, storage: bytearray, offset: int) -> Self:
@@ -138,7 +146,7 @@ class ArrayView(Sequence[Any]):
 
     def __init__(self, kind: ArrayType, storage: bytearray, offset: int, name: str) -> None:
         self._element, self._storage, self._name = kind.element, storage, name
-        step = _layout(kind.element, name)[0]
+        step = size_and_alignment(kind.element, name)[0]
         self._offsets = range(offset, offset + step * kind.length, step)
 
     def __len__(self) -> int:
@@ -180,7 +188,7 @@ def offsetof(struct: type[Struct] | Struct, member: str) -> int:
         if isinstance(kind, ArrayType) and part[1:-1].isdigit():
             index = integer(int(part[1:-1]), f"the index in {member!r}", 0, kind.length - 1)
             kind = kind.element
-            offset += index * _layout(kind, member)[0]
+            offset += index * size_and_alignment(kind, member)[0]
         elif not (isinstance(kind, type) and issubclass(kind, Struct)):
             raise UsageError(f"offsetof looks for {part!r} in {describe(kind)}, which is no Struct")
         elif part not in kind._fields:
@@ -195,12 +203,11 @@ def _no_field(kind: type[Struct], name: str) -> MissingName:
     return MissingName(f"{kind.__name__} has no field {name!r}{suggestion(name, kind._fields)}")
 
 
-def _layout(kind: Any, name: str) -> tuple[int, int]:
-    """Size and alignment in bytes."""
+def size_and_alignment(kind: Any, name: str) -> tuple[int, int]:
     if isinstance(kind, DataType) and kind is not int4:
         return kind.sizeof(), kind.sizeof()
     if isinstance(kind, ArrayType):
-        size, alignment = _layout(kind.element, name)
+        size, alignment = size_and_alignment(kind.element, name)
         return size * kind.length, alignment
     if isinstance(kind, type) and issubclass(kind, Struct) and kind._size:
         return kind._size, kind._alignment
@@ -221,7 +228,7 @@ def _store(kind: Any, storage: bytearray, offset: int, value: Any, name: str) ->
     if isinstance(kind, ArrayType):
         if not hasattr(value, "__len__") or len(value) > kind.length:
             raise UsageError(f"{name} takes a sequence of at most {kind.length} values")
-        values, size = list(value), _layout(kind, name)[0]
+        values, size = list(value), size_and_alignment(kind, name)[0]
         fresh = bytearray(size)  # As with a C initialiser, missing elements are zero.
         ArrayView(kind, fresh, 0, name)[: len(values)] = values
         data = bytes(fresh)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from hcclsim._data.usage import integer
 
+SYSTEM_WORKSPACE_BYTES = 16 << 20  # The framework reserves it for library calls.
+
 
 @dataclass(frozen=True)
 class Workspace:

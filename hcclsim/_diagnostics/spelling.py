@@ -6,6 +6,10 @@ from dataclasses import replace
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._diagnostics.source import is_cpp
 from hcclsim._rules.job import KERNEL_FAULT
+from hcclsim._rules.operator import HOST_CRASH, TILING_FAILED, TILING_OVERRUN
+
+# Their messages quote the user's source or log.
+_QUOTING_RULES = {each.name for each in (KERNEL_FAULT, HOST_CRASH, TILING_FAILED, TILING_OVERRUN)}
 
 # Phrases whose shape differs between the languages. They are replaced first, in this order.
 _PHRASES = {
@@ -95,7 +99,7 @@ def in_cpp(text: str) -> str:
 
 
 def in_source_language(diagnostic: Diagnostic) -> Diagnostic:
-    quotes_the_source = diagnostic.rule == KERNEL_FAULT.name
+    quotes_the_source = diagnostic.rule in _QUOTING_RULES
     if quotes_the_source or not any(is_cpp(at.file) for at in diagnostic.sites):
         return diagnostic
     return replace(diagnostic, message=in_cpp(diagnostic.message), hint=in_cpp(diagnostic.hint))

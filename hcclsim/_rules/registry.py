@@ -9,6 +9,7 @@ from hcclsim._rules import (
     matmul,
     memory,
     movement,
+    operator,
     register,
     sync,
 )
@@ -18,6 +19,7 @@ TOPICS = {
     title: [rule for rule in vars(module).values() if isinstance(rule, Rule)]
     for title, module in {
         "Jobs and launches": job,
+        "Operator projects": operator,
         "Memory and races": memory,
         "Copies and vector instructions": movement,
         "Pipes, queues and flags": sync,

@@ -4,6 +4,7 @@ import re
 import textwrap
 from typing import NamedTuple
 
+from hcclsim._rules.project_scaffold import job_with_hole
 from hcclsim._rules.rule import Example
 
 
@@ -98,6 +99,16 @@ kernel[BLOCKS](*(np.ones((64, 64), np.float16) for _ in range(3)), tiling)
 
 SCAFFOLDS = {
     "job": Scaffold("This is host code, and world is hcclsim.world().", "\n...\n"),
+    "tiling function": Scaffold(
+        "This is C++, at the end of the tiling function of an operator with one input, of length "
+        "64. tiling points to its struct, which ends with counts[4]. The kernel has the key 1.",
+        job_with_hole("TILING FUNCTION"),
+    ),
+    "op def": Scaffold("This is C++, in an OpDef's constructor.", job_with_hole("OP DEF")),
+    "kernel's tiling": Scaffold(
+        "This is C++, in a kernel's source. The host's own struct starts with length.",
+        job_with_hole("KERNEL'S TILING"),
+    ),
     "vector": Scaffold(
         "This is a kernel. x and y are GlobalTensors of 256 floats, u and v are LocalTensors of "
         "64, and core is the block index.",

@@ -5,10 +5,8 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypeVar, overload
 
-import numpy as np
-
 from hcclsim._data import dtypes
-from hcclsim._data.dtypes import Array
+from hcclsim._data.arrays import flat_array, is_array
 from hcclsim._data.enums import KernelType
 from hcclsim._data.kernel_types import Build
 from hcclsim._data.structs import Struct
@@ -85,7 +83,7 @@ class Kernel:
 
 def place_arguments(kernel_run: KernelRun, given: dict[str, Any]) -> list[Any]:
     """Arrays and workspaces become GM addresses. Everything else reaches the kernel as it is."""
-    arrays = {name: _array(name, value) for name, value in given.items() if _is_array(value)}
+    arrays = {name: flat_array(name, value) for name, value in given.items() if is_array(value)}
     workspaces = {name: value for name, value in given.items() if isinstance(value, Workspace)}
     total = sum(each.nbytes for each in (arrays | workspaces).values())
     if total > kernel_run.chip.gm_size:
@@ -100,39 +98,6 @@ def place_arguments(kernel_run: KernelRun, given: dict[str, Any]) -> list[Any]:
             kernel_run.gm.scratch(name, workspace.nbytes, is_cleared=False)
         )
     return list(placed.values())
-
-
-def _is_array(value: object) -> bool:
-    return isinstance(value, np.ndarray) or (
-        hasattr(value, "__dlpack__") and not isinstance(value, np.generic)
-    )
-
-
-def _array(name: str, value: Any) -> Array:
-    array = np.asarray(value) if isinstance(value, np.ndarray) else _from_dlpack(name, value)
-    if not array.flags.c_contiguous:
-        raise UsageError(
-            f"{name} is not C-contiguous, and GM is flat; pass np.ascontiguousarray of it"
-        )
-    if dtypes.from_numpy(array.dtype) is None:
-        is_int4 = "int4" in array.dtype.name
-        advice = "; pack two to a uint8 and cast the address" if is_int4 else ""
-        raise UsageError(f"{name} has dtype {array.dtype}, which the device lacks{advice}")
-    return array
-
-
-def _from_dlpack(name: str, tensor: Any) -> Array:
-    try:
-        tensor = tensor.detach() if hasattr(tensor, "detach") else tensor
-        kind = str(getattr(tensor, "dtype", ""))
-        if kind.startswith(("torch.bfloat16", "torch.float8")):  # NumPy's DLPack lacks these types.
-            import ml_dtypes
-
-            bytewise = tensor.view(inspect.getmodule(type(tensor)).uint8)  # type: ignore[union-attr]
-            return np.asarray(np.from_dlpack(bytewise).view(getattr(ml_dtypes, kind[6:])))
-        return np.from_dlpack(tensor)
-    except Exception as error:
-        raise UsageError(f"{name} cannot be shared as a CPU array: {error}") from None
 
 
 @overload

@@ -7,5 +7,16 @@ from hcclsim.host._mc2_tiling import Mc2CcTilingConfig
 from hcclsim.host._multi_core_tiling import BatchMatmulTiling, MultiCoreMatmulTiling
 from hcclsim.host._platform import PlatformInfo, get_ascendc_platform
 
-__all__ = [name for name in dir() if not name.startswith("_")]
+__all__ = [
+    "BatchMatmulTiling",
+    "DequantType",
+    "MatmulApiTiling",
+    "MatrixMadType",
+    "MatrixTraverse",
+    "Mc2CcTilingConfig",
+    "MultiCoreMatmulTiling",
+    "PlatformInfo",
+    "ScheduleType",
+    "get_ascendc_platform",
+]
 __getattr__ = _missing_names(__name__, __all__)

@@ -1,6 +1,7 @@
 """The search behind GetTiling. The vendor's heuristics are undocumented, so these are ours."""
 
 from bisect import bisect_right
+from functools import lru_cache
 from itertools import product
 from math import lcm
 from typing import NamedTuple
@@ -52,6 +53,7 @@ def split_units(types: Signature) -> Extent:
     )
 
 
+@lru_cache(maxsize=256)  # An operator's tiling function runs on every call.
 def split(m: Axis, n: Axis, k: Axis, cores: int) -> tuple[int, Extent]:
     """The cores to use and the block of each, such that a full block takes the least time."""
     n_cuts = n.cuts(cores)
@@ -84,6 +86,7 @@ def largest_base(types: Signature, single: Extent) -> tuple[int, int]:
     return round_up(single.m, FRACTAL), round_up(single.n, n_unit)
 
 
+@lru_cache(maxsize=256)
 def choose_blocks(
     types: Signature, single: Extent, fixed: Extent, has_bias: bool, room: Footprint, spare: int
 ) -> Blocks:

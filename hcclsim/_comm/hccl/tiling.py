@@ -8,6 +8,7 @@ from hcclsim._data.hccl import (
     HCCL_FAILED,
     HCCL_SUCCESS,
     INIT_TILING_VERSION,
+    MAX_TILING_BYTES,
     HcclCMDType,
     Mc2CcTiling,
     Mc2InitTiling,
@@ -21,7 +22,6 @@ from hcclsim._rules import hccl_setup as rules
 
 _KNOWN_TO_SERVER = ("fullmesh", "ring", "doublering", "pairwise")
 _USED_BYTES = 280  # Older toolkits' Mc2CcTiling has only this many bytes.
-_MAX_TILING_BYTES = 1 << 16
 _SKIP_FLAGS = {
     "skipLocalRankCopy": ("skip_local_rank_copy", 1, ("AllGather", "AlltoAll")),
     "skipBufferWindowCopy": ("skip_buffer_window_copy", 2, ("AllReduce", "AlltoAll")),
@@ -51,7 +51,7 @@ def _locate(blob: Blob) -> tuple[object, int, bytes]:
         storage = blob._storage
         whole = storage.original if isinstance(storage, KernelCopy) else storage
         return storage, blob._offset, bytes(whole[blob._offset :])
-    length = min(blob.room, _MAX_TILING_BYTES) if blob.offset >= 0 else 0
+    length = min(blob.room, MAX_TILING_BYTES) if blob.offset >= 0 else 0
     return blob.memory, blob.offset, view(blob, max(length, 0)).data.tobytes()
 
 

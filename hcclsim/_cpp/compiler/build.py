@@ -1,4 +1,4 @@
-"""Builds a source into a library for each kind of core, unless the cache already has it."""
+"""Builds a kernel or a project's host code, unless the cache already has it."""
 
 import contextlib
 import functools
@@ -9,15 +9,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hcclsim._cpp.compiler import cache
-from hcclsim._cpp.compiler.build_request import COMPILE_ERRORS, BuildRequest
+from hcclsim._cpp.compiler.build_request import COMPILE_ERRORS, BuildRequest, HostRequest
 from hcclsim._cpp.compiler.toolchain import CompileError, explain
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.errors import SimulationError
 from hcclsim._diagnostics.source import PACKAGE_FOLDER
 
 
-def build(request: BuildRequest) -> Path:
-    """Return the kernel's cache entry, compiling it if necessary.
+def build(request: BuildRequest | HostRequest) -> Path:
+    """Return the request's cache entry, compiling it if necessary.
 
     A manifest lists the files that the entry was made from, so a cache hit runs no compiler.
     """
@@ -25,19 +25,27 @@ def build(request: BuildRequest) -> Path:
     try:
         with cache.locked(cache.digest(request, tools)) as manifest:
             if not (entry := _recall(manifest)):
-                from hcclsim._cpp.compiler.compilation import compile_kernel
-
-                entry, files = compile_kernel(request, tools)
+                entry, files = _compile(request, tools)
                 # A new header in one of these folders could hide one that was used.
                 watched = [*files, *{*map(os.path.dirname, files), *request.include_dirs}]
                 manifest.write_text(json.dumps([entry.name, watched, _state(watched)]))
     except CompileError as error:
-        raise SimulationError([explain(str(error), request.path)]) from None
+        raise SimulationError([explain(str(error), error.path or request.path)]) from None
     except OSError as error:
         raise UsageError(f"cannot compile {request.path!r}: {error}") from None
     if (entry / COMPILE_ERRORS).exists():
         raise SimulationError([explain((entry / COMPILE_ERRORS).read_text(), request.path)])
     return entry
+
+
+def _compile(request: BuildRequest | HostRequest, tools: object) -> tuple[Path, list[str]]:
+    if isinstance(request, HostRequest):
+        from hcclsim._cpp.compiler.host_compilation import compile_host
+
+        return compile_host(request, tools)
+    from hcclsim._cpp.compiler.compilation import compile_kernel
+
+    return compile_kernel(request, tools)
 
 
 @functools.cache

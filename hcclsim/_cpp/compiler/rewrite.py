@@ -24,6 +24,7 @@ _QUALIFIER = re.compile(
     rb"|(mix|kernel_type|keyed_kernel_type)__\s*\(((?:[^()]|\([^()]*\))*)\))"
 )
 _REGISTRATION = re.compile(rb'__tiling__\(([^,]*),\s*"([^"]*)"\s*,([^;()]*)\)')
+_KEY_TEST = re.compile(rb"\(\d+UL == \(\s*(?:(0|[1-9]\d*)[uUlL]*\s*\))?")  # TILING_KEY_IS, expanded
 _MIXES = {"1,2": "MIX_AIC_1_2", "1,1": "MIX_AIC_1_1", "1,0": "MIX_AIC_1_0", "0,1": "MIX_AIV_1_0"}
 _PLAIN_TYPES = {"cube": "AIC_ONLY", "vector": "AIV_ONLY"}
 
@@ -38,6 +39,8 @@ class SourceFacts:
     cube_only: bool = False
     uses_matmul: bool = False
     syncs_all: bool = False
+    names_its_tiling: bool = False  # It reads its tiling with GET_TILING_DATA or the like.
+    tiling_keys: list[int | None] = field(default_factory=list)  # None is a key that is no number.
     loops: list[Any] = field(default_factory=list)  # Each has its file, first line and last line.
     # Each has its file, its loop's line, and the fields of a Branch.
     branches: list[Any] = field(default_factory=list)
@@ -72,6 +75,8 @@ def rewrite(source: Preprocessed, name: str) -> tuple[bytes, SourceFacts]:
     facts.syncs_all = bool(re.search(rb"\bSyncAll\s*(<\s*true\s*>\s*)?\(\s*\)", source.own))
     facts.uses_matmul = registers or is_direct
     facts.cube_only = any(m[1] == b"cube_only" for m in marks) or (is_direct and not registers)
+    facts.names_its_tiling = bool(re.search(rb"hcclsim::(copy_tiling|tiling_in_gm)", source.own))
+    facts.tiling_keys = [int(key) if key else None for key in _KEY_TEST.findall(source.own)]
     facts.loops = list(_loops(source, root))
     edits += _tilings(source.own, functions)
     edits += pointer_edits(source.own, root)

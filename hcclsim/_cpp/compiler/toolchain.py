@@ -18,8 +18,10 @@ from hcclsim._rules.job import COMPILE_ERROR
 
 LANGUAGE = ["-std=c++17", "-w", "-Wno-narrowing", "-Wno-non-pod-varargs"]
 # Unoptimised code compiles fastest, and keeps a frame and a line for every call.
-CODE = """-O0 -g1 -gdwarf-4 -fno-omit-frame-pointer -fno-access-control -fno-threadsafe-statics
+CODE = """-O0 -fno-omit-frame-pointer -fno-access-control -fno-threadsafe-statics
     -fwrapv -fvisibility=hidden -fPIC -shared -Wl,-z,defs""".split()  # noqa: SIM905
+# It gives the lines, and the layouts of structs.
+DEBUG_INFO = ["-g", "-gdwarf-4"]
 # The thread sanitizer's calls go to hooks.h, so its runtime stays out.
 _HOOKS = [
     "-fsanitize=thread",
@@ -38,7 +40,7 @@ _MAX_LINES = 14
 _LOCATION = re.compile(
     r"^(.+?):(\d+):(?:\d+:)? +(fatal error|error|required|note: in instan)", re.M
 )
-_FAULT = re.compile(": (fatal )?error: |undefined reference")
+_FAULT = re.compile(": (fatal )?error: |undefined reference|multiple definition")
 _MAX_SITES = 12
 _ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? +error: (.*)", re.M)
 # How g++ and clang say that they do not know a name.
@@ -60,12 +62,20 @@ _HINTS = {
     "header that defines it with BEGIN_TILING_DATA_DEF",
     r"\bDTYPE_\w+": 'the vendor\'s build defines it; give it as in defines={"DTYPE_X": "half"}',
     r"MicroAPI|__VEC_SCOPE__|RegTensor|\bReg'": "hcclsim has the register C API, not the C++ one",
+    r"Get\w+TmpSize|\w+TilingFunc|SoftMaxTiling": "hcclsim lacks this call's host side",
     "No such file|file not found": "add its folder to include_dirs",
 }
 
 
 class CompileError(Exception):
     """A failed compile. The message is the compiler's output."""
+
+    path = ""  # the source that failed, if the build has several
+
+    @property
+    def is_in_source(self) -> bool:
+        """Otherwise the machine is at fault, and the failure must not be cached."""
+        return bool(re.search(r":\d+: (fatal )?error|undefined reference", str(self)))
 
 
 class Compiler(NamedTuple):

@@ -11,6 +11,7 @@ from typing import Any
 from hcclsim import asc, reg
 from hcclsim._cpp.generate.functions import PLACEHOLDER
 from hcclsim._cpp.generate.tags import Tag, Target
+from hcclsim._cpp.graph_types import ELEMENT_TYPES, FORMAT_NUMBERS, TYPE_NAMES
 from hcclsim._cpp.runtime.requests import member_numbers
 from hcclsim._data.dtypes import ArrayType
 from hcclsim._device.isa.c_rows import C_ENUMS
@@ -27,6 +28,10 @@ _NUMBERS = (
     "HCCL_MAX_HANDLE_ID",
     "HCCL_MAX_RANK_NUM",
 )
+_KERNEL_FORMATS = [
+    f"FORMAT_{name}" for name in ("ND", "FRACTAL_NZ", "NCHW", "NHWC", "NC1HWC0", "FRACTAL_Z")
+]
+TILING_STRUCTS = asc.TCubeTiling, asc.Mc2InitTiling, asc.Mc2CcTiling
 _RECORDS = [name for name in vars(asc) if name.endswith("Params") and "PadExt" not in name]
 # These are the names that the vendor does not spell in plain camel case.
 _SPELLINGS = {
@@ -36,27 +41,6 @@ _SPELLINGS = {
     "(?<=Cache)Ub": lambda found: "UB",
 }
 _GAPS = {"srcStride": "srcGap", "dstStride": "dstGap"}  # DataCopyParams has both spellings.
-# For each C type, this gives the vendor's macro for ORIG_DTYPE_X, and that macro's value.
-DATA_TYPES = {
-    "float": ("DT_FLOAT", 0),
-    "half": ("DT_FLOAT16", 1),
-    "int8_t": ("DT_INT8", 2),
-    "int32_t": ("DT_INT32", 3),
-    "uint8_t": ("DT_UINT8", 4),
-    "int16_t": ("DT_INT16", 6),
-    "uint16_t": ("DT_UINT16", 7),
-    "uint32_t": ("DT_UINT32", 8),
-    "int64_t": ("DT_INT64", 9),
-    "uint64_t": ("DT_UINT64", 10),
-    "double": ("DT_DOUBLE", 11),
-    "bool": ("DT_BOOL", 12),
-    "bfloat16_t": ("DT_BF16", 27),
-    "int4b_t": ("DT_INT4", 29),
-    "hifloat8_t": ("DT_HIFLOAT8", 34),
-    "fp8_e5m2_t": ("DT_FLOAT8_E5M2", 35),
-    "fp8_e4m3fn_t": ("DT_FLOAT8_E4M3FN", 36),
-    "fp8_e8m0_t": ("DT_FLOAT8_E8M0", 37),
-}
 
 
 def headers() -> dict[str, str]:
@@ -74,14 +58,14 @@ def _camel(name: str) -> str:
     return spelt
 
 
-def _members(kind: type[Enum]) -> str:
+def enum_members(kind: type[Enum]) -> str:
     numbers = member_numbers(kind)
     return ", ".join(f"{name} = {numbers[each]}" for name, each in kind.__members__.items())
 
 
 def _types() -> Iterator[str]:
-    yield f"namespace hcclsim {{ enum class Tag : int64_t {{ {_members(Tag)} }};"
-    yield f"enum class Target : int64_t {{ {_members(Target)} }};"
+    yield f"namespace hcclsim {{ enum class Tag : int64_t {{ {enum_members(Tag)} }};"
+    yield f"enum class Target : int64_t {{ {enum_members(Target)} }};"
     yield "template <typename> inline constexpr const char* enum_name = nullptr;"
     yield from (f'inline constexpr char name_{name}[] = "{name}";' for name in _registers())
     yield "}"
@@ -89,8 +73,8 @@ def _types() -> Iterator[str]:
     for kind in C_ENUMS:
         name = kind.__name__
         spellings[name] = f"hcclsim_{name}"
-        yield f"enum hcclsim_{name} : int {{ {_members(kind)} }};"
-    yield f"enum pipe_t : int {{ {_members(asc.PipeID)} }};"
+        yield f"enum hcclsim_{name} : int {{ {enum_members(kind)} }};"
+    yield f"enum pipe_t : int {{ {enum_members(asc.PipeID)} }};"
     events = (name for name in vars(reg) if name.startswith("EVENT_ID"))
     yield f"enum event_t : int {{ {', '.join(events)} }};"
     spellings["PipeID"] = "pipe_t"
@@ -99,7 +83,7 @@ def _types() -> Iterator[str]:
         kind = getattr(asc, name)
         if isinstance(kind, type) and issubclass(kind, Enum) and name not in spellings:
             spellings[name] = f"AscendC::{name}"
-            members = _members(kind)
+            members = enum_members(kind)
             if kind is asc.TPosition:
                 members += ", LCM = VECCALC"
             keyword = "enum" if name in _UNSCOPED else "enum class"
@@ -110,13 +94,13 @@ def _types() -> Iterator[str]:
         f"constexpr int32_t {n} = {getattr(asc, n)};" for n in (*_NUMBERS, "HCCL_GROUP_ID_0")
     )
     yield "namespace tiling {"
-    for struct in (asc.TCubeTiling, asc.Mc2InitTiling, asc.Mc2CcTiling):
-        yield from _struct(struct)
+    for struct in TILING_STRUCTS:
+        yield from declare_struct(struct)
     yield "}}"
     unset = ", ".join(f"{_camel(name)} = -1" for name in asc.TCubeTiling._fields)
     yield f"namespace hcclsim {{ struct UnsetCubeTiling {{ int32_t {unset}; }}; }}"
-    yield from (f"#define {name} {number}" for name, number in DATA_TYPES.values())
-    yield "#define FORMAT_ND 2\n#define FORMAT_FRACTAL_NZ 29"
+    yield from (f"#define {TYPE_NAMES[number]} {number}" for number in ELEMENT_TYPES)
+    yield from (f"#define {name} {FORMAT_NUMBERS[name]}" for name in _KERNEL_FORMATS)
     for name in (*_ALSO_GLOBAL, "tiling::Mc2InitTiling", "tiling::Mc2CcTiling"):
         yield f"using AscendC::{name}; namespace AscendC {{ using ::{name.split(':')[-1]}; }}"
     for name, spelling in spellings.items():
@@ -125,12 +109,18 @@ def _types() -> Iterator[str]:
     yield from (f"constexpr auto DSB_{n} = AscendC::MemDsbT::{n};" for n in asc.MemDsbT.__members__)
 
 
-def _struct(struct: Any) -> Iterator[str]:
+def declare_struct(struct: Any, has_accessors: bool = False) -> Iterator[str]:
+    """On the host, each number also has `set_` and `get_` methods, as in a tiling definition."""
     yield f"#pragma pack(push, {struct._alignment})\nstruct {struct.__name__} {{"
     for name, field in struct._fields.items():
-        is_array = isinstance(field.kind, ArrayType)
-        element = field.kind.element if is_array else field.kind
-        yield f"{element}_t {_camel(name)}{f'[{field.kind.length}]' if is_array else ''} = {{}};"
+        name, kind = _camel(name), field.kind
+        if isinstance(kind, ArrayType):
+            yield f"{kind.element.cpp} {name}[{kind.length}] = {{}};"
+            continue
+        yield f"{kind.cpp} {name} = 0;"
+        if has_accessors:
+            yield f"void set_{name}({kind.cpp} value) {{ {name} = value; }}"
+            yield f"{kind.cpp} get_{name}() const {{ return {name}; }}"
     yield "};\n#pragma pack(pop)"
 
 

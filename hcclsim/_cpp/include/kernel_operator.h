@@ -15,6 +15,7 @@
 #include "hcclsim/system.h"
 #include "hcclsim/builtins.h"
 #include "hcclsim/tiling.h"
+#include "hcclsim/tensor_lists.h"
 #include "hcclsim/matmul_config.h"
 #include "hcclsim/matmul.h"
 #include "hcclsim/hccl.h"

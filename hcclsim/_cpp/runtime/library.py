@@ -4,11 +4,12 @@ import ctypes
 import signal
 import threading
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hcclsim._cpp.structs import name_in
 from hcclsim._device.check.loops import CppLoops
 from hcclsim._diagnostics.source import STACK_SIGNAL, CallSite, StackFrame, intern
 
@@ -19,14 +20,30 @@ class Parameter(NamedTuple):
     dtype: str | None  # None for a struct or a pointer
     is_pointer: bool
     size: int  # For a pointer, this is the size of the struct that it points to, or 0.
+    struct: str  # That struct's name.
 
 
 class _Parameter(ctypes.Structure):
-    _fields_ = (("type", ctypes.c_char_p), ("is_pointer", ctypes.c_int64), ("size", ctypes.c_int64))
+    _fields_ = (
+        ("type", ctypes.c_char_p),
+        ("is_pointer", ctypes.c_int64),
+        ("size", ctypes.c_int64),
+        ("struct", ctypes.c_char_p),
+    )
+
+
+def user_lines(table: list[Any], return_offsets: Iterable[int]) -> Iterator[tuple[str, int]]:
+    """The files and lines of those calls that the user's code makes."""
+    for offset in return_offsets:
+        # Index -1 is safe: the last row ends a sequence, so it has no file.
+        _, file, line = table[bisect_right(table, offset - 1, key=lambda row: row[0]) - 1]
+        if file and not file.startswith("/usr/"):
+            yield file, line
 
 
 class Library:
     def __init__(self, path: Path, lines: list[Any], loops: CppLoops) -> None:
+        self.path = path
         self._native = native = ctypes.PyDLL(str(path))  # PyDLL keeps the GIL during calls.
         native.hcclsim_parameters.restype = ctypes.POINTER(_Parameter)
         native.hcclsim_own_variables.restype = ctypes.c_int64
@@ -35,7 +52,7 @@ class Library:
         self._sites: dict[tuple[int, ...], CallSite] = {}
         # A handle is the loader's record of the library, which starts with its base address.
         self._base = ctypes.c_int64.from_address(native._handle).value
-        self._lines, self._starts = lines, [row[0] for row in lines]
+        self._lines = lines
         self._loops = loops
         self.decoded: dict[int, Any] = {}  # What the model knows of each opcode.
         start, end = map(native.hcclsim_own_variables, (0, 1))
@@ -47,7 +64,8 @@ class Library:
         for each in self._native.hcclsim_parameters():
             if not (each.is_pointer or each.size):
                 return
-            yield Parameter(each.type and each.type.decode(), bool(each.is_pointer), each.size)
+            dtype, struct = each.type and each.type.decode(), name_in(each.struct.decode())
+            yield Parameter(dtype, bool(each.is_pointer), each.size, struct)
 
     def save_block_local(self) -> bytes:
         """Save a core's __BLOCK_LOCAL__ variables, because another core may run next."""
@@ -64,12 +82,8 @@ class Library:
         return self._sites[addresses]
 
     def _frames(self, addresses: tuple[int, ...]) -> Iterator[StackFrame]:
-        for address in addresses:
-            at = bisect_right(self._starts, address - self._base - 1) - 1
-            # Index -1 is safe: the last row ends a sequence, so it has no file.
-            _, file, line = self._lines[at]
-            if file and not file.startswith("/usr/"):
-                yield StackFrame(file, line, self._loops)
+        for file, line in user_lines(self._lines, (each - self._base for each in addresses)):
+            yield StackFrame(file, line, self._loops)
 
     @contextmanager
     def guarding(self) -> Iterator[None]:

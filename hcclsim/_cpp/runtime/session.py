@@ -5,16 +5,19 @@ import ctypes
 import signal
 import sys
 import zlib
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator
 from contextlib import ExitStack
 from typing import Any
 
 from hcclsim._cpp.generate.tags import Target
 from hcclsim._cpp.runtime.accesses import ScalarAccesses
 from hcclsim._cpp.runtime.addresses import Addresses
+from hcclsim._cpp.runtime.arguments import PlacedArguments, short_tiling
 from hcclsim._cpp.runtime.library import Library
 from hcclsim._cpp.runtime.requests import REPLY, REQUEST_BYTES, CallShape, constructor
+from hcclsim._cpp.runtime.struct_check import check_struct
 from hcclsim._cpp.runtime.values import MEMORY, Values
+from hcclsim._cpp.structs import name_in
 from hcclsim._data.dtypes import uint8
 from hcclsim._data.usage import NotModelled, UsageError
 from hcclsim._device.isa.register import loop_batching
@@ -40,9 +43,10 @@ _MOST_STACK_BYTES = 1 << 20
 
 
 class CoreSession(Extension[Core]):
-    def run(self, library: Library, arguments: Sequence[bytes], tilings: Sequence[bytes]) -> None:
-        self._library, self._arguments = library, arguments
-        self._addresses = Addresses(self.owner, current().windows, tilings)
+    def run(self, library: Library, placed: PlacedArguments) -> None:
+        arguments = placed.values
+        self._library, self._arguments, self._structs = library, arguments, placed.structs
+        self._addresses = Addresses(self.owner, current().windows, placed.tilings)
         self._values = Values(self.owner, self._addresses)
         self._failure: BaseException | None = None
         self._function, self._loops = ExitStack(), list[tuple[HardwareLoop, Generator[int]]]()
@@ -129,10 +133,15 @@ class CoreSession(Extension[Core]):
         original = self._arguments[(slot - ctypes.addressof(self._slots)) // 8]
         self._addresses.note_copy(start, size, original)
 
-    def check_tiling(self, address: GlobalAddress | None, size: int, name: str) -> None:
+    def check_tiling(
+        self, address: GlobalAddress | None, size: int, name: str, signature: str
+    ) -> None:
         if not isinstance(address, GlobalAddress):
             raise UsageError(f"the tiling for {name} is a null pointer; pass a Struct, or bytes")
         pointer = address._pointer
+        if pointer.offset == 0 and (given := self._structs.get(pointer.memory)):
+            findings, struct = self.owner.kernel_run.findings, name_in(signature)
+            check_struct(findings, pointer.memory.name, given, self._library.path, struct)
         if pointer.room < size or pointer.offset < 0:
             raise UsageError(short_tiling(pointer.memory.name, max(pointer.room, 0), name, size))
 
@@ -214,10 +223,3 @@ class CoreSession(Extension[Core]):
     def interrupt(self, number: int, _: int) -> None:
         if callable(handler := signal.getsignal(number)):
             handler(number, sys._getframe(1))
-
-
-def short_tiling(argument: str, given: int, struct: str, size: int) -> str:
-    return (
-        f"{argument} has {given} bytes, but the C++ struct of {struct} has {size}; give both the "
-        "same members, in the same order"
-    )

@@ -7,6 +7,7 @@ from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import PipeID, TPosition
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import integer
+from hcclsim._data.workspace import SYSTEM_WORKSPACE_BYTES
 from hcclsim._device.isa.buffers.local_memory import own_ub
 from hcclsim._device.isa.copy.atomics import Atomics
 from hcclsim._device.isa.numerics.control import ControlRegister
@@ -22,7 +23,6 @@ from hcclsim._device.timing import costs
 from hcclsim._diagnostics.errors import KernelFault
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 
-_SYSTEM_WORKSPACE_BYTES = 16 << 20
 _ANYWHERE = Scope.ANYWHERE
 _BIT_FIELD = Cpp("int8_t start_bit, int8_t end_bit")
 Bit = Annotated[int, whole(0, 63)]
@@ -81,7 +81,7 @@ def ascend_is_aiv(call: Call) -> bool:
 def get_sys_workspace(call: Call) -> AddressResult:
     """The 16 MiB that the framework reserves for library calls."""
     gm = call.core.kernel_run.gm
-    return GlobalAddress(gm.scratch("the system workspace", _SYSTEM_WORKSPACE_BYTES))
+    return GlobalAddress(gm.scratch("the system workspace", SYSTEM_WORKSPACE_BYTES))
 
 
 @builtin("get_sys_cnt")

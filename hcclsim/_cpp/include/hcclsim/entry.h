@@ -16,6 +16,7 @@ namespace hcclsim {
 struct Parameter {
     const char* type;  // null for a struct
     int64_t is_pointer, size;  // For a pointer, size is that of the struct that it points to.
+    const char* struct_name;
 };
 
 template <typename T, size_t = sizeof(T)>
@@ -25,8 +26,9 @@ constexpr int64_t struct_size(long) { return 0; }
 
 template <typename T>
 Parameter parameter() {
-    if constexpr (!std::is_pointer_v<T>) return {type_name<T>, false, sizeof(T)};
-    else return {nullptr, true, struct_size<std::remove_cv_t<std::remove_pointer_t<T>>>(0)};
+    using Struct = std::remove_cv_t<std::remove_pointer_t<T>>;
+    if constexpr (!std::is_pointer_v<T>) return {type_name<T>, false, sizeof(T), struct_name<T>()};
+    else return {nullptr, true, struct_size<Struct>(0), struct_name<Struct>()};
 }
 
 template <typename... P>

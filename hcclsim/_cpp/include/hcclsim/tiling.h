@@ -1,11 +1,14 @@
 // The macros that hand a kernel its tiling.
 #pragma once
 
+#include "hcclsim/struct_name.h"
+#include "hcclsim/template_constants.h"
+
 namespace hcclsim {
 
 template <typename T>
 T* tiling_in_gm(const void* address, const char* name) {
-    service("check_tiling", {address, sizeof(T), text(name)});
+    service("check_tiling", {address, sizeof(T), text(name), text(struct_name<T>())});
     return (T*)address;
 }
 
@@ -26,8 +29,12 @@ void copy_tiling(T& copy, const void* address, const char* name) {
 #define GET_TILING_DATA_WITH_STRUCT(Type, name, address) \
     Type name;                                           \
     hcclsim::copy_tiling(name, address, #Type)
+// load_operator defines this if ASCENDC_TPL_TILING_STRUCT_SEL names a struct.
+#ifndef HCCLSIM_SELECTED_TILING
+#define HCCLSIM_SELECTED_TILING registered_tiling
+#endif
 #define GET_TILING_DATA(name, address) \
-    registered_tiling name;            \
+    HCCLSIM_SELECTED_TILING name;      \
     hcclsim::copy_tiling(name, address, #name)
 #define GET_TILING_DATA_MEMBER(Type, member, name, address) \
     decltype(Type::member) name;                            \
@@ -47,5 +54,6 @@ void copy_tiling(T& copy, const void* address, const char* name) {
 #define ASCENDC_TPL_ARGS_DECL(...)
 #define ASCENDC_TPL_SEL(...)
 
-namespace optiling {}
+// load_operator puts the structs that the host defines here.
+namespace optiling { __generated_tilings__ }
 using namespace optiling;

@@ -1,0 +1,114 @@
+"""Compiles a project's op_host and links it into a program. It is imported only on a cache miss."""
+
+import os
+import re
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from hcclsim._cpp.compiler import cache
+from hcclsim._cpp.compiler.build_request import COMPILE_ERRORS, PROGRAM, HostRequest, letters_of
+from hcclsim._cpp.compiler.preprocessed import Preprocessed
+from hcclsim._cpp.compiler.preprocessing import VendorHeaders, preprocess
+from hcclsim._cpp.compiler.toolchain import DEBUG_INFO, LANGUAGE, CompileError, Compiler
+from hcclsim._cpp.generate import host_declarations
+
+_MAIN = str(Path(__file__).parents[1] / "host/native/main.cpp")
+_OBJECT = "unit.o"
+_USUAL_HEADERS = """register/op_def_registry.h register/op_impl_registry.h tiling/tiling_api.h
+    register/tilingdata_base.h tiling/platform/platform_ascendc.h tiling/hccl/hccl_tiling.h
+    kernel_tiling/kernel_tiling.h graph/types.h graph/utils/type_utils.h securec.h hccl/hccl.h
+    platform/platform_infos_def.h ascendc/host_api/tiling/template_argument.h"""
+# The header of ours that stands in for each family of the vendor's.
+_STAND_INS = {
+    r"(toolchain/)?(slog|dlog_pub)\.h|base/\w+\.h": "log_library.h",
+    r"(\w+/)*(ops?_log|ops_error|error_log|ops_err)\.h|log/log\.h": "log_macros.h",
+    r"(register|graph|exe_graph|tiling|platform|experiment|external|lib|adv_api|hccl|ascendc"
+    r"|utils/tiling)/.*": "host.h",
+}
+_FAILING_RETURN = re.compile(
+    rb'"(?:[^"\\\n]|\\.)*"|(\breturn)(?=[ (]+(?:::)?(?:ge::)?GRAPH_(?:FAILED|PARAM_INVALID)[ )]*;)'
+)
+
+
+class _Unit(NamedTuple):
+    """One compiled source."""
+
+    path: str
+    entry: Path | None
+    files: set[str]  # what it was made from
+    errors: str = ""
+
+
+def compile_host(request: HostRequest, tools: object) -> tuple[Path, list[str]]:
+    """Return the program's cache entry, and the files that it was made from."""
+    usual = dict.fromkeys(_USUAL_HEADERS.split(), _include("host.h"))
+    usual["hcclsim/generated_host.h"] = host_declarations.header()
+    compile_unit = partial(_compile_unit, request, VendorHeaders(usual, _stand_in), tools)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        units = list(pool.map(compile_unit, [_MAIN, *request.sources]))
+
+    # A source that does not compile is left out, if it belongs to another operator of the folder.
+    failed = [each for each in units if each.errors]
+    for unit in failed:
+        text = letters_of(Path(unit.path).read_text(errors="replace"))
+        if unit.path == _MAIN or letters_of(request.name or "") in text:
+            raise _failure(unit)
+    objects = [each.entry / _OBJECT for each in units if each.entry and not each.errors]
+    try:
+        program = cache.entry(cache.digest(objects), partial(_link, request.compiler, objects))
+    except CompileError as error:
+        raise (_failure(failed[0]) if failed else error) from None
+    return program, sorted({file for each in units for file in each.files})
+
+
+def _include(header: str) -> str:
+    return f'#include "hcclsim/host/{header}"\n'
+
+
+def _stand_in(name: str) -> str | None:
+    matches = (header for pattern, header in _STAND_INS.items() if re.fullmatch(pattern, name))
+    return next(map(_include, matches), None)
+
+
+def _failure(unit: _Unit) -> CompileError:
+    error = CompileError(unit.errors)
+    error.path = unit.path
+    return error
+
+
+def _compile_unit(request: HostRequest, vendor: VendorHeaders, tools: object, path: str) -> _Unit:
+    # With these assertions, an index past the end of a vector is a crash at its line.
+    flags = ["-D__HCCLSIM__", "-D_GLIBCXX_ASSERTIONS", "-x", "c++", path]
+    if path != _MAIN:  # All projects share its object.
+        flags += [f"-I{each}" for each in request.include_dirs]
+        flags += [f"-D{each}" for each in request.defines]
+    try:
+        [source] = preprocess(request.compiler, vendor, flags)
+    except CompileError as error:
+        return _Unit(path, None, {path}, str(error))
+    fill = partial(_compile, request.compiler, source, [] if path == _MAIN else DEBUG_INFO)
+    entry = cache.entry(cache.digest(tools, source.text), fill)
+    errors = entry / COMPILE_ERRORS
+    return _Unit(path, entry, source.files, errors.read_text() if errors.exists() else "")
+
+
+def _compile(compiler: Compiler, source: Preprocessed, flags: list[str], folder: Path) -> None:
+    def noted(found: re.Match[bytes]) -> bytes:
+        return b"return ::hcclsim::note_failure()," if found[1] else found[0]
+
+    has_api = b"void note_failure(" in source.text
+    text = folder / "unit.ii"
+    text.write_bytes(_FAILING_RETURN.sub(noted, source.text) if has_api else source.text)
+    try:
+        compiler.run([str(text), *LANGUAGE, *flags, "-fPIE", "-c", "-o", str(folder / _OBJECT)])
+    except CompileError as error:
+        if not error.is_in_source:
+            raise
+        (folder / COMPILE_ERRORS).write_text(str(error))
+    text.unlink()
+
+
+def _link(compiler: Compiler, objects: list[Path], folder: Path) -> None:
+    compiler.run([*map(str, objects), "-pie", "-pthread", "-ldl", "-o", str(folder / PROGRAM)])

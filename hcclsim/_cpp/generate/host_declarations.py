@@ -1,0 +1,102 @@
+"""The host API's enums, structs and tiler methods, made from those of the Python API."""
+
+import inspect
+from collections.abc import Iterator
+from enum import Enum
+
+from hcclsim import asc, host
+from hcclsim._cpp.generate.declarations import TILING_STRUCTS, declare_struct, enum_members
+from hcclsim._cpp.graph_types import ELEMENT_TYPES, FORMAT_NUMBERS, TYPE_NUMBERS
+from hcclsim._cpp.host.tilers import TILERS
+from hcclsim._device.isa.table.kinds import camel_case
+
+_TILER_ENUMS = (
+    asc.TPosition,
+    asc.CubeFormat,
+    host.MatrixTraverse,
+    host.MatrixMadType,
+    host.DequantType,
+    host.ScheduleType,
+)
+_SYNONYMS = {"TPosition": ", LCM = VECCALC"}
+_COMPLEX_BITS = {"DT_COMPLEX32": 32, "DT_COMPLEX64": 64, "DT_COMPLEX128": 128}
+_PARAMETER_TYPES = {int: "int32_t", int | None: "int32_t", bool: "bool", str: "const std::string&"}
+# These fill the caller's variables, so tilers.h has them.
+_WRITTEN_BY_HAND = ("get_tiling", "get_single_shape", "get_core_num")
+# The other methods of the Matmul tilers always return 0, so host code need not wait for them.
+_WITH_RESULTS = ("set_fix_split", "set_buffer_space", "get_base_m", "get_base_n", "get_base_k")
+
+
+def header() -> str:
+    lines = ["#pragma once", *_graph_enums(), *_tiling_structs(), *_tiler_enums()]
+    for tiler in TILERS.values():
+        lines.append(f"#define HCCLSIM_METHODS_OF_{tiler.__name__} {' '.join(_methods(tiler))}")
+    return "\n".join([*lines, ""])
+
+
+def _listed(numbers: dict[str, int], prefix: str = "") -> str:
+    return ", ".join(f"{prefix}{name} = {number}" for name, number in numbers.items())
+
+
+def _lookup(result: str, name: str, enum: str, answers: dict[int, str], otherwise: str) -> str:
+    cases = " ".join(f"case {number}: return {answer};" for number, answer in answers.items())
+    body = f"switch (int(value)) {{ {cases} default: return {otherwise}; }}"
+    return f"inline {result} {name}(ge::{enum} value) {{ {body} }}"
+
+
+def _graph_enums() -> Iterator[str]:
+    yield f"namespace ge {{ enum DataType {{ {_listed(TYPE_NUMBERS)} }};"
+    yield f"enum Format {{ {_listed(FORMAT_NUMBERS)}, FORMAT_MAX = 255 }}; }}"
+    yield f"enum {{ {_listed(TYPE_NUMBERS | FORMAT_NUMBERS, 'C_')} }};"
+    bits = {number: str(dtype.bits) for number, dtype in ELEMENT_TYPES.items()}
+    bits |= {TYPE_NUMBERS[name]: str(size) for name, size in _COMPLEX_BITS.items()}
+    type_names = {number: f'"{name}"' for name, number in TYPE_NUMBERS.items()}
+    format_names = {n: f'"{name.removeprefix("FORMAT_")}"' for name, n in FORMAT_NUMBERS.items()}
+    yield "namespace hcclsim {"
+    yield _lookup("int", "bits_of", "DataType", bits, "0")
+    yield _lookup("const char*", "name_of", "DataType", type_names, '"UNDEFINED"')
+    yield _lookup("const char*", "name_of", "Format", format_names, '"RESERVED"')
+    yield "}"
+
+
+def _tiling_structs() -> Iterator[str]:
+    """The vendor has a class in optiling and a plain struct for each. One type serves as both."""
+    yield "namespace AscendC::tiling {"
+    for struct in TILING_STRUCTS:
+        yield from declare_struct(struct, has_accessors=True)
+    yield "}"
+    for struct in TILING_STRUCTS:
+        using = f"using AscendC::tiling::{struct.__name__};"
+        yield f"{using} namespace optiling {{ {using} }}"
+
+
+def _tiler_enums() -> Iterator[str]:
+    yield "namespace matmul_tiling {"
+    yield f"enum class DataType : int32_t {{ {_listed(TYPE_NUMBERS)}, DT_BFLOAT16 = DT_BF16 }};"
+    for kind in _TILER_ENUMS:
+        members = enum_members(kind) + _SYNONYMS.get(kind.__name__, "")
+        yield f"enum class {kind.__name__} : int32_t {{ {members} }};"
+    yield "}"
+
+
+def _methods(tiler: type) -> Iterator[str]:
+    is_matmul = issubclass(tiler, host.MatmulApiTiling)
+    for name, method in vars(tiler).items():
+        if name.startswith("_") or name in _WRITTEN_BY_HAND:
+            continue
+        _, *parameters = inspect.signature(method).parameters.values()
+        declared = ", ".join([*map(_parameter, parameters), "hcclsim::Here here = {}"])
+        arguments = f'"{name}", here, {{{", ".join(each.name for each in parameters)}}}'
+        is_posted = is_matmul and name not in _WITH_RESULTS
+        result = f"post_method({arguments})" if is_posted else f"call_method({arguments}).number"
+        head = f"{'int32_t' if is_matmul else 'uint32_t'} {camel_case('_' + name)}({declared})"
+        yield f"{head} {'const ' * name.startswith('get_')}{{ return {result}; }}"
+
+
+def _parameter(parameter: inspect.Parameter) -> str:
+    kind = _PARAMETER_TYPES.get(parameter.annotation) or parameter.annotation.__name__
+    default = parameter.default
+    if default in (parameter.empty, None):
+        return f"{kind} {parameter.name}"
+    value = f"{kind}::{default.name}" if isinstance(default, Enum) else int(default)
+    return f"{kind} {parameter.name} = {value}"

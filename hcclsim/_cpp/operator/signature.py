@@ -1,0 +1,74 @@
+"""Sorts the arguments of a call into the OpDef's inputs, outputs and attributes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hcclsim._cpp.operator.definition import Definition, Option, Parameter
+from hcclsim._data.usage import UsageError, suggestion
+from hcclsim._diagnostics.wording import counted, series
+
+
+def signature_of(definition: Definition) -> str:
+    inputs = [each.name + "=None" * each.may_be_absent for each in definition.inputs]
+    attributes = [
+        each.name if each.option == Option.REQUIRED else f"{each.name}={each.default!r}"
+        for each in definition.attributes
+    ]
+    outputs = ", ".join(each.name for each in definition.outputs)
+    return f"{definition.name}({', '.join([*inputs, '*', 'out=None', *attributes])}) -> {outputs}"
+
+
+def sort_inputs(
+    definition: Definition, positional: tuple[Any, ...], named: dict[str, Any]
+) -> dict[Parameter, Any]:
+    """The other named arguments must be attributes."""
+    inputs, name = definition.inputs, definition.name
+    if len(positional) > len(inputs):
+        raise UsageError(
+            f"{name} has {counted(len(inputs), 'input')}, but is given {len(positional)}; "
+            f"attributes and outputs go by name: {signature_of(definition)}"
+        )
+    known = [each.name for each in inputs] + [each.name for each in definition.attributes]
+    for keyword in named:
+        if keyword not in known:
+            is_output = any(each.name == keyword for each in definition.outputs)
+            advice = "; pass outputs in out=" if is_output else suggestion(keyword, known)
+            advice = advice or f"; it is {signature_of(definition)}"
+            raise UsageError(f"{name} has no input or attribute {keyword!r}{advice}")
+    given = dict(zip(inputs, positional, strict=False))
+    for each in inputs:
+        if each in given and each.name in named:
+            raise UsageError(f"{name}'s {each} is given twice")
+        given.setdefault(each, named.get(each.name))
+        if given[each] is None and not each.may_be_absent:
+            raise UsageError(f"{name}'s {each} is missing; it is {signature_of(definition)}")
+    return given
+
+
+def sort_outputs(
+    definition: Definition, out: Any, inputs: dict[Parameter, Any]
+) -> dict[Parameter, Any]:
+    """Those that need not be made. None stands for an optional one that is not wanted."""
+    outputs = definition.outputs
+    names = [each.name for each in outputs]
+    if isinstance(out, Mapping):
+        for keyword in out.keys() - names:
+            raise UsageError(f"{definition.name} has no output {keyword!r}; it has {series(names)}")
+        given = {each: out[each.name] for each in outputs if each.name in out}
+    elif out is None:
+        given = {}
+    else:
+        is_one_list = len(outputs) == 1 and outputs[0].option == Option.DYNAMIC
+        values = out if isinstance(out, list | tuple) and not is_one_list else [out]
+        if len(values) != len(outputs):
+            raise UsageError(
+                f"{definition.name} has {counted(len(outputs), 'output')} ({', '.join(names)}), "
+                f"but out= gives {len(values)}"
+            )
+        given = dict(zip(outputs, values, strict=True))
+    # An output with the name of an input is that input, updated in place.
+    by_name = {each.name: value for each, value in inputs.items()}
+    in_place = {each: by_name[each.name] for each in outputs if each.name in by_name}
+    return in_place | {
+        each: value for each, value in given.items() if value is not None or each.may_be_absent
+    }
