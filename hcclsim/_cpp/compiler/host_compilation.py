@@ -27,6 +27,7 @@ _STAND_INS = {
     r"(register|graph|exe_graph|tiling|platform|experiment|external|lib|adv_api|hccl|ascendc"
     r"|utils/tiling)/.*": "host.h",
 }
+_REGISTRATION = re.compile(r"\b(?:OP_ADD|IMPL_OP\w*)\s*\(\s*(\w+)")
 _FAILING_RETURN = re.compile(
     rb'"(?:[^"\\\n]|\\.)*"|(\breturn)(?=[ (]+(?:::)?(?:ge::)?GRAPH_(?:FAILED|PARAM_INVALID)[ )]*;)'
 )
@@ -52,8 +53,9 @@ def compile_host(request: HostRequest, tools: object) -> tuple[Path, list[str]]:
     # A source that does not compile is left out, if it belongs to another operator of the folder.
     failed = [each for each in units if each.errors]
     for unit in failed:
-        text = letters_of(Path(unit.path).read_text(errors="replace"))
-        if unit.path == _MAIN or letters_of(request.name or "") in text:
+        registered = _REGISTRATION.findall(Path(unit.path).read_text(errors="replace"))
+        is_needed = not request.name or letters_of(request.name) in map(letters_of, registered)
+        if is_needed or unit.path == _MAIN:
             raise _failure(unit)
     objects = [each.entry / _OBJECT for each in units if each.entry and not each.errors]
     try:

@@ -41,6 +41,8 @@ _LOCATION = re.compile(
     r"^(.+?):(\d+):(?:\d+:)? +(fatal error|error|required|note: in instan)", re.M
 )
 _FAULT = re.compile(": (fatal )?error: |undefined reference|multiple definition")
+# g++ ends its errors with a remark on a flag that is meant for clang.
+_NOISE = re.compile(r"At global scope:|cc1plus: note: unrecognized command-line option")
 _MAX_SITES = 12
 _ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? +error: (.*)", re.M)
 # How g++ and clang say that they do not know a name.
@@ -62,7 +64,6 @@ _HINTS = {
     "header that defines it with BEGIN_TILING_DATA_DEF",
     r"\bDTYPE_\w+": 'the vendor\'s build defines it; give it as in defines={"DTYPE_X": "half"}',
     r"MicroAPI|__VEC_SCOPE__|RegTensor|\bReg'": "hcclsim has the register C API, not the C++ one",
-    r"Get\w+TmpSize|\w+TilingFunc|SoftMaxTiling": "hcclsim lacks this call's host side",
     "No such file|file not found": "add its folder to include_dirs",
 }
 
@@ -126,7 +127,7 @@ def explain(output: str, path: str) -> Diagnostic:
     """The first error, at the user's line that led to it."""
     places = [(file, int(line)) for file, line, _ in _LOCATION.findall(output)]
     own = [at for at in places if is_users(at[0])]
-    lines = output.splitlines()
+    lines = [line for line in output.splitlines() if not _NOISE.match(line)]
     first = next((at for at, line in enumerate(lines) if _FAULT.search(line)), 0)
     later = (at for at, line in enumerate(lines) if at > first and _FAULT.search(line))
     shown = lines[first : next(later, None)][:_MAX_LINES]

@@ -15,6 +15,7 @@ from hcclsim._cpp.host.template_keys import TemplateInstance
 from hcclsim._cpp.host.tilers import Tilers
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.source import CallSite, at_cpp_site, source_at
+from hcclsim.host._scratch_sizes import cum_sum_scratch
 
 _CHUNK_BYTES = 1 << 16
 _KEPT_LOG_BYTES = 16 << 20
@@ -40,6 +41,8 @@ class TilingOverrun(UsageError):
 
 class Services(Tilers):
     """What `call` and `post` in wire.h can name."""
+
+    cum_sum_scratch = staticmethod(cum_sum_scratch)
 
     def __init__(self) -> None:
         super().__init__()

@@ -44,6 +44,7 @@ void assign(Struct& target, const Item& bytes) { std::memcpy(static_cast<void*>(
 
 namespace matmul_tiling {
 
+using half = double;  // The vendor's is too, so its size is 8.
 constexpr int32_t UINT8_BYTES = 1, INT8_BYTES = 1, FP16_BYTES = 2, FP32_BYTES = 4;
 constexpr int32_t C0_SIZE = 16, C0_BYTE_SIZE = 32, BITS_PER_BYTE = 8;
 
@@ -167,6 +168,15 @@ public:
         return result[0].number;
     }
 };
+
+// It leaves both sizes as they are if it refuses the shape.
+inline void GetCumSumMaxMinTmpSize(const ge::Shape& shape, uint32_t type_size, bool is_last_axis, bool, uint32_t& most,
+                                   uint32_t& least, hcclsim::Here here = {}) {
+    hcclsim::Item sizes = hcclsim::call("cum_sum_scratch", here, {shape.GetDims(), type_size, is_last_axis});
+    if (sizes.kind == hcclsim::Item::NONE) return;
+    most = sizes[0].number;
+    least = sizes[1].number;
+}
 
 }  // namespace AscendC
 
