@@ -1,6 +1,7 @@
 """Sorts the arguments of a call into the OpDef's inputs, outputs and attributes."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
 from typing import Any
 
 from hcclsim._cpp.operator.definition import Definition, Option, Parameter
@@ -60,12 +61,13 @@ def sort_outputs(
     else:
         is_one_list = len(outputs) == 1 and outputs[0].option == Option.DYNAMIC
         values = out if isinstance(out, list | tuple) and not is_one_list else [out]
-        if len(values) != len(outputs):
+        left_out = outputs[len(values) :]
+        if len(values) > len(outputs) or not all(each.may_be_absent for each in left_out):
             raise UsageError(
                 f"{definition.name} has {counted(len(outputs), 'output')} ({', '.join(names)}), "
                 f"but out= gives {len(values)}"
             )
-        given = dict(zip(outputs, values, strict=True))
+        given = dict(zip_longest(outputs, values))
     # An output with the name of an input is that input, updated in place.
     by_name = {each.name: value for each, value in inputs.items()}
     in_place = {each: by_name[each.name] for each in outputs if each.name in by_name}

@@ -1,5 +1,6 @@
 """The GM of one launch: its arguments and workspaces, each a bounds-checked allocation."""
 
+import mmap
 from collections.abc import Mapping
 
 import numpy as np
@@ -85,7 +86,7 @@ class GlobalMemory:
 
     def _allocate(self, original: Bytes | int, initial_tag: int = 0) -> tuple[Storage, int]:
         address = self._next_address
-        data = np.zeros(original, np.uint8) if isinstance(original, int) else original
+        data = _fresh_pages(original) if isinstance(original, int) else original
         if address + data.size > self.backing.end_address:
             raise UsageError("a C++ kernel takes at most 120 arrays")
         self._next_address = round_up(address + data.size, SPACING) + SPACING
@@ -99,6 +100,11 @@ class GlobalMemory:
         self.allocations.append(memory)
         self._writable_first.append(memory)
         return memory
+
+
+def _fresh_pages(size: int) -> Bytes:
+    """Most of a workspace is never touched. `np.zeros` would clear reused memory at each launch."""
+    return np.frombuffer(mmap.mmap(-1, size or 1, mmap.MAP_PRIVATE), np.uint8)[:size]
 
 
 def _host_bytes(overlapping: list[Array], size: int) -> Bytes:

@@ -29,3 +29,5 @@
 #include "hcclsim/host/registry.h"
 #include "hcclsim/host/tilers.h"
 #include "hcclsim/host/template_keys.h"
+
+using std::map, std::string, std::vector;  // Shipped host code counts on these too.
