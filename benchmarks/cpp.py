@@ -3,11 +3,14 @@
 import contextlib
 import importlib
 import os
+import statistics
 import sys
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
+import numpy as np
 from kernels import on_ranks, timed
 from launches import seconds_of
 
@@ -38,6 +41,14 @@ def cold_compile():
             return time.perf_counter() - start
 
     return on_ranks(1, job)
+
+
+def host_code():
+    """What the example operator's InferShape, InferDataType and tiling add to a warm call."""
+    op = hcclsim.load_operator(EXAMPLES / "matmul_all_reduce_op")
+    x = np.zeros((256, 256), np.float16)
+    samples = timeit.repeat(lambda: op.tile(x, x, group=hcclsim.world()), number=1, repeat=200)
+    return statistics.median(samples)
 
 
 def two_headers():

@@ -92,6 +92,7 @@ ROWS = [
     cpp_loop("C++ tiles through queues", "queued_tiles", "NumPy's tiles", 20),
     cpp_loop("C++ GetValue and SetValue", "scalar_tiles", "NumPy's elements", 5),
     Row("A cold compile of the fused kernel", cpp.cold_compile, "two headers", cpp.two_headers, 5),
+    Row("An operator's host code", cpp.host_code, "the limit", lambda: 0.001, 1),
     *(
         Row(
             f"{name} in C++",
