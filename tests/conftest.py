@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -23,3 +25,10 @@ def _own_cache(tmp_path_factory, worker_id):
             "HCCLSIM_CACHE", str((folder if worker_id == "master" else folder.parent) / "cache")
         )
         yield
+
+
+@pytest.fixture(params=["g++", pytest.param("clang++", marks=pytest.mark.slow)])
+def each_compiler(request, monkeypatch):
+    if not shutil.which(request.param):
+        pytest.skip(f"{request.param} is not installed")
+    monkeypatch.setenv("CXX", request.param)

@@ -9,6 +9,19 @@ import hcclsim
 from hcclsim._rules.registry import RULES
 from hcclsim._rules.scaffolds import program
 from support import GENEROUS_SECONDS
+from support.cpp import needs_compiler
+
+
+def cases(rules):
+    """The example of an operator project takes several compiles."""
+    for rule in rules:
+        is_project = "load_operator" in program(rule.example, False)
+        marks = [needs_compiler, pytest.mark.slow] if is_project else []
+        yield pytest.param(rule, id=rule.name, marks=marks)
+
+
+ALL = list(cases(RULES.values()))
+ALLOWABLE = list(cases(rule for rule in RULES.values() if not rule.fatal))
 
 
 def diagnostics_of(rule, repaired, folder, **options):
@@ -29,7 +42,7 @@ def diagnostics_of(rule, repaired, folder, **options):
     return diagnostics
 
 
-@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+@pytest.mark.parametrize("rule", ALL)
 def test_faulty_example_is_reported_at_its_lines(rule, tmp_path):
     found = diagnostics_of(rule, False, tmp_path)
     assert {(each["rule"], each["severity"]) for each in found} == {(rule.name, rule.severity)}
@@ -41,14 +54,11 @@ def test_faulty_example_is_reported_at_its_lines(rule, tmp_path):
     assert found[0]["sites"][0]["line"] in marked
 
 
-@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+@pytest.mark.parametrize("rule", ALL)
 def test_repaired_example_is_silent(rule, tmp_path):
     assert diagnostics_of(rule, True, tmp_path, timeout=GENEROUS_SECONDS) == []
 
 
-ALLOWABLE = {name: rule for name, rule in RULES.items() if not rule.fatal}
-
-
-@pytest.mark.parametrize("rule", ALLOWABLE.values(), ids=ALLOWABLE)
+@pytest.mark.parametrize("rule", ALLOWABLE)
 def test_allowed_rule_passes(rule, tmp_path):
     assert diagnostics_of(rule, False, tmp_path, allow=[rule.name]) == []

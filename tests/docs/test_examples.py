@@ -40,8 +40,9 @@ def test_bug_is_reported_as_it_says_and_its_fix_is_clean(name, tmp_path):
     assert (result.returncode, complaints(result)) == (0, "")
 
 
-def test_the_cpp_guides_test_passes():
-    words = sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "examples/cpp"
+@pytest.mark.parametrize("folder", ["examples/matmul_all_reduce_op", "examples/cpp"])
+def test_the_cpp_guides_tests_pass(folder):
+    words = sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", folder
     assert b"1 passed" in subprocess.check_output(words, cwd=ROOT)
 
 
