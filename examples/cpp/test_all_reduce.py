@@ -11,12 +11,6 @@ from hcclsim import asc, host
 FOLDER = Path(__file__).parent / "op_kernel"
 
 
-class Tiling(asc.Struct):  # the members of the C++ struct, in its order
-    init: asc.Mc2InitTiling
-    all_reduce: asc.Mc2CcTiling
-    count: asc.uint64
-
-
 @pytest.fixture(scope="module")
 def kernel():
     return hcclsim.load_kernel(
@@ -26,10 +20,11 @@ def kernel():
 
 @pytest.mark.hcclsim(ranks=8)
 def test_every_rank_gets_the_sum(world, kernel):
-    tiling, command = Tiling(count=1000), asc.HcclCMDType.HCCL_CMD_ALLREDUCE
+    tiling = kernel.struct("AllReduceTiling")(count=1000)
+    command = asc.HcclCMDType.HCCL_CMD_ALLREDUCE
     config = host.Mc2CcTilingConfig(world.name, command, "AllReduce=level0:fullmesh")
     config.get_tiling(tiling.init)
-    config.get_tiling(tiling.all_reduce)
+    config.get_tiling(tiling.allReduce)
     x, y = np.full(1000, world.rank, np.float32), np.empty(1000, np.float32)
 
     kernel[1](x, y, None, tiling)  # None is a null workspace

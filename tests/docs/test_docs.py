@@ -1,5 +1,6 @@
 """The documentation says what the product does."""
 
+import doctest
 import importlib
 import inspect
 import re
@@ -8,11 +9,13 @@ import shlex
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import hcclsim
 from hcclsim._device.isa.table.instruction import TABLE, Api
 from support import ROOT, command
+from support.cpp import needs_compiler
 from support.table import REGISTER_FORMS
 
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -43,6 +46,7 @@ def test_python_example_runs(code, tmp_path):
     subprocess.run([sys.executable, *runner, path], check=True, cwd=tmp_path)
 
 
+@needs_compiler
 def test_the_readmes_two_commands():
     launch, tests = (
         shlex.split(line, comments=True) for line in blocks(README, "sh")[0].splitlines()
@@ -50,6 +54,21 @@ def test_the_readmes_two_commands():
     assert launch[:3] == ["uv", "run", "hcclsim"]
     assert "correct on 8 ranks" in command(*launch[3:], cwd=ROOT).stdout
     assert f"\n{shlex.join(tests)} #" in (ROOT / ".ci/run").read_text()
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/cpp.md"])
+def test_the_operators_test_is_shown_as_it_is(page):
+    example = ROOT / "examples/matmul_all_reduce_op/test_matmul_all_reduce.py"
+    assert example.read_text().endswith(blocks((ROOT / page).read_text(), "python")[0])
+
+
+@needs_compiler
+def test_the_operator_pages_call_is_real(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    [text] = blocks((ROOT / "docs/operators.md").read_text(), "text")
+    names = {"hcclsim": hcclsim, "np": np}
+    example = doctest.DocTestParser().get_doctest(text, names, "operators.md", None, 0)
+    assert doctest.DocTestRunner().run(example) == (0, text.count(">>>"))
 
 
 @pytest.mark.parametrize(("typed", "shown"), SESSIONS.items(), ids=SESSIONS)
