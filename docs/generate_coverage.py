@@ -116,7 +116,8 @@ These older and newer names also work: {other_names}.
 ## Not modelled
 
 A Python kernel that asks for one of these is told so. A C++ kernel compiles, and is stopped if a
-core reaches the call. The C names are regular expressions, without their `asc_`.
+core reaches the call; a few that change no result, such as `GetUserWorkspace`, do work there.
+The C names are regular expressions, without their `asc_`.
 
 | Group | Names |
 |---|---|
