@@ -13,6 +13,8 @@ from hcclsim._diagnostics.diagnostic import Site, site
 from hcclsim._diagnostics.source import STACK_SIGNAL, is_ours, source_of
 
 _DEPTH = 12
+# In these functions of ours, a rank waits for a program that it has started.
+_DELEGATED = {"build": "compiling C++", "HostProcess.ask": "running the operator's host code"}
 
 
 def dump_path(folder: str, rank: int) -> Path:
@@ -21,11 +23,17 @@ def dump_path(folder: str, rank: int) -> Path:
 
 def answer_with(reply: Callable[[list[Site]], None], mailbox: Mailbox, dump: Path) -> None:
     def handler(number: int, frame: FrameType | None) -> None:
-        source = source_of(frame)
         waiters = [waiter for waiter in mailbox.wait_state().waiters if not waiter.idle]
-        codes = [each.f_code for each, _ in traceback.walk_stack(frame)]
-        blocked = any(code.co_name == "listen" and is_ours(code.co_filename) for code in codes)
-        sites = [] if blocked or not source else [site(source, "running")]
+        ours = {
+            each.f_code.co_qualname: each
+            for each, _ in traceback.walk_stack(frame)
+            if is_ours(each.f_code.co_filename)
+        }
+        blocked = any(name.endswith(".listen") for name in ours)
+        delegated = ((ours[name], note) for name, note in _DELEGATED.items() if name in ours)
+        frame, activity = next(delegated, (frame, "running"))
+        source = source_of(frame)
+        sites = [] if blocked or not source else [site(source, activity)]
         waits = {w.site: f"waiting in {w.call}" for w in waiters}
         reply(sites + [Site(at.file, at.line, note, at.callers) for at, note in waits.items()])
 

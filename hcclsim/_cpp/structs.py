@@ -1,6 +1,8 @@
 """The structs of compiled C++, as `asc.Struct` classes."""
 
+import copyreg
 import json
+import keyword
 import re
 from functools import cache
 from pathlib import Path
@@ -22,13 +24,24 @@ _UNNAMED_SCOPE = re.compile(r"(\{anonymous\}|\(anonymous namespace\))::")
 _LAYOUT_FILE = "layout.json"
 
 
+class HostBytes(bytes):
+    """A tiling that host code has copied in as bytes. Its program may have the kernel's struct."""
+
+    program: Path
+
+    def struct(self, name: str) -> type[Struct] | None:
+        kind = find_struct(self.program, name)
+        return kind if kind and kind.sizeof() <= len(self) else None
+
+
 def name_in(signature: str) -> str:
     """The name of a struct, from what `struct_name` in the headers gives."""
     return _UNNAMED_SCOPE.sub("", signature.partition("T = ")[2].removesuffix("]"))
 
 
-def layout_of(binary: Path, name: str) -> Layout:
-    layout = _recall(binary, name)
+def layout_of(binary: Path, name: str, *, must_agree: bool = False) -> Layout:
+    """With `must_agree`, sources that define the struct differently are refused."""
+    layout = _recall(binary, name, must_agree)
     if "error" in layout:
         raise UsageError(layout["error"])
     return layout
@@ -36,7 +49,7 @@ def layout_of(binary: Path, name: str) -> Layout:
 
 def find_layout(binary: Path, name: str) -> Layout | None:
     """None for a struct that has no such layout, such as one that is local to a function."""
-    layout = _recall(binary, name)
+    layout = _recall(binary, name, False)
     return None if "error" in layout else layout
 
 
@@ -47,19 +60,21 @@ def find_struct(binary: Path, name: str) -> type[Struct] | None:
 
 
 @cache
-def _recall(binary: Path, name: str) -> Layout:
+def _recall(binary: Path, name: str, must_agree: bool) -> Layout:
     """Reading the debug information is slow, so ranks share the result."""
+    if not binary.exists():
+        return {"error": build_cache.DELETED}
 
     def read(folder: Path) -> None:
-        from hcclsim._cpp.compiler.debug_info import struct_layout
+        from hcclsim._cpp.compiler.debug_info import agreed_layout, struct_layout
 
         try:
-            layout = struct_layout(binary, name)
+            layout = (agreed_layout if must_agree else struct_layout)(binary, name)
         except UsageError as error:
             layout = {"error": str(error)}
         (folder / _LAYOUT_FILE).write_text(json.dumps(layout))
 
-    entry = build_cache.entry(build_cache.digest(binary.parts[-2:], name), read)
+    entry = build_cache.entry(build_cache.digest(binary.parts[-2:], name, must_agree), read)
     layout: Layout = json.loads((entry / _LAYOUT_FILE).read_text())
     return layout
 
@@ -78,11 +93,22 @@ def struct_class(layout: Layout) -> type[Struct]:
 def _struct_class(layout_text: str) -> type[Struct]:
     layout = json.loads(layout_text)
     fields = [
-        Field(f"{name}_" if hasattr(Struct, name) else name, _kind(member), offset)
+        Field(_python_name(name), _kind(member), offset)
         for name, offset, member in layout["members"]
     ]
     alignment = layout["alignment"] or _alignment(fields, layout["size"])
-    return Struct._with_layout(layout["name"], fields, layout["size"], alignment)
+    kind = Struct._with_layout(layout["name"], fields, layout["size"], alignment)
+    # A rank may return an instance, and pickle cannot find such a class by its name.
+    copyreg.pickle(kind, lambda struct: (_unpack, (layout_text, struct.pack())))
+    return kind
+
+
+def _unpack(layout_text: str, data: bytes) -> Struct:
+    return _struct_class(layout_text).unpack(data)
+
+
+def _python_name(member: str) -> str:
+    return f"{member}_" if hasattr(Struct, member) or keyword.iskeyword(member) else member
 
 
 def _kind(layout: Layout) -> Any:

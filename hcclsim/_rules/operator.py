@@ -5,7 +5,8 @@ from hcclsim._rules.rule import Example, Rule
 TILING_FAILED = Rule(
     "tiling-failed",
     "error",
-    "A tiling function, InferShape or InferDataType returns a failure, or no blocks are asked for.",
+    "A tiling function, InferShape or InferDataType returns a failure, or asks for blocks or a "
+    "workspace that no launch can have.",
     "The call fails, and the reason is in the toolkit's log files.",
     Example(
         "tiling function",
@@ -50,6 +51,20 @@ TILING_OVERRUN = Rule(
         """,
     ),
     fatal=True,
+)
+
+ATTRIBUTE_MISREAD = Rule(
+    "attribute-misread",
+    "warning",
+    "Host code reads an attribute as another type than the OpDef gives it, often by a wrong index.",
+    "The bytes are taken as they lie, so the value is meaningless (inferred).",
+    Example(
+        "tiling function",
+        """
+        ! tiling->tail = *context->GetAttrs()->GetInt(0);
+        + tiling->tail = *context->GetAttrs()->GetFloat(0);
+        """,
+    ),
 )
 
 NO_KERNEL_FOR_KEY = Rule(

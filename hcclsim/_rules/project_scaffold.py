@@ -35,6 +35,7 @@ struct Example : ops::OpDef {
     explicit Example(const char* name) : OpDef(name) {
         Input("x").DataType({ge::DT_FLOAT});
         Output("y").Follow("x");
+        Attr("alpha").AttrType(ops::OPTIONAL).Float(2);
         AICore().SetTiling(Tile);
         OP DEF
     }

@@ -101,7 +101,8 @@ SCAFFOLDS = {
     "job": Scaffold("This is host code, and world is hcclsim.world().", "\n...\n"),
     "tiling function": Scaffold(
         "This is C++, at the end of the tiling function of an operator with one input, of length "
-        "64. tiling points to its struct, which ends with counts[4]. The kernel has the key 1.",
+        "64, and one Float attribute. tiling points to its struct, which ends with counts[4]. The "
+        "kernel has the key 1.",
         job_with_hole("TILING FUNCTION"),
     ),
     "op def": Scaffold("This is C++, in an OpDef's constructor.", job_with_hole("OP DEF")),

@@ -17,7 +17,7 @@ SOURCE = """
     struct Tiling { uint8_t mode; uint64_t length; Tile tiles[2]; int32_t tail, pack; };
     }
     #pragma pack(push, 1)
-    struct Packed { uint8_t mode; uint32_t length; };
+    struct Packed { uint8_t in; uint32_t length; };
     #pragma pack(pop)
     struct Flags { uint32_t first : 1, rest : 31; };
     struct Fused { Mc2InitTiling init; TCubeTiling cube; };
@@ -64,7 +64,7 @@ def test_a_struct_has_the_compilers_layout(folder):
     tiling.tiles[1].scale = 0.5
     assert tiling.pack() == struct.pack("BQHfHfii", 1, 8, 0, 0, 0, 0.5, -1, 2)
     assert result(kernel, tiling) == 3
-    assert kernel.struct("Packed")(mode=1, length=2).pack() == struct.pack("<BI", 1, 2)
+    assert kernel.struct("Packed")(in_=1, length=2).pack() == struct.pack("<BI", 1, 2)
     assert isinstance(kernel.struct("Fused")().cube, asc.TCubeTiling)
 
 
@@ -87,7 +87,7 @@ def test_a_struct_by_hand_may_have_other_names(folder):
         ),
         (
             MEMBERS | {"tail": asc.float32},
-            "its member 'tail' is a float at byte 32, where the kernel reads the int32_t 'tail'",
+            "it has the float 'tail' at byte 32, where the kernel reads the int32_t 'tail'",
         ),
         (
             MEMBERS | {"length": asc.uint32, "more": asc.uint64},
@@ -106,4 +106,9 @@ def test_another_sign_is_only_a_warning(folder):
         return result(load(folder, SOURCE), by_hand(MEMBERS | {"tail": asc.uint32}))
 
     assert run(job, strict=False) == [5]
-    assert "its member 'tail' is a uint32_t" in error(job, strict=True).message
+    assert "it has the uint32_t 'tail'" in error(job, strict=True).message
+
+
+def test_a_short_struct_is_told_the_member_that_it_lacks(folder):
+    found = error(lambda: result(load(folder, SOURCE), bytes(32)))
+    assert "has 40, so it ends before the member 'tail'" in found.message

@@ -36,7 +36,7 @@ def test_the_caller_sees_what_was_chosen():
     assert (call.defines["DTYPE_Y"], call.defines["FORMAT_X"]) == ("float", "FORMAT_ND")
     assert isinstance(call.launch, hcclsim.Launch)
     assert op.tile(X, offsets=(3, 4)).tiling.pack() == call.tiling.pack()
-    assert repr(op) == "<operator Affine(x, shift=None, *, out=None, alpha=0.5, offsets=()) -> y>"
+    assert repr(op) == "<operator Affine(x, shift=None, *, out=None, alpha=0.5, offsets=[]) -> y>"
 
 
 @pytest.mark.usefixtures("each_compiler")
@@ -85,6 +85,22 @@ def test_host_code_reads_list_attributes_and_the_inputs_that_it_depends_on():
     given = op.tile(X, [5, 6], weights=np.array([0, 0.25]), flags=[0, True], pads=[[], [8, 9]])
     assert (given.tiling.weight, given.tiling.flag, given.tiling.nested) == (0.25, True, 9)
     assert given.tiling.axis == 6
+
+
+def test_defaults_are_shown_as_the_op_def_spells_them():
+    defaults = "weights=[0.1, 2.0], flags=[True, False], pads=[[1], [2, 3]]"
+    assert defaults in repr(operator("Probe"))
+
+
+def test_ranks_can_return_what_was_chosen():
+    def job():
+        op = operator("Affine")
+        op(X, alpha=hcclsim.world().rank)
+        return op.last_call
+
+    first, second = run(job, 2)
+    assert (first.tiling.alpha, second.tiling.alpha) == (0, 1)
+    assert first.tiling.share == second.tiling.share
 
 
 def test_an_array_is_nd_and_its_bytes_stand_for_int4():

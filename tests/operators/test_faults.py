@@ -18,6 +18,8 @@ pytestmark = needs_compiler
 FAULTS = {  # the rule, a part of the message, and a part of the line
     "refusal": ("tiling-failed", "Faulty's tiling function returns a failure", "// refusal"),
     "no blocks": ("tiling-failed", "never calls SetBlockDim", "OP_ADD(Faulty)"),
+    "huge": ("tiling-failed", f"asks for {2**64 - 1} bytes of workspace", '"huge"'),
+    "attribute": ("attribute-misread", "is the String 'fault', but is read as an int", "<int>"),
     "null": ("host-crash", "segmentation fault", '"null"'),
     "division": ("host-crash", "divides an integer by zero", "total / parts"),
     "exception": ("host-crash", "no such layout", "throw"),
@@ -34,7 +36,7 @@ FAULTS = {  # the rule, a part of the message, and a part of the line
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_is_reported_at_its_line(fault):
     rule, message, line = FAULTS[fault]
-    found = error(lambda: operator("Faulty")(X, fault=fault))
+    found = error(lambda: operator("Faulty")(X, fault=fault), strict=True)
     assert (found.rule, message in found.message) == (rule, True), found
     assert line in lines_of(found)[0]
 
@@ -89,6 +91,13 @@ def test_ranks_whose_tilings_disagree_on_a_collective(differs):
 
     found = error(job, 2, chip="A3")  # Other chips ignore the algorithm.
     assert (found.rule, differs in found.message) == ("collective-mismatch", True), found
+
+
+@pytest.mark.slow
+def test_a_timeout_says_that_host_code_is_running():
+    op = operator("Faulty")
+    [site] = error(lambda: op(X, fault="endless"), timeout=5).sites
+    assert (site.file, site.note) == (__file__, "rank 0: running the operator's host code")
 
 
 @pytest.mark.slow

@@ -1,6 +1,8 @@
 """How a project's folder is read and compiled."""
 
+import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -109,10 +111,97 @@ def test_a_failure_of_infer_shape(tmp_path):
     assert lines_of(found) == ["if (context) return ge::GRAPH_FAILED;"]
 
 
-def test_an_output_with_an_inputs_name_is_updated_in_place(tmp_path):
+@pytest.mark.parametrize("out", [None, ()])
+def test_an_output_with_an_inputs_name_is_updated_in_place(out, tmp_path):
     project = affine_project(tmp_path)
-    edit(project / "op_host/affine.cpp", 'Output("y")', 'Output("x")')
+    optional = 'Output("x").ParamType(ops::OPTIONAL)'
+    edit(project / "op_host/affine.cpp", 'Output("y").ParamType(ops::REQUIRED)', optional)
     edit(project / "op_kernel/affine.cpp", "DTYPE_Y", "DTYPE_X_REF")
     x = X.copy()
-    assert hcclsim.load_operator(project)(x) is x
+    assert hcclsim.load_operator(project)(x, out=out) is x
     np.testing.assert_array_equal(x, X / 2)
+
+
+def add_twin(project):
+    """A second operator, made as people do it: by copying the first and renaming too little."""
+    for path in list(project.rglob("affine*")):
+        text = re.sub(r"\bAffine\b", "Twin", path.read_text()).replace("affine", "twin")
+        path.with_name(path.name.replace("affine", "twin")).write_text(text)
+
+
+def test_two_operators_may_share_a_tilings_name_only_if_they_agree(tmp_path):
+    add_twin(project := affine_project(tmp_path))
+    assert run(lambda: last_element(project, "Twin")) == [31.5]
+    edit(project / "op_host/affine_tiling.h", "float, alpha", "int32_t, alpha")
+    message = r"twin\.cpp and .*affine\.cpp define the tiling optiling::AffineTiling differently"
+    with pytest.raises(ValueError, match=message):
+        hcclsim.load_operator(project, "Twin")
+
+
+@pytest.mark.parametrize(
+    ("source", "name"), [("ends_def.cpp", None), ("op_tiling/ends_tiling.cpp", "Ends")]
+)
+def test_a_stray_copy_of_a_source_is_refused(source, name, tmp_path):
+    def is_another_operators(folder, names):
+        return [each for each in names if "." in each and not each.startswith("ends")]
+
+    shutil.copytree(PROJECT, project := tmp_path / "project", ignore=is_another_operators)
+    path = project / "op_host" / source
+    shutil.copy(path, path.with_name("old copy.cpp"))
+    with pytest.raises(ValueError, match=rf"more than once, at .*{source}:\d+ and .*old copy"):
+        hcclsim.load_operator(project, name)
+
+
+@pytest.mark.parametrize("key", ["(11UL)", "0xb", "WITH_SHIFT", "keys::SHIFTED"])
+def test_keys_are_found_however_they_are_spelt(key, tmp_path):
+    project = affine_project(tmp_path)
+    constants = "constexpr int ONE = 1, WITH_SHIFT = 11; namespace keys { enum { SHIFTED = 11 }; }"
+    edit(project / "op_kernel/affine.cpp", "using namespace", f"{constants} using namespace")
+    edit(project / "op_kernel/affine.cpp", "IS(11)", f"IS({key})")
+    edit(project / "op_host/affine.cpp", "? 11 : 10", "? 11 : 12")
+    found = error(lambda: last_element(project))
+    assert found.message.endswith("has TILING_KEY_IS only for 10 and 11")
+
+
+@pytest.mark.parametrize("key", ["9 + 1", "(4) + (6)", "TEN"])
+def test_a_computed_key_is_no_false_alarm(key, tmp_path):
+    project = affine_project(tmp_path)
+    edit(
+        project / "op_kernel/affine.cpp",
+        "using namespace",
+        "const int TEN = 5 * 2; using namespace",
+    )
+    edit(project / "op_kernel/affine.cpp", "IS(10)", f"IS({key})")
+    assert run(lambda: last_element(project)) == [31.5]
+
+
+def test_a_struct_that_the_host_copies_as_bytes_is_compared_with_its_namesake(tmp_path):
+    (tmp_path / "op_kernel").mkdir()
+    (tmp_path / "op_host").mkdir()
+    host, kernel = (
+        Path(shutil.copy(PROJECT / part / "faulty.cpp", tmp_path / part))
+        for part in ("op_host", "op_kernel")
+    )
+    edit(host, "uint32_t words[2];", "uint32_t words[2], rows, columns;")
+    copied = "FaultyTiling own{}, *tiling = &own; context->GetRawTilingData()->Append(own);"
+    edit(host, "FaultyTiling* tiling = context->GetTilingData<FaultyTiling>();", copied)
+    swapped = "struct FaultyTiling { uint32_t words[2], columns, rows; };"
+    edit(kernel, "using namespace", f"{swapped} using namespace")
+    edit(kernel, "Duplicate(", "GET_TILING_DATA_WITH_STRUCT(FaultyTiling, t, tiling); Duplicate(")
+    found = error(lambda: last_element(tmp_path))
+    assert (found.rule, "its member 'rows'" in found.message) == ("struct-mismatch", True)
+
+
+def test_an_input_that_follows_itself(tmp_path):
+    project = affine_project(tmp_path)
+    edit(project / "op_host/affine.cpp", 'Input("x")', 'Input("x").Follow("x")')
+    with pytest.raises(ValueError, match="the input 'x' follows itself"):
+        hcclsim.load_operator(project)
+
+
+def test_a_cache_that_is_deleted_under_a_loaded_operator(tmp_path, monkeypatch):
+    monkeypatch.setenv("HCCLSIM_CACHE", str(cache := tmp_path / "cache"))
+    op = hcclsim.load_operator(affine_project(tmp_path / "project"))
+    shutil.rmtree(cache)
+    with pytest.raises(ValueError, match="deleted from the cache since it was loaded; load it"):
+        op(X)

@@ -33,6 +33,9 @@ CALLS = {
         [[INTEGERS, X]],
         {"factor": 1},
     ),
+    "Probe's input 'axes' (int64) must be an integer": ([X, [1, 1.9]], {}),
+    "Probe's input 'axes' (int64) must be an integer, not": ([X, "12"], {}),
+    "TwoSums's attribute 'row' is '', but": ([X], {"row": "", "column": "", "out": (X, X)}),
     "TwoSums's attribute 'row' is required; pass row=hcclsim.world()": ([X], {}),
     "TwoSums's output 'across' has no known shape, since it has no InferShape; pass an array": (
         [X],
@@ -47,7 +50,7 @@ CALLS = {
 
 @pytest.mark.parametrize("message", CALLS)
 def test_a_wrong_call(message):
-    [name] = re.findall("Ends|TwoSums", message) or ["Affine"]
+    [name] = re.findall("Ends|Probe|TwoSums", message) or ["Affine"]
     inputs, named = CALLS[message]
     with pytest.raises(ValueError, match=re.escape(message)):
         operator(name)(*inputs, **named)

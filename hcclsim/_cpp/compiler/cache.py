@@ -12,6 +12,7 @@ from pathlib import Path
 
 from hcclsim._data.usage import UsageError
 
+DELETED = "the compiled code has been deleted from the cache since it was loaded; load it again"
 _KEPT_SECONDS = 30 * 24 * 3600
 _CONTENTS = "contents.txt"
 

@@ -55,6 +55,23 @@ def struct_layout(binary: Path, name: str) -> Layout:
         return _layout(_find(types, name), name)
 
 
+def agreed_layout(binary: Path, name: str) -> Layout:
+    """That of a struct which every source that has it must define alike."""
+    layouts: dict[str, Layout] = {}
+    with _dwarf(binary) as dwarf:
+        for unit in dwarf.iter_CUs():
+            if entry := dict(_types_in(unit.get_top_DIE(), "")).get(name):
+                layouts[_name(unit.get_top_DIE())] = _layout(entry, name)
+    first, *others = layouts
+    for other in others:
+        if layouts[other] != layouts[first]:
+            raise UsageError(
+                f"{first} and {other} define the tiling {name} differently, but the operators of "
+                "one project share their tilings' names; rename one of them"
+            )
+    return layouts[first]
+
+
 def _types_in(scope: Entry, prefix: str) -> Iterator[tuple[str, Entry]]:
     for entry in scope.iter_children():
         name = _name(entry)

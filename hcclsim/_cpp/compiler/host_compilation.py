@@ -50,13 +50,18 @@ def compile_host(request: HostRequest, tools: object) -> tuple[Path, list[str]]:
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         units = list(pool.map(compile_unit, [_MAIN, *request.sources]))
 
+    def is_needed(unit: _Unit) -> bool:
+        if not request.name or unit.path == _MAIN:
+            return True
+        registered = _REGISTRATION.findall(Path(unit.path).read_text(errors="replace"))
+        return letters_of(request.name) in map(letters_of, registered)
+
+    # Of inline functions and structs with one name, the linker and we take the first.
+    units.sort(key=is_needed, reverse=True)
     # A source that does not compile is left out, if it belongs to another operator of the folder.
     failed = [each for each in units if each.errors]
-    for unit in failed:
-        registered = _REGISTRATION.findall(Path(unit.path).read_text(errors="replace"))
-        is_needed = not request.name or letters_of(request.name) in map(letters_of, registered)
-        if is_needed or unit.path == _MAIN:
-            raise _failure(unit)
+    if failed and is_needed(failed[0]):
+        raise _failure(failed[0])
     objects = [each.entry / _OBJECT for each in units if each.entry and not each.errors]
     try:
         program = cache.entry(cache.digest(objects), partial(_link, request.compiler, objects))

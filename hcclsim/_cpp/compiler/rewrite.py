@@ -1,6 +1,5 @@
 """Reads the qualifiers of a preprocessed source, and makes it plain C++ on the same lines."""
 
-import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from hcclsim._cpp.compiler.lacking_calls import unsupported_call_edits
 from hcclsim._cpp.compiler.pointer_edits import pointer_edits
 from hcclsim._cpp.compiler.preprocessed import Edit, Preprocessed, blank
 from hcclsim._cpp.compiler.syntax import part, text
+from hcclsim._cpp.compiler.tiling_keys import integer_literal, tested_keys
 from hcclsim._cpp.generate import declarations
 from hcclsim._cpp.runtime.function_inputs import guard_inputs
 from hcclsim._data.enums import KernelType
@@ -24,7 +24,6 @@ _QUALIFIER = re.compile(
     rb"|(mix|kernel_type|keyed_kernel_type)__\s*\(((?:[^()]|\([^()]*\))*)\))"
 )
 _REGISTRATION = re.compile(rb'__tiling__\(([^,]*),\s*"([^"]*)"\s*,([^;()]*)\)')
-_KEY_TEST = re.compile(rb"\(\d+UL == \(\s*(?:(0|[1-9]\d*)[uUlL]*\s*\))?")  # TILING_KEY_IS, expanded
 _MIXES = {"1,2": "MIX_AIC_1_2", "1,1": "MIX_AIC_1_1", "1,0": "MIX_AIC_1_0", "0,1": "MIX_AIV_1_0"}
 _PLAIN_TYPES = {"cube": "AIC_ONLY", "vector": "AIV_ONLY"}
 
@@ -76,7 +75,7 @@ def rewrite(source: Preprocessed, name: str) -> tuple[bytes, SourceFacts]:
     facts.uses_matmul = registers or is_direct
     facts.cube_only = any(m[1] == b"cube_only" for m in marks) or (is_direct and not registers)
     facts.names_its_tiling = bool(re.search(rb"hcclsim::(copy_tiling|tiling_in_gm)", source.own))
-    facts.tiling_keys = [int(key) if key else None for key in _KEY_TEST.findall(source.own)]
+    facts.tiling_keys = tested_keys(source.own)
     facts.loops = list(_loops(source, root))
     edits += _tilings(source.own, functions)
     edits += pointer_edits(source.own, root)
@@ -140,14 +139,13 @@ def _kernel_type(
     return chosen
 
 
-def _key(expression: str) -> object:
-    try:
-        return ast.literal_eval(re.sub(r"(?<=[\da-fA-F])[uUlL]+\b", "", expression))
-    except (ValueError, SyntaxError):
+def _key(expression: str) -> int:
+    if (key := integer_literal(expression)) is None:
         raise UsageError(
             f"KERNEL_TASK_TYPE needs a number for {expression}; choose the kernel's key with "
             'defines={"TILING_KEY_VAR": ...}'
-        ) from None
+        )
+    return key
 
 
 def _tilings(own: bytes, functions: list[Node]) -> Iterator[Edit]:

@@ -60,8 +60,9 @@ _UNKNOWN_NAMES = [
 ]
 _HINTS = {
     "TILING_KEY_VAR": 'choose the key with defines={"TILING_KEY_VAR": ...}',
-    "registered_tiling": "name the tiling's struct with REGISTER_TILING_DEFAULT, or include the "
-    "header that defines it with BEGIN_TILING_DATA_DEF",
+    "registered_tiling": "name the tiling's struct with REGISTER_TILING_DEFAULT. One of "
+    "BEGIN_TILING_DATA_DEF needs REGISTER_TILING_DATA_CLASS with the operator's name, and for "
+    "load_kernel its header",
     r"\bDTYPE_\w+": 'the vendor\'s build defines it; give it as in defines={"DTYPE_X": "half"}',
     r"MicroAPI|__VEC_SCOPE__|RegTensor|\bReg'": "hcclsim has the register C API, not the C++ one",
     "No such file|file not found": "add its folder to include_dirs",

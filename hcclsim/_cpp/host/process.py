@@ -10,6 +10,7 @@ from typing import Any
 
 import msgpack
 
+from hcclsim._cpp.compiler import cache
 from hcclsim._cpp.host import template_keys
 from hcclsim._cpp.host.template_keys import TemplateInstance
 from hcclsim._cpp.host.tilers import Tilers
@@ -61,6 +62,8 @@ class HostProcess:
     """It ends with this object, or with the process that started it."""
 
     def __init__(self, program: Path) -> None:
+        if not program.exists():
+            raise UsageError(cache.DELETED)
         self.services = Services()
         self._socket, other_end = socket.socketpair()
         self._logs = [os.memfd_create(name) for name in ("stdout", "stderr")]

@@ -12,14 +12,23 @@ from typing import Any, NamedTuple, NoReturn
 
 from hcclsim._cpp.host.platform import platform_entries
 from hcclsim._cpp.host.process import BadCall, Died, HostProcess, TilingOverrun
-from hcclsim._cpp.host.reports import Line, fail, read_crash
+from hcclsim._cpp.host.reports import Line, fail, read_crash, warn
 from hcclsim._cpp.host.template_keys import TemplateInstance
 from hcclsim._cpp.structs import name_in
 from hcclsim._data.hccl import MAX_TILING_BYTES
 from hcclsim._data.usage import NotModelled
 from hcclsim._job.context import chip
 from hcclsim._rules.job import BAD_CALL, NOT_MODELLED
-from hcclsim._rules.operator import HOST_CRASH, TILING_FAILED, TILING_OVERRUN
+from hcclsim._rules.operator import ATTRIBUTE_MISREAD, HOST_CRASH, TILING_FAILED, TILING_OVERRUN
+
+# By the names of attribute_type in contexts.h.
+_READ_AS = {
+    "String": "text",
+    "Float": "a float",
+    "double": "a double",
+    "Int": "an integer",
+    "List": "a list",
+}
 
 
 class Node(NamedTuple):
@@ -29,6 +38,7 @@ class Node(NamedTuple):
     inputs: list[list[Any]]  # the tensors of each parameter
     outputs: list[list[Any]]
     attributes: list[Any]
+    attribute_types: list[tuple[str, str]]  # each with its name
     input_names: list[str]
 
 
@@ -105,11 +115,8 @@ class HostProgram:
                 self._fail_for_crash(failure.record, request, node, log)
             raise
         output, errors = process.take_output()
-        if node and "failed" in answer:
-            message = f"{node.operator}'s {answer['failed']} returns a failure"
-            fail(
-                TILING_FAILED, message, [[each] for each in answer["returns"]], log=output + errors
-            )
+        if node:
+            _judge(answer, node, output + errors)
         if output or errors:
             sys.stdout.write(output)
             sys.stderr.write(errors)
@@ -131,6 +138,21 @@ class HostProgram:
                 hint = "mark that input with ValueDepend in the OpDef"
                 fail(HOST_CRASH, message, [stack], hint, log)
         fail(HOST_CRASH, f"{who} {cause}", [stack], log=log)
+
+
+def _judge(answer: dict[str, Any], node: Node, log: str) -> None:
+    for index, read_as, line in answer["misreads"]:
+        name, kind = node.attribute_types[index]
+        message = (
+            f"{node.operator}'s attribute {index} is the {kind} {name!r}, but is read as "
+            f"{_READ_AS[read_as]}"
+        )
+        warn(ATTRIBUTE_MISREAD, message, line, "attributes count from 0, in the OpDef's order")
+    if "failed" in answer:
+        message = f"{node.operator}'s {answer['failed']} returns a failure"
+        places = [[each] for each in answer["returns"]]
+        hint = "" if places else "check that each of its paths ends in a return"
+        fail(TILING_FAILED, message, places, hint, log)
 
 
 def _fail_for_overrun(node: Node, size: int, stack: list[Line], log: str) -> NoReturn:

@@ -19,10 +19,13 @@ def encode_attributes(definition: Definition, given: dict[str, Any]) -> list[Any
 
 def groups_of(definition: Definition, given: dict[str, Any]) -> list[Group]:
     """In the order of HcclGroup, which is that of the kernel's contexts."""
-    defaults = {each.name: each.default for each in definition.attributes}
-    values = {name: given.get(name) or defaults[name] for name in definition.groups}
-    while values and not values[last := next(reversed(values))]:
-        del values[last]  # An optional second group is named by an empty string.
+    attributes = {each.name: each for each in definition.attributes}
+    values = {name: given.get(name) or attributes[name].default for name in definition.groups}
+    # An empty string stands for a group that is not used, unless it is the only one and required.
+    for name in reversed(definition.groups):
+        if values[name] or (len(values) == 1 and attributes[name].option == Option.REQUIRED):
+            break
+        del values[name]
     return [
         _group(f"{definition.name}'s attribute {name!r}", each) for name, each in values.items()
     ]

@@ -1,5 +1,6 @@
 """An OpDef, from the settings that registry.h has collected."""
 
+import os
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from hcclsim._cpp.compiler.build_request import letters_of
 from hcclsim._cpp.host.platform import CONFIG_NAMES
 from hcclsim._data.usage import NotModelled, UsageError, suggestion
+from hcclsim._diagnostics.source import place
 from hcclsim._diagnostics.wording import series
 
 
@@ -79,7 +81,7 @@ class Definition:
 
 
 def choose_operator(registered: dict[str, Any], name: str | None, folder: str) -> str:
-    names = [each["name"] for each in registered["operators"]]
+    names = list(dict.fromkeys(each["name"] for each in registered["operators"]))
     wanted = [each for each in names if name is None or letters_of(each) == letters_of(name)]
     if name and name in wanted:
         return name
@@ -94,7 +96,9 @@ def choose_operator(registered: dict[str, Any], name: str | None, folder: str) -
 
 
 def definition_of(registered: dict[str, Any], name: str, chip: str) -> Definition:
-    fields = next(each for each in registered["operators"] if each["name"] == name)
+    fields, *others = (each for each in registered["operators"] if each["name"] == name)
+    _require_one(name, [each["place"] for each in (fields, *others)])
+    _require_one(f"{name}'s tiling function", fields["tiling_places"])
     configs = {soc: config for operator, soc, config in registered["configs"] if operator == name}
     configs |= fields["configs"]
     config = next((configs[soc] for soc in CONFIG_NAMES[chip] if soc in configs), None)
@@ -124,6 +128,16 @@ def definition_of(registered: dict[str, Any], name: str, chip: str) -> Definitio
     return definition
 
 
+def _require_one(what: str, registrations: list[tuple[str, int]]) -> None:
+    """A stray copy of a source would otherwise take the place of the real one."""
+    places = sorted({place(os.path.normpath(file), line) for file, line in registrations})
+    if len(places) > 1:
+        raise UsageError(
+            f"{what} is registered more than once, at {series(places)}; remove the stray source, "
+            "or name the right ones in host_sources"
+        )
+
+
 def _check(definition: Definition) -> None:
     name = definition.name
     if not definition.has_tiling:
@@ -139,8 +153,19 @@ def _check(definition: Definition) -> None:
     for group in definition.groups:
         if group not in texts:
             raise UsageError(f"{name}'s HcclGroup names {group!r}, which is no String attribute")
+    for each in definition.inputs:
+        _check_follows(definition, each, [])
     for each in definition.outputs:
         if each.has_computed_shape:
             raise NotModelled(
                 f"hcclsim does not model OutputShapeDependOnCompute, which {name} uses"
             )
+
+
+def _check_follows(
+    definition: Definition, parameter: Parameter, followers: list[Parameter]
+) -> None:
+    if parameter in followers:
+        raise UsageError(f"in {definition.name}'s OpDef, the {parameter} follows itself")
+    for leader in {parameter.type_of, parameter.format_of} - {""}:
+        _check_follows(definition, definition.input_named(leader), [*followers, parameter])

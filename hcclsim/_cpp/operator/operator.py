@@ -25,7 +25,7 @@ from hcclsim._cpp.operator.project import Project
 from hcclsim._cpp.operator.signature import signature_of, sort_inputs, sort_outputs
 from hcclsim._cpp.operator.tensors import Tensors
 from hcclsim._cpp.operator.tilings import RegisteredTilings
-from hcclsim._cpp.structs import find_struct
+from hcclsim._cpp.structs import HostBytes, find_struct
 from hcclsim._data.enums import KernelType
 from hcclsim._data.structs import Struct
 from hcclsim._data.usage import instance, member
@@ -125,8 +125,7 @@ class Operator:
         self.last_call = call = replace(call, kernel_type=kernel._program().kernel_type)
         if result.needs_atomic:
             tensors.initialise_outputs()
-        padding = -len(result.data) % _TILING_UNIT
-        tiling = call.tiling if isinstance(call.tiling, Struct) else result.data + bytes(padding)
+        tiling = call.tiling if isinstance(call.tiling, Struct) else self._padded(result.data)
         arguments = *tensors.kernel_arguments(), _user_workspace(definition, result), tiling
         self.last_call = replace(call, launch=kernel[result.blocks](*arguments, groups=groups))
         outputs = [tensors.values[each] for each in definition.outputs]
@@ -135,6 +134,11 @@ class Operator:
     def tile(self, /, *inputs: Any, out: Any = None, **named: Any) -> OperatorCall:
         """Run only the host code of a call. The kernel is not compiled."""
         return self._describe(*self._run_host_code(inputs, out, named))
+
+    def _padded(self, data: bytes) -> HostBytes:
+        tiling = HostBytes(data + bytes(-len(data) % _TILING_UNIT))
+        tiling.program = self._program.path
+        return tiling
 
     def _definition(self) -> Definition:
         name = chip().name
@@ -189,6 +193,9 @@ def _check_blocks(definition: Definition, result: TilingResult) -> None:
 
 def _user_workspace(definition: Definition, result: TilingResult) -> Workspace:
     """The vendor's build hands the kernel what follows the system's part."""
+    if result.workspace > chip().gm_size:
+        message = f"{definition.name} asks for {result.workspace} bytes of workspace"
+        fail(TILING_FAILED, message, [[result.lines["workspace"]]], f"GM has {chip().gm_size}")
     if result.workspace >= SYSTEM_WORKSPACE_BYTES:
         return Workspace(result.workspace - SYSTEM_WORKSPACE_BYTES)
     if result.workspace:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from itertools import zip_longest
 from typing import Any
 
+import numpy as np
+
 from hcclsim._cpp.operator.definition import Definition, Option, Parameter
 from hcclsim._data.usage import UsageError, suggestion
 from hcclsim._diagnostics.wording import counted, series
@@ -12,11 +14,21 @@ from hcclsim._diagnostics.wording import counted, series
 def signature_of(definition: Definition) -> str:
     inputs = [each.name + "=None" * each.may_be_absent for each in definition.inputs]
     attributes = [
-        each.name if each.option == Option.REQUIRED else f"{each.name}={each.default!r}"
+        each.name
+        if each.option == Option.REQUIRED
+        else f"{each.name}={_spelt(each.type, each.default)}"
         for each in definition.attributes
     ]
     outputs = ", ".join(each.name for each in definition.outputs)
     return f"{definition.name}({', '.join([*inputs, '*', 'out=None', *attributes])}) -> {outputs}"
+
+
+def _spelt(kind: str, default: Any) -> str:
+    if kind.startswith("List"):
+        return f"[{', '.join(_spelt(kind.removeprefix('List'), each) for each in default)}]"
+    if kind == "Float":
+        return str(np.float32(default))
+    return repr(bool(default) if kind == "Bool" else default)
 
 
 def sort_inputs(
@@ -71,6 +83,5 @@ def sort_outputs(
     # An output with the name of an input is that input, updated in place.
     by_name = {each.name: value for each, value in inputs.items()}
     in_place = {each: by_name[each.name] for each in outputs if each.name in by_name}
-    return in_place | {
-        each: value for each, value in given.items() if value is not None or each.may_be_absent
-    }
+    unwanted = {each: None for each in given if each.may_be_absent}
+    return unwanted | in_place | {each: value for each, value in given.items() if value is not None}

@@ -11,13 +11,13 @@ from hcclsim._cpp.operator.definition import Definition, Option, Parameter
 from hcclsim._cpp.operator.rows import Known, Row, choose_row
 from hcclsim._data.arrays import as_array, flat_array, is_array, new_like
 from hcclsim._data.dtypes import Array, DataType
+from hcclsim._data.structs import scalar_bytes
 from hcclsim._data.usage import NotModelled, UsageError, describe
 from hcclsim._job.context import chip
 
 _MAX_AXES = 25
-_UNWRITTEN_BYTE = (
-    0xFF  # It is NaN or -1, so an element that the kernel misses cannot pass for right.
-)
+# It is NaN or -1, so an element that the kernel misses cannot pass for right.
+_UNWRITTEN_BYTE = 0xFF
 
 
 class Tensors:
@@ -44,6 +44,7 @@ class Tensors:
             [self._described(each) for each in definition.inputs],
             [self._described(each) for each in definition.outputs],
             attributes,
+            [(each.name, each.type) for each in definition.attributes],
             [each.name for each in definition.inputs],
         )
 
@@ -105,12 +106,9 @@ class Tensors:
         return arrays
 
     def _array_of_numbers(self, parameter: Parameter, value: Any) -> Array:
-        try:
-            return np.array(value, self._element_type(parameter).numpy)
-        except (ValueError, TypeError, OverflowError) as error:
-            raise UsageError(
-                f"{self._name(parameter)} cannot take {describe(value)}: {error}"
-            ) from None
+        dtype, numbers = self._element_type(parameter), np.array(value, object)
+        data = b"".join(scalar_bytes(each, dtype, self._name(parameter)) for each in numbers.flat)
+        return np.frombuffer(bytearray(data), dtype.numpy).reshape(numbers.shape)
 
     def _choose_row(self, inferred: dict[Parameter, int]) -> Row:
         known: dict[Parameter, Known] = {

@@ -14,11 +14,16 @@ class RegisteredTilings:
 
     def __init__(self, program: Path, registered: list[tuple[str, str]], operator: str) -> None:
         self._program = program
-        self._names = {  # by "" for the default, and by "_1" for the tiling key 1
-            owner.removeprefix(operator): name_in(signature)
-            for owner, signature in registered
-            if re.fullmatch(rf"{re.escape(operator)}(_\d+)?", owner)
-        }
+        self._names: dict[str, str] = {}  # by "" for the default, and by "_1" for the tiling key 1
+        others = set()
+        for owner, signature in registered:
+            if re.fullmatch(rf"{re.escape(operator)}(_\d+)?", owner):
+                self._names[owner.removeprefix(operator)] = name_in(signature)
+            else:
+                others.add(name_in(signature))
+        # The vendor's build, too, would give both operators one of two namesakes.
+        for name in others & {*self._names.values()}:
+            layout_of(program, name, must_agree=True)
 
     def name_for(self, key: int) -> str | None:
         return self._names.get(f"_{key}") or self._names.get("")

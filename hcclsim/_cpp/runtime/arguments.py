@@ -6,6 +6,7 @@ import numpy as np
 
 from hcclsim._cpp.runtime import tensor_lists
 from hcclsim._cpp.runtime.library import Parameter
+from hcclsim._cpp.structs import HostBytes
 from hcclsim._data import dtypes
 from hcclsim._data.arrays import is_array
 from hcclsim._data.structs import Struct, scalar_bytes
@@ -15,13 +16,14 @@ from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._device.memory.spaces import Memory
 from hcclsim.asc._kernel import place_arguments
 
+_TYPED = Struct | HostBytes
 _RAW = Struct | bytes | bytearray | memoryview
 
 
 class PlacedArguments(NamedTuple):
     values: list[bytes]  # one for each parameter
     tilings: list[bytes]  # those arguments that were Structs or bytes
-    structs: dict[Memory, Struct]  # the Structs that are in GM
+    structs: dict[Memory, Struct | HostBytes]  # the tilings in GM whose layout may be known
 
 
 def place(
@@ -53,7 +55,7 @@ def place(
     return PlacedArguments(
         [_argument(label, parameter, values[label]) for label, parameter in parameters.items()],
         list(tilings.values()),
-        {at: given[label] for label, at in constants.items() if isinstance(given[label], Struct)},
+        {at: given[label] for label, at in constants.items() if isinstance(given[label], _TYPED)},
     )
 
 
@@ -76,8 +78,11 @@ def _argument(label: str, parameter: Parameter, value: Any) -> bytes:
     return value if isinstance(value, bytes) else int(value).to_bytes(8, "little")
 
 
-def short_tiling(argument: str, given: int, struct: str, size: int) -> str:
+def short_tiling(
+    argument: str, given: int, struct: str, size: int, first_lacked: str | None = None
+) -> str:
+    lack = f", so it ends before the member '{first_lacked}'" if first_lacked else ""
     return (
-        f"{argument} has {given} bytes, but the C++ struct of {struct} has {size}; give both the "
-        "same members, in the same order"
+        f"{argument} has {given} bytes, but the C++ struct of {struct} has {size}{lack}; give both "
+        "the same members, in the same order"
     )

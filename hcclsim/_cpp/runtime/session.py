@@ -15,7 +15,7 @@ from hcclsim._cpp.runtime.addresses import Addresses
 from hcclsim._cpp.runtime.arguments import PlacedArguments, short_tiling
 from hcclsim._cpp.runtime.library import Library
 from hcclsim._cpp.runtime.requests import REPLY, REQUEST_BYTES, CallShape, constructor
-from hcclsim._cpp.runtime.struct_check import check_struct
+from hcclsim._cpp.runtime.struct_check import check_struct, first_member_past
 from hcclsim._cpp.runtime.values import MEMORY, Values
 from hcclsim._cpp.structs import name_in
 from hcclsim._data.dtypes import uint8
@@ -138,12 +138,14 @@ class CoreSession(Extension[Core]):
     ) -> None:
         if not isinstance(address, GlobalAddress):
             raise UsageError(f"the tiling for {name} is a null pointer; pass a Struct, or bytes")
-        pointer = address._pointer
+        pointer, binary, struct = address._pointer, self._library.path, name_in(signature)
+        label = pointer.memory.name
         if pointer.offset == 0 and (given := self._structs.get(pointer.memory)):
-            findings, struct = self.owner.kernel_run.findings, name_in(signature)
-            check_struct(findings, pointer.memory.name, given, self._library.path, struct)
+            check_struct(self.owner.kernel_run.findings, label, given, binary, struct)
         if pointer.room < size or pointer.offset < 0:
-            raise UsageError(short_tiling(pointer.memory.name, max(pointer.room, 0), name, size))
+            room = max(pointer.room, 0)
+            lacked = first_member_past(room, binary, struct)
+            raise UsageError(short_tiling(label, room, name, size, lacked))
 
     def note_tiling(self, address: GlobalAddress, start: int, size: int) -> None:
         pointer = address._pointer

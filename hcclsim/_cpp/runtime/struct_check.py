@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hcclsim._cpp.compiler.build_request import letters_of
-from hcclsim._cpp.structs import Layout, find_layout, struct_class
+from hcclsim._cpp.structs import HostBytes, Layout, find_layout, find_struct, struct_class
 from hcclsim._data.dtypes import ArrayType, DataType
 from hcclsim._data.structs import Struct, size_and_alignment
 from hcclsim._diagnostics.findings import Findings
@@ -33,8 +33,11 @@ class _Number(NamedTuple):
         return self.dtype.bits == 8 and self.path.endswith("]")
 
 
-def check_struct(findings: Findings, label: str, given: Struct, binary: Path, name: str) -> None:
-    if found := _first_difference(type(given), binary, name):
+def check_struct(
+    findings: Findings, label: str, given: Struct | HostBytes, binary: Path, name: str
+) -> None:
+    kind = given.struct(name) if isinstance(given, HostBytes) else type(given)
+    if kind and (found := _first_difference(kind, binary, name)):
         difference, severity = found
         findings.report(
             STRUCT_MISMATCH,
@@ -43,6 +46,13 @@ def check_struct(findings: Findings, label: str, given: Struct, binary: Path, na
             f'declare both alike, or take the class from kernel.struct("{name}")',
             severity=severity,
         )
+
+
+def first_member_past(size: int, binary: Path, name: str) -> str | None:
+    """The first member of a C++ struct that a tiling of `size` bytes does not hold whole."""
+    kind = find_struct(binary, name)
+    numbers = _numbers(kind) if kind else ()
+    return next((each.path for each in numbers if each.offset + each.dtype.sizeof() > size), None)
 
 
 @lru_cache(maxsize=256)
@@ -108,7 +118,7 @@ def _is_alike(own: _Number, other: _Number) -> bool:
 
 def _other_type(own: _Number, other: _Number) -> str:
     return (
-        f"its member '{own.path}' is a {own.dtype.cpp} at byte {own.offset}, where the kernel "
+        f"it has the {own.dtype.cpp} '{own.path}' at byte {own.offset}, where the kernel "
         f"reads the {other.dtype.cpp} '{other.path}'"
     )
 

@@ -21,7 +21,8 @@ struct Registration {
 struct State {
     std::vector<Registration> operators;
     std::map<std::string, Functions> functions;
-    Items configs, tilings, failures;
+    Items configs, tilings;
+    Items attribute_types, failures, misreads;  // those of the call that is running
     fe::PlatFormInfos platform;
     char* tiling_end = nullptr;  // The memory from here on is unreadable.
     size_t capacity = 0;
@@ -33,7 +34,7 @@ State& state() {
     return *only;
 }
 
-Item start(const Item& platform, size_t capacity) {
+Fields start(const Item& platform, size_t capacity) {
     for (const Item& entry : platform.items) state().platform.sections[entry[0].text][entry[1].text] = entry[2].text;
     size_t size = capacity + (1 + MAX_TENSORS) * UNREADABLE_BYTES;
     char* memory = static_cast<char*>(mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
@@ -46,6 +47,7 @@ Item start(const Item& platform, size_t capacity) {
         Fields fields = each.define();
         const Functions& functions = functions_of(each.type);
         fields.insert({{"name", each.type}, {"place", each.here}, {"has_tiling", bool(functions.tiling)},
+                       {"tiling_places", functions.tiling_places},
                        {"infers_shapes", bool(functions.infer_shape)}, {"infers_types", bool(functions.infer_type)},
                        {"value_inputs", std::vector<int32_t>(functions.value_inputs.begin(), functions.value_inputs.end())}});
         operators.push_back(fields);
@@ -88,12 +90,13 @@ std::shared_ptr<const void> read_attribute(const Item& given) {
 Node read_node(const Item& given) {
     Node node{given[0].text, read_tensors(given[1]), read_tensors(given[2])};
     for (const Item& attribute : given[3].items) node.attributes.hcclsim_append(read_attribute(attribute));
+    state().attribute_types = given[4].items;
     return node;
 }
 
 Fields failure_of(const char* function) { return {{"failed", function}, {"returns", state().failures}}; }
 
-Item infer(Node node) {
+Fields infer(Node node) {
     const Functions& functions = functions_of(node.type);
     gert::InferDataTypeContext types(node);
     gert::InferShapeContext shapes(node);
@@ -108,7 +111,7 @@ Item infer(Node node) {
 }
 
 // Only `room` bytes of the buffer can be written, whatever its capacity is said to be.
-Item tile(Node node, size_t room) {
+Fields tile(Node node, size_t room) {
     const Functions& functions = functions_of(node.type);
     const void* compile_info = functions.parse ? functions.parse(node) : nullptr;
     if (functions.parse && !compile_info) return failure_of("TilingParse");
@@ -130,9 +133,12 @@ Item tile(Node node, size_t room) {
 
 Item answer(const Item& request) {
     state().failures.clear();
+    state().misreads.clear();
     if (request[0].text == "start") return start(request[1], request[2].number);
-    if (request[0].text == "infer") return infer(read_node(request[1]));
-    return tile(read_node(request[1]), request[2].number);
+    Node node = read_node(request[1]);
+    Fields fields = request[0].text == "infer" ? infer(std::move(node)) : tile(std::move(node), request[2].number);
+    fields["misreads"] = state().misreads;
+    return fields;
 }
 
 }  // namespace
@@ -155,6 +161,13 @@ void register_tiling(const char* operator_and_key, const char* name) { state().t
 
 void note_struct(const void* address, const char* name) {
     if (address == state().tiling_start) state().tiling_struct = name;
+}
+
+void check_attribute_read(size_t index, const char* read_as, Here here) {
+    constexpr size_t KEPT = 16;
+    const std::string& type = state().attribute_types[index][1].text;
+    bool fits = type == "Bool" ? std::strcmp(read_as, "Int") == 0 : type.rfind(read_as, 0) == 0;
+    if (!fits && state().misreads.size() < KEPT) state().misreads.push_back(Items{index, read_as, here});
 }
 
 void note_failure(Here here) {

@@ -51,7 +51,7 @@ struct Probe : ops::OpDef {
         Input("x").DataType({ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_INT4}).Format({ge::FORMAT_FRACTAL_NZ, ge::FORMAT_ND, ge::FORMAT_ND});
         Input("axes").ParamType(ops::OPTIONAL).DataTypeList({ge::DT_INT64}).ValueDepend(ops::OPTIONAL);
         Output("y").Follow("x");
-        Attr("weights").AttrType(ops::OPTIONAL).ListFloat({1, 2});
+        Attr("weights").AttrType(ops::OPTIONAL).ListFloat({0.1, 2});
         Attr("flags").AttrType(ops::OPTIONAL).ListBool({true, false});
         Attr("pads").AttrType(ops::OPTIONAL).ListListInt({{1}, {2, 3}});
         AICore().SetTiling(Tile).AddConfig("ascend910b").AddConfig("ascend950");

@@ -1,9 +1,25 @@
 // What InferShape, InferDataType and a tiling function are given.
 #pragma once
 
+namespace hcclsim {
+
+// Reports a read that cannot give the attribute's value. Integers of any width can, as memory is little-endian.
+void check_attribute_read(size_t index, const char* read_as, Here here);
+
+template <typename T>
+constexpr const char* attribute_type() {
+    if (std::is_same_v<T, char>) return "String";
+    if (std::is_same_v<T, float>) return "Float";
+    if (std::is_floating_point_v<T>) return "double";
+    return std::is_integral_v<T> || std::is_enum_v<T> ? "Int" : "List";
+}
+
+}  // namespace hcclsim
+
 namespace gert {
 
 class RuntimeAttrs {
+    using Here = hcclsim::Here;
     std::vector<std::shared_ptr<const void>> values_;
 
 public:
@@ -11,16 +27,18 @@ public:
 
     size_t GetAttrNum() const { return values_.size(); }
     template <typename T>
-    const T* GetAttrPointer(size_t index) const {
-        return index < values_.size() ? static_cast<const T*>(values_[index].get()) : nullptr;
+    const T* GetAttrPointer(size_t index, Here here = {}) const {
+        if (index >= values_.size()) return nullptr;
+        if (!std::is_void_v<T>) hcclsim::check_attribute_read(index, hcclsim::attribute_type<std::remove_cv_t<T>>(), here);
+        return static_cast<const T*>(values_[index].get());
     }
-    const int64_t* GetInt(size_t index) const { return GetAttrPointer<int64_t>(index); }
-    const float* GetFloat(size_t index) const { return GetAttrPointer<float>(index); }
-    const bool* GetBool(size_t index) const { return GetAttrPointer<bool>(index); }
-    const char* GetStr(size_t index) const { return GetAttrPointer<char>(index); }
-    auto* GetListInt(size_t index) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index); }
-    auto* GetListFloat(size_t index) const { return GetAttrPointer<TypedContinuousVector<float>>(index); }
-    auto* GetListListInt(size_t index) const { return GetAttrPointer<ContinuousVectorVector>(index); }
+    const int64_t* GetInt(size_t index, Here here = {}) const { return GetAttrPointer<int64_t>(index, here); }
+    const float* GetFloat(size_t index, Here here = {}) const { return GetAttrPointer<float>(index, here); }
+    const bool* GetBool(size_t index, Here here = {}) const { return GetAttrPointer<bool>(index, here); }
+    const char* GetStr(size_t index, Here here = {}) const { return GetAttrPointer<char>(index, here); }
+    auto* GetListInt(size_t index, Here here = {}) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index, here); }
+    auto* GetListFloat(size_t index, Here here = {}) const { return GetAttrPointer<TypedContinuousVector<float>>(index, here); }
+    auto* GetListListInt(size_t index, Here here = {}) const { return GetAttrPointer<ContinuousVectorVector>(index, here); }
 };
 
 // Where the tensors of one parameter of the OpDef lie among those that were given.

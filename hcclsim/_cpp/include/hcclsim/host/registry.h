@@ -8,6 +8,7 @@ using Function = ge::graphStatus (*)(Context*);
 
 struct Functions {
     Function<gert::TilingContext> tiling = nullptr;
+    Items tiling_places;  // where IMPL_OP has registered one
     Function<gert::InferShapeContext> infer_shape = nullptr;
     Function<gert::InferDataTypeContext> infer_type = nullptr;
     std::function<const void*(Node&)> parse;  // It makes the tiling function's compile info.
@@ -229,7 +230,8 @@ class OpImplRegisterV2 {
 public:
     explicit OpImplRegisterV2(const char* type) : functions_(&hcclsim::functions_of(type)) {}
 
-    OpImplRegisterV2& Tiling(hcclsim::Function<TilingContext> function, size_t = 0) {
+    OpImplRegisterV2& Tiling(hcclsim::Function<TilingContext> function, size_t = 0, hcclsim::Here here = {}) {
+        if (function != functions_->tiling) functions_->tiling_places.push_back(here);
         functions_->tiling = function;
         return *this;
     }
