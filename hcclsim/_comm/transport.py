@@ -23,7 +23,9 @@ SILENCE_SECONDS = 8  # A connection is dropped after this long without an answer
 _NO_LIMIT = 0
 _RECONNECT_MS = {"ipc": 5, "tcp": 100}  # Either end may start first.
 _HEARTBEAT_MS = 1000
-_CONNECT_MS = 3000
+# TCP resends a lost SYN after a second, and then takes that second for the round trip, so that one
+# more loss stalls the connection for longer than SILENCE_SECONDS. A fresh attempt avoids that.
+_CONNECT_MS = 900
 _BACKLOG = 1024
 _SEND_BUFFER_BYTES = 2 << 20  # The system's default is so small that long frames stall.
 _TYPES = {"inbox": zmq.PULL, "outbox": zmq.PUSH, "server": zmq.ROUTER, "client": zmq.DEALER}
