@@ -59,6 +59,7 @@ def test_repaired_example_is_silent(rule, tmp_path):
     assert diagnostics_of(rule, True, tmp_path, timeout=GENEROUS_SECONDS) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", ALLOWABLE)
 def test_allowed_rule_passes(rule, tmp_path):
     assert diagnostics_of(rule, False, tmp_path, allow=[rule.name]) == []

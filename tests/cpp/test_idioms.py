@@ -9,7 +9,7 @@ import hcclsim
 from support import error, lines_of, run
 from support.cpp import load, needs_compiler
 
-pytestmark = [needs_compiler, pytest.mark.usefixtures("each_compiler")]
+pytestmark = [needs_compiler, pytest.mark.slow, pytest.mark.usefixtures("each_compiler")]
 
 
 def test_names_that_kernels_use_or_declare_themselves(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from support.cpp import load, needs_compiler
 from support.replays import savings
 
-pytestmark = needs_compiler
+pytestmark = [needs_compiler, pytest.mark.slow]
 
 SEED, LOOPS = 0, 100
 STATEMENTS = [

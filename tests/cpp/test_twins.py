@@ -10,7 +10,7 @@ import hcclsim
 from support import ROOT, run
 from support.cpp import KERNELS, needs_compiler
 
-pytestmark = needs_compiler
+pytestmark = [needs_compiler, pytest.mark.slow]
 
 
 class Both:

@@ -71,6 +71,7 @@ def collective(op, sends, count, type_name, reduce, stride, repeat, algorithm="f
     return recv
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.data())
 def test_any_ranks_type_stride_and_repeat(data):

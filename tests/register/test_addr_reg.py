@@ -43,6 +43,7 @@ def nests(draw):
     return stem, draw(st.sampled_from([8, 16, 32])), trips, offsets
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["innermost-first", "outermost-first"])
 @given(st.lists(nests(), min_size=3, max_size=3))
 def test_address_is_counters_times_offsets(order, cases):

@@ -81,6 +81,7 @@ def test_nothing_to_rank(tmp_path, param, status):
     assert (result.returncode, "Traceback" in result.stderr) == (status, False)
 
 
+@pytest.mark.slow
 def test_the_matmul_all_reduce_example_has_an_interior_optimum():
     job = ROOT / "examples/mc2/matmul_all_reduce.py"
     result = command("sweep", "-n", 2, "--param", "tiles=1,3,32", job)

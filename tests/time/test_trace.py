@@ -115,6 +115,7 @@ def test_a_launch_ends_with_two_lines(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_one_node_gets_the_trace_of_all(tmp_path):
     alone = command("launch", "-n", 4, "--trace", tmp_path / "alone.json", EXAMPLE)
     with Cluster(tmp_path).serve() as cluster:
