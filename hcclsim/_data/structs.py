@@ -4,12 +4,13 @@ import inspect
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from hcclsim._data.arithmetic import round_up
-from hcclsim._data.dtypes import ArrayType, DataType, bool_, int4, scalar
+from hcclsim._data.dtypes import ArrayType, DataType, bool_, int4, scalar, uint8
 from hcclsim._data.usage import MissingName, UsageError, describe, instance, integer, suggestion
 
 
@@ -228,9 +229,12 @@ def _store(kind: Any, storage: bytearray, offset: int, value: Any, name: str) ->
     if isinstance(kind, ArrayType):
         if not hasattr(value, "__len__") or len(value) > kind.length:
             raise UsageError(f"{name} takes a sequence of at most {kind.length} values")
-        values, size = list(value), size_and_alignment(kind, name)[0]
-        fresh = bytearray(size)  # As with a C initialiser, missing elements are zero.
-        ArrayView(kind, fresh, 0, name)[: len(values)] = values
+        # As with a C initialiser, missing elements are zero.
+        fresh = bytearray(size_and_alignment(kind, name)[0])
+        if kind.element is uint8 and isinstance(value, bytes):
+            fresh[: len(value)] = value
+        else:
+            ArrayView(kind, fresh, 0, name)[: len(value)] = list(value)
         data = bytes(fresh)
     elif not isinstance(kind, DataType):
         data = instance(value, kind, name).pack()
@@ -241,7 +245,15 @@ def _store(kind: Any, storage: bytearray, offset: int, value: Any, name: str) ->
 
 def scalar_bytes(value: Any, kind: DataType, name: str) -> bytes:
     """A value that does not fit is refused."""
-    if not kind.is_float and kind is not bool_:
-        limits = np.iinfo(kind.numpy)
-        value = integer(value, f"{name} ({kind})", limits.min, limits.max)
-    return scalar(value, kind, name).tobytes()
+    if kind.is_float or kind is bool_:
+        return scalar(value, kind, name).tobytes()
+    low, high = _limits(kind)
+    fits = type(value) is int and low <= value <= high
+    number: int = value if fits else integer(value, f"{name} ({kind})", low, high)
+    return number.to_bytes(kind.sizeof(), "little", signed=low < 0)
+
+
+@cache
+def _limits(kind: DataType) -> tuple[int, int]:
+    limits = np.iinfo(kind.numpy)
+    return limits.min, limits.max

@@ -4,6 +4,7 @@ import copy
 import ctypes
 import pickle
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -67,6 +68,26 @@ def test_bytes_and_nested_views():
     assert asc.offsetof(Outer, "parts[1].counts[1]") == 24
     assert Outer.unpack(value.pack() + bytes(4)) == copy.copy(value) == value
     assert pickle.loads(pickle.dumps(value)).parts[1].counts == [7, 0x0102]
+
+
+@pytest.mark.parametrize("name", [f"{u}int{bits}" for u in ("", "u") for bits in (8, 16, 32, 64)])
+def test_an_integer_holds_its_whole_range_and_no_more(name):
+    holder = type("Holder", (asc.Struct,), {"__annotations__": {"ends": getattr(asc, name) * 2}})
+    ends = np.array([np.iinfo(name).min, np.iinfo(name).max], name)
+    low, high = ends.tolist()
+    assert holder(ends=[low, high]).pack() == holder(ends=ends).pack() == ends.tobytes()
+    for beyond in (low - 1, high + 1):
+        with pytest.raises(ValueError, match=f"from {low} to {high}"):
+            holder(ends=[beyond])
+
+
+def test_shorter_text_clears_the_rest_of_its_array():
+    class Named(asc.Struct):
+        name: asc.uint8 * 4
+
+    value = Named(name=b"long")
+    value.name = b"\xffa"
+    assert value.pack() == b"\xffa\0\0"
 
 
 def test_each_core_gets_its_own_copy():
