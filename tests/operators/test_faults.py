@@ -58,6 +58,15 @@ def test_a_call_after_a_crash_works():
     assert op.tile(X).workspace_size == (16 << 20) + 64
 
 
+def test_the_caller_keeps_its_cpus():
+    op, allowed = operator("Faulty"), os.sched_getaffinity(0)
+    op.tile(X)
+    assert os.sched_getaffinity(0) == allowed
+    with pytest.raises(hcclsim.SimulationError, match="host-crash"):
+        op.tile(X, fault="null")
+    assert os.sched_getaffinity(0) == allowed
+
+
 def test_the_tiling_can_be_seen_after_its_launch_has_failed():
     op = operator("Faulty")
     with pytest.raises(hcclsim.SimulationError, match="out-of-bounds"):

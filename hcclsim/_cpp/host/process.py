@@ -1,10 +1,12 @@
 """One running host program: its socket, its output, and the calls that it makes back to us."""
 
 import contextlib
+import ctypes
 import os
 import socket
 import subprocess
 import weakref
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.source import CallSite, at_cpp_site, source_at
 from hcclsim.host._scratch_sizes import cum_sum_scratch
 
+_LIBC = ctypes.CDLL(None)
 _CHUNK_BYTES = 1 << 16
 _KEPT_LOG_BYTES = 16 << 20
 
@@ -90,16 +93,17 @@ class HostProcess:
         return self._starter == os.getpid() and self._child.poll() is None
 
     def ask(self, *request: Any) -> Any:
-        self._send(request)
-        while True:
-            kind, *message = self._receive()
-            if kind == "answer":
-                return message[0]
-            if kind == "crash":
-                raise Died(message[0])
-            result = self._serve(*message)
-            if kind == "call":
-                self._send(result)
+        with _on_one_cpu(self._child.pid):
+            self._send(request)
+            while True:
+                kind, *message = self._receive()
+                if kind == "answer":
+                    return message[0]
+                if kind == "crash":
+                    raise Died(message[0])
+                result = self._serve(*message)
+                if kind == "call":
+                    self._send(result)
 
     def take_output(self) -> list[str]:
         """What it has printed to standard output and to standard error since the last time."""
@@ -128,6 +132,20 @@ class HostProcess:
             return at_cpp_site(self._sites[line], int, getattr(self.services, service), *arguments)
         except UsageError as mistake:
             raise BadCall(mistake, line) from None
+
+
+@contextlib.contextmanager
+def _on_one_cpu(other: int) -> Iterator[None]:
+    """This thread and that process take turns, and waking an idle CPU takes longer than a turn."""
+    allowed, current = os.sched_getaffinity(0), {_LIBC.sched_getcpu()}
+    try:
+        with contextlib.suppress(OSError):  # Only speed is lost, as where a sandbox forbids this.
+            os.sched_setaffinity(other, current)
+            os.sched_setaffinity(0, current)
+        yield
+    finally:
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, allowed)
 
 
 def _take_text(log: int) -> str:
