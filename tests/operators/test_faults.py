@@ -15,6 +15,7 @@ from support.operators import PROJECT, X, operator
 
 pytestmark = needs_compiler
 
+CPUS = os.sched_getaffinity(0)  # Read before any test has run host code.
 FAULTS = {  # the rule, a part of the message, and a part of the line
     "refusal": ("tiling-failed", "Faulty's tiling function returns a failure", "// refusal"),
     "no blocks": ("tiling-failed", "never calls SetBlockDim", "OP_ADD(Faulty)"),
@@ -59,12 +60,12 @@ def test_a_call_after_a_crash_works():
 
 
 def test_the_caller_keeps_its_cpus():
-    op, allowed = operator("Faulty"), os.sched_getaffinity(0)
+    op = operator("Faulty")
     op.tile(X)
-    assert os.sched_getaffinity(0) == allowed
+    assert os.sched_getaffinity(0) == CPUS
     with pytest.raises(hcclsim.SimulationError, match="host-crash"):
         op.tile(X, fault="null")
-    assert os.sched_getaffinity(0) == allowed
+    assert os.sched_getaffinity(0) == CPUS
 
 
 def test_the_tiling_can_be_seen_after_its_launch_has_failed():
