@@ -117,6 +117,13 @@ def data_type(value: object, what: str) -> DataType:
     raise UsageError(f"{what} must be a data type such as asc.float16, not {describe(value)}")
 
 
+def limits(dtype: DataType) -> tuple[int, int]:
+    """The lowest and highest value of an integer type."""
+    if dtype.name.startswith("int"):
+        return -(1 << dtype.bits - 1), (1 << dtype.bits - 1) - 1
+    return 0, (1 << dtype.bits) - 1
+
+
 def scalar(value: Any, dtype: DataType, what: str) -> Array:
     """Convert a number as a C cast would, to an array of one element."""
     as_float = float(value if type(value) in (int, float) else number(value, what))

@@ -4,13 +4,12 @@ import inspect
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from hcclsim._data.arithmetic import round_up
-from hcclsim._data.dtypes import ArrayType, DataType, bool_, int4, scalar, uint8
+from hcclsim._data.dtypes import ArrayType, DataType, bool_, int4, limits, scalar, uint8
 from hcclsim._data.usage import MissingName, UsageError, describe, instance, integer, suggestion
 
 
@@ -247,13 +246,6 @@ def scalar_bytes(value: Any, kind: DataType, name: str) -> bytes:
     """A value that does not fit is refused."""
     if kind.is_float or kind is bool_:
         return scalar(value, kind, name).tobytes()
-    low, high = _limits(kind)
-    fits = type(value) is int and low <= value <= high
-    number: int = value if fits else integer(value, f"{name} ({kind})", low, high)
+    low, high = limits(kind)
+    number = integer(value, f"{name} ({kind})", low, high)
     return number.to_bytes(kind.sizeof(), "little", signed=low < 0)
-
-
-@cache
-def _limits(kind: DataType) -> tuple[int, int]:
-    limits = np.iinfo(kind.numpy)
-    return limits.min, limits.max

@@ -9,6 +9,7 @@ from hcclsim._cpp.graph_types import ELEMENT_TYPES, type_name
 from hcclsim._cpp.host.program import HostProgram, Node
 from hcclsim._cpp.operator.definition import Definition, Option, Parameter
 from hcclsim._cpp.operator.rows import Known, Row, choose_row
+from hcclsim._data import dtypes
 from hcclsim._data.arrays import as_array, flat_array, is_array, new_like
 from hcclsim._data.dtypes import Array, DataType
 from hcclsim._data.structs import scalar_bytes
@@ -107,6 +108,8 @@ class Tensors:
 
     def _array_of_numbers(self, parameter: Parameter, value: Any) -> Array:
         dtype, numbers = self._element_type(parameter), np.array(value, object)
+        if dtype is dtypes.int4:  # As in an array, each number is a byte of two elements.
+            dtype = dtypes.uint8
         data = b"".join(scalar_bytes(each, dtype, self._name(parameter)) for each in numbers.flat)
         return np.frombuffer(bytearray(data), dtype.numpy).reshape(numbers.shape)
 

@@ -11,10 +11,10 @@ from functools import cache
 import numpy as np
 
 from hcclsim._data import dtypes
-from hcclsim._data.dtypes import Array, DataType
+from hcclsim._data.dtypes import Array, DataType, limits
 from hcclsim._device.isa.numerics import halves
 from hcclsim._device.isa.numerics.control import IEEE, Control
-from hcclsim._device.isa.numerics.conversion import FORMATS, convert, limits
+from hcclsim._device.isa.numerics.conversion import FORMATS, convert
 
 LaneFunction = Callable[..., Array]
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hcclsim._data import dtypes, hifloat8
-from hcclsim._data.dtypes import Array, Bytes, DataType
+from hcclsim._data.dtypes import Array, Bytes, DataType, limits
 from hcclsim._device.isa.numerics import halves
 
 
@@ -127,13 +127,6 @@ def to_float64(values: Array, dtype: DataType) -> Array:
         values = np.where(is_long, (values >> 11 << 11) | sticky, values)
     with np.errstate(invalid="ignore"):  # signalling NaNs
         return values.astype(np.float64)
-
-
-def limits(dtype: DataType) -> tuple[int, int]:
-    """The lowest and highest value of an integer type."""
-    if dtype.name.startswith("int"):
-        return -(1 << dtype.bits - 1), (1 << dtype.bits - 1) - 1
-    return 0, (1 << dtype.bits) - 1
 
 
 def unpack_nibbles(packed: Bytes) -> Bytes:
