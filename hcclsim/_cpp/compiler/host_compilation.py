@@ -15,8 +15,8 @@ from hcclsim._cpp.compiler.toolchain import DEBUG_INFO, LANGUAGE, CompileError, 
 from hcclsim._cpp.generate import host_declarations
 
 _MAIN = str(Path(__file__).parents[1] / "host/native/main.cpp")
-# Unoptimised, its messages would take a third of a call. No report names its lines.
-_MAIN_CODE = ["-O1"]
+# main.cpp packs the messages of every call, and no report names its lines, so it is optimised.
+_MAIN_FLAGS = ["-O1"]
 _OBJECT = "unit.o"
 _USUAL_HEADERS = """register/op_def_registry.h register/op_impl_registry.h tiling/tiling_api.h
     register/tilingdata_base.h tiling/platform/platform_ascendc.h tiling/hccl/hccl_tiling.h
@@ -97,7 +97,7 @@ def _compile_unit(request: HostRequest, vendor: VendorHeaders, tools: object, pa
         [source] = preprocess(request.compiler, vendor, flags)
     except CompileError as error:
         return _Unit(path, None, {path}, str(error))
-    fill = partial(_compile, request.compiler, source, _MAIN_CODE if path == _MAIN else DEBUG_INFO)
+    fill = partial(_compile, request.compiler, source, _MAIN_FLAGS if path == _MAIN else DEBUG_INFO)
     entry = cache.entry(cache.digest(tools, source.text), fill)
     errors = entry / COMPILE_ERRORS
     return _Unit(path, entry, source.files, errors.read_text() if errors.exists() else "")

@@ -135,12 +135,15 @@ class HostProcess:
 
 
 @contextlib.contextmanager
-def _on_one_cpu(other: int) -> Iterator[None]:
-    """This thread and that process take turns, and waking an idle CPU takes longer than a turn."""
+def _on_one_cpu(host_pid: int) -> Iterator[None]:
+    """Keep this thread and the host program on one CPU.
+
+    Each waits for the other's messages, and waking an idle CPU takes longer than answering one.
+    """
     allowed, current = os.sched_getaffinity(0), {_LIBC.sched_getcpu()}
     try:
         with contextlib.suppress(OSError):  # Only speed is lost, as where a sandbox forbids this.
-            os.sched_setaffinity(other, current)
+            os.sched_setaffinity(host_pid, current)
             os.sched_setaffinity(0, current)
         yield
     finally:
