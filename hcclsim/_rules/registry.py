@@ -2,15 +2,18 @@
 
 from hcclsim._data.usage import UsageError, suggestion
 from hcclsim._rules import (
+    cube,
     hccl,
     hccl_modes,
     hccl_setup,
+    high_level,
     job,
     matmul,
     memory,
     movement,
     operator,
     register,
+    resources,
     sync,
 )
 from hcclsim._rules.rule import Rule
@@ -23,10 +26,13 @@ TOPICS = {
         "Memory and races": memory,
         "Copies and vector instructions": movement,
         "Pipes, queues and flags": sync,
+        "Pools, groups and shapes": resources,
+        "High-level calls": high_level,
         "Hccl: tilings and set-up": hccl_setup,
         "Hccl: collectives": hccl,
         "Hccl: windows, queues and the CCU": hccl_modes,
         "Matmul": matmul,
+        "The cube level": cube,
         "Vector functions": register,
     }.items()
 }

@@ -93,6 +93,13 @@ from hcclsim._device.library.matmul.types import (
     get_mdl_config,
     get_normal_config,
 )
+from hcclsim.asc._families.activations import *
+from hcclsim.asc._families.arithmetic import *
+from hcclsim.asc._families.cube import *
+from hcclsim.asc._families.normalisation import *
+from hcclsim.asc._families.numerics import *
+from hcclsim.asc._families.rearranging import *
+from hcclsim.asc._families.resources import *
 from hcclsim.asc._hccl import Hccl
 from hcclsim.asc._kernel import ConstExpr, jit
 from hcclsim.asc._matmul import Matmul, register_matmul

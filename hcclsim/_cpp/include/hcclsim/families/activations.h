@@ -1,0 +1,2 @@
+// The high-level mathematics, activations and SoftMax family.
+#pragma once

@@ -1,0 +1,2 @@
+// Masks, element-wise calls, casts, comparisons and fills.
+#pragma once

@@ -1,0 +1,2 @@
+// LoadData, Mmad and Fixpipe.
+#pragma once

@@ -1,0 +1,2 @@
+// The high-level reductions, normalisations, quantisation and changes of shape.
+#pragma once

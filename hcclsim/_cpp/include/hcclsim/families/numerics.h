@@ -1,0 +1,2 @@
+// Saturation, scalar conversions and atomics.
+#pragma once

@@ -1,0 +1,2 @@
+// Reductions, gathers, transposes, sorting, and the copies that rearrange.
+#pragma once

@@ -1,0 +1,2 @@
+// The C++ register API.
+#pragma once

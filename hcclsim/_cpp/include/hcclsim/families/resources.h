@@ -1,0 +1,2 @@
+// Buffer pools, synchronisation between cores, shapes and debugging.
+#pragma once

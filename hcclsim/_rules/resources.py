@@ -1,0 +1,1 @@
+"""Pools, groups and shapes."""

@@ -1,0 +1,3 @@
+"""The high-level mathematics, activations and SoftMax family."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""LoadData, Mmad and Fixpipe."""
+
+__all__: list[str] = []

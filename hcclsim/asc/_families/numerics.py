@@ -1,0 +1,3 @@
+"""Saturation, scalar conversions and atomics."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Reductions, gathers, transposes, sorting, and the copies that rearrange."""
+
+__all__: list[str] = []
