@@ -14,8 +14,8 @@ from hcclsim._cpp.compiler.pointer_edits import pointer_edits
 from hcclsim._cpp.compiler.preprocessed import Edit, Preprocessed, blank
 from hcclsim._cpp.compiler.syntax import part, text
 from hcclsim._cpp.compiler.tiling_keys import integer_literal, tested_keys
+from hcclsim._cpp.compiler.vector_functions import vector_function_edits, vector_scope_edits
 from hcclsim._cpp.generate import declarations
-from hcclsim._cpp.runtime.function_inputs import guard_inputs
 from hcclsim._data.enums import KernelType
 from hcclsim._data.usage import UsageError
 
@@ -61,7 +61,7 @@ def rewrite(source: Preprocessed, name: str) -> tuple[bytes, SourceFacts]:
             facts.kernels.append(_name(function))
             kernel = function if _name(function) == name else kernel
         elif mark[1] in (b"simd_vf", b"simd_callee") and function:
-            edits += _vector_function(source, function, facts)
+            edits += vector_function_edits(source, function, _name(function), facts.branches)
     if kernel:
         declared = syntax.within(
             _declarator(kernel), "parameter_declaration", "optional_parameter_declaration"
@@ -78,6 +78,7 @@ def rewrite(source: Preprocessed, name: str) -> tuple[bytes, SourceFacts]:
     facts.tiling_keys = tested_keys(source.own)
     facts.loops = list(_loops(source, root))
     edits += _tilings(source.own, functions)
+    edits += vector_scope_edits(source, root, facts.branches)
     edits += pointer_edits(source.own, root)
     refused = list(unsupported_call_edits(source, root, declarations.written_names()))
     edits = [
@@ -162,30 +163,6 @@ def _tilings(own: bytes, functions: list[Node]) -> Iterator[Edit]:
             chosen = b"std::conditional_t<(%s), %s, %s>" % (holds, each[3], chosen)
         if near:
             yield use.start(), use.end(), b" ".join(chosen.split())
-
-
-def _vector_function(source: Preprocessed, function: Node, facts: SourceFacts) -> Iterator[Edit]:
-    body = part(function, "body")
-    assert body
-    if text(part(function, "type")) == "void":
-        # Others need no guard, since they can only be called from a void vector function.
-        given = ", ".join([f'"{_name(function)}"', *guard_inputs(function)])
-        guard = f"::hcclsim::VectorFunction hcclsim_function({given});"
-        yield _insert(body.start_byte + 1, f"{guard} if (!hcclsim_function.entry) return;")
-    for loop in syntax.within(body, "for_statement"):
-        if not (test := part(loop, "condition")):
-            continue
-        counter, name = syntax.counter_of(loop), f"hcclsim_loop{loop.start_byte}"
-        is_straight = counter and syntax.is_straight(loop, counter)
-        types = ", ".join(f"decltype({term})" for term in syntax.terms(loop))
-        can_batch = f"::hcclsim::are_whole<{types}>" if is_straight else "false"
-        iteration = ", ".join([*counter, can_batch]) if counter else ""
-        yield _insert(loop.start_byte, f"for (::hcclsim::Loop {name}; {name}.once();) ")
-        yield _insert(test.start_byte, "(")
-        yield _insert(test.end_byte, f") && {name}.next_iteration({iteration})")
-        for branch, *cause in syntax.branches(loop):
-            line = source.place(branch.start_byte)[1]
-            facts.branches.append([*source.place(test.end_byte), line, *cause])
 
 
 def _ub_array(source: Preprocessed, root: Node, mark: re.Match[bytes]) -> Iterator[Edit]:

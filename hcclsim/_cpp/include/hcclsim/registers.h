@@ -106,3 +106,6 @@ inline uint64_t asc_get_phy_buf_addr(uint64_t offset) {
 
 template <auto function, typename... Arguments>
 void asc_vf_call(Arguments&&... arguments) { function(arguments...); }
+
+// The block that follows is a vector function. The rewrite finds it by the variable's name.
+#define __VEC_SCOPE__ if (::hcclsim::VectorFunction hcclsim_scope("__VEC_SCOPE__"); hcclsim_scope.entry)
