@@ -96,6 +96,41 @@ BAD_VECTOR_PARAMS = Rule(
     ),
 )
 
+COUNTER_MODE_LEFT_ON = Rule(
+    "counter-mode-left-on",
+    "warning",
+    "The kernel ends with the vector mask still in counter mode.",
+    "The mode and the count outlive the kernel. Unless the next one makes a TPipe or calls "
+    "InitSocState, its calls with repeats work on the wrong number of elements.",
+    Example(
+        "vector",
+        """
+        > asc.set_mask_count()
+          asc.set_vector_mask(0, 24)
+          asc.duplicate(u, 1.0, asc.MASK_PLACEHOLDER, 1, is_set_mask=False)
+        + asc.set_mask_norm()
+        + asc.reset_mask()
+        """,
+    ),
+)
+
+WRONG_MASK_MODE = Rule(
+    "wrong-mask-mode",
+    "error",
+    "In counter mode, a vector instruction is given a mask of lanes in place of a count.",
+    "The mask's low bits are taken for a number of elements, so the instruction runs far past its "
+    "tensors (inferred).",
+    Example(
+        "vector",
+        """
+          asc.set_mask_count()
+        + asc.set_vector_mask(0, 24)
+        > asc.duplicate(u, 1.0, asc.MASK_PLACEHOLDER, 1, is_set_mask=False)
+          asc.set_mask_norm()
+        """,
+    ),
+)
+
 EMPTY_VECTOR_INSTRUCTION = Rule(
     "empty-vector-instruction",
     "warning",

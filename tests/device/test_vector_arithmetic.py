@@ -247,12 +247,11 @@ def test_a_count_of_zero_does_nothing_on_the_a3():
     [
         (lambda u, x: asc.add(u, u, u.reinterpret_cast(asc.half), 8), "mixes float32 and float16"),
         (lambda u, x: asc.add(u, u, x, 8), "Add's src1 must be a LocalTensor"),
-        (lambda u, x: asc.add(u, u, u), "it is Add(dst, src0, src1, count) or "),
+        (lambda u, x: asc.add(u, u, u), "it is Add(dst, src0, src1, count"),
         (lambda u, x: asc.add(u, u, u, 8 / 2), "Add's count must be an integer"),
         (lambda u, x: asc.adds(u, u, u, 8), "Adds's scalar must be a number"),
         (lambda u, x: asc.exp(u, u, 64, 1, BinaryRepeatParams()), "UnaryRepeatParams"),
         (lambda u, x: asc.exp(u, asc.LocalTensor(u.dtype, asc.TPosition.A1), 8), "not in L1"),
-        (lambda u, x: asc.set_vector_mask, "does not model the Ascend C call SetVectorMask"),
     ],
 )
 def test_calls_that_make_no_sense_say_why(kernel, words):

@@ -53,7 +53,6 @@ def test_wrong_types_do_not_compile(tmp_path, call):
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        ("Add<float, false>(f, f, f, MASK_PLACEHOLDER, 1, {})", "Add with isSetMask other than"),
         ("TQue<TPosition::A1, 1, 1> nz; nz.VacantInQue()", "converts between ND and NZ"),
         ("SetPadValue<float, TPosition::A1>(0)", "not to A1"),
     ],

@@ -1,3 +1,5 @@
 """Masks, element-wise calls, casts, comparisons and fills."""
 
-__all__: list[str] = []
+from hcclsim._device.isa.vector.mask import MASK_PLACEHOLDER, MASK_PLACEHOLDER_LIST, MaskMode
+
+__all__ = ["MASK_PLACEHOLDER", "MASK_PLACEHOLDER_LIST", "MaskMode"]

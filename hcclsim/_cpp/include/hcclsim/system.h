@@ -10,8 +10,7 @@ inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
 inline void SetSysWorkspace(uint8_t*) {}
 inline void SetSysWorkSpace(uint8_t*) {}
 
-// These change no result. The mask's mode is always normal, since SetMaskCount is refused.
-inline void SetMaskNorm() {}
+// These change no result.
 inline void ICachePreLoad(int64_t) {}
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}

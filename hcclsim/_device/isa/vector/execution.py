@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hcclsim._data.dtypes import Array, DataType
+from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.enums import PipeID
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.table.forms import Plan
-from hcclsim._device.isa.vector.operands import Dense, Lanes, Layout, Stride, Strided
+from hcclsim._device.isa.vector.operands import Dense, Lanes, Layout, Spread, Stride, Strided
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, Space, span
@@ -23,16 +23,25 @@ from hcclsim._rules import movement as rules
 
 MAX_REPEATS = 255
 
+Mask = int | tuple[int, ...]  # how many lanes are active, or 64 lanes' flags in each word
+
 
 class Repeats(NamedTuple):
     """The mask, repeat and stride form. The other form is a plain count of elements."""
 
-    mask: int | tuple[int, ...]  # how many lanes are active, or 64 lanes' flags in each word
+    mask: Mask
     times: int
     strides: tuple[Stride, ...]  # by operand, the destination first
 
 
-Extent = int | Repeats
+class Counted(NamedTuple):
+    """What the form with repeats means in counter mode. The last repeat may be short."""
+
+    elements: int
+    strides: tuple[Stride, ...]
+
+
+Extent = int | Repeats | Counted
 Starter = Callable[[Call], Operation | None]  # It gives None if there is nothing to do.
 
 
@@ -66,12 +75,20 @@ def locate(call: Call, extent: Extent, *pointers: Pointer, first: Mode = WRITE) 
     require_ub(call, *pointers)
     widths = [pointer.dtype.bits for pointer in pointers]
     layouts: list[Layout]
-    if isinstance(extent, int):
-        if extent % 2 and 4 in widths:
-            raise UsageError(f"{call.name} of a 4-bit type needs an even count, not {extent}")
-        layouts = [Dense(pointer.dtype, extent) for pointer in pointers]
+    lanes = REPEAT_BYTES * 8 // max(widths)
+    if not isinstance(extent, Repeats):
+        count = extent if isinstance(extent, int) else extent.elements
+        if count % 2 and 4 in widths:
+            raise UsageError(f"{call.name} of a 4-bit type needs an even count, not {count}")
+        if isinstance(extent, int) or _leaves_no_gaps(extent, widths, lanes):
+            layouts = [Dense(pointer.dtype, count) for pointer in pointers]
+        else:
+            layouts = [
+                Spread(pointer.dtype, count, lanes, stride)
+                for pointer, stride in zip(pointers, extent.strides, strict=False)
+            ]
     else:
-        active = _active_lanes(call, extent.mask, REPEAT_BYTES * 8 // max(widths))
+        active = _active_lanes(call, extent.mask, lanes)
         if 4 in widths and (active[::2] != active[1::2]).any():
             raise UsageError(f"{call.name} of a 4-bit type needs a mask that keeps pairs together")
         layouts = [
@@ -83,13 +100,21 @@ def locate(call: Call, extent: Extent, *pointers: Pointer, first: Mode = WRITE) 
     return layouts
 
 
+def _leaves_no_gaps(extent: Counted, widths: Sequence[int], lanes: int) -> bool:
+    return all(
+        stride.block == 1
+        and (extent.elements <= lanes or stride.repeat * DATA_BLOCK * 8 == lanes * bits)
+        for stride, bits in zip(extent.strides, widths, strict=False)
+    )
+
+
 def require_room(call: Call, mode: Mode, pointer: Pointer, length: int) -> None:
     """Refuse an operand that no UB could hold, before anything of its size is allocated."""
     if length > pointer.memory.data.size:
         call.issue(PipeID.PIPE_V).check(mode, pointer, Box(pointer.offset, length))
 
 
-def _active_lanes(call: Call, mask: int | tuple[int, ...], lanes: int) -> Array:
+def _active_lanes(call: Call, mask: Mask, lanes: int) -> Array:
     if not isinstance(mask, int):
         words = np.array([*mask, 0, 0, 0], "<u8")
         return np.unpackbits(words.view(np.uint8), bitorder="little")[:lanes].view(bool)
@@ -109,7 +134,10 @@ def starter(call: Call, cost: VectorCost, layout: Layout, auto_sync: bool = True
     """
     chip, kernel_run = call.core.chip, call.core.kernel_run
     kernel_run.use("vector")
-    nbytes = layout.length if isinstance(layout, Dense) else layout.repeats * REPEAT_BYTES
+    if isinstance(layout, Dense):
+        nbytes = layout.count * layout.dtype.bits // 8
+    else:
+        nbytes = layout.repeats * REPEAT_BYTES
     time, in_order = cost.time(chip, layout.dtype, nbytes), auto_sync and kernel_run.auto_sync
     if all(layout.shape):
         return lambda call: call.issue(PipeID.PIPE_V, time, in_order)
@@ -143,7 +171,8 @@ def map_lanes(
     start = starter(call, cost, max(layouts, key=lambda each: each.dtype.bits), auto_sync)
     read = [*sources, target] if reads_dst else sources
     count, loads = len(sources), [each.load for each in read]
-    may_accumulate = isinstance(target, Strided) and not target.pitch and target.repeats > 1
+    stepped = _in_repeats(target)
+    may_accumulate = isinstance(stepped, Strided) and not stepped.pitch and stepped.repeats > 1
 
     def run(call: Call, dst: Pointer, *operands: Any) -> None:
         if not (op := start(call)):
@@ -169,13 +198,22 @@ def _repeat_by_repeat(
     inputs: Sequence[tuple[Any, Pointer]],
 ) -> None:
     """Every repeat reads the lanes that the one before it wrote."""
-    for index in range(target.repeats):
-        lanes = [each.one_repeat.load(op, src.shift(index * each.pitch)) for each, src in inputs]
-        target.one_repeat.store(op, dst, compute(lanes))
+    repeats = [(layout.each_repeat(), src) for layout, src in inputs]
+    for written, _ in target.each_repeat():
+        lanes = []
+        for each_repeat, src in repeats:
+            layout, offset = next(each_repeat)
+            lanes.append(layout.load(op, src.shift(offset)))
+        written.store(op, dst, compute(lanes))
+
+
+def _in_repeats(layout: Layout) -> Layout:
+    """For questions of overlap, a short last repeat counts as a whole one."""
+    return layout.padded if isinstance(layout, Spread) else layout
 
 
 def _is_in_place(target: Layout, dst: Pointer, source: Layout, src: Pointer) -> bool:
-    return dst.offset == src.offset and _same_lanes(target, source)
+    return dst.offset == src.offset and _same_lanes(_in_repeats(target), _in_repeats(source))
 
 
 def _same_lanes(target: Layout, source: Layout) -> bool:
@@ -202,6 +240,7 @@ def require_apart(call: Call, target: Layout, dst: Pointer, source: Layout, src:
 @lru_cache(maxsize=1024)
 def _is_harmful(target: Layout, source: Layout, ahead: int) -> bool:
     """`target` starts `ahead` bytes after `source`, and the two overlap."""
+    target, source = _in_repeats(target), _in_repeats(source)
     interleaves = isinstance(target, Strided) and 0 < target.pitch < target.reach
     if not ahead and not interleaves and _same_lanes(target, source):
         return False

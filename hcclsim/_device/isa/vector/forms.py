@@ -6,17 +6,16 @@ A vector row's body has one parameter named `extent`, which stands for either.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import call as apply
 from typing import Any, NamedTuple
 
 from hcclsim._data.chips import on_a2_a3
 from hcclsim._data.usage import UsageError, integer
 from hcclsim._device.isa.table.forms import Cpp, Form, Plan
 from hcclsim._device.isa.table.instruction import Api, define
-from hcclsim._device.isa.table.kinds import COUNT, INTEGER, Kind, Parameter, struct, whole
+from hcclsim._device.isa.table.kinds import COUNT, FLAG, INTEGER, Kind, Parameter, struct, whole
 from hcclsim._device.isa.table.rows import F, define_c, forms_of, summary_of
-from hcclsim._device.isa.vector.execution import MAX_REPEATS, Extent, Repeats, in_range
-from hcclsim._device.isa.vector.mask import MaskRegister
+from hcclsim._device.isa.vector.execution import MAX_REPEATS, Extent, Mask, in_range
+from hcclsim._device.isa.vector.mask import Planner, plan_with_count, plan_with_mask
 from hcclsim._device.isa.vector.operands import Stride
 from hcclsim._device.machine.call import Call
 
@@ -72,10 +71,10 @@ def field(high: int, low: int = 0) -> Kind:
     return replace(INTEGER, check=check, trusted=())
 
 
-def _mask(call: Call, name: str, given: Any) -> int | tuple[int, ...]:
+def _mask(call: Call, name: str, given: Any) -> Mask:
     what = f"{call.name}'s mask"
     if not isinstance(given, Sequence):
-        return integer(given, what, 0)
+        return integer(given, what)  # A placeholder may be negative.
     if not 1 <= len(given) <= 2:
         raise UsageError(f"{what} must be a number of lanes, or one or two words of 64 bits")
     return tuple(integer(word, what, -1, 2**64 - 1) % 2**64 for word in given)
@@ -89,6 +88,7 @@ MASK = Kind(
     key=lambda given: tuple(given) if type(given) is list else given,
 )
 REPEATS = field(MAX_REPEATS)
+IS_SET_MASK = Parameter("is_set_mask", FLAG, True, is_keyword_only=True)
 
 
 def strides(call: Call, params: RepeatParams) -> tuple[Stride, ...]:
@@ -130,34 +130,41 @@ REDUCING = Stepping(
 
 
 def _with_extent(
-    form: Form, parameters: Sequence[Parameter], decode: Callable[..., Plan], **changes: Any
+    form: Form,
+    parameters: Sequence[Parameter],
+    decode: Callable[..., Plan],
+    last: Sequence[Parameter] = (),
+    **changes: Any,
 ) -> Form:
-    """Put `parameters` in place of the extent.
+    """Put `parameters` in place of the extent, and add `last` at the end.
 
-    `decode` takes a function from an extent to a plan, then the call, and then their arguments.
+    `decode` takes the call, a function from an extent to a plan, and then their arguments.
     """
     start = [each.name for each in form.parameters].index("extent")
-    end = start + len(parameters)
+    everything = *form.parameters[:start], *parameters, *form.parameters[start + 1 :]
+    end, own = start + len(parameters), len(everything)
 
     def body(call: Call, *given: Any) -> Plan:
         def plan_for(call: Call, extent: Extent) -> Any:
-            return form.body(call, *given[:start], extent, *given[end:])
+            return form.body(call, *given[:start], extent, *given[end:own])
 
-        return decode(plan_for, call, *given[start:end])
+        return decode(call, plan_for, *given[start:end], *given[own:])
 
-    everything = *form.parameters[:start], *parameters, *form.parameters[start + 1 :]
-    return replace(form, parameters=everything, body=body, decodes=True, **changes)
+    return replace(form, parameters=(*everything, *last), body=body, decodes=True, **changes)
 
 
 def ascendc_forms(form: Form, stepping: Stepping, typenames: str = "typename T") -> Iterator[Form]:
-    def masked(plan_for: Callable[..., Plan], call: Call, mask: Any, *steps: Any) -> Plan:
-        return plan_for(call, Repeats(mask, *stepping.read(call, *steps)))
+    def masked(call: Call, plan_for: Planner, mask: Mask, *rest: Any) -> Plan:
+        *steps, is_set_mask = rest
+        return plan_with_mask(call, plan_for, mask, *stepping.read(call, *steps), is_set_mask)
 
-    cpp = Cpp(f"{typenames}, bool isSetMask = true")
+    with_extent = partial(
+        _with_extent, form, last=[IS_SET_MASK], cpp=Cpp(f"{typenames}, bool is_set_mask = true")
+    )
     ignored = {each.name: "" for each in stepping.parameters[1:] if isinstance(each.default, int)}
-    yield _with_extent(form, [Parameter("count", COUNT)], apply, cpp=cpp, old_keywords=ignored)
+    yield with_extent([Parameter("count", COUNT)], plan_with_count, old_keywords=ignored)
     parameters = Parameter("mask", MASK), *stepping.parameters
-    yield _with_extent(form, parameters, masked, cpp=cpp, old_keywords={"count": "mask"})
+    yield with_extent(parameters, masked, old_keywords={"count": "mask"})
 
 
 def vector(
@@ -190,34 +197,10 @@ def define_in_c(name: str, summary: str, make: Callable[[], Form], pointers: Seq
     def forms(parameters: Sequence[Parameter], decode: Callable[..., Plan]) -> Iterator[Form]:
         yield _with_extent(make(), parameters, decode, chips=on_a2_a3, vector_only=True)
 
-    define_c(name, summary, partial(forms, [Parameter("count", COUNT)], _counted_in_c), sync=True)
-    define_c(name, summary, partial(forms, stepping, partial(_masked_in_c, kind)), sync=False)
+    def masked(call: Call, plan_for: Planner, times: int, *steps: int) -> Plan:
+        each_operand = strides(call, kind(*steps))
+        return plan_with_mask(call, plan_for, 0, times, each_operand, is_set_mask=False)
 
-
-def _counted_in_c(plan_for: Callable[..., Plan], call: Call, count: int) -> Plan:
-    plan = plan_for(call, count)
-
-    def run(call: Call, *operands: Any) -> None:
-        call.core.extension(MaskRegister).reset()  # The count passes through the mask register.
-        plan(call, *operands)
-
-    return run
-
-
-def _masked_in_c(
-    kind: Callable[..., RepeatParams],
-    plan_for: Callable[..., Plan],
-    call: Call,
-    times: int,
-    *steps: int,
-) -> Plan:
-    by_mask: dict[tuple[int, int], Plan] = {}
-    each_operand = strides(call, kind(*steps))
-
-    def run(call: Call, *operands: Any) -> None:
-        mask = call.core.extension(MaskRegister).words
-        if mask not in by_mask:
-            by_mask[mask] = plan_for(call, Repeats(mask, times, each_operand))
-        by_mask[mask](call, *operands)
-
-    return run
+    counted = partial(forms, [Parameter("count", COUNT)], plan_with_count)
+    define_c(name, summary, counted, sync=True)
+    define_c(name, summary, partial(forms, stepping, masked), sync=False)

@@ -3,6 +3,7 @@
 Loads and stores carry a poison tag for each lane.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ class Dense:
     def __init__(self, dtype: DataType, count: int) -> None:
         self.dtype, self.count = dtype, count
         self.shape: tuple[int, ...] = (count,)
-        self.length = count * dtype.bits // 8
+        self.length = count * dtype.bits // 8  # From its first byte to its last.
 
     def load(self, op: Operation, pointer: Pointer) -> Lanes:
         return decode(op.read(pointer, self.length), self.dtype)
@@ -94,9 +95,10 @@ class Strided:
         runs = np.split(first, np.flatnonzero(np.diff(first) > 1) + 1)
         return [(int(run[0]), run.size) for run in runs]
 
-    @cached_property
-    def one_repeat(self) -> "Strided":
-        return Strided(self.dtype, self.active, 1, self.stride)
+    def each_repeat(self) -> Iterator[tuple["Strided", int]]:
+        """The layout of each repeat, and its offset in bytes."""
+        one = Strided(self.dtype, self.active, 1, self.stride)
+        return ((one, index * self.pitch) for index in range(self.repeats))
 
     def load(self, op: Operation, pointer: Pointer) -> Lanes:
         if self._is_box:
@@ -125,6 +127,47 @@ class Strided:
             extent = box(pointer.offset + start, length, self.repeats, self.pitch)
             op.track(mode, pointer.memory, extent)
         return view(pointer, self.length)
+
+
+class Spread(Dense):
+    """The first `count` elements of as many strided repeats as they need, as in counter mode."""
+
+    def __init__(self, dtype: DataType, count: int, lanes: int, stride: Stride) -> None:
+        """A repeat has `lanes` elements."""
+        super().__init__(dtype, count)
+        repeats, rest = divmod(count, lanes)
+        everything = np.ones(lanes, bool)
+        self.whole = Strided(dtype, everything, repeats, stride)
+        self.tail = Strided(dtype, np.arange(lanes) < rest, 1, stride)
+        self.padded = Strided(dtype, everything, ceil_div(count, lanes), stride)
+        self._tail_offset = repeats * self.whole.pitch
+        self.length = max(self.whole.length, self._tail_offset + self.tail.length if rest else 0)
+
+    def each_repeat(self) -> Iterator[tuple[Strided, int]]:
+        yield from self.whole.each_repeat()
+        if self.tail.length:
+            yield self.tail, self._tail_offset
+
+    def _parts(self, pointer: Pointer) -> Iterator[tuple[Strided, Pointer, slice]]:
+        split = self.whole.repeats * self.whole.active.size
+        if split:
+            yield self.whole, pointer, slice(split)
+        if split < self.count:
+            yield self.tail, pointer.shift(self._tail_offset), slice(split, None)
+
+    def load(self, op: Operation, pointer: Pointer) -> Lanes:
+        values, tags = np.empty(self.count, self.dtype.numpy), np.zeros(self.count, np.uint8)
+        for layout, start, part in self._parts(pointer):
+            lanes = layout.load(op, start)
+            values[part] = lanes.values.ravel()
+            if lanes.tags is not None:
+                tags[part] = lanes.tags.ravel()
+        return Lanes(values, tags if tags.any() else None)
+
+    def store(self, op: Operation, pointer: Pointer, lanes: Lanes) -> None:
+        for layout, start, part in self._parts(pointer):
+            tags = None if lanes.tags is None else lanes.tags[part].reshape(layout.shape)
+            layout.store(op, start, Lanes(lanes.values[part].reshape(layout.shape), tags))
 
 
 Layout = Dense | Strided

@@ -71,7 +71,7 @@ def compare(
     lanes = REPEAT_BYTES // dtype.sizeof()
     if not isinstance(extent, int):
         extent = extent._replace(strides=extent.strides[1:])  # The bits are always packed.
-        if not call.core.chip._has.register_unit:
+        if isinstance(extent, Repeats) and not call.core.chip._has.register_unit:
             extent = _without_mask(call, extent, src0, lanes)
     elif dropped := extent % lanes:
         call.report(
