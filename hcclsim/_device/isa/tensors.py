@@ -1,8 +1,9 @@
 """Addresses and tensors: typed views of flat memory. Copying one copies no data."""
 
+import copy
 from dataclasses import replace
 from operator import attrgetter
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import round_up
@@ -11,6 +12,7 @@ from hcclsim._data.enums import TPosition
 from hcclsim._data.usage import UsageError, describe, instance, integer, member
 from hcclsim._device.isa.buffers.local_memory import local_memory
 from hcclsim._device.isa.copy import scalars
+from hcclsim._device.isa.shape_info import ShapeInfo, passed_shape_info
 from hcclsim._device.isa.table.kinds import Kind
 from hcclsim._device.isa.table.rows import method
 from hcclsim._device.machine.call import Call
@@ -57,9 +59,10 @@ class GlobalAddress:
 
 
 class Tensor:
-    __slots__ = ("_pointer", "_size")
+    __slots__ = ("_pointer", "_shape_info", "_size")
     _pointer: Pointer | None
     _position: TPosition
+    _shape_info: ShapeInfo  # Few tensors have one, so it is not set until it is given.
     _size: int
 
     @classmethod
@@ -88,7 +91,18 @@ class Tensor:
             start = index.start or 0
         offset = integer(start, "a tensor's offset")
         pointer = pointer_of(self, "this tensor").advance(offset)
-        return self._moved(pointer, max(self._size - offset, 0))
+        moved = self._moved(pointer, max(self._size - offset, 0))
+        if shape_info := getattr(self, "_shape_info", None):
+            moved._shape_info = shape_info
+        return moved
+
+    def set_shape_info(self, shape_info: ShapeInfo) -> None:
+        """SetShapeInfo. Views keep it, but ReinterpretCast and queues do not."""
+        self._shape_info = instance(shape_info, ShapeInfo, "SetShapeInfo's argument")
+
+    def get_shape_info(self) -> ShapeInfo:
+        """GetShapeInfo. It has no axes if none was set."""
+        return getattr(self, "_shape_info", None) or ShapeInfo()
 
     def __setitem__(self, index: object, value: object) -> None:
         raise UsageError("t[n] is a view, not an element; use t.set_value(n, value)")
@@ -231,6 +245,31 @@ def tensor_kind(classes: type[Tensor], element: str = "T") -> Kind:
     )
 
 
+class Shaped(NamedTuple):
+    pointer: Pointer
+    shape_info: ShapeInfo
+    size: int  # GetSize
+
+
+def shaped_kind(classes: type[Tensor], element: str = "T") -> Kind:
+    """A tensor whose ShapeInfo the instruction reads. It is not for calls that are decoded once."""
+
+    def check(call: Call, name: str, given: Tensor) -> Shaped:
+        pointer = pointer_of(given, f"{call.name}'s {name}", classes)
+        return Shaped(pointer, given.get_shape_info(), given._size)
+
+    shape_info = passed_shape_info("{}.shapeInfo_")
+    passed = f'hcclsim::made_of("{_with_shape_info.__name__}", 2), {{}}, {shape_info}'
+    return replace(tensor_kind(classes, element), check=check, passed=passed)
+
+
+def _with_shape_info(tensor: Tensor, shape_info: ShapeInfo) -> Tensor:
+    """A C++ tensor keeps its own ShapeInfo, and passes it only to the calls that read it."""
+    shaped = copy.copy(tensor)
+    shaped._shape_info = shape_info
+    return shaped
+
+
 def pointer_kind(space: Space, element: str = "T") -> Kind:
     """A C pointer. In Python, one into GM is an address or a tensor, and any other a tensor."""
 
@@ -253,6 +292,7 @@ def _null_or_pointer(call: Call, name: str, given: object) -> Pointer | None:
 
 Local = Annotated[Pointer, tensor_kind(LocalTensor)]
 LocalOfU = Annotated[Pointer, tensor_kind(LocalTensor, "U")]
+ShapedLocal = Annotated[Shaped, shaped_kind(LocalTensor)]
 GmPointer = Annotated[Pointer, pointer_kind(Space.GM)]
 # A GM_ADDR, which may be null.
 Address = Annotated[

@@ -1,3 +1,14 @@
 """Buffer pools, synchronisation between cores, shapes and debugging."""
 
-__all__: list[str] = []
+from hcclsim._device.isa.buffers import stack as _stack
+from hcclsim._device.isa.shape_info import (
+    DataFormat,
+    ShapeInfo,
+    _shape_info_of_fields,
+    get_shape_size,
+)
+from hcclsim._device.isa.tensors import _with_shape_info
+
+__all__ = ["DataFormat", "ShapeInfo", "get_shape_size"]
+# C++ builds arguments with these, and finds them in hcclsim.asc.
+__all__ += ["_shape_info_of_fields", "_with_shape_info"]

@@ -3,6 +3,19 @@
 
 #include <stdio.h>
 
+namespace hcclsim {
+
+// A 32-bit argument of Ceil and its like. Kernels often define functions with those names, and this
+// conversion lets theirs win overload resolution.
+struct Operand {
+    uint32_t bits;
+
+    template <typename T, When<std::is_convertible_v<T, uint32_t>> = 0>
+    constexpr Operand(T number) : bits(number) {}
+};
+
+}  // namespace hcclsim
+
 namespace AscendC {
 
 // The system workspace is a separate allocation, so the whole argument is user workspace.
@@ -15,22 +28,16 @@ inline void ICachePreLoad(int64_t) {}
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
 
-constexpr int32_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, BLOCK_CUBE = 16;
-constexpr int32_t DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8, MAX_REPEAT_TIMES = 255;
-constexpr uint32_t CACHE_LINE_SIZE = 64;
-constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetVecLen() { return ONE_REPEAT_BYTE_SIZE; }
 
-// Kernels often define templates with these names. The empty pack lets theirs win overload resolution.
-template <typename A, typename B, typename... None>
-constexpr auto Ceil(A a, B b, None...) { return b ? (a + b - 1) / b : 0; }
-template <typename A, typename B, typename... None>
-constexpr auto CeilDivision(A a, B b, None...) { return Ceil(a, b); }
-template <typename A, typename B, typename... None>
-constexpr auto DivCeil(A a, B b, None...) { return Ceil(a, b); }
-template <typename A, typename B, typename... None>
-constexpr auto AlignUp(A a, B b, None...) { return Ceil(a, b) * b; }
+constexpr uint32_t Ceil(hcclsim::Operand a, hcclsim::Operand b) { return b.bits ? (a.bits + b.bits - 1) / b.bits : 0; }
+constexpr uint32_t DivCeil(hcclsim::Operand a, hcclsim::Operand b) { return Ceil(a, b); }
+constexpr uint32_t ConstCeil(hcclsim::Operand a, hcclsim::Operand b) { return Ceil(a, b); }
+constexpr uint32_t AlignUp(hcclsim::Operand a, hcclsim::Operand b) { return Ceil(a, b) * b.bits; }
+constexpr int32_t CeilDivision(hcclsim::Operand a, hcclsim::Operand b) {
+    return b.bits ? int32_t(a.bits + b.bits - 1) / int32_t(b.bits) : 0;
+}
 inline float ToFloat(bfloat16_t value) { return value; }
 inline bfloat16_t ToBfloat16(float value) { return value; }
 
@@ -38,6 +45,10 @@ template <typename A, typename B> using IsSameType = std::is_same<A, B>;
 template <bool which, typename A, typename B> using Conditional = std::conditional<which, A, B>;
 template <typename T, typename... Among>
 constexpr bool SupportType() { return (std::is_same_v<T, Among> || ...); }
+template <auto value, auto... among>
+constexpr bool SupportEnum() { return ((value == among) || ...); }
+template <typename T, int... among>
+constexpr bool SupportBytes() { return ((sizeof(T) == among) || ...); }
 namespace Std {
 using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::is_same, std::is_same_v;
 using std::false_type, std::integral_constant, std::is_base_of, std::is_convertible, std::true_type;
@@ -77,7 +88,14 @@ using AscendC::GetSysWorkSpacePtr;
 
 #define assert(condition, ...) hcclsim::require(bool(condition), #condition)
 #define ascendc_assert assert
-#define ASSERT assert
-#define ASCENDC_ASSERT assert
+// Only the vendor's CPU debugger checks these. On a device their arguments are not even compiled.
+#ifndef ASSERT
+#define ASSERT(...)
+#endif
+#define ASCENDC_ASSERT(...)
+#ifdef ASCENDC_DEBUG
 #define ASCENDC_DEBUG_ASSERT assert
+#else
+#define ASCENDC_DEBUG_ASSERT(...)
+#endif
 #define KERNEL_LOG(...)

@@ -1,6 +1,9 @@
 // GlobalTensor and LocalTensor.
 #pragma once
 
+#include "constants.h"
+#include "shape_info.h"
+
 namespace AscendC {
 using TBufHandle = uint8_t*;
 
@@ -16,11 +19,20 @@ namespace hcclsim {
 // Calls take these bases, so that they need not be compiled again for each element type.
 struct Global {
     const char* type;
-    int64_t address = 0, size = 0;
+    int64_t size = 0;
+
+    uint64_t GetSize() const { return size; }
+};
+
+template <typename T>
+struct GlobalOf : Global {
+    union {
+        int64_t address = 0;
+        T* address_;  // The vendor's member, which kernels use.
+    };
 
     Value hcclsim_value() const { return {Tag::GLOBAL, address, type, size}; }
     HCCLSIM_UNHOOKED Place place(int64_t offset) const { return {GLOBAL_KEY, address + offset}; }
-    uint64_t GetSize() const { return size; }
 };
 
 struct Local {
@@ -44,7 +56,8 @@ struct Local {
 struct Tensor {
     Value view;
 
-    Tensor(const Global& tensor) : view(tensor) {}
+    template <typename T>
+    Tensor(const GlobalOf<T>& tensor) : view(tensor) {}
     Tensor(const Local& tensor) : view(tensor) {}
     Value hcclsim_value() const { return view; }
 };
@@ -81,7 +94,11 @@ template <typename T, typename Base>
 struct Typed : Base {
     using PrimType = T;
 
+    AscendC::ShapeInfo shapeInfo_;
+
     Typed() { this->type = type_name<T>; }
+    void SetShapeInfo(const AscendC::ShapeInfo& info) { shapeInfo_ = info; }
+    AscendC::ShapeInfo GetShapeInfo() const { return shapeInfo_; }
     Element<T> operator()(int64_t index) const { return {this->place(index * sizeof(T))}; }
     T GetValue(int64_t index) const { return load<T>(BY_NAME, this->place(index * sizeof(T))); }
     template <typename U>
@@ -96,13 +113,13 @@ template <typename T>
 using PrimT = T;
 
 template <typename T>
-struct GlobalTensor : hcclsim::Typed<std::remove_cv_t<T>, hcclsim::Global> {
+struct GlobalTensor : hcclsim::Typed<std::remove_cv_t<T>, hcclsim::GlobalOf<std::remove_cv_t<T>>> {
     void SetGlobalBuffer(const volatile T* buffer, uint64_t size = 0) {
         this->address = (int64_t)buffer;
         this->size = size;
     }
     GlobalTensor operator[](int64_t offset) const {
-        GlobalTensor moved;
+        GlobalTensor moved = *this;
         moved.SetGlobalBuffer(GetPhyAddr(offset), this->size > offset ? this->size - offset : 0);
         return moved;
     }
@@ -145,6 +162,12 @@ struct LocalTensor : hcclsim::Typed<std::remove_cv_t<T>, hcclsim::Local> {
     void SetSize(uint32_t size) { this->address_.dataLen = size * hcclsim::bits_of<T> / 8; }
     void SetBufferLen(uint32_t bytes) { this->address_.dataLen = bytes; }
 };
+
+template <typename T, TPosition position>
+bool PopStackBuffer(LocalTensor<T>& tensor) {
+    tensor.address_ = LocalTensor<T>(hcclsim::call("PopStackBuffer", {hcclsim::type_of<T>(), position})).address_;
+    return true;
+}
 
 template <Hardware memory = Hardware::UB>
 struct LocalMemAllocator : hcclsim::Object {

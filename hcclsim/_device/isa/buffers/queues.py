@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import EVENT_PIPES, HardEvent, TPosition
 from hcclsim._data.kernel_types import CoreKind
-from hcclsim._device.isa.buffers.local_memory import Allocator
+from hcclsim._device.isa.buffers.allocator import Allocator
 from hcclsim._device.isa.sync.events import Events, Signal
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Buffer, Pointer, Space

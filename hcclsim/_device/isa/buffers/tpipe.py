@@ -7,7 +7,8 @@ from hcclsim._data.arithmetic import ceil_div, round_up
 from hcclsim._data.dtypes import DATA_BLOCK, DataType, data_type
 from hcclsim._data.enums import HardEvent, Hardware, TPosition
 from hcclsim._data.usage import NotModelled, UsageError, describe, integer, member
-from hcclsim._device.isa.buffers.local_memory import Allocator, local_memory, place, require_room
+from hcclsim._device.isa.buffers.allocator import Allocator
+from hcclsim._device.isa.buffers.local_memory import local_memory, place, require_room
 from hcclsim._device.isa.buffers.queues import BINDINGS, Binding, Queue
 from hcclsim._device.isa.sync.events import Events
 from hcclsim._device.isa.table.kinds import Count, Kind
