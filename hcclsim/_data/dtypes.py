@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hcclsim._data.special_values import narrowed_nan
 from hcclsim._data.usage import UsageError, describe, integer, number
 
 Array = NDArray[Any]
@@ -126,10 +127,16 @@ def limits(dtype: DataType) -> tuple[int, int]:
 
 def scalar(value: Any, dtype: DataType, what: str) -> Array:
     """Convert a number as a C cast would, to an array of one element."""
-    as_float = float(value if type(value) in (int, float) else number(value, what))
+    if type(value) is not float and type(value) is not int:
+        if type(value) is dtype.numpy.type:  # A detour through float would change a NaN's bits.
+            return np.array([value])
+        value = number(value, what)
+    as_float = float(value)
     if dtype.is_float or dtype is bool_:
         if abs(as_float) <= _LARGEST_HALF:
             return np.array([as_float], dtype.numpy)
+        if math.isnan(as_float):
+            return narrowed_nan(as_float, dtype.numpy)
         with np.errstate(over="ignore"):  # It is slow, and only larger values can overflow.
             return np.array([as_float]).astype(dtype.numpy)
     if not math.isfinite(as_float):

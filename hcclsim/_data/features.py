@@ -14,6 +14,16 @@ class Features(NamedTuple):
     nanosecond_counter: bool = False  # GetSystemCycle counts at 1 GHz rather than at 50 MHz.
     spare_allocation_block: bool = False  # aclrtMalloc adds 32 bytes to each allocation.
 
+    # Arithmetic
+    flushes_subnormals: bool = False  # Exp, Ln, Sqrt, Div and their like take subnormals as zero.
+    fused_multiply_add: bool = False  # The product in Axpy and its like is not rounded by itself.
+    # NaN compares as unequal to everything, and a float that is rounded to a whole zero keeps its
+    # sign.
+    ieee_special_values: bool = False
+    # SetCtrlSpr has more bits than 48, among them one that lets each conversion choose saturation.
+    wide_control_register: bool = False
+    scalar_atomics: bool = False  # Scalar code can update a word of GM atomically.
+
     # Copies
     cube_reaches_ub: bool = False  # UB has direct paths to and from its cube core's memories.
     l1_to_gm: bool = False  # A copy can go from L1 to GM.

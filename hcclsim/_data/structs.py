@@ -10,6 +10,7 @@ import numpy as np
 
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import ArrayType, DataType, bool_, int4, limits, scalar, uint8
+from hcclsim._data.special_values import python_number
 from hcclsim._data.usage import MissingName, UsageError, describe, instance, integer, suggestion
 
 
@@ -218,7 +219,7 @@ def size_and_alignment(kind: Any, name: str) -> tuple[int, int]:
 
 def _load(kind: Any, storage: bytearray, offset: int, name: str) -> Any:
     if isinstance(kind, DataType):
-        return np.frombuffer(storage, kind.numpy, 1, offset).item()
+        return python_number(np.frombuffer(storage, kind.numpy, 1, offset))
     if isinstance(kind, ArrayType):
         return ArrayView(kind, storage, offset, name)
     return kind._view(storage, offset)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import hcclsim
 from hcclsim import asc
 from hcclsim.asc import BinaryRepeatParams, RoundMode, UnaryRepeatParams
 from support import drain, ub
@@ -43,8 +44,12 @@ FORMULAS = {
 
 
 def check(name, dtype, source_type=None):
-    """Exactly the first COUNT elements are the formula's value, rounded once."""
+    """Exactly the first COUNT elements are the formula's value, rounded once.
+
+    The A2 and A3 round a product before they add to it.
+    """
     random, (inputs, formula) = np.random.default_rng(0), FORMULAS[name]
+    rounds_twice = hcclsim.chip().name != "950" and ("add" in name or name == "axpy")
     a, b = (random.uniform(low, 8, 96).astype(source_type or dtype) for low in (-8, 1))
     d = random.uniform(-8, 8, 96).astype(dtype)
 
@@ -52,7 +57,8 @@ def check(name, dtype, source_type=None):
         getattr(asc, name)(dst, *({"a": a, "b": b, "s": SCALAR}[each] for each in inputs), COUNT)
 
     expected = d.copy()
-    expected[:COUNT] = formula(*(each.astype(np.float64) for each in (a, b, d)))[:COUNT]
+    working_type = dtype if rounds_twice else np.float64
+    expected[:COUNT] = formula(*(each.astype(working_type) for each in (a, b, d)))[:COUNT]
     np.testing.assert_array_equal(in_ub(body, d, a, b)[0], expected, name)
 
 
@@ -83,12 +89,12 @@ def test_logic_works_on_the_bits():
     np.testing.assert_array_equal(in_ub(body, a, a, a, a, b)[:3], [a & b, a | b, ~a])
 
 
-def test_halves_saturate_unless_the_control_bit_is_set():
+def test_halves_overflow_unless_the_control_bit_is_clear():
     def body(saturated, infinite):
-        asc.muls(saturated, saturated, 2, 1)
-        asc.set_ctrl_spr(48, 48, 1)
-        assert (asc.get_ctrl_spr(48, 49), asc.get_ctrl_spr(60, 60)) == (1, 1)
         asc.muls(infinite, infinite, 2, 1)
+        assert (asc.get_ctrl_spr(48, 49), asc.get_ctrl_spr(60, 60)) == (1, 1)
+        asc.set_ctrl_spr(48, 48, 0)
+        asc.muls(saturated, saturated, 2, 1)
 
     assert in_ub(body, np.float16([60000]), np.float16([60000])) == [65504, np.inf]
 

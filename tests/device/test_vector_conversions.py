@@ -44,8 +44,8 @@ def test_none_rounds_to_even_and_odd_to_odd():
     assert cast(values, np.float16, "ODD") == [1025, 1025, 1026, 1027]
 
 
-def test_overflow_saturates():
-    assert cast(np.float32([1e6, -np.inf]), np.float16) == [65504, -65504]
+def test_integers_saturate_and_floats_overflow():
+    assert cast(np.float32([1e6, -np.inf]), np.float16) == [np.inf, -np.inf]
     assert cast(np.float16([300, -300, np.nan]), np.int8) == [127, -128, 0]
     assert cast(np.int32([70000, -70000]), np.int16) == [32767, -32768]
     assert cast(np.int16([-5, 5]), np.uint32) == [0, 5]

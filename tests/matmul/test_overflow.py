@@ -57,7 +57,7 @@ def test_floats_saturate_once_the_kernel_asks(target, path, batch):
         (saturate, [top, -top, top, 0, 0, top, 3]),
         (lambda: reg.asc_set_ctrl(0), [top, -top, top, 0, 0, top, 3]),
         (lambda: (saturate(), asc.set_ctrl_spr(48, 48, 1)), kept),
-        (lambda: asc.set_ctrl_spr(59, 60, 1), kept),
+        (lambda: asc.set_ctrl_spr(59, 59, 1), kept),
     ]:
         actual = row_sums(rows, np.float32, target, before, path=path, batch=batch)
         np.testing.assert_array_equal(actual, expected)
@@ -73,7 +73,7 @@ def test_a_vector_cores_register_does_not_count(path, expected):
     [
         (bool, [NAN, NAN, NAN, 6]),
         (saturate, [448, -448, 0, 6]),
-        (lambda: asc.set_ctrl_spr(48, 50, 0b100), [448, -448, NAN, 6]),
+        (lambda: (saturate(), asc.set_ctrl_spr(50, 50, 1)), [448, -448, NAN, 6]),
     ],
 )
 def test_fp8_has_no_infinity(before, expected):

@@ -172,8 +172,8 @@ def test_zeros_nans_and_subnormals():
 
 def test_control_bits_make_arithmetic_saturate():
     big = lanes("f2", [60000, -60000, np.nan])
-    assert call("asc_add", ["f2"], big, big, ALL)[:3].tolist() == [65504, -65504, 0]
-    unbounded = call("asc_add", ["f2"], big, big, ALL, ctrl=KEEP_INF_NAN)
+    assert call("asc_add", ["f2"], big, big, ALL, ctrl=1 << 60)[:3].tolist() == [65504, -65504, 0]
+    unbounded = call("asc_add", ["f2"], big, big, ALL)
     np.testing.assert_array_equal(unbounded[:3], [np.inf, -np.inf, np.nan])
     words = lanes("i4", [2**30, -(2**30), 3])
     assert call("asc_mul", ["i4"], words, abs(words), ALL)[:3].tolist() == [0, 0, 9]
@@ -191,7 +191,7 @@ def test_each_core_starts_with_the_documented_control_bits():
         seen.extend([reg.asc_get_ctrl(), reg.asc_get_vf_len()])
 
     kernel[2]()
-    assert sorted(seen) == [5, 5, 256, 256, 1 << 60, 1 << 60]
+    assert sorted(seen) == [5, 5, 256, 256, *[1 << 60 | KEEP_INF_NAN] * 2]
 
 
 @pytest.mark.parametrize(("name", "operand"), [("asc_div", 0), ("asc_shiftleft", -1)])

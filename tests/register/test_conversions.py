@@ -290,9 +290,9 @@ def narrow(dst, src, name):
 @pytest.mark.parametrize(
     ("name", "ctrl", "expected", "warns"),
     [
-        ("asc_float2half_rn", None, [65504, 0], True),
-        ("asc_float2half_rn_sat", None, [65504, 0], False),
-        ("asc_float2half_rn", 1 << 60 | KEEP_INF_NAN, [np.inf, np.nan], False),
+        ("asc_float2half_rn", 1 << 60, [65504, 0], True),
+        ("asc_float2half_rn_sat", 1 << 60, [65504, 0], False),
+        ("asc_float2half_rn", None, [np.inf, np.nan], False),
         ("asc_float2half_rn_sat", 1 << 60 | KEEP_INF_NAN, [np.inf, np.nan], True),
         ("asc_float2int16_rn", None, [32767, 0], True),
         ("asc_float2int16_rn_sat", 1 << 60 | 1 << 59, [70000 - 65536, 0], True),

@@ -1,4 +1,4 @@
-"""Which core this is, what the framework gives a kernel, and the control register."""
+"""Which core this is, and what the framework gives a kernel."""
 
 from typing import Annotated
 
@@ -9,13 +9,10 @@ from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import integer
 from hcclsim._data.workspace import SYSTEM_WORKSPACE_BYTES
 from hcclsim._device.isa.buffers.local_memory import own_ub
-from hcclsim._device.isa.copy.atomics import Atomics
-from hcclsim._device.isa.numerics.control import ControlRegister
-from hcclsim._device.isa.table.forms import Cpp, Scope
-from hcclsim._device.isa.table.kinds import Kind, whole
+from hcclsim._device.isa.table.forms import Scope
+from hcclsim._device.isa.table.kinds import Kind
 from hcclsim._device.isa.table.rows import ascendc, builtin, c_api
 from hcclsim._device.isa.tensors import AddressResult, GlobalAddress, LocalTensor
-from hcclsim._device.isa.vector.mask import MaskRegister
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.polling import Polling
 from hcclsim._device.memory.spaces import Pointer
@@ -24,8 +21,6 @@ from hcclsim._diagnostics.errors import KernelFault
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 
 _ANYWHERE = Scope.ANYWHERE
-_BIT_FIELD = Cpp("int8_t start_bit, int8_t end_bit")
-Bit = Annotated[int, whole(0, 63)]
 
 
 @ascendc("GetBlockIdx", scope=_ANYWHERE)
@@ -101,14 +96,6 @@ def trap(call: Call) -> None:
     raise KernelFault("Trap is reached")
 
 
-@c_api("asc_init")
-@ascendc("InitSocState", "")
-def reset_modes(call: Call) -> None:
-    """Turn every lane of the vector mask on, and atomic copies off."""
-    call.core.extension(MaskRegister).reset()
-    call.core.extension(Atomics).disable()
-
-
 @c_api("asc_get_phy_buf_addr", cpp=None)
 def ub_address(
     call: Call, offset: int, dtype: DataType = dtypes.uint8
@@ -117,33 +104,3 @@ def ub_address(
     memory = own_ub(call.core)
     start = integer(offset, f"{call.name}'s offset", 0, memory.data.size)
     return LocalTensor._in(Pointer(memory, start, dtype), TPosition.VECCALC)
-
-
-@ascendc("SetCtrlSpr", cpp=_BIT_FIELD)
-def set_ctrl_spr(call: Call, start_bit: Bit, end_bit: Bit, value: int) -> None:
-    """Store to bits of the control register. With bit 48 set, half results overflow to infinity."""
-    ones = _ones(start_bit, end_bit)
-    bits = integer(value, "SetCtrlSpr's value", 0, ones) << start_bit
-    call.core.extension(ControlRegister).write(bits, ones << start_bit)
-
-
-@ascendc("GetCtrlSpr", cpp=_BIT_FIELD)
-def get_ctrl_spr(call: Call, start_bit: Bit, end_bit: Bit) -> int:
-    """Bits of the control register."""
-    return control_bits(call) >> start_bit & _ones(start_bit, end_bit)
-
-
-def _ones(start_bit: int, end_bit: int) -> int:
-    return (2 << integer(end_bit, "end_bit", start_bit, 63) - start_bit) - 1
-
-
-@c_api("asc_get_ctrl")
-def control_bits(call: Call) -> int:
-    """This core's control register."""
-    return call.core.extension(ControlRegister).value.bits
-
-
-@c_api("asc_set_ctrl")
-def set_control_bits(call: Call, config: int) -> None:
-    """Bits 48, 50, 53, 59 and 60 choose between saturating and overflowing."""
-    call.core.extension(ControlRegister).write(config)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hcclsim._data import dtypes
+from hcclsim._data import dtypes, special_values
 from hcclsim._data.chips import Link
 from hcclsim._data.dtypes import Array, Bytes
 from hcclsim._device.memory.poison import POISON_BYTE, Shadow
@@ -22,7 +22,11 @@ from hcclsim._engine.tuples import new_tuple
 
 MAX_FLAG_BYTES = 64 << 10  # The most that a poll may read, and a write to GM that it waits for.
 _UNDO_BYTES = 8 << 20
-_ATOMIC_OPERATORS = {"sum": np.add, "max": np.maximum, "min": np.minimum}
+_ATOMIC_OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
+    "sum": np.add,
+    "max": special_values.maximum,
+    "min": special_values.minimum,
+}
 
 
 class Crossing(NamedTuple):
@@ -37,11 +41,13 @@ class Crossing(NamedTuple):
 class Atomic(NamedTuple):
     dtype: str
     operator: str
+    saturates: bool = False
 
     def combine(self, target: Bytes, operand: Bytes) -> None:
         values = target.view(getattr(dtypes, self.dtype).numpy)
         with np.errstate(all="ignore"):
-            _ATOMIC_OPERATORS[self.operator](values, operand.view(values.dtype), out=values)
+            result = _ATOMIC_OPERATORS[self.operator](values, operand.view(values.dtype))
+            values[...] = special_values.saturated(result) if self.saturates else result
 
 
 class MemoryRequest(NamedTuple):

@@ -1,3 +1,5 @@
 """Saturation, scalar conversions and atomics."""
 
-__all__: list[str] = []
+from hcclsim._device.isa.special_registers import OverrideStrategy, SaturationMode
+
+__all__ = ["OverrideStrategy", "SaturationMode"]

@@ -13,11 +13,21 @@ namespace hcclsim {
 template <bool holds>
 using When = std::enable_if_t<holds, int>;
 
+template <typename To, typename From>
+To bit_cast(From from) {
+    union {
+        From from;
+        To to;
+    } both = {from};
+    return both.to;
+}
+
 // A 16-bit float. Arithmetic on it happens in float, and storing it rounds to nearest even.
 template <int fraction_bits>
 struct Float16 {
     static constexpr int bias = (1 << (14 - fraction_bits)) - 1;
-    static constexpr int one = 1 << fraction_bits, infinity = 0x7FFF & -one;
+    static constexpr int one = 1 << fraction_bits, infinity = 0x7FFF & -one, quiet_nan = infinity | one >> 1;
+    static constexpr int dropped_bits = 52 - fraction_bits;  // of a double's fraction
     uint16_t bits;
 
     Float16() = default;
@@ -26,11 +36,15 @@ struct Float16 {
     template <int other>
     explicit constexpr Float16(Float16<other> value) : bits(encode(value)) {}
 
-    constexpr operator float() const {
+    constexpr operator float() const { return widened(); }
+    // A NaN keeps its payload, in which kernels store indexes. A float would make it quiet.
+    constexpr double widened() const {
         int rest = bits & 0x7FFF, field = rest >> fraction_bits;
         double value = (rest & (one - 1)) + (field ? one : 0);
         value *= power((field ? field : 1) - bias - fraction_bits);
-        if (rest >= infinity) value = rest == infinity ? __builtin_inf() : __builtin_nan("");
+        if (rest == infinity) value = __builtin_inf();
+        if (rest == quiet_nan) value = __builtin_nan("");
+        else if (rest > infinity) value = bit_cast<double>(uint64_t(0x7FF) << 52 | uint64_t(rest - infinity) << dropped_bits);
         return bits >> 15 ? -value : value;
     }
     constexpr Float16& operator+=(float other) { return *this = *this + other; }
@@ -45,8 +59,11 @@ struct Float16 {
         return result;
     }
     static constexpr uint16_t encode(double value) {
-        if (value != value) return infinity | one >> 1;
         int sign = __builtin_copysign(1.0, value) < 0 ? 0x8000 : 0, field = 0;
+        if (value != value) {  // A constant expression cannot see the payload.
+            int payload = __builtin_constant_p(value) ? 0 : bit_cast<uint64_t>(value) >> dropped_bits & (one - 1);
+            return sign | (payload ? infinity | payload : quiet_nan);
+        }
         double units = sign ? -value : value;
         if (units >= power(bias + 1)) return sign | infinity;
         for (units *= power(bias - 1 + fraction_bits); units >= 2 * one; units /= 2) ++field;

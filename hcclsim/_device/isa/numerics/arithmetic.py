@@ -10,8 +10,9 @@ from functools import cache
 
 import numpy as np
 
-from hcclsim._data import dtypes
+from hcclsim._data import dtypes, special_values
 from hcclsim._data.dtypes import Array, DataType, limits
+from hcclsim._data.special_values import bits_of as bits_of
 from hcclsim._device.isa.numerics import halves
 from hcclsim._device.isa.numerics.control import IEEE, Control
 from hcclsim._device.isa.numerics.conversion import FORMATS, convert
@@ -25,8 +26,10 @@ class Arithmetic:
 
     formula: LaneFunction
     overflows: bool = True  # If so, the control register can make it saturate.
-    flushes: bool = False  # Subnormal operands and results count as zero.
+    flushes: bool = False  # On some chips, subnormal operands and results count as zero.
     in_float64: bool = False  # Floats are widened for the formula, and its result is rounded.
+    # It cannot overflow, but the inf or NaN that it passes on saturates like any other half.
+    passes_on: bool = False
 
     def __call__(self, dtype: DataType, *operands: Array, control: Control = IEEE) -> Array:
         with np.errstate(all="ignore"):
@@ -36,6 +39,9 @@ class Arithmetic:
 @cache
 def specialise(operation: Arithmetic, dtype: DataType, control: Control) -> LaneFunction:
     """The operation for one type and mode, for inner loops. The caller silences NumPy's errors."""
+    if operation is MULTIPLY_ADD and not control.fuses_multiply_add:
+        multiply, add = specialise(MUL, dtype, control), specialise(ADD, dtype, control)
+        return lambda a, b, c: add(multiply(a, b), c)
     function = operation.formula
     if not dtype.is_float:
         saturates = operation.overflows and control.saturates_integers and dtype.bits <= 32
@@ -44,9 +50,10 @@ def specialise(operation: Arithmetic, dtype: DataType, control: Control) -> Lane
         function = _through_float32(function)
     if operation.in_float64:
         function = _widened(function, dtype)
-    if operation.flushes:
+    if operation.flushes and control.flushes_subnormals:
         function = _flushed(function, dtype)
-    if operation.overflows and dtype is dtypes.float16 and control.saturates_half:
+    can_saturate = operation.overflows or operation.passes_on
+    if can_saturate and dtype is dtypes.float16 and control.saturates_half:
         return lambda *operands: saturate(function(*operands), dtype)
     return function
 
@@ -55,19 +62,13 @@ def saturate(values: Array, dtype: DataType) -> Array:
     """Infinities become the largest finite value, and NaN becomes 0."""
     if halves.are_finite(values) if halves.serves(values) else np.isfinite(values).all():
         return values
-    largest = FORMATS[dtype].largest
-    return np.where(np.isnan(values), 0, np.clip(values, -largest, largest)).astype(values.dtype)
+    return special_values.saturated(values)
 
 
 def flush_subnormals(values: Array, dtype: DataType) -> Array:
     """Subnormal numbers become zeros of the same sign."""
     is_tiny = np.abs(values) < 2.0 ** FORMATS[dtype].min_exponent
     return np.where(is_tiny, np.copysign(np.zeros_like(values), values), values)
-
-
-def bits_of(values: Array) -> Array:
-    """The same lanes as unsigned integers."""
-    return values.view(f"u{values.itemsize}")
 
 
 def _through_float32(formula: LaneFunction) -> LaneFunction:
@@ -124,17 +125,6 @@ def _divide(a: Array, b: Array) -> Array:
     return quotient
 
 
-def _extreme(choose: LaneFunction, merge_signs: LaneFunction) -> LaneFunction:
-    """NaN wins, and -0 is less than +0: equal floats can differ only in the sign of a zero."""
-
-    def formula(a: Array, b: Array) -> Array:
-        if _is_integer(a):
-            return choose(a, b)
-        return np.where(a == b, merge_signs(bits_of(a), bits_of(b)).view(a.dtype), choose(a, b))
-
-    return formula
-
-
 def _multiply_add(a: Array, b: Array, c: Array) -> Array:
     """The product is exact in float64. The sum is rounded to odd, so it can be rounded again."""
     product = a * b
@@ -151,22 +141,22 @@ ADD = Arithmetic(np.add)
 SUB = Arithmetic(np.subtract)
 MUL = Arithmetic(np.multiply)
 DIV = Arithmetic(_divide, flushes=True)
-MAX = Arithmetic(_extreme(np.maximum, np.bitwise_and), overflows=False)
-MIN = Arithmetic(_extreme(np.minimum, np.bitwise_or), overflows=False)
+MAX = Arithmetic(special_values.maximum, overflows=False, passes_on=True)
+MIN = Arithmetic(special_values.minimum, overflows=False, passes_on=True)
 AND = Arithmetic(np.bitwise_and, overflows=False)
 OR = Arithmetic(np.bitwise_or, overflows=False)
 NOT = Arithmetic(lambda a: (~bits_of(a)).view(a.dtype), overflows=False)
-ABS = Arithmetic(np.abs, overflows=False)
-NEG = Arithmetic(np.negative, overflows=False)
+ABS = Arithmetic(np.abs, overflows=False, passes_on=True)
+NEG = Arithmetic(np.negative, overflows=False, passes_on=True)
 ABS_SUB = Arithmetic(lambda a, b: np.abs(a - b))
 EXP = Arithmetic(np.exp, flushes=True, in_float64=True)
 LN = Arithmetic(np.log, flushes=True, in_float64=True)
 SQRT = Arithmetic(np.sqrt, flushes=True)
 RSQRT = Arithmetic(lambda a: 1 / np.sqrt(a), flushes=True, in_float64=True)
 RECIPROCAL = Arithmetic(np.reciprocal, flushes=True)
-RELU = Arithmetic(lambda a: np.where(a < 0, np.zeros_like(a), a), overflows=False)
-LEAKY_RELU = Arithmetic(lambda a, slope: np.where(a > 0, a, a * slope))
-MULTIPLY_ADD = Arithmetic(_multiply_add, in_float64=True)  # a * b + c, fused
+RELU = Arithmetic(lambda a: np.where(a <= 0, np.zeros_like(a), a), overflows=False, passes_on=True)
+LEAKY_RELU = Arithmetic(lambda a, slope: np.where(np.signbit(a), a * slope, a))
+MULTIPLY_ADD = Arithmetic(_multiply_add, in_float64=True)  # a * b + c
 
 
 def shift_left(values: Array, counts: Array) -> Array:
@@ -186,13 +176,16 @@ def reduce_pairwise(
 ) -> Array:
     """Reduce the last axis away in the hardware's order: adjacent pairs, level by level.
 
-    Each level is rounded to `dtype`. A last value without a partner moves up as it is.
+    Each level is rounded to `dtype`. A last value without a partner moves up as it is. A sum
+    saturates at each level, but a maximum or minimum only at the end, so that a NaN still wins.
     """
-    combine = specialise(operation, dtype, control)
+    combine = specialise(operation, dtype, IEEE if operation.passes_on else control)
     with np.errstate(all="ignore"):
         while (count := values.shape[-1]) > 1:
             pairs = combine(values[..., 0 : count - 1 : 2], values[..., 1::2])
             values = np.concatenate([pairs, values[..., -1:]], -1) if count % 2 else pairs
+        if operation.passes_on and dtype is dtypes.float16 and control.saturates_half:
+            values = saturate(values, dtype)
     return values[..., 0]
 
 

@@ -14,9 +14,15 @@ OVERRIDE_SUFFIX = 1 << 60  # Bits 48 and 59 decide for conversions, whatever the
 
 
 class Control(NamedTuple):
-    """A value of the control register. `Control()` is the 950's documented value at launch."""
+    """All that a lane's result depends on beside its operands: the register's bits, and the chip.
 
-    bits: int = OVERRIDE_SUFFIX
+    In `Control()`, floats follow IEEE 754, integer arithmetic wraps, and conversions to integers
+    saturate.
+    """
+
+    bits: int = OVERRIDE_SUFFIX | KEEP_INF_NAN
+    flushes_subnormals: bool = False  # in the formulas that are marked `flushes`
+    fuses_multiply_add: bool = True
 
     @property
     def saturates_half(self) -> bool:
@@ -31,8 +37,11 @@ class Control(NamedTuple):
     def saturates_integers(self) -> bool:
         return bool(self.bits & SATURATE_INTEGERS)
 
-    def saturates_conversion(self, target: DataType, asked: bool = False) -> bool:
-        """Whether a conversion that can overflow saturates. `asked` is the call's `_sat`."""
+    def saturates_conversion(self, target: DataType, asked: bool = True) -> bool:
+        """Whether a conversion that can overflow saturates.
+
+        `asked` is the `_sat` of a call on registers. A call on UB always asks.
+        """
         if target.is_float and target.bits >= 32:
             return False
         if not self.bits & OVERRIDE_SUFFIX:
@@ -44,24 +53,27 @@ class Control(NamedTuple):
         return target.is_float and target.bits == 8 and bool(self.bits & KEEP_FP8_NAN)
 
 
-IEEE = Control(OVERRIDE_SUFFIX | KEEP_INF_NAN)  # Floats overflow to infinity, and integers wrap.
+IEEE = Control()
 
 
 class ControlRegister(Extension[Core]):
-    """One core's control register: `core.extension(ControlRegister).value`."""
+    """One core's control register. Arithmetic takes `core.extension(ControlRegister).value`."""
 
-    value = Control()
-    _written = 0  # the bits that the kernel has stored to
+    def __init__(self, owner: Core) -> None:
+        super().__init__(owner)
+        # The hardware's own value has bit 48 clear. The boundary-value tables give inf and NaN as
+        # the default, so the runtime is taken to set that bit at launch.
+        self.reset_value = OVERRIDE_SUFFIX if owner.chip._has.wide_control_register else 0
+        self.bits = 0
+        self.write(self.reset_value | KEEP_INF_NAN)
 
     def write(self, bits: int, mask: int = 2**64 - 1) -> None:
-        self.value = Control(self.value.bits & ~mask | bits & mask)
-        self._written |= mask
+        has = self.owner.chip._has
+        self.bits = self.bits & ~mask | bits & mask
+        # Without bit 60, a chip has no way to leave the choice to each call.
+        effective = self.bits if has.wide_control_register else self.bits | OVERRIDE_SUFFIX
+        self.value = Control(effective, has.flushes_subnormals, has.fused_multiply_add)
 
     @property
     def for_matmul(self) -> Control:
-        """The value that Matmul uses.
-
-        A runtime may set bit 48 at launch, so overflow stays visible until the kernel writes that
-        bit.
-        """
-        return Control(self.value.bits | KEEP_INF_NAN & ~self._written)
+        return self.value
