@@ -1,8 +1,2 @@
-// What the table cannot declare of masks and element-wise calls.
+// Masks, element-wise calls, casts, comparisons and fills.
 #pragma once
-
-namespace AscendC {
-
-constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
-
-}  // namespace AscendC
