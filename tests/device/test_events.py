@@ -127,7 +127,7 @@ def test_a_barrier_on_the_scalar_unit(x, y, faulty):
 
 @twins("wrong-core", "PIPE_M")
 def test_an_event_of_the_cube_core(x, y, faulty):
-    event = HardEvent.M_FIX if faulty else HardEvent.V_S
+    event = HardEvent.MTE2_M if faulty else HardEvent.M_FIX  # The usual ones do nothing.
     asc.set_flag(event)  # reported
     asc.wait_flag(event)
 

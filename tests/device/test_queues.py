@@ -241,9 +241,55 @@ def test_an_ordinary_call_on_an_in_place_queue(x, y, faulty):
 
 @twins("event-ids-exhausted", "at most 8 queue buffers")
 def test_nine_buffers_at_one_position(x, y, faulty):
-    queue = ready(asc.TPipe(), asc.TQue(TPosition.VECIN if faulty else TPosition.VECCALC, 1), 9)
+    pipe = asc.TPipe()
     for _ in range(9):
+        queue = ready(pipe, asc.TQue(TPosition.VECIN, 1))
         queue.free_tensor(queue.alloc_tensor(F32))  # reported
+        if not faulty:
+            queue.free_all_event()
+
+
+@twins("queue-misuse", "still holds")
+def test_freeing_the_events_of_a_queue_in_use(x, y, faulty):
+    queue = ready(asc.TPipe(), asc.TQue(TPosition.VECIN, 1))
+    queue.enque(queue.alloc_tensor(F32))
+    if faulty:
+        queue.free_all_event()  # reported
+    queue.deque(F32)
+
+
+@pytest.mark.parametrize(
+    ("route", "position", "event", "kind"),
+    [
+        ("VECOUT VECIN", "VECIN", "MTE2_MTE3", "AIV_ONLY"),
+        ("VECIN VECOUT", "VECOUT", "MTE2_MTE3", "AIV_ONLY"),
+        ("VECCALC", "VECCALC", "MTE2_MTE3", "AIV_ONLY"),
+        ("CO2 VECIN", "VECIN", "MTE2_V", "AIV_ONLY"),
+        ("VECOUT A1", "A1", "MTE3_MTE1", "AIC_ONLY"),
+        ("GM B2", "B2", "MTE2_M", "AIC_ONLY"),
+        ("C1", "C1", "MTE2_MTE1", "AIC_ONLY"),
+        ("A2", "A2", "MTE1_M", "AIC_ONLY"),
+        ("C2", "C2", "MTE1_M", "AIC_ONLY"),
+        ("CO1", "CO1", "M_FIX", "AIC_ONLY"),
+    ],
+)
+def test_the_position_and_event_of_each_binding(route, position, event, kind):
+    def kernel(x, y):
+        pipe, ends = asc.TPipe(), [TPosition[name] for name in route.split()]
+        queue = ready(pipe, asc.TQueBind(*ends) if ends[1:] else asc.TQue(*ends), 1, 512)
+        queue.enque(tensor := queue.alloc_tensor(F32))
+        assert tensor.get_position().name == position
+        assert pipe.fetch_event_id(HardEvent[event]) == 1
+        queue.deque(F32)
+
+    outputs(kernel, *floats(), kind=kind)
+
+
+def test_a_cube_cores_pipe_keeps_three_ids_for_matmul():
+    def kernel(x, y):
+        assert asc.TPipe().fetch_event_id(HardEvent.M_MTE1) == 3
+
+    outputs(kernel, *floats(), kind="AIC_ONLY")
 
 
 @twins("event-id-clash", "a queue holds", severity="warning")
@@ -263,12 +309,14 @@ def test_a_view_off_a_block_boundary(x, y, faulty):
     scratch.get_with_offset(8, 16 if faulty else 224, F32)  # reported
 
 
-@twins("wrong-core", "ascend_is_aiv", kind="MIX_AIC_1_1")
-def test_a_vector_queue_on_a_cube_core(x, y, faulty):
-    queue = ready(asc.TPipe(), asc.TQue(TPosition.VECOUT, 1))
-    if faulty or asc.ascend_is_aiv():
-        queue.enque(queue.alloc_tensor(F32))  # reported
-        queue.deque(F32)
+@pytest.mark.parametrize("position", [TPosition.VECOUT, TPosition.A2])
+def test_a_queue_of_the_other_kind_of_core_orders_nothing(position):
+    def kernel(x, y):
+        queue = ready(asc.TPipe(), asc.TQue(position, 1), 1, 512)
+        for _ in range(2):
+            queue.free_tensor(passed(queue, queue.alloc_tensor(F32)))
+
+    outputs(kernel, *floats(), kind="MIX_AIC_1_1")
 
 
 @pytest.mark.parametrize(

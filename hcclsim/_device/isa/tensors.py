@@ -9,12 +9,14 @@ from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK, DataType, data_type
 from hcclsim._data.enums import TPosition
+from hcclsim._data.special_values import python_number
 from hcclsim._data.usage import UsageError, describe, instance, integer, member
 from hcclsim._device.isa.buffers.local_memory import local_memory
 from hcclsim._device.isa.copy import scalars
 from hcclsim._device.isa.shape_info import ShapeInfo, passed_shape_info
 from hcclsim._device.isa.table.kinds import Kind
 from hcclsim._device.isa.table.rows import method
+from hcclsim._device.isa.tensor_operators import TensorOperators
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import SPACE_OF, Buffer, Pointer, Space
 
@@ -118,7 +120,7 @@ class Tensor:
     @method("Tensor::GetValue")
     def get_value(self, call: Call, index: int, /) -> Any:
         """One element, as a Python number. In GM, it goes through the data cache."""
-        return scalars.load_scalar(call, self._element(index, call)).item()
+        return python_number(scalars.load_scalar(call, self._element(index, call)))
 
     @method("Tensor::SetValue")
     def set_value(self, call: Call, index: int, /, value: float) -> None:
@@ -155,7 +157,7 @@ class GlobalTensor(Tensor):
         return GlobalAddress(pointer_of(self, "GetPhyAddr's tensor")) + offset
 
 
-class LocalTensor(Tensor):
+class LocalTensor(TensorOperators, Tensor):
     """LocalTensor<T>(position, byte address, elements). Queues hand these out too."""
 
     __slots__ = ("_position",)

@@ -1,6 +1,8 @@
 """Buffer pools, synchronisation between cores, shapes and debugging."""
 
 from hcclsim._device.isa.buffers import stack as _stack
+from hcclsim._device.isa.buffers.pools import TBufPool
+from hcclsim._device.isa.buffers.tpipe import _list_of
 from hcclsim._device.isa.shape_info import (
     DataFormat,
     ShapeInfo,
@@ -9,6 +11,6 @@ from hcclsim._device.isa.shape_info import (
 )
 from hcclsim._device.isa.tensors import _with_shape_info
 
-__all__ = ["DataFormat", "ShapeInfo", "get_shape_size"]
+__all__ = ["DataFormat", "ShapeInfo", "TBufPool", "get_shape_size"]
 # C++ builds arguments with these, and finds them in hcclsim.asc.
-__all__ += ["_shape_info_of_fields", "_with_shape_info"]
+__all__ += ["_list_of", "_shape_info_of_fields", "_with_shape_info"]

@@ -142,6 +142,9 @@ struct LocalTensor : hcclsim::Typed<std::remove_cv_t<T>, hcclsim::Local> {
     }
     LocalTensor(TPosition position, uint32_t address, uint32_t size)
         : LocalTensor(hcclsim::make("LocalTensor", {hcclsim::type_of<T>(), position, address, size})) {}
+    // This is `dst = a + b`; the operators are in families/arithmetic.h.
+    template <typename Expression, typename = typename Expression::IsTensorExpression>
+    void operator=(const Expression& expression) { expression.assign(*this); }
     LocalTensor operator[](int64_t offset) const {
         LocalTensor moved = *this;
         int64_t bytes = offset * hcclsim::bits_of<T> / 8, length = this->address_.dataLen;

@@ -1,8 +1,11 @@
 """TPipe's allocator of a core's local memories."""
 
+from collections.abc import Callable
+
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK
-from hcclsim._data.enums import PipeID, TPosition
+from hcclsim._data.enums import HardEvent, PipeID, TPosition
+from hcclsim._data.kernel_types import CoreKind
 from hcclsim._device.isa.buffers.local_memory import local_memory, place, require_room
 from hcclsim._device.isa.sync.events import Events
 from hcclsim._device.machine.call import Call
@@ -12,6 +15,7 @@ from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._rules import sync as rules
 
 _MAX_BUFFERS = 64
+_MATMUL_EVENT_IDS = 3  # A cube core's TPipe keeps these ids of M_MTE1 for Matmul.
 
 
 class Allocator(Extension[Core]):
@@ -23,6 +27,7 @@ class Allocator(Extension[Core]):
         self.opened: Call | None = None
         self.first_buffer: Call | None = None
         self.generation = object()  # Queues of an earlier generation have lost their buffers.
+        self.queue_waits: list[Callable[[Call], None]] = []  # Reset calls one for each queue.
         self._used: dict[Space, int] = {}
         self._tscm_used = 0
         self._buffers = 0
@@ -36,24 +41,38 @@ class Allocator(Extension[Core]):
                 also=[(self.opened.source, "the first")],
             )
         if self.opened:
-            self.reset()
+            self.close(call)
         self.pipe, self.opened = pipe, call
+        if self.owner.kind is CoreKind.AIC:
+            for _ in range(_MATMUL_EVENT_IDS):
+                self.owner.extension(Events).take_id(call, HardEvent.M_MTE1)
 
-    def reset(self) -> None:
-        self.owner.barrier(PipeID.PIPE_ALL)
+    def reset(self, call: Call) -> None:
+        """It waits only for the flags of freed buffers, and is no barrier."""
+        for await_freed in self.queue_waits:
+            await_freed(call)
+        self.queue_waits.clear()
         self.owner.extension(Events).release_all()
         self._used.clear()
         self._tscm_used, self._buffers, self.first_buffer = 0, 0, None
         self.generation = object()
 
-    def close(self) -> None:
-        self.reset()
+    def close(self, call: Call, drains: bool = True) -> None:
+        self.reset(call)
+        if drains:
+            self.owner.barrier(PipeID.PIPE_ALL)
         self.pipe = self.opened = None
 
     def used(self, space: Space) -> int:
         return self._used.get(space, 0)
 
     def reserve(
+        self, call: Call, position: TPosition, length: int, name: str, is_shared: bool = False
+    ) -> Pointer:
+        self.count_buffer(call)
+        return self.take(call, position, length, name, is_shared)
+
+    def take(
         self, call: Call, position: TPosition, length: int, name: str, is_shared: bool = False
     ) -> Pointer:
         """With `is_shared`, a block's vector cores get the same place in TSCM."""
@@ -70,12 +89,14 @@ class Allocator(Extension[Core]):
             self._used[space] = start + size
         tscm = self._tscm_used if space is Space.L1 else 0
         require_room(call, memory, self._used.get(space, 0) + tscm)
-        self._buffers += 1
         self.first_buffer = self.first_buffer or call
+        return place(call, memory, start, length, name)
+
+    def count_buffer(self, call: Call) -> None:
+        self._buffers += 1
         if self._buffers == _MAX_BUFFERS + 1:
             call.report(
                 rules.TOO_MANY_BUFFERS,
                 f"{call.name} makes buffer {self._buffers}; a kernel may have {_MAX_BUFFERS}",
                 hint="take several tensors from one larger buffer",
             )
-        return place(call, memory, start, length, name)

@@ -1,12 +1,14 @@
 """Queues: buffers that carry their own pair of events."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from hcclsim._data.dtypes import DataType
-from hcclsim._data.enums import EVENT_PIPES, HardEvent, TPosition
+from hcclsim._data.enums import HardEvent, TPosition
 from hcclsim._data.kernel_types import CoreKind
+from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.buffers.allocator import Allocator
+from hcclsim._device.isa.buffers.bindings import REVERSE, Binding
 from hcclsim._device.isa.sync.events import Events, Signal
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Buffer, Pointer, Space
@@ -15,44 +17,11 @@ from hcclsim._engine.tuples import new_tuple
 from hcclsim._rules import sync as rules
 
 
-class Binding(NamedTuple):
-    position: TPosition  # the buffers' position
-    ready: HardEvent  # It says that a buffer is filled. Its reverse says that it may be refilled.
-
-
-# The keys are the source and destination positions. A TQue uses the first row with its position.
-BINDINGS = {
-    (TPosition[source], TPosition[target]): Binding(TPosition[position], HardEvent[ready])
-    for source, target, position, ready in (
-        ("GM", "VECIN", "VECIN", "MTE2_V"),
-        ("VECOUT", "GM", "VECOUT", "V_MTE3"),
-        ("VECCALC", "VECCALC", "VECCALC", "V_V"),
-        ("VECIN", "VECOUT", "VECIN", "MTE2_MTE3"),
-        ("VECOUT", "VECIN", "VECOUT", "MTE3_MTE2"),
-        ("GM", "A1", "A1", "MTE2_MTE1"),
-        ("GM", "B1", "B1", "MTE2_MTE1"),
-        ("GM", "C1", "C1", "MTE2_MTE1"),
-        ("GM", "TSCM", "TSCM", "MTE2_MTE1"),
-        ("VECIN", "TSCM", "TSCM", "MTE3_MTE1"),
-        ("VECOUT", "TSCM", "TSCM", "MTE3_MTE1"),
-        ("A1", "A2", "A2", "MTE1_M"),
-        ("B1", "B2", "B2", "MTE1_M"),
-        ("C1", "C2", "C2", "MTE1_M"),
-        ("CO1", "CO2", "CO1", "M_FIX"),
-        ("CO1", "GM", "CO1", "M_FIX"),
-    )
-}
-_REVERSE = {
-    event: other
-    for event, pipes in EVENT_PIPES.items()
-    for other, other_pipes in EVENT_PIPES.items()
-    if pipes == other_pipes[::-1]
-}
-
-
 @dataclass(eq=False, slots=True)
-class _Slot:
-    pointer: Pointer
+class Slot:
+    """One buffer: the vendor's handle."""
+
+    pointer: Pointer | None = None  # A custom pool gives it memory later.
     lease: Buffer | None = None  # Each AllocTensor makes a new one, so old tensors stay freed.
     freed: Signal | None = None  # It is None until the buffer has been used.
 
@@ -63,34 +32,42 @@ class Queue:
     _events: Events  # Those of the core that gave it buffers.
 
     def __init__(self, binding: Binding, depth: int, is_shared: bool = False) -> None:
-        self._is_shared = is_shared
-        self.position = binding.position
+        self.is_shared = is_shared
+        self.position, self.ready_event = binding
         self.depth = depth
         self.queued: list[tuple[Pointer, Signal]] = []
-        self._ready_event = binding.ready
-        self._slots: list[_Slot] = []
-        self._leased: dict[Buffer | None, _Slot] = {}
+        self.slots: list[Slot] = []
+        self.on_alloc: Callable[[Call, Pointer], None] | None = None  # Its pool watches with it.
+        self._leased: dict[Buffer | None, Slot] = {}
         self._next = 0
         self._generation: object = None
 
     @property
     def has_idle_buffer(self) -> bool:
-        return len(self._leased) < len(self._slots)
+        return len(self._leased) < len(self.slots)
 
-    def init(self, call: Call, count: int, length: int) -> None:
-        allocator = call.core.extension(Allocator)
-        name = f"a {self.position.name} queue buffer"
-        pointers = [
-            allocator.reserve(call, self.position, length, name, self._is_shared)
-            for _ in range(count)
-        ]
-        self._slots, self._next = [_Slot(pointer) for pointer in pointers], 0
-        self._generation, self._events = allocator.generation, call.core.extension(Events)
+    @property
+    def buffers(self) -> list[Pointer]:
+        return [slot.pointer for slot in self.slots if slot.pointer]
+
+    def init(self, call: Call, slots: list[Slot]) -> None:
+        core = call.core
+        self.slots, self._next, self.on_alloc = slots, 0, None
+        self._generation = core.extension(Allocator).generation
+        self._events = core.extension(Events)
         self.queued.clear()
         self._leased.clear()
-        if self.position is TPosition.TSCM and call.core.kind is CoreKind.AIV:
+        if self.position is TPosition.TSCM and core.kind is CoreKind.AIV:
             # The vector core fills it on MTE3, and then asks its cube core to read it.
-            self._ready_event = HardEvent.MTE3_S
+            self.ready_event = HardEvent.MTE3_S
+
+    def await_freed(self, call: Call) -> None:
+        """Take the flags that FreeTensor has left set, and give their ids back."""
+        if self._generation is call.core.extension(Allocator).generation:
+            for slot in self.slots:
+                if slot.freed:
+                    self._events.receive(call, slot.freed)
+                    slot.freed = None
 
     def alloc(self, call: Call, dtype: DataType) -> Pointer:
         if self._generation is not call.core.extension(Allocator).generation:
@@ -99,7 +76,7 @@ class Queue:
                 f"{call.name} waits for ever: this queue has no buffers on {call.core.name}",
                 hint="call pipe.init_buffer(queue, num, len) first, and again after pipe.reset()",
             )
-        slots = self._slots
+        slots = self.slots
         for slot in slots[self._next :] + slots:  # The buffers are handed out in rotation.
             if slot.lease is None:
                 break
@@ -113,6 +90,10 @@ class Queue:
         self._next = slots.index(slot) + 1
         if slot.freed:
             self._events.receive(call, slot.freed)
+        if slot.pointer is None:
+            raise UsageError(f"{call.name} takes a handle that InitBufHandle has given no memory")
+        if self.on_alloc:
+            self.on_alloc(call, slot.pointer)
         memory, offset, _, buffer = slot.pointer
         assert buffer
         slot.lease = Buffer(buffer.name, buffer.start, buffer.end, buffer.made, buffer.asked)
@@ -132,7 +113,7 @@ class Queue:
                 hint="deque first, or make the queue deeper",
             )
             return False
-        signal = self._events.signal(call, self._ready_event if event is None else event)
+        signal = self._events.signal(call, self.ready_event if event is None else event)
         self.queued.append((tensor, signal))
         return True
 
@@ -151,7 +132,7 @@ class Queue:
                 hint="every deque needs an earlier enque on the same queue",
             )
         tensor, signal = queued.pop(index)
-        awaited = self._ready_event if event is None else event
+        awaited = self.ready_event if event is None else event
         event_set, _, _ = signal
         if awaited is not event_set:
             call.report(
@@ -169,7 +150,7 @@ class Queue:
             return
         assert slot.lease
         slot.lease.freed = call.source
-        slot.lease, slot.freed = None, self._events.signal(call, _REVERSE[self._ready_event])
+        slot.lease, slot.freed = None, self._events.signal(call, REVERSE[self.ready_event])
 
 
 def _report_not_leased(call: Call, tensor: Pointer) -> None:

@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import Annotated, Any
 
 from hcclsim._data import dtypes
+from hcclsim._data.special_values import python_number
 from hcclsim._data.usage import UsageError, member
 from hcclsim._device.isa.copy import scalars
 from hcclsim._device.isa.table.forms import Cpp
@@ -81,7 +82,7 @@ def clean_cache(call: Call) -> None:
 @ascendc("ReadGmByPassDCache", cpp=Cpp(returns="std::remove_cv_t<T>"))
 def read_gm_by_pass_dcache(call: Call, addr: GmPointer) -> Any:
     """One element, straight from GM."""
-    return scalars.load_scalar(call, addr, cached=False).item()
+    return python_number(scalars.load_scalar(call, addr, cached=False))
 
 
 @ascendc("WriteGmByPassDCache")

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from hcclsim._data.enums import EVENT_PIPES, HardEvent, MemDsbT, PipeID
+from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import UsageError, member
 from hcclsim._device.isa.sync import events
 from hcclsim._device.isa.sync.cross_core import Barriers, CrossCoreFlags
@@ -17,6 +18,14 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
 
 EVENTS = {pipes: event for event, pipes in EVENT_PIPES.items()}
+# The usual events of the other kind of core do nothing, so that both kinds may run the same code.
+_IGNORED = {
+    kind: {HardEvent[name] for name in names.split()}
+    for kind, names in (
+        (CoreKind.AIC, "MTE2_V V_MTE2 MTE3_V V_MTE3 V_V S_V V_S"),
+        (CoreKind.AIV, "MTE2_MTE1 MTE1_MTE2 MTE1_M M_MTE1 M_FIX FIX_M"),
+    )
+}
 _WHICH_CORES = Cpp("bool is_aiv_only = true")
 _GmWords = Annotated[Pointer | None, optional(tensor_kind(GlobalTensor, "int32_t"))]
 _UbWords = Annotated[Pointer | None, optional(tensor_kind(LocalTensor, "int32_t"))]
@@ -25,13 +34,15 @@ _UbWords = Annotated[Pointer | None, optional(tensor_kind(LocalTensor, "int32_t"
 @ascendc("SetFlag", cpp=Cpp("HardEvent event"))
 def set_flag(call: Call, event: HardEvent, event_id: FlagId = 0) -> None:
     """Raise the flag once the source pipe has done its earlier work."""
-    call.core.extension(Events).set(call, event, event_id)
+    if event not in _IGNORED[call.core.kind]:
+        call.core.extension(Events).set(call, event, event_id)
 
 
 @ascendc("WaitFlag", cpp=Cpp("HardEvent event"))
 def wait_flag(call: Call, event: HardEvent, event_id: FlagId = 0) -> None:
     """Stall the target pipe until the flag is raised, and lower it."""
-    call.core.extension(Events).wait(call, event, event_id)
+    if event not in _IGNORED[call.core.kind]:
+        call.core.extension(Events).wait(call, event, event_id)
 
 
 @builtin("pipe_barrier")
@@ -135,7 +146,7 @@ class TQueSync:
 
     def __init__(self, src: PipeID, dst: PipeID) -> None:
         pipes = member(src, PipeID, "TQueSync's src"), member(dst, PipeID, "TQueSync's dst")
-        if pipes not in EVENTS:
+        if pipes not in EVENTS or pipes[0] is pipes[1]:
             raise UsageError(f"no event leads from {pipes[0].name} to {pipes[1].name}")
         self._event = EVENTS[pipes]
 

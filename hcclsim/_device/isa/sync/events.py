@@ -25,8 +25,8 @@ class _Flag:
     sync_point: SyncPoint | None = None
 
 
-# A flag that a queue has set, and its id. An event within one pipe needs none.
-Signal = tuple[HardEvent, SyncPoint, int | None]
+# A flag that a queue has set, and its id. It has no sync point if this core lacks its pipes.
+Signal = tuple[HardEvent, SyncPoint | None, int]
 
 
 class Events(Extension[Core]):
@@ -43,7 +43,7 @@ class Events(Extension[Core]):
         if key not in self._checked:
             self._check(call, event, event_id)
         holder = self._taken[event].get(event_id) if event in self._taken else None
-        if holder and holder.name != "AllocEventID":
+        if holder and holder.name in ("EnQue", "FreeTensor"):
             self._clash(call, holder, event, event_id)
         sync_point = core.catch_up(core.pipes[EVENT_PIPES[event][0]]).sync_point()
         flags = self._open[key]
@@ -73,27 +73,30 @@ class Events(Extension[Core]):
             self.owner.wait_for(pipe, partial(self._pass, call, event, event_id, flag))
 
     def signal(self, call: Call, event: HardEvent) -> Signal:
-        """Set a flag for a queue, which holds the lowest free id until `receive`."""
+        """Set a flag for a queue, which holds the lowest free id until `receive`.
+
+        An event of the other kind of core does nothing, so both kinds may run the same queue code.
+        """
         core, (source, target) = self.owner, EVENT_PIPES[event]
-        if source not in core.pipes:
-            require_pipe(call, source)
-        event_id = None
-        if source is not target:
-            taken = self._taken[event]
-            event_id = self.free_id(call, event) if 0 in taken else 0
-            taken[event_id] = call
-            if self._open and (flags := self._open.get((event, event_id))) and flags[0].set_by:
-                self._clash(flags[0].set_by, call, event, event_id)
+        if source not in core.pipes or target not in core.pipes:
+            return event, None, 0
+        taken = self._taken[event]
+        event_id = self.free_id(call, event) if 0 in taken else 0
+        taken[event_id] = call
+        if self._open and (flags := self._open.get((event, event_id))) and flags[0].set_by:
+            self._clash(flags[0].set_by, call, event, event_id)
         return event, core.catch_up(core.pipes[source]).sync_point(), event_id
 
     def receive(self, call: Call, signal: Signal) -> None:
         event, sync_point, event_id = signal
-        pipes, target = self.owner.pipes, EVENT_PIPES[event][1]
-        if target not in pipes:
-            require_pipe(call, target)
-        pipes[target].join(sync_point)
-        if event_id is not None:
+        if sync_point:
+            self.owner.pipes[EVENT_PIPES[event][1]].join(sync_point)
             self._taken[event].pop(event_id, None)
+
+    def order(self, call: Call, *events: HardEvent) -> None:
+        """Set each flag and wait for it at once, as library calls do."""
+        for event in events:
+            self.receive(call, self.signal(call, event))
 
     def _pass(self, call: Call, event: HardEvent, event_id: int, flag: _Flag) -> SyncPoint | None:
         if not flag.set_by:
