@@ -56,6 +56,9 @@ class Values:
             return result - (result >> 63 == 1) * 2**64, 0, 0
         if isinstance(result, LocalTensor):
             return self._encode_tensor(result)
+        if isinstance(result, tuple):  # Up to three numbers.
+            word, size, place = (self.encode(each)[0] for each in (*result, 0, 0)[:3])
+            return word, size, place
         if isinstance(result, float):
             return _WORD.unpack(_DOUBLE.pack(result))[0], 0, 0
         if isinstance(result, GlobalAddress | GlobalTensor):
