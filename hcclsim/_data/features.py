@@ -11,6 +11,7 @@ class Features(NamedTuple):
     # A cross-core wait stalls one pipe, and flag mode 4 joins single cores.
     per_pipe_flag_waits: bool = False
     cube_scalar_events: bool = False  # A cube core has events to and from its scalar pipe.
+    core_groups: bool = False  # It has GroupBarrier and CubeResGroupHandle.
     nanosecond_counter: bool = False  # GetSystemCycle counts at 1 GHz rather than at 50 MHz.
     spare_allocation_block: bool = False  # aclrtMalloc adds 32 bytes to each allocation.
 
