@@ -255,7 +255,7 @@ def test_a_count_of_zero_does_nothing_on_the_a3():
         (lambda u, x: asc.add(u, u, x, 8), "Add's src1 must be a LocalTensor"),
         (lambda u, x: asc.add(u, u, u), "it is Add(dst, src0, src1, count"),
         (lambda u, x: asc.add(u, u, u, 8 / 2), "Add's count must be an integer"),
-        (lambda u, x: asc.adds(u, u, u, 8), "Adds's scalar must be a number"),
+        (lambda u, x: asc.leaky_relu(u, u, u, 8), "LeakyRelu's scalar must be a number"),
         (lambda u, x: asc.exp(u, u, 64, 1, BinaryRepeatParams()), "UnaryRepeatParams"),
         (lambda u, x: asc.exp(u, asc.LocalTensor(u.dtype, asc.TPosition.A1), 8), "not in L1"),
     ],

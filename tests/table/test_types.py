@@ -34,7 +34,7 @@ def with_call(folder, call):
         "Add(h, f, b, 64)",
         "Add<half>(f, f, f, 64)",
         "Add(f, f, gm(x), 64)",
-        "Muls(f, f, f, 64)",
+        "LeakyRelu(f, f, f, 64)",
         "Exp<float, true, 3>(f, f, 64)",
         "Cast<float, half>(h, f, RoundMode::CAST_RINT, 64)",
         "DataCopy(h, gm(x), 64)",

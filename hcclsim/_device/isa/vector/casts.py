@@ -4,32 +4,35 @@ from functools import partial
 from itertools import product
 from typing import Annotated
 
-import numpy as np
-
 from hcclsim._data import dtypes
-from hcclsim._data.chips import Chip, on_950, on_a2_a3
-from hcclsim._data.dtypes import Array, DataType
+from hcclsim._data.chips import Chip, on_950
+from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import RoundMode
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.numerics.control import ControlRegister
 from hcclsim._device.isa.numerics.conversion import Rounding, convert, round_to_integral
 from hcclsim._device.isa.table.forms import Form, Plan
-from hcclsim._device.isa.table.rows import ascendc, c_api, forms_of
-from hcclsim._device.isa.table.types import types
+from hcclsim._device.isa.table.rows import forms_of
+from hcclsim._device.isa.table.types import Types, types
 from hcclsim._device.isa.tensors import Local, LocalOfU, pointer_kind
-from hcclsim._device.isa.vector.execution import Extent, locate, map_lanes
-from hcclsim._device.isa.vector.forms import UNARY, define_in_c, vector
+from hcclsim._device.isa.vector.deq_scale import scaled_to_half
+from hcclsim._device.isa.vector.execution import (
+    Extent,
+    locate,
+    map_lanes,
+    on_values,
+    require_same_type,
+)
+from hcclsim._device.isa.vector.forms import UNARY, counted, define_in_c, vector
 from hcclsim._device.isa.vector.operands import Lanes
 from hcclsim._device.machine.call import Call
-from hcclsim._device.machine.core import Core
-from hcclsim._device.machine.extension import Extension
-from hcclsim._device.memory.poison import PoisonOrigin
 from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._device.timing.costs import VectorCost
 from hcclsim._diagnostics.wording import series
 from hcclsim._rules.job import UNSUPPORTED
 
 _COST = VectorCost()
+_TRUNCATED = Types("", "f16 bf16 f32")
 ROUNDINGS = {
     RoundMode.CAST_NONE: Rounding.NEAREST_EVEN,
     RoundMode.CAST_RINT: Rounding.NEAREST_EVEN,
@@ -40,6 +43,7 @@ ROUNDINGS = {
     RoundMode.CAST_ODD: Rounding.ODD,
     RoundMode.CAST_HYBRID: Rounding.HYBRID,
 }
+SCALED = dtypes.int32, dtypes.float16
 _FIVE = "RINT FLOOR CEIL ROUND TRUNC"
 
 Casts = dict[tuple[DataType, DataType], tuple[RoundMode, ...]]
@@ -89,17 +93,6 @@ _CASTS_950 = CASTS | _table(
 )
 
 
-class DeqScale(Extension[Core]):
-    value: Array | None = None  # the scale, as one half-precision element
-
-
-@c_api("asc_set_deq_scale", chips=on_a2_a3, vector_only=True)
-@ascendc("SetDeqScale")
-def set_deq_scale(call: Call, scale: float) -> None:
-    """The half by which a conversion from int32 to half multiplies."""
-    call.core.extension(DeqScale).value = dtypes.scalar(scale, dtypes.float16, "the scale")
-
-
 def _casts(chip: Chip) -> Casts:
     return _CASTS_950 if on_950(chip) else CASTS
 
@@ -112,38 +105,43 @@ def cast(
     source, target = pair = src.dtype, dst.dtype
     what, rounding = f"{call.name} from {source} to {target}", ROUNDINGS[round_mode]
     call.require_chip(lambda chip: pair in _casts(chip), what)
-    if round_mode not in (modes := _casts(call.core.chip)[pair]):
-        hint = f"use {series([each.name for each in modes], 'or')}"
-        call.report(UNSUPPORTED, f"{what} cannot round with {round_mode.name}", hint)
-    is_scaled = pair == (dtypes.int32, dtypes.float16)
+    _require_mode(call, what, round_mode, _casts(call.core.chip)[pair])
+    is_scaled = pair == SCALED
 
     def compute(call: Call, sources: list[Lanes]) -> Lanes:
         values, tags = sources[0]
         if source is target:
             return Lanes(round_to_integral(values, source, rounding), tags)
+        if is_scaled:
+            return scaled_to_half(call, sources[0])
         control = call.core.extension(ControlRegister).value
         overflow = control.saturates_conversion(target), control.keeps_nan(target)
-        if is_scaled:
-            values, tags = _scaled(call, sources[0])
-            nearest = Rounding.NEAREST_EVEN
-            return Lanes(convert(values, dtypes.float64, target, nearest, *overflow), tags)
         return Lanes(convert(values, source, target, rounding, *overflow), tags)
 
     return map_lanes(call, _COST, compute, locate(call, extent, dst, src), auto_sync)
 
 
-def _scaled(call: Call, lanes: Lanes) -> Lanes:
-    """The product of an int32 and a half is exact in float64."""
-    scale = call.core.extension(DeqScale).value
-    if scale is not None:
-        return Lanes(lanes.values * scale.astype(np.float64), lanes.tags)
-    origin = PoisonOrigin(
-        "int32 values that were scaled to half by a factor which the kernel never set",
-        "call set_deq_scale before the cast",
-        call.source,
-    )
-    tags = np.full(lanes.values.shape, call.core.kernel_run.poison.tag(origin), np.uint8)
-    return Lanes(np.full(lanes.values.shape, np.nan), tags)
+@counted(
+    "Truncate",
+    "truncate",
+    templates="typename T, RoundMode round_mode",
+    chips=on_950,
+    types=_TRUNCATED,
+    cost=_COST,
+)
+def truncate(call: Call, dst: Local, src: Local, extent: Extent, round_mode: RoundMode) -> Plan:
+    """Round floats to whole numbers of the same type."""
+    dtype = require_same_type(call, dst, src)
+    _TRUNCATED.require(call, dtype)
+    _require_mode(call, call.name, round_mode, CASTS[dtypes.float32, dtypes.float32])
+    compute = on_values(lambda call, a: round_to_integral(a, dtype, ROUNDINGS[round_mode]))
+    return map_lanes(call, _COST, compute, locate(call, extent, dst, src))
+
+
+def _require_mode(call: Call, what: str, mode: RoundMode, modes: tuple[RoundMode, ...]) -> None:
+    if mode not in modes:
+        hint = f"use {series([each.name for each in modes], 'or')}"
+        call.report(UNSUPPORTED, f"{what} cannot round with {mode.name}", hint)
 
 
 def _convert_in_c(
@@ -167,15 +165,17 @@ def _form_in_c(pair: tuple[DataType, DataType], mode: RoundMode) -> Form:
     return next(forms_of(_convert_in_c, pair, mode, kinds=kinds, decodes=True, cost=_COST))
 
 
-def _define_in_c(pair: tuple[DataType, DataType], modes: tuple[RoundMode, ...]) -> None:
+def name_in_c(pair: tuple[DataType, DataType], mode: RoundMode) -> str:
     spellings = {dtypes.float16: "half", dtypes.float32: "float"}
     stem = "2".join(spellings.get(dtype, dtype.name) for dtype in pair)
-    if pair == (dtypes.int32, dtypes.float16):
-        stem, modes = f"deq_{stem}", (RoundMode.CAST_NONE,)
-    for mode in modes:
-        suffix = "" if mode is RoundMode.CAST_NONE else f"_{ROUNDINGS[mode].value}"
-        summary = f"On UB pointers, it converts {pair[0]} to {pair[1]}."
-        define_in_c(f"asc_{stem}{suffix}", summary, partial(_form_in_c, pair, mode), ("dst", "src"))
+    suffix = "" if mode is RoundMode.CAST_NONE else f"_{ROUNDINGS[mode].value}"
+    return f"asc_deq_{stem}" if pair == SCALED else f"asc_{stem}{suffix}"
+
+
+def _define_in_c(pair: tuple[DataType, DataType], modes: tuple[RoundMode, ...]) -> None:
+    summary = f"On UB pointers, it converts {pair[0]} to {pair[1]}."
+    for mode in [RoundMode.CAST_NONE] if pair == SCALED else modes:
+        define_in_c(name_in_c(pair, mode), summary, partial(_form_in_c, pair, mode), ("dst", "src"))
 
 
 for _pair, _modes in CASTS.items():

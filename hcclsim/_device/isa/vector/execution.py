@@ -8,18 +8,28 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.enums import PipeID
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.table.forms import Plan
-from hcclsim._device.isa.vector.operands import Dense, Lanes, Layout, Spread, Stride, Strided
+from hcclsim._device.isa.vector.operands import (
+    Dense,
+    Element,
+    Lanes,
+    Layout,
+    Spread,
+    Stride,
+    Strided,
+)
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
-from hcclsim._device.memory.spaces import Pointer, Space, span
+from hcclsim._device.memory.spaces import Pointer, Space, merged_tags, span
 from hcclsim._device.timing.costs import REPEAT_BYTES, VectorCost
 from hcclsim._engine.boxes import Box
 from hcclsim._engine.history import READ, WRITE, Mode
 from hcclsim._rules import movement as rules
+from hcclsim._rules.job import UNSUPPORTED
 
 MAX_REPEATS = 255
 
@@ -39,6 +49,7 @@ class Counted(NamedTuple):
 
     elements: int
     strides: tuple[Stride, ...]
+    times: int = 1  # Only Copy heeds it.
 
 
 Extent = int | Repeats | Counted
@@ -68,6 +79,16 @@ def require_ub(call: Call, *pointers: Pointer) -> None:
     for pointer in pointers:
         if pointer.space is not Space.UB:
             raise UsageError(f"{call.name} works on tensors in UB, not in {pointer.space.name}")
+
+
+def require_count_form(call: Call, dtype: DataType, extent: Extent) -> None:
+    """The 950's library takes types of 8 and 64 bits only with a count."""
+    if dtype.bits in (8, 64) and not isinstance(extent, int):
+        call.report(
+            UNSUPPORTED,
+            f"no chip supports {call.name} of {dtype} with a mask and repeats",
+            hint="give a count",
+        )
 
 
 def locate(call: Call, extent: Extent, *pointers: Pointer, first: Mode = WRITE) -> list[Layout]:
@@ -137,7 +158,9 @@ def starter(call: Call, cost: VectorCost, layout: Layout, auto_sync: bool = True
     if isinstance(layout, Dense):
         nbytes = layout.count * layout.dtype.bits // 8
     else:
-        nbytes = layout.repeats * REPEAT_BYTES
+        nbytes = layout.repeats * round_up(
+            layout.active.size * layout.dtype.bits // 8, REPEAT_BYTES
+        )
     time, in_order = cost.time(chip, layout.dtype, nbytes), auto_sync and kernel_run.auto_sync
     if all(layout.shape):
         return lambda call: call.issue(PipeID.PIPE_V, time, in_order)
@@ -190,6 +213,19 @@ def map_lanes(
     return run
 
 
+def on_values(function: Callable[..., Array]) -> Callable[..., Lanes]:
+    """Make a `compute` of a function of the call, the sources' values and the scalars.
+
+    A lane of the result is poison if that lane of any source is.
+    """
+
+    def compute(call: Call, sources: list[Lanes], *scalars: Any) -> Lanes:
+        values = function(call, *(each.values for each in sources), *scalars)
+        return Lanes(values, merged_tags(each.tags for each in sources))
+
+    return compute
+
+
 def _repeat_by_repeat(
     op: Operation,
     compute: Callable[[list[Lanes]], Lanes],
@@ -217,7 +253,7 @@ def _is_in_place(target: Layout, dst: Pointer, source: Layout, src: Pointer) -> 
 
 
 def _same_lanes(target: Layout, source: Layout) -> bool:
-    if target.dtype.bits != source.dtype.bits:
+    if target.dtype.bits != source.dtype.bits or isinstance(source, Element):
         return False
     if isinstance(target, Strided) and isinstance(source, Strided):
         return np.array_equal(target.offsets, source.offsets)

@@ -5,31 +5,36 @@ from typing import Annotated
 import numpy as np
 
 from hcclsim._data import dtypes
+from hcclsim._data.chips import on_950, on_a2_a3
 from hcclsim._data.dtypes import DATA_BLOCK, Array
-from hcclsim._device.isa.table.forms import Form, Plan
-from hcclsim._device.isa.table.rows import ascendc, forms_of
+from hcclsim._device.isa.table.forms import Plan
+from hcclsim._device.isa.table.rows import ascendc, c_api
 from hcclsim._device.isa.table.types import Types
-from hcclsim._device.isa.tensors import Local, pointer_kind
+from hcclsim._device.isa.tensors import Local
 from hcclsim._device.isa.vector.execution import (
     Extent,
     Repeats,
     locate,
     map_lanes,
     require_apart,
+    require_count_form,
     require_same_type,
+    require_ub,
     starter,
 )
 from hcclsim._device.isa.vector.forms import (
     REPEATS,
     BrcbRepeatParams,
-    define_in_c,
-    strides,
+    UbPointer,
+    counted,
+    define_body_in_c,
     vector,
     with_dst_strides,
 )
-from hcclsim._device.isa.vector.operands import Dense, Lanes
+from hcclsim._device.isa.vector.operands import Dense, Element, Lanes, spread_tags
+from hcclsim._device.isa.vector.repeat_params import strides
 from hcclsim._device.machine.call import Call
-from hcclsim._device.memory.spaces import Pointer, Space
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim._device.timing.costs import VectorCost
 from hcclsim._engine.history import READ
 
@@ -50,6 +55,7 @@ def duplicate(auto_sync: bool, call: Call, dst: Local, scalar: float, extent: Ex
     """Fill the lanes with `scalar`."""
     dtype, what = dst.dtype, f"{call.name}'s scalar"
     _FILLS.require(call, dtype)
+    require_count_form(call, dtype, extent)
     [target] = locate(call, extent, dst)
 
     def compute(call: Call, sources: list[Lanes], scalar: float) -> Lanes:
@@ -58,19 +64,29 @@ def duplicate(auto_sync: bool, call: Call, dst: Local, scalar: float, extent: Ex
     return map_lanes(call, _COST, compute, [target], auto_sync)
 
 
-def _duplicate_in_c(
-    call: Call, dst: Annotated[Pointer, pointer_kind(Space.UB)], value: float, extent: Extent
-) -> Plan:
+@counted("Duplicate", "duplicate", chips=on_950, types=_FILLS, cost=_COST)
+def duplicate_element(call: Call, dst: Local, src: Local, extent: Extent) -> Plan:
+    """On the 950, the first element of `src` can stand for the scalar."""
+    dtype = require_same_type(call, dst, src)
+    _FILLS.require(call, dtype)
+    require_ub(call, src)
+    [target], source = locate(call, extent, dst), Element(dtype)
+    start = starter(call, _COST, target)
+
+    def run(call: Call, dst: Pointer, src: Pointer) -> None:
+        if op := start(call):
+            values, tags = source.load(op, src)
+            target.store(op, dst, spread_tags(np.full(target.shape, values), tags))
+
+    return run
+
+
+def _duplicate_in_c(call: Call, dst: UbPointer, value: float, extent: Extent) -> Plan:
+    """Fill the lanes with `value`."""
     return duplicate(False, call, dst, value, extent)
 
 
-def _form_in_c() -> Form:
-    return next(forms_of(_duplicate_in_c, decodes=True, types=_FILLS, cost=_COST))
-
-
-define_in_c(
-    "asc_duplicate", "On a UB pointer, it fills the lanes with `value`.", _form_in_c, ["dst"]
-)
+define_body_in_c("asc_duplicate", _duplicate_in_c, ["dst"], types=_FILLS, cost=_COST)
 
 
 @vector(
@@ -84,6 +100,7 @@ def create_index(call: Call, dst: Local, first_value: float, extent: Extent) -> 
     """Number the lanes from `first_value`. A masked-off lane still uses up its number."""
     dtype, what = dst.dtype, f"{call.name}'s first value"
     _INDICES.require(call, dtype)
+    require_count_form(call, dtype, extent)
     [target] = locate(call, extent, dst)
     numbers: Array
     if isinstance(target, Dense):
@@ -98,8 +115,9 @@ def create_index(call: Call, dst: Local, first_value: float, extent: Extent) -> 
     return map_lanes(call, _COST, compute, [target])
 
 
-@ascendc("Brcb", decodes=True, types=_FILLS, cost=_COST)
+@ascendc("Brcb", "brcb", True, decodes=True, types=_FILLS, cost=_COST)
 def brcb(
+    auto_sync: bool,
     call: Call,
     dst: Local,
     src0: Local,
@@ -112,7 +130,7 @@ def brcb(
     per_block = DATA_BLOCK // dtype.sizeof()
     [target] = locate(call, Repeats(8 * per_block, repeat_times, strides(call, repeat_params)), dst)
     [source] = locate(call, 8 * repeat_times, src0, first=READ)
-    start = starter(call, _COST, target)
+    start = starter(call, _COST, target, auto_sync)
 
     def run(call: Call, dst: Pointer, src: Pointer) -> None:
         if op := start(call):
@@ -122,3 +140,20 @@ def brcb(
             target.store(op, dst, Lanes(values.repeat(per_block).reshape(target.shape), tags))
 
     return run
+
+
+@c_api(
+    "asc_brcb", sync=True, decodes=True, chips=on_a2_a3, vector_only=True, types=_FILLS, cost=_COST
+)
+def _brcb_in_c(
+    call: Call,
+    dst: UbPointer,
+    src: UbPointer,
+    dst_block_stride: int,
+    dst_repeat_stride: int,
+    repeat: Annotated[int, REPEATS],
+) -> Plan:
+    """Each repeat takes 8 elements, and fills a 32-byte block with each."""
+    return brcb(
+        False, call, dst, src, repeat, BrcbRepeatParams(dst_block_stride, dst_repeat_stride)
+    )

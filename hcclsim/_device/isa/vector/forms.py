@@ -3,63 +3,43 @@
 A vector row's body has one parameter named `extent`, which stands for either.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from hcclsim._data.chips import on_a2_a3
-from hcclsim._data.usage import UsageError, integer
+from hcclsim._data.usage import UsageError, instance, integer
 from hcclsim._device.isa.table.forms import Cpp, Form, Plan
 from hcclsim._device.isa.table.instruction import Api, define
-from hcclsim._device.isa.table.kinds import COUNT, FLAG, INTEGER, Kind, Parameter, struct, whole
+from hcclsim._device.isa.table.kinds import (
+    COUNT,
+    FLAG,
+    INTEGER,
+    SCALAR,
+    Kind,
+    Parameter,
+    struct,
+    whole,
+)
 from hcclsim._device.isa.table.rows import F, define_c, forms_of, summary_of
+from hcclsim._device.isa.tensors import pointer_kind
 from hcclsim._device.isa.vector.execution import MAX_REPEATS, Extent, Mask, in_range
-from hcclsim._device.isa.vector.mask import Planner, plan_with_count, plan_with_mask
+from hcclsim._device.isa.vector.mask import Masking, Planner
 from hcclsim._device.isa.vector.operands import Stride
+from hcclsim._device.isa.vector.repeat_params import UINT8 as UINT8
+from hcclsim._device.isa.vector.repeat_params import UINT16 as UINT16
+from hcclsim._device.isa.vector.repeat_params import BinaryRepeatParams as BinaryRepeatParams
+from hcclsim._device.isa.vector.repeat_params import BrcbRepeatParams as BrcbRepeatParams
+from hcclsim._device.isa.vector.repeat_params import (
+    CopyRepeatParams,
+    RepeatParams,
+    named_strides,
+    strides,
+)
+from hcclsim._device.isa.vector.repeat_params import UnaryRepeatParams as UnaryRepeatParams
 from hcclsim._device.machine.call import Call
-
-UINT8, UINT16 = 2**8 - 1, 2**16 - 1
-
-
-@dataclass
-class UnaryRepeatParams:
-    """UnaryRepeatParams. In 32-byte blocks: from block to block, and from repeat to repeat."""
-
-    dst_blk_stride: int = 1
-    src_blk_stride: int = 1
-    dst_rep_stride: int = 8
-    src_rep_stride: int = 8
-
-
-@dataclass
-class BinaryRepeatParams:
-    """BinaryRepeatParams. In 32-byte blocks: from block to block, and from repeat to repeat."""
-
-    dst_blk_stride: int = 1
-    src0_blk_stride: int = 1
-    src1_blk_stride: int = 1
-    dst_rep_stride: int = 8
-    src0_rep_stride: int = 8
-    src1_rep_stride: int = 8
-
-
-@dataclass
-class BrcbRepeatParams:
-    """BrcbRepeatParams. In 32-byte blocks: from block to block, and from repeat to repeat."""
-
-    dst_blk_stride: int = 1
-    dst_rep_stride: int = 8
-
-
-RepeatParams = UnaryRepeatParams | BinaryRepeatParams | BrcbRepeatParams
-
-# The largest block stride, and the largest repeat stride.
-_STRIDE_LIMITS = {
-    UnaryRepeatParams: (UINT16, UINT8),
-    BinaryRepeatParams: (UINT8, UINT8),
-    BrcbRepeatParams: (UINT16, UINT16),
-}
+from hcclsim._device.memory.spaces import Pointer, Space
 
 
 def field(high: int, low: int = 0) -> Kind:
@@ -69,6 +49,30 @@ def field(high: int, low: int = 0) -> Kind:
         return in_range(call, name, integer(given, f"{call.name}'s {name}"), high, low)
 
     return replace(INTEGER, check=check, trusted=())
+
+
+def config_kind(config: type, member: str) -> Kind:
+    """A struct of one member that C++ takes as a template argument."""
+    name = config.__name__
+
+    def check(call: Call, parameter: str, given: Any) -> Any:
+        return instance(given, config, f"{call.name}'s {parameter}")
+
+    return Kind(
+        (config,), name, check=check, passed=f'hcclsim::made_of("{name}", 1), {{}}.{member}'
+    )
+
+
+def with_scalar_type(form: Form) -> Form:
+    """The second C++ overload of a call with a scalar, for `WITH_SCALAR_TYPE`.
+
+    S is not deduced, so only a kernel that names it gets this overload.
+    """
+    typed = replace(SCALAR, cpp="std::common_type_t<S>", deduces=("S",))
+    parameters = (
+        each._replace(kind=typed) if each.kind is SCALAR else each for each in form.parameters
+    )
+    return replace(form, parameters=tuple(parameters))
 
 
 def _mask(call: Call, name: str, given: Any) -> Mask:
@@ -88,18 +92,12 @@ MASK = Kind(
     key=lambda given: tuple(given) if type(given) is list else given,
 )
 REPEATS = field(MAX_REPEATS)
+UbPointer = Annotated[Pointer, pointer_kind(Space.UB)]
+UbPointerOfU = Annotated[Pointer, pointer_kind(Space.UB, "U")]
+SET_MASK = "bool is_set_mask = true"
+WITH_SCALAR_TYPE = "typename T, typename S"
+_USUAL = Masking()
 IS_SET_MASK = Parameter("is_set_mask", FLAG, True, is_keyword_only=True)
-
-
-def strides(call: Call, params: RepeatParams) -> tuple[Stride, ...]:
-    """One for each operand, the destination first."""
-    names = list(vars(params))
-    limits = [each for each in _STRIDE_LIMITS[type(params)] for _ in names[::2]]
-    values = [
-        in_range(call, name, integer(value, f"{call.name}'s {name}"), high, low=int(not at))
-        for at, ((name, value), high) in enumerate(zip(vars(params).items(), limits, strict=True))
-    ]
-    return tuple(map(Stride, values, values[len(values) // 2 :]))
 
 
 class Stepping(NamedTuple):
@@ -153,18 +151,57 @@ def _with_extent(
     return replace(form, parameters=(*everything, *last), body=body, decodes=True, **changes)
 
 
-def ascendc_forms(form: Form, stepping: Stepping, typenames: str = "typename T") -> Iterator[Form]:
-    def masked(call: Call, plan_for: Planner, mask: Mask, *rest: Any) -> Plan:
-        *steps, is_set_mask = rest
-        return plan_with_mask(call, plan_for, mask, *stepping.read(call, *steps), is_set_mask)
+def _flag_in(templates: str) -> list[Parameter]:
+    return [IS_SET_MASK] if IS_SET_MASK.name in templates else []
 
-    with_extent = partial(
-        _with_extent, form, last=[IS_SET_MASK], cpp=Cpp(f"{typenames}, bool is_set_mask = true")
+
+def count_form(form: Form, templates: str, masking: Masking = _USUAL, **changes: Any) -> Form:
+    """`templates` are the template parameters in C++. They may have `SET_MASK` among them."""
+    parameters = [Parameter("count", COUNT)]
+    return _with_extent(
+        form, parameters, masking.with_count, _flag_in(templates), cpp=Cpp(templates), **changes
     )
-    ignored = {each.name: "" for each in stepping.parameters[1:] if isinstance(each.default, int)}
-    yield with_extent([Parameter("count", COUNT)], plan_with_count, old_keywords=ignored)
+
+
+def masked_form(form: Form, stepping: Stepping, templates: str, masking: Masking = _USUAL) -> Form:
+    size = len(stepping.parameters)
+
+    def decode(call: Call, plan_for: Planner, mask: Mask, *rest: Any) -> Plan:
+        times, steps = stepping.read(call, *rest[:size])
+        return masking.with_mask(call, plan_for, mask, times, steps, *rest[size:])
+
     parameters = Parameter("mask", MASK), *stepping.parameters
-    yield with_extent(parameters, masked, old_keywords={"count": "mask"})
+    changes = {"cpp": Cpp(templates), "old_keywords": {"count": "mask"}}
+    return _with_extent(form, parameters, decode, _flag_in(templates), **changes)
+
+
+def ascendc_forms(
+    form: Form, stepping: Stepping, typenames: str = "typename T", masking: Masking = _USUAL
+) -> Iterator[Form]:
+    templates = f"{typenames}, {SET_MASK}"
+    ignored = {each.name: "" for each in stepping.parameters[1:] if isinstance(each.default, int)}
+    yield count_form(form, templates, masking, old_keywords=ignored)
+    yield masked_form(form, stepping, templates, masking)
+
+
+def vector_row(
+    name: str,
+    python_name: str,
+    expand: Callable[[Form], Iterable[Form]],
+    *fixed: Any,
+    **options: Any,
+) -> Callable[[F], F]:
+    """Make a function a row of AscendC. `expand` makes the forms that stand for its extent."""
+
+    def decorate(body: F) -> F:
+        def make() -> Iterable[Form]:
+            [form] = forms_of(body, *fixed, decodes=True, **options)
+            return expand(form)
+
+        define(Api.ASCEND_C, name, python_name, summary_of(body), make)
+        return body
+
+    return decorate
 
 
 def vector(
@@ -173,34 +210,56 @@ def vector(
     stepping: Stepping,
     *fixed: Any,
     typenames: str = "typename T",
+    masking: Masking = _USUAL,
     **options: Any,
 ) -> Callable[[F], F]:
     """Make a function the row of a vector call of AscendC, in both forms."""
-
-    def decorate(body: F) -> F:
-        def make() -> Iterator[Form]:
-            [form] = forms_of(body, *fixed, decodes=True, **options)
-            return ascendc_forms(form, stepping, typenames)
-
-        define(Api.ASCEND_C, name, python_name, summary_of(body), make)
-        return body
-
-    return decorate
+    expand = partial(ascendc_forms, stepping=stepping, typenames=typenames, masking=masking)
+    return vector_row(name, python_name, expand, *fixed, **options)
 
 
-def define_in_c(name: str, summary: str, make: Callable[[], Form], pointers: Sequence[str]) -> None:
+def counted(
+    name: str, python_name: str, *fixed: Any, templates: str = "typename T", **options: Any
+) -> Callable[[F], F]:
+    """As `vector`, for a call that has only the form with a count."""
+    return vector_row(
+        name, python_name, lambda form: [count_form(form, templates)], *fixed, **options
+    )
+
+
+def define_in_c(
+    name: str,
+    summary: str,
+    make: Callable[[], Form],
+    pointers: Sequence[str],
+    has_count: bool = True,
+    masking: Masking = _USUAL,
+) -> None:
     """The forms of a C vector call, which only the A2 and A3 have. Nothing orders them."""
-    kind = (BrcbRepeatParams, UnaryRepeatParams, BinaryRepeatParams)[len(pointers) - 1]
+    kind = (BrcbRepeatParams, CopyRepeatParams, BinaryRepeatParams)[len(pointers) - 1]
     steps = [f"{each}_{step}_stride" for step in ("block", "repeat") for each in pointers]
     stepping = Parameter("repeat", REPEATS), *(Parameter(each, INTEGER) for each in steps)
 
     def forms(parameters: Sequence[Parameter], decode: Callable[..., Plan]) -> Iterator[Form]:
         yield _with_extent(make(), parameters, decode, chips=on_a2_a3, vector_only=True)
 
-    def masked(call: Call, plan_for: Planner, times: int, *steps: int) -> Plan:
-        each_operand = strides(call, kind(*steps))
-        return plan_with_mask(call, plan_for, 0, times, each_operand, is_set_mask=False)
+    def masked(call: Call, plan_for: Planner, times: int, *values: int) -> Plan:
+        each_operand = named_strides(call, dict(zip(steps, values, strict=True)), kind)
+        return masking.with_mask(call, plan_for, 0, times, each_operand, is_set_mask=False)
 
-    counted = partial(forms, [Parameter("count", COUNT)], plan_with_count)
-    define_c(name, summary, counted, sync=True)
-    define_c(name, summary, partial(forms, stepping, masked), sync=False)
+    if has_count:
+        counted = partial(forms, [Parameter("count", COUNT)], masking.with_count)
+        define_c(name, summary, counted, sync=True)
+    define_c(name, summary, partial(forms, stepping, masked), sync=not has_count)
+
+
+def define_body_in_c(
+    name: str, body: Callable[..., Plan], pointers: Sequence[str], *fixed: Any, **options: Any
+) -> None:
+    """As `define_in_c`, from a function's signature and docstring."""
+    extent = {key: options.pop(key) for key in ("has_count", "masking") if key in options}
+
+    def make() -> Form:
+        return next(forms_of(body, *fixed, decodes=True, **options))
+
+    define_in_c(name, f"On UB pointers: {summary_of(body)}", make, pointers, **extent)

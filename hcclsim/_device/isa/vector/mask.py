@@ -10,7 +10,7 @@ a call is given a mask as bits.
 from collections.abc import Callable
 from enum import IntEnum
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from hcclsim._data import dtypes
 from hcclsim._data.chips import on_a2_a3
@@ -62,8 +62,11 @@ class MaskRegister(Extension[Core]):
             )
 
 
-def _first_lanes(count: int) -> tuple[int, int]:
-    high, low = divmod((1 << min(count, _REGISTER_BITS)) - 1, _WORD)
+def words_of(mask: Mask) -> tuple[int, ...]:
+    """A mask as the register holds it."""
+    if isinstance(mask, tuple):
+        return (*mask, 0)[:2]
+    high, low = divmod((1 << min(mask, _REGISTER_BITS)) - 1, _WORD)
     return low, high
 
 
@@ -100,11 +103,10 @@ def plan_with_mask(
     `plan_for` gets `Repeats` in normal mode, and `Counted` in counter mode.
     """
     written: tuple[int, ...] | None = None
-    if is_set_mask and isinstance(mask, tuple):
-        written = (*mask, 0)[:2]
-    elif is_set_mask:
-        lanes = integer(mask, f"{call.name}'s mask", 0)
-        written = None if call.core.chip._has.register_unit else _first_lanes(lanes)
+    if is_set_mask and isinstance(mask, int):
+        integer(mask, f"{call.name}'s mask", 0)
+    if is_set_mask and (isinstance(mask, tuple) or not call.core.chip._has.register_unit):
+        written = words_of(mask)
     plans: dict[object, Plan] = {}
 
     def decode(call: Call, register: MaskRegister, key: object) -> Plan:
@@ -116,7 +118,7 @@ def plan_with_mask(
         elif (count := _count(call, given, register.counter_set_by)) is None:
             plan = does_nothing
         else:
-            plan = plan_for(call, Counted(count, strides))
+            plan = plan_for(call, Counted(count, strides, times))
         if findings.reports == reports:
             if len(plans) == _MAX_PLANS:
                 plans.clear()
@@ -131,6 +133,13 @@ def plan_with_mask(
         return (plans.get(key) or decode(call, register, key))(call, *operands)
 
     return run
+
+
+class Masking(NamedTuple):
+    """How the two forms of a call use the register, for those calls that have their own way."""
+
+    with_count: Callable[..., Plan] = plan_with_count
+    with_mask: Callable[..., Plan] = plan_with_mask
 
 
 def _count(call: Call, mask: Mask, set_by: Call) -> int | None:
@@ -177,7 +186,7 @@ def set_mask_length(
             f"{call.name}'s length is {length}, but a repeat has only {lanes} lanes of {dtype}",
             hint="for a count of elements, call set_mask_count() and give MaskMode.COUNTER",
         )
-    register.words = _first_lanes(length)
+    register.words = words_of(length)
 
 
 @ascendc("SetVectorMask", "set_vector_mask", cpp=_TYPED, vector_only=True)

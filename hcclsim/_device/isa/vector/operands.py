@@ -5,6 +5,7 @@ Loads and stores carry a poison tag for each lane.
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,8 @@ from hcclsim._data.dtypes import DATA_BLOCK, Array, Bytes, DataType
 from hcclsim._device.check import uninitialised
 from hcclsim._device.isa.numerics.conversion import pack_nibbles, unpack_nibbles
 from hcclsim._device.machine.access import Operation
-from hcclsim._device.memory.poison import PoisonTable
+from hcclsim._device.machine.call import Call
+from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin, PoisonTable
 from hcclsim._device.memory.spaces import Pointer, Region, view
 from hcclsim._engine.boxes import Box, box
 from hcclsim._engine.history import Mode
@@ -24,6 +26,22 @@ from hcclsim._engine.tuples import new_tuple
 class Lanes(NamedTuple):
     values: Array
     tags: Bytes | None = None  # None if every lane is clean
+
+
+def poison_tag(call: Call, what: str, hint: str) -> np.uint8:
+    """The tag for values that this call leaves undefined. `what` completes "they hold ..."."""
+    return np.uint8(call.core.kernel_run.poison.tag(PoisonOrigin(what, hint, call.source)))
+
+
+def spoil(call: Call, op: Operation, scratch: Pointer, length: int, what: str, hint: str) -> None:
+    """Leave bytes undefined, as a call does with its temporary buffer."""
+    tags = np.full(length, poison_tag(call, what, hint))
+    op.write(scratch, Region(np.full(length, POISON_BYTE, np.uint8), tags))
+
+
+def spread_tags(values: Array, tags: Bytes | None) -> Lanes:
+    """Lanes whose tags may have come from a single element."""
+    return Lanes(values, None if tags is None else np.broadcast_to(tags, values.shape))
 
 
 def decode(region: Region, dtype: DataType) -> Lanes:
@@ -57,6 +75,19 @@ class Dense:
 
     def store(self, op: Operation, pointer: Pointer, lanes: Lanes) -> None:
         op.write(pointer, encode(lanes, self.dtype))
+
+
+class Element(Dense):
+    """One element that serves every lane. It needs only the alignment of its type."""
+
+    def __init__(self, dtype: DataType) -> None:
+        super().__init__(dtype, 1)
+
+    def each_repeat(self) -> Iterator[tuple["Element", int]]:
+        return repeat((self, 0))
+
+    def load(self, op: Operation, pointer: Pointer) -> Lanes:
+        return decode(op.read(pointer, self.length, align=self.length), self.dtype)
 
 
 class Stride(NamedTuple):
@@ -148,7 +179,8 @@ class Spread(Dense):
         if self.tail.length:
             yield self.tail, self._tail_offset
 
-    def _parts(self, pointer: Pointer) -> Iterator[tuple[Strided, Pointer, slice]]:
+    def parts(self, pointer: Pointer) -> Iterator[tuple[Strided, Pointer, slice]]:
+        """The whole repeats and then the short one, each with its start and its elements."""
         split = self.whole.repeats * self.whole.active.size
         if split:
             yield self.whole, pointer, slice(split)
@@ -157,7 +189,7 @@ class Spread(Dense):
 
     def load(self, op: Operation, pointer: Pointer) -> Lanes:
         values, tags = np.empty(self.count, self.dtype.numpy), np.zeros(self.count, np.uint8)
-        for layout, start, part in self._parts(pointer):
+        for layout, start, part in self.parts(pointer):
             lanes = layout.load(op, start)
             values[part] = lanes.values.ravel()
             if lanes.tags is not None:
@@ -165,7 +197,7 @@ class Spread(Dense):
         return Lanes(values, tags if tags.any() else None)
 
     def store(self, op: Operation, pointer: Pointer, lanes: Lanes) -> None:
-        for layout, start, part in self._parts(pointer):
+        for layout, start, part in self.parts(pointer):
             tags = None if lanes.tags is None else lanes.tags[part].reshape(layout.shape)
             layout.store(op, start, Lanes(lanes.values[part].reshape(layout.shape), tags))
 
@@ -188,9 +220,9 @@ def _tags_of_bytes(table: PoisonTable, lane_tags: Bytes) -> Bytes:
     return tags
 
 
-def load_bits(op: Operation, pointer: Pointer, numbers: Array) -> Lanes:
+def load_bits(op: Operation, pointer: Pointer, numbers: Array, align: int = 0) -> Lanes:
     """The bits with the given numbers, counted from the low end of the first byte."""
-    data, poison = op.read(pointer, ceil_div(int(numbers.max()) + 1, 8))
+    data, poison = op.read(pointer, ceil_div(int(numbers.max()) + 1, 8), align=align)
     bits = np.unpackbits(data, bitorder="little")[numbers].view(bool)
     if poison is None or not poison.any():
         return Lanes(bits)
@@ -199,6 +231,6 @@ def load_bits(op: Operation, pointer: Pointer, numbers: Array) -> Lanes:
     return Lanes(bits, (poison.repeat(8) * spoilt)[numbers])
 
 
-def store_bits(op: Operation, pointer: Pointer, lanes: Lanes) -> None:
+def store_bits(op: Operation, pointer: Pointer, lanes: Lanes, align: int = 0) -> None:
     tags = None if lanes.tags is None else _tags_of_bytes(op.kernel_run.poison, lanes.tags)
-    op.write(pointer, Region(np.packbits(lanes.values, bitorder="little"), tags))
+    op.write(pointer, Region(np.packbits(lanes.values, bitorder="little"), tags), align=align)

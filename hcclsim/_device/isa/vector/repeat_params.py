@@ -1,0 +1,81 @@
+"""The structs that give a vector call its strides."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hcclsim._data.usage import integer
+from hcclsim._device.isa.vector.execution import in_range
+from hcclsim._device.isa.vector.operands import Stride
+from hcclsim._device.machine.call import Call
+
+UINT8, UINT16 = 2**8 - 1, 2**16 - 1
+
+
+@dataclass
+class UnaryRepeatParams:
+    """UnaryRepeatParams. In 32-byte blocks: from block to block, and from repeat to repeat."""
+
+    dst_blk_stride: int = 1
+    src_blk_stride: int = 1
+    dst_rep_stride: int = 8
+    src_rep_stride: int = 8
+
+
+@dataclass
+class BinaryRepeatParams:
+    """BinaryRepeatParams. In 32-byte blocks: from block to block, and from repeat to repeat."""
+
+    dst_blk_stride: int = 1
+    src0_blk_stride: int = 1
+    src1_blk_stride: int = 1
+    dst_rep_stride: int = 8
+    src0_rep_stride: int = 8
+    src1_rep_stride: int = 8
+
+
+@dataclass
+class BrcbRepeatParams:
+    """BrcbRepeatParams. In 32-byte blocks: from block to block, and from repeat to repeat."""
+
+    dst_blk_stride: int = 1
+    dst_rep_stride: int = 8
+
+
+@dataclass
+class CopyRepeatParams:
+    """CopyRepeatParams. In 32-byte blocks: from block to block, and from repeat to repeat."""
+
+    dst_stride: int = 1
+    src_stride: int = 1
+    dst_repeat_size: int = 8
+    src_repeat_size: int = 8
+
+
+RepeatParams = UnaryRepeatParams | BinaryRepeatParams | BrcbRepeatParams | CopyRepeatParams
+
+# The largest block stride, and the largest repeat stride.
+_STRIDE_LIMITS = {
+    UnaryRepeatParams: (UINT16, UINT8),
+    BinaryRepeatParams: (UINT8, UINT8),
+    BrcbRepeatParams: (UINT16, UINT16),
+    CopyRepeatParams: (UINT16, 2**12 - 1),
+}
+
+
+def strides(call: Call, params: RepeatParams) -> tuple[Stride, ...]:
+    """One for each operand, the destination first."""
+    # Only Copy may send all the blocks of a repeat to one place.
+    lowest = 0 if isinstance(params, CopyRepeatParams) else 1
+    return named_strides(call, vars(params), type(params), lowest)
+
+
+def named_strides(
+    call: Call, fields: Mapping[str, int], kind: type[RepeatParams], lowest: int = 1
+) -> tuple[Stride, ...]:
+    """The block strides come first among the fields. `lowest` is the destination's least."""
+    limits = [each for each in _STRIDE_LIMITS[kind] for _ in range(len(fields) // 2)]
+    values = [
+        in_range(call, name, integer(value, f"{call.name}'s {name}"), high, 0 if at else lowest)
+        for at, ((name, value), high) in enumerate(zip(fields.items(), limits, strict=True))
+    ]
+    return tuple(map(Stride, values, values[len(values) // 2 :]))
