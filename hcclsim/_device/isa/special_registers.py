@@ -11,6 +11,7 @@ from hcclsim._device.isa.numerics.control import ControlRegister
 from hcclsim._device.isa.table.forms import Cpp
 from hcclsim._device.isa.table.kinds import whole
 from hcclsim._device.isa.table.rows import ascendc, builtin, c_api
+from hcclsim._device.isa.vector.deq_scale import set_deq_scale
 from hcclsim._device.isa.vector.mask import MaskRegister
 from hcclsim._device.machine.call import Call
 from hcclsim._rules.job import UNSUPPORTED
@@ -19,6 +20,7 @@ Bit = Annotated[int, whole(0, 63)]
 _BIT_FIELD = Cpp("int8_t start_bit, int8_t end_bit")
 _ALL_BITS = 2**64 - 1
 _HIFLOAT8_OPERANDS = 1 << 45  # Mmad reads fp8_e4m3fn operands as hifloat8.
+_COUNTER_MODE = 1 << 56  # The vector mask is a count of elements.
 _SINGLE_BITS = (45, 48, 50, 53, 59, 60)
 
 
@@ -56,7 +58,8 @@ def _is_wide(chip: Chip) -> bool:
 def control_bits(call: Call) -> int:
     """This core's control register."""
     core = call.core
-    return core.extension(ControlRegister).bits | core.extension(Atomics).bits
+    counts = _COUNTER_MODE if core.extension(MaskRegister).counter_set_by else 0
+    return core.extension(ControlRegister).bits | core.extension(Atomics).bits | counts
 
 
 @builtin("set_ctrl")
@@ -75,7 +78,9 @@ def _write(call: Call, bits: int, mask: int) -> None:
             hint="give the operands the type hifloat8",
         )
     call.core.extension(Atomics).set_bits(call, bits & ATOMIC_BITS)
-    call.core.extension(ControlRegister).write(bits & ~ATOMIC_BITS)
+    call.core.extension(ControlRegister).write(bits & ~ATOMIC_BITS & ~_COUNTER_MODE)
+    lanes = call.core.extension(MaskRegister)
+    lanes.counter_set_by = (lanes.counter_set_by or call) if bits & _COUNTER_MODE else None
 
 
 @ascendc("SetCtrlSpr", cpp=_BIT_FIELD)
@@ -151,10 +156,11 @@ def get_saturation_strategy(call: Call) -> OverrideStrategy:
 def init_soc_state(call: Call) -> None:
     """Turn every lane of the vector mask on, and atomic copies off.
 
-    The 950 also resets its control register, but for bit 48.
+    The 950 also resets its control register, but for bit 48, and makes the scale of casts 1.
     """
     core = call.core
     core.extension(MaskRegister).reset()
     core.extension(Atomics).disable()
     if _is_wide(core.chip):
+        set_deq_scale(call, 1.0)
         _write(call, core.extension(ControlRegister).reset_value, _ALL_BITS ^ control.KEEP_INF_NAN)

@@ -3,17 +3,20 @@
 from typing import Annotated
 
 from hcclsim._data import dtypes
+from hcclsim._data.chips import on_950, on_a2_a3
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import PipeID, TPosition
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import integer
 from hcclsim._data.workspace import SYSTEM_WORKSPACE_BYTES
 from hcclsim._device.isa.buffers.local_memory import own_ub
-from hcclsim._device.isa.table.forms import Scope
-from hcclsim._device.isa.table.kinds import Kind
+from hcclsim._device.isa.table.forms import Cpp, Scope
+from hcclsim._device.isa.table.kinds import Count, Kind
 from hcclsim._device.isa.table.rows import ascendc, builtin, c_api
 from hcclsim._device.isa.tensors import AddressResult, GlobalAddress, LocalTensor
 from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.core import Core
+from hcclsim._device.machine.extension import Extension
 from hcclsim._device.machine.polling import Polling
 from hcclsim._device.memory.spaces import Pointer
 from hcclsim._device.timing import costs
@@ -21,6 +24,7 @@ from hcclsim._diagnostics.errors import KernelFault
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 
 _ANYWHERE = Scope.ANYWHERE
+_WRITES_VERSION = Cpp(out="uint32_t&")
 
 
 @ascendc("GetBlockIdx", scope=_ANYWHERE)
@@ -79,7 +83,44 @@ def get_sys_workspace(call: Call) -> AddressResult:
     return GlobalAddress(gm.scratch("the system workspace", SYSTEM_WORKSPACE_BYTES))
 
 
+@builtin("get_coreid", scope=_ANYWHERE)
+@c_api("asc_get_core_id")
+def core_id(call: Call) -> int:
+    """A number that no other core of the launch has: cube cores come first (inferred)."""
+    core = call.core
+    return core.index + (core.chip.aic_count if core.kind is CoreKind.AIV else 0)
+
+
+@c_api("asc_get_arch_ver", cpp=_WRITES_VERSION)
+@ascendc("GetArchVersion", cpp=_WRITES_VERSION)
+def get_arch_version(call: Call) -> int:
+    """The core's generation, as the compiler names it: 0x220, or 0x310 on the 950 (inferred)."""
+    return 0x310 if on_950(call.core.chip) else 0x220
+
+
+@ascendc("GetUBSizeInBytes", chips=on_950, scope=_ANYWHERE, cpp=None)
+@ascendc("GetRuntimeUBSize", "get_runtime_ub_size", chips=on_950, cpp=Cpp(returns="uint32_t"))
+def get_ub_size_in_bytes(call: Call) -> int:
+    """The bytes of UB that a kernel without SIMT code has."""
+    return call.core.chip.ub_size
+
+
+@builtin("get_pc")
+@c_api("asc_get_program_counter")
+@ascendc("GetProgramCounter")
+def get_program_counter(call: Call) -> int:
+    """A number that tells call sites apart. It is not an address."""
+    return call.source
+
+
+@ascendc("Nop", chips=on_950, cpp=Cpp("int count = 1"))
+def nop(call: Call, count: Count = 1) -> None:
+    """Let the scalar unit idle for `count` cycles."""
+    call.issue(PipeID.PIPE_S, costs.cycles(call.core.chip, count))
+
+
 @builtin("get_sys_cnt")
+@c_api("asc_get_system_cycle")
 @ascendc("GetSystemCycle")
 def get_system_cycle(call: Call) -> int:
     """The scalar unit's predicted time, at 50 MHz, or 1 GHz on the 950."""
@@ -94,6 +135,22 @@ def get_system_cycle(call: Call) -> int:
 def trap(call: Call) -> None:
     """End the launch with a fault."""
     raise KernelFault("Trap is reached")
+
+
+class _SyncBase(Extension[Core]):
+    address = 0
+
+
+@c_api("asc_set_ffts_base_addr", chips=on_a2_a3)
+def set_sync_base(call: Call, config: int) -> None:
+    """Where the registers of cross-core flags are. The model's flags work without it."""
+    call.core.extension(_SyncBase).address = config
+
+
+@c_api("asc_get_ffts_base_addr", chips=on_a2_a3)
+def get_sync_base(call: Call) -> int:
+    """What asc_set_ffts_base_addr was given."""
+    return call.core.extension(_SyncBase).address
 
 
 @c_api("asc_get_phy_buf_addr", cpp=None)

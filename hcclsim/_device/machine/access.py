@@ -299,7 +299,9 @@ class Operation:
         if core and mode is not READ:
             core.extension(Polling).note_work(self.source, (memory, extent))
         epoch = UNFLUSHED if role is _CACHED_STORE else self.epoch
-        follows = core is not None and pipe is core.scalar and self._follows_own_core
+        is_scalar = core is not None and pipe is core.scalar
+        # The compiler puts no wait before a scalar atomic.
+        follows = is_scalar and mode is not UPDATE and self._follows_own_core
         access = new_tuple(Access, (mode, extent, pipe.agent_id, epoch, self.issuer, role, follows))
         after = after or new_tuple(SyncPoint, (pipe.time, pipe.vector_clock, pipe.remote))
         request = new_tuple(MemoryRequest, (access, after, data, tags, atomic))

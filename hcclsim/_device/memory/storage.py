@@ -26,6 +26,7 @@ _ATOMIC_OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
     "sum": np.add,
     "max": special_values.maximum,
     "min": special_values.minimum,
+    "exchange": lambda old, new: new,
 }
 
 

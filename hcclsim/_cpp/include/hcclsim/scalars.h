@@ -36,6 +36,18 @@ struct Float16 {
     template <int other>
     explicit constexpr Float16(Float16<other> value) : bits(encode(value)) {}
 
+    // Kernels poll through volatile pointers. As templates, these leave the type trivial to copy.
+    template <typename = void>
+    Float16(const volatile Float16& other) : bits(other.bits) {}
+    template <typename = void>
+    void operator=(const Float16& other) volatile { bits = other.bits; }
+    static constexpr Float16 from_bits(uint16_t bits) {
+        Float16 value = 0;
+        value.bits = bits;
+        return value;
+    }
+
+    operator float() const volatile { return from_bits(bits); }
     constexpr operator float() const { return widened(); }
     // A NaN keeps its payload, in which kernels store indexes. A float would make it quiet.
     constexpr double widened() const {
@@ -51,6 +63,20 @@ struct Float16 {
     constexpr Float16& operator-=(float other) { return *this = *this - other; }
     constexpr Float16& operator*=(float other) { return *this = *this * other; }
     constexpr Float16& operator/=(float other) { return *this = *this / other; }
+    constexpr Float16& operator++() { return *this += 1; }
+    constexpr Float16& operator--() { return *this -= 1; }
+    constexpr Float16 operator++(int) {
+        Float16 old = *this;
+        ++*this;
+        return old;
+    }
+    constexpr Float16 operator--(int) {
+        Float16 old = *this;
+        --*this;
+        return old;
+    }
+    // It keeps the type, so that `is_low ? -x : x` has one.
+    constexpr Float16 operator-() const { return from_bits(bits ^ 0x8000); }
 
     static constexpr double power(int exponent) {
         double result = 1;
@@ -83,6 +109,7 @@ struct Stored {
 
 using half = hcclsim::Float16<10>;
 using bfloat16_t = hcclsim::Float16<7>;
+using float16_t = half;
 using float32_t = float;
 using int4b_t = hcclsim::Stored<0>;
 using int4x2_t = int4b_t;
@@ -92,6 +119,12 @@ using fp8_e8m0_t = hcclsim::Stored<3>;
 using hifloat8_t = hcclsim::Stored<4>;
 using fp4x2_e2m1_t = hcclsim::Stored<5>;
 using fp4x2_e1m2_t = hcclsim::Stored<6>;
+// The compiler's own names for them.
+using float8_e4m3_t = fp8_e4m3fn_t;
+using float8_e5m2_t = fp8_e5m2_t;
+using float8_e8m0_t = fp8_e8m0_t;
+using float4_e2m1x2_t = fp4x2_e2m1_t;
+using float4_e1m2x2_t = fp4x2_e1m2_t;
 
 namespace AscendC {
 using ::bfloat16_t, ::half, ::int4b_t;

@@ -8,7 +8,7 @@ from hcclsim._data.dtypes import DataType
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.numerics.control import ControlRegister
 from hcclsim._device.isa.table.forms import Cpp
-from hcclsim._device.isa.table.rows import ascendc, c_api
+from hcclsim._device.isa.table.rows import ascendc, builtin, c_api
 from hcclsim._device.isa.table.types import types
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
@@ -129,6 +129,7 @@ for _name, _operator in (("add", "sum"), ("max", "max"), ("min", "min")):
         c_api(f"asc_set_atomic_{_name}_{_suffix}", _operator, _dtype)(_set_atomic_in_c)
 
 
+@builtin("set_atomic_none")
 @c_api("asc_disable_dma_atomic")
 @c_api("asc_set_atomic_none")
 @ascendc("DisableDmaAtomic", "disable_dma_atomic")

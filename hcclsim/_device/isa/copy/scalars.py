@@ -61,6 +61,13 @@ def load_bytes(call: Call, pointer: Pointer, size: int, cached: bool = True) -> 
     return value.data
 
 
+def begin_past_cache(call: Call, pointer: Pointer) -> Operation:
+    """Start a read of one element that the caller makes itself, all the way to GM."""
+    op, _ = _begin(call, pointer, pointer.dtype.sizeof(), cached=False)
+    _count_load(call)
+    return op
+
+
 def announce_store(call: Call, pointer: Pointer, size: int) -> None:
     """A store whose bytes the caller puts in UB or in the data cache itself."""
     op, misses = _begin(call, pointer, size, True)
