@@ -111,7 +111,9 @@ def cast(
     def compute(call: Call, sources: list[Lanes]) -> Lanes:
         values, tags = sources[0]
         if source is target:
-            return Lanes(round_to_integral(values, source, rounding), tags)
+            whole = round_to_integral(values, source, rounding)
+            # Adding 0 turns -0 into +0, and changes nothing else.
+            return Lanes(whole if call.core.chip._has.ieee_special_values else whole + 0, tags)
         if is_scaled:
             return scaled_to_half(call, sources[0])
         control = call.core.extension(ControlRegister).value
