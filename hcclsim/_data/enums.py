@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+from hcclsim._data.cpp_types import cpp_enum
+
 
 class KernelType(IntEnum):
     AIV_ONLY = 0
@@ -27,7 +29,9 @@ class TPosition(IntEnum):
     VECIN = 9
     VECOUT = 10
     VECCALC = 11
-    TSCM = 14
+    LCM = VECCALC
+    TSCM = 13
+    C2PIPE2GM = 14
 
 
 class PipeID(IntEnum):
@@ -88,6 +92,7 @@ EVENT_PIPES = {
 }
 
 
+@cpp_enum()
 class CubeFormat(IntEnum):
     ND = 0
     NZ = 1
@@ -97,7 +102,7 @@ class CubeFormat(IntEnum):
     ND_ALIGN = 5
     SCALAR = 6
     VECTOR = 7
-    COLUMN_MAJOR = 9
+    COLUMN_MAJOR = 8
     ROW_MAJOR = ND
 
 
@@ -108,6 +113,7 @@ class ReduceOrder(IntEnum):
     ORDER_ONLY_INDEX = 3
 
 
+@cpp_enum()
 class LayoutMode(IntEnum):
     NONE = 0
     BSNGD = 1
@@ -116,6 +122,7 @@ class LayoutMode(IntEnum):
     NORMAL = 4
 
 
+@cpp_enum()
 class IterateOrder(IntEnum):
     ORDER_M = 0
     ORDER_N = 1
@@ -130,6 +137,7 @@ class Hardware(IntEnum):
     L0B = 4
     L0C = 5
     BIAS = 6
+    FIXBUF = 7
 
 
 class PaddingMode(IntEnum):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from hcclsim._data import dtypes
+from hcclsim._data.cpp_types import cpp_enum
 from hcclsim._data.dtypes import uint8, uint16, uint32
 from hcclsim._data.structs import Struct
 from hcclsim._data.usage import integer, member
@@ -23,6 +24,7 @@ CC_TILING_VERSION = 1
 NAME_BYTES = 128
 
 
+@cpp_enum(is_scoped=False)
 class HcclReduceOp(IntEnum):
     HCCL_REDUCE_SUM = 0
     HCCL_REDUCE_PROD = 1
@@ -31,6 +33,7 @@ class HcclReduceOp(IntEnum):
     HCCL_REDUCE_RESERVED = 4
 
 
+@cpp_enum()
 class HcclCMDType(IntEnum):
     HCCL_CMD_INVALID = 0
     HCCL_CMD_BROADCAST = 1
@@ -55,6 +58,7 @@ class HcclCMDType(IntEnum):
     HCCL_CMD_ALL = 21
 
 
+@cpp_enum(is_scoped=False)
 class HcclDataType(IntEnum):
     HCCL_DATA_TYPE_INT8 = 0
     HCCL_DATA_TYPE_INT16 = 1
@@ -97,6 +101,7 @@ ELEMENT_TYPES: dict[int, dtypes.DataType] = {
 }
 
 
+@cpp_enum(is_scoped=False)
 class HcclServerType(IntEnum):
     HCCL_SERVER_TYPE_AICPU = 0
     HCCL_SERVER_TYPE_CCU = 5

@@ -1,1 +1,19 @@
-"""High-level calls."""
+"""Rules about the high-level calls, such as Sigmoid and SoftMax."""
+
+from hcclsim._rules.rule import Example, Rule
+
+SCRATCH_TOO_SMALL = Rule(
+    "scratch-too-small",
+    "error",
+    "A high-level call has less temporary space than it needs.",
+    "It writes past that space, or divides by zero as it splits its work (inferred).",
+    Example(
+        "vector",
+        """
+          asc.duplicate(u, 1.0, 64)
+        - scratch = asc.LocalTensor(asc.uint8, TPosition.VECCALC, 0, 16)
+        + scratch = asc.LocalTensor(asc.uint8, TPosition.VECCALC, 0, 2048)
+        > asc.tanh(v, u, scratch, 64)
+        """,
+    ),
+)

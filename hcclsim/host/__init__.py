@@ -1,6 +1,8 @@
 """Host tiling: fills the structs that a kernel's Hccl and Matmul read."""
 
 from hcclsim._data.usage import missing_names as _missing_names
+from hcclsim.host import _activation_functions, _normalisation_functions, _sorting_functions
+from hcclsim.host._functions import HOST_FUNCTIONS as _HOST_FUNCTIONS
 from hcclsim.host._matmul_enums import DequantType, MatrixMadType, MatrixTraverse, ScheduleType
 from hcclsim.host._matmul_tiling import MatmulApiTiling
 from hcclsim.host._mc2_tiling import Mc2CcTilingConfig
@@ -19,4 +21,8 @@ __all__ = [
     "ScheduleType",
     "get_ascendc_platform",
 ]
+# The imports above have made their rows.
+_FUNCTIONS = {row.python_name: row.body for row in _HOST_FUNCTIONS if row.python_name}
+globals().update(_FUNCTIONS)
+__all__ += _FUNCTIONS
 __getattr__ = _missing_names(__name__, __all__)

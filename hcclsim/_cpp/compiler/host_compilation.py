@@ -13,6 +13,7 @@ from hcclsim._cpp.compiler.preprocessed import Preprocessed
 from hcclsim._cpp.compiler.preprocessing import VendorHeaders, preprocess
 from hcclsim._cpp.compiler.toolchain import DEBUG_INFO, LANGUAGE, CompileError, Compiler
 from hcclsim._cpp.generate import host_declarations
+from hcclsim._cpp.generate.on_demand import only_what_is_named
 
 _MAIN = str(Path(__file__).parents[1] / "host/native/main.cpp")
 # main.cpp packs the messages of every call, and no report names its lines, so it is optimised.
@@ -48,6 +49,7 @@ def compile_host(request: HostRequest, tools: object) -> tuple[Path, list[str]]:
     """Return the program's cache entry, and the files that it was made from."""
     usual = dict.fromkeys(_USUAL_HEADERS.split(), _include("host.h"))
     usual["hcclsim/generated_host.h"] = host_declarations.header()
+    usual["hcclsim/generated_host_functions.h"] = host_declarations.functions_header()
     compile_unit = partial(_compile_unit, request, VendorHeaders(usual, _stand_in), tools)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         units = list(pool.map(compile_unit, [_MAIN, *request.sources]))
@@ -109,7 +111,8 @@ def _compile(compiler: Compiler, source: Preprocessed, flags: list[str], folder:
 
     has_api = b"void note_failure(" in source.text
     text = folder / "unit.ii"
-    text.write_bytes(_FAILING_RETURN.sub(noted, source.text) if has_api else source.text)
+    code, _ = only_what_is_named(source.text)
+    text.write_bytes(_FAILING_RETURN.sub(noted, code) if has_api else code)
     try:
         compiler.run([str(text), *LANGUAGE, *flags, "-fPIE", "-c", "-o", str(folder / _OBJECT)])
     except CompileError as error:

@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator
 from enum import Enum
 
+from hcclsim._cpp.generate.on_demand import only_what_is_named
+from hcclsim._cpp.generate.records import literal
 from hcclsim._device.isa.table.forms import Cpp, Form
 from hcclsim._device.isa.table.instruction import TABLE, Api, Instruction
 from hcclsim._device.isa.table.kinds import REQUIRED, Parameter
 
 PLACEHOLDER = "__table_functions__"
+_TEMPLATE = re.compile(r"(?! )(?:[^,<]|<[^>]*>)+")  # One of a list of template parameters.
 # The vendor's overloads that are not modelled. They may stand in code that never runs.
 _LACKING = {
     "asc_gather": [
@@ -25,10 +28,15 @@ _LACKING = {
 
 def with_functions(source: bytes) -> bytes:
     """A preprocessed source, with its functions in place of the placeholder."""
-    named = {word.decode() for word in set(re.findall(rb"\w+", source))}
-    declared = (line for key, each in TABLE.items() if key in named for line in declarations(each))
-    text = "\n".join(["", '# 1 "/hcclsim/generated_table.h"', *declared])
+    source, declared = only_what_is_named(source, _declare)
+    text = "\n".join(
+        ["", '# 1 "/hcclsim/generated_table.h"', *(declared[n] for n in sorted(declared))]
+    )
     return source.replace(PLACEHOLDER.encode(), text.encode(), 1)
+
+
+def _declare(name: str) -> str:
+    return "\n".join(declarations(TABLE[name])) if name in TABLE else ""
 
 
 def declarations(instruction: Instruction) -> Iterator[str]:
@@ -42,8 +50,10 @@ def declarations(instruction: Instruction) -> Iterator[str]:
 
 
 def _function(name: str, form: Form, cpp: Cpp) -> tuple[tuple[str, ...], str]:
-    """The types of a form's parameters, and its definition."""
-    templates = {each.split()[1]: each for each in cpp.templates.split(", ") if each}
+    """The types of a form's parameters and template parameters, and its definition."""
+    templates = {
+        each.partition(" = ")[0].split()[-1]: each for each in _TEMPLATE.findall(cpp.templates)
+    }
     given = [each for each in form.parameters if each.kind.cpp and each.name not in templates]
     order = [*cpp.first, *(each.name for each in given)]
     given.sort(key=lambda each: order.index(each.name))
@@ -54,7 +64,7 @@ def _function(name: str, form: Form, cpp: Cpp) -> tuple[tuple[str, ...], str]:
     types = [each.kind.cpp.format(each.name) for each in given]
     declared = [f"{kind} {each.name}" for kind, each in zip(types, given, strict=True)]
     for at in reversed(range(len(given))):
-        if given[at].default in (REQUIRED, None) or cpp.out:
+        if given[at].default is REQUIRED or given[at].default is None or cpp.out:
             break
         declared[at] += f" = {_literal(given[at])}"
     values = ", ".join(each.kind.passed.replace("{}", each.name) for each in form.parameters)
@@ -66,22 +76,28 @@ def _function(name: str, form: Form, cpp: Cpp) -> tuple[tuple[str, ...], str]:
     elif returns != "void":
         call = f"return {call}.template as<{returns}>()"
     head = f"template <{', '.join(templates.values())}>" if templates else "inline"
-    return tuple(types), f"{head} {returns} {name}({', '.join(declared)}) {{ {body}{call}; }}"
+    arity = [each.split()[0] for each in templates.values()]
+    return (*types, *arity), f"{head} {returns} {name}({', '.join(declared)}) {{ {body}{call}; }}"
 
 
 def _refusals(name: str, templates: dict[str, str], honoured: set[str]) -> str:
     """A template argument that the model does not take is refused if a core reaches it."""
     refusals = ""
     for parameter, declaration in templates.items():
-        if parameter not in honoured:
+        if parameter not in honoured and " = " in declaration:
             default = declaration.partition(" = ")[2]
             what = f"{name} with {parameter} other than {default}"
-            refusals += f'if constexpr ({parameter} != {default}) hcclsim::lacking<int>("{what}"); '
+            differs = f"{parameter} != {default}"
+            if declaration.startswith("typename"):
+                differs = f"!std::is_same_v<{parameter}, {default}>"
+            elif "&" in declaration:
+                differs = f"&{parameter} != &{default}"
+            refusals += f'if ({differs}) hcclsim::lacking<int>("{what}"); '
     return refusals
 
 
 def _literal(parameter: Parameter) -> str:
     default = parameter.default
     return (
-        f"{parameter.kind.cpp}::{default.name}" if isinstance(default, Enum) else str(int(default))
+        f"{parameter.kind.cpp}::{default.name}" if isinstance(default, Enum) else literal(default)
     )

@@ -1,14 +1,19 @@
 """The host API's enums, structs and tiler methods, made from those of the Python API."""
 
 import inspect
+import re
 from collections.abc import Iterator
 from enum import Enum
 
 from hcclsim import asc, host
-from hcclsim._cpp.generate.declarations import TILING_STRUCTS, declare_struct, enum_members
+from hcclsim._cpp.generate import records
+from hcclsim._cpp.generate.declarations import ENUMS, declare_enum, enum_members
+from hcclsim._cpp.generate.on_demand import if_named
 from hcclsim._cpp.graph_types import ELEMENT_TYPES, FORMAT_NUMBERS, TYPE_NUMBERS
+from hcclsim._cpp.host import functions
 from hcclsim._cpp.host.tilers import TILERS
-from hcclsim._device.isa.table.kinds import camel_case
+from hcclsim._data.cpp_types import camel_case
+from hcclsim.host._functions import HOST_FUNCTIONS
 
 _TILER_ENUMS = (
     asc.TPosition,
@@ -18,7 +23,6 @@ _TILER_ENUMS = (
     host.DequantType,
     host.ScheduleType,
 )
-_SYNONYMS = {"TPosition": ", LCM = VECCALC"}
 _COMPLEX_BITS = {"DT_COMPLEX32": 32, "DT_COMPLEX64": 64, "DT_COMPLEX128": 128}
 _PARAMETER_TYPES = {int: "int32_t", int | None: "int32_t", bool: "bool", str: "const std::string&"}
 # These fill the caller's variables, so tilers.h has them.
@@ -61,21 +65,38 @@ def _graph_enums() -> Iterator[str]:
 
 def _tiling_structs() -> Iterator[str]:
     """The vendor has a class in optiling and a plain struct for each. One type serves as both."""
-    yield "namespace AscendC::tiling {"
-    for struct in TILING_STRUCTS:
-        yield from declare_struct(struct, has_accessors=True)
-    yield "}"
-    for struct in TILING_STRUCTS:
-        using = f"using AscendC::tiling::{struct.__name__};"
-        yield f"{using} namespace optiling {{ {using} }}"
+    for struct in records.TILING_STRUCTS:
+        name, code = struct.__name__, " ".join(records.declare_tiling(struct, has_accessors=True))
+        using = f"using AscendC::tiling::{name};"
+        code = f"namespace AscendC::tiling {{ {code} }} {using} namespace optiling {{ {using} }}"
+        yield f"#pragma pack(push, {struct._alignment})"
+        yield if_named([name], code)
+        yield "#pragma pack(pop)"
+
+
+def functions_header() -> str:
+    """The size and tiling functions, with the kernel's enums and structs that they take."""
+    lines = ["#pragma once", "namespace AscendC {"]
+    lines += ["using TensorShape = ge::Shape; using TensorDataType = ge::DataType;"]
+    rows = [
+        (row.name, " ".join(functions.declaration(at))) for at, row in enumerate(HOST_FUNCTIONS)
+    ]
+    structs = [
+        (k.__name__, " ".join(records.declare_parameters(k))) for k in records.PARAMETER_STRUCTS
+    ]
+    taken = set(re.findall(r"\w+", " ".join(code for _, code in rows)))
+    structs = [(name, code) for name, code in structs if name in taken]
+    taken.update(re.findall(r"\w+", " ".join(code for _, code in structs)))
+    lines += (declare_enum(name) for name in ENUMS if name in taken)
+    lines += (if_named([name], code) for name, code in structs + rows)
+    return "\n".join([*lines, "}", ""])
 
 
 def _tiler_enums() -> Iterator[str]:
     yield "namespace matmul_tiling {"
     yield f"enum class DataType : int32_t {{ {_listed(TYPE_NUMBERS)}, DT_BFLOAT16 = DT_BF16 }};"
     for kind in _TILER_ENUMS:
-        members = enum_members(kind) + _SYNONYMS.get(kind.__name__, "")
-        yield f"enum class {kind.__name__} : int32_t {{ {members} }};"
+        yield f"enum class {kind.__name__} : int32_t {{ {enum_members(kind)} }};"
     yield "}"
 
 

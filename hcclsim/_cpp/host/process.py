@@ -13,12 +13,11 @@ from typing import Any
 import msgpack
 
 from hcclsim._cpp.compiler import cache
-from hcclsim._cpp.host import template_keys
+from hcclsim._cpp.host import functions, template_keys
 from hcclsim._cpp.host.template_keys import TemplateInstance
 from hcclsim._cpp.host.tilers import Tilers
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.source import CallSite, at_cpp_site, source_at
-from hcclsim.host._scratch_sizes import cum_sum_scratch
 
 _LIBC = ctypes.CDLL(None)
 _CHUNK_BYTES = 1 << 16
@@ -46,7 +45,7 @@ class TilingOverrun(UsageError):
 class Services(Tilers):
     """What `call` and `post` in wire.h can name."""
 
-    cum_sum_scratch = staticmethod(cum_sum_scratch)
+    call_function = staticmethod(functions.call_function)
 
     def __init__(self) -> None:
         super().__init__()

@@ -8,11 +8,12 @@ from functools import cache
 from typing import Any
 
 from hcclsim import host
-from hcclsim._cpp.graph_types import ELEMENT_TYPES, type_name
+from hcclsim._cpp.graph_types import ELEMENT_TYPES
+from hcclsim._cpp.host.functions import data_type
 from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.hccl import MAX_TILING_BYTES, Mc2CcTiling, Mc2InitTiling
-from hcclsim._data.usage import NotModelled, member
+from hcclsim._data.usage import member
 
 TILERS: dict[str, type] = {
     each.__name__: each
@@ -94,14 +95,8 @@ def _converters(method: Callable[..., Any]) -> list[Callable[[Any], Any]]:
 
 def _converter(kind: Any) -> Callable[[Any], Any]:
     if kind is DataType:
-        return _data_type
+        return data_type
     if kind is bool:
         return bool
     is_enum = isinstance(kind, type) and issubclass(kind, Enum)
     return (lambda value: member(value, kind, "the argument")) if is_enum else (lambda value: value)
-
-
-def _data_type(number: int) -> DataType:
-    if number not in ELEMENT_TYPES:
-        raise NotModelled(f"hcclsim does not model a Matmul of {type_name(number)}")
-    return ELEMENT_TYPES[number]

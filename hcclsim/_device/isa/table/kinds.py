@@ -12,7 +12,9 @@ from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
 import numpy as np
 
+from hcclsim._data.cpp_types import field_name
 from hcclsim._data.dtypes import DataType, data_type
+from hcclsim._data.structs import Struct
 from hcclsim._data.usage import UsageError, describe, instance, integer, member, number
 from hcclsim._device.machine.call import Call
 
@@ -109,15 +111,26 @@ def optional(kind: Kind) -> Kind:
 def struct(params: Any) -> Kind:
     """A parameter struct, such as DataCopyParams. Python has it as a dataclass."""
     name, fields = params.__name__, [each.name for each in dataclasses.fields(params)]
-    members = "".join(f", {{}}.{camel_case(each)}" for each in fields)
-    passed = f'hcclsim::made_of("{name}", {len(fields)}){members}'
-    check = _described(instance, params)
+    check, passed = _described(instance, params), _made_of(params, "{}")
     return Kind((params,), name, f"const {name}&", check, passed=passed, key=attrgetter(*fields))
 
 
-def camel_case(name: str) -> str:
-    first, *others = name.split("_")
-    return first + "".join(word.capitalize() for word in others)
+def _made_of(kind: Any, variable: str) -> str:
+    """The values that C++ passes for a variable. A struct is followed by its fields."""
+    if not dataclasses.is_dataclass(kind):
+        return variable
+    assert isinstance(kind, type)
+    fields = dataclasses.fields(kind)
+    members = (_made_of(f.type, f"{variable}.{field_name(kind, f.name)}") for f in fields)
+    return ", ".join([f'hcclsim::made_of("{kind.__name__}", {len(fields)})', *members])
+
+
+def tiling(kind: type[Struct]) -> Kind:
+    """A tiling struct, such as SoftMaxTiling."""
+    name = kind.__name__
+    passed = f'hcclsim::Value(hcclsim::Tag::STRUCT, &{{}}, "{name}")'
+    cpp, check = f"const tiling::{name}&", _described(instance, kind)
+    return Kind((kind,), name, cpp, check, passed=passed, key=bytes)
 
 
 @cache
@@ -135,6 +148,8 @@ def kind_of(annotation: Any) -> Kind:
     if isinstance(annotation, type) and issubclass(annotation, Enum):
         name, check = annotation.__name__, _described(member, annotation)
         return Kind((annotation,), name, f"hcclsim::{name}", check, (annotation,))
+    if isinstance(annotation, type) and issubclass(annotation, Struct):
+        return tiling(annotation)
     if dataclasses.is_dataclass(annotation):
         return struct(annotation)
     return ANYTHING

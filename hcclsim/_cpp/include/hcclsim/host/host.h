@@ -28,6 +28,7 @@
 #include "hcclsim/host/contexts.h"
 #include "hcclsim/host/registry.h"
 #include "hcclsim/host/tilers.h"
+#include "hcclsim/generated_host_functions.h"
 #include "hcclsim/host/template_keys.h"
 
 using std::map, std::string, std::vector;  // Shipped host code counts on these too.

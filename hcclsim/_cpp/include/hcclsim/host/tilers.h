@@ -169,15 +169,6 @@ public:
     }
 };
 
-// It leaves both sizes as they are if it refuses the shape.
-inline void GetCumSumMaxMinTmpSize(const ge::Shape& shape, uint32_t type_size, bool is_last_axis, bool, uint32_t& most,
-                                   uint32_t& least, hcclsim::Here here = {}) {
-    hcclsim::Item sizes = hcclsim::call("cum_sum_scratch", here, {shape.GetDims(), type_size, is_last_axis});
-    if (sizes.kind == hcclsim::Item::NONE) return;
-    most = sizes[0].number;
-    least = sizes[1].number;
-}
-
 }  // namespace AscendC
 
 // Host code mentions these in its own declarations.

@@ -1,17 +1,15 @@
-"""The scratch space that high-level calls need. The sizes are inferred from the vendor's source."""
-
-from collections.abc import Sequence
+"""The size and tiling functions of reductions, normalisations, quantisation and the like."""
 
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK
-from hcclsim._job.context import current
-from hcclsim._rules.hccl_setup import HOST_CALL_FAILED
+from hcclsim.host._functions import Shape, host_function, refuse
 
 _TRANSPOSED_ROWS = 16
 
 
-def cum_sum_scratch(
-    shape: Sequence[int], type_size: int, is_last_axis: bool
+@host_function("GetCumSumMaxMinTmpSize", outputs=("most", "least"))
+def get_cum_sum_max_min_tmp_size(
+    shape: Shape, type_size: int, is_last_axis: bool, is_reuse_source: bool
 ) -> tuple[int, int] | None:
     """GetCumSumMaxMinTmpSize: the most bytes that CumSum can use, and the fewest that it needs."""
     if (
@@ -20,9 +18,9 @@ def cum_sum_scratch(
         or shape[1] <= 0
         or shape[1] * type_size % DATA_BLOCK
     ):
-        current().warn(
-            HOST_CALL_FAILED,
-            f"GetCumSumMaxMinTmpSize gives no sizes for the shape {tuple(shape)}",
+        refuse(
+            "GetCumSumMaxMinTmpSize",
+            f"the shape {tuple(shape)}",
             hint="it takes two axes of halves or floats, with rows of whole 32-byte blocks",
         )
         return None

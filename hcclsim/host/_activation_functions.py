@@ -1,0 +1,1 @@
+"""The size and tiling functions of mathematics, the activations and the SoftMax family."""

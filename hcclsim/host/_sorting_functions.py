@@ -1,0 +1,1 @@
+"""The size and tiling functions of Sort and TopK."""
