@@ -9,17 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from hcclsim._cpp.compiler import cache as build_cache
+from hcclsim._cpp.generate.records import TILING_STRUCTS
 from hcclsim._data import dtypes
-from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.dtypes import ArrayType
-from hcclsim._data.hccl import Mc2CcTiling, Mc2InitTiling
 from hcclsim._data.structs import Field, Struct, size_and_alignment
 from hcclsim._data.usage import UsageError
 
 Layout = dict[str, Any]  # debug_info.py describes it.
 
 # These keep their Python classes, so that the tilers of hcclsim.host can fill them.
-_LIBRARY_STRUCTS = {each.__name__: each for each in (TCubeTiling, Mc2InitTiling, Mc2CcTiling)}
+_LIBRARY_STRUCTS = {each.__name__: each for each in TILING_STRUCTS}
 _UNNAMED_SCOPE = re.compile(r"(\{anonymous\}|\(anonymous namespace\))::")
 _LAYOUT_FILE = "layout.json"
 

@@ -5,7 +5,8 @@ from itertools import zip_longest
 from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import instance, integer
-from hcclsim._device.isa.buffers.local_memory import Allocator, vector_cores_ub
+from hcclsim._device.isa.buffers.allocator import Allocator
+from hcclsim._device.isa.buffers.local_memory import vector_cores_ub
 from hcclsim._device.isa.buffers.tpipe import TPipe
 from hcclsim._device.isa.sync.cross_core import CrossCoreFlags
 from hcclsim._device.isa.table.kinds import Count

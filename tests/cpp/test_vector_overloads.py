@@ -66,12 +66,13 @@ EVERY_CHIP = {
         np.pad([LESS, A > B, A <= B, A >= B, A == B, A != B], [(0, 0), (0, 192)])
     ),
     "ShiftLeft(as<int32_t>(d), i, 3, 64)": I << 3,
-    "ShiftLeft<int32_t, true>(as<int32_t>(d), i, 3, all, 1, {1, 1, 8, 8})": I << 3,
+    "ShiftLeft<int32_t, true>(as<int32_t>(d), i, 3, all, 1, {1, 1, 8, 8, false})": I << 3,
     "ShiftRight(as<int32_t>(d), i, 2, 64)": I >> 2,
     "ShiftRight(as<int32_t>(d), i, 2, 64, 1, {})": I >> 2,
     "Adds<float, float, true>(d, a, 2.0f, 64)": A + 2,
     "Muls<float, float>(d, a, 2.0f, all, 1, {})": A * 2,
-    "FusedMulAddRelu(d, a, b, 64, 1, {})": np.maximum(B, 0),
+    "BinaryRepeatParams p; p.blockNumber = 8; p.repeatStrideMode = p.strideSizeMode = false; "
+    "FusedMulAddRelu(d, a, b, 64, 1, p)": np.maximum(B, 0),
     "MulCast(as<int8_t>(d), g, h, 64)": bytes_of(A * B),
     "AddReluCast(as<half>(d), a, b, 64, 1, {1, 1, 1, 4, 8, 8})": np.half(np.maximum(A + B, 0)),
     "SubReluCast<int8_t, half>(as<int8_t>(d), g, h, 64)": bytes_of(np.maximum(A - B, 0)),

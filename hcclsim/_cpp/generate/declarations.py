@@ -70,7 +70,8 @@ def _types() -> Iterator[str]:
     for name, kind in sorted(ENUMS.items(), key=lambda item: item[0] != item[1].__name__):
         spellings[kind.__name__] = f"AscendC::{kind.__name__}"
         yield declare_enum(name)
-    yield "enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };"
+    yield "enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST,"
+    yield "CACHE_MODE_PERSISTENT = 4 };"
     yield "enum class CacheRwMode { READ = 1, WRITE, RW };"
     for name, value in vars(asc).items():
         if type(value) is int and name.isupper():

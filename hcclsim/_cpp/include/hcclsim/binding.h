@@ -25,7 +25,7 @@ struct Value {
     Value(bool flag) : tag(Tag::BOOL), word(flag) {}
     Value(double number) : tag(Tag::FLOAT), word(Bits{number}.word) {}
     template <int n>
-    Value(Float16<n> number) : Value((double)(float)number) {}
+    Value(Float16<n> number) : Value(number.widened()) {}
     template <int n>
     Value(Stored<n> number) : Value(Tag::STORED, number.bits, type_name<Stored<n>>) {}
     template <typename T>

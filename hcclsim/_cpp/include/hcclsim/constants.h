@@ -40,7 +40,7 @@ constexpr int32_t HALF_FACTOR = 2;
 constexpr int32_t DEFAULT_BLK_STRIDE = 1;
 constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8, HALF_DEFAULT_REPEAT_STRIDE = 4, ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
 constexpr uint8_t DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;
-constexpr uint64_t FULL_MASK = ~uint64_t(0), MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
+constexpr uint64_t FULL_MASK = ~uint64_t(0), MASK_PLACEHOLDER_LIST[2] = {};
 constexpr int32_t FULL_MASK_LEN = 128, HALF_MASK_LEN = 64;
 
 // The cube's fractals.

@@ -117,7 +117,7 @@ def struct(params: Any) -> Kind:
 
 def _made_of(kind: Any, variable: str) -> str:
     """The values that C++ passes for a variable. A struct is followed by its fields."""
-    if not dataclasses.is_dataclass(kind):
+    if kind is DataType or not dataclasses.is_dataclass(kind):
         return variable
     assert isinstance(kind, type)
     fields = dataclasses.fields(kind)

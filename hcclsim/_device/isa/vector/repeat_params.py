@@ -3,12 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from hcclsim._data.cpp_types import CppStruct
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.vector.execution import in_range
 from hcclsim._device.isa.vector.operands import Stride
 from hcclsim._device.machine.call import Call
 
 UINT8, UINT16 = 2**8 - 1, 2**16 - 1
+
+# C++ has these members too. No instruction of these chips reads them.
+_RESERVED = "uint32_t blockNumber = 8; bool repeatStrideMode = false, strideSizeMode = false;"
+_HALF_BLOCK = (
+    "bool halfBlock = false; "
+    "constexpr UnaryRepeatParams(int64_t dstBlk, int64_t srcBlk, int64_t dstRep, int64_t srcRep, "
+    "bool half) : UnaryRepeatParams(dstBlk, srcBlk, dstRep, srcRep) { halfBlock = half; }"
+)
+_SOURCE_STRIDES = (
+    "uint8_t src0BlkStride = 1, src1BlkStride = 1, src0RepStride = 8, src1RepStride = 8;"
+)
 
 
 @dataclass
@@ -19,6 +31,7 @@ class UnaryRepeatParams:
     src_blk_stride: int = 1
     dst_rep_stride: int = 8
     src_rep_stride: int = 8
+    _cpp = CppStruct(members=f"{_RESERVED} {_HALF_BLOCK}")
 
 
 @dataclass
@@ -31,6 +44,7 @@ class BinaryRepeatParams:
     dst_rep_stride: int = 8
     src0_rep_stride: int = 8
     src1_rep_stride: int = 8
+    _cpp = CppStruct(members=_RESERVED)
 
 
 @dataclass
@@ -39,6 +53,7 @@ class BrcbRepeatParams:
 
     dst_blk_stride: int = 1
     dst_rep_stride: int = 8
+    _cpp = CppStruct(members=f"{_RESERVED} {_SOURCE_STRIDES}")
 
 
 @dataclass

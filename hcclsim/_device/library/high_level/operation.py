@@ -11,19 +11,22 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from hcclsim._data.chips import on_a2_a3
 from hcclsim._data.dtypes import DataType
-from hcclsim._device.isa.buffers.local_memory import Allocator, own_ub
+from hcclsim._device.isa.buffers.local_memory import own_ub
+from hcclsim._device.isa.buffers.stack import stack_buffer
 from hcclsim._device.isa.table.forms import Form
 from hcclsim._device.isa.table.instruction import Api, define
 from hcclsim._device.isa.table.kinds import Kind, Parameter, optional
 from hcclsim._device.isa.table.rows import F, forms_of, summary_of
 from hcclsim._device.isa.tensors import LocalTensor, pointer_of, tensor_kind
 from hcclsim._device.isa.vector.execution import require_room, require_ub, starter
+from hcclsim._device.isa.vector.mask import MaskRegister
 from hcclsim._device.isa.vector.operands import Dense, Lanes, decode, encode
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin
-from hcclsim._device.memory.spaces import Pointer, Region, Space, span
+from hcclsim._device.memory.spaces import Pointer, Region, span
 from hcclsim._device.timing.costs import VectorCost, VectorRate
 from hcclsim._engine.history import READ
 from hcclsim._rules.high_level import SCRATCH_TOO_SMALL
@@ -75,15 +78,20 @@ def high_level(
     def decorate(body: F) -> F:
         def make() -> Iterator[Form]:
             [form] = forms_of(body, *fixed, vector_only=True, **options)
-            omissible = [p.name for p in form.parameters if p.name in (_SCRATCH, *may_omit)]
-            for count in range(len(omissible) + 1):
-                yield from (_without(form, names) for names in combinations(omissible, count))
+            return overloads(form, may_omit)
 
         python = body.__name__ if python_name is None else python_name
         define(Api.ASCEND_C, name, python, summary_of(body), make)
         return body
 
     return decorate
+
+
+def overloads(form: Form, may_omit: Sequence[str] = ()) -> Iterator[Form]:
+    """The shortest come first: a flag from a C++ template would also pass for a count."""
+    omissible = [each.name for each in form.parameters if each.name in (_SCRATCH, *may_omit)]
+    for count in reversed(range(len(omissible) + 1)):
+        yield from (_without(form, names) for names in combinations(omissible, count))
 
 
 def _without(form: Form, omitted: Sequence[str]) -> Form:
@@ -107,6 +115,8 @@ class Work:
     def __init__(self, call: Call, cost: VectorCost, dtype: DataType, count: int) -> None:
         """It takes as long as `cost` says for `count` elements."""
         self.call = call
+        if on_a2_a3(call.core.chip):  # The vendor's code ends in SetMaskNorm and ResetMask.
+            call.core.extension(MaskRegister).reset()
         op = starter(call, cost, Dense(dtype, max(count, 1)))(call)
         assert op
         self.op: Operation = op
@@ -137,12 +147,11 @@ class Work:
 
     def use_scratch(self, given: LocalTensor | None, size: ScratchSize) -> None:
         """Without a tensor, the call takes the UB that lies above the TPipe's buffers."""
-        call, core = self.call, self.call.core
+        call = self.call
         if not size.least and not size.most:
             return
         if given is None:
-            start = core.extension(Allocator)._used.get(Space.UB, 0)
-            pointer = Pointer(own_ub(core), start, np.uint8, None)  # type: ignore[arg-type]
+            pointer = stack_buffer(call)
             room, where = pointer.room, "the UB above the TPipe's buffers"
         else:
             pointer = pointer_of(given, f"{call.name}'s sharedTmpBuffer")

@@ -69,7 +69,7 @@ class CubeServers(Extension[KernelRun]):
     def control(self, call: Call) -> Control:
         """The control register of the cube core that computes for `call`."""
         core = call.core if call.core.kind is CoreKind.AIC else self._serving[call.core.block]
-        return core.extension(ControlRegister).for_matmul
+        return core.extension(ControlRegister).value
 
     def pipe_for(self, client: Core) -> Pipe:
         if client.scalar.slot not in self._pipes:

@@ -82,6 +82,11 @@ constexpr SqrtConfig DEFAULT_SQRT_CONFIG{};
 constexpr RsqrtConfig DEFAULT_RSQRT_CONFIG{};
 constexpr DivConfig DEFAULT_DIV_CONFIG{};
 
+}  // namespace AscendC
+
+HCCLSIM_IF_NAMED(VdeqInfo, asc_set_deq_scale)
+namespace AscendC {
+
 struct VdeqInfo {
     float vdeqScale[VDEQ_TENSOR_SIZE] = {};
     int16_t vdeqOffset[VDEQ_TENSOR_SIZE] = {};
@@ -126,3 +131,4 @@ constexpr int ASC_VDEQ_SIZE = AscendC::VDEQ_TENSOR_SIZE;
 inline void asc_set_deq_scale(uint64_t* tmp, const float* scales, const int16_t* offsets, const bool* sign_modes) {
     hcclsim::set_deq_table(tmp, {scales, offsets, sign_modes});
 }
+HCCLSIM_END_IF
