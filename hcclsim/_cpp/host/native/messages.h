@@ -77,12 +77,13 @@ public:
         outgoing_.clear();
     }
 
-    // hcclsim sends only nil, integers, text, bytes and lists.
+    // hcclsim sends only nil, flags, integers, text, bytes and lists.
     Item receive() {
         int marker = get_number(1);
         if (marker <= 0x7F || marker >= 0xE0) return int8_t(marker);
         if (marker >= 0x90 && marker <= 0x9F) return get_list(marker - 0x90);
         if (marker >= 0xA0 && marker <= 0xBF) return get_bytes(marker - 0xA0);
+        if (marker == 0xC2 || marker == 0xC3) return marker - 0xC2;
         if (marker >= 0xC4 && marker <= 0xC6) return get_bytes(get_number(1 << (marker - 0xC4)));
         if (marker >= 0xCC && marker <= 0xCF) return get_number(1 << (marker - 0xCC));
         if (marker >= 0xD0 && marker <= 0xD3) {
