@@ -5,7 +5,8 @@ import pytest
 
 import hcclsim
 from hcclsim import asc
-from hcclsim._device.library.matmul import arithmetic, operand_cache
+from hcclsim._device.isa.cube import arithmetic
+from hcclsim._device.library.matmul import operand_cache
 from hcclsim.host import Mc2CcTilingConfig
 from support import drain, gm, run
 from support.matmul import DIRECT, HALF, kind, launch, product, silently, small, tiling_for, whole

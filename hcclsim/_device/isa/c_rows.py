@@ -2,6 +2,7 @@
 
 from hcclsim._device.isa import elementwise, system
 from hcclsim._device.isa.copy import c_api as copies
+from hcclsim._device.isa.cube import pointer_calls
 from hcclsim._device.isa.register import registers
 
 # Of two families that share a name, the first describes it.

@@ -98,7 +98,7 @@ class KernelRun(Extensible):
         return pipe
 
     def new_local_memory(self, space: Space, core: object) -> Memory:
-        data = self.gm.backing.local_memory(getattr(self.chip, space.size_field))
+        data = self.gm.backing.local_memory(space.size(self.chip))
         return Memory.local(space, data, core)
 
     def use(self, section: str) -> None:

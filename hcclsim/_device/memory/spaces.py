@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hcclsim._data.chips import Chip
 from hcclsim._data.dtypes import Array, Bytes, DataType
 from hcclsim._data.enums import TPosition
 from hcclsim._data.usage import UsageError
@@ -19,6 +20,8 @@ from hcclsim._engine.boxes import Box, box
 from hcclsim._engine.history import History
 from hcclsim._engine.tuples import new_tuple
 
+_FIXPIPE_BUFFER_BYTES = 4096  # The C API documents this for the 950; the others are inferred.
+
 
 class Space(Enum):
     """A kind of memory: the chip profile's field for its size, and its alignment in bytes."""
@@ -29,12 +32,16 @@ class Space(Enum):
     L0A = "l0a_size", 512
     L0B = "l0b_size", 512
     L0C = "l0c_size", 64
-    BT = "bt_size", 64
+    BT = "bt_size", 64  # The bias table.
+    FB = "", 128  # The Fixpipe buffer, for quant words.
 
     __hash__ = object.__hash__  # Enum's own is written in Python, and slows every look-up.
 
     def __init__(self, size_field: str, alignment: int) -> None:
         self.size_field, self.alignment = size_field, alignment
+
+    def size(self, chip: Chip) -> int:
+        return getattr(chip, self.size_field) if self.size_field else _FIXPIPE_BUFFER_BYTES
 
 
 SPACE_OF = {
@@ -51,6 +58,7 @@ SPACE_OF = {
     TPosition.B2: Space.L0B,
     TPosition.C2: Space.BT,
     TPosition.CO1: Space.L0C,
+    TPosition.C2PIPE2GM: Space.FB,
 }
 
 

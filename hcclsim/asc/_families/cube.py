@@ -1,3 +1,77 @@
-"""LoadData, Mmad and Fixpipe."""
+"""The public names of the cube level. Importing its modules puts their rows in the table."""
 
-__all__: list[str] = []
+from hcclsim._device.isa.copy.params import BlockMode, DataCopyEnhancedParams, DeqScale, Dn2NzParams
+from hcclsim._device.isa.cube import feature_maps, fixpipe, loads, mmad
+from hcclsim._device.isa.cube.fixpipe_params import (
+    CFG_COLUMN_MAJOR,
+    CFG_NZ,
+    CFG_ROW_MAJOR,
+    CO2Layout,
+    DataCopyCO12DstParams,
+    FixpipeConfig,
+    FixpipeParams,
+    FixpipeParamsArch3510,
+    FixpipeParamsV220,
+    Nz2DnParams,
+    Nz2NdParams,
+    QuantMode_t,
+    QuantParams,
+)
+from hcclsim._device.isa.cube.params import (
+    IS_RESER_LOAD3D_DEFAULT_CONFIG,
+    FmatrixMode,
+    HF32Mode,
+    HF32TransMode,
+    InitConstValueParams,
+    IsResetLoad3dConfig,
+    LoadData2DMxParams,
+    LoadData2DParams,
+    LoadData2DParamsV2,
+    LoadData2dTransposeParams,
+    LoadData2dTransposeParamsV2,
+    LoadData3DParamsV2,
+    LoadData3DParamsV2Pro,
+    LoadDataRepeatParam,
+    LoadDataRepeatParamWithStride,
+    MmadParams,
+)
+
+LoadData2dParams, FixpipeParamsC310 = LoadData2DParams, FixpipeParamsArch3510
+
+__all__ = [
+    "CFG_COLUMN_MAJOR",
+    "CFG_NZ",
+    "CFG_ROW_MAJOR",
+    "IS_RESER_LOAD3D_DEFAULT_CONFIG",
+    "BlockMode",
+    "CO2Layout",
+    "DataCopyCO12DstParams",
+    "DataCopyEnhancedParams",
+    "DeqScale",
+    "Dn2NzParams",
+    "FixpipeConfig",
+    "FixpipeParams",
+    "FixpipeParamsArch3510",
+    "FixpipeParamsC310",
+    "FixpipeParamsV220",
+    "FmatrixMode",
+    "HF32Mode",
+    "HF32TransMode",
+    "InitConstValueParams",
+    "IsResetLoad3dConfig",
+    "LoadData2DMxParams",
+    "LoadData2DParams",
+    "LoadData2DParamsV2",
+    "LoadData2dParams",
+    "LoadData2dTransposeParams",
+    "LoadData2dTransposeParamsV2",
+    "LoadData3DParamsV2",
+    "LoadData3DParamsV2Pro",
+    "LoadDataRepeatParam",
+    "LoadDataRepeatParamWithStride",
+    "MmadParams",
+    "Nz2DnParams",
+    "Nz2NdParams",
+    "QuantMode_t",
+    "QuantParams",
+]

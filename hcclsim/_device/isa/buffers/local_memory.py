@@ -6,12 +6,14 @@ from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK, uint8
 from hcclsim._data.enums import PipeID, TPosition
 from hcclsim._data.kernel_types import CoreKind
+from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.sync.events import Events
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
 from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._device.memory.spaces import SPACE_OF, Buffer, Memory, Pointer, Space
+from hcclsim._diagnostics.wording import counted
 from hcclsim._rules import sync as rules
 from hcclsim._rules.memory import LOCAL_MEMORY_FULL
 
@@ -47,21 +49,18 @@ class _SharedMemories(Extension[KernelRun]):
 
 def local_memory(call: Call, position: TPosition) -> Memory:
     """The memory at a position. Any core may name it, but only the right kind may access it."""
-    core, space = call.core, SPACE_OF[position]
+    return memory_of(call.core, SPACE_OF[position])
+
+
+def memory_of(core: Core, space: Space) -> Memory:
     if space is Space.L1 and core.kernel_run.shape.aics and core.kernel_run.shape.aivs:
         return core.kernel_run.extension(_SharedMemories).view(core, space)
     return own_ub(core) if space is Space.UB else core.memory(space)
 
 
 def own_ub(core: Core) -> Memory:
-    """A vector core's UB. On the 950, a cube core that calls Matmul itself may write to it too."""
-    kernel_run = core.kernel_run
-    if (
-        core.kind is CoreKind.AIV
-        and kernel_run.cube_only
-        and kernel_run.shape.aics
-        and core.chip._has.cube_reaches_ub
-    ):
+    """A vector core's UB. On the 950, its cube core may write to it too."""
+    if core.kind is CoreKind.AIV and core.kernel_run.shape.aics and core.chip._has.cube_reaches_ub:
         return vector_cores_ub(core, core.sub_block)
     return core.memory(Space.UB)
 
@@ -69,6 +68,17 @@ def own_ub(core: Core) -> Memory:
 def vector_cores_ub(core: Core, sub_block: int) -> Memory:
     """The UB of one vector core of the block, as `core` sees it."""
     return core.kernel_run.extension(_SharedMemories).view(core, Space.UB, sub_block)
+
+
+def in_vector_cores_ub(call: Call, pointer: Pointer, sub_block: int) -> Pointer:
+    """A cube core's tensor in UB names only an address. This is that place in a vector core."""
+    count = call.core.kernel_run.shape.aivs
+    if not 0 <= sub_block < count:
+        raise UsageError(
+            f"{call.name} writes to the UB of sub-block {sub_block}, but the kernel's type gives "
+            f"each cube core {counted(count, 'vector core')}"
+        )
+    return pointer._replace(memory=vector_cores_ub(call.core, sub_block))
 
 
 def require_room(call: Call, memory: Memory, used: int) -> None:

@@ -1,26 +1,29 @@
 """The rows for DataCopy and DataCopyPad."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from types import NoneType
 from typing import Annotated, Any
 
 from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import round_up
+from hcclsim._data.chips import on_950
 from hcclsim._data.dtypes import DATA_BLOCK, data_type
 from hcclsim._data.enums import PaddingMode, TPosition
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import UsageError, integer
-from hcclsim._device.isa.copy import copies
-from hcclsim._device.isa.copy.copies import MAX_BURSTS, Bursts, NzLayout, Padding, field
+from hcclsim._device.isa.copy import copies, nz_copies
+from hcclsim._device.isa.copy.copies import MAX_BURSTS, Bursts, Padding, field
 from hcclsim._device.isa.copy.params import (
+    DataCopyEnhancedParams,
     DataCopyExtParams,
     DataCopyPadExtParams,
     DataCopyPadParams,
     DataCopyParams,
+    Dn2NzParams,
     Nd2NzParams,
 )
-from hcclsim._device.isa.table.forms import Cpp, Plan
+from hcclsim._device.isa.cube import from_l1
+from hcclsim._device.isa.table.forms import Cpp, Plan, does_nothing
 from hcclsim._device.isa.table.kinds import COUNT, SCALAR, struct
 from hcclsim._device.isa.table.rows import ascendc
 from hcclsim._device.isa.tensors import Tensor, pointer_of, tensor_kind
@@ -30,6 +33,7 @@ from hcclsim._rules import movement as rules
 from hcclsim._rules.job import UNSUPPORTED
 
 _UINT16, _UINT32 = 2**16 - 1, 2**32 - 1
+_WITHOUT_SMALL_C0 = Cpp("typename T, bool enableSmallC0 = false")
 ONLY_EXT_FORMS = "DataCopyPad to L1 takes only the Ext forms of its params"
 ONLY_TO_TSCM = (
     "DataCopyPad from UB to L1 needs a dst in TSCM, a Nd2NzParams in place of pad_params, and no "
@@ -76,11 +80,29 @@ def target_of(call: Call, dst: Tensor, src: Pointer) -> Pointer:
     return target
 
 
+def _is_left_to_cube_core(call: Call, dst: Tensor, src: Pointer) -> bool:
+    """The vector cores of a mixed kernel skip copies between GM and L1, except those to TSCM."""
+    if call.core.kind is CoreKind.AIC or not call.core.kernel_run.shape.aics:
+        return False
+    spaces = {src.space, SPACE_OF[dst._position]}
+    return spaces == {Space.GM, Space.L1} and dst._position is not TPosition.TSCM
+
+
+def _target_beyond_l1(call: Call, dst: Tensor, src: Pointer) -> Pointer | None:
+    """The destination of a copy from L1 that has units and types of its own."""
+    target = pointer_of(dst, f"{call.name}'s dst")
+    return target if src.space is Space.L1 and target.space in from_l1.TARGETS else None
+
+
 @ascendc("DataCopy", "data_copy", decodes=True)
 def copy_elements(
     call: Call, dst: Target, src: Source, count: Annotated[int, replace(COUNT, check=_count)]
 ) -> Plan:
     """`count` elements, rounded down to 32 bytes."""
+    if _is_left_to_cube_core(call, dst, src):
+        return does_nothing
+    if target := _target_beyond_l1(call, dst, src):
+        return from_l1.copy_elements(call, target, src, count)
     target, length = target_of(call, dst, src), count * src.dtype.bits // 8
     length = copies.whole_blocks(call, length, f"{count} {src.dtype} elements", "DataCopyPad")
     return copies.copy(call, target, src, Bursts(length))
@@ -89,6 +111,10 @@ def copy_elements(
 @ascendc("DataCopy", decodes=True, old_keywords={"count": "repeat_params"})
 def copy_bursts(call: Call, dst: Target, src: Source, repeat_params: DataCopyParams) -> Plan:
     """With params, it moves the bursts or the matrices that they describe."""
+    if _is_left_to_cube_core(call, dst, src):
+        return does_nothing
+    if target := _target_beyond_l1(call, dst, src):
+        return from_l1.copy_bursts(call, target, src, repeat_params)
     target = target_of(call, dst, src)
     rows = field(call, "block_count", repeat_params.block_count, MAX_BURSTS)
     length, src_gap, dst_gap = (
@@ -98,31 +124,41 @@ def copy_bursts(call: Call, dst: Target, src: Source, repeat_params: DataCopyPar
     return copies.copy(call, target, src, Bursts(length, rows, length + dst_gap, length + src_gap))
 
 
-@ascendc("DataCopy", old_keywords={"count": "repeat_params"})
+@ascendc("DataCopy", old_keywords={"count": "repeat_params"}, cpp=_WITHOUT_SMALL_C0)
 def copy_to_nz(call: Call, dst: Target, src: Source, repeat_params: Nd2NzParams) -> None:
+    if _is_left_to_cube_core(call, dst, src):
+        return
     target = target_of(call, dst, src)
     if target.space is Space.GM or target.space is src.space:
         path = f"{src.space.name} to {target.space.name}"
         call.report(UNSUPPORTED, f"DataCopy cannot convert ND to NZ from {path}")
-    for matrix in matrices(call, target, src, repeat_params, MAX_BURSTS):
-        copies.copy_to_nz(call, *matrix)
+    for matrix in nz_copies.matrices(call, target, src, repeat_params, MAX_BURSTS):
+        nz_copies.copy_to_nz(call, *matrix)
 
 
-def matrices(
-    call: Call, dst: Pointer, src: Pointer, params: Nd2NzParams, most: int
-) -> Iterator[tuple[Pointer, Pointer, Bursts, NzLayout]]:
-    limits = {
-        "nd_num": most,
-        "src_d_value": _UINT32 if call.core.chip._has.byte_copies else _UINT16,
-    }
-    count, rows, columns, src_matrix, src_row, piece, row, dst_matrix = (
-        field(call, name, value, limits.get(name, _UINT16)) for name, value in vars(params).items()
-    )
-    bits = src.dtype.bits
-    bursts = Bursts(columns * bits // 8, rows, src_pitch=src_row * bits // 8)
-    layout = NzLayout(piece * DATA_BLOCK, row * DATA_BLOCK)
-    for index in range(count):
-        yield dst.advance(index * dst_matrix), src.advance(index * src_matrix), bursts, layout
+@ascendc("DataCopy", cpp=None)
+def copy_columns_to_nz(call: Call, dst: Target, src: Source, intri_params: Dn2NzParams) -> None:
+    """With Dn2NzParams, column-major matrices from GM to NZ in L1."""
+    call.require_chip(on_950, "Dn2NzParams")
+    if _is_left_to_cube_core(call, dst, src):
+        return
+    target = target_of(call, dst, src)
+    if (src.space, target.space) != (Space.GM, Space.L1):
+        path = f"{src.space.name} to {target.space.name}"
+        call.report(UNSUPPORTED, f"DataCopy cannot convert DN to NZ from {path}")
+    nz_copies.copy_columns_to_nz(call, target, src, intri_params)
+
+
+@ascendc("DataCopy", decodes=True, cpp=None)
+def copy_enhanced(
+    call: Call,
+    dst: Target,
+    src: Source,
+    intri_params: DataCopyParams,
+    enhanced_params: DataCopyEnhancedParams,
+) -> Plan:
+    """These chips accept DataCopyEnhancedParams, and ignore them."""
+    return copy_bursts(call, dst, src, intri_params)
 
 
 def copy_padded(

@@ -4,6 +4,7 @@ A function that gives a plan looks only at the types and memories of its pointer
 the call, dst and src.
 """
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.enums import PipeID
 from hcclsim._data.kernel_types import CoreKind
-from hcclsim._data.usage import NotModelled, integer
+from hcclsim._data.usage import integer
 from hcclsim._device.check import uninitialised
 from hcclsim._device.isa.buffers.queues import require_owner
 from hcclsim._device.isa.copy.atomics import Atomics
@@ -33,6 +34,7 @@ from hcclsim._engine.boxes import box, first_overlap
 from hcclsim._engine.history import WRITE
 from hcclsim._rules import movement as rules
 from hcclsim._rules.job import UNSUPPORTED
+from hcclsim._rules.rule import Rule
 
 MAX_BURSTS = 4095
 MAX_BURST_BYTES = 2**21 - 1
@@ -44,13 +46,6 @@ _PIPES = {
     (Space.GM, Space.L1): PipeID.PIPE_MTE2,
     (Space.UB, Space.L1): PipeID.PIPE_MTE3,
     (Space.L1, Space.GM): PipeID.PIPE_MTE3,
-}
-_NOT_MODELLED = {
-    (Space.L1, Space.UB),
-    (Space.L1, Space.BT),
-    (Space.L0C, Space.GM),
-    (Space.L0C, Space.L1),
-    (Space.L0C, Space.UB),
 }
 
 
@@ -73,13 +68,6 @@ class Padding(NamedTuple):
     uses_register: bool = False  # The value is whatever the pad register holds at that time.
 
 
-class NzLayout(NamedTuple):
-    """Where a row's 32-byte pieces go, in bytes."""
-
-    piece_pitch: int
-    row_pitch: int
-
-
 class PadRegister(Extension[Core]):
     number: float | None = None
 
@@ -95,29 +83,44 @@ def set_pad_register(call: Call, padding_value: float) -> None:
     call.core.extension(PadRegister).number = padding_value
 
 
-def field(call: Call, name: str, given: object, high: int, low: int = 0) -> int:
+def field(
+    call: Call,
+    name: str,
+    given: object,
+    high: int,
+    low: int = 0,
+    rule: Rule = rules.BAD_COPY_PARAMS,
+) -> int:
     """An instruction's field, as the hardware would take it."""
     value = integer(given, f"{call.name}'s {name}")
     if low <= value <= high:
         return value
     call.report(
-        rules.BAD_COPY_PARAMS,
+        rule,
         f"{call.name}'s {name} is {value}, outside {low} to {high}",
-        hint="split the copy into several" if value > high else "check how it is computed",
+        hint="split the work over several calls" if value > high else "check how it is computed",
     )
-    return max(value, low) & high if value > 0 else low
+    return max(value, low) % 2 ** high.bit_length() if value > 0 else low
 
 
-def whole_blocks(call: Call, length: int, what: str, instead: str) -> int:
-    """`length` rounded down to 32 bytes, as the calls that move only whole blocks do."""
-    if dropped := length % DATA_BLOCK:
+def whole_blocks(call: Call, length: int, what: str, instead: str, unit: int = DATA_BLOCK) -> int:
+    """`length` rounded down, as the calls that move only whole blocks do."""
+    if dropped := length % unit:
         call.report(
             rules.COPY_TAIL_DROPPED,
-            f"{call.name} of {what} moves only whole 32-byte blocks, and drops the last "
+            f"{call.name} of {what} moves only whole {unit}-byte blocks, and drops the last "
             f"{dropped} bytes",
             hint=f"use {instead} for a ragged tail",
         )
     return length - dropped
+
+
+def lattice_overlaps(rows: int, row_step: int, columns: int, column_step: int) -> bool:
+    """Whether two points of a grid with these steps fall on one place."""
+    if not row_step or not column_step:
+        return (rows > 1 and not row_step) or (columns > 1 and not column_step)
+    common = math.gcd(row_step, column_step)
+    return rows > column_step // common and columns > row_step // common
 
 
 def padding_bytes(call: Call, name: str, elements: object, pointer: Pointer) -> int:
@@ -155,7 +158,7 @@ def copy(
     auto_sync: bool = True,
 ) -> Plan:
     """Move the bursts as they are. With `auto_sync`, the compiler orders V after V."""
-    issue, stores = _starter(call, dst, src, bursts, auto_sync), dst.space is Space.GM
+    issue, stores = starter(call, dst, src, bursts, auto_sync), dst.space is Space.GM
     length, rows, dst_pitch, src_pitch = bursts
     src_align, dst_align = any_gm_address and src.space is Space.GM, any_gm_address and stores
     runs = None if rows == 1 and Space.GM not in (src.space, dst.space) else rows
@@ -169,7 +172,7 @@ def copy(
         if dst.memory is src.memory:
             _require_apart(call, dst, src, bursts)
         value = op.read(src, length, runs, src_pitch, src_align, may_poll=True)
-        value = value if value.poison is None else _moved(op, value)
+        value = value if value.poison is None else moved(op, value)
         if atomics and atomics.mode:
             atomics.update(op, dst, value, dst_pitch)
         else:
@@ -186,12 +189,12 @@ def copy_padded(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding:
     shape = given[0], round_up(end + padding.right, DATA_BLOCK)
     if shape == given == (rows, length):
         return copy(call, dst, src, bursts, any_gm_address=True)
-    issue, dtype = _starter(call, dst, src, bursts), dst.dtype
+    issue, dtype = starter(call, dst, src, bursts), dst.dtype
 
     def run(call: Call, dst: Pointer, src: Pointer) -> None:
         if not (op := issue(call, dst, src)):
             return
-        data, tags = _moved(op, op.read(src, length, rows, src_pitch, align=1, may_poll=True))
+        data, tags = moved(op, op.read(src, length, rows, src_pitch, align=1, may_poll=True))
         if shape[0] * shape[1] > dst.memory.data.size:  # Refuse it before allocating so much.
             op.check(WRITE, dst, box(dst.offset, shape[1], shape[0], max(dst_pitch, shape[1])))
         padded, poison = np.full(shape, POISON_BYTE, np.uint8), np.zeros(shape, np.uint8)
@@ -212,7 +215,8 @@ def copy_padded(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding:
     return run
 
 
-def _moved(op: Operation, value: Region) -> Region:
+def moved(op: Operation, value: Region) -> Region:
+    """The same bytes, whose poison notes that it has passed through `op`."""
     if value.poison is None:
         return value
     return Region(value.data, uninitialised.copied(op.kernel_run.poison, value.poison, op.issuer))
@@ -230,61 +234,7 @@ def _filler(call: Call, padding: Padding) -> PoisonOrigin:
     )
 
 
-def copy_to_nz(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, nz: NzLayout) -> None:
-    """Cut each row into 32-byte pieces, the last filled with zeros, and store them by column."""
-    length, rows, _, src_pitch = bursts
-    if not (op := _starter(call, dst, src, bursts)(call, dst, src)):
-        return
-    data, poison = op.read(src, length, rows, src_pitch)
-
-    def piece(start: int, end: int) -> Region:
-        return Region(data[:, start:end], None if poison is None else poison[:, start:end])
-
-    _store_pieces(op, dst, length, nz, piece)
-
-
-def copy_staged_to_nz(
-    call: Call, dst: Pointer, src: Pointer, staged: Bursts, matrix: Bursts, nz: NzLayout
-) -> None:
-    """UB to L1 by way of GM: the `staged` bursts go there, and `matrix` is cut from them."""
-    if not (op := _starter(call, dst, src, staged)(call, dst, src)):
-        return
-    data, poison = op.read(src, staged.length, staged.rows, staged.src_pitch)
-    unstaged = PoisonOrigin(
-        f"bytes that {call.name} took from its workspace in GM, where no burst had put them",
-        "make the Nd2NzParams describe the bursts: in GM they are block_len + dst_stride bytes "
-        "apart",
-        call.source,
-    )
-
-    def piece(start: int, end: int) -> Region:
-        offsets = np.arange(matrix.rows)[:, None] * matrix.src_pitch + np.arange(start, end)
-        burst, within = np.divmod(offsets, staged.dst_pitch)
-        is_gap = (burst >= staged.rows) | (within >= staged.length)
-        at = np.where(is_gap, 0, burst), np.where(is_gap, 0, within)
-        values = data[at]
-        tags = np.zeros_like(values) if poison is None else poison[at]
-        values[is_gap] = POISON_BYTE
-        if is_gap.any():
-            tags[is_gap] = call.core.kernel_run.poison.tag(unstaged)
-        return Region(values, tags)
-
-    _store_pieces(op, dst, matrix.length, nz, piece)
-
-
-def _store_pieces(
-    op: Operation, dst: Pointer, length: int, nz: NzLayout, piece: Callable[[int, int], Region]
-) -> None:
-    """Store rows in NZ layout. `piece` returns a range of bytes from every row."""
-    for index, start in enumerate(range(0, length, DATA_BLOCK)):
-        data, poison = piece(start, min(start + DATA_BLOCK, length))
-        if missing := DATA_BLOCK - data.shape[1]:
-            widths = (0, 0), (0, missing)
-            data, poison = np.pad(data, widths), None if poison is None else np.pad(poison, widths)
-        op.write(dst.shift(index * nz.piece_pitch), Region(data, poison), nz.row_pitch)
-
-
-def _starter(
+def starter(
     call: Call, dst: Pointer, src: Pointer, bursts: Bursts, auto_sync: bool = True
 ) -> Callable[[Call, Pointer, Pointer], Operation | None]:
     """Check the path, and give the function that issues the copy. An empty one gives None."""
@@ -292,11 +242,11 @@ def _starter(
     pipe = _PIPES.get(path)
     if pipe is None:
         words = f"from {src.space.name} to {dst.space.name}"
-        if path in _NOT_MODELLED:
-            if dst.space is Space.UB:
-                call.require_chip(lambda chip: chip._has.cube_reaches_ub, f"{call.name} {words}")
-            raise NotModelled(f"hcclsim does not model {call.name} {words}")
         hint = "copy through UB" if path == (Space.GM, Space.GM) else "check the two positions"
+        if src.space is Space.L0C:
+            hint = "use Fixpipe, or give DataCopy a DataCopyCO12DstParams"
+        elif dst.space in (Space.L0A, Space.L0B):
+            hint = "use LoadData"
         call.report(UNSUPPORTED, f"{call.name} has no path {words}", hint)
     assert pipe is not None
     if path == (Space.L1, Space.GM):
@@ -316,8 +266,16 @@ def _starter(
         core.kernel_run.use("vector")
         time = costs.VectorCost().time(core.chip, src.dtype, length * rows)
         return lambda call, dst, src: call.issue(PipeID.PIPE_V, time, in_order)
-    is_read, buses = src.space is Space.GM, core.kernel_run.buses
+    is_read = src.space is Space.GM
     runs = Runs(length, rows, src_pitch if is_read else dst_pitch)
+    return bus_starter(call, pipe, runs, is_read, in_order)
+
+
+def bus_starter(
+    call: Call, pipe: PipeID, runs: Runs, is_read: bool, in_order: bool = False
+) -> Callable[[Call, Pointer, Pointer], Operation]:
+    """The function that issues a copy of `runs`, which are those of src if it `is_read`."""
+    buses = call.core.kernel_run.buses
 
     def issue(call: Call, dst: Pointer, src: Pointer) -> Operation:
         core, agent = call.core, call.ready(pipe)

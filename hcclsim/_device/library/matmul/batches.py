@@ -7,9 +7,8 @@ from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.enums import CubeFormat, LayoutMode
-from hcclsim._device.library.matmul.arithmetic import needs_quant
 from hcclsim._device.library.matmul.storage import Stored
-from hcclsim._device.library.matmul.types import FRACTAL, Extent, Signature
+from hcclsim._device.library.matmul.types import FRACTAL, Extent, Signature, needs_quant
 from hcclsim._device.machine.call import Call
 
 _INTERLEAVED = LayoutMode.BSNGD, LayoutMode.SBNGD

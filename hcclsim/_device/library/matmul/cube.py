@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hcclsim._data.cube_tiling import TCubeTiling
+from hcclsim._device.isa.cube import arithmetic
+from hcclsim._device.isa.cube.matrix import Matrix
 from hcclsim._device.library.matmul import (
-    arithmetic,
     batches,
     checks,
     tiler_settings,
@@ -24,9 +25,9 @@ from hcclsim._device.library.matmul.coverage import MatmulCoverage
 from hcclsim._device.library.matmul.cube_buffers import CubeBuffers
 from hcclsim._device.library.matmul.datapath import Datapath
 from hcclsim._device.library.matmul.servers import CubeServers
-from hcclsim._device.library.matmul.storage import Matrix, Stored
+from hcclsim._device.library.matmul.storage import Stored
 from hcclsim._device.library.matmul.timing import Pipes
-from hcclsim._device.library.matmul.types import Extent, OrgShape, Signature
+from hcclsim._device.library.matmul.types import Extent, OrgShape, Signature, needs_quant
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
 from hcclsim._rules import matmul as rules
@@ -334,7 +335,7 @@ class Cube:
         return self.datapath.load_row(call, pointer.advance(row * n), n)
 
     def _quant_words(self, call: Call) -> Matrix | None:
-        if not arithmetic.needs_quant(self.types):
+        if not needs_quant(self.types):
             return None
         if "quant" not in self.operands:
             call.report(

@@ -6,11 +6,13 @@ import numpy as np
 
 from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.enums import CubeFormat
-from hcclsim._device.library.matmul import arithmetic, checks
+from hcclsim._device.isa.cube import arithmetic
+from hcclsim._device.isa.cube.matrix import Matrix
+from hcclsim._device.library.matmul import checks
 from hcclsim._device.library.matmul.addressing import Geometry, Operand
 from hcclsim._device.library.matmul.coverage import MatmulCoverage
 from hcclsim._device.library.matmul.operand_cache import OperandCache
-from hcclsim._device.library.matmul.storage import Matrix, Stored
+from hcclsim._device.library.matmul.storage import Stored
 from hcclsim._device.library.matmul.timing import PassClock, Pipes
 from hcclsim._device.library.matmul.types import Extent, Signature
 from hcclsim._device.machine.access import Operation

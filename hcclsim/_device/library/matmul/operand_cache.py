@@ -4,8 +4,9 @@ from collections.abc import Callable, Hashable
 from functools import partial
 
 from hcclsim._data.dtypes import Array, DataType
-from hcclsim._device.library.matmul import arithmetic
-from hcclsim._device.library.matmul.storage import Matrix, Stored
+from hcclsim._device.isa.cube import arithmetic
+from hcclsim._device.isa.cube.matrix import Matrix
+from hcclsim._device.library.matmul.storage import Stored
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.extension import Extension
 from hcclsim._device.machine.kernel_run import KernelRun

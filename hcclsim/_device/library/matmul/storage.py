@@ -7,38 +7,12 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import ceil_div, round_up
 from hcclsim._data.dtypes import DATA_BLOCK, Array, Bytes
+from hcclsim._device.isa.cube.matrix import Matrix
 from hcclsim._device.isa.numerics.conversion import unpack_int4
 from hcclsim._device.library.matmul.types import FRACTAL
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.memory.spaces import Pointer, Region
 from hcclsim._device.memory.storage import Atomic
-
-
-class Matrix(NamedTuple):
-    """Values, and a poison tag for each; None if all are clean."""
-
-    values: Array
-    tags: Bytes | None = None
-
-    @classmethod
-    def broadcast(cls, values: Array, tags: Bytes | None) -> "Matrix":
-        """`tags` may be one for each row, or for each column."""
-        return cls(values, None if tags is None else np.broadcast_to(tags, values.shape).copy())
-
-    def cut(self, rows: slice, columns: slice) -> "Matrix":
-        tags = self.tags
-        return Matrix(self.values[rows, columns], None if tags is None else tags[rows, columns])
-
-    def transposed(self) -> "Matrix":
-        return Matrix(self.values.T, None if self.tags is None else self.tags.T)
-
-    def widened(self, unit: int, tag: int) -> "Matrix":
-        """A copy padded with zero columns, tagged `tag`, up to a multiple of `unit`."""
-        padding = (0, 0), (0, -self.values.shape[1] % unit)
-        if not padding[1][1]:
-            return self
-        tags = np.zeros(self.values.shape, np.uint8) if self.tags is None else self.tags
-        return Matrix(np.pad(self.values, padding), np.pad(tags, padding, constant_values=tag))
 
 
 class Stored(NamedTuple):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
+from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK, DataType, data_type
 from hcclsim._data.enums import CubeFormat, IterateOrder, LayoutMode, TPosition
 from hcclsim._data.usage import UsageError, member, suggestion
@@ -115,3 +116,8 @@ class Extent(NamedTuple):
     @property
     def volume(self) -> int:
         return self.m * self.n * self.k
+
+
+def needs_quant(types: Signature) -> bool:
+    c = types.c.dtype
+    return c.bits == 8 if types.a.dtype.is_float else c is not dtypes.int32

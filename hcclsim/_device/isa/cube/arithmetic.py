@@ -4,11 +4,10 @@ import numpy as np
 
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array, DataType
+from hcclsim._device.isa.cube.matrix import Matrix
 from hcclsim._device.isa.numerics import bulk, halves
 from hcclsim._device.isa.numerics.control import Control
 from hcclsim._device.isa.numerics.conversion import Rounding, convert
-from hcclsim._device.library.matmul.storage import Matrix
-from hcclsim._device.library.matmul.types import Signature
 from hcclsim._device.memory.spaces import merged_tags
 
 _LARGEST_INT8_TERM = 128 * 128
@@ -37,9 +36,9 @@ def to_hf32(matrix: Matrix, ties_away: bool) -> Matrix:
 
 def multiply(a: Matrix, b: Matrix, start: Matrix | None, base_k: int) -> Matrix:
     """start + a x b, where `start` is a row of bias or an earlier sum."""
-    if a.values.dtype == np.float32:
+    if a.values.dtype.kind == "f":
         with np.errstate(all="ignore"):
-            values = a.values @ b.values
+            values = (a.values @ b.values).astype(np.float32, copy=False)
             if start:
                 values += start.values
     else:
@@ -61,13 +60,13 @@ def _multiply_integers(a: Array, b: Array, start: Array | int, base_k: int) -> A
     return total.astype(np.int32)
 
 
-def needs_quant(types: Signature) -> bool:
-    c = types.c.dtype
-    return c.bits == 8 if types.a.dtype.is_float else c is not dtypes.int32
-
-
 def narrow(
-    sums: Matrix, target: DataType, control: Control, words: Matrix | None, can_shift: bool
+    sums: Matrix,
+    target: DataType,
+    control: Control,
+    words: Matrix | None,
+    can_shift: bool,
+    is_hybrid: bool = False,
 ) -> Matrix:
     """Convert to C's type, by a quant word for each column if there are `words`."""
     values = sums.values
@@ -82,7 +81,7 @@ def narrow(
         scale = (word & _HF32_MASK).astype(np.uint32).view(np.float32)
         scaled = values.astype(np.float32) * scale
     if target.is_float:
-        values = _to_float(scaled, target, control)
+        values = _to_float(scaled, target, control, is_hybrid)
     else:
         offset = (word >> 37 & 0xFF).astype(np.int32) - 256 * _bit(word, 45)
         low = -128 * _bit(word, 46)
@@ -91,11 +90,12 @@ def narrow(
     return Matrix.broadcast(values, merged_tags([sums.tags, words.tags]))
 
 
-def _to_float(values: Array, target: DataType, control: Control) -> Array:
+def _to_float(values: Array, target: DataType, control: Control, is_hybrid: bool = False) -> Array:
     if target.bits > 8 and not control.saturates_matmul:
         return bulk.convert(values, dtypes.float32, target)
     # hifloat8 has no ties-to-even.
     rounding = Rounding.NEAREST_AWAY if target is dtypes.hifloat8 else Rounding.NEAREST_EVEN
+    rounding = Rounding.HYBRID if is_hybrid else rounding
     overflow = control.saturates_matmul, control.keeps_nan(target)
     return convert(values, dtypes.float32, target, rounding, *overflow)
 
