@@ -3,7 +3,12 @@
 import re
 
 BY_TOPIC = {
-    "convolution": "Conv2D Conv3D Gemm LoadImageToLocal SetAippFunctions",
+    "convolution": "Conv2D Conv3D Gemm LoadImageToLocal SetAippFunctions "
+    "LoadImageToLocalParams LoadDataUnzip LoadUnzipIndex",
+    "the cube level's packed structs": "MmadBitModeParams Load2DBitModeParam Load3DBitModeParam "
+    "SetFMatrixBitModeParams",
+    "the cube level of other products": "LoadData3DParamsV1 BroadCastVecToMM SetFixPipeAddr "
+    "SetFixPipeClipRelu",
 }
 LACKING = [each for names in BY_TOPIC.values() for each in names.split()]
 
@@ -26,8 +31,10 @@ REGISTER_CALLS = (
     "set_saturation_flag",
 )
 OTHER_C_CALLS = (
-    r"(copy_(l1|l0c|gm2l1|ub2l1)|fill_l|mmad|load_image|ndim_copy|transto5hd|mul_cast_)\w*",
-    r"set_(gm2l1|gm2ub|ub2gm|l0c|l12l0|l13d|l3d|ndim|store_atomic)_?\w+",
+    r"copy_(l12(bt|fb|ub|l0c|l0[ab]_(mx|sparse|transpose))|l0c2ub|gm2l1_(align|dn2nz|pad))\w*",
+    r"enable_(fp8|hif8)|get_l0c2gm_\w+",
+    r"(copy_ub2l1|fill_l|mmad_(s4|mx|sparse)|load_image|ndim_copy|transto5hd|mul_cast_)\w*",
+    r"set_(gm2l1|gm2ub|ub2gm|l0c2gm|l12l0|l13d|l3d|ndim|store_atomic)_?\w+",
     "set_(cmp_mask|mask_count|mask_norm|va_reg|nthbit|ffts_base_addr)",
     "get_(arch_ver|ar_spr|core_id|ffts_base_addr|phy_stack_base|program_counter|status)",
     "get_(smmu_tag_version|system_cycle|sys_virtual_base|store_atomic_config)",
