@@ -31,10 +31,12 @@ from hcclsim._data.usage import UsageError, instance, member
 from hcclsim._device.check.loops import CppLoops
 from hcclsim._device.machine.call import current_core
 from hcclsim._device.machine.kernel_run import KernelRun
-from hcclsim._diagnostics.wording import counted
+from hcclsim._diagnostics.source import source_at
+from hcclsim._diagnostics.wording import counted, series
 from hcclsim._job.context import current
 from hcclsim._job.group import Group
 from hcclsim._job.launch import Launch, launch
+from hcclsim._rules.job import UNMODELLED_CALLS
 
 
 def load_kernel(
@@ -75,6 +77,7 @@ class Program(NamedTuple):
     libraries: dict[str, Library]  # by kind of core
     tiling_keys: list[int | None]  # what TILING_KEY_IS asks for; None if that is no plain number
     names_its_tiling: bool
+    refused: list[tuple[str, str, int]]  # the name, file and line of each call that is not modelled
 
     @property
     def binary(self) -> Path:
@@ -100,6 +103,7 @@ def _load(entry: Path) -> Program:
         libraries,
         told["tiling_keys"],
         told["names_its_tiling"],
+        told["refused"],
     )
 
 
@@ -131,7 +135,8 @@ class NativeKernel:
             # Otherwise a rank that waits for the compiler would count as blocked.
             with current().mailbox.attended():
                 entry = build(self._request._replace(architecture=architecture))
-            self._programs[architecture] = _load(entry)
+            self._programs[architecture] = program = _load(entry)
+            _list_refused(self._request.name, program)
         return self._programs[architecture]
 
     def _launch(
@@ -152,6 +157,20 @@ class NativeKernel:
             bind = partial(_bind, program, given, arena)
             how = Build(program.kernel_type, program.cube_only, self._auto_sync)
             return launch(name, bind, blocks, how, groups)
+
+
+def _list_refused(kernel: str, program: Program) -> None:
+    """Otherwise the user would meet them one at a time, as cores reach them."""
+    first_uses = {name: (file, line) for name, file, line in reversed(program.refused)}
+    if first_uses:
+        names = sorted(first_uses)
+        current().warn(
+            UNMODELLED_CALLS,
+            f"{kernel}'s source has {counted(len(names), 'call')} that hcclsim does not model: "
+            f"{series(names)}",
+            hint="the kernel runs until a core reaches one",
+            notes=[(source_at([first_uses[name]]), name) for name in names],
+        )
 
 
 def _bind(

@@ -14,7 +14,7 @@ from hcclsim._device.machine.device import Device
 from hcclsim._diagnostics.deadlock import HOST, explain_deadlock
 from hcclsim._diagnostics.diagnostic import Diagnostic, identity
 from hcclsim._diagnostics.errors import Abort, SimulationError, report_uncaught_errors
-from hcclsim._diagnostics.findings import Findings
+from hcclsim._diagnostics.findings import Findings, Notes
 from hcclsim._diagnostics.render import render
 from hcclsim._diagnostics.source import here
 from hcclsim._diagnostics.terminal import wants_colour
@@ -132,10 +132,10 @@ class RankContext:
             raise SimulationError(diagnostics)
         self._announce_new(diagnostics)
 
-    def warn(self, rule: Rule, message: str, hint: str = "") -> None:
+    def warn(self, rule: Rule, message: str, hint: str = "", notes: Notes = ()) -> None:
         """Report from host code. The call goes on to return its failure value, also if strict."""
         findings = self.new_findings()
-        findings.report(rule, message, [(here(), "")], hint)
+        findings.report(rule, message, notes or [(here(), "")], hint)
         self._announce_new(findings.diagnostics())
 
     def _announce_new(self, diagnostics: Iterable[Diagnostic]) -> None:

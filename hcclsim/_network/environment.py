@@ -9,11 +9,10 @@ from hcclsim._data.usage import UsageError
 _MB = 1 << 20
 _DEFAULT_MB, _MAX_MB = 200, 1 << 15
 _OPERATIONS = "allgather reducescatter allreduce broadcast reduce scatter alltoall".split()  # noqa: SIM905
-_LEVELS = {
-    "level0": ["NA"],
-    "level1": ["ring", "H-D_R", "NHR", "NHR_V1", "NB", "AHC", "pipeline", "pairwise"],
-    "level2": ["ring", "H-D_R", "NHR", "NB", "pipeline"],
-}
+_LEVELS = "level0", "level1", "level2", "level3"
+# HCCL's parser takes any of its names at any level, and ignores those that do not apply there.
+_BETWEEN_SERVERS = "ring", "H-D_R", "NHR", "NHR_V1", "NB", "AHC", "pipeline", "pairwise"
+_ALGORITHMS = *_BETWEEN_SERVERS, "AHC_BROKE", "fullmesh", "NA", "null"
 _EXAMPLES = "'level0:NA;level1:ring' or 'allreduce=level0:NA;level1:NHR/allgather=...'"
 
 
@@ -58,11 +57,11 @@ def _level1_choices(text: str) -> dict[str, str]:
         for setting in filter(None, levels.split(";")):
             level, _, name = setting.lower().partition(":")
             if level not in _LEVELS:
-                raise _bad_algo(f"{setting!r} does not start with level0:, level1: or level2:")
-            known = {each.lower(): each for each in ("NA", *_LEVELS[level])}
+                raise _bad_algo(f"{setting!r} does not start with a level, such as level1:")
+            known = {each.lower(): each for each in _ALGORITHMS}
             if name not in known:
-                raise _bad_algo(f"{level} takes {', '.join(_LEVELS[level])}, not {name!r}")
-            if level == "level1" and name != "na":
+                raise _bad_algo(f"{level} takes {', '.join(_ALGORITHMS)}, not {name!r}")
+            if level == "level1" and known[name] in _BETWEEN_SERVERS:
                 choices |= dict.fromkeys([operation] if named else _OPERATIONS, known[name])
     return choices
 

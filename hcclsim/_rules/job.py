@@ -129,6 +129,20 @@ NOT_MODELLED = Rule(
     fatal=True,
 )
 
+UNMODELLED_CALLS = Rule(
+    "unmodelled-calls",
+    "note",
+    "A C++ kernel's source has calls that hcclsim lacks. A core that reaches one is stopped.",
+    "The calls run.",
+    Example(
+        "c++ kernel",
+        """
+        ! if (AscendC::GetBlockIdx() > 0) AscendC::SetAippFunctions(x);
+        + if (AscendC::GetBlockIdx() > 0) return;
+        """,
+    ),
+)
+
 KERNEL_FAULT = Rule(
     "kernel-fault",
     "error",

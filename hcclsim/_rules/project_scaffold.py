@@ -51,6 +51,7 @@ KERNEL'S TILING
 extern "C" __global__ __aicore__ void example(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR t) {
     GET_TILING_DATA_WITH_STRUCT(Tiling, tiling, t);
     if (TILING_KEY_IS(1)) AscendC::PipeBarrier<PIPE_ALL>();
+    KERNEL'S BODY
 }
 """)
 
@@ -61,6 +62,7 @@ with scratch:
 _HOLES = {
     "TILING FUNCTION": "// The tiling needs no more.",
     "OP DEF": 'AICore().AddConfig("ascend910b").AddConfig("ascend910_93").AddConfig("ascend950");',
+    "KERNEL'S BODY": "// The kernel does no more.",
     "KERNEL'S TILING": "struct Tiling { uint32_t length, tail, counts[4]; };",
 }
 

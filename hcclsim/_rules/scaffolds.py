@@ -105,6 +105,7 @@ SCAFFOLDS = {
         "kernel has the key 1.",
         job_with_hole("TILING FUNCTION"),
     ),
+    "c++ kernel": Scaffold("This is C++, in a kernel.", job_with_hole("KERNEL'S BODY")),
     "op def": Scaffold("This is C++, in an OpDef's constructor.", job_with_hole("OP DEF")),
     "kernel's tiling": Scaffold(
         "This is C++, in a kernel's source. The host's own struct starts with length.",

@@ -13,10 +13,19 @@ from hcclsim._cpp.compiler.build_request import (
     GeneratedTilings,
 )
 from hcclsim._cpp.compiler.debug_info import line_table
+from hcclsim._cpp.compiler.dialect import stand_in_templates, unfound_templates
+from hcclsim._cpp.compiler.kernel_type import inferred_type
 from hcclsim._cpp.compiler.preprocessed import Preprocessed
 from hcclsim._cpp.compiler.preprocessing import VendorHeaders, preprocess
 from hcclsim._cpp.compiler.rewrite import bare_name, rewrite
-from hcclsim._cpp.compiler.toolchain import CODE, DEBUG_INFO, LANGUAGE, CompileError
+from hcclsim._cpp.compiler.toolchain import (
+    CODE,
+    DEBUG_INFO,
+    LANGUAGE,
+    ONLY_FOR_CLANG,
+    CompileError,
+    Compiler,
+)
 from hcclsim._cpp.generate import declarations
 from hcclsim._cpp.generate.functions import with_functions
 from hcclsim._cpp.graph_types import ELEMENT_TYPES, TYPE_NAMES
@@ -28,10 +37,13 @@ _CORE_MACROS = {"AIC": "CUBE", "AIV": "VEC"}
 _CHIP_MACROS = {3510: 310, 2201: 220}
 # kernel_operator.h has all that these have, with an assert that does not abort the process.
 _USUAL_HEADERS = """lib/matmul_intf.h lib/matmul/matmul.h lib/hccl/hccl.h c_api/asc_simd.h
-    kernel_tiling/kernel_tiling.h register/tilingdata_base.h tiling/tiling_api.h
-    ascendc/host_api/tiling/template_argument.h cassert assert.h""".split()  # noqa: SIM905
+    kernel_tiling/kernel_tiling.h ascendc/host_api/tiling/template_argument.h
+    cassert assert.h""".split()  # noqa: SIM905
+_USUAL_HOST_HEADERS = "register/tilingdata_base.h", "tiling/tiling_api.h"
+_HOST_HEADER = re.compile(r"(register|graph|exe_graph|platform|tiling)/.*")
+_HOST_NAMES = '#include "hcclsim/host_names.h"\n'
 _VENDOR_HEADER = re.compile(
-    r"(c_api|basic_api|adv_api|lib|utils/(debug|std)|acl|tiling)/.*"
+    r"(c_api|basic_api|adv_api|lib|utils/(debug|std)|acl)/.*"
     r"|kernel_((operator|basic|cube|vec)\w*|tensor|tpipe|type|utils|common|log)\.h"
 )
 _TILINGS_PLACEHOLDER = b"__generated_tilings__"
@@ -40,7 +52,21 @@ _ALL_STRUCTS = "-fno-eliminate-unused-debug-types"
 
 
 def compile_kernel(request: BuildRequest, tools: object) -> tuple[Path, list[str]]:
-    """Return the kernel's cache entry, and the files that it was made from."""
+    """Return the kernel's cache entry, and the files that it was made from.
+
+    The vendor's compiler is built on clang, so clang has the last word on what g++ refuses.
+    """
+    entry, files = _compile_with(request, tools)
+    if (entry / COMPILE_ERRORS).exists() and (clang := request.compiler.fallback):
+        second, _ = _compile_with(request._replace(compiler=clang), (tools, clang.identity))
+        failed = (second / COMPILE_ERRORS).exists()
+        if not failed or ONLY_FOR_CLANG.search((entry / COMPILE_ERRORS).read_text()):
+            return second, files
+    return entry, files
+
+
+def _compile_with(request: BuildRequest, tools: object) -> tuple[Path, list[str]]:
+    request.compiler.require_recent()
     sources = _preprocess(request)
     texts = (each.text for each in sources.values())
     key = cache.digest(request.name, request.kernel_type, request.tilings, tools, *texts)
@@ -51,7 +77,7 @@ def compile_kernel(request: BuildRequest, tools: object) -> tuple[Path, list[str
 def _preprocess(request: BuildRequest) -> dict[str, Preprocessed]:
     headers = declarations.headers() | dict.fromkeys(_USUAL_HEADERS, "")
     headers["acl/acl.h"] = "using aclrtStream = void*; using aclError = int;"  # for prototypes
-    vendor = VendorHeaders(headers, lambda name: "" if _VENDOR_HEADER.fullmatch(name) else None)
+    vendor = VendorHeaders(headers | dict.fromkeys(_USUAL_HOST_HEADERS, _HOST_NAMES), _stand_in)
     chip = _CHIP_MACROS[request.architecture]
     macros = [f"__NPU_ARCH__={request.architecture}", f"__CCE_AICORE__={chip}", f"__DAV_C{chip}__"]
     macros += [f"HCCLSIM_KERNEL={request.name}", "__HCCLSIM__", *request.defines]
@@ -62,6 +88,12 @@ def _preprocess(request: BuildRequest) -> dict[str, Preprocessed]:
     own = ([f"-D__DAV_{kind}__", f"-D__DAV_C{chip}_{kind}__"] for kind in _CORE_MACROS.values())
     sources = preprocess(request.compiler, vendor, *([*each, *flags] for each in own))
     return dict(zip(_CORE_MACROS, sources, strict=True))
+
+
+def _stand_in(header: str) -> str | None:
+    if _HOST_HEADER.fullmatch(header):
+        return _HOST_NAMES
+    return "" if _VENDOR_HEADER.fullmatch(header) else None
 
 
 def _original_types(defines: tuple[str, ...]) -> list[str]:
@@ -87,24 +119,23 @@ def _with_tilings(text: bytes, own: bytes, tilings: GeneratedTilings) -> bytes:
 
 def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Path) -> None:
     name = bare_name(request.name)
-    rewritten = {kind: rewrite(source, name) for kind, source in sources.items()}
+    rewritten = {
+        kind: rewrite(source, name, not request.kernel_type) for kind, source in sources.items()
+    }
     both = [facts for _, facts in rewritten.values()]
     kernels = sorted({each for facts in both for each in facts.kernels})
     declared = request.kernel_type or next(
         (each.kernel_type for each in both if each.kernel_type), None
     )
-    for_vectors = "MIX_AIV_1_0" if any(each.syncs_all for each in both) else "AIV_ONLY"
-    kernel_type = declared or ("MIX_AIC_1_2" if any(f.uses_matmul for f in both) else for_vectors)
+    kernel_type = declared or inferred_type(b"".join(each.own for each in sources.values()))
     shape = SHAPES[KernelType[kernel_type]]
     kinds = [kind for kind, count in (("AIC", shape.aics), ("AIV", shape.aivs)) if count]
-    for kind in kinds:
-        text = _with_tilings(rewritten[kind][0], sources[kind].own, request.tilings)
-        (folder / f"{kind}.ii").write_bytes(with_functions(text))
-    flags = [*LANGUAGE, *CODE, *DEBUG_INFO, _ALL_STRUCTS, *request.compiler.own_flags]
+    texts = {
+        kind: with_functions(_with_tilings(rewritten[kind][0], sources[kind].own, request.tilings))
+        for kind in kinds
+    }
     try:
-        request.compiler.run(
-            *([f"{folder}/{kind}.ii", *flags, "-o", f"{folder}/{kind}.so"] for kind in kinds)
-        )
+        _compile_libraries(request.compiler, texts, sources, folder)
     except CompileError as error:
         if name not in kernels and re.search(rf"entry\.h:.*error.*'{name}'", str(error)):
             advice = suggestion(name, kernels) or f"; it has {', '.join(kernels) or 'none'}"
@@ -121,10 +152,31 @@ def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Pa
         "parameters": rewritten[kinds[0]][1].parameters,
         "tiling_keys": [key for each in both for key in each.tiling_keys],
         "names_its_tiling": any(each.names_its_tiling for each in both),
+        "refused": sorted({call for each in both for call in each.refused}),
         "loops": {kind: rewritten[kind][1].loops for kind in kinds},
         "branches": [branch for each in both for branch in each.branches],
         "lines": {kind: line_table(folder / f"{kind}.so") for kind in kinds},
     }
     (folder / DESCRIPTION).write_text(json.dumps(description))
-    for kind in kinds:
-        (folder / f"{kind}.ii").unlink()
+
+
+def _compile_libraries(
+    compiler: Compiler, texts: dict[str, bytes], sources: dict[str, Preprocessed], folder: Path
+) -> None:
+    flags = [*LANGUAGE, *CODE, *DEBUG_INFO, _ALL_STRUCTS, *compiler.own_flags]
+    commands = [[f"{folder}/{kind}.ii", *flags, "-o", f"{folder}/{kind}.so"] for kind in texts]
+    templates: list[str] = []
+    while True:
+        for kind, text in texts.items():
+            (folder / f"{kind}.ii").write_bytes(stand_in_templates(templates) + text)
+        try:
+            compiler.run(*commands)
+            return
+        except CompileError as error:
+            unfound = {n for each in sources.values() for n in unfound_templates(str(error), each)}
+            if unfound <= {*templates}:
+                raise
+            templates = sorted({*templates, *unfound})
+        finally:
+            for kind in texts:
+                (folder / f"{kind}.ii").unlink()

@@ -1,19 +1,20 @@
-"""An .asc file may hold the host program that launches its kernels. That part is left out."""
+"""A kernel's source may hold the host code that launches or tiles it. That part is left out."""
 
 import re
 
 from hcclsim._cpp.compiler import syntax
 from hcclsim._cpp.compiler.preprocessed import Preprocessed, blank, blank_code
 
-_LAUNCH = re.compile(rb"<<<[^;<\"][^;\"]*?>>>(?=\s*\()")
+_LAUNCH = re.compile(rb"< *< *<[^;<\"][^;\"]*?> *> *>(?=\s*\()")  # Formatters add spaces.
 _HOST_HEADER = re.compile(rb'^# 1 "[^"\n]*/acl/\w+\.h"', re.M)
+_HOST_TYPE = re.compile(rb"\b(gert::\w+Context|ge::graphStatus)\b")
 _FOR_DEVICE = re.compile(rb"\b(constexpr|__(global|aicore|simd_vf|simd_callee)__)\b")
 
 
 def without_host_code(source: Preprocessed, qualifiers: re.Pattern[bytes]) -> Preprocessed:
     """Remove host code. As in the vendor's compiler, that is any unqualified free function."""
     own = source.own
-    if not (_LAUNCH.search(own) or _HOST_HEADER.search(source.text)):
+    if not (_LAUNCH.search(own) or _HOST_TYPE.search(own) or _HOST_HEADER.search(source.text)):
         return source
     plain = qualifiers.sub(_blanked, _LAUNCH.sub(_blanked, own))
     text = bytearray(source.text)

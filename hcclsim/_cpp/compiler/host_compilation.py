@@ -47,6 +47,7 @@ class _Unit(NamedTuple):
 
 def compile_host(request: HostRequest, tools: object) -> tuple[Path, list[str]]:
     """Return the program's cache entry, and the files that it was made from."""
+    request.compiler.require_recent()
     usual = dict.fromkeys(_USUAL_HEADERS.split(), _include("host.h"))
     usual["hcclsim/generated_host.h"] = host_declarations.header()
     usual["hcclsim/generated_host_functions.h"] = host_declarations.functions_header()

@@ -18,8 +18,10 @@ _TOKEN = re.compile(rb'"(?:[^"\\\n]|\\.)*"|[()<>;{}]')
 _DECLARATIONS = "function_declarator", "class_specifier", "struct_specifier", "init_declarator"
 
 
-def unsupported_call_edits(source: Preprocessed, root: Node, defined: set[str]) -> Iterator[Edit]:
-    """The edits that replace unsupported calls. `defined` has the names in our headers."""
+def unsupported_calls(
+    source: Preprocessed, root: Node, defined: set[str]
+) -> Iterator[tuple[str, Edit]]:
+    """Each one's name, and the edit that replaces it. `defined` has the names in our headers."""
     absent = {name.encode() for name in LACKING if name not in defined}
     found = [each for each in _NAME.finditer(source.own) if each[2] in absent]
     own_names = _declared_names(root) if found else set()
@@ -32,7 +34,8 @@ def unsupported_call_edits(source: Preprocessed, root: Node, defined: set[str]) 
             is_deduced = initialises and re.search(rb"\bauto\b[^;{}]*$", before[-200:])
             result = b"::hcclsim::Anything" if initialises and not is_deduced else b"int64_t"
             call = b'::hcclsim::lacking<%s>("%s")' % (result, name[2])
-            yield name.start(), end, call + blank_code(source.text[name.start() : end])
+            edit = name.start(), end, call + blank_code(source.text[name.start() : end])
+            yield name[2].decode(), edit
             done = end
 
 

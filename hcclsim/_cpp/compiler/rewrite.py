@@ -8,15 +8,16 @@ from typing import Any
 from tree_sitter import Node
 
 from hcclsim._cpp.compiler import syntax
+from hcclsim._cpp.compiler.dialect import with_plain_qualifiers
 from hcclsim._cpp.compiler.host_code import without_host_code
-from hcclsim._cpp.compiler.lacking_calls import unsupported_call_edits
+from hcclsim._cpp.compiler.kernel_type import Mark, declared_type
+from hcclsim._cpp.compiler.lacking_calls import unsupported_calls
 from hcclsim._cpp.compiler.pointer_edits import pointer_edits
 from hcclsim._cpp.compiler.preprocessed import Edit, Preprocessed, blank
 from hcclsim._cpp.compiler.syntax import part, text
-from hcclsim._cpp.compiler.tiling_keys import integer_literal, tested_keys
+from hcclsim._cpp.compiler.tiling_keys import tested_keys
 from hcclsim._cpp.compiler.vector_functions import vector_function_edits, vector_scope_edits
 from hcclsim._cpp.generate import declarations
-from hcclsim._data.enums import KernelType
 from hcclsim._data.usage import UsageError
 
 _QUALIFIER = re.compile(
@@ -24,8 +25,6 @@ _QUALIFIER = re.compile(
     rb"|(mix|kernel_type|keyed_kernel_type)__\s*\(((?:[^()]|\([^()]*\))*)\))"
 )
 _REGISTRATION = re.compile(rb'__tiling__\(([^,]*),\s*"([^"]*)"\s*,([^;()]*)\)')
-_MIXES = {"1,2": "MIX_AIC_1_2", "1,1": "MIX_AIC_1_1", "1,0": "MIX_AIC_1_0", "0,1": "MIX_AIV_1_0"}
-_PLAIN_TYPES = {"cube": "AIC_ONLY", "vector": "AIV_ONLY"}
 
 
 @dataclass
@@ -36,32 +35,33 @@ class SourceFacts:
     parameters: list[str] = field(default_factory=list)
     kernel_type: str | None = None
     cube_only: bool = False
-    uses_matmul: bool = False
-    syncs_all: bool = False
     names_its_tiling: bool = False  # It reads its tiling with GET_TILING_DATA or the like.
     tiling_keys: list[int | None] = field(default_factory=list)  # None is a key that is no number.
+    refused: list[Any] = field(default_factory=list)  # Each has a call's name, file and line.
     loops: list[Any] = field(default_factory=list)  # Each has its file, first line and last line.
     # Each has its file, its loop's line, and the fields of a Branch.
     branches: list[Any] = field(default_factory=list)
 
 
-def rewrite(source: Preprocessed, name: str) -> tuple[bytes, SourceFacts]:
-    source = without_host_code(source, _QUALIFIER)
+def rewrite(source: Preprocessed, name: str, needs_type: bool) -> tuple[bytes, SourceFacts]:
+    """Unless it `needs_type`, the caller has chosen the kernel's type."""
+    source = without_host_code(with_plain_qualifiers(source), _QUALIFIER)
     marks = list(_QUALIFIER.finditer(source.text))
     edits: list[Edit] = [(mark.start(), mark.end(), blank(mark[0])) for mark in marks]
     marks = [mark for mark in marks if mark[1] != b"aicore"]
     root = syntax.parse(_applied(source.own, edits))
     functions, facts = syntax.find(root, "function_definition"), SourceFacts()
-    kernel = None
+    kernel, kernels = None, []
     for mark in marks:
         function = _qualified(source.own, mark, functions) if mark[1] != b"ubuf" else None
         if mark[1] == b"ubuf":
             edits += _ub_array(source, root, mark)
         elif mark[1] == b"global" and function:
-            facts.kernels.append(_name(function))
+            kernels.append(function)
             kernel = function if _name(function) == name else kernel
         elif mark[1] in (b"simd_vf", b"simd_callee") and function:
             edits += vector_function_edits(source, function, _name(function), facts.branches)
+    facts.kernels = list(map(_name, kernels))
     if kernel:
         declared = syntax.within(
             _declarator(kernel), "parameter_declaration", "optional_parameter_declaration"
@@ -69,10 +69,9 @@ def rewrite(source: Preprocessed, name: str) -> tuple[bytes, SourceFacts]:
         facts.parameters = [
             text(part(each, "declarator")).lstrip("*& ").split(" ")[-1] for each in declared
         ]
-        facts.kernel_type = _kernel_type(source.own, marks, kernel, functions)
+    if kernel and needs_type:
+        facts.kernel_type = _kernel_type(source.own, marks, kernel, kernels, functions)
     registers, is_direct = b"register_matmul(" in source.own, b"MatmulImpl" in source.own
-    facts.syncs_all = bool(re.search(rb"\bSyncAll\s*(<\s*true\s*>\s*)?\(\s*\)", source.own))
-    facts.uses_matmul = registers or is_direct
     facts.cube_only = any(m[1] == b"cube_only" for m in marks) or (is_direct and not registers)
     facts.names_its_tiling = bool(re.search(rb"hcclsim::(copy_tiling|tiling_in_gm)", source.own))
     facts.tiling_keys = tested_keys(source.own)
@@ -80,7 +79,9 @@ def rewrite(source: Preprocessed, name: str) -> tuple[bytes, SourceFacts]:
     edits += _tilings(source.own, functions)
     edits += vector_scope_edits(source, root, facts.branches)
     edits += pointer_edits(source.own, root)
-    refused = list(unsupported_call_edits(source, root, declarations.written_names()))
+    calls = list(unsupported_calls(source, root, declarations.written_names()))
+    facts.refused = [(name, *source.place(edit[0])) for name, edit in calls]
+    refused = [edit for _, edit in calls]
     edits = [
         e for e in edits if not any(start < e[1] and e[0] < end for start, end, _ in refused)
     ] + refused
@@ -120,33 +121,18 @@ def bare_name(name: str) -> str:
 
 
 def _kernel_type(
-    own: bytes, marks: list[re.Match[bytes]], kernel: Node, functions: list[Node]
+    own: bytes, marks: list[Mark], kernel: Node, kernels: list[Node], functions: list[Node]
 ) -> str | None:
-    chosen = None
-    for mark in marks:
-        kind = (mark[1] or mark[2]).decode()
-        given = "".join((mark[3] or b"").decode(errors="replace").split())
-        if kind in ("mix", *_PLAIN_TYPES) and _qualified(own, mark, functions) == kernel:
-            chosen = _PLAIN_TYPES.get(kind) or _MIXES.get(given, f"__mix__({given})")
-        elif kind.endswith("kernel_type") and kernel.start_byte < mark.start() < kernel.end_byte:
-            *keys, named = given.split(",")
-            named = named.rpartition("KERNEL_TYPE_")[2]
-            if keys and _key(keys[0]) == _key(keys[1]):
-                chosen = named
-                break
-            chosen = chosen if keys else named
-    if chosen and chosen not in KernelType.__members__:
-        raise UsageError(f"{_name(kernel)} has the unknown kernel type {chosen}")
-    return chosen
+    """A macro counts on any line that is not in another kernel, and above all in this one."""
 
+    def is_in(mark: Mark, function: Node) -> bool:
+        return function.start_byte < mark.start() < function.end_byte
 
-def _key(expression: str) -> int:
-    if (key := integer_literal(expression)) is None:
-        raise UsageError(
-            f"KERNEL_TASK_TYPE needs a number for {expression}; choose the kernel's key with "
-            'defines={"TILING_KEY_VAR": ...}'
-        )
-    return key
+    macros = [mark for mark in marks if (mark[2] or b"").endswith(b"kernel_type")]
+    shared = [mark for mark in macros if not any(is_in(mark, each) for each in kernels)]
+    inside = [mark for mark in macros if is_in(mark, kernel)]
+    qualifiers = [m for m in marks if m not in macros and _qualified(own, m, functions) == kernel]
+    return declared_type(_name(kernel), own, qualifiers, shared + inside)
 
 
 def _tilings(own: bytes, functions: list[Node]) -> Iterator[Edit]:

@@ -1,5 +1,6 @@
 """Runs the host's C++ compiler, and turns its errors into diagnostics."""
 
+import functools
 import os
 import re
 import shlex
@@ -30,11 +31,14 @@ _HOOKS = [
         for name in ("memcpy", "memmove", "memset", "memcmp", "strlen", "strcmp")
     ),
 ]
-_FOR_GCC = """--param=tsan-instrument-func-entry-exit=0 -nodefaultlibs
-    -lstdc++ -lm -lc -lgcc_s -lgcc""".split()  # noqa: SIM905
+_FOR_GCC = ["-nodefaultlibs", "-lstdc++", "-lm", "-lc", "-lgcc_s", "-lgcc"]
+_FROM_GCC_11 = ["--param=tsan-instrument-func-entry-exit=0"]
 # clang would stop after 20 errors, and leave out the load of `*p += 1`.
 _FOR_CLANG = """-ferror-limit=0 -fno-sanitize-link-runtime -fno-sanitize-thread-func-entry-exit
     -fno-sanitize-thread-atomics -mllvm -tsan-instrument-read-before-write""".split()  # noqa: SIM905
+
+_OLDEST = {"g++": 8, "clang": 11}
+ONLY_FOR_CLANG = re.compile("explicit specialization in non-namespace scope")
 
 _MAX_LINES = 14
 _LOCATION = re.compile(
@@ -65,6 +69,8 @@ _HINTS = {
     "load_kernel its header",
     r"\bDTYPE_\w+": 'the vendor\'s build defines it; give it as in defines={"DTYPE_X": "half"}',
     r"MicroAPI|__VEC_SCOPE__|RegTensor|\bReg'": "hcclsim has the register C API, not the C++ one",
+    ONLY_FOR_CLANG.pattern: "only clang takes this, as the vendor's compiler does; install it, "
+    "as with `apt install clang`, and leave CXX unset",
     "No such file|file not found": "add its folder to include_dirs",
 }
 
@@ -82,18 +88,24 @@ class CompileError(Exception):
 
 class Compiler(NamedTuple):
     words: tuple[str, ...]
+    clang: str | None = None  # It is tried after g++, unless CXX has chosen the compiler.
 
     @classmethod
     def find(cls) -> "Compiler":
         chosen = shlex.split(os.environ.get("CXX", ""))
         for program, *flags in [chosen] if chosen else [["g++"], ["clang++"]]:
             if path := shutil.which(program):
-                return cls((path, *flags))
+                has_fallback = program == "g++" and not chosen
+                return cls((path, *flags), shutil.which("clang++") if has_fallback else None)
         missing = f"CXX names {chosen[0]!r}, which is" if chosen else "g++ and clang++ are"
         raise UsageError(
             f"a C++ kernel needs a compiler, but {missing} not on the PATH; install one, as with "
             "`apt install g++`, or name one in CXX"
         )
+
+    @property
+    def fallback(self) -> "Compiler | None":
+        return Compiler((self.clang,)) if self.clang else None
 
     @property
     def identity(self) -> object:
@@ -103,7 +115,18 @@ class Compiler(NamedTuple):
     @property
     def own_flags(self) -> list[str]:
         """Those that differ between compilers. They name libraries, so they follow the source."""
-        return _HOOKS + (_FOR_CLANG if b"clang" in self.run(["--version"])[0] else _FOR_GCC)
+        family, version = _release(self)
+        if family == "clang":
+            return _HOOKS + _FOR_CLANG
+        return _HOOKS + (_FROM_GCC_11 if version >= 11 else []) + _FOR_GCC
+
+    def require_recent(self) -> None:
+        family, version = _release(self)
+        if version < _OLDEST[family]:
+            raise UsageError(
+                f"{self.words[0]!r} is {family} {version}, but hcclsim needs at least "
+                f"{family} {_OLDEST[family]}; install a later one, and name it in CXX"
+            )
 
     def run(self, *flag_lists: Sequence[str]) -> list[bytes]:
         """Run the commands in parallel. If several fail, only the first failure is raised."""
@@ -122,6 +145,16 @@ class Compiler(NamedTuple):
 
         with ThreadPoolExecutor() as pool:
             return list(pool.map(attempt, flag_lists))
+
+
+@functools.cache
+def _release(compiler: Compiler) -> tuple[str, int]:
+    """Its family and its major version, which it gives in its own macros."""
+    [macros] = compiler.run(["-E", "-dM", "-x", "c++", "-"])
+    versions = dict(re.findall(rb"#define __(GNUC|clang_major)__ (\d+)", macros))
+    if b"clang_major" in versions:
+        return "clang", int(versions[b"clang_major"])
+    return "g++", int(versions.get(b"GNUC", 0))
 
 
 def explain(output: str, path: str) -> Diagnostic:

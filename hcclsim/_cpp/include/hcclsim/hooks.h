@@ -60,6 +60,9 @@ HCCLSIM_ALIAS(__tsan_memmove, __wrap_memmove)
 HCCLSIM_ALIAS(__tsan_memset, __wrap_memset)
 
 HCCLSIM_HOOK void __tsan_init() {}
+// Before g++ 11, no flag turns these two off.
+HCCLSIM_HOOK void __tsan_func_entry(void*) {}
+HCCLSIM_HOOK void __tsan_func_exit() {}
 HCCLSIM_HOOK void __tsan_vptr_read(void*) {}
 HCCLSIM_HOOK void __tsan_vptr_update(void*, void*) {}
 

@@ -1,0 +1,70 @@
+"""Which cores a kernel runs on: what its source declares, or else what its work needs."""
+
+import re
+from collections.abc import Sequence
+
+from hcclsim._cpp.compiler.tiling_keys import integer_literal
+from hcclsim._data.enums import KernelType
+from hcclsim._data.usage import UsageError
+from hcclsim._diagnostics.wording import series
+
+_MIXES = {"1,2": "MIX_AIC_1_2", "1,1": "MIX_AIC_1_1", "1,0": "MIX_AIC_1_0", "0,1": "MIX_AIV_1_0"}
+_PLAIN_TYPES = {"cube": "AIC_ONLY", "vector": "AIV_ONLY"}
+_SELECTED = re.compile(rb"ASCENDC_TPL_KERNEL_TYPE_SEL\(\s*ASCENDC_TPL_(\w+)")
+_MATMUL = re.compile(rb"register_matmul|MatmulImpl|MatmulClient")
+_CUBE_WORK = re.compile(rb"\b(Mmad\w*|Fixpipe|LoadData\w*|asc_mmad\w*)\s*[<(]")
+_VECTOR_WORK = re.compile(rb"\b(VEC(IN|OUT|CALC)|__ubuf__|__simd_vf__)\b|\bTBuf\s*<\s*>")
+_HARD_SYNC = re.compile(rb"\bSyncAll\s*(<\s*true\s*>\s*)?\(\s*\)")
+
+Mark = re.Match[bytes]  # A qualifier or a macro, as rewrite.py finds it.
+
+
+def declared_type(
+    name: str, own: bytes, qualifiers: Sequence[Mark], macros: Sequence[Mark]
+) -> str | None:
+    """A template's selection comes first, then the type of the tiling key, and then the default.
+
+    Of two `macros` of one kind, the later holds.
+    """
+    chosen = None
+    for mark in qualifiers:
+        kind = (mark[1] or mark[2]).decode()
+        if kind in ("mix", *_PLAIN_TYPES):
+            chosen = _PLAIN_TYPES.get(kind) or _MIXES.get(_given(mark), f"__mix__({_given(mark)})")
+    for mark in sorted(macros, key=lambda mark: mark[2] == b"keyed_kernel_type"):
+        *keys, named = _given(mark).split(",")
+        if not keys or _key(keys[0]) == _key(keys[1]):
+            chosen = named.rpartition("KERNEL_TYPE_")[2]
+    selected = sorted({each.decode() for each in _SELECTED.findall(own)})
+    if len(selected) > 1:
+        raise UsageError(
+            f"ASCENDC_TPL_KERNEL_TYPE_SEL makes {name} {series(selected, 'or')}; "
+            "give load_kernel the kernel_type of this instance, or use load_operator"
+        )
+    chosen = selected[0] if selected else chosen
+    if chosen and chosen not in KernelType.__members__:
+        raise UsageError(f"{name} has the unknown kernel type {chosen}")
+    return chosen
+
+
+def inferred_type(own: bytes) -> str:
+    """The vendor's compiler goes by the instructions that it emits, and this by the source."""
+    has_cube_work = _CUBE_WORK.search(own)
+    if _MATMUL.search(own) or (has_cube_work and _VECTOR_WORK.search(own)):
+        return "MIX_AIC_1_2"
+    if has_cube_work:
+        return "MIX_AIC_1_0" if re.search(rb"\bSyncAll\b", own) else "AIC_ONLY"
+    return "MIX_AIV_1_0" if _HARD_SYNC.search(own) else "AIV_ONLY"
+
+
+def _given(mark: Mark) -> str:
+    return "".join((mark[3] or b"").decode(errors="replace").split())
+
+
+def _key(expression: str) -> int:
+    if (key := integer_literal(expression)) is None:
+        raise UsageError(
+            f"KERNEL_TASK_TYPE needs a number for {expression}; choose the kernel's key with "
+            'defines={"TILING_KEY_VAR": ...}'
+        )
+    return key
