@@ -54,3 +54,70 @@ SPM_OVERRUN = Rule(
         """,
     ),
 )
+
+SYNC_OUT_OF_TURN = Rule(
+    "sync-out-of-turn",
+    "error",
+    "NotifyNextBlock has no WaitPreBlock before it, or more cores use a GroupBarrier than its "
+    "sizes say.",
+    "The cores are not ordered, so results vary from run to run, or a wait hangs.",
+    Example(
+        "vector",
+        """
+          turns, own = y.reinterpret_cast(asc.int32), u.reinterpret_cast(asc.int32)
+          asc.init_determine_compute_workspace(turns, own)
+        + asc.wait_pre_block(turns, own)
+        > asc.notify_next_block(turns, own)
+        """,
+        blocks=2,
+    ),
+)
+
+TASK_SYNC_UNPAIRED = Rule(
+    "task-sync-unpaired",
+    "warning",
+    "SetNextTaskStart or WaitPreTaskEnd is not called exactly once on every core.",
+    "As part of a SuperKernel, the kernel hangs. Elsewhere the calls do nothing.",
+    Example(
+        "vector",
+        """
+        - if asc.get_block_idx() == 0:
+        !     asc.set_next_task_start()
+        + asc.set_next_task_start()
+        """,
+        blocks=2,
+    ),
+)
+
+DUMP_TOO_LARGE = Rule(
+    "dump-too-large",
+    "warning",
+    "One DumpTensor or DumpAccChkPoint is given more than 30 KiB.",
+    "It prints nothing.",
+    Example(
+        "vector",
+        """
+          asc.duplicate(big := asc.LocalTensor(asc.float32, TPosition.VECIN, 0, 8192), 0, 8192)
+        ! asc.dump_tensor(big, 1, 8192)
+        + asc.dump_tensor(big, 1, 8)
+        """,
+    ),
+)
+
+WATCHED_ACCESS = Rule(
+    "watched-access",
+    "error",
+    "An access hits a range that CheckLocalMemoryIA watches, or the watch outlives the kernel.",
+    "The core raises an exception, in this kernel or the next.",
+    Example(
+        "vector",
+        """
+          watch = asc.CheckLocalMemoryIAParam(0, 129, 135, is_vector_write=True, is_enable=True)
+          asc.check_local_memory_ia(watch)  # u lies in blocks 128 to 135
+        ! asc.duplicate(u, 0, 64)
+        + asc.duplicate(u, 0, 16)
+          asc.check_local_memory_ia(asc.CheckLocalMemoryIAParam())
+        """,
+        options={"chip": "A2"},
+    ),
+)

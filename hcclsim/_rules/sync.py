@@ -223,7 +223,8 @@ SYNC_UNAVAILABLE = Rule(
 BAD_SYNC_WORKSPACE = Rule(
     "bad-sync-workspace",
     "error",
-    "The software SyncAll has a workspace that is too small or not zeroed, or too many cores.",
+    "The software SyncAll, IBSet, WaitPreBlock or a GroupBarrier has a workspace that is too "
+    "small or not prepared, or names too many cores.",
     "Cores are released early, or hang (inferred).",
     Example(
         "vector",

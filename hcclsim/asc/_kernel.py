@@ -12,6 +12,7 @@ from hcclsim._data.kernel_types import Build
 from hcclsim._data.structs import Struct
 from hcclsim._data.usage import UsageError, describe, member
 from hcclsim._data.workspace import Workspace
+from hcclsim._device.isa import tensor_lists
 from hcclsim._device.isa.tensors import GlobalAddress
 from hcclsim._device.machine.call import current_core
 from hcclsim._device.machine.kernel_run import KernelRun
@@ -82,8 +83,16 @@ class Kernel:
 
 
 def place_arguments(kernel_run: KernelRun, given: dict[str, Any]) -> list[Any]:
-    """Arrays and workspaces become GM addresses. Everything else reaches the kernel as it is."""
-    arrays = {name: flat_array(name, value) for name, value in given.items() if is_array(value)}
+    """Arrays, lists of them and workspaces become GM addresses. The rest arrive as they are."""
+    arrays: dict[str, Any] = {}
+    lists: dict[str, list[str]] = {}  # The labels of each list's tensors.
+    for name, value in given.items():
+        if isinstance(value, list | tuple) and value and all(map(is_array, value)):
+            lists[name] = [f"tensor {index} of {name}" for index in range(len(value))]
+            arrays.update(zip(lists[name], map(flat_array, lists[name], value), strict=True))
+            arrays[name] = tensor_lists.new_table([tuple(each.shape) for each in value])
+        elif is_array(value):
+            arrays[name] = flat_array(name, value)
     workspaces = {name: value for name, value in given.items() if isinstance(value, Workspace)}
     total = sum(each.nbytes for each in (arrays | workspaces).values())
     if total > kernel_run.chip.gm_size:
@@ -97,7 +106,10 @@ def place_arguments(kernel_run: KernelRun, given: dict[str, Any]) -> list[Any]:
         placed[name] = GlobalAddress(
             kernel_run.gm.scratch(name, workspace.nbytes, is_cleared=False)
         )
-    return list(placed.values())
+    for name, members in lists.items():
+        tensor_lists.fill_addresses(arrays[name], [int(placed[each]) for each in members])
+        kernel_run.gm.constants.add(placed[name]._pointer.memory)
+    return [placed[name] for name in given]
 
 
 @overload

@@ -11,14 +11,17 @@ from hcclsim._data.dtypes import DATA_BLOCK, DataType, data_type
 from hcclsim._data.enums import TPosition
 from hcclsim._data.special_values import python_number
 from hcclsim._data.usage import UsageError, describe, instance, integer, member
+from hcclsim._device.isa.buffers.allocator import Allocator
 from hcclsim._device.isa.buffers.local_memory import local_memory
 from hcclsim._device.isa.copy import scalars
 from hcclsim._device.isa.shape_info import ShapeInfo, passed_shape_info
-from hcclsim._device.isa.table.kinds import Kind
+from hcclsim._device.isa.table.kinds import Count, Kind
 from hcclsim._device.isa.table.rows import method
 from hcclsim._device.isa.tensor_operators import TensorOperators
 from hcclsim._device.machine.call import Call
-from hcclsim._device.memory.spaces import SPACE_OF, Buffer, Pointer, Space
+from hcclsim._device.memory.spaces import SPACE_OF, Buffer, Pointer, Space, view
+
+STATIC_BUFFER = "its LocalTensor"  # What messages call the memory of a tensor that no TPipe made.
 
 
 class GlobalAddress:
@@ -93,7 +96,9 @@ class Tensor:
             start = index.start or 0
         offset = integer(start, "a tensor's offset")
         pointer = pointer_of(self, "this tensor").advance(offset)
-        moved = self._moved(pointer, max(self._size - offset, 0))
+        # As with the vendor, only a LocalTensor's size shrinks.
+        skipped = 0 if self._position is TPosition.GM else offset
+        moved = self._moved(pointer, max(self._size - skipped, 0))
         if shape_info := getattr(self, "_shape_info", None):
             moved._shape_info = shape_info
         return moved
@@ -171,7 +176,7 @@ class LocalTensor(TensorOperators, Tensor):
         self._size = integer(tile_size, "LocalTensor's size", 0)
         start, length = integer(addr, "LocalTensor's address", 0), self._size * dtype.bits // 8
         end = start + round_up(length, DATA_BLOCK)
-        buffer = Buffer("its LocalTensor", start, end, call.source, length) if length else None
+        buffer = Buffer(STATIC_BUFFER, start, end, call.source, length) if length else None
         self._pointer = Pointer(local_memory(call, self._position), start, dtype, buffer)
 
     @classmethod
@@ -199,6 +204,43 @@ class LocalTensor(TensorOperators, Tensor):
     def get_position(self) -> TPosition:
         """GetPosition."""
         return self._position
+
+    def set_buffer_len(self, data_len: int) -> None:
+        """SetBufferLen, in bytes."""
+        self._size = integer(data_len, "SetBufferLen's length", 0) * 8 // self.dtype.bits
+
+    def set_addr_with_offset(self, src: "LocalTensor", offset: int) -> None:
+        """SetAddrWithOffset: become a view of `src`, from its element `offset`."""
+        start = pointer_of(src, "SetAddrWithOffset's src", LocalTensor)
+        self._pointer = start.advance(integer(offset, "an offset", 0)).cast(self.dtype)
+        self._position = src._position
+        self.set_buffer_len(src.get_length())
+
+    @method("LocalTensor::SetUserTag")
+    def set_user_tag(self, call: Call, tag: int) -> None:
+        """Keep a number with the tensor's buffer, where it outlasts EnQue and FreeTensor."""
+        call.core.extension(Allocator).user_tags[self._tag_key(call)] = tag
+
+    @method("LocalTensor::GetUserTag")
+    def get_user_tag(self, call: Call) -> int:
+        """That number, or -1."""
+        return call.core.extension(Allocator).user_tags.get(self._tag_key(call), -1)
+
+    def _tag_key(self, call: Call) -> object:
+        memory, _, _, buffer = pointer_of(self, f"{call.name}'s tensor")
+        if buffer is None or buffer.name == STATIC_BUFFER:
+            raise UsageError(f"{call.name} needs a tensor from a queue or a TBuf")
+        return memory, buffer.start, buffer.made
+
+    @method("LocalTensor::Print")
+    def print(self, call: Call, len: Count | None = None) -> None:
+        """Show the elements as they are now, 32 bytes on a line. It waits for no pipe."""
+        pointer = pointer_of(self, "Print's tensor")
+        count = integer(self._size if len is None else len, "Print's len", 0, self._size)
+        size = pointer.dtype.sizeof()
+        values = view(pointer, min(count, pointer.room // size) * size).typed(pointer.dtype)
+        for at in range(0, values.size, DATA_BLOCK // size):
+            print(f"{at:04}:", *values[at : at + DATA_BLOCK // size], flush=True)
 
 
 def local_position(value: object, what: str) -> TPosition:

@@ -1,6 +1,7 @@
 // TBufPool, and the macro with which a kernel writes a pool of its own.
 #pragma once
 
+HCCLSIM_IF_NAMED(TBufPool, CustomPool)
 namespace hcclsim {
 
 template <AscendC::TPosition position, uint32_t most_buffers>
@@ -44,6 +45,7 @@ struct TBufPool {
 };
 
 }  // namespace AscendC
+HCCLSIM_END_IF
 
 #define EXTERN_IMPL_BUFPOOL(Class, position, most_buffers)                                                    \
 public:                                                                                                       \

@@ -21,3 +21,5 @@ struct Mutex {
 };
 
 }  // namespace AscendC
+
+#include "cube_groups.h"

@@ -22,9 +22,10 @@ namespace AscendC {
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
 inline void SetSysWorkspace(uint8_t*) {}
 inline void SetSysWorkSpace(uint8_t*) {}
+inline void SetSysWorkspaceForce(uint8_t*) {}
+inline void SetSysWorkSpacePtr(uint8_t*) {}
 
 // These change no result.
-inline void ICachePreLoad(int64_t) {}
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
 

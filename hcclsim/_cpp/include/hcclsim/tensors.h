@@ -6,6 +6,7 @@
 
 namespace AscendC {
 using TBufHandle = uint8_t*;
+using TTagType = int32_t;
 
 struct TBuffAddr {
     uint32_t dataLen = 0, bufferAddr = 0;  // Both are in bytes.
@@ -48,6 +49,7 @@ struct Local {
         return {handle ? handle : 1 + address_.logicPos, int32_t(address_.bufferAddr) + offset};
     }
     void SetAddr(const AscendC::TBuffAddr& address) { address_ = address; }
+    AscendC::TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
     uint32_t GetLength() const { return address_.dataLen; }
     int32_t GetPosition() const { return address_.logicPos; }
 };
@@ -111,6 +113,9 @@ namespace AscendC {
 
 template <typename T>
 using PrimT = T;
+// On a device it only leaves out a tensor's ShapeInfo. Its forms with a layout are not modelled.
+template <typename T>
+using TensorTrait = T;
 
 template <typename T>
 struct GlobalTensor : hcclsim::Typed<std::remove_cv_t<T>, hcclsim::GlobalOf<std::remove_cv_t<T>>> {
@@ -120,7 +125,7 @@ struct GlobalTensor : hcclsim::Typed<std::remove_cv_t<T>, hcclsim::GlobalOf<std:
     }
     GlobalTensor operator[](int64_t offset) const {
         GlobalTensor moved = *this;
-        moved.SetGlobalBuffer(GetPhyAddr(offset), this->size > offset ? this->size - offset : 0);
+        moved.SetGlobalBuffer(GetPhyAddr(offset), this->size);
         return moved;
     }
     template <typename U>
@@ -164,6 +169,20 @@ struct LocalTensor : hcclsim::Typed<std::remove_cv_t<T>, hcclsim::Local> {
     uint32_t GetSize() const { return this->address_.dataLen * int64_t(8) / hcclsim::bits_of<T>; }
     void SetSize(uint32_t size) { this->address_.dataLen = size * hcclsim::bits_of<T> / 8; }
     void SetBufferLen(uint32_t bytes) { this->address_.dataLen = bytes; }
+    template <typename U>
+    void SetAddrWithOffset(const LocalTensor<U>& source, uint32_t offset) {
+        this->address_ = source.address_;
+        this->address_.bufferAddr += offset * sizeof(U);
+    }
+    void InitBuffer(uint32_t address, uint32_t size) {
+        uint8_t position = this->address_.logicPos ? this->address_.logicPos : uint8_t(TPosition::VECCALC);
+        this->address_ = {size * hcclsim::bits_of<T> / 8, address, nullptr, position};
+    }
+    void SetUserTag(TTagType tag) { hcclsim::call("LocalTensor::SetUserTag", {*this, tag}); }
+    TTagType GetUserTag() const { return hcclsim::call("LocalTensor::GetUserTag", {*this}).word; }
+    void Print(hcclsim::Value size = nullptr) const { hcclsim::call("LocalTensor::Print", {*this, size}); }
+    template <typename Name>
+    int32_t ToFile(const Name&) const { return hcclsim::lacking<int32_t>("LocalTensor::ToFile"); }
 };
 
 template <typename T, TPosition position>
@@ -183,8 +202,7 @@ struct LocalMemAllocator : hcclsim::Object {
     }
     template <typename T, uint32_t fixed_size = 0>
     LocalTensor<T> Alloc(uint32_t size = fixed_size) {
-        static_assert(memory == Hardware::UB, "give Alloc a position");
-        return Alloc<TPosition::VECCALC, T>(size);
+        return LocalTensor<T>(hcclsim::call("LocalMemAllocator::Alloc", {*this, nullptr, hcclsim::type_of<T>(), size}));
     }
 };
 

@@ -28,6 +28,7 @@ class Allocator(Extension[Core]):
         self.first_buffer: Call | None = None
         self.generation = object()  # Queues of an earlier generation have lost their buffers.
         self.queue_waits: list[Callable[[Call], None]] = []  # Reset calls one for each queue.
+        self.user_tags: dict[object, int] = {}  # By buffer.
         self._used: dict[Space, int] = {}
         self._tscm_used = 0
         self._buffers = 0
@@ -53,6 +54,7 @@ class Allocator(Extension[Core]):
             await_freed(call)
         self.queue_waits.clear()
         self.owner.extension(Events).release_all()
+        self.user_tags.clear()
         self._used.clear()
         self._tscm_used, self._buffers, self.first_buffer = 0, 0, None
         self.generation = object()

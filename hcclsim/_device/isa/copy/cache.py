@@ -5,16 +5,20 @@ from enum import IntEnum
 from typing import Annotated, Any
 
 from hcclsim._data import dtypes
+from hcclsim._data.chips import on_950
+from hcclsim._data.enums import PipeID
+from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.special_values import python_number
-from hcclsim._data.usage import UsageError, member
+from hcclsim._data.usage import UsageError, integer, member
 from hcclsim._device.isa.copy import scalars
 from hcclsim._device.isa.table.forms import Cpp
-from hcclsim._device.isa.table.kinds import kind_of
+from hcclsim._device.isa.table.kinds import Count, kind_of
 from hcclsim._device.isa.table.rows import ascendc, builtin, c_api
-from hcclsim._device.isa.tensors import Address, GmPointer
+from hcclsim._device.isa.tensors import Address, GlobalTensor, GmPointer, tensor_kind
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.data_cache import DataCache
 from hcclsim._device.memory.spaces import Pointer
+from hcclsim._engine.boxes import Box
 
 
 class CacheLine(IntEnum):
@@ -79,12 +83,37 @@ def clean_cache(call: Call) -> None:
     call.core.extension(DataCache).clean_and_invalidate(None)
 
 
+@ascendc("DataCachePreload")
+def data_cache_preload(
+    call: Call, src: Annotated[Pointer, tensor_kind(GlobalTensor, "uint64_t")], cache_offset: int
+) -> None:
+    """Bring in the line that is `cache_offset` bytes on, which may then grow stale."""
+    target, cache = src.shift(cache_offset), call.core.extension(DataCache)
+    op, extents = call.issue(PipeID.PIPE_S), [Box(target.address, 1)]
+    if target.offset >= 0 and target.room > 0 and cache.misses(extents):
+        cache.fill(op, target.memory, extents)
+
+
+@ascendc("ICachePreLoad")
+def icache_preload(call: Call, pre_fetch_len: Count) -> None:
+    """Fetch so many times 2 KiB of instructions. Fetching them takes no time here."""
+    cache_bytes = (32 if call.core.kind is CoreKind.AIC else 16) * 1024
+    integer(pre_fetch_len, "ICachePreLoad's length, in units of 2 KiB,", 0, cache_bytes // 2048)
+
+
+@ascendc("GetICachePreloadStatus")
+def get_icache_preload_status(call: Call) -> int:
+    """Always 0, which says that the preload is done."""
+    return 0
+
+
 @ascendc("ReadGmByPassDCache", cpp=Cpp(returns="std::remove_cv_t<T>"))
 def read_gm_by_pass_dcache(call: Call, addr: GmPointer) -> Any:
     """One element, straight from GM."""
     return python_number(scalars.load_scalar(call, addr, cached=False))
 
 
+@c_api("asc_store_dev", chips=on_950)
 @ascendc("WriteGmByPassDCache")
 def write_gm_by_pass_dcache(call: Call, addr: GmPointer, value: float) -> None:
     """One element, straight to GM."""

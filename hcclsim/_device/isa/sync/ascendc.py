@@ -1,21 +1,17 @@
 """The rows for AscendC's flags and barriers, within a core and between cores."""
 
-from typing import Annotated
-
 from hcclsim._data.enums import EVENT_PIPES, HardEvent, MemDsbT, PipeID
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import UsageError, member
 from hcclsim._device.isa.sync import events
-from hcclsim._device.isa.sync.cross_core import Barriers, CrossCoreFlags
+from hcclsim._device.isa.sync.cross_core import CrossCoreFlags
 from hcclsim._device.isa.sync.events import Events
 from hcclsim._device.isa.sync.mutexes import Mutexes
 from hcclsim._device.isa.table.forms import Cpp
 from hcclsim._device.isa.table.instruction import TABLE
-from hcclsim._device.isa.table.kinds import Count, FlagId, optional
+from hcclsim._device.isa.table.kinds import FlagId
 from hcclsim._device.isa.table.rows import ascendc, builtin, c_api, method
-from hcclsim._device.isa.tensors import GlobalTensor, LocalTensor, tensor_kind
 from hcclsim._device.machine.call import Call
-from hcclsim._device.memory.spaces import Pointer
 
 EVENTS = {pipes: event for event, pipes in EVENT_PIPES.items()}
 # The usual events of the other kind of core do nothing, so that both kinds may run the same code.
@@ -26,9 +22,6 @@ _IGNORED = {
         (CoreKind.AIV, "MTE2_MTE1 MTE1_MTE2 MTE1_M M_MTE1 M_FIX FIX_M"),
     )
 }
-_WHICH_CORES = Cpp("bool is_aiv_only = true")
-_GmWords = Annotated[Pointer | None, optional(tensor_kind(GlobalTensor, "int32_t"))]
-_UbWords = Annotated[Pointer | None, optional(tensor_kind(LocalTensor, "int32_t"))]
 
 
 @ascendc("SetFlag", cpp=Cpp("HardEvent event"))
@@ -95,30 +88,6 @@ def alloc_mutex_id(call: Call) -> int:
 def release_mutex_id(call: Call, id: FlagId) -> None:
     """Give back an id that `alloc_mutex_id` reserved."""
     call.core.extension(Mutexes).release(call, id)
-
-
-@ascendc("SyncAll", "sync_all", cpp=_WHICH_CORES, old_keywords={"used_cores": ""})
-def _hardware_barrier(call: Call, *, is_aiv_only: bool = True) -> None:
-    """A barrier over all pipes of the vector cores, or of all cores."""
-    call.core.kernel_run.extension(Barriers).sync_all(call, is_aiv_only)
-
-
-@ascendc("SyncAll", cpp=_WHICH_CORES)
-def _software_barrier(
-    call: Call,
-    gm_workspace: _GmWords = None,
-    ub_workspace: _UbWords = None,
-    used_cores: Count = 0,
-    is_aiv_only: bool = True,
-) -> None:
-    """With workspaces it is the software barrier, over the first `used_cores` (0 for all)."""
-    barriers = call.core.kernel_run.extension(Barriers)
-    if gm_workspace and ub_workspace:
-        barriers.software_sync_all(call, gm_workspace, ub_workspace, used_cores)
-    elif gm_workspace or ub_workspace:
-        raise UsageError("the software SyncAll needs a workspace in GM and one in UB")
-    else:
-        barriers.sync_all(call, is_aiv_only)
 
 
 @ascendc("CrossCoreSetFlag", cpp=Cpp("uint8_t mode_id, pipe_t pipe"))

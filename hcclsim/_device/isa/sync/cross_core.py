@@ -1,4 +1,4 @@
-"""Synchronisation between the cores of a device: counting flags and SyncAll."""
+"""Synchronisation between the cores of a device: counting flags."""
 
 from collections import deque
 from dataclasses import dataclass, field
@@ -6,7 +6,6 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from hcclsim._data.dtypes import DATA_BLOCK
 from hcclsim._data.enums import PipeID
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._device.isa.sync.events import require_pipe
@@ -15,7 +14,6 @@ from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
 from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._device.machine.polling import Polling
-from hcclsim._device.memory.spaces import Pointer, view
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.wording import core_list
 from hcclsim._engine.clock import Event, SyncPoint, latest
@@ -25,7 +23,6 @@ from hcclsim._rules.job import UNSUPPORTED
 
 _FLAG_IDS = 16
 _MAX_COUNT = 15
-_SYNC_ALL_IDS = range(11, 15)
 
 
 class _Route(NamedTuple):
@@ -212,77 +209,3 @@ def require_sync_support(call: Call, mode: int | None, whole_device: bool) -> No
             f"but the {kernel_run.chip.name} runs only {kernel_run.capacity} at a time",
             hint=f"launch at most {kernel_run.capacity} blocks, and loop over the work inside",
         )
-
-
-@dataclass
-class _Round:
-    arrived: dict[str, SyncPoint] = field(default_factory=dict)
-    release: SyncPoint | None = None
-
-
-class Barriers(Extension[KernelRun]):
-    def __init__(self, owner: KernelRun) -> None:
-        super().__init__(owner)
-        self._rounds: dict[object, _Round] = {}
-        self._released = Condition(owner.scheduler)
-        self._workspaces: set[int] = set()
-        self._aivs = owner.core_names(CoreKind.AIV)
-        self._all = owner.core_names(CoreKind.AIC) + self._aivs
-
-    def sync_all(self, call: Call, aiv_only: bool) -> None:
-        kernel_run = self.owner
-        if aiv_only and call.core.kind is CoreKind.AIC:
-            return
-        require_sync_support(call, 0, whole_device=True)
-        if not aiv_only and not (kernel_run.shape.aics and kernel_run.shape.aivs):
-            call.report(
-                rules.SYNC_UNAVAILABLE,
-                f"SyncAll<false> waits for both kinds of core, but a {kernel_run.kernel_type.name} "
-                "kernel has only one",
-                hint="use sync_all() among vector cores, and mode 0 flags among cube cores",
-            )
-        kernel_run.extension(CrossCoreFlags).reserve(call, _SYNC_ALL_IDS)
-        self._join_in(call, aiv_only, self._aivs if aiv_only else self._all)
-
-    def software_sync_all(self, call: Call, gm: Pointer, ub: Pointer, used_cores: int) -> None:
-        if call.core.kind is CoreKind.AIC:
-            return
-        cores = used_cores or len(self._aivs)
-        require_sync_support(call, None, whole_device=cores > self.owner.capacity)
-        needed = cores * DATA_BLOCK
-        fault = ""
-        if cores > len(self._aivs):
-            fault = f"waits for {cores} cores, but only {len(self._aivs)} were launched"
-        elif min(gm.room, ub.room) < needed or gm.offset < 0:
-            fault = f"needs {needed} bytes in each workspace, but has {gm.room} and {ub.room}"
-        elif gm.address not in self._workspaces and view(gm, needed).data.any():
-            fault = "needs a GM workspace that starts zeroed, and this one does not"
-        self._workspaces.add(gm.address)
-        if fault:
-            call.report(
-                rules.BAD_SYNC_WORKSPACE,
-                f"the software SyncAll {fault}",
-                hint="give it 32 bytes for each core in both workspaces, zeroed in GM",
-            )
-        if call.core.index < cores:
-            self._join_in(call, ("software", gm.address), self._aivs[:cores])
-
-    def _join_in(self, call: Call, barrier: object, members: list[str]) -> None:
-        core = call.core
-        core.extension(Polling).note_work(call.source)
-        sync_point = core.sync_point(PipeID.PIPE_ALL)
-        exchange = self._rounds.setdefault(barrier, _Round())
-        exchange.arrived[core.name] = sync_point
-        if len(exchange.arrived) == len(members):
-            exchange.release = latest(exchange.arrived.values())
-            del self._rounds[barrier]
-            self._released.notify()
-        why = Waiting(
-            call.name,
-            call.source,
-            lambda: [name for name in members if name not in exchange.arrived],
-            hint="every core must call sync_all the same number of times, even one with no work",
-        )
-        self._released.wait(lambda: exchange.release, why)
-        assert exchange.release
-        core.scalar.join(exchange.release)

@@ -1,0 +1,1 @@
+"""The calls with which a kernel is debugged on a device."""
