@@ -55,23 +55,23 @@ def define_c(name: str, summary: str, make: Callable[[], Iterator[Form]], sync: 
 
 
 def _then_drain(form: Form) -> Form:
-    def decode(call: Call, *arguments: Any) -> Plan:
-        plan = form.body(call, *arguments)
-
+    def drained(plan: Plan) -> Plan:
         def run(call: Call, *operands: Any) -> None:
             plan(call, *operands)
             call.core.barrier(PipeID.PIPE_ALL)
 
         return run
 
-    return replace(form, body=decode)
+    if form.decodes:
+        return replace(form, body=lambda *given: drained(form.body(*given)))
+    return replace(form, body=drained(form.body))
 
 
-def builtin(name: str, **options: Any) -> Callable[[F], F]:
+def builtin(name: str, *fixed: Any, **options: Any) -> Callable[[F], F]:
     """A function that the vendor's compiler knows without a header."""
 
     def decorate(body: F) -> F:
-        define(Api.BUILTIN, name, "", summary_of(body), partial(forms_of, body, **options))
+        define(Api.BUILTIN, name, "", summary_of(body), partial(forms_of, body, *fixed, **options))
         return body
 
     return decorate
