@@ -66,7 +66,7 @@ def test_whole_and_block_reductions(name, reference):
     assert whole[::2].tolist() == reference(VALUES.reshape(4, 64)[:, :50], 1).tolist()
     assert (whole[1::2] == -1).all()
     assert (blocks.reshape(4, 8)[:, :6] == reference(VALUES.reshape(4, 8, 8)[:, :6], 2)).all()
-    assert (blocks.reshape(4, 8)[:, 6:] == -1).all()
+    assert (blocks.reshape(4, 8)[:, 6:] == {"sum": 0, "max": -np.inf, "min": np.inf}[name]).all()
 
 
 def test_whole_reduce_gives_each_index_as_bits():

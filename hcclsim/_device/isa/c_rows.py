@@ -10,6 +10,7 @@ from hcclsim._device.isa.register.rows import rearrange, aligned, indexed, masks
 from hcclsim._device.isa.register.rows import addr_reg, conversions, unaligned
 from hcclsim._device.isa.register.rows.system import MemType
 from hcclsim._device.isa.sync.c_api import LockMode
+from hcclsim._device.isa.vector.block_transposing import AddressRegister
 
 # The enums whose members are names of the C API.
-C_ENUMS = LockMode, MemType, masks.Pattern, registers.Position, registers.Quarter
+C_ENUMS = AddressRegister, LockMode, MemType, masks.Pattern, registers.Position, registers.Quarter

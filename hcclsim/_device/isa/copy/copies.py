@@ -20,6 +20,7 @@ from hcclsim._data.usage import integer
 from hcclsim._device.check import uninitialised
 from hcclsim._device.isa.buffers.queues import require_owner
 from hcclsim._device.isa.copy.atomics import Atomics
+from hcclsim._device.isa.copy.loop_mode import looped
 from hcclsim._device.isa.table.forms import Plan
 from hcclsim._device.isa.table.rows import c_api
 from hcclsim._device.machine.access import Operation
@@ -178,7 +179,7 @@ def copy(
         else:
             op.write(dst, value, dst_pitch, dst_align)
 
-    return run
+    return looped(call, dst, src, run)
 
 
 def copy_padded(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding: Padding) -> Plan:
@@ -212,7 +213,7 @@ def copy_padded(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding:
         poison[:, start:end] = 0 if tags is None else tags.reshape(given)
         op.write(dst, Region(padded, poison), dst_pitch)
 
-    return run
+    return looped(call, dst, src, run)
 
 
 def moved(op: Operation, value: Region) -> Region:

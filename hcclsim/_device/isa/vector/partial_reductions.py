@@ -1,215 +1,206 @@
-"""Reductions with several results: one for each repeat, each 32-byte block, or each row."""
+"""Reductions with several results: one for each repeat, each 32-byte block, or each pair.
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import Annotated
+The rows that name them are in `reduction_rows.py`.
+"""
+
+from collections.abc import Iterator
+from enum import Enum
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from hcclsim._data import dtypes
-from hcclsim._data.arithmetic import ceil_div, round_up
+from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.enums import ReduceOrder
-from hcclsim._data.usage import integer
-from hcclsim._device.isa.numerics.arithmetic import (
-    ADD,
-    MAX,
-    MIN,
-    Arithmetic,
-    bits_of,
-    identity,
-    reduce_pairwise,
-)
+from hcclsim._device.isa.numerics.arithmetic import ADD, Arithmetic, identity, reduce_pairwise
 from hcclsim._device.isa.numerics.control import ControlRegister
-from hcclsim._device.isa.table.forms import Cpp, Plan
-from hcclsim._device.isa.table.rows import ascendc
+from hcclsim._device.isa.table.forms import Plan
 from hcclsim._device.isa.table.types import Types
-from hcclsim._device.isa.tensors import Local, LocalOfU
 from hcclsim._device.isa.vector.execution import (
-    Repeats,
+    Extent,
     locate,
     require_same_type,
     require_ub,
     starter,
 )
-from hcclsim._device.isa.vector.forms import MASK, REPEATS, UINT16, field
-from hcclsim._device.isa.vector.operands import Dense, Lanes, Stride, Strided, decode, encode
-from hcclsim._device.isa.vector.reductions import by_repeat, spoil
+from hcclsim._device.isa.vector.operands import Dense, Lanes, Layout, Spread, Strided, encode
+from hcclsim._device.isa.vector.reductions import as_element, best_lane, by_repeat
+from hcclsim._device.isa.vector.results import Result, ResultRegister, leave_result
+from hcclsim._device.isa.vector.scattered import first_overwritten, report_overwritten
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
 from hcclsim._device.timing.costs import FULL_RATE, REPEAT_BYTES, VectorCost, VectorRate
 from hcclsim._engine.history import READ
-from hcclsim._rules.movement import BAD_VECTOR_PARAMS
 
 _FLOATS = Types("f16 f32")
-_WHOLE_TYPES = Types("f16 f32", "i16 u16 i32 u32")
-_WHOLE_COST = VectorCost(VectorRate(7), on_950=FULL_RATE)
-_BLOCK_COST = VectorCost(VectorRate(exceptions={dtypes.float16: 7}), on_950=FULL_RATE)
-_SUM_COST = VectorCost(is_documented=False)
-_MASKED = Cpp("typename T, bool isSetMask = true")
-_Mask = Annotated[int | tuple[int, ...], MASK]
-_Stride = Annotated[int, field(UINT16)]
-# It takes the call, its operation, dst, the source's active lanes, and one row for each repeat.
-_Store = Callable[[Call, Operation, Pointer, Array, Lanes], None]
+_WIDER = {dtypes.int16: dtypes.int32, dtypes.uint16: dtypes.uint32}
 
 
-def _plan(
+class Group(Enum):
+    """The lanes that give one result. Each kind has its types and its cost."""
+
+    REPEAT = Types("f16 f32", "i16 u16 i32 u32"), VectorCost(VectorRate(7), on_950=FULL_RATE)
+    BLOCK = _FLOATS, VectorCost(VectorRate(exceptions={dtypes.float16: 7}), on_950=FULL_RATE)
+    PAIR = _FLOATS, VectorCost()
+
+    def __init__(self, types: Types, cost: VectorCost) -> None:
+        self.types, self.cost = types, cost
+
+    def lanes(self, dtype: DataType) -> int:
+        if self is Group.PAIR:
+            return 2
+        return (REPEAT_BYTES if self is Group.REPEAT else DATA_BLOCK) // dtype.sizeof()
+
+
+class Reduction(NamedTuple):
+    group: Group
+    operation: Arithmetic
+    order: ReduceOrder = ReduceOrder.ORDER_ONLY_VALUE  # It matters for the extreme of a repeat.
+
+    @property
+    def finds_extremes(self) -> bool:
+        return self.group is Group.REPEAT and self.operation is not ADD
+
+    def result_bytes(self, dtype: DataType) -> int:
+        if not self.finds_extremes or self.order is ReduceOrder.ORDER_ONLY_VALUE:
+            return dtype.sizeof()
+        return 4 if self.order is ReduceOrder.ORDER_ONLY_INDEX else 2 * dtype.sizeof()
+
+
+class _Run(NamedTuple):
+    """Results that are written together: the same groups of several repeats."""
+
+    repeats: slice
+    groups: slice
+
+
+def plan_reduction(
     call: Call,
-    cost: VectorCost,
-    operation: Arithmetic,
+    extent: Extent,
+    reduction: Reduction,
     dst: Pointer,
     src: Pointer,
-    extent: Repeats,
-    store: _Store,
+    dst_rep_stride: int = 1,
+    auto_sync: bool = True,
 ) -> Plan:
+    """`dst_rep_stride` counts in the results of a whole repeat."""
+    group, operation, _ = reduction
+    widens = group is Group.REPEAT and operation is ADD and _WIDER.get(src.dtype) is dst.dtype
+    dtype = dst.dtype if widens else require_same_type(call, dst, src)
     require_ub(call, dst)
+    group.types.require(call, src.dtype)
     [source] = locate(call, extent, src, first=READ)
-    assert isinstance(source, Strided)
-    start, neutral = starter(call, cost, source), identity(operation, src.dtype)
+    start, neutral = starter(call, group.cost, source, auto_sync), identity(operation, dtype)
+    active = _active_lanes(source)
+    shape = len(active), active.shape[1] // group.lanes(src.dtype), group.lanes(src.dtype)
+    # The A2 and A3 skip the result of a group that has no active lane, and the 950 writes it.
+    is_written = np.asarray(active.reshape(shape).any(2)) | call.core.chip._has.register_unit
+    runs, size = list(_runs(is_written)), reduction.result_bytes(dtype)
+    pitch, alignment = dst_rep_stride * shape[1] * size, min(shape[1] * size, DATA_BLOCK)
+    dst_length = (shape[0] - 1) * pitch + shape[1] * size
+
+    @cache
+    def overwritten(ahead: int) -> int | None:
+        repeats, groups = np.nonzero(is_written)
+        written = (repeats * pitch + groups * size + ahead)[:, None] + np.arange(size)
+        read, steps = _addresses(source), np.nonzero(active)[0]
+        return first_overwritten(written, repeats[:, None], read, steps)
 
     def run(call: Call, dst: Pointer, src: Pointer) -> None:
-        if op := start(call):
-            values, tags = source.load(op, src)
-            tags = None if tags is None else by_repeat(source, tags, np.uint8(0))
-            store(call, op, dst, source.active, Lanes(by_repeat(source, values, neutral), tags))
+        if not (op := start(call)):
+            return
+        values, tags = source.load(op, src)
+        ahead = dst.offset - src.offset
+        if -dst_length < ahead < source.length and (lost := overwritten(ahead)) is not None:
+            report_overwritten(call, dst, src.offset + lost)
+        rows, control = by_repeat(source, values, neutral), call.core.extension(ControlRegister)
+        results = reduce_pairwise(operation, dtype, rows.reshape(shape), control.value)
+        if tags is not None:
+            tags = by_repeat(source, tags, np.uint8(0)).reshape(shape).max(2)
+        if reduction.finds_extremes:
+            extremes = _Extremes(operation, rows, active, results)
+            left = (
+                Result(op, dtype, extremes.overall, tags) if isinstance(source, Strided) else None
+            )
+            leave_result(call, ResultRegister.EXTREME, left)
+            results = extremes.in_order(reduction.order)
+        else:
+            results = results[..., None]
+        _store(op, dst, Lanes(results, tags), runs, pitch, alignment)
 
     return run
 
 
-def _reduced(call: Call, operation: Arithmetic, dtype: DataType, lanes: Lanes) -> Lanes:
-    control = call.core.extension(ControlRegister).value
-    values = reduce_pairwise(operation, dtype, lanes.values, control)
-    return Lanes(values, None if lanes.tags is None else lanes.tags.max(-1))
+def _active_lanes(source: Layout) -> Array:
+    """A row of flags for each repeat."""
+    if isinstance(source, Strided):
+        return np.broadcast_to(source.active, (source.repeats, source.active.size))
+    lanes = REPEAT_BYTES // source.dtype.sizeof()
+    return np.arange(ceil_div(source.count, lanes) * lanes).reshape(-1, lanes) < source.count
 
 
-_whole = partial(ascendc, decodes=True, cpp=_MASKED, types=_WHOLE_TYPES, cost=_WHOLE_COST)
+def _addresses(source: Layout) -> Array:
+    """The offset of each active lane."""
+    size = source.dtype.sizeof()
+    if isinstance(source, Spread):
+        return source.padded.offsets[:, ::size].ravel()[: source.count]
+    if isinstance(source, Dense):
+        return np.arange(source.count) * size
+    return source.offsets[:, ::size].ravel()
 
 
-@_whole("WholeReduceSum", "whole_reduce_sum", ADD)
-@_whole("WholeReduceMax", "whole_reduce_max", MAX)
-@_whole("WholeReduceMin", "whole_reduce_min", MIN)
-def whole_reduce(
-    operation: Arithmetic,
-    call: Call,
-    dst: Local,
-    src: Local,
-    mask: _Mask,
-    repeat_time: Annotated[int, REPEATS],
-    dst_rep_stride: _Stride,
-    src_blk_stride: _Stride,
-    src_rep_stride: _Stride,
-    order: ReduceOrder = ReduceOrder.ORDER_VALUE_INDEX,
-) -> Plan:
-    """One result for each repeat. `dst_rep_stride` counts results, which may include an index."""
-    dtype = require_same_type(call, dst, src)
-    _WHOLE_TYPES.require(call, dtype)
-
-    def store(call: Call, op: Operation, dst: Pointer, active: Array, rows: Lanes) -> None:
-        values, tags = _reduced(call, operation, dtype, rows)
-        results = values[:, None]
-        if operation is not ADD and order is not ReduceOrder.ORDER_ONLY_VALUE:
-            best = (np.argmax if operation is MAX else np.argmin)(rows.values[:, active], 1)
-            results = _with_index(results, np.flatnonzero(active)[best, None], order)
-        tags = None if tags is None else np.broadcast_to(tags[:, None], results.shape)
-        size = results[0].nbytes
-        op.write(dst, encode(Lanes(results, tags), dtype), dst_rep_stride * size, align=size)
-
-    extent = Repeats(mask, repeat_time, (Stride(src_blk_stride, src_rep_stride),))
-    return _plan(call, _WHOLE_COST, operation, dst, src, extent, store)
+def _runs(is_written: Array) -> Iterator[_Run]:
+    """Only the last repeat can differ from the others, and only in counter mode."""
+    count = len(is_written)
+    alike = count if (is_written == is_written[:1]).all() else count - 1
+    for first, end in ((0, alike), (alike, count)):
+        if first < end:
+            edges = np.flatnonzero(np.diff(is_written[first], prepend=False, append=False))
+            for start, stop in edges.reshape(-1, 2).tolist():
+                yield _Run(slice(first, end), slice(start, stop))
 
 
-def _with_index(values: Array, index: Array, order: ReduceOrder) -> Array:
-    """An index is stored as an unsigned integer in an element's place, or alone in 32 bits."""
-    if order is ReduceOrder.ORDER_ONLY_INDEX:
-        return index.astype(np.uint32).view(values.dtype)
-    pair = [values, index.astype(bits_of(values).dtype).view(values.dtype)]
-    return np.hstack(pair if order is ReduceOrder.ORDER_VALUE_INDEX else pair[::-1])
-
-
-_REPEATS_FIRST = _MASKED._replace(first=("dst", "src", "repeat_time"))
-_block = partial(
-    ascendc,
-    decodes=True,
-    cpp=_REPEATS_FIRST,
-    types=_FLOATS,
-    cost=_BLOCK_COST,
-)
-
-
-@_block("BlockReduceSum", "block_reduce_sum", ADD)
-@_block("BlockReduceMax", "block_reduce_max", MAX)
-@_block("BlockReduceMin", "block_reduce_min", MIN)
-def block_reduce(
-    operation: Arithmetic,
-    call: Call,
-    dst: Local,
-    src: Local,
-    mask: _Mask,
-    repeat_time: Annotated[int, REPEATS],
-    dst_rep_stride: _Stride,
-    src_blk_stride: _Stride,
-    src_rep_stride: _Stride,
-) -> Plan:
-    """One result for each 32-byte block. That of a block with no active lane is not written."""
-    dtype = require_same_type(call, dst, src)
-    _FLOATS.require(call, dtype)
-    shape, size = (repeat_time, REPEAT_BYTES // DATA_BLOCK, -1), dtype.sizeof()
-
-    def store(call: Call, op: Operation, dst: Pointer, active: Array, rows: Lanes) -> None:
-        tags = None if rows.tags is None else rows.tags.reshape(shape)
-        values, tags = _reduced(call, operation, dtype, Lanes(rows.values.reshape(shape), tags))
-        used = np.flatnonzero(active.reshape(shape[1:]).any(1))
-        for run in np.split(used, np.flatnonzero(np.diff(used) > 1) + 1):
-            part = encode(Lanes(values[:, run], None if tags is None else tags[:, run]), dtype)
-            first, pitch = dst.advance(int(run[0])), dst_rep_stride * shape[1] * size
-            op.write(first, part, pitch, align=size if run[0] else shape[1] * size)
-
-    extent = Repeats(mask, repeat_time, (Stride(src_blk_stride, src_rep_stride),))
-    return _plan(call, _BLOCK_COST, operation, dst, src, extent, store)
-
-
-@dataclass
-class SumParams:
-    """SumParams: `outter` rows of `n` elements, each padded to `inner`."""
-
-    outter: int = 1
-    inner: int = 0
-    n: int = 0
-
-
-_sum = partial(ascendc, "Sum", "sum", types=_FLOATS, cost=_SUM_COST)
-
-
-@_sum(kinds={"shared_tmp_buffer": LocalOfU}, cpp=Cpp(first=("dst", "src", "shared_tmp_buffer")))
-@_sum(kinds={"shared_tmp_buffer": type(None)})
-def sum_rows(
-    call: Call, dst: Local, src: Local, params: SumParams, shared_tmp_buffer: Pointer | None = None
+def _store(
+    op: Operation, dst: Pointer, results: Lanes, runs: list[_Run], pitch: int, alignment: int
 ) -> None:
-    """The sum of each row."""
-    rows, inner, n = (
-        integer(value, f"Sum's {name}", 0, 2**32 - 1) for name, value in vars(params).items()
-    )
-    dtype = require_same_type(call, dst, src)
-    require_ub(call, dst, src)
-    _FLOATS.require(call, dtype)
-    size = dtype.sizeof()
-    if not 1 <= n <= inner or inner * size % DATA_BLOCK:
-        call.report(
-            BAD_VECTOR_PARAMS,
-            f"{call.name} is given n = {n} and inner = {inner}",
-            hint="n is at least 1, and inner is n rounded up to a multiple of 32 bytes",
-            severity="warning" if n and rows == 1 else None,  # One row has no use for inner.
+    """The values have an axis for repeats, one for groups, and one for the parts of a result."""
+    values, size = results.values, results.values[0, 0].nbytes
+    tags = None if results.tags is None else np.broadcast_to(results.tags[..., None], values.shape)
+    for run in runs:
+        shape = run.repeats.stop - run.repeats.start, -1
+        lanes = Lanes(
+            values[run].reshape(shape), None if tags is None else tags[run].reshape(shape)
         )
-    if not (n and (op := starter(call, _SUM_COST, Dense(dtype, rows * inner))(call))):
-        return
-    values, tags = decode(op.read(src, n * size, rows, inner * size), dtype)
-    # The library adds each repeat as a tree, and then those sums likewise.
-    lanes, control = REPEAT_BYTES // size, call.core.extension(ControlRegister).value
-    while values.shape[1] > 1:
-        padded = np.pad(values, ((0, 0), (0, -values.shape[1] % lanes)))
-        values = reduce_pairwise(ADD, dtype, padded.reshape(rows, -1, lanes), control)
-    if shared_tmp_buffer and n > lanes:
-        spoil(op, shared_tmp_buffer, rows * round_up(ceil_div(n, lanes) * size, DATA_BLOCK))
-    op.write(dst, encode(Lanes(values[:, 0], None if tags is None else tags.max(1)), dtype))
+        first = dst.shift(run.repeats.start * pitch + run.groups.start * size)
+        op.write(first, encode(lanes, dst.dtype), pitch, size if run.groups.start else alignment)
+
+
+class _Extremes(NamedTuple):
+    """The maximum or minimum of each repeat. Its index is found only if something asks for it."""
+
+    operation: Arithmetic
+    rows: Array
+    active: Array
+    values: Array  # a column
+
+    def indexes(self) -> Array:
+        """An inactive lane wins only by tying with all the active ones, whose first then counts."""
+        best = best_lane(self.operation, self.rows)[:, None]
+        is_active = np.take_along_axis(self.active, best, 1)
+        return np.where(is_active, best, self.active.argmax(1)[:, None])
+
+    def in_order(self, order: ReduceOrder) -> Array:
+        if order is ReduceOrder.ORDER_ONLY_VALUE:
+            return self.values[..., None]
+        if order is ReduceOrder.ORDER_ONLY_INDEX:
+            return self.indexes().astype(np.uint32)[..., None].view(self.values.dtype)
+        pair = [self.values, as_element(self.indexes(), self.values)]
+        return np.stack(pair if order is ReduceOrder.ORDER_VALUE_INDEX else pair[::-1], 2)
+
+    def overall(self) -> tuple[float, int]:
+        repeat = int(best_lane(self.operation, self.values[:, 0]))
+        index = repeat * self.rows.shape[1] + self.indexes()[repeat].item()
+        return self.values[repeat].item(), index

@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
-from hcclsim._data.arithmetic import ceil_div
-from hcclsim._data.dtypes import Array, DataType
+from hcclsim._data.arithmetic import ceil_div, round_up
+from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._device.isa.numerics.arithmetic import (
     ADD,
     MAX,
@@ -16,7 +16,7 @@ from hcclsim._device.isa.numerics.arithmetic import (
     reduce_pairwise,
     specialise,
 )
-from hcclsim._device.isa.numerics.control import ControlRegister
+from hcclsim._device.isa.numerics.control import Control, ControlRegister
 from hcclsim._device.isa.table.forms import Plan
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.tensors import Local
@@ -29,6 +29,13 @@ from hcclsim._device.isa.vector.execution import (
 )
 from hcclsim._device.isa.vector.forms import REDUCING, vector
 from hcclsim._device.isa.vector.operands import Dense, Lanes, Layout, encode
+from hcclsim._device.isa.vector.results import (
+    NO_INDEX,
+    Result,
+    ResultRegister,
+    leave_result,
+    wait_for_vector_pipe,
+)
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin
@@ -68,14 +75,18 @@ def reduce(
     dtype = require_same_type(call, dst, src, shared_tmp_buffer)
     require_ub(call, dst, shared_tmp_buffer)
     (_SUM_TYPES if operation is ADD else _EXTREME_TYPES).require(call, dtype)
+    if dtype.bits == 64 and not isinstance(extent, int):
+        call.require_chip(lambda chip: False, f"{call.name} of {dtype} with a mask")
     [source] = locate(call, extent, src, first=READ)
     start, neutral = starter(call, _COST, source), identity(operation, dtype)
-    is_counted = isinstance(source, Dense)
+    is_counted, size = isinstance(source, Dense), dtype.sizeof()
     # Beyond these lanes, the levels of a sum's tree only add zeros, and one such level is enough.
     used = source.count if isinstance(source, Dense) else len(np.trim_zeros(source.active, "b"))
     width = 2 << (used - 1).bit_length()
     # The documented size of the scratch counts only whole repeats.
-    whole = source.length // REPEAT_BYTES if isinstance(source, Dense) else source.repeats
+    whole = source.count * size // REPEAT_BYTES if isinstance(source, Dense) else source.repeats
+    on_registers = call.core.chip._has.register_unit
+    waits = not on_registers and _ends_in_scalar_code(operation, source, cal_index)
 
     def run(call: Call, dst: Pointer, src: Pointer, scratch: Pointer) -> None:
         if not (op := start(call)):
@@ -83,24 +94,70 @@ def reduce(
         values, tags = source.load(op, src)
         rows = by_repeat(source, values, neutral)
         if operation is ADD:
-            result, partial_results = _sum(call, dtype, rows[:, :width], is_counted)
+            result, partial_sums = _sum(call, dtype, rows[:, :width], is_counted)
+            scratch_bytes = whole * partial_sums * size
+            left = Result(op, dtype, result.item, tags) if is_counted else None
+            leave_result(call, ResultRegister.SUM, left)
         else:
-            result = _extreme(operation, dtype, rows, cal_index)
-            partial_results = 0 if call.core.chip._has.register_unit else 2  # a value and an index
+            result = extreme_of(operation, dtype, rows, call.core.extension(ControlRegister).value)
+            scratch_bytes = 0 if on_registers else _extreme_scratch(whole, size, cal_index)
+            left = Result(op, dtype, lambda: (result[0].item(), NO_INDEX), tags)
+            leave_result(call, ResultRegister.EXTREME, left)
+            if cal_index:
+                index = _position(source, int(best_lane(operation, values.ravel())))
+                result = np.append(result, as_element(np.array([index]), result))
         if len(rows) > 1:
-            spoil(op, scratch, whole * partial_results * dtype.sizeof())
+            spoil(op, scratch, scratch_bytes)
         spoilt = None if tags is None else np.full(result.shape, tags.max())
-        op.write(dst, encode(Lanes(result, spoilt), dtype), align=dtype.sizeof())
+        op.write(dst, encode(Lanes(result, spoilt), dtype), align=size)
+        if waits:
+            wait_for_vector_pipe(call)
 
     return run
 
 
-def _extreme(operation: Arithmetic, dtype: DataType, rows: Array, with_index: bool) -> Array:
-    result = np.repeat(reduce_pairwise(operation, dtype, rows.reshape(1, -1)), 1 + with_index)
-    if with_index:
-        index = np.array([rows.argmax() if operation is MAX else rows.argmin()])
-        bits_of(result)[1:] = index.astype(bits_of(result).dtype)
-    return result
+def _ends_in_scalar_code(operation: Arithmetic, source: Layout, with_index: bool) -> bool:
+    """Whether the library of the A2 and A3 waits for the vector pipe, and stores dst itself."""
+    lanes = REPEAT_BYTES // source.dtype.sizeof()
+    repeats = ceil_div(source.count, lanes) if isinstance(source, Dense) else source.repeats
+    if operation is ADD:
+        return isinstance(source, Dense) or repeats <= lanes
+    return repeats > 1 or not with_index
+
+
+def extreme_of(operation: Arithmetic, dtype: DataType, rows: Array, control: Control) -> Array:
+    """The extreme of the repeats' extremes, as one element. Both steps can saturate."""
+    of_each = reduce_pairwise(operation, dtype, rows, control)
+    return reduce_pairwise(operation, dtype, of_each[None], control)
+
+
+def best_lane(operation: Arithmetic, values: Array) -> Array:
+    """The lowest place on the last axis that holds a NaN, or else the extreme."""
+    lane: Array = values.argmax(-1) if operation is MAX else values.argmin(-1)
+    return lane
+
+
+def as_element(index: Array, like: Array) -> Array:
+    """An index is stored as the bits of an unsigned integer in an element's place."""
+    return index.astype(bits_of(like).dtype).view(like.dtype)
+
+
+def _position(source: Layout, number: int) -> int:
+    """How many elements after the source's start an active lane lies, gaps included."""
+    if isinstance(source, Dense):
+        return number
+    size = source.dtype.sizeof()
+    repeat, lane = divmod(number, source.shape[1])
+    return repeat * source.pitch // size + int(np.flatnonzero(source.active)[lane])
+
+
+def _extreme_scratch(repeats: int, size: int, with_index: bool) -> int:
+    """Each round leaves a value and an index for each repeat. To find an index, all are kept."""
+    length, end = 2 * repeats * size, 0
+    while with_index and length > 2 * size:
+        end += round_up(length, DATA_BLOCK)
+        length = 2 * ceil_div(length, REPEAT_BYTES) * size
+    return end + length
 
 
 def by_repeat(source: Layout, values: Array, neutral: Array | np.uint8) -> Array:
@@ -135,7 +192,7 @@ def spoil(op: Operation, scratch: Pointer, length: int) -> None:
         return
     origin = PoisonOrigin(
         f"what {op.name} left in its temporary buffer",
-        "give the reduction a buffer of its own, or refill this one",
+        "give the call a buffer of its own, or refill this one",
         op.source,
     )
     tags = np.full(length, op.kernel_run.poison.tag(origin), np.uint8)
