@@ -1,7 +1,15 @@
 """Host tiling: fills the structs that a kernel's Hccl and Matmul read."""
 
 from hcclsim._data.usage import missing_names as _missing_names
-from hcclsim.host import _activation_functions, _normalisation_functions, _sorting_functions
+from hcclsim.host import (
+    _activation_functions,
+    _normalisation_functions,
+    _normalisation_tilings,
+    _quantisation_functions,
+    _reduction_functions,
+    _shape_functions,
+    _sorting_functions,
+)
 from hcclsim.host._functions import HOST_FUNCTIONS as _HOST_FUNCTIONS
 from hcclsim.host._matmul_enums import DequantType, MatrixMadType, MatrixTraverse, ScheduleType
 from hcclsim.host._matmul_tiling import MatmulApiTiling

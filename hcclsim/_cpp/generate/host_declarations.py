@@ -79,7 +79,9 @@ def functions_header() -> str:
     lines = ["#pragma once", "namespace AscendC {"]
     lines += ["using TensorShape = ge::Shape; using TensorDataType = ge::DataType;"]
     rows = [
-        (row.name, " ".join(functions.declaration(at))) for at, row in enumerate(HOST_FUNCTIONS)
+        (row.name, " ".join(functions.declaration(at)))
+        for at, row in enumerate(HOST_FUNCTIONS)
+        if row.name
     ]
     structs = [
         (k.__name__, " ".join(records.declare_parameters(k))) for k in records.PARAMETER_STRUCTS

@@ -19,7 +19,6 @@ _CUBE_SPELLINGS = {
 }
 _OLD_STYLES = {
     "DataCopyParams": CppStruct(synonyms={"src_stride": "srcGap", "dst_stride": "dstGap"}),
-    "SumParams": CppStruct(required=1),
 }
 # Integers are wide, so that the model can report a value that overflows its field.
 _FIELD_TYPES = {int: "int64_t", bool: "bool", float: "float"}

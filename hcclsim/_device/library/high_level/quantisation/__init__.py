@@ -1,0 +1,1 @@
+"""Quantisation, and the two ways back from it."""

@@ -1,0 +1,1 @@
+"""Calls that move or make elements without arithmetic on them, such as Broadcast and Pad."""
