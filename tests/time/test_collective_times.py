@@ -103,6 +103,7 @@ def test_a_kernels_all_reduce_follows_the_vendors_own_curve(chip, per_mib, start
         ("A3", 32, "", "doublering+ring"),
         ("A3", 64, "", "doublering+NHR"),
         ("A2", 32, "level0:NA;level1:H-D_R", "fullmesh+H-D_R"),
+        ("A2", 16, "level0:fullmesh;level1:fullmesh", "fullmesh+pipeline"),
         ("A2", 32, "allreduce=level0:NA;level1:NB/allgather=level0:NA;level1:ring", "fullmesh+NB"),
     ],
 )

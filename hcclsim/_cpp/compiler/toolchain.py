@@ -37,7 +37,7 @@ _FROM_GCC_11 = ["--param=tsan-instrument-func-entry-exit=0"]
 _FOR_CLANG = """-ferror-limit=0 -fno-sanitize-link-runtime -fno-sanitize-thread-func-entry-exit
     -fno-sanitize-thread-atomics -mllvm -tsan-instrument-read-before-write""".split()  # noqa: SIM905
 
-_OLDEST = {"g++": 8, "clang": 11}
+_OLDEST = {"g++": 9, "clang": 11}
 ONLY_FOR_CLANG = re.compile("explicit specialization in non-namespace scope")
 
 _MAX_LINES = 14
