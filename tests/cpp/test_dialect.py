@@ -83,14 +83,16 @@ SELECTION = "ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_{}))"
 
 def cores(tmp_path, before, inside="", **how):
     """How many cube cores and vector cores run one block."""
-    source = f"""
+    (path := tmp_path / "kernel.cpp").write_text(f"""
+        #include "kernel_operator.h"
+        using namespace AscendC;
         {before}
         __global__ __aicore__ void kernel(__gm__ int* y) {{
             {inside}
             y[16 * (g_coreType == AIC ? 0 : 1 + GetSubBlockIdx())] = 1;
         }}
-        """
-    load(tmp_path, source, **how)[1](y := np.zeros(48, np.int32))
+        """)
+    hcclsim.load_kernel(path, "kernel", **how)[1](y := np.zeros(48, np.int32))
     return y[:16].sum(), y[16:].sum()
 
 

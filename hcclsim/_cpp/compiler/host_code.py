@@ -8,7 +8,7 @@ from hcclsim._cpp.compiler.preprocessed import Preprocessed, blank, blank_code
 _LAUNCH = re.compile(rb"< *< *<[^;<\"][^;\"]*?> *> *>(?=\s*\()")  # Formatters add spaces.
 _HOST_HEADER = re.compile(rb'^# 1 "[^"\n]*/acl/\w+\.h"', re.M)
 _HOST_TYPE = re.compile(rb"\b(gert::\w+Context|ge::graphStatus)\b")
-_FOR_DEVICE = re.compile(rb"\b(constexpr|__(global|aicore|simd_vf|simd_callee)__)\b")
+_FOR_DEVICE = re.compile(rb"\b(constexpr|__(global|aicore|simd_vf|simd_callee|simt_vf)__)\b")
 
 
 def without_host_code(source: Preprocessed, qualifiers: re.Pattern[bytes]) -> Preprocessed:

@@ -11,9 +11,12 @@ from tree_sitter import Node
 
 from hcclsim._cpp.compiler import syntax
 from hcclsim._cpp.compiler.preprocessed import Edit, Preprocessed, blank_code
-from hcclsim._device.isa.table.lacking import LACKING
+from hcclsim._device.isa.table.lacking import LACKING, NAMESPACES
 
-_NAME = re.compile(rb"(?=[:A-Za-z_])(?<![\w.>:])(?:::)?(AscendC\s*::\s*)?(\w+)\s*(?=[<(])")
+_NAME = re.compile(
+    rb"(?=[:A-Za-z_])(?<![\w.>:])(?:::)?(AscendC\s*::\s*)?((?:(?:%s)::)?\w+)\s*(?=[<(])"
+    % "|".join(NAMESPACES).encode()
+)
 _TOKEN = re.compile(rb'"(?:[^"\\\n]|\\.)*"|[()<>;{}]')
 _DECLARATIONS = "function_declarator", "class_specifier", "struct_specifier", "init_declarator"
 
@@ -23,7 +26,7 @@ def unsupported_calls(
 ) -> Iterator[tuple[str, Edit]]:
     """Each one's name, and the edit that replaces it. `defined` has the names in our headers."""
     absent = {name.encode() for name in LACKING if name not in defined}
-    found = [each for each in _NAME.finditer(source.own) if each[2] in absent]
+    found = [each for each in _NAME.finditer(source.own) if each[2] in absent or b":" in each[2]]
     own_names = _declared_names(root) if found else set()
     done = 0
     for name in found:
@@ -37,6 +40,13 @@ def unsupported_calls(
             edit = name.start(), end, call + blank_code(source.text[name.start() : end])
             yield name[2].decode(), edit
             done = end
+
+
+def simt_function(source: Preprocessed, body: Node, name: str) -> tuple[str, Edit]:
+    """Its body is in a language of its own, so all of it is refused."""
+    what, (start, end) = f"the SIMT function {name}", body.byte_range
+    refusal = f'{{ ::hcclsim::lacking<int>("{what}"); __builtin_trap(); }}'.encode()
+    return what, (start, end, refusal + blank_code(source.text[start:end]))
 
 
 def _declared_names(root: Node) -> set[str]:

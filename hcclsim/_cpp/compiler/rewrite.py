@@ -11,7 +11,7 @@ from hcclsim._cpp.compiler import syntax
 from hcclsim._cpp.compiler.dialect import with_plain_qualifiers
 from hcclsim._cpp.compiler.host_code import without_host_code
 from hcclsim._cpp.compiler.kernel_type import Mark, declared_type
-from hcclsim._cpp.compiler.lacking_calls import unsupported_calls
+from hcclsim._cpp.compiler.lacking_calls import simt_function, unsupported_calls
 from hcclsim._cpp.compiler.pointer_edits import pointer_edits
 from hcclsim._cpp.compiler.preprocessed import Edit, Preprocessed, blank
 from hcclsim._cpp.compiler.syntax import part, text
@@ -21,7 +21,7 @@ from hcclsim._cpp.generate import declarations
 from hcclsim._data.usage import UsageError
 
 _QUALIFIER = re.compile(
-    rb"\b__(?:(global|aicore|cube|vector|simd_vf|simd_callee|ubuf|cube_only)__\b"
+    rb"\b__(?:(global|aicore|cube|vector|simd_vf|simd_callee|simt_vf|ubuf|cube_only)__\b"
     rb"|(mix|kernel_type|keyed_kernel_type)__\s*\(((?:[^()]|\([^()]*\))*)\))"
 )
 _REGISTRATION = re.compile(rb'__tiling__\(([^,]*),\s*"([^"]*)"\s*,([^;()]*)\)')
@@ -51,7 +51,7 @@ def rewrite(source: Preprocessed, name: str, needs_type: bool) -> tuple[bytes, S
     marks = [mark for mark in marks if mark[1] != b"aicore"]
     root = syntax.parse(_applied(source.own, edits))
     functions, facts = syntax.find(root, "function_definition"), SourceFacts()
-    kernel, kernels = None, []
+    kernel, kernels, simt = None, [], []
     for mark in marks:
         function = _qualified(source.own, mark, functions) if mark[1] != b"ubuf" else None
         if mark[1] == b"ubuf":
@@ -61,6 +61,8 @@ def rewrite(source: Preprocessed, name: str, needs_type: bool) -> tuple[bytes, S
             kernel = function if _name(function) == name else kernel
         elif mark[1] in (b"simd_vf", b"simd_callee") and function:
             edits += vector_function_edits(source, function, _name(function), facts.branches)
+        elif mark[1] == b"simt_vf" and (body := part(function, "body")) and function:
+            simt.append(simt_function(source, body, _name(function)))
     facts.kernels = list(map(_name, kernels))
     if kernel:
         declared = syntax.within(
@@ -80,12 +82,15 @@ def rewrite(source: Preprocessed, name: str, needs_type: bool) -> tuple[bytes, S
     edits += vector_scope_edits(source, root, facts.branches)
     edits += pointer_edits(source.own, root)
     calls = list(unsupported_calls(source, root, declarations.written_names()))
+    calls = simt + [call for call in calls if not _overlaps(call[1], [edit for _, edit in simt])]
     facts.refused = [(name, *source.place(edit[0])) for name, edit in calls]
     refused = [edit for _, edit in calls]
-    edits = [
-        e for e in edits if not any(start < e[1] and e[0] < end for start, end, _ in refused)
-    ] + refused
+    edits = [edit for edit in edits if not _overlaps(edit, refused)] + refused
     return _applied(source.text, [*edits, *_throwing_destructors(root)]), facts
+
+
+def _overlaps(edit: Edit, others: list[Edit]) -> bool:
+    return any(start < edit[1] and edit[0] < end for start, end, _ in others)
 
 
 def _applied(source: bytes, edits: list[Edit]) -> bytes:

@@ -71,6 +71,7 @@ _HINTS = {
     r"MicroAPI|__VEC_SCOPE__|RegTensor|\bReg'": "hcclsim has the register C API, not the C++ one",
     ONLY_FOR_CLANG.pattern: "only clang takes this, as the vendor's compiler does; install it, "
     "as with `apt install clang`, and leave CXX unset",
+    r"\b(Simt|dim3|threadIdx|blockDim|Te)\b": "hcclsim does not model SIMT or the Tensor API",
     "No such file|file not found": "add its folder to include_dirs",
 }
 

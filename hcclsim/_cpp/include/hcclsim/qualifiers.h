@@ -9,6 +9,8 @@
 #define __mix__(cubes, vectors) __mix__(cubes, vectors)
 #define __simd_vf__ __simd_vf__
 #define __simd_callee__ __simd_callee__
+#define __simt_vf__ __simt_vf__
+#define __simt_callee__ __simt_vf__
 #define __ubuf__ __ubuf__
 #define KERNEL_TASK_TYPE_DEFAULT(type) __kernel_type__(type)
 #define KERNEL_TASK_TYPE(key, type) __keyed_kernel_type__(TILING_KEY_VAR, key, type)
@@ -24,6 +26,8 @@
 #define __ssbuf__
 #define __host__
 #define __schedmode__(mode)
+#define __launch_bounds__(threads)
+#define LAUNCH_BOUND(threads)
 #define __inline__ inline
 #define __forceinline__ inline
 #define __noinline__ __attribute__((noinline))

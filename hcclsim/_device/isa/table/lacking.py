@@ -11,6 +11,7 @@ BY_TOPIC = {
     "SetFixPipeClipRelu",
 }
 LACKING = [each for names in BY_TOPIC.values() for each in names.split()]
+NAMESPACES = {"Simt": "SIMT", "Te": "the Tensor API"}  # Nothing in them is modelled.
 
 
 def lacking(name: str) -> str | None:
