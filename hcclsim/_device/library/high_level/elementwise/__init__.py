@@ -1,0 +1,1 @@
+"""The activations and mathematical functions, which work on each element alone."""

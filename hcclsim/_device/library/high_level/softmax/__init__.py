@@ -1,0 +1,1 @@
+"""SoftMax and its relatives, which work on each row of a matrix."""
