@@ -65,7 +65,9 @@ from hcclsim._data.usage import integer as _integer
 from hcclsim._data.usage import missing_names as _missing_names
 from hcclsim._device.isa import elementwise as _elementwise
 from hcclsim._device.isa import system as _system
-from hcclsim._device.isa.buffers.tpipe import TSCM, LocalMemAllocator, TBuf, TPipe, TQue, TQueBind
+from hcclsim._device.isa.buffers.static_allocator import LocalMemAllocator
+from hcclsim._device.isa.buffers.tpipe import TPipe
+from hcclsim._device.isa.buffers.tque import TSCM, TBuf, TQue, TQueBind
 from hcclsim._device.isa.copy.cache import CacheLine, DcciDst
 from hcclsim._device.isa.copy.params import (
     DataCopyExtParams,

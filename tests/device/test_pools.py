@@ -154,7 +154,7 @@ def test_cpp(tmp_path):
         };
         template <typename A, typename B> struct Pair { A a; B b; };
         template <int at> int get(Pair<int, int> pair) { return at ? pair.b : pair.a; }
-        constexpr TQueConfig TWO = {.bufferNumber = 2};
+        constexpr TQueConfig TWO = {.bufferNumber = 2, .consumer = {TPosition::MAX}};
 
         extern "C" __global__ __aicore__ void kernel(__gm__ int* x, __gm__ int* y, int count) {
             TPipe pipe;

@@ -160,6 +160,7 @@ SOURCE = """
         TBuf<> buffer;
         pipe.InitBuffer(buffer, 64);
         auto out = gm(y);
+        out.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
         InitOutput<int>(out, 4), InitOutput(out[4], 4, 0), drain();
         Fill(out[8], 4, 5), InitGlobalMemory(out[12], 4, 5), drain();
         ICachePreLoad(2), DataCachePreload(gm((uint64_t*)y), int16_t(64));

@@ -48,7 +48,9 @@ def declare_enum(name: str) -> str:
     if name != kind.__name__:
         return f"using {name} = {kind.__name__};"
     base, is_scoped = enum_style(kind)
-    return f"enum {'class ' * is_scoped}{name} : {base} {{ {enum_members(kind)} }};"
+    # A TQueConfig marks its unused consumers with MAX, which is no position.
+    members = enum_members(kind) + (", MAX = 16" if kind is asc.TPosition else "")
+    return f"enum {'class ' * is_scoped}{name} : {base} {{ {members} }};"
 
 
 def _types() -> Iterator[str]:
@@ -70,8 +72,6 @@ def _types() -> Iterator[str]:
     for name, kind in sorted(ENUMS.items(), key=lambda item: item[0] != item[1].__name__):
         spellings[kind.__name__] = f"AscendC::{kind.__name__}"
         yield declare_enum(name)
-    yield "enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST,"
-    yield "CACHE_MODE_PERSISTENT = 4 };"
     yield "enum class CacheRwMode { READ = 1, WRITE, RW };"
     for name, value in vars(asc).items():
         if type(value) is int and name.isupper():

@@ -4,11 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hcclsim._cpp.runtime import tensor_lists
 from hcclsim._cpp.runtime.library import Parameter
 from hcclsim._cpp.structs import HostBytes
 from hcclsim._data import dtypes
-from hcclsim._data.arrays import is_array
 from hcclsim._data.structs import Struct, scalar_bytes
 from hcclsim._data.usage import UsageError, describe
 from hcclsim._device.isa.tensors import GlobalAddress
@@ -32,24 +30,15 @@ def place(
     """Both mappings are keyed by the arguments' labels."""
     tilings = {label: bytes(each) for label, each in given.items() if isinstance(each, _RAW)}
     in_gm: dict[str, Any] = {}
-    lists: dict[str, list[str]] = {}  # the labels of each list's tensors
     for label, value in given.items():
         if not parameters[label].is_pointer:
             continue
         if label in tilings:
             value = np.frombuffer(bytearray(tilings[label]), np.uint8)
-        elif isinstance(value, list | tuple) and value and all(map(is_array, value)):
-            lists[label] = [f"tensor {index} of {label}" for index in range(len(value))]
-            in_gm.update(zip(lists[label], value, strict=True))
-            value = tensor_lists.new_table([tuple(each.shape) for each in value])
         in_gm[label] = value
 
     placed = dict(zip(in_gm, place_arguments(kernel_run, in_gm), strict=True))
-    for label, members in lists.items():
-        tensor_lists.fill_addresses(in_gm[label], [int(placed[each]) for each in members])
-    constants = {
-        label: placed[label]._pointer.memory for label in (*tilings, *lists) if label in placed
-    }
+    constants = {label: placed[label]._pointer.memory for label in tilings if label in placed}
     kernel_run.gm.constants.update(constants.values())
     values = given | tilings | placed
     return PlacedArguments(

@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import replace
+from enum import IntEnum
 from operator import attrgetter
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -22,6 +23,13 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import SPACE_OF, Buffer, Pointer, Space, view
 
 STATIC_BUFFER = "its LocalTensor"  # What messages call the memory of a tensor that no TPipe made.
+
+
+class CacheMode(IntEnum):
+    CACHE_MODE_DISABLE = 0
+    CACHE_MODE_NORMAL = 1
+    CACHE_MODE_LAST = 2
+    CACHE_MODE_PERSISTENT = 4
 
 
 class GlobalAddress:
@@ -156,6 +164,10 @@ class GlobalTensor(Tensor):
         """SetGlobalBuffer. As on hardware, the size is not enforced; the allocation's is."""
         self._pointer = instance(buffer, GlobalAddress, "SetGlobalBuffer's buffer")._pointer
         self._size = integer(buffer_size or 0, "SetGlobalBuffer's size", 0)
+
+    def set_l2_cache_hint(self, mode: CacheMode) -> None:
+        """SetL2CacheHint. It changes no result, and no predicted time."""
+        member(mode, CacheMode, "SetL2CacheHint's mode")
 
     def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
         """GetPhyAddr."""

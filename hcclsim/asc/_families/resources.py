@@ -19,9 +19,10 @@ from hcclsim._device.isa.sync import tasks as _tasks
 from hcclsim._device.isa.sync.barriers import SyncAllConfig
 from hcclsim._device.isa.sync.group_barrier import GroupBarrier, PipeMode
 from hcclsim._device.isa.tensor_lists import ListTensorDesc, TensorDesc
-from hcclsim._device.isa.tensors import _with_shape_info
+from hcclsim._device.isa.tensors import CacheMode, _with_shape_info
 
 __all__ = [
+    "CacheMode",
     "CheckLocalMemoryIAParam",
     "DataFormat",
     "GroupBarrier",

@@ -146,7 +146,12 @@ struct Matmul : hcclsim::Matmul<A, B, C, Bias, config> {
 };
 template <typename A, typename B, typename C, typename Bias = C, const auto& config = CFG_NORM,
           typename Callbacks = MatmulCallBackFunc<>>
-struct MatmulImpl : Matmul<A, B, C, Bias, config, Callbacks> {};
+struct MatmulImpl : Matmul<A, B, C, Bias, config, Callbacks> {
+    using AType = A;
+    using BType = B;
+    using CType = C;
+    using BiasType = Bias;
+};
 
 }  // namespace AscendC
 

@@ -10,8 +10,7 @@ from hcclsim._device.isa.buffers.allocator import Allocator
 from hcclsim._device.isa.buffers.local_memory import local_memory, place, require_room
 from hcclsim._device.isa.buffers.pools import TBufPool
 from hcclsim._device.isa.buffers.spm import SpmBuffer
-from hcclsim._device.isa.buffers.static_allocator import LocalMemAllocator
-from hcclsim._device.isa.buffers.tque import TSCM, Reserve, TBuf, TQue, TQueBind, give_memory
+from hcclsim._device.isa.buffers.tque import Reserve, TBuf, TQueBind, give_memory
 from hcclsim._device.isa.copy.params import DataCopyParams
 from hcclsim._device.isa.special_registers import init_soc_state
 from hcclsim._device.isa.sync.events import Events
@@ -20,8 +19,6 @@ from hcclsim._device.isa.table.rows import ascendc, method
 from hcclsim._device.isa.tensors import GlobalTensor, ShapedLocal, pointer_of
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
-
-__all__ = ["TSCM", "LocalMemAllocator", "TBuf", "TPipe", "TQue", "TQueBind", "get_tpipe_ptr"]
 
 _Amount = Annotated[int | DataCopyParams, ANYTHING]
 _NumberOrPlaces = Annotated[int | Sequence[tuple[int, int]] | None, ANYTHING]

@@ -41,7 +41,7 @@ OTHER_C_CALLS = (
     "get_(smmu_tag_version|system_cycle|sys_virtual_base|store_atomic_config)",
     "get_(cmp_mask|reduce_max_cnt|reduce_min_cnt|rsvd_count|vms4_sr)",
     "atomic_(add|and|cas|dec|exch|inc|max|min|or|sub|xor)",
-    "clear_nthbit|clz|ffs|ffz|popc|sflbits|store_dev|zero_bits_cnt",
+    "clear_nthbit|clz|ffs|ffz|popc|sflbits|zero_bits_cnt",
     "bitsort|brcb|mrgsort4|reduce|transpose|v?deq_int162b8",
     "(datablock|repeat)_reduce_(max|min|sum)",
 )
