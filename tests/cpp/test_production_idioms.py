@@ -107,4 +107,5 @@ def test_the_same_holds_for_python_kernels():
         asc.duplicate(tile, 1.0, 8)
         asc.abs(tile, tile, 8)
 
-    assert [each.rule for each in errors(kernel[1])] == ["pipe-race"]
+    assert [each.rule for each in errors(kernel[1], chip="A3")] == ["pipe-race"]
+    run(lambda: kernel[1]() and None, chip="950")  # Its vector calls need no barrier.

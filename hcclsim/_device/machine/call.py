@@ -111,7 +111,8 @@ class Call:
             duration = core.extension(Polling).charge(source, duration)
         agent = pipe if isinstance(pipe, Pipe) else core.pipes.get(pipe) or self.ready(pipe)
         core.catch_up(agent)
-        if in_order:
+        # With a register unit, every vector call is a vector function, and those need no barrier.
+        if in_order or (pipe is PipeID.PIPE_V and core.chip._has.register_unit):
             agent.drain()
         run = core.kernel_run
         if duration:
