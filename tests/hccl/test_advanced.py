@@ -286,6 +286,8 @@ def test_all_to_all_v_write_puts_both_halves_in_each_window():
             rank = hccl.get_rank_id()
             hccl.wait(hccl.all_to_all_v_write(x, offsets, sizes, 16 * rank, 3, commit=True))
             seen.extend(read(hccl.get_windows_in_addr(rank) + at) for at in range(48))
+            first_output_window = bytes(read(asc.get_hccl_context(0) + 288 + at) for at in range(8))
+            assert first_output_window == int(hccl.get_windows_in_addr(rank)).to_bytes(8, "little")
 
         seen, x = [], np.arange(30, dtype=np.uint8) + 50 * hcclsim.world().rank + 1
         offsets, sizes = np.uint64([0, 10, 20, 5, 15, 25]), np.uint64([2, 2, 2, 1, 1, 1])

@@ -2,10 +2,12 @@
 
 from hcclsim._comm.hccl.ccu import CcuClient
 from hcclsim._comm.hccl.client import Client
+from hcclsim._comm.hccl.context_layout import fill_ccu_window
 from hcclsim._comm.hccl.contexts import Contexts
 from hcclsim._comm.hccl.queue_mode import QueueClient
 from hcclsim._comm.hccl.server import Server, Session
 from hcclsim._comm.hccl.tiling import Slots
+from hcclsim._comm.windows.layout import WindowKind
 from hcclsim._data.hccl import HcclServerConfig, HcclServerType
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
@@ -58,6 +60,12 @@ def connect(
     for session in server.sessions[number:] if core.block < core.kernel_run.capacity else ():
         if session.finalize and session.finalize[1].precedes(core.scalar.vector_clock):
             number += 1
+    if is_ccu and not server.sessions:
+        assert context
+        fill_ccu_window(
+            context.memory,
+            server.domain.window_address(server.windows, server.stream.rank, WindowKind.INPUT),
+        )
     if number == len(server.sessions):
         server.sessions.append(Session(call, 0 if is_ccu else slots.header.debug_mode))
         _note_size(call, len(server.stream.members))

@@ -43,3 +43,8 @@ def fill_context(
         record = _A3_RECORDS + rank * _A3_RECORD_BYTES
         put(_A3_PEER_TABLE + rank * _A3_PEER_ENTRY_BYTES, "QQ", 0, context.origin + record)
         put(record, "IIQQQ", rank, world_rank, *(window(rank, kind) for kind in WindowKind))
+
+
+def fill_ccu_window(context: Memory, own_window: int) -> None:
+    """For the CCU, the first output window is the rank's own, which AlltoAllvWrite fills."""
+    struct.pack_into("<Q", context.data.data, _WINDOW_TABLES[WindowKind.OUTPUT], own_window)

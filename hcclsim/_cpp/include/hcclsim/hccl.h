@@ -20,6 +20,16 @@ struct IbVerbsData {
     uint8_t res[24];
 };
 
+// The start of the context of an A2 or a 950.
+HCCLSIM_IF_NAMED(HcclCombineOpParam)
+struct HcclCombineOpParam {
+    uint64_t workSpace, workSpaceSize;
+    uint32_t rankId, rankNum;
+    uint64_t winSize;
+    uint64_t windowsIn[HCCL_MAX_RANK_NUM], windowsOut[HCCL_MAX_RANK_NUM];
+};
+HCCLSIM_END_IF
+
 struct HcclServerConfig {
     CoreType type;
     int64_t blockId;
