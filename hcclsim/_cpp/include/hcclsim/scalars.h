@@ -158,5 +158,7 @@ template <> inline constexpr const char* type_name<fp4x2_e1m2_t> = "fp4_e1m2";
 
 template <typename T> inline constexpr int64_t bits_of = 8 * sizeof(T);
 template <> inline constexpr int64_t bits_of<int4b_t> = 4;
+template <> inline constexpr int64_t bits_of<fp4x2_e2m1_t> = 4;
+template <> inline constexpr int64_t bits_of<fp4x2_e1m2_t> = 4;
 
 }  // namespace hcclsim
