@@ -183,7 +183,7 @@ def coverage_page():
     with_twin = [name for name in in_scalar_code if f"{name}_sync" in in_scalar_code]
     alone = [name for name in in_scalar_code if name.removesuffix("_sync") not in with_twin]
     missing = {topic.capitalize(): names.split() for topic, names in lacking.BY_TOPIC.items()}
-    missing |= {"C, on registers": lacking.REGISTER_CALLS, "C, other": lacking.OTHER_C_CALLS}
+    missing |= {"The C API": lacking.OTHER_C_CALLS}
     return _PAGE.format(
         vector=rows(vector_row(each) for each in functions if each.forms[0].cost),
         functions=rows(

@@ -154,6 +154,7 @@ class RoundMode(IntEnum):
     CAST_TRUNC = 5
     CAST_ODD = 6
     CAST_HYBRID = 7
+    UNKNOWN = 0xFF  # in a CastTrait, for a conversion that is exact
 
 
 class CMPMODE(IntEnum):

@@ -100,6 +100,7 @@ from hcclsim.asc._families.cube import *
 from hcclsim.asc._families.normalisation import *
 from hcclsim.asc._families.numerics import *
 from hcclsim.asc._families.rearranging import *
+from hcclsim.asc._families.register import *
 from hcclsim.asc._families.resources import *
 from hcclsim.asc._hccl import Hccl
 from hcclsim.asc._kernel import ConstExpr, jit

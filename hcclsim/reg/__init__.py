@@ -19,6 +19,8 @@ from hcclsim._device.isa.table.lacking import lacking_in_c as _lacking
 from hcclsim.reg._function import asc_vf_call, simd_vf
 
 iter_reg = addr_reg  # the deprecated name
+asc_saturation_mode = _asc.SaturationMode
+asc_override_strategy = _asc.OverrideStrategy
 
 globals().update({kind.__name__: kind for kind in _registers.VECTOR_TYPES.values()})
 for _constants in (_PipeID, *_c_rows.C_ENUMS):

@@ -113,9 +113,9 @@ class _Body:
             case ast.Call(ast.Attribute(base, "reinterpret_cast"), [kind], []):
                 self._read(kind)
                 return self._read(base)
-            case ast.Call(callee, arguments, []):
+            case ast.Call(callee, arguments, keywords):
                 self.conditions.callees.add(self._outer(callee))
-                for argument in arguments:
+                for argument in (*arguments, *(each.value for each in keywords)):
                     self._read(argument)
                 return False, {_NO_INTEGER}
         raise _NotStraight

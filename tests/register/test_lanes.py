@@ -27,7 +27,7 @@ FUNCTIONS = {
     "bits": lambda a, b, m: values.unpack_bits(values.pack_bits(m)),
     "duplicate": lambda a, b, m: values.repeated(values.sliced(a, 0, 4)),
     "sum": lambda a, b, m: across.reduce_groups(ADD, HALF, HALF, 32, Control(), a, m),
-    "max": lambda a, b, m: across.extreme_and_index(MAX, dtypes.int32, a, m),
+    "max": lambda a, b, m: across.extreme_and_index(MAX, dtypes.int32, Control(), a, m),
     "squeeze": lambda a, b, m: across.squeeze(2, a, m),
     "unsqueeze": lambda a, b, m: across.unsqueeze(dtypes.int16, m),
     "permute": lambda a, b, m: across.permute(2, a, b),

@@ -13,9 +13,7 @@ from support import ROOT, command, complaints, drain, error, gm, run, ub
 from support.table import REGISTER_FORMS, classes_of
 
 
-@pytest.mark.parametrize(
-    "name", ["asc_mul_scalar_float2half_rn", "asc_duplicate_merge", "asc_brcb"]
-)
+@pytest.mark.parametrize("name", ["asc_enable_fp8", "asc_load_image_to_cbuf"])
 def test_a_lacking_call_says_so(name):
     with pytest.raises(AttributeError, match=f"does not model the Ascend C call {name}$"):
         getattr(reg, name)
@@ -49,6 +47,7 @@ def try_overload(memory, instruction, parameters):
     dtypes = [getattr(kind, "dtype", None) for kind in parameters if kind is not asc.LocalTensor]
     returns = parameters[:1] == (asc.LocalTensor,) and "load" in instruction.__name__
     dtype = next(filter(None, dtypes), asc.uint8 if "unpack" in instruction.__name__ else asc.half)
+    dtype = asc.uint32 if "squeeze_status" in instruction.__name__ else dtype
     pointer = memory.reinterpret_cast(asc.half if returns and dtype is not asc.uint8 else dtype)
     for _ in range(1):
         for _ in range(1):

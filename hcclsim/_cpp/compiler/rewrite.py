@@ -16,7 +16,7 @@ from hcclsim._cpp.compiler.pointer_edits import pointer_edits
 from hcclsim._cpp.compiler.preprocessed import Edit, Preprocessed, blank
 from hcclsim._cpp.compiler.syntax import part, text
 from hcclsim._cpp.compiler.tiling_keys import tested_keys
-from hcclsim._cpp.compiler.vector_functions import vector_function_edits, vector_scope_edits
+from hcclsim._cpp.compiler.vector_functions import vector_function_edits
 from hcclsim._cpp.generate import declarations
 from hcclsim._data.usage import UsageError
 
@@ -51,7 +51,7 @@ def rewrite(source: Preprocessed, name: str, needs_type: bool) -> tuple[bytes, S
     marks = [mark for mark in marks if mark[1] != b"aicore"]
     root = syntax.parse(_applied(source.own, edits))
     functions, facts = syntax.find(root, "function_definition"), SourceFacts()
-    kernel, kernels, simt = None, [], []
+    kernel, kernels, simt, vector_functions = None, [], [], {}
     for mark in marks:
         function = _qualified(source.own, mark, functions) if mark[1] != b"ubuf" else None
         if mark[1] == b"ubuf":
@@ -60,7 +60,7 @@ def rewrite(source: Preprocessed, name: str, needs_type: bool) -> tuple[bytes, S
             kernels.append(function)
             kernel = function if _name(function) == name else kernel
         elif mark[1] in (b"simd_vf", b"simd_callee") and function:
-            edits += vector_function_edits(source, function, _name(function), facts.branches)
+            vector_functions[function] = _name(function)
         elif mark[1] == b"simt_vf" and (body := part(function, "body")) and function:
             simt.append(simt_function(source, body, _name(function)))
     facts.kernels = list(map(_name, kernels))
@@ -79,7 +79,7 @@ def rewrite(source: Preprocessed, name: str, needs_type: bool) -> tuple[bytes, S
     facts.tiling_keys = tested_keys(source.own)
     facts.loops = list(_loops(source, root))
     edits += _tilings(source.own, functions)
-    edits += vector_scope_edits(source, root, facts.branches)
+    edits += vector_function_edits(source, root, vector_functions, facts.branches)
     edits += pointer_edits(source.own, root)
     calls = list(unsupported_calls(source, root, declarations.written_names()))
     calls = simt + [call for call in calls if not _overlaps(call[1], [edit for _, edit in simt])]

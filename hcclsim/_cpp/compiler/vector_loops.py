@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from hcclsim._cpp.compiler.register_calls import forms_of_callee
 from hcclsim._cpp.compiler.syntax import names, part, text, within
-from hcclsim._device.isa.register.forms import forms_in_registers
 from hcclsim._device.isa.register.parameters import Variable
 
 _PURE_CALL = re.compile(
@@ -20,6 +20,14 @@ _BOUNDS = (
 )
 # These bind more loosely than a comparison.
 _LOOSER = ("conditional_expression", "comma_expression")
+_BLOCKS = ("compound_statement", "else_clause")
+# Their operands are constants, and may be types.
+_COMPILE_TIME = (
+    "sizeof_expression",
+    "type_descriptor",
+    "template_argument_list",
+    "condition_clause",
+)
 _WIDE_TYPES = re.compile(r"auto|int|u?int(32|64)_t|vector_\w+|addr_reg|iter_reg")
 
 
@@ -65,8 +73,12 @@ def branches(loop: Node) -> Iterator[tuple[Node, str, bool]]:
     varying = _changed_names(loop)
     for branch in within(body, *kinds, "while_statement"):
         used = names(part(branch, "condition"))
-        if used and not any(child.type == "constexpr" for child in branch.children):
+        if used and not _is_constexpr(branch):
             yield branch, f"the value {min(used & varying or used)}", bool(used & varying)
+
+
+def _is_constexpr(node: Node) -> bool:
+    return node.type == "if_statement" and any(each.type == "constexpr" for each in node.children)
 
 
 def terms(loop: Node) -> list[str]:
@@ -76,7 +88,7 @@ def terms(loop: Node) -> list[str]:
     values = [value for each in declared if (value := part(each, "value")) and not _calls(value)]
     found = {
         text(leaf)
-        for node in (*within(body, "binary_expression"), *values)
+        for node in (*_outermost(body, ("binary_expression",)), *values)
         for leaf in _outermost(node, leaves)
     }
     own = [
@@ -87,10 +99,10 @@ def terms(loop: Node) -> list[str]:
     return sorted(found - names(*(part(each, "declarator") or each for each in own)))
 
 
-def _outermost(node: Node, kinds: tuple[str, ...]) -> Iterator[Node]:
-    if node.type in kinds:
+def _outermost(node: Node | None, kinds: tuple[str, ...]) -> Iterator[Node]:
+    if node and node.type in kinds:
         yield node
-    elif node.type not in ("sizeof_expression", "type_descriptor"):
+    elif node and node.type not in _COMPILE_TIME:
         for child in node.named_children:
             yield from _outermost(child, kinds)
 
@@ -102,7 +114,6 @@ class _NotLinear(Exception):
 def is_straight(loop: Node, counter: Counter) -> bool:
     """Whether its iterations differ only in their addresses; see reg/_straight.py."""
     body = part(loop, "body")
-    statements = body.named_children if body and body.type == "compound_statement" else [body]
     varying = {counter.name}
     for call in within(body, "call_expression"):
         varying |= names(*_changed_arguments(call))
@@ -110,26 +121,32 @@ def is_straight(loop: Node, counter: Counter) -> bool:
     if counter.step != "1" or changes_more or varying & set(re.findall(r"\w+", counter.end)):
         return False
     try:
-        for statement in statements:
-            _read_statement(statement, varying)
+        _read_statement(body, varying)
     except _NotLinear:
         return False
     return True
 
 
 def _is_instruction(call: Node | None) -> bool:
-    return bool(forms_in_registers(text(part(call, "function"))))
+    return bool(forms_of_callee(part(call, "function")))
 
 
 def _changed_arguments(call: Node) -> Iterator[Node]:
     """The pointers and counts that some overload of the callee changes in place."""
     given = part(call, "arguments")
-    for form in forms_in_registers(text(part(call, "function"))):
+    for form in forms_of_callee(part(call, "function")):
         pairs = zip(form.parameters, given.named_children if given else (), strict=False)
-        yield from (node for parameter, node in pairs if isinstance(parameter.kind, Variable))
+        changed = (node for parameter, node in pairs if isinstance(parameter.kind, Variable))
+        # A sum is no variable, so it is the argument of another overload.
+        yield from (node for node in changed if node.type != "binary_expression")
 
 
 def _read_statement(statement: Node | None, varying: set[str]) -> None:
+    if statement and (statement.type in _BLOCKS or _is_constexpr(statement)):
+        for each in statement.named_children:
+            if each.type != "condition_clause":
+                _read_statement(each, varying)
+        return
     if statement and statement.type == "declaration":
         for each in within(statement, "init_declarator"):
             if _varies(part(each, "value"), varying):

@@ -9,6 +9,7 @@ from pathlib import Path
 from hcclsim import asc, reg
 from hcclsim._cpp.generate import records
 from hcclsim._cpp.generate.functions import PLACEHOLDER
+from hcclsim._cpp.generate.micro_api import micro_api_header
 from hcclsim._cpp.generate.on_demand import if_named
 from hcclsim._cpp.generate.tags import Tag, Target
 from hcclsim._cpp.graph_types import ELEMENT_TYPES, FORMAT_NUMBERS, TYPE_NAMES
@@ -35,6 +36,7 @@ def headers() -> dict[str, str]:
     return {
         "hcclsim/generated_types.h": "\n".join(["#pragma once", *_types(), *_records(), ""]),
         "hcclsim/generated_functions.h": f"{PLACEHOLDER}\n",
+        "hcclsim/generated_micro_api.h": micro_api_header(),
     }
 
 

@@ -7,19 +7,22 @@ import re
 
 from tree_sitter import Node
 
+from hcclsim._cpp.compiler.register_calls import forms_of_callee, split_name
 from hcclsim._cpp.compiler.syntax import find, part, text, within
 from hcclsim._device.isa.c_rows import C_ENUMS
-from hcclsim._device.isa.register.forms import forms_in_registers
 
 # Missing are all ways to reach memory, such as `*p`, `p[i]` and `a.b`, and static variables.
 _PLAIN_NODE = re.compile(
     r"(compound|expression|for|if)_statement|else_clause|condition_clause|declaration|comment"
-    r"|(init|pointer|abstract_pointer|abstract_reference)_declarator|(template_)?argument_list"
+    r"|(init|pointer|abstract_pointer|abstract_reference)_declarator|argument_list"
     r"|(call|binary|unary|update|assignment|comma|conditional|parenthesized|cast|sizeof)_expression"
     r"|type_(descriptor|identifier|qualifier)|(sized|placeholder)_type_specifier|primitive_type"
-    r"|auto|template_function|identifier|number_literal|true|false"
+    r"|auto|number_literal|true|false"
 )
-_PLAIN_CALLEE = re.compile(r"(static|reinterpret)_cast|u?int\d+_t|half|asc_get_vf_len")
+# Template arguments are constants, so what follows a name's < does not matter.
+_NAMES = "identifier", "qualified_identifier", "template_function", "template_type"
+_REGISTER_TYPES = "RegTensor", "MaskReg", "AddrReg"
+_PLAIN_CALLEE = re.compile(r"(static|reinterpret)_cast|u?int\d+_t|half|asc_get_vf_len|GetVecLen")
 _MEMBERS = {name for each in C_ENUMS for name in each.__members__}
 
 
@@ -37,13 +40,18 @@ def guard_inputs(function: Node) -> list[str]:
 
 def _is_plain(node: Node | None, known: set[str]) -> bool:
     """A declaration adds its names to `known`, until the end of its block."""
-    if node is None or not _PLAIN_NODE.fullmatch(node.type):
+    if node is None:
         return False
-    if node.type == "identifier":
-        name = text(node)
-        return name in known or bool(forms_in_registers(name) or _PLAIN_CALLEE.fullmatch(name))
+    if node.type in _NAMES:
+        name = split_name(node)[-1]
+        is_known = text(node) in known or name in _REGISTER_TYPES
+        return is_known or bool(forms_of_callee(node) or _PLAIN_CALLEE.fullmatch(name))
+    if not _PLAIN_NODE.fullmatch(node.type):
+        return False
     if node.type == "declaration":
         known.update(_declared_names(node))
+        if any(text(each) == "constexpr" for each in node.children):
+            return True
     elif node.type.endswith("_statement"):
         known = set(known)
     return all(_is_plain(child, known) for child in node.named_children)

@@ -16,7 +16,9 @@ from hcclsim._cpp.runtime.library import Library
 from hcclsim._cpp.runtime.values import MEMORY, Values, text_at
 from hcclsim._data import dtypes
 from hcclsim._device.isa.c_rows import C_ENUMS
+from hcclsim._device.isa.register.micro_api.table import PREFIX
 from hcclsim._device.isa.table.instruction import TABLE
+from hcclsim.reg import micro_api
 
 # These are the layouts of binding.h.
 REPLY = struct.Struct("4q")
@@ -69,7 +71,7 @@ class CallShape:
 @cache
 def constructor(name: str) -> Callable[..., Any]:
     """C++ gives all arguments by position, even those that Python takes by name."""
-    kind: Any = getattr(asc, name)
+    kind: Any = _public(name)
     names = (
         [each.name for each in dataclasses.fields(kind) if each.kw_only]
         if dataclasses.is_dataclass(kind)
@@ -98,7 +100,12 @@ def _members(name: str) -> dict[int, Enum]:
 
 
 def enum_named(name: str) -> type[Enum]:
-    return next((each for each in C_ENUMS if each.__name__ == name), None) or getattr(asc, name)
+    return next((each for each in C_ENUMS if each.__name__ == name), None) or _public(name)
+
+
+def _public(name: str) -> Any:
+    is_in_reg = name.startswith(PREFIX)
+    return getattr(micro_api if is_in_reg else asc, name.removeprefix(PREFIX))
 
 
 def member_numbers(kind: type[Enum]) -> dict[Enum, int]:

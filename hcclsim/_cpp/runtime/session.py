@@ -2,6 +2,8 @@
 
 import copy
 import ctypes
+import linecache
+import re
 import signal
 import sys
 import zlib
@@ -9,6 +11,7 @@ from collections.abc import Callable, Generator
 from contextlib import ExitStack
 from typing import Any
 
+from hcclsim._cpp.compiler.register_calls import NAMESPACES
 from hcclsim._cpp.generate.tags import Target
 from hcclsim._cpp.runtime.accesses import ScalarAccesses
 from hcclsim._cpp.runtime.addresses import Addresses
@@ -22,14 +25,16 @@ from hcclsim._data.dtypes import uint8
 from hcclsim._data.usage import NotModelled, UsageError
 from hcclsim._device.isa.register import loop_batching
 from hcclsim._device.isa.register.loops import HardwareLoop
+from hcclsim._device.isa.register.micro_api.table import PREFIX
 from hcclsim._device.isa.register.registers import Register
+from hcclsim._device.isa.table.instruction import Api, Instruction
 from hcclsim._device.isa.tensors import GlobalAddress, LocalTensor, pointer_of
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
 from hcclsim._device.memory.spaces import Pointer
 from hcclsim._diagnostics.errors import KernelFault
-from hcclsim._diagnostics.source import at_cpp_site, frames_of, here
+from hcclsim._diagnostics.source import CallSite, at_cpp_site, frames_of, here
 from hcclsim._job.context import current
 from hcclsim.reg._function import enter_function
 
@@ -40,6 +45,17 @@ _FAULTS = {
     signal.SIGILL: "an illegal instruction, as when a function lacks its return",
 }
 _MOST_STACK_BYTES = 1 << 20
+_SCOPES = "__VEC_SCOPE__", "VF_CALL"
+
+
+def _as_written(instruction: Instruction, site: CallSite) -> str:
+    """A call of the C++ register API has two namespaces, and its line may give neither."""
+    if instruction.api is not Api.REG:
+        return instruction.name
+    name = instruction.name.removeprefix(PREFIX)
+    lines = (linecache.getline(frame.file, frame.line) for frame in frames_of(site)[:1])
+    found = re.search(rf"\b(?:{'|'.join(NAMESPACES)})::{name}\b", next(lines, ""))
+    return found[0] if found else name
 
 
 class CoreSession(Extension[Core]):
@@ -83,6 +99,8 @@ class CoreSession(Extension[Core]):
         if len(decoded) == _MAX_OPCODES:
             decoded.clear()
         decoded[opcode] = shape = CallShape(self._library, request, values)
+        if shape.instruction:
+            shape.name = _as_written(shape.instruction, shape.source)
         return shape
 
     def _perform(self, shape: CallShape, address: int) -> Any:
@@ -93,7 +111,7 @@ class CoreSession(Extension[Core]):
             return (getattr(self, shape.name) if is_service else constructor(shape.name))(
                 *arguments
             )
-        call = Call(instruction.name, core, shape.source)
+        call = Call(shape.name, core, shape.source)
         if not core.vector_function:
             return instruction.run(call, arguments)
         before = values.variables_among(arguments)
@@ -169,7 +187,9 @@ class CoreSession(Extension[Core]):
         if self.owner.vector_function:
             return 2
         inputs = (signature, self._addresses.key(arguments)) if signature else None
-        if running := enter_function(f"the vector function {name}", inputs):
+        if running := enter_function(
+            name if name in _SCOPES else f"the vector function {name}", inputs
+        ):
             self._function.enter_context(running)
         return int(running is not None)
 
@@ -191,6 +211,8 @@ class CoreSession(Extension[Core]):
     ) -> int:
         """Start the next iteration, and return how many the model has run as a batch before it."""
         function = self.owner.vector_function
+        if function is None:  # A plain function that has register code is not always called in one.
+            return 0
         if not has_begun:
             iterations = range(counter, max(end, counter + 1), step or -1)
             loop = HardwareLoop(frames_of(here())[0], iterations)
@@ -206,7 +228,8 @@ class CoreSession(Extension[Core]):
         return skipped
 
     def leave_loop(self) -> None:
-        self._loops.pop()[1].close()
+        if self.owner.vector_function:
+            self._loops.pop()[1].close()
 
     def lacking(self, name: str) -> None:
         raise NotModelled(f"hcclsim does not model the Ascend C call {name}")

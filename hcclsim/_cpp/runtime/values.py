@@ -17,6 +17,7 @@ from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.enums import TPosition
 from hcclsim._data.usage import UsageError
+from hcclsim._device.isa.register.pairs import pair_of
 from hcclsim._device.isa.register.registers import Register, UbPointer, Vector
 from hcclsim._device.isa.tensors import GlobalAddress, GlobalTensor, LocalTensor
 from hcclsim._device.machine.core import Core
@@ -162,7 +163,9 @@ class Values:
             else:
                 _WORD.pack_into(MEMORY, variable, self.addresses.of_local(changed._pointer))
 
-    def register(self, handle: int, _: int, variable: int, wanted: Any) -> Register:
+    def register(self, handle: int, count: int, variable: int, wanted: Any) -> Register:
+        if count == 2:
+            return pair_of(wanted.dtype)(self._words(variable), self._words(variable + _WORD.size))
         register = self.registers.get(handle)
         if register is None:
             register = (wanted or reg.vector_bool)()
@@ -170,6 +173,12 @@ class Values:
         elif isinstance(register, Vector) and wanted and wanted is not type(register):
             return register.reinterpret_cast(wanted)
         return register
+
+    def _words(self, variable: int) -> Any:
+        """One register of a pair."""
+        return self.register(
+            _WORD.unpack_from(MEMORY, variable)[0], 1, variable, reg.vector_uint32_t
+        )
 
     def per_rank(self, address: int, _: int, handle: int, dtype: DataType) -> Any:
         client = self.object(handle)._client

@@ -119,6 +119,7 @@ def _field(call: Call, start_bit: int, end_bit: int, is_read: bool = False) -> i
     return mask
 
 
+@c_api("asc_set_saturation_flag", chips=_is_wide)
 @ascendc("SetSaturationFlag", cpp=Cpp("SaturationMode mode"))
 def set_saturation_flag(call: Call, mode: SaturationMode, enable_sat: bool) -> None:
     """Choose whether results saturate. At launch, only conversions to integers do."""
@@ -126,6 +127,7 @@ def set_saturation_flag(call: Call, mode: SaturationMode, enable_sat: bool) -> N
     _write(call, bit if enable_sat == means_saturation else 0, bit)
 
 
+@c_api("asc_get_saturation_flag", chips=_is_wide)
 @ascendc("GetSaturationFlag", cpp=Cpp("SaturationMode mode"))
 def get_saturation_flag(call: Call, mode: SaturationMode) -> bool:
     """Whether results saturate."""
@@ -139,12 +141,14 @@ def _flag(call: Call, mode: SaturationMode) -> tuple[int, bool]:
     return _FLAGS[mode]
 
 
+@c_api("asc_set_saturation_strategy", chips=_is_wide)
 @ascendc("SetSaturationStrategy", cpp=Cpp("OverrideStrategy strategy"), chips=_is_wide)
 def set_saturation_strategy(call: Call, strategy: OverrideStrategy) -> None:
     """Choose whether each conversion or the control register decides on saturation."""
     _write(call, control.OVERRIDE_SUFFIX * strategy.value, control.OVERRIDE_SUFFIX)
 
 
+@c_api("asc_get_saturation_strategy", chips=_is_wide)
 @ascendc("GetSaturationStrategy", chips=_is_wide)
 def get_saturation_strategy(call: Call) -> OverrideStrategy:
     """Whether each conversion or the control register decides on saturation."""

@@ -17,7 +17,7 @@
 
 #define __kfc_workspace__
 #define __gm__
-#define __local_mem__
+#define __local_mem__ __ubuf__
 #define __cbuf__
 #define __ca__
 #define __cb__

@@ -99,6 +99,9 @@ Array& ub_array(int number) {
 
 }  // namespace hcclsim
 
+using asc_saturation_mode = AscendC::SaturationMode;
+using asc_override_strategy = AscendC::OverrideStrategy;
+
 constexpr int64_t asc_get_vf_len() { return 256; }
 inline uint64_t asc_get_phy_buf_addr(uint64_t offset) {
     return hcclsim::service("raw_address", {{hcclsim::Tag::OBJECT, hcclsim::call("asc_get_phy_buf_addr", {offset}).word}}).word;
@@ -106,6 +109,9 @@ inline uint64_t asc_get_phy_buf_addr(uint64_t offset) {
 
 template <auto function, typename... Arguments>
 void asc_vf_call(Arguments&&... arguments) { function(arguments...); }
+namespace AscendC {
+using ::asc_vf_call;
+}
 
 // The block that follows is a vector function. The rewrite finds it by the variable's name.
 #define __VEC_SCOPE__ if (::hcclsim::VectorFunction hcclsim_scope("__VEC_SCOPE__"); hcclsim_scope.entry)

@@ -66,3 +66,27 @@ class DivAlgo(Algorithm):
     PRECISION_0ULP_FTZ_TRUE = 3
     PRECISION_0ULP_FTZ_FALSE = 4
     PRECISION_1ULP_FTZ_FALSE = 5
+
+
+class LogAlgo(Algorithm):
+    """LogAlgo: whether Reg::Log flushes subnormal numbers to zero (FTZ)."""
+
+    INTRINSIC = 0
+    PRECISION_1ULP_FTZ_TRUE = 1
+    PRECISION_1ULP_FTZ_FALSE = 2
+
+
+class Log2Algo(Algorithm):
+    """Log2Algo: whether Reg::Log2 flushes subnormal numbers to zero (FTZ)."""
+
+    INTRINSIC = 0
+    PRECISION_1ULP_FTZ_TRUE = 1
+    PRECISION_1ULP_FTZ_FALSE = 2
+
+
+class Log10Algo(Algorithm):
+    """Log10Algo: whether Reg::Log10 flushes subnormal numbers to zero (FTZ)."""
+
+    INTRINSIC = 0
+    PRECISION_1ULP_FTZ_TRUE = 1
+    PRECISION_1ULP_FTZ_FALSE = 2

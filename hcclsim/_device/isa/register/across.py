@@ -2,9 +2,15 @@
 
 import numpy as np
 
-from hcclsim._data.dtypes import Array, DataType
-from hcclsim._device.isa.numerics.arithmetic import Arithmetic, bits_of, identity, reduce_pairwise
-from hcclsim._device.isa.numerics.control import Control
+from hcclsim._data.dtypes import Array, DataType, float16
+from hcclsim._device.isa.numerics.arithmetic import (
+    Arithmetic,
+    bits_of,
+    identity,
+    reduce_pairwise,
+    saturate,
+)
+from hcclsim._device.isa.numerics.control import IEEE, Control
 from hcclsim._device.isa.register import values
 from hcclsim._device.isa.register.values import UNSIGNED, VECTOR_BYTES
 from hcclsim._device.memory.spaces import Region
@@ -30,15 +36,17 @@ def reduce_groups(
 
 
 def extreme_and_index(
-    operation: Arithmetic, dtype: DataType, value: Region, mask: Region
+    operation: Arithmetic, dtype: DataType, control: Control, value: Region, mask: Region
 ) -> Region:
     """The maximum or minimum in lane 0, and the first lane that has it, as bits, in lane 1."""
-    width = dtype.sizeof()
-    reduced = reduce_groups(operation, dtype, dtype, VECTOR_BYTES, Control(), value, mask)
+    width, size = dtype.sizeof(), value.data.shape[-1]
+    reduced = reduce_groups(operation, dtype, dtype, size, IEEE, value, mask)
     best, lanes = values.sliced(reduced, 0, width), value.typed(dtype)
     has_it = (bits_of(lanes) == bits_of(best.typed(dtype))) | (lanes != lanes)  # NaN wins
     index = (has_it & values.active(mask, width)).argmax(-1, keepdims=True)
     found = values.from_lanes(index.astype(UNSIGNED[width]), values.tags(best, width))
+    if dtype is float16 and control.saturates_half:
+        best = values.lanewise(lambda lane: saturate(lane, dtype), dtype.numpy, [best])
     return values.padded(values.joined(best, found))
 
 
@@ -74,7 +82,8 @@ def permute(width: int, value: Region, index: Region) -> Region:
 
 def interleave(width: int, first: Region, second: Region) -> tuple[Region, Region]:
     both = values.shuffled(values.interleave, width, first, second)
-    return values.sliced(both, 0, VECTOR_BYTES), values.sliced(both, VECTOR_BYTES)
+    size = first.data.shape[-1]
+    return values.sliced(both, 0, size), values.sliced(both, size)
 
 
 def deinterleave(width: int, *parts: Region) -> tuple[Region, Region]:
@@ -96,8 +105,11 @@ def pack(width: int, to_high: bool, value: Region) -> Region:
 def unpack(source: DataType, target: DataType, from_high: bool, value: Region) -> Region:
     """One half of the lanes, each widened."""
     start = from_high * VECTOR_BYTES // 2
-    half = values.sliced(value, start, start + VECTOR_BYTES // 2)
-    return values.lanewise(lambda lanes: lanes.astype(target.numpy), source.numpy, [half])
+    return widen(source, target, values.sliced(value, start, start + VECTOR_BYTES // 2))
+
+
+def widen(source: DataType, target: DataType, value: Region) -> Region:
+    return values.lanewise(lambda lanes: lanes.astype(target.numpy), source.numpy, [value])
 
 
 def histogram(counts: np.ufunc, first: int, totals: Region, value: Region, mask: Region) -> Region:

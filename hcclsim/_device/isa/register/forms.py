@@ -7,8 +7,10 @@ from functools import cache
 from typing import Any
 
 from hcclsim._data.dtypes import DataType, bool_
+from hcclsim._device.isa.register import values
 from hcclsim._device.isa.register.function import VectorStep
 from hcclsim._device.isa.register.parameters import (
+    INDEX,
     Holds,
     Variable,
     destination,
@@ -59,7 +61,7 @@ class RegisterForm(Form):
                 trace.can_replay = False
             elif isinstance(argument, Register):
                 cells.append(argument._cell)
-            elif not isinstance(argument, LocalTensor):
+            elif not (isinstance(argument, LocalTensor) or parameter.kind is INDEX.kind):
                 constants.append(argument)
         mode = self.batch_mode
         trace.can_replay &= mode is not BatchMode.NEVER
@@ -149,7 +151,7 @@ def computed(
         arguments[0]._cell.write(step, evaluate(step, arguments[first:]))
 
     def into_two(step: VectorStep, dst0: Register, dst1: Register, *operands: Any) -> None:
-        if dst0._cell is dst1._cell:
+        if dst0._cell == dst1._cell:
             report_one_destination(step)
         for dst, value in zip((dst0, dst1), evaluate(step, operands), strict=True):
             dst._cell.write(step, value)
@@ -163,6 +165,18 @@ def computed(
     yield overload((*map(destination, outputs), *sources), into, None, batch_mode)
     if returns and len(outputs) == 1 and not reads_dst:
         yield overload(sources, returning, register_kind(outputs[0]), batch_mode)
+
+
+def merging(form: RegisterForm) -> RegisterForm:
+    """The same overload, but inactive lanes keep their value instead of becoming 0."""
+    width = form.lanes.sizeof()
+
+    def run(step: VectorStep, dst: Register, *operands: Any) -> None:
+        old = dst._read(step)
+        form.body(step, dst, *operands)
+        dst._cell.write(step, values.select(operands[-1]._read(step), width, dst._read(step), old))
+
+    return replace(form, body=run)
 
 
 def report_one_destination(step: VectorStep) -> None:

@@ -62,9 +62,7 @@ class LoopNest:
         loops = self.loops
         if not loops and offsets == [0]:  # This is the vendor's way to end an unaligned store.
             return 0
-        if not loops or call not in loops[-1].updates:
-            self._check(call, offsets)
-            loops[-1].updates[call] = None
+        self._note_update(call, offsets)
         if len(offsets) == 1:
             return unit * loops[-1].counter * offsets[0] % 2**32
         counters = [loop.counter for loop in loops[-len(offsets) :]]
@@ -80,6 +78,25 @@ class LoopNest:
             )
         elements = outermost_first if order == "outermost-first" else innermost_first
         return unit * elements % 2**32
+
+    def indexed_address(self, call: Call, unit: int, indices: list[int], strides: list[int]) -> int:
+        """CreateAddrReg's value. Its indices name the loops, with the outermost first."""
+        self._note_update(call, strides)
+        counters = [loop.counter for loop in self.loops[-len(indices) :]]
+        if indices != counters and len(indices) == len(counters):
+            call.report(
+                rules.ADDR_REG_LOOPS,
+                f"{call.name} is given the indices {indices}, but the counters of the innermost "
+                f"loops around it are {counters}; hardware takes only the strides",
+                hint="give each loop's own counter, from the outermost to the innermost",
+            )
+        return unit * sum(map(int.__mul__, indices, strides)) % 2**32
+
+    def _note_update(self, call: Call, offsets: list[int]) -> None:
+        loops = self.loops
+        if not loops or call not in loops[-1].updates:
+            self._check(call, offsets)
+            loops[-1].updates[call] = None
 
     def _check(self, call: Call, offsets: list[int]) -> None:
         loops = self.loops
@@ -124,10 +141,10 @@ def _check_branches(call: Call, loop: HardwareLoop) -> None:
     for branch in (branches or {}).get(loop.place.line, ()):
         call.core.kernel_run.findings.report(
             rules.BRANCH_IN_LOOP,
-            f"a loop that uses an addr_reg branches on {branch.depends_on}",
+            f"a loop that uses {call.name} branches on {branch.depends_on}",
             [
                 (source_at([(loop.place.file, branch.line)]), "the branch"),
-                (call.source, "the addr_reg"),
+                (call.source, "the address register"),
             ],
             "split the loop, or select lanes with a mask"
             if branch.is_certain

@@ -67,6 +67,10 @@ def whole(name: str) -> Parameter:
     return Parameter(name, _INTEGER)
 
 
+# It repeats the counter of a loop, so it does not keep that loop from running as a batch.
+INDEX = Parameter("index", replace(_INTEGER))
+
+
 def member(name: str, enum: type[Enum]) -> Parameter:
     return Parameter(name, replace(kind_of(enum), check=None))
 

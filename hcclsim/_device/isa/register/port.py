@@ -218,7 +218,7 @@ def _past_the_buffer(step: InstructionSite) -> int:
     step.function.can_plan = False
     origin = PoisonOrigin(
         "whatever lay beyond the buffer that a load ran past",
-        "mask the tail with asc_update_mask, so that those lanes are not stored",
+        step.spelt("mask the tail with asc_update_mask, so that those lanes are not stored"),
         step.source,
     )
     return step.core.kernel_run.poison.tag(origin)

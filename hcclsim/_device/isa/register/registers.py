@@ -57,6 +57,7 @@ class Register:
 class Vector(Register):
     __slots__ = ()
     _BANK = banks.VECTORS
+    _BYTES: ClassVar[int] = VECTOR_BYTES
     dtype: ClassVar[DataType]
 
     def reinterpret_cast(self, kind: "type[Vector] | DataType") -> "Vector":

@@ -9,9 +9,11 @@ from hcclsim._device.isa.register.pressure import Pressure
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.memory.spaces import Region
+from hcclsim._diagnostics.findings import Notes
+from hcclsim._diagnostics.register_spelling import in_micro_api
 from hcclsim._diagnostics.source import CallSite
 from hcclsim._rules import register as rules
-from hcclsim._rules.rule import Severity
+from hcclsim._rules.rule import Rule, Severity
 
 # An instruction's cycles, whether they are the slow unit's, and the type of its lanes.
 Price = tuple[int, bool, DataType]
@@ -46,6 +48,7 @@ class FunctionState:
         self.pressure: defaultdict[Bank, Pressure] = defaultdict(Pressure)
         self.instructions = 0
         self.is_batching = False
+        self.uses_micro_api = False  # If so, reports use its names instead of the C API's.
         self.can_plan = True  # False once it has done what a plan could not repeat.
         # While a loop is traced, these are the numbers of the previous iteration's instructions.
         # Reading one of their results is a loop-carried dependence, which rules out batching.
@@ -69,11 +72,22 @@ class InstructionSite(Call):
         self.accesses = 0  # The accesses that this site has made or waited for.
         self.runs: list[list[int]] = []  # the bytes of UB that it has touched, as [start, end]
 
-    def report(self, *arguments: Any, **keywords: Any) -> None:
+    def spelt(self, text: str) -> str:
+        return in_micro_api(text) if self.function.uses_micro_api else text
+
+    def report(
+        self,
+        rule: Rule,
+        message: str,
+        hint: str = "",
+        note: str = "",
+        also: Notes = (),
+        severity: Severity | None = None,
+    ) -> None:
         if self.function.is_batching:
             raise CannotBatch
         self.function.can_plan = False
-        super().report(*arguments, **keywords)
+        super().report(rule, self.spelt(message), self.spelt(hint), note, also, severity)
 
 
 class Cell:

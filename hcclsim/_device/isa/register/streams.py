@@ -6,7 +6,6 @@ from hcclsim._data.dtypes import DATA_BLOCK
 from hcclsim._device.isa.register import values
 from hcclsim._device.isa.register.port import UbPort
 from hcclsim._device.isa.register.step import Cell, InstructionSite
-from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.memory.spaces import Pointer, Region
 from hcclsim._diagnostics.wording import counted
 from hcclsim._engine.history import Mode
@@ -42,11 +41,12 @@ class Streams:
         pointer: Pointer,
         start: int,
         advance: int,
+        size: int,
     ) -> Region:
-        """Load a register, and fetch the block for a next load `advance` bytes further on."""
+        """Load `size` bytes, and fetch the block for a next load `advance` bytes further on."""
         held: _Carried | None = carrier.read(step)
         width, skipped = pointer.dtype.sizeof(), start % DATA_BLOCK
-        value = self._port.load(step, pointer, start, VECTOR_BYTES, width, [cell])
+        value = self._port.load(step, pointer, start, size, width, [cell])
         if skipped and (held is None or held.start != start - skipped):
             holds = f"the block at {held.start:#x}" if held else "nothing"
             step.report(
@@ -59,7 +59,7 @@ class Streams:
         if skipped and held:
             head = values.sliced(held.value, skipped)
             value = values.joined(head, values.sliced(value, DATA_BLOCK - skipped))
-        self.prime(step, carrier, pointer, start + min(advance, VECTOR_BYTES))
+        self.prime(step, carrier, pointer, start + min(advance, size))
         return value
 
     def store(

@@ -1,8 +1,8 @@
 """What registers hold, and the few ways in which instructions combine it.
 
-A value is a `Region` whose last axis is a register's 256 bytes. A mask has the same shape, with
-one bit in each byte. Everything here is pure, works along the last axis only, and carries poison
-to exactly the lanes that depend on it.
+A value is a `Region` whose last axis is a register's 256 bytes, or a pair's 512. A mask has the
+same shape, with one bit in each byte. Everything here is pure, works along the last axis only, and
+carries poison to exactly the lanes that depend on it.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -14,10 +14,10 @@ from hcclsim._data.dtypes import Array, Bytes
 from hcclsim._device.memory.spaces import Region, merged_tags
 
 VECTOR_BYTES = 256
-ZEROS = Region(np.zeros(VECTOR_BYTES, np.uint8))
 
 UNSIGNED: dict[int, np.dtype[Any]] = {width: np.dtype(f"u{width}") for width in (1, 2, 4, 8)}
 _BYTE = UNSIGNED[1]
+_ZERO_LANES = {width: Region(np.zeros(width, np.uint8)) for width in UNSIGNED}
 
 
 def active(mask: Region, width: int) -> Array:
@@ -89,10 +89,11 @@ def shuffled(move: Callable[..., Array], width: int, *operands: Region) -> Regio
     return Region(data, poison if poison.any() else None)
 
 
-def select(mask: Region, width: int, chosen: Region, other: Region = ZEROS) -> Region:
-    """`chosen` in the active lanes, and `other` in the rest."""
+def select(mask: Region, width: int, chosen: Region, other: Region | None = None) -> Region:
+    """`chosen` in the active lanes, and `other` or 0 in the rest."""
     if is_full(mask, width):
         return chosen
+    other = other or _ZERO_LANES[width]
 
     def choose(a: Array, b: Array) -> Array:
         return np.where(active(mask, width), a, b)
@@ -106,16 +107,16 @@ def matters(mask: Region, width: int, *operands: Region) -> Array:
     return active(mask, width) if unknown is None else active(mask, width) & (unknown == 0)
 
 
-def repeated(value: Region) -> Region:
+def repeated(value: Region, size: int = VECTOR_BYTES) -> Region:
     """Fill a register with copies of a few bytes."""
-    return shuffled(lambda part: np.tile(part, VECTOR_BYTES // part.shape[-1]), 1, value)
+    return shuffled(lambda part: np.tile(part, size // part.shape[-1]), 1, value)
 
 
-def padded(value: Region) -> Region:
+def padded(value: Region, size: int = VECTOR_BYTES) -> Region:
     """Fill a register with zeros after a few bytes."""
 
     def pad(part: Array) -> Array:
-        whole = np.zeros((*part.shape[:-1], VECTOR_BYTES), np.uint8)
+        whole = np.zeros((*part.shape[:-1], size), np.uint8)
         whole[..., : part.shape[-1]] = part
         return whole
 

@@ -25,6 +25,7 @@ class Api(Enum):
     C = 1  # At C's top level, and in hcclsim.reg.
     BUILTIN = 2  # At C's top level only.
     METHOD = 3  # In a class of AscendC, and of hcclsim.asc.
+    REG = 4  # In AscendC::Reg, and in hcclsim.reg.micro_api. Its key starts with Reg::.
 
 
 class Instruction:

@@ -23,14 +23,6 @@ def lacking(name: str) -> str | None:
 
 
 # The C API's, as regular expressions without their asc_.
-REGISTER_CALLS = (
-    "mul_scalar_float2half_rn",
-    "duplicate_(merge|highest|highest_merge|scalar_merge)",
-    "loadalign_(datablock_strided|mask|mask_upsample|mask_downsample)",
-    "storealign_squeeze_status(_postupdate)?",
-    "squeeze_and_storeunalign(_init|_finalize)?",
-    "set_saturation_flag",
-)
 OTHER_C_CALLS = (
     r"copy_(l12(bt|fb|ub|l0c|l0[ab]_(mx|sparse|transpose))|l0c2ub|gm2l1_(align|dn2nz|pad))\w*",
     r"enable_(fp8|hif8)|get_l0c2gm_\w+",
@@ -48,5 +40,4 @@ OTHER_C_CALLS = (
 
 
 def lacking_in_c(name: str) -> str | None:
-    patterns = (*REGISTER_CALLS, *OTHER_C_CALLS)
-    return name if any(re.fullmatch(f"asc_({each})", name) for each in patterns) else None
+    return name if any(re.fullmatch(f"asc_({each})", name) for each in OTHER_C_CALLS) else None

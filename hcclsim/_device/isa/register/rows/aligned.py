@@ -37,6 +37,7 @@ from hcclsim._device.isa.register.registers import (
     vector_of,
 )
 from hcclsim._device.isa.register.rows.pointers import (
+    AT_POINTER,
     FIXED,
     POST_UPDATE,
     Addressing,
@@ -72,31 +73,31 @@ class StoreRow(NamedTuple):
 
 
 def _loads(row: LoadRow, modes: Sequence[Addressing]) -> Forms:
-    for offset, locate, moves in modes:
-        by_type = {dtype: _load(row, dtype, locate) for dtype in row.dtypes}
-        for dtype, run in by_type.items():
-            yield _Access((destination(dtype), loaded_from(dtype, moves), *offset), run)
+    for mode in modes:
+        by_type = {dtype: load(row, dtype, dtype.sizeof(), mode) for dtype in row.dtypes}
+        yield from by_type.values()
         if row.mask_size:
-            parameters = destination(vector_bool), loaded_from(None, moves), *offset
-            yield _Access(parameters, _load(row, None, locate))
-        yield from returning_loads(by_type, offset, moves, BatchMode.ACCESS)
+            yield load(row, None, 1, mode)
+        bodies = {dtype: form.body for dtype, form in by_type.items()}
+        yield from returning_loads(bodies, mode.offset, mode.moves, BatchMode.ACCESS)
 
 
-def _load(row: LoadRow, dtype: DataType | None, locate: Locate) -> Callable[..., None]:
-    """A `dtype` of None is a mask, whose offsets are in bytes."""
-    width = dtype.sizeof() if dtype else 1
+def load(row: LoadRow, dtype: DataType | None, width: int, mode: Addressing) -> RegisterForm:
+    """It moves lanes of `width` bytes. A `dtype` of None is a mask, whose offsets are in bytes."""
+    unit = dtype.sizeof() if dtype else 1
     size = max(row.size, -row.size * width) if dtype else row.mask_size
-    align, spread = min(size, DATA_BLOCK), row.spread
+    align, spread, locate = min(size, DATA_BLOCK), row.spread, mode.locate
 
     def run(step: VectorStep, dst: Register, src: LocalTensor, *offset: Any) -> None:
         pointer, cell = typed_pointer(step, src, dtype), dst._cell
-        start = locate(step, src, width, *offset)
+        start = locate(step, src, unit, *offset)
         value = step.function.port.load(step, pointer, start, size, align, (cell,))
         if dtype is None:
             value = values.unpack_bits(value)
         cell.write(step, values.shuffled(spread, width, value) if spread else value)
 
-    return run
+    pointer = loaded_from(dtype, mode.moves)
+    return _Access((destination(dtype or vector_bool), pointer, *mode.offset), run)
 
 
 def returning_loads(
@@ -122,44 +123,59 @@ def returning_loads(
         yield overload((loaded_from(dtype, moves), *others), run, result, batch_mode)
 
 
+def _returning_mask_load(row: LoadRow) -> Forms:
+    form = load(row, None, 1, AT_POINTER)
+
+    def run(step: VectorStep, src: LocalTensor) -> vector_bool:
+        mask = vector_bool()
+        form.body(step, mask, src)
+        return mask
+
+    yield _Access(form.parameters[1:], run, register_kind(vector_bool))
+
+
 def _deinterleaving_loads(dtypes: Sequence[DataType], modes: Sequence[Addressing]) -> Forms:
-    def form(
-        dtype: DataType, parameters: tuple[Parameter, ...], locate: Locate, moves: bool
-    ) -> RegisterForm:
-        def run(
-            step: VectorStep, even: Register, odd: Register, src: LocalTensor, *offset: Any
-        ) -> None:
-            pointer, cells = typed_pointer(step, src, dtype), (even._cell, odd._cell)
-            if even._cell is odd._cell:
-                report_one_destination(step)
-            start = locate(step, src, dtype.sizeof(), *offset)
-            both = step.function.port.load(step, pointer, start, 512, DATA_BLOCK, cells)
-            for cell, half in zip(cells, across.deinterleave(dtype.sizeof(), both), strict=True):
-                cell.write(step, half)
+    return (deinterleaving_load(dtype, dtype.sizeof(), mode) for mode in modes for dtype in dtypes)
 
-        halves = [destination(dtype)] * 2
-        return _Access((*halves, loaded_from(dtype, moves), *parameters), run)
 
-    return (form(dtype, *mode) for mode in modes for dtype in dtypes)
+def deinterleaving_load(dtype: DataType, width: int, mode: Addressing) -> RegisterForm:
+    def run(
+        step: VectorStep, even: Register, odd: Register, src: LocalTensor, *offset: Any
+    ) -> None:
+        pointer, cells = typed_pointer(step, src, dtype), (even._cell, odd._cell)
+        if even._cell is odd._cell:
+            report_one_destination(step)
+        start = mode.locate(step, src, dtype.sizeof(), *offset)
+        both = step.function.port.load(step, pointer, start, 512, DATA_BLOCK, cells)
+        for cell, half in zip(cells, across.deinterleave(width, both), strict=True):
+            cell.write(step, half)
+
+    halves = [destination(dtype)] * 2
+    return _Access((*halves, loaded_from(dtype, mode.moves), *mode.offset), run)
 
 
 def _stores(row: StoreRow, modes: Sequence[Addressing]) -> Forms:
-    mask, make = ([MASK], _masked_store) if row.is_masked else ([], _whole_store)
-    for offset, locate, moves in modes:
-        for dtype in row.dtypes:
-            parameters = stored_to(dtype, moves), *[source(dtype)] * row.sources, *offset, *mask
-            yield _Access(parameters, make(row, dtype, locate))
+    for mode in modes:
+        yield from (store(row, dtype, dtype.sizeof(), mode) for dtype in row.dtypes)
         if row.mask_spacing:
-            parameters = stored_to(None, moves), source(vector_bool), *offset
-            yield _Access(parameters, _mask_store(row.mask_spacing, locate))
+            yield mask_store(row.mask_spacing, mode)
 
 
-def _masked_store(row: StoreRow, dtype: DataType, locate: Locate) -> Callable[..., None]:
-    width, narrow = dtype.sizeof(), row.narrow
+def store(row: StoreRow, dtype: DataType, width: int, mode: Addressing) -> RegisterForm:
+    """It moves lanes of `width` bytes, and reads its mask at that width too."""
+    mask, make = ([MASK], _masked_store) if row.is_masked else ([], _whole_store)
+    parameters = stored_to(dtype, mode.moves), *[source(dtype)] * row.sources, *mode.offset, *mask
+    return _Access(parameters, make(row, dtype, width, mode.locate))
+
+
+def _masked_store(
+    row: StoreRow, dtype: DataType, width: int, locate: Locate
+) -> Callable[..., None]:
+    unit, narrow = dtype.sizeof(), row.narrow
 
     def run(step: VectorStep, dst: LocalTensor, src: Register, *rest: Any) -> None:
         pointer = typed_pointer(step, dst, dtype)
-        start = locate(step, dst, width, *rest[:-1])
+        start = locate(step, dst, unit, *rest[:-1])
         value, mask = src._read(step), rest[-1]._read(step)
         if narrow:
             value = values.shuffled(narrow, width, value)
@@ -190,25 +206,25 @@ def store_active(
     step.function.port.scatter(step, pointer, addresses[written], stored, cell)
 
 
-def _whole_store(row: StoreRow, dtype: DataType, locate: Locate) -> Callable[..., None]:
+def _whole_store(row: StoreRow, dtype: DataType, width: int, locate: Locate) -> Callable[..., None]:
     def run(step: VectorStep, dst: LocalTensor, *rest: Any) -> None:
         pointer, sources = typed_pointer(step, dst, dtype), rest[: row.sources]
         start = locate(step, dst, dtype.sizeof(), *rest[row.sources :])
         assert row.narrow
-        value = values.shuffled(row.narrow, dtype.sizeof(), *(x._read(step) for x in sources))
+        value = values.shuffled(row.narrow, width, *(x._read(step) for x in sources))
         align = min(value.data.shape[-1], DATA_BLOCK)
         step.function.port.store(step, pointer, start, value, align, [x._cell for x in sources])
 
     return run
 
 
-def _mask_store(spacing: int, locate: Locate) -> Callable[..., None]:
+def mask_store(spacing: int, mode: Addressing) -> RegisterForm:
     def run(step: VectorStep, dst: LocalTensor, src: vector_bool, *offset: Any) -> None:
-        pointer, start = typed_pointer(step, dst, None), locate(step, dst, 1, *offset)
+        pointer, start = typed_pointer(step, dst, None), mode.locate(step, dst, 1, *offset)
         value = values.pack_bits(across.every(spacing, 0, 1, src._read(step)))
         step.function.port.store(step, pointer, start, value, value.data.shape[-1], [src._cell])
 
-    return run
+    return _Access((stored_to(None, mode.moves), source(vector_bool), *mode.offset), run)
 
 
 def _row(names: str, summary: str, family: Callable[..., Forms], row: object) -> None:
@@ -226,49 +242,51 @@ def _fill_blocks(elements: Array) -> Array:
     return elements.repeat(DATA_BLOCK // elements.itemsize, -1)
 
 
-_row("loadalign", "load 256 bytes", _loads, LoadRow(UP_TO_B32 + B64, 256, None, mask_size=32))
+LOAD = LoadRow(UP_TO_B32 + B64, 256, None, mask_size=32)
+BROADCAST_ELEMENT = LoadRow(UP_TO_B32, _ELEMENT, _fill)
+BROADCAST_BLOCK = LoadRow(UP_TO_B32, DATA_BLOCK, _fill)
+ELEMENTS_TO_BLOCKS = LoadRow(B16 + B32, _EIGHT_ELEMENTS, _fill_blocks)
+UPSAMPLE = LoadRow(B8 + B16, 128, lambda x: x.repeat(2, -1), mask_size=16)
+DOWNSAMPLE = LoadRow(B8 + B16, 512, lambda x: x[..., ::2], mask_size=64)
+UNPACK = LoadRow(UP_TO_B32, 128, lambda x: values.disperse(x, 2))
+UNPACK_FOUR = LoadRow(B8, 64, lambda x: values.disperse(x, 4))
+
+STORE = StoreRow(UP_TO_B32 + B64, None, mask_spacing=1)
+FIRST_ELEMENT = StoreRow(UP_TO_B32, lambda x: x[..., :1], is_masked=False)
+PACK = StoreRow(B16 + B32 + B64, lambda x: x.astype(f"u{x.itemsize // 2}"), mask_spacing=2)
+PACK_FOUR = StoreRow(B32, lambda x: x.astype(np.uint8))
+INTERLEAVE = StoreRow(B8 + B16 + types("i32 u32"), values.interleave, is_masked=False, sources=2)
+
+_row("loadalign", "load 256 bytes", _loads, LOAD)
 _row("loadalign_deintlv", "load the even and the odd elements", _deinterleaving_loads, UP_TO_B32)
 for _names, _summary, _load_row in (
-    ("brc_elem brc", "one element into every lane", LoadRow(UP_TO_B32, _ELEMENT, _fill)),
-    ("brc_datablock brc_v2", "one block into every block", LoadRow(UP_TO_B32, DATA_BLOCK, _fill)),
-    (
-        "brc_elem2datablock brc_v3",
-        "element k into every lane of block k",
-        LoadRow(B16 + B32, _EIGHT_ELEMENTS, _fill_blocks),
-    ),
-    ("upsample", "each element twice", LoadRow(B8 + B16, 128, lambda x: x.repeat(2, -1), 16)),
-    ("downsample", "the even elements", LoadRow(B8 + B16, 512, lambda x: x[..., ::2], 64)),
-    (
-        "unpack",
-        "the even lanes, and zero the rest",
-        LoadRow(UP_TO_B32, 128, lambda x: values.disperse(x, 2)),
-    ),
-    ("unpack4 unpack_v2", "every fourth lane", LoadRow(B8, 64, lambda x: values.disperse(x, 4))),
+    ("brc_elem brc", "one element into every lane", BROADCAST_ELEMENT),
+    ("brc_datablock brc_v2", "one block into every block", BROADCAST_BLOCK),
+    ("brc_elem2datablock brc_v3", "element k into every lane of block k", ELEMENTS_TO_BLOCKS),
+    ("upsample", "each element twice", UPSAMPLE),
+    ("downsample", "the even elements", DOWNSAMPLE),
+    ("unpack", "the even lanes, and zero the rest", UNPACK),
+    ("unpack4 unpack_v2", "every fourth lane", UNPACK_FOUR),
 ):
     _c_names = " ".join(f"loadalign_{name}" for name in _names.split())
     _row(_c_names, f"load {_summary}", _loads, _load_row)
+for _suffix, _summary, _load_row in (
+    ("", "the mask that 32 bytes hold.", LOAD),
+    ("_upsample", "a mask with each bit of 16 bytes twice.", UPSAMPLE),
+    ("_downsample", "a mask of the even bits of 64 bytes.", DOWNSAMPLE),
+):
+    define(
+        f"asc_loadalign_mask{_suffix}",
+        _summary,
+        _returning_mask_load,
+        _load_row,
+        rates=rates.CONTIGUOUS,
+    )
 
-_row(
-    "storealign", "store the active lanes", _stores, StoreRow(UP_TO_B32 + B64, None, mask_spacing=1)
-)
-_row("storealign_1st", "store lane 0", _stores, StoreRow(UP_TO_B32, lambda x: x[..., :1], False))
-_row(
-    "storealign_pack",
-    "store the low half of each active lane",
-    _stores,
-    StoreRow(B16 + B32 + B64, lambda x: x.astype(f"u{x.itemsize // 2}"), mask_spacing=2),
-)
-_row(
-    "storealign_pack_quarter storealign_pack_v2",
-    "store the low byte of each active lane",
-    _stores,
-    StoreRow(B32, lambda x: x.astype(np.uint8)),
-)
-define(
-    "asc_storealign_intlv",
-    "store two registers as a0 b0 a1 b1 ...",
-    _stores,
-    StoreRow(B8 + B16 + types("i32 u32"), values.interleave, is_masked=False, sources=2),
-    FIXED,
-    rates=rates.CONTIGUOUS,
-)
+_row("storealign", "store the active lanes", _stores, STORE)
+_row("storealign_1st", "store lane 0", _stores, FIRST_ELEMENT)
+_row("storealign_pack", "store the low half of each active lane", _stores, PACK)
+_summary = "store the low byte of each active lane"
+_row("storealign_pack_quarter storealign_pack_v2", _summary, _stores, PACK_FOUR)
+_summary = "store two registers as a0 b0 a1 b1 ..."
+define("asc_storealign_intlv", _summary, _stores, INTERLEAVE, FIXED, rates=rates.CONTIGUOUS)

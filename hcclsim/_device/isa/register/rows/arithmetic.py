@@ -10,6 +10,7 @@ import numpy as np
 
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array, DataType
+from hcclsim._data.enums import CMPMODE
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.numerics import arithmetic as lanes
 from hcclsim._device.isa.numerics.arithmetic import Arithmetic, specialise
@@ -33,6 +34,14 @@ from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules
 
 _WORDS = types("i32 u32")
+COMPARISONS: dict[CMPMODE, tuple[str, np.ufunc]] = {
+    CMPMODE.EQ: ("==", np.equal),
+    CMPMODE.NE: ("!=", np.not_equal),
+    CMPMODE.LT: ("<", np.less),
+    CMPMODE.LE: ("<=", np.less_equal),
+    CMPMODE.GT: (">", np.greater),
+    CMPMODE.GE: (">=", np.greater_equal),
+}
 
 
 class InRegisters(NamedTuple):
@@ -49,14 +58,16 @@ def define_in_registers(row: InRegisters, summary: str, formula: Arithmetic, inp
         summary,
         for_types,
         types(row.types),
-        _arithmetic,
+        arithmetic,
         formula,
         inputs,
         rates=row.rates,
     )
 
 
-def _arithmetic(dtype: DataType, operation: Arithmetic, inputs: str) -> Forms:
+def arithmetic(
+    dtype: DataType, operation: Arithmetic, inputs: str, keeps_subnormals: bool = False
+) -> Forms:
     """The call takes the destination, the other vectors and the scalar, in that order."""
     width = dtype.sizeof()
     operands = sorted(inputs, key=lambda letter: (letter != "d", letter))
@@ -73,7 +84,10 @@ def _arithmetic(dtype: DataType, operation: Arithmetic, inputs: str) -> Forms:
         if is_integer_division:
             is_zero = sources[1].typed(dtype) == 0
             _refuse(step, is_zero & values.matters(mask, width, sources[1]), "divides by zero")
-        function = specialise(operation, dtype, step.function.control)
+        control = step.function.control
+        if keeps_subnormals:
+            control = control._replace(flushes_subnormals=False)
+        function = specialise(operation, dtype, control)
         return values.select(mask, width, values.lanewise(function, dtype.numpy, sources))
 
     sources: list[Any] = [
@@ -82,7 +96,7 @@ def _arithmetic(dtype: DataType, operation: Arithmetic, inputs: str) -> Forms:
     return computed([dtype], [*sources, MASK], compute, reads_dst="d" in inputs)
 
 
-def _bitwise(dtype: DataType, operation: np.ufunc) -> Forms:
+def bitwise(dtype: DataType, operation: np.ufunc) -> Forms:
     def compute(step: VectorStep, *given: Region) -> Region:
         *sources, mask = given
         return values.select(mask, dtype.sizeof(), values.lanewise(operation, UNSIGNED[1], sources))
@@ -90,7 +104,7 @@ def _bitwise(dtype: DataType, operation: np.ufunc) -> Forms:
     return computed([dtype], [*[dtype] * operation.nin, MASK], compute)
 
 
-def _shift(dtype: DataType, shift: Callable[[Array, Array], Array], by_scalar: bool) -> Forms:
+def shifts(dtype: DataType, shift: Callable[[Array, Array], Array], by_scalar: bool) -> Forms:
     width = dtype.sizeof()
     signed = SIGNED_OF[width]
 
@@ -108,7 +122,7 @@ def _shift(dtype: DataType, shift: Callable[[Array, Array], Array], by_scalar: b
     return computed([dtype], [dtype, COUNT if by_scalar else signed, MASK], compute)
 
 
-def _compare(dtype: DataType, holds: np.ufunc, with_scalar: bool) -> Forms:
+def compare(dtype: DataType, holds: np.ufunc, with_scalar: bool) -> Forms:
     width = dtype.sizeof()
 
     def compute(step: VectorStep, a: Region, b: Any, mask: Region) -> Region:
@@ -130,7 +144,7 @@ def _halves(total: Callable[..., Array], dtype: DataType, *given: Region) -> tup
     return values.select(mask, 4, low), values.select(mask, 4, high)
 
 
-def _with_carry(dtype: DataType, subtracts: bool, takes_carry: bool) -> Forms:
+def with_carry(dtype: DataType, subtracts: bool, takes_carry: bool) -> Forms:
     def total(a: Array, b: Array, carry: Array | int = int(subtracts)) -> Array:
         result: Array = a.astype(np.uint64) + (~b if subtracts else b) + (carry & 1)
         return result
@@ -143,7 +157,7 @@ def _with_carry(dtype: DataType, subtracts: bool, takes_carry: bool) -> Forms:
     return computed([vector_bool, dtype], [dtype, dtype, *carry, MASK], compute)
 
 
-def _long_product(dtype: DataType) -> Forms:
+def long_product(dtype: DataType) -> Forms:
     def product(a: Array, b: Array) -> Array:
         result: Array = a.astype(f"{a.dtype.kind}8") * b
         return result
@@ -166,32 +180,26 @@ def _row(name: str, summary: str, lane_types: Sequence[DataType], cost: Rates, *
 
 
 _LONG, _BITS = cycles(2, "i32 u32"), cycles(1, rates.INTEGER_LANES)
-_row("mull", "the low and the high word of a * b", _WORDS, _LONG, _long_product)
+_row("mull", "the low and the high word of a * b", _WORDS, _LONG, long_product)
 
 _CARRIES = "With a mask before dst, that takes the carry"
-_row("add", _CARRIES, _WORDS, _LONG, _with_carry, False, False)
-_row("sub", _CARRIES, _WORDS, _LONG, _with_carry, True, False)
-_row("addc", "the carry and the sum of a + b + carry", _WORDS, _LONG, _with_carry, False, True)
-_row("subc", "the carry and the sum of a + ~b + carry", _WORDS, _LONG, _with_carry, True, True)
+_row("add", _CARRIES, _WORDS, _LONG, with_carry, False, False)
+_row("sub", _CARRIES, _WORDS, _LONG, with_carry, True, False)
+_row("addc", "the carry and the sum of a + b + carry", _WORDS, _LONG, with_carry, False, True)
+_row("subc", "the carry and the sum of a + ~b + carry", _WORDS, _LONG, with_carry, True, True)
 
-_row("and", "a & b", NUMBERS + FP8, _BITS, _bitwise, np.bitwise_and)
-_row("or", "a | b", INTEGERS + FLOATS, _BITS, _bitwise, np.bitwise_or)
-_row("xor", "a ^ b", INTEGERS, _BITS, _bitwise, np.bitwise_xor)
-_row("not", "~a", INTEGERS + FLOATS, rates.ON_NUMBERS, _bitwise, np.invert)
-_row("shiftleft", "a << b", INTEGERS, _BITS, _shift, lanes.shift_left, False)
-_row("shiftright", "a >> b", INTEGERS, _BITS, _shift, lanes.shift_right, False)
-_row("shiftleft_scalar", "a << scalar", INTEGERS, _BITS, _shift, lanes.shift_left, True)
-_row("shiftright_scalar", "a >> scalar", INTEGERS, _BITS, _shift, lanes.shift_right, True)
+_row("and", "a & b", NUMBERS + FP8, _BITS, bitwise, np.bitwise_and)
+_row("or", "a | b", INTEGERS + FLOATS, _BITS, bitwise, np.bitwise_or)
+_row("xor", "a ^ b", INTEGERS, _BITS, bitwise, np.bitwise_xor)
+_row("not", "~a", INTEGERS + FLOATS, rates.ON_NUMBERS, bitwise, np.invert)
+_row("shiftleft", "a << b", INTEGERS, _BITS, shifts, lanes.shift_left, False)
+_row("shiftright", "a >> b", INTEGERS, _BITS, shifts, lanes.shift_right, False)
+_row("shiftleft_scalar", "a << scalar", INTEGERS, _BITS, shifts, lanes.shift_left, True)
+_row("shiftright_scalar", "a >> scalar", INTEGERS, _BITS, shifts, lanes.shift_right, True)
 
-for _name, _sign, _holds in (
-    ("eq", "==", np.equal),
-    ("ne", "!=", np.not_equal),
-    ("lt", "<", np.less),
-    ("le", "<=", np.less_equal),
-    ("gt", ">", np.greater),
-    ("ge", ">=", np.greater_equal),
-):
+for _mode, (_sign, _holds) in COMPARISONS.items():
+    _name = _mode.name.lower()
     _types = INTEGERS + FLOATS if _name == "ne" else NUMBERS
-    _row(_name, f"the mask of a {_sign} b", _types, rates.ON_NUMBERS, _compare, _holds, False)
+    _row(_name, f"the mask of a {_sign} b", _types, rates.ON_NUMBERS, compare, _holds, False)
     _summary = f"the mask of a {_sign} scalar"
-    _row(f"{_name}_scalar", _summary, NUMBERS, rates.ON_NUMBERS, _compare, _holds, True)
+    _row(f"{_name}_scalar", _summary, NUMBERS, rates.ON_NUMBERS, compare, _holds, True)

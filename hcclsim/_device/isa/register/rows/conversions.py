@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DataType
-from hcclsim._device.isa.numerics.arithmetic import EXP, SUB
+from hcclsim._device.isa.numerics.arithmetic import EXP, specialise
 from hcclsim._device.isa.numerics.conversion import Rounding, round_to_integral, to_float64
 from hcclsim._device.isa.register import rates, values
 from hcclsim._device.isa.register.casts import Cast
@@ -92,6 +92,17 @@ _DOCUMENTED_CYCLES = {
 }
 
 
+class Pair(NamedTuple):
+    """What a conversion between two types offers."""
+
+    roundings: tuple[Rounding, ...]  # There are none if it is exact.
+    has_sat: bool
+    rates: Rates
+
+
+PAIRS: dict[tuple[DataType, DataType], Pair] = {}  # by source and target
+
+
 def _convert(
     step: VectorStep, cast: Cast, asks: bool | None, position: int, value: Region, mask: Region
 ) -> Region:
@@ -144,14 +155,14 @@ def _positioned(
         )
 
 
-def _conversion(cast: Cast, asks: bool | None, position: int) -> Forms:
+def conversion(cast: Cast, asks: bool | None, position: int) -> Forms:
     def compute(step: VectorStep, position: int, value: Region, mask: Region) -> Region:
         return _convert(step, cast, asks, position, value, mask)
 
     return _positioned(cast.target, [cast.source, MASK], cast.ratio, position, compute)
 
 
-def _integral(dtype: DataType, rounding: Rounding) -> Forms:
+def integral(dtype: DataType, rounding: Rounding) -> Forms:
     def compute(step: VectorStep, value: Region, mask: Region) -> Region:
         function = partial(round_to_integral, dtype=dtype, rounding=rounding)
         return values.select(mask, dtype.sizeof(), values.lanewise(function, dtype.numpy, [value]))
@@ -159,7 +170,7 @@ def _integral(dtype: DataType, rounding: Rounding) -> Forms:
     return computed([dtype], [dtype, MASK], compute)
 
 
-def _scaled_to_half(position: int) -> Forms:
+def scaled_to_half(position: int) -> Forms:
     cast = Cast(dtypes.float32, dtypes.float16, Rounding.NEAREST_AWAY)
 
     def compute(
@@ -174,13 +185,14 @@ def _scaled_to_half(position: int) -> Forms:
     return _positioned(cast.target, [cast.source, NUMBER, MASK], 2, position, compute)
 
 
-def _exp_sub(dtype: DataType, position: int) -> Forms:
+def exp_sub(dtype: DataType, position: int) -> Forms:
     cast = Cast(dtype, dtypes.float32, Rounding.NEAREST_EVEN)
     single, width = cast.target, dtype.sizeof()
 
     def compute(step: VectorStep, position: int, a: Region, b: Region, mask: Region) -> Region:
         sources = [cast.result(0, cast.operand(position, x, mask), False, True) for x in (a, b)]
-        result = values.lanewise(lambda x, y: EXP(single, SUB(single, x, y)), single.numpy, sources)
+        exp = specialise(EXP, single, step.function.control)
+        result = values.lanewise(lambda x, y: exp(x - y), single.numpy, sources)
         at_source = values.padded(values.sliced(mask, position * width)) if position else mask
         return values.select(at_source, 4, result)
 
@@ -190,7 +202,7 @@ def _exp_sub(dtype: DataType, position: int) -> Forms:
 
 def _exp_subs(sources: str, position: int) -> Forms:
     """The slow unit works on the floats of the result, whatever the source is."""
-    forms = for_types(types(sources), _exp_sub, position)
+    forms = for_types(types(sources), exp_sub, position)
     return (replace(each, lanes=dtypes.float32) for each in forms)
 
 
@@ -204,6 +216,9 @@ def _pair_rates(source: str, target: str) -> Rates:
 
 def _define_pair(source: str, target: str, roundings: str, has_sat: bool) -> None:
     cost = _pair_rates(source, target)
+    PAIRS[_TYPES[source], _TYPES[target]] = Pair(
+        tuple(map(Rounding, roundings.split())), has_sat, cost
+    )
     for mode, asks in product(roundings.split() or [""], (False, True) if has_sat else [None]):
         cast = Cast(_TYPES[source], _TYPES[target], Rounding(mode or "rn"))
         stem = f"asc_{source}2{target}" + (f"_{mode}" if mode else "") + ("_sat" if asks else "")
@@ -212,7 +227,7 @@ def _define_pair(source: str, target: str, roundings: str, has_sat: bool) -> Non
             if cast.ratio > 1:
                 where = f", with the narrow one in lanes {cast.ratio}i + {position}"
             summary = f"convert {source} to {target}{where}."
-            define(stem + suffix, summary, _conversion, cast, asks, position, rates=cost)
+            define(stem + suffix, summary, conversion, cast, asks, position, rates=cost)
 
 
 for _source, _targets, _roundings, _has_sat in _TABLE:
@@ -221,14 +236,16 @@ for _source, _targets, _roundings, _has_sat in _TABLE:
 
 for _name, _mode in zip(("rint", "round", "floor", "ceil", "trunc"), _FIVE.split(), strict=True):
     _summary = f"round to a whole number of the same type, in mode {_mode}."
-    _row = types("f16 bf16 f32"), _integral, Rounding(_mode)
+    _row = types("f16 bf16 f32"), integral, Rounding(_mode)
     define(f"asc_{_name}", _summary, for_types, *_row, rates=cycles(2, "f16 bf16 f32"))
 
 for _position, _lanes in enumerate(("even", "odd")):
     _suffix = _SUFFIXES[_position]
     _summary = f"floats times a scalar, rounded to halves in the {_lanes} lanes."
-    define(f"asc_muls{_suffix}", _summary, _scaled_to_half, _position, rates=rates.ON_FLOATS)
+    define(f"asc_muls{_suffix}", _summary, scaled_to_half, _position, rates=rates.ON_FLOATS)
     _summary = f"exp(a - b) as floats; of halves, it takes the {_lanes} lanes."
     define(f"asc_exp_sub{_suffix}", _summary, _exp_subs, "f16 f32", _position, rates=rates.SLOW)
 _summary = "exp(a - b) of halves, as floats."
 define("asc_exp_sub_half2float", _summary, _exp_subs, "f16", 0, rates=rates.SLOW)
+_summary = "asc_muls, under its newer name."
+define("asc_mul_scalar_float2half_rn", _summary, scaled_to_half, 0, rates=rates.ON_FLOATS)

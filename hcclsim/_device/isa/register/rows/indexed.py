@@ -10,7 +10,7 @@ from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.register import across, rates, values
-from hcclsim._device.isa.register.forms import Forms, define, for_types, overload
+from hcclsim._device.isa.register.forms import Forms, RegisterForm, define, for_types, overload
 from hcclsim._device.isa.register.function import VectorStep
 from hcclsim._device.isa.register.parameters import (
     MASK,
@@ -29,6 +29,7 @@ from hcclsim._device.isa.register.registers import (
     UNSIGNED_OF,
     UP_TO_B32,
     Register,
+    Vector,
 )
 from hcclsim._device.isa.register.rows.aligned import returning_loads, store_active
 from hcclsim._device.isa.register.rows.pointers import move, typed_pointer
@@ -55,9 +56,10 @@ def _bytes_at(starts: Array, size: int) -> Array:
     return (starts.astype(np.int64)[:, None] + np.arange(size)).ravel()
 
 
-def _indices(step: VectorStep, index: Region, width: int, flags: Array) -> Array:
+def _indices(step: VectorStep, index: Vector, flags: Array) -> Array:
     """The first lanes of `index`. The active ones must not be poison."""
-    used = values.shuffled(lambda lanes: np.where(flags, lanes[: flags.size], 0), width, index)
+    width, held = index.dtype.sizeof(), index._read(step)
+    used = values.shuffled(lambda lanes: np.where(flags, lanes[: flags.size], 0), width, held)
     step.function.port.require_clean(step, used, "steer an address")
     indices, tags = used.data.view(UNSIGNED[width]).astype(np.int64), values.tags(used, width)
     return indices if tags is None else np.where(tags, 0, indices)
@@ -78,20 +80,20 @@ def _gather(
 
 
 def _gather_elements(
-    step: VectorStep, dst: Any, src: LocalTensor, index: Register, mask: Register
+    step: VectorStep, dst: Any, src: LocalTensor, index: Vector, mask: Register
 ) -> None:
     element = src.dtype if _WIDENED.get(src.dtype) is dst.dtype else dst.dtype
     size, width = element.sizeof(), dst.dtype.sizeof()
     pointer, bits = _base(step, Mode.READ, src, element), mask._read(step)
     flags = values.matters(bits, width)
-    starts = pointer.offset + _indices(step, index._read(step), width, flags) * size
+    starts = pointer.offset + _indices(step, index, flags) * size
     value = _gather(step, pointer, starts, size, flags, dst._cell)
     if size < width:
         value = values.shuffled(lambda narrow: values.disperse(narrow, 2), 1, value)
     dst._cell.write(step, values.tainted(value, values.mask_tags(bits, width)))
 
 
-def _gathers() -> Forms:
+def gathers() -> Forms:
     for group in (B16, B32):
         lanes = source(UNSIGNED_OF[group[0].sizeof()], "index"), MASK
         pairs = [(each, each) for each in group]
@@ -99,6 +101,12 @@ def _gathers() -> Forms:
         for element, dtype in pairs:
             yield overload((destination(dtype), loaded_from(element), *lanes), _gather_elements)
         yield from returning_loads(dict.fromkeys(group, _gather_elements), lanes)
+
+
+def long_gather(dtype: DataType, index: DataType) -> RegisterForm:
+    """Of 64-bit elements, by indices of 32 or 64 bits."""
+    lanes = source(index, "index"), MASK
+    return overload((destination(dtype), loaded_from(dtype), *lanes), _gather_elements)
 
 
 def _load_blocks(
@@ -115,14 +123,14 @@ def _load_blocks(
     dst._cell.write(step, values.tainted(value, tags))
 
 
-def _gather_blocks(dtype: DataType) -> Forms:
+def gather_blocks(dtype: DataType) -> Forms:
     def run(
-        step: VectorStep, dst: Register, src: LocalTensor, index: Register, mask: Any = None
+        step: VectorStep, dst: Register, src: LocalTensor, index: Vector, mask: Any = None
     ) -> None:
         pointer = _base(step, Mode.READ, src, dtype)
 
         def starts(flags: Array) -> Array:
-            found = pointer.offset + _indices(step, index._read(step), 4, flags)
+            found = pointer.offset + _indices(step, index, flags)
             worst = int(found[(found % DATA_BLOCK).argmax()])
             step.function.port.require_aligned(step, Mode.READ, pointer, worst, DATA_BLOCK)
             return found
@@ -143,7 +151,7 @@ def _block_starts(step: VectorStep, tensor: Any, strides: tuple[int, int], moves
     return starts
 
 
-def _strided_load(dtype: DataType, moves: bool) -> Forms:
+def strided_load(dtype: DataType, moves: bool) -> Forms:
     def run(step: VectorStep, dst: Register, src: LocalTensor, *rest: Any) -> None:
         pointer = _base(step, Mode.READ, src, dtype)
         starts = _block_starts(step, src, rest[:2], moves)
@@ -152,7 +160,12 @@ def _strided_load(dtype: DataType, moves: bool) -> Forms:
     yield overload((destination(dtype), loaded_from(dtype, moves), *_STRIDES, MASK), run)
 
 
-def _strided_store(dtype: DataType, moves: bool) -> Forms:
+def _returning_strided_loads() -> Forms:
+    bodies = {dtype: next(strided_load(dtype, moves=False)).body for dtype in UP_TO_B32}
+    return returning_loads(bodies, (*_STRIDES, MASK))
+
+
+def strided_store(dtype: DataType, moves: bool) -> Forms:
     def run(step: VectorStep, dst: LocalTensor, src: Register, *rest: Any) -> None:
         pointer = _base(step, Mode.WRITE, dst, dtype)
         addresses = _bytes_at(_block_starts(step, dst, rest[:2], moves), DATA_BLOCK)
@@ -162,24 +175,24 @@ def _strided_store(dtype: DataType, moves: bool) -> Forms:
     yield overload((stored_to(dtype, moves), source(dtype), *_STRIDES, MASK), run)
 
 
-def _scatter(dtype: DataType) -> Forms:
+def scatter(dtype: DataType, index: DataType | None = None) -> Forms:
     size = dtype.sizeof()
     width = max(size, 2)  # Bytes are taken from the even lanes.
 
     def run(
-        step: VectorStep, dst: LocalTensor, src: Register, index: Register, mask: Register
+        step: VectorStep, dst: LocalTensor, src: Register, index: Vector, mask: Register
     ) -> None:
         pointer, bits = _base(step, Mode.WRITE, dst, dtype), mask._read(step)
         step.function.port.require_clean(step, across.every(width, 0, 1, bits), "steer a scatter")
         flags = values.matters(bits, width)
-        indices = _indices(step, index._read(step), width, flags)[flags]
+        indices = _indices(step, index, flags)[flags]
         value = values.shuffled(lambda lanes: lanes[:: width // size][flags], size, src._read(step))
         if indices.size:
             value = values.tainted(value, _collisions(step, indices, value, size))
         addresses = _bytes_at(pointer.offset + indices * size, size)
         step.function.port.scatter(step, pointer, addresses, value, src._cell)
 
-    rest = source(UNSIGNED_OF[width], "index"), MASK
+    rest = source(index or UNSIGNED_OF[width], "index"), MASK
     yield overload((stored_to(dtype), source(dtype), *rest), run)
     yield overload((source(dtype), stored_to(dtype), *rest), partial(_deprecated_order, run))
 
@@ -197,7 +210,7 @@ def _collisions(step: VectorStep, indices: Array, value: Region, size: int) -> A
     if not collides.any():
         return None
     origin = PoisonOrigin(
-        "one of several values that asc_scatter stored at one index",
+        f"one of several values that {step.name} stored at one index",
         "give each active lane its own index",
         step.source,
     )
@@ -206,17 +219,22 @@ def _collisions(step: VectorStep, indices: Array, value: Region, size: int) -> A
 
 
 _define = partial(define, rates=rates.SCATTERED)
-_define("asc_gather", "From UB, element index[i] in lane i; bytes are zero-extended.", _gathers)
+_define("asc_gather", "From UB, element index[i] in lane i; bytes are zero-extended.", gathers)
 define(
     "asc_gather_datablock",
     "block k from byte index[k].",
     for_types,
     UP_TO_B32 + B64,
-    _gather_blocks,
+    gather_blocks,
     rates=cycles(2, f"{rates.ANY_LANES} i64 u64"),
 )
-_define("asc_scatter", "store lane i at element index[i].", for_types, NUMBERS, _scatter)
+_define("asc_scatter", "store lane i at element index[i].", for_types, NUMBERS, scatter)
 _STRIDED = "With two strides, it takes eight separate blocks.", for_types, UP_TO_B32 + B64[:1]
 for _suffix, _moves in (("", False), ("_postupdate", True)):
-    _define(f"asc_loadalign{_suffix}", *_STRIDED, _strided_load, _moves)
-    _define(f"asc_storealign{_suffix}", *_STRIDED, _strided_store, _moves)
+    _define(f"asc_loadalign{_suffix}", *_STRIDED, strided_load, _moves)
+    _define(f"asc_storealign{_suffix}", *_STRIDED, strided_store, _moves)
+_define(
+    "asc_loadalign_datablock_strided",
+    "a register of eight separate blocks.",
+    _returning_strided_loads,
+)

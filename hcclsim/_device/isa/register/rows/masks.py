@@ -6,7 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from hcclsim._data.dtypes import Array, DataType
+from hcclsim._data.dtypes import DataType
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.register import across, rates, values
 from hcclsim._device.isa.register.forms import Forms, computed, define, for_types, overload
@@ -22,6 +22,8 @@ from hcclsim._device.memory.spaces import Region
 
 _MASK = (vector_bool,)
 _RESULT = register_kind(vector_bool)
+# Such a bit in one operand determines the result, even if the other is poison.
+_DECISIVE_BITS: dict[np.ufunc, int] = {np.bitwise_and: 0, np.bitwise_or: 1}
 
 
 class Pattern(Enum):
@@ -58,7 +60,7 @@ def _new_mask(step: VectorStep, value: Region, used_bytes: int = VECTOR_BYTES) -
     return mask
 
 
-def _create(width: int) -> Forms:
+def create(width: int) -> Forms:
     def run(step: VectorStep, pattern: Pattern) -> vector_bool:
         lanes, part, spacing = pattern.value
         end = min(lanes * width, VECTOR_BYTES // part)
@@ -67,7 +69,7 @@ def _create(width: int) -> Forms:
     yield overload([member("pattern", Pattern)], run, _RESULT, BatchMode.INVARIANT)
 
 
-def _update(width: int) -> Forms:
+def update(width: int) -> Forms:
     def run(step: VectorStep, count: uint32) -> vector_bool:
         left = count._induction_value
         lanes = min(left, VECTOR_BYTES // width)
@@ -84,7 +86,7 @@ def _widened_bits(packed: Region, width: int, part: int = 0) -> Region:
     return values.shuffled(lambda each: each.repeat(width, -1), 1, bits)
 
 
-def _from_special_register(width: int) -> Forms:
+def from_special_register(width: int) -> Forms:
     def run(step: VectorStep) -> vector_bool:
         packed = np.array(step.core.extension(MaskRegister).words, "<u8").view(np.uint8)
         return _new_mask(step, _widened_bits(Region(packed), width))
@@ -92,7 +94,7 @@ def _from_special_register(width: int) -> Forms:
     yield overload((), run, _RESULT)
 
 
-def _from_vector(dtype: DataType) -> Forms:
+def from_vector(dtype: DataType) -> Forms:
     def compute(step: VectorStep, value: Region, part: int) -> Region:
         part = integer(part, f"{step.name}'s part", 0, dtype.bits - 1)
         return _widened_bits(value, dtype.sizeof(), part)
@@ -100,46 +102,50 @@ def _from_vector(dtype: DataType) -> Forms:
     return computed(_MASK, [dtype, whole("part")], compute)
 
 
-def _logic(operation: Callable[..., Array], arity: int, decisive: int | None = None) -> Forms:
-    """A `decisive` bit in one operand determines the result, even if the other is poison."""
+def logic(operation: np.ufunc) -> Forms:
+    decisive = _DECISIVE_BITS.get(operation)
 
     def compute(step: VectorStep, *operands: Region) -> Region:
         *sources, mask = operands
-        data, poison = values.lanewise(operation, UNSIGNED[1], sources)
+        data, poison = values.lanewise(lambda *bits: operation(*bits) & 1, UNSIGNED[1], sources)
         if poison is not None and decisive is not None:
             for bits, tags in sources:
                 poison = poison * ((bits != decisive) | (tags is not None and tags != 0))
         return values.select(mask, 1, Region(data, poison))
 
-    return computed(_MASK, [*_MASK * arity, MASK], compute)
+    return computed(_MASK, [*_MASK * operation.nin, MASK], compute)
 
 
-def _on_masks(arity: int, function: Callable[..., object], results: int = 1) -> Forms:
+def on_masks(arity: int, function: Callable[..., object], results: int = 1) -> Forms:
     # A returning form could not be told from another overload, as all operands are masks.
     return computed(
         _MASK * results, _MASK * arity, lambda step, *masks: function(*masks), returns=arity != 2
     )
 
 
-def _unpack(from_high: bool, mask: Region) -> Region:
+def select(first: Region, second: Region, mask: Region) -> Region:
+    return values.select(mask, 1, first, second)
+
+
+def unpack(from_high: bool, mask: Region) -> Region:
     half = values.sliced(mask, from_high * VECTOR_BYTES // 2, (from_high + 1) * VECTOR_BYTES // 2)
     return values.shuffled(lambda bits: values.disperse(bits, 2), 1, half)
 
 
 def _define_for(width: int) -> None:
     b = f"b{8 * width}"
-    define(f"asc_create_mask_{b}", "a mask from a pattern such as PAT_ALL.", _create, width)
+    define(f"asc_create_mask_{b}", "a mask from a pattern such as PAT_ALL.", create, width)
     define(
         f"asc_update_mask_{b}",
         "a mask of the first `count` lanes at most, which are then taken off that reg.uint32.",
-        _update,
+        update,
         width,
     )
     for name, move in (("intlv", across.interleave), ("deintlv", across.deinterleave)):
         define(
             f"asc_{name}_{b}",
             f"asc_{name} on masks, in groups of {width} bits.",
-            _on_masks,
+            on_masks,
             2,
             lambda *masks, move=move: move(width, *masks),
             results=2,
@@ -147,29 +153,27 @@ def _define_for(width: int) -> None:
         )
     if width > 1:
         summary = "the mask that asc_set_vector_mask set."
-        define(
-            f"asc_get_mask_spr_{b}", summary, _from_special_register, width, rates=rates.ON_MASKS
-        )
+        define(f"asc_get_mask_spr_{b}", summary, from_special_register, width, rates=rates.ON_MASKS)
 
 
 for _width in (1, 2, 4):
     _define_for(_width)
 
 _BITWISE = "On masks, it works bit by bit."
-define("asc_and", _BITWISE, _logic, np.bitwise_and, 2, decisive=0)
-define("asc_or", _BITWISE, _logic, np.bitwise_or, 2, decisive=1)
-define("asc_xor", _BITWISE, _logic, np.bitwise_xor, 2)
-define("asc_not", _BITWISE, _logic, lambda bits: bits ^ 1, 1)
+define("asc_and", _BITWISE, logic, np.bitwise_and)
+define("asc_or", _BITWISE, logic, np.bitwise_or)
+define("asc_xor", _BITWISE, logic, np.bitwise_xor)
+define("asc_not", _BITWISE, logic, np.invert)
 
 _define = partial(define, rates=rates.ON_MASKS)
-_define("asc_select", _BITWISE, _on_masks, 3, lambda a, b, mask: values.select(mask, 1, a, b))
-_define("asc_copy", "A mask may be copied whole,", _on_masks, 1, lambda a: a)
-_define("asc_copy", "or under a mask,", _on_masks, 2, lambda a, mask: values.select(mask, 1, a))
-_FROM_VECTORS = for_types, types("u16 u32"), _from_vector
+_define("asc_select", _BITWISE, on_masks, 3, select)
+_define("asc_copy", "A mask may be copied whole,", on_masks, 1, lambda a: a)
+_define("asc_copy", "or under a mask,", on_masks, 2, lambda a, mask: values.select(mask, 1, a))
+_FROM_VECTORS = for_types, types("u16 u32"), from_vector
 define("asc_copy", "or from a part of a vector.", *_FROM_VECTORS, rates=cycles(4, "u16 u32"))
 
 _PACK, _UNPACK = "Of a mask, it takes the even bits.", "In a mask, they become the even bits."
-_define("asc_pack asc_pack_to_low", _PACK, _on_masks, 1, lambda a: across.pack(2, False, a))
-_define("asc_pack_v2 asc_pack_to_high", _PACK, _on_masks, 1, lambda a: across.pack(2, True, a))
-_define("asc_unpack_lower", _UNPACK, _on_masks, 1, lambda a: _unpack(False, a))
-_define("asc_unpack_upper", _UNPACK, _on_masks, 1, lambda a: _unpack(True, a))
+_define("asc_pack asc_pack_to_low", _PACK, on_masks, 1, lambda a: across.pack(2, False, a))
+_define("asc_pack_v2 asc_pack_to_high", _PACK, on_masks, 1, lambda a: across.pack(2, True, a))
+_define("asc_unpack_lower", _UNPACK, on_masks, 1, lambda a: unpack(False, a))
+_define("asc_unpack_upper", _UNPACK, on_masks, 1, lambda a: unpack(True, a))

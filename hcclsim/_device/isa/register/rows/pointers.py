@@ -59,6 +59,9 @@ def then_move(step: VectorStep, tensor: Any, unit: int, offset: int) -> int:
     return start
 
 
+AT_POINTER = Addressing((), at_offset)
 AT_OFFSET = Addressing((OFFSET,), at_offset)
-FIXED = Addressing((), at_offset), AT_OFFSET, Addressing((ADDR_REG,), at_register)
-POST_UPDATE = (Addressing((OFFSET,), then_move, moves=True),)
+AT_REGISTER = Addressing((ADDR_REG,), at_register)
+THEN_MOVE = Addressing((OFFSET,), then_move, moves=True)
+FIXED = AT_POINTER, AT_OFFSET, AT_REGISTER
+POST_UPDATE = (THEN_MOVE,)

@@ -7,9 +7,9 @@ import numpy as np
 
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK, DataType
-from hcclsim._device.isa.numerics.arithmetic import ADD, MAX, MIN, Arithmetic
+from hcclsim._device.isa.numerics.arithmetic import ADD, MAX, MIN, Arithmetic, specialise
 from hcclsim._device.isa.register import across, rates, values
-from hcclsim._device.isa.register.forms import Forms, computed, define, for_types
+from hcclsim._device.isa.register.forms import Family, Forms, computed, define, for_types, merging
 from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
 from hcclsim._device.isa.register.parameters import MASK, NUMBER, source
 from hcclsim._device.isa.register.rates import Rates, cycles
@@ -29,9 +29,10 @@ from hcclsim._device.isa.table.types import types
 from hcclsim._device.memory.spaces import Region
 
 _REDUCIBLE = types("i16 u16 i32 u32 f16 f32")
+SUM_RATES = rates.slower_for("i16 u16", "i32 u32 f16 f32")
 
 
-def _select(dtype: DataType, merges: bool) -> Forms:
+def select(dtype: DataType, merges: bool) -> Forms:
     """asc_copy is a selection between its source and its destination."""
 
     def compute(step: VectorStep, a: Region, b: Region, mask: Region) -> Region:
@@ -40,32 +41,40 @@ def _select(dtype: DataType, merges: bool) -> Forms:
     return computed([dtype], (*[dtype] * (2 - merges), MASK), compute, reads_dst=merges)
 
 
-def _duplicate(dtype: DataType) -> Forms:
+def duplicate(dtype: DataType, from_last: bool = False) -> Forms:
     def compute(step: VectorStep, value: Region, mask: Region) -> Region:
-        width = dtype.sizeof()
-        return values.select(mask, width, values.repeated(values.sliced(value, 0, width)))
+        width, size = dtype.sizeof(), value.data.shape[-1]
+        lane = values.sliced(value, size - width) if from_last else values.sliced(value, 0, width)
+        return values.select(mask, width, values.repeated(lane, size))
 
     return computed([dtype], [dtype, MASK], compute)
 
 
-def _duplicate_scalar(dtype: DataType) -> Forms:
+def duplicate_scalar(dtype: DataType, size: int = VECTOR_BYTES) -> Forms:
     def compute(step: VectorStep, number: float, mask: Region | None = None) -> Region:
-        filled = values.repeated(scalar(step, number, dtype))
+        filled = values.repeated(scalar(step, number, dtype), size)
         return filled if mask is None else values.select(mask, dtype.sizeof(), filled)
 
     yield from computed([dtype], [NUMBER], compute, returns=False)
     yield from computed([dtype], [NUMBER, MASK], compute, returns=False)
 
 
-def _arange(dtype: DataType, direction: int) -> Forms:
+def _merged(dtype: DataType, family: Family, *row: Any) -> Forms:
+    """Only the overload that has a destination and a mask can merge."""
+    return (merging(each) for each in family(dtype, *row) if len(each.parameters) == 3)
+
+
+def arange(dtype: DataType, direction: int, size: int = VECTOR_BYTES) -> Forms:
     def compute(step: VectorStep, start: float) -> Region:
-        steps = np.arange(VECTOR_BYTES // dtype.sizeof())[::direction].astype(dtype.numpy)
-        return values.from_lanes(scalar(step, start, dtype).typed(dtype) + steps)
+        steps = np.arange(size // dtype.sizeof())[::direction].astype(dtype.numpy)
+        # Integers wrap, whatever the control register says.
+        add = specialise(ADD, dtype, step.function.control) if dtype.is_float else np.add
+        return values.from_lanes(add(scalar(step, start, dtype).typed(dtype), steps))
 
     return computed([dtype], [NUMBER], compute, returns=False)
 
 
-def _reduce(dtype: DataType, operation: Arithmetic, group_bytes: int | None) -> Forms:
+def reduce(dtype: DataType, operation: Arithmetic, group_bytes: int | None) -> Forms:
     """A group is a pair of lanes unless its size is given. Sums of 16-bit integers widen."""
     target = _widened(dtype) if operation is ADD and dtype in types("i16 u16") else dtype
     size = group_bytes or 2 * dtype.sizeof()
@@ -77,28 +86,41 @@ def _reduce(dtype: DataType, operation: Arithmetic, group_bytes: int | None) -> 
     return computed([target], [dtype, MASK], compute)
 
 
-def _extreme(dtype: DataType, operation: Arithmetic) -> Forms:
-    return _pure([dtype], [dtype, MASK], across.extreme_and_index, operation, dtype)
+def extreme(dtype: DataType, operation: Arithmetic) -> Forms:
+    def compute(step: VectorStep, value: Region, mask: Region) -> Region:
+        return across.extreme_and_index(operation, dtype, step.function.control, value, mask)
+
+    return computed([dtype], [dtype, MASK], compute)
 
 
-def _interleave(dtype: DataType, move: Callable[..., Any]) -> Forms:
+def interleave(dtype: DataType, move: Callable[..., Any]) -> Forms:
     return _pure([dtype] * 2, [dtype] * 2, move, dtype.sizeof())
 
 
-def _permute(dtype: DataType) -> Forms:
+def permute(dtype: DataType) -> Forms:
     index = source(UNSIGNED_OF[dtype.sizeof()], "index")
     return _pure([dtype], [dtype, index], across.permute, dtype.sizeof())
 
 
-def _pack(dtype: DataType, to_high: bool) -> Forms:
+def pack(dtype: DataType, to_high: bool) -> Forms:
     return _pure([UNSIGNED_OF[dtype.sizeof() // 2]], [dtype], across.pack, dtype.sizeof(), to_high)
 
 
-def _unpack(dtype: DataType, from_high: bool) -> Forms:
+def unpack(dtype: DataType, from_high: bool) -> Forms:
     return _pure([_widened(dtype)], [dtype], across.unpack, dtype, _widened(dtype), from_high)
 
 
-def _squeeze(dtype: DataType, counts: bool) -> Forms:
+def low_words(dtype: DataType) -> Forms:
+    """Pack, of a pair of registers, fills the whole result."""
+    return _pure([dtypes.uint32], [dtype], across.every, 2, 0, 4)
+
+
+def widen(dtype: DataType) -> Forms:
+    """UnPack, into a pair of registers, takes all the lanes."""
+    return _pure([_widened(dtype)], [dtype], across.widen, dtype, _widened(dtype))
+
+
+def squeeze(dtype: DataType, counts: bool) -> Forms:
     width = dtype.sizeof()
 
     def compute(step: VectorStep, value: Region, mask: Region) -> Region:
@@ -117,11 +139,11 @@ def _squeeze(dtype: DataType, counts: bool) -> Forms:
     )
 
 
-def _unsqueeze(dtype: DataType) -> Forms:
+def unsqueeze(dtype: DataType) -> Forms:
     return _pure([dtype], [MASK], across.unsqueeze, dtype, returns=False)
 
 
-def _histogram(counts: np.ufunc, first: int) -> Forms:
+def histogram(counts: np.ufunc, first: int) -> Forms:
     inputs = dtypes.uint8, MASK
     return _pure([dtypes.uint16], inputs, across.histogram, counts, first, reads_dst=True)
 
@@ -147,75 +169,83 @@ _MOVABLE = NUMBERS + FP8
 _rows(
     _MOVABLE,
     cycles(1, f"{rates.NUMBER_LANES} hif8 e4m3 e5m2"),
-    ("select", "a in the active lanes, and b in the rest", _select, False),
+    ("select", "a in the active lanes, and b in the rest", select, False),
 )
 _rows(
     NUMBERS,
     rates.ON_NUMBERS,
-    ("copy", "a in the active lanes; the rest keep their value", _select, True),
+    ("copy", "a in the active lanes; the rest keep their value", select, True),
 )
 _rows(
     _MOVABLE,
     rates.ON_NUMBERS,
-    ("duplicate", "lane 0 of a, in each active lane", _duplicate),
-    ("duplicate_scalar", "a scalar, in each active lane", _duplicate_scalar),
+    ("duplicate", "lane 0 of a, in each active lane", duplicate),
+    ("duplicate_scalar", "a scalar, in each active lane", duplicate_scalar),
+)
+_rows(
+    _MOVABLE,
+    rates.INFERRED,
+    ("duplicate_highest", "the last lane of a, in each active lane", duplicate, True),
+    ("duplicate_merge", "asc_duplicate; the rest keep their value", _merged, duplicate),
+    ("duplicate_highest_merge", "asc_duplicate_highest, merging", _merged, duplicate, True),
+    ("duplicate_scalar_merge", "asc_duplicate_scalar, merging", _merged, duplicate_scalar),
 )
 _rows(
     types("i8 i16 i32 f16 f32"),
     rates.PRODUCTS,
-    ("arange", "scalar + i in lane i", _arange, 1),
-    ("arange_descend", "the lanes of asc_arange, in reverse", _arange, -1),
+    ("arange", "scalar + i in lane i", arange, 1),
+    ("arange_descend", "the lanes of asc_arange, in reverse", arange, -1),
 )
 _rows(
     _REDUCIBLE,
-    rates.slower_for("i16 u16", "i32 u32 f16 f32"),
-    ("reduce_sum", "the sum, in lane 0", _reduce, ADD, VECTOR_BYTES),
-    ("reduce_sum_datablock", "block k's sum, in lane k", _reduce, ADD, DATA_BLOCK),
+    SUM_RATES,
+    ("reduce_sum", "the sum, in lane 0", reduce, ADD, VECTOR_BYTES),
+    ("reduce_sum_datablock", "block k's sum, in lane k", reduce, ADD, DATA_BLOCK),
 )
 _rows(
     _REDUCIBLE,
     rates.ON_NUMBERS,
-    ("reduce_max", "the maximum in lane 0, and its index in lane 1", _extreme, MAX),
-    ("reduce_min", "the minimum in lane 0, and its index in lane 1", _extreme, MIN),
-    ("reduce_max_datablock", "block k's maximum, in lane k", _reduce, MAX, DATA_BLOCK),
-    ("reduce_min_datablock", "block k's minimum, in lane k", _reduce, MIN, DATA_BLOCK),
+    ("reduce_max", "the maximum in lane 0, and its index in lane 1", extreme, MAX),
+    ("reduce_min", "the minimum in lane 0, and its index in lane 1", extreme, MIN),
+    ("reduce_max_datablock", "block k's maximum, in lane k", reduce, MAX, DATA_BLOCK),
+    ("reduce_min_datablock", "block k's minimum, in lane k", reduce, MIN, DATA_BLOCK),
 )
 _rows(
-    FLOATS, rates.ON_FLOATS, ("pair_reduce_sum", "a[2i] + a[2i + 1], in lane i", _reduce, ADD, None)
+    FLOATS, rates.ON_FLOATS, ("pair_reduce_sum", "a[2i] + a[2i + 1], in lane i", reduce, ADD, None)
 )
 _rows(
     UP_TO_B32,
     rates.ON_NUMBERS,
-    ("intlv", "a0 b0 a1 b1 ..., in two registers", _interleave, across.interleave),
-    ("deintlv", "the even and the odd lanes of a, then b", _interleave, across.deinterleave),
+    ("intlv", "a0 b0 a1 b1 ..., in two registers", interleave, across.interleave),
+    ("deintlv", "the even and the odd lanes of a, then b", interleave, across.deinterleave),
 )
 _rows(
     _MOVABLE,
     cycles(4, rates.ANY_LANES),
-    ("gather", "lane index[i] of a register, in lane i", _permute),
+    ("gather", "lane index[i] of a register, in lane i", permute),
 )
 _rows(
     types("i16 u16 i32 u32"),
     rates.ON_NUMBERS,
-    ("pack pack_to_low", "each lane's low half, into the low half", _pack, False),
-    ("pack_v2 pack_to_high", "each lane's low half, into the high half", _pack, True),
+    ("pack pack_to_low", "each lane's low half, into the low half", pack, False),
+    ("pack_v2 pack_to_high", "each lane's low half, into the high half", pack, True),
 )
 _rows(
     types("i8 u8 i16 u16"),
     rates.ON_NUMBERS,
-    ("unpack_lower", "the low half of the lanes, widened", _unpack, False),
-    ("unpack_upper", "the high half of the lanes, widened", _unpack, True),
+    ("unpack_lower", "the low half of the lanes, widened", unpack, False),
+    ("unpack_upper", "the high half of the lanes, widened", unpack, True),
 )
 _rows(
     _MOVABLE,
     cycles(5, f"{rates.INTEGER_LANES} f16 f32"),
-    ("squeeze", "the active lanes, moved to the front", _squeeze, False),
-    ("squeeze_with_status squeeze_v2", "asc_squeeze, counting bytes", _squeeze, True),
+    ("squeeze", "the active lanes, moved to the front", squeeze, False),
+    ("squeeze_with_status squeeze_v2", "asc_squeeze, counting bytes", squeeze, True),
 )
 _rows(
     INTEGERS,
     cycles(4, rates.INTEGER_LANES),
-    ("unsqueeze", "the number of active lanes below each lane", _unsqueeze),
+    ("unsqueeze", "the number of active lanes below each lane", unsqueeze),
 )
 
 for _kind, _relation, _counts in (
@@ -226,7 +256,7 @@ for _kind, _relation, _counts in (
         define(
             f"asc_{_kind}_histogram_bin{_half}",
             f"add to lane n the number of active bytes {_relation} {128 * _half} + n.",
-            _histogram,
+            histogram,
             _counts,
             128 * _half,
             rates=cycles(8, "u16"),

@@ -11,12 +11,14 @@ from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
 from hcclsim._device.isa.register.parameters import (
     ADDR_REG,
     COUNT,
+    MASK,
     destination,
     loaded_from,
     source,
     stored_to,
 )
 from hcclsim._device.isa.register.registers import (
+    UP_TO_B32,
     VECTOR_TYPES,
     Vector,
     addr_reg,
@@ -37,6 +39,7 @@ from hcclsim._device.isa.register.rows.pointers import (
     then_move,
     typed_pointer,
 )
+from hcclsim._device.isa.register.rows.rearrange import squeeze
 from hcclsim._device.isa.register.step import UNALIGNED_LOADS, UNALIGNED_STORES, Cell
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.isa.table.kinds import Parameter
@@ -69,18 +72,18 @@ def _store(step: VectorStep, dst: LocalTensor, src: Vector, count: int | None = 
 
 def _first(step: VectorStep, src: Vector, count: int, at_least: int = 0) -> Region:
     count, width = index(count), src.dtype.sizeof()
-    if not at_least <= count <= VECTOR_BYTES // width:
+    if not at_least <= count <= src._BYTES // width:
         step.report(
             rules.UNDEFINED_OPERAND,
             f"{step.name}'s count is {count}, but must be from {at_least} to "
-            f"{VECTOR_BYTES // width} for {src.dtype}",
+            f"{src._BYTES // width} for {src.dtype}",
             hint="store one register at a time; the count is in elements",
         )
     step.function.port.ordering.note_tail(count * width)
     return values.sliced(src._read(step), 0, max(count, 0) * width)
 
 
-def _primes() -> Forms:
+def primes() -> Forms:
     def form(parameters: tuple[Parameter, ...], locate: Locate, moves: bool) -> RegisterForm:
         def run(
             step: VectorStep, carrier: vector_load_unalign, src: LocalTensor, *offset: Any
@@ -102,7 +105,8 @@ def _load_next(
     advance: int = VECTOR_BYTES,
 ) -> None:
     pointer, streams = typed_pointer(step, src, dst.dtype), step.function.streams
-    value = streams.load(step, dst._cell, carrier._cell, pointer, pointer.offset + offset, advance)
+    start = pointer.offset + offset
+    value = streams.load(step, dst._cell, carrier._cell, pointer, start, advance, dst._BYTES)
     dst._cell.write(step, value)
 
 
@@ -120,6 +124,12 @@ def _load_and_count(
     start, advance = offset._offset(step), index(count) * dst.dtype.sizeof()
     _load_next(step, dst, carrier, src, start, advance)
     offset._advance(step, advance)
+
+
+def _load_at_register(
+    step: VectorStep, dst: Vector, carrier: Any, src: LocalTensor, offset: addr_reg, unused: int
+) -> None:
+    _load_next(step, dst, carrier, src, offset._offset(step))
 
 
 def _append(
@@ -183,7 +193,7 @@ def _after_squeezed(step: VectorStep, tensor: LocalTensor, unit: int) -> int:
     return at_offset(step, tensor, 1, step.core.extension(SpecialRegisters).squeezed_bytes)
 
 
-def _flushes(modes: Sequence[Addressing]) -> Forms:
+def flushes(modes: Sequence[Addressing]) -> Forms:
     def form(parameters: tuple[Parameter, ...], locate: Locate, moves: bool) -> RegisterForm:
         def run(
             step: VectorStep, dst: LocalTensor, carrier: vector_store_unalign, *offset: Any
@@ -196,13 +206,13 @@ def _flushes(modes: Sequence[Addressing]) -> Forms:
     return (form(*mode) for mode in modes)
 
 
-def _whole_loads() -> Forms:
+def whole_loads() -> Forms:
     for dtype in VECTOR_TYPES:
         yield overload((destination(dtype), loaded_from(dtype)), _load)
     yield from returning_loads(dict.fromkeys(VECTOR_TYPES, _load))
 
 
-def _whole_stores(dtype: DataType) -> Forms:
+def whole_stores(dtype: DataType) -> Forms:
     yield overload((stored_to(dtype), source(dtype)), _store)
     yield overload((stored_to(dtype), source(dtype), COUNT), _store)
 
@@ -215,7 +225,34 @@ def _next_store(dtype: DataType, run: Callable[..., None], moves: bool, *rest: P
     yield overload((stored_to(dtype, moves), _WAITING, source(dtype), *rest), run)
 
 
-def _mask_stores() -> Forms:
+def next_loads(dtype: DataType) -> Forms:
+    """Those of the C++ API, which has one name for them all."""
+    yield from _next_load(dtype, _load_next, False)
+    yield from _next_load(dtype, _load_and_move, True, COUNT)
+    yield from _next_load(dtype, _load_at_register, False, ADDR_REG, COUNT)
+
+
+def next_stores(dtype: DataType) -> Forms:
+    """Those of the C++ API."""
+    yield from _next_store(dtype, _store_and_move, True, COUNT)
+    yield from _next_store(dtype, _store_squeezed, False)
+    yield from _next_store(dtype, _store_and_count, False, ADDR_REG)
+
+
+def _squeeze_and_store(dtype: DataType) -> Forms:
+    into_register = next(squeeze(dtype, counts=True)).body
+
+    def run(
+        step: VectorStep, dst: LocalTensor, squeezed: Vector, carrier: Any, *sources: Any
+    ) -> None:
+        into_register(step, squeezed, *sources)
+        _store_squeezed(step, dst, carrier, squeezed)
+
+    registers = destination(dtype, "squeezed"), _WAITING, source(dtype), MASK
+    yield overload((stored_to(dtype), *registers), run)
+
+
+def mask_stores() -> Forms:
     yield overload((stored_to(None, moves=True), _WAITING, source(vector_bool)), _store_mask)
 
 
@@ -225,18 +262,18 @@ def _row(name: str, summary: str, *families: tuple[Any, ...]) -> None:
 
 
 # The vendor gives no rate for these two, which its compiler makes from several instructions.
-define("asc_load", "load 256 bytes from any element.", _whole_loads)
+define("asc_load", "load 256 bytes from any element.", whole_loads)
 define(
     "asc_store",
     "store all lanes, or the first `count`, at any element.",
     for_types,
     VECTOR_TYPES,
-    _whole_stores,
+    whole_stores,
 )
 define(
     "asc_loadunalign_pre",
     "fetch the block in which the next unaligned load starts.",
-    _primes,
+    primes,
     rates=_RATES,
 )
 _row(
@@ -264,8 +301,17 @@ _row(
     (_next_store, _store_and_count, False, ADDR_REG),
 )
 _MASK_BITS = "Of a mask, it stores a bit for each lane."
-define("asc_storeunalign_postupdate", _MASK_BITS, _mask_stores, rates=_RATES)
+define("asc_storeunalign_postupdate", _MASK_BITS, mask_stores, rates=_RATES)
 _FLUSH = "store what still waits."
-_ENDS = Addressing((), _after_squeezed), AT_OFFSET, Addressing((ADDR_REG,), _after_loop)
-define("asc_storeunalign_post", _FLUSH, _flushes, _ENDS, rates=_RATES)
-define("asc_storeunalign_post_postupdate", _FLUSH, _flushes, POST_UPDATE, rates=_RATES)
+ENDS = Addressing((), _after_squeezed), AT_OFFSET, Addressing((ADDR_REG,), _after_loop)
+define("asc_storeunalign_post", _FLUSH, flushes, ENDS, rates=_RATES)
+define("asc_storeunalign_post_postupdate", _FLUSH, flushes, POST_UPDATE, rates=_RATES)
+define("asc_squeeze_and_storeunalign_finalize", _FLUSH, flushes, ENDS[:1], rates=_RATES)
+define(
+    "asc_squeeze_and_storeunalign",
+    "asc_squeeze_with_status, and then store the lanes that it kept after the earlier ones.",
+    for_types,
+    UP_TO_B32,
+    _squeeze_and_store,
+    rates=rates.cycles(6, ""),  # the sum of the two
+)
