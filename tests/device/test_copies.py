@@ -292,7 +292,7 @@ def test_bad_copies_are_reported():
         ),
         (lambda x, y: asc.data_copy_pad(y, ub(x.dtype, 8), Ext(), Pad(x.dtype)), "no padding"),
         (padded_load(Ext(1, 4), Pad(asc.half)), "pad_params are float16"),
-        (lambda x, y: asc.trans_data_to_5hd, "TransDataTo5HD"),
+        (lambda x, y: asc.rp_sort16, "RpSort16"),
         (lambda x, y: asc.data_copy_padd, "did you mean data_copy_pad?"),
     ],
 )
