@@ -48,7 +48,7 @@ def _options(group: Group) -> dict[str, Any]:
 
 
 def _row(group: Group, *arguments: Any, **options: Any) -> Callable[[F], F]:
-    return ascendc(*arguments, **_options(group), **options)
+    return ascendc(*arguments, **(_options(group) | options))
 
 
 @_row(
