@@ -84,7 +84,8 @@ BAD_VECTOR_PARAMS = Rule(
     "bad-vector-params",
     "error",
     "A vector instruction's mask, repeats or stride is out of range, or Compare's count is not "
-    "whole groups of 256 bytes, or its mask is one that the chip ignores.",
+    "whole groups of 256 bytes, or its mask is one that the chip ignores. Or a high-level call's "
+    "shape, count or tiling breaks a documented constraint.",
     "The extra lanes are skipped. A value too large for its field loses its high bits (inferred).",
     Example(
         "vector",

@@ -38,6 +38,8 @@ void shapes(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTensor<u
     unpad.srcHeight = 2, unpad.srcWidth = 8;
     UnPadParams dropped = {0, 3};
     UnPad(y, x, dropped, unpad), c.expect(y, 5, 8);
+    LocalTensor<uint8_t> no_memory;
+    UnPad(y, x, dropped, no_memory, unpad), c.expect(y, 7, 10);
     UnPad<float>(y, x, dropped, tmp, unpad), c.expect(y, 6, 9);
 
     ConfusionTransposeTiling square;

@@ -209,3 +209,10 @@ def test_sizes_are_the_vendors():
     assert host.get_layer_norm_max_min_tmp_size((2, 3, 32, 30), 4, False) == (2368, 448)
     assert host.get_layer_norm_max_min_tmp_size((6, 30), 4, False, True, False) == (2336, 288)
     assert host.get_group_norm_max_min_tmp_size((2, 4, 2, 3), 4, True, 2) == (576, 192)
+
+
+@on_chips("A3")
+def test_sum_needs_no_scratch_in_a_kernel_without_a_pipe():
+    src = normal(2, 256)
+    sums, _ = in_ub(lambda y, x: asc.sum(y, x, asc.SumParams(2, 256, 256)), blank(2), src)
+    np.testing.assert_allclose(sums, src.sum(1), 1e-4)

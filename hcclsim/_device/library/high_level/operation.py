@@ -54,7 +54,9 @@ def sized_tensor(element: str = "T") -> Kind:
 
 Sized = Annotated[LocalTensor, sized_tensor()]
 SizedOfU = Annotated[LocalTensor, sized_tensor("U")]
-Scratch = Annotated[LocalTensor | None, sized_tensor("uint8_t")]
+Scratch = Annotated[
+    LocalTensor | None, replace(sized_tensor("uint8_t"), passed="hcclsim::or_empty({})")
+]
 
 
 def passes(count: int) -> VectorCost:
