@@ -169,6 +169,9 @@ def test_casts_to_whole_numbers_on_the_a2():
     [
         ("reduce_sum", 256, NAN, NAN, 254),
         ("reduce_sum", 256, -INF, -INF, -65248),
+        ("reduce_max", 256, NAN, NAN, 1),  # Only the repeat that has the NaN gives 0.
+        ("reduce_max", 128, NAN, NAN, 0),
+        ("reduce_min", 256, -INF, -INF, -TOP),
     ],
 )
 def test_reductions_of_ones_and_one_special_value(name, count, last, default, saturated):
@@ -211,6 +214,7 @@ def test_atomic_copies_of_halves(chip, set_mode, default, saturated):
     ("name", "value", "default", "saturated"),
     [
         ("asc_neg", INF, -INF, -TOP),
+        ("asc_reduce_max", NAN, NAN, 0.0),
         ("asc_reduce_min_datablock", -INF, -INF, -TOP),
         ("asc_pair_reduce_sum", TOP, INF, TOP),
         ("asc_rint", INF, INF, INF),
