@@ -39,8 +39,6 @@ constexpr uint32_t AlignUp(hcclsim::Operand a, hcclsim::Operand b) { return Ceil
 constexpr int32_t CeilDivision(hcclsim::Operand a, hcclsim::Operand b) {
     return b.bits ? int32_t(a.bits + b.bits - 1) / int32_t(b.bits) : 0;
 }
-inline float ToFloat(bfloat16_t value) { return value; }
-inline bfloat16_t ToBfloat16(float value) { return value; }
 
 template <typename A, typename B> using IsSameType = std::is_same<A, B>;
 template <bool which, typename A, typename B> using Conditional = std::conditional<which, A, B>;
@@ -50,13 +48,6 @@ template <auto value, auto... among>
 constexpr bool SupportEnum() { return ((value == among) || ...); }
 template <typename T, int... among>
 constexpr bool SupportBytes() { return ((sizeof(T) == among) || ...); }
-namespace Std {
-using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::is_same, std::is_same_v;
-using std::false_type, std::integral_constant, std::is_base_of, std::is_convertible, std::true_type;
-template <typename A, typename B> using IsSame = std::is_same<A, B>;
-template <typename T, typename U> constexpr T min(T a, U b) { return b < a ? b : a; }
-template <typename T, typename U> constexpr T max(T a, U b) { return a < b ? b : a; }
-}  // namespace Std
 
 
 }  // namespace AscendC

@@ -34,7 +34,7 @@ class ListTensorDesc {
     uint32_t count_ = 0;
 
     static uint32_t axes_of(const uint64_t* shape) { return uint32_t(*shape); }
-    static const uint64_t* next(const uint64_t* shape) { return shape + 1 + Std::max(axes_of(shape), 1u); }
+    static const uint64_t* next(const uint64_t* shape) { return shape + 1 + (axes_of(shape) ? axes_of(shape) : 1); }
 
 public:
     ListTensorDesc() {}
