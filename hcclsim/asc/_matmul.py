@@ -1,30 +1,29 @@
 """The kernel's Matmul API: the calls that compute, and REGIST_MATMUL_OBJ."""
 
 from itertools import zip_longest
+from typing import Any
 
 from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import instance, integer
-from hcclsim._device.isa.buffers.allocator import Allocator
 from hcclsim._device.isa.buffers.local_memory import vector_cores_ub
 from hcclsim._device.isa.buffers.tpipe import TPipe
-from hcclsim._device.isa.sync.cross_core import CrossCoreFlags
 from hcclsim._device.isa.table.kinds import Count
-from hcclsim._device.isa.table.rows import method
+from hcclsim._device.isa.table.rows import ascendc, method
 from hcclsim._device.isa.tensors import GlobalAddress, GlobalTensor, Tensor
 from hcclsim._device.library.matmul import checks
 from hcclsim._device.library.matmul.batches import Batch
 from hcclsim._device.library.matmul.cube import Cube, Output
 from hcclsim._device.library.matmul.kfc import CubeClient
-from hcclsim._device.library.matmul.servers import CubeServers
+from hcclsim._device.library.matmul.registration import Registration
 from hcclsim._device.machine.call import Call
+from hcclsim._device.machine.core import LeaveKernel
 from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._rules import matmul as rules
 from hcclsim._rules.job import UNSUPPORTED
 from hcclsim.asc._matmul_settings import OWN_MATMUL, MatmulSettings
 
 _ATOMICS = "", "sum", "max", "min"
-_MAX_OBJECTS = 4
 
 
 class Matmul(MatmulSettings):
@@ -191,29 +190,49 @@ def register_matmul(
 ) -> None:
     """REGIST_MATMUL_OBJ: up to 4 objects, each followed by its tiling, or by None to Init later.
 
-    In a mixed kernel, cube cores stay in this call and serve their vector cores.
+    In a mixed kernel, cube cores serve their vector cores in this call, and run nothing after it.
     """
     call = Call.begin("REGIST_MATMUL_OBJ")
     instance(pipe, TPipe, "register_matmul's pipe")
     objects = [instance(each, Matmul, "register_matmul's object") for each in (matmul, *more[::2])]
-    kernel_run = call.core.kernel_run
-    if len(objects) > _MAX_OBJECTS:
-        checks.refuse(call, f"{len(objects)} objects", f"use {_MAX_OBJECTS}, and init one anew")
-    if not kernel_run.cube_only:
-        if early := call.core.extension(Allocator).first_buffer:
-            call.report(
-                rules.MATMUL_CALL_ORDER,
-                f"{call.name} follows {early.name}, though the vendor asks for it to come first",
-                hint="call register_matmul before any init_buffer",
-                also=[(early.source, "")],
-                severity="warning",
-            )
-        kernel_run.extension(CrossCoreFlags).reserve(call, range(2 * len(objects)))
-        if call.core.kind is CoreKind.AIC:
-            kernel_run.extension(CubeServers).serve(call)
-        kernel_run.extension(CubeServers).clients.add(call.core.name)
-    for each, its_tiling in zip_longest(objects, (tiling, *more[1::2])):
-        if isinstance(each._unit, CubeClient):
-            each._unit.is_registered = True
-        if its_tiling is not None:
-            each._init(call, instance(its_tiling, TCubeTiling, "a Matmul's tiling"))
+    call.core.extension(Registration).open(call, len(objects))
+    if call.core.kind is CoreKind.AIC and not call.core.kernel_run.cube_only:
+        raise LeaveKernel
+    tilings: tuple[Any, ...] = tiling, *more[1::2]
+    for each, its_tiling in zip_longest(objects, tilings):
+        _register_object(call, each, its_tiling)
+
+
+# The C++ macro takes three steps: it enters its scope, registers each object, and leaves.
+_macro_step = ascendc("REGIST_MATMUL_OBJ", "", cpp=None)
+
+
+@_macro_step
+def _enter_scope(call: Call, pipe: TPipe, objects: int) -> bool:
+    """Connect Matmul objects to the cube cores, until the enclosing block ends.
+
+    The cores that have no use for the objects return from the enclosing function.
+    """
+    registration = call.core.extension(Registration)
+    if outer := registration.opened:
+        call.report(
+            rules.MATMUL_NOT_READY,
+            f"{call.name} runs within the scope of another, which the cube core never got past",
+            hint="pass every object to one REGIST_MATMUL_OBJ, or put each in a function of its own",
+            also=[(outer.source, "the cube core serves this one")],
+        )
+    registration.open(call, objects)
+    return (call.core.kind is CoreKind.AIC) == call.core.kernel_run.cube_only
+
+
+@_macro_step
+def _register_object(call: Call, matmul: Matmul, tiling: TCubeTiling | None) -> None:
+    if isinstance(matmul._unit, CubeClient):
+        call.core.extension(Registration).add(call, matmul._unit)
+    if tiling is not None:
+        matmul._init(call, tiling)
+
+
+@_macro_step
+def _leave_scope(call: Call) -> None:
+    call.core.extension(Registration).close(call)

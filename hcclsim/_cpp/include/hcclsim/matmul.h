@@ -123,17 +123,33 @@ struct Matmul : Tiled {
     void End() { call("Matmul::End", {*this}); }
 };
 
-template <typename T>
-Value registered(const T& argument, const Tiled*& last) {
-    if constexpr (std::is_base_of_v<Tiled, T>) return last = &argument, argument;
-    else return last->cube_tiling((const TCubeTiling*)argument);
-}
+// The local variable that REGIST_MATMUL_OBJ declares. The cube core serves for as long as it lives.
+class MatmulScope {
+public:
+    ~MatmulScope() noexcept(false) {
+        if (is_open_) call("REGIST_MATMUL_OBJ");
+    }
 
-template <typename... Arguments>
-void register_matmul(AscendC::TPipe* pipe, const void* workspace, const Arguments&... arguments) {
-    const Tiled* last = nullptr;
-    make("register_matmul", {*pipe, workspace, registered(arguments, last)...});
-}
+    // Each object is followed by its tiling, if it has one. False if this core must return.
+    template <typename... Arguments>
+    bool register_matmul(AscendC::TPipe* pipe, const void*, const Arguments&... arguments) {
+        is_open_ = call("REGIST_MATMUL_OBJ", {*pipe, (std::is_base_of_v<Tiled, Arguments> + ...)}).word;
+        if (is_open_) add(arguments...);
+        return is_open_;
+    }
+
+private:
+    static void add() {}
+    template <typename Object>
+    static void add(const Object& object) { call("REGIST_MATMUL_OBJ", {object, nullptr}); }
+    template <typename Object, typename Tiling, typename... Rest>
+    static void add(const Object& object, const Tiling& tiling, const Rest&... rest) {
+        call("REGIST_MATMUL_OBJ", {object, object.cube_tiling((const TCubeTiling*)tiling)});
+        add(rest...);
+    }
+
+    bool is_open_ = false;
+};
 
 }  // namespace hcclsim
 
@@ -159,4 +175,9 @@ namespace matmul {
 using namespace AscendC;
 }
 
-#define REGIST_MATMUL_OBJ(...) hcclsim::register_matmul(__VA_ARGS__)
+// ASCENDC_CUBE_ONLY may be defined after this header, so the model says which cores return.
+#define REGIST_MATMUL_OBJ(...) HCCLSIM_REGISTER(HCCLSIM_SCOPE_NAME(__COUNTER__), __VA_ARGS__)
+#define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ
+#define HCCLSIM_REGISTER(scope, ...) hcclsim::MatmulScope scope; if (!scope.register_matmul(__VA_ARGS__)) return
+#define HCCLSIM_SCOPE_NAME(number) HCCLSIM_NUMBERED_SCOPE(number)
+#define HCCLSIM_NUMBERED_SCOPE(number) hcclsim_matmul_scope_##number

@@ -93,8 +93,7 @@ struct MatmulFuncParams {
     constexpr void apply(MatmulConfig& to) const {
         to.intrinsicsCheck = intrinsicsLimit, to.scheduleType = scheduleType;
         to.isPartialOutput = isPartialOutput, to.isEnableChannelSplit = isEnableChannelSplit;
-        // With an inner product the tiling's order holds.
-        if (scheduleType == ScheduleType::OUTER_PRODUCT) to.iterateOrder = iterateOrder;
+        to.iterateOrder = iterateOrder;
     }
 };
 

@@ -73,7 +73,3 @@ class ControlRegister(Extension[Core]):
         # Without bit 60, a chip has no way to leave the choice to each call.
         effective = self.bits if has.wide_control_register else self.bits | OVERRIDE_SUFFIX
         self.value = Control(effective, has.flushes_subnormals, has.fused_multiply_add)
-
-    @property
-    def for_matmul(self) -> Control:
-        return self.value

@@ -6,12 +6,14 @@ import numpy as np
 
 from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.enums import CubeFormat
+from hcclsim._device.isa.copy.atomics import atomic_update
 from hcclsim._device.isa.cube import arithmetic
 from hcclsim._device.isa.cube.matrix import Matrix
 from hcclsim._device.library.matmul import checks
 from hcclsim._device.library.matmul.addressing import Geometry, Operand
 from hcclsim._device.library.matmul.coverage import MatmulCoverage
 from hcclsim._device.library.matmul.operand_cache import OperandCache
+from hcclsim._device.library.matmul.servers import CubeServers
 from hcclsim._device.library.matmul.storage import Stored
 from hcclsim._device.library.matmul.timing import PassClock, Pipes
 from hcclsim._device.library.matmul.types import Extent, Signature
@@ -119,7 +121,9 @@ class Datapath:
             is_local = stored.pointer.space is not Space.GM
             block = block.widened(geometry.output_unit, _padding_tag(call) if is_local else 0)
         op = self._issue_store(call, stored.pointer.space, block.values.size)
-        stored.write(op, block, *at, atomic)
+        cube_core = call.core.kernel_run.extension(CubeServers).cube_core(call)
+        update = atomic_update(cube_core, atomic, stored.pointer.dtype) if atomic else None
+        stored.write(op, block, *at, update)
 
     def _issue_store(self, call: Call, space: Space, elements: int) -> Operation:
         pipe = self._pipes.store[space]

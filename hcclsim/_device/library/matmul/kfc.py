@@ -56,7 +56,8 @@ class CubeClient:
         self._inward, outward = core.pipes[PipeID.PIPE_MTE2], core.pipes[PipeID.PIPE_MTE3]
         load = {Space.GM: pipe, Space.L1: pipe, Space.UB: outward}
         self.cube = Cube(types, Pipes(load, pipe, {Space.GM: pipe, Space.UB: self._inward}))
-        self.is_registered = False
+        self._registered: Call | None = None  # the latest REGIST_MATMUL_OBJ that named it
+        self._is_connected = False
         self.workspace: Pointer | None = None
         self._staged: dict[str, _Staged] = {}
         self._lost_at_end: dict[str, tuple[Call, Call]] = {}  # the setter, and the End
@@ -66,7 +67,27 @@ class CubeClient:
         # The completions that WaitIterateAll has yet to await.
         self._promised: deque[SyncPoint] = deque()
 
+    def connect(self, call: Call) -> None:
+        self._registered, self._is_connected = call, True
+
+    def disconnect(self, call: Call) -> None:
+        self._drop_ahead(call)
+        self.cube.end(call)
+        self._is_connected = False
+
+    def _check_scope(self, call: Call) -> None:
+        if self._registered and not self._is_connected:
+            call.report(
+                rules.MATMUL_NOT_READY,
+                f"{call.name} posts a message after the scope of {self._registered.name} has "
+                "ended, and the cube core no longer serves this Matmul",
+                hint="the macro declares the client as a local variable; put it in the kernel's "
+                "own function, or in another that encloses every use",
+                also=[(self._registered.source, "the client lives until this block ends")],
+            )
+
     def init(self, call: Call, tiling: TCubeTiling) -> None:
+        self._check_scope(call)
         self._drop_staged(call)
         self.cube.init(call, tiling)
 
@@ -76,6 +97,7 @@ class CubeClient:
         if call.core.chip._has.staged_matmul_calls:
             self._stage(call, "org", apply)
         elif self._is_enabled(call, "org"):  # These chips post it at once.
+            self._check_scope(call)
             self._drop_staged(call)
             apply()
 
@@ -212,6 +234,7 @@ class CubeClient:
 
     def end(self, call: Call) -> None:
         if self._was_sync:
+            self._check_scope(call)
             # End posts a message, but the settings that this clears may never be needed.
             for setting, staged in self._staged.items():
                 if staged.matters:
@@ -275,7 +298,8 @@ class CubeClient:
     @contextmanager
     def _post(self, call: Call, sync: bool, starts_pass: bool = False) -> Iterator[None]:
         core = call.core
-        if not self.is_registered:
+        self._check_scope(call)
+        if not self._registered:
             call.report(
                 rules.MATMUL_NOT_READY,
                 f"{call.name} is called on a Matmul that no cube core serves",

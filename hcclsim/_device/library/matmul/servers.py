@@ -5,52 +5,82 @@ order. Each client's work therefore has a pipe of its own for causality, and sha
 core's time.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from hcclsim._data.enums import PipeID
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._device.isa.numerics.control import Control, ControlRegister
 from hcclsim._device.machine.call import Call
-from hcclsim._device.machine.core import Core, LeaveKernel
+from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
 from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._device.machine.pipe import Pipe
 from hcclsim._diagnostics.deadlock import Waiting
+from hcclsim._engine.clock import SyncPoint, latest
 from hcclsim._engine.scheduler import Condition
+
+
+class _Service(NamedTuple):
+    """A cube core's latest stay in REGIST_MATMUL_OBJ."""
+
+    core: Core
+    number: int  # how many stays came before it
+    start: SyncPoint
 
 
 class CubeServers(Extension[KernelRun]):
     def __init__(self, owner: KernelRun) -> None:
         super().__init__(owner)
         self.clients: set[str] = set()  # the vector cores that have registered a Matmul
-        self._serving: dict[int, Core] = {}  # by block
+        self._services: dict[int, _Service] = {}  # by block
         self._started = Condition(owner.scheduler)
+        # When each vector core ended each of its registrations.
+        self._quits: defaultdict[str, list[SyncPoint]] = defaultdict(list)
         self._served: dict[Core, str] = {}  # the client that each is working for
         self._freed = Condition(owner.scheduler)
         self._pipes: dict[int, Pipe] = {}
 
     def serve(self, call: Call) -> None:
-        """REGIST_MATMUL_OBJ on a cube core, which never runs the code after it."""
-        kernel_run, block = self.owner, call.core.block
-        self._serving[block] = call.core
+        """Keep a cube core until each of its vector cores has quit, or has left the kernel."""
+        kernel_run, core = self.owner, call.core
+        earlier = self._services.get(core.block)
+        number = earlier.number + 1 if earlier else 0
+        self._services[core.block] = _Service(core, number, core.sync_point())
         self._started.notify()
-        clients = kernel_run.core_names(CoreKind.AIV, block)
+        quits = {
+            name: self._quits[name] for name in kernel_run.core_names(CoreKind.AIV, core.block)
+        }
 
         def busy() -> list[str]:
-            return [name for name in clients if name not in kernel_run.left]
+            staying = (name for name in quits if name not in kernel_run.left)
+            return [name for name in staying if len(quits[name]) <= number]
 
         kernel_run.departures.wait(
             lambda: not busy(), Waiting(call.name, call.source, busy, idle=True)
         )
-        raise LeaveKernel
+        for each in quits.values():
+            if number < len(each):
+                core.scalar.join(each[number])
+
+    def quit(self, client: Core) -> None:
+        """The client's last message. The scalar unit stores it, so it follows no copy."""
+        self.clients.discard(client.name)
+        done = latest([client.sync_point(), self.pipe_for(client).sync_point()])
+        self._quits[client.name].append(done)
+        self.owner.departures.notify()
 
     def server(self, call: Call) -> Core:
-        block = call.core.block
+        """Wait until the cube core has reached the registration that this client is in."""
+        block, number = call.core.block, len(self._quits[call.core.name])
         hint = "the cube core must reach register_matmul too, so do not guard that call"
         why = Waiting(call.name, call.source, lambda: [f"AIC {block}"], hint)
-        self._started.wait(lambda: block in self._serving, why)
-        return self._serving[block]
+        services = self._services
+        self._started.wait(lambda: block in services and services[block].number >= number, why)
+        self.pipe_for(call.core).join(services[block].start)
+        return services[block].core
 
     @contextmanager
     def serving(self, call: Call, server: Core, pipe: Pipe) -> Iterator[None]:
@@ -66,10 +96,13 @@ class CubeServers(Extension[KernelRun]):
             del self._served[server]
             self._freed.notify()
 
+    def cube_core(self, call: Call) -> Core:
+        """The core that computes for `call`."""
+        return call.core if call.core.kind is CoreKind.AIC else self._services[call.core.block].core
+
     def control(self, call: Call) -> Control:
         """The control register of the cube core that computes for `call`."""
-        core = call.core if call.core.kind is CoreKind.AIC else self._serving[call.core.block]
-        return core.extension(ControlRegister).value
+        return self.cube_core(call).extension(ControlRegister).value
 
     def pipe_for(self, client: Core) -> Pipe:
         if client.scalar.slot not in self._pipes:

@@ -54,7 +54,9 @@ class Stored(NamedTuple):
         strips = runs.reshape(len(runs), -1, DATA_BLOCK)[:, : self.rows]
         return strips.swapaxes(0, 1).reshape(self.rows, -1)
 
-    def write(self, op: Operation, block: Matrix, row: int, column: int, atomic: str) -> None:
+    def write(
+        self, op: Operation, block: Matrix, row: int, column: int, atomic: Atomic | None
+    ) -> None:
         """Store `block` at (row, column), or combine it with what is there by `atomic`."""
         (height, width), strip = block.values.shape, self.strip
         if not strip:
@@ -73,11 +75,13 @@ class Stored(NamedTuple):
                 half = block.cut(slice(None), slice(first, first + FRACTAL))
                 self._put(op, (index * self.stride + row) * strip + within, half, strip, atomic)
 
-    def _put(self, op: Operation, offset: int, runs: Matrix, stride: int, atomic: str) -> None:
+    def _put(
+        self, op: Operation, offset: int, runs: Matrix, stride: int, atomic: Atomic | None
+    ) -> None:
         target, size = self.pointer.advance(offset), self.pointer.dtype.sizeof()
         poison = None if runs.tags is None else runs.tags.repeat(size, 1)
         region = Region(np.ascontiguousarray(runs.values).view(np.uint8), poison)
         if atomic:
-            op.write(target, region, stride * size, atomic=Atomic(target.dtype.name, atomic))
+            op.write(target, region, stride * size, atomic=atomic)
         else:
             op.write(target, region, stride * size)

@@ -19,13 +19,17 @@ def c0(dtype: DataType) -> int:
 
 @dataclass(frozen=True)
 class MatmulType:
-    """MatmulType<pos, format, T, isTrans, layout>. `is_trans` only permits transposition."""
+    """MatmulType<pos, format, T, isTrans, layout, ibShare>.
+
+    `is_trans` only permits transposition. With `ib_share`, both vector cores share the operand.
+    """
 
     position: TPosition
     format: CubeFormat
     dtype: DataType
     is_trans: bool = False
     layout: LayoutMode = LayoutMode.NONE
+    ib_share: bool = False
 
     def __post_init__(self) -> None:
         for name, kind in (("position", TPosition), ("format", CubeFormat), ("layout", LayoutMode)):
@@ -34,6 +38,7 @@ class MatmulType:
             )
         object.__setattr__(self, "dtype", data_type(self.dtype, "MatmulType's dtype"))
         object.__setattr__(self, "is_trans", bool(self.is_trans))
+        object.__setattr__(self, "ib_share", bool(self.ib_share))
 
     @property
     def _space(self) -> Space:
@@ -96,6 +101,10 @@ class Signature(NamedTuple):
         """The type of "A", "B", "C" or "bias"."""
         kind: MatmulType = getattr(self, name.lower())
         return kind
+
+    @property
+    def shares_both(self) -> bool:
+        return self.a.ib_share and self.b.ib_share
 
 
 class OrgShape(NamedTuple):
