@@ -113,6 +113,12 @@ family. The costs of the families in bold are documented.
 
 These older and newer names also work: {other_names}.
 
+## The C++ register API
+
+These are in `AscendC::Reg` and `MicroAPI`, and in `hcclsim.reg.micro_api` in snake_case: {micro_api}.
+
+C++ also has these older names: {older_micro_api}.
+
 ## Not modelled
 
 A Python kernel that asks for one of these is told so. A C++ kernel compiles, and is stopped if a
@@ -184,6 +190,7 @@ def coverage_page():
     alone = [name for name in in_scalar_code if name.removesuffix("_sync") not in with_twin]
     missing = {topic.capitalize(): names.split() for topic, names in lacking.BY_TOPIC.items()}
     missing |= {"The C API": lacking.OTHER_C_CALLS}
+    micro_api = {key.removeprefix("Reg::"): each for key, each in instructions(Api.REG).items()}
     return _PAGE.format(
         vector=rows(vector_row(each) for each in functions if each.forms[0].cost),
         functions=rows(
@@ -203,5 +210,7 @@ def coverage_page():
             (group, ", ".join(map(family, names.split()))) for group, names in PAGES.items()
         ),
         other_names=quoted(sorted(FORMS_IN_REGISTERS.keys() - listed)),
+        micro_api=quoted(name for name, each in micro_api.items() if each.__name__),
+        older_micro_api=quoted(name for name, each in micro_api.items() if not each.__name__),
         lacking=rows((topic, quoted(names)) for topic, names in missing.items()),
     )

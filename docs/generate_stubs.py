@@ -1,4 +1,4 @@
-"""Writes the type stubs of hcclsim.asc and hcclsim.reg from the instruction table."""
+"""Writes the type stubs of hcclsim.asc, hcclsim.reg and its micro_api from the instruction table."""
 
 import inspect
 from collections import defaultdict
@@ -8,6 +8,7 @@ from hcclsim import asc, reg
 from hcclsim._device.isa.register.registers import Vector
 from hcclsim._device.isa.table.instruction import Instruction
 from hcclsim._device.isa.table.kinds import REQUIRED
+from hcclsim.reg import micro_api
 
 HEADER = """\
 # Written by docs/generate.py from the instruction table.
@@ -112,6 +113,13 @@ def stub(module):
     imports = defaultdict(set)
     if module is reg:
         imports[asc.__name__] = {"DataType", "GlobalAddress", "GlobalTensor", "LocalTensor"}
+    if module is micro_api:
+        imports[asc.__name__] = {"CMPMODE", "DataType", "LocalTensor", "ReduceType", "RoundMode"}
+        imports[asc.__name__] |= {
+            f"{n}Algo" for n in ("Div", "Exp", "Ln", "Log", "Log2", "Log10", "Sqrt")
+        }
+        imports[asc.__name__].add("SpecialPurposeReg")
+        imports[Vector.__module__] = {"Vector", "uint32"}
     others = [
         other_name(name, value, imports)
         for name, value in values.items()
@@ -128,4 +136,6 @@ def stub(module):
 
 def stubs():
     """The text of each stub, by its path."""
-    return {Path(module.__file__).with_suffix(".pyi"): stub(module) for module in (asc, reg)}
+    return {
+        Path(module.__file__).with_suffix(".pyi"): stub(module) for module in (asc, reg, micro_api)
+    }

@@ -21,7 +21,8 @@ VECTOR_FUNCTION_MISUSE = Rule(
 ADDR_REG_LOOPS = Rule(
     "addr-reg-loops",
     "error",
-    "An addr_reg has more offsets than hardware loops around it, or more than 4 of either.",
+    "An addr_reg has more offsets than hardware loops around it, or more than 4 of either, or "
+    "an index of CreateAddrReg is not its loop's counter.",
     "It has no counter to follow, so its value is undefined (inferred).",
     Example(
         "vector function",
@@ -161,7 +162,7 @@ UNDEFINED_OPERAND = Rule(
     "undefined-operand",
     "error",
     "A register instruction has an integer divisor of 0, a negative shift, a count beyond the "
-    "register, or one register for two results.",
+    "register, one register for two results, or a CastTrait that lacks its SatMode.",
     "The result is undefined.",
     Example(
         "vector function",
@@ -183,8 +184,8 @@ SATURATION_OVERRIDDEN = Rule(
         "vector function",
         """
           reg.asc_duplicate_scalar(r, 70000.0)
-        ! reg.asc_float2half_rn(reg.vector_half(), r, mask)
-        + reg.asc_float2half_rn_sat(reg.vector_half(), r, mask)
+        ! reg.asc_float2int16_rn(reg.vector_int16_t(), r, mask)
+        + reg.asc_float2int16_rn_sat(reg.vector_int16_t(), r, mask)
         """,
     ),
 )

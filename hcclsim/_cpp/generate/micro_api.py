@@ -14,8 +14,7 @@ def micro_api_header() -> str:
 
 
 def _enums() -> Iterator[str]:
-    for name in micro_api.__all__:
-        kind = getattr(micro_api, name)
+    for name, kind in vars(micro_api).items():
         # In C++, RegTrait is a struct.
         if isinstance(kind, type) and issubclass(kind, Enum) and kind is not RegTrait:
             members = ", ".join(f"{key} = {each.value}" for key, each in kind.__members__.items())
