@@ -113,11 +113,22 @@ def test_the_kernel_type(tmp_path, before, inside, expected):
     assert cores(tmp_path, before, inside) == expected
 
 
-def test_selections_of_several_types_need_a_choice(tmp_path):
-    both = f"ASCENDC_TPL_SEL({SELECTION.format('AIV_ONLY')}, {SELECTION.format('AIC_ONLY')});"
-    with pytest.raises(ValueError, match="AIC_ONLY or AIV_ONLY; give load_kernel the kernel_type"):
-        cores(tmp_path, both)
-    assert cores(tmp_path, both, kernel_type=hcclsim.asc.KernelType.AIC_ONLY) == (1, 0)
+def test_a_templates_instance_gets_the_type_of_its_selection(tmp_path):
+    source = """
+        ASCENDC_TPL_SEL(
+            ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_DATATYPE_SEL(T, C_DT_FLOAT16),
+                                 ASCENDC_TPL_UINT_SEL(N, ASCENDC_TPL_UI_RANGE, 1, 2, 9)),
+            ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_AIC_ONLY),
+                                 ASCENDC_TPL_DATATYPE_SEL(T, C_DT_FLOAT16, C_DT_FLOAT),
+                                 ASCENDC_TPL_UINT_SEL(N, ASCENDC_TPL_UI_LIST, 1, 5)));
+        constexpr int FIVE = 5;
+        template <typename T, int N>
+        __global__ __aicore__ void kernel(__gm__ int* y) { *y = g_coreType == AIC; }
+        """
+    on_cube = {"half, 5": 0, "half, 1": 1, "float, 5": 1}
+    assert {n: answer(load(tmp_path, source, f"kernel<{n}>")) for n in on_cube} == on_cube
+    with pytest.raises(ValueError, match="give load_kernel a kernel_type"):
+        load(tmp_path, source, "kernel<half, FIVE>")
 
 
 def test_loading_lists_every_refused_call(tmp_path, capfd):

@@ -120,7 +120,8 @@ def _with_tilings(text: bytes, own: bytes, tilings: GeneratedTilings) -> bytes:
 def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Path) -> None:
     name = bare_name(request.name)
     rewritten = {
-        kind: rewrite(source, name, not request.kernel_type) for kind, source in sources.items()
+        kind: rewrite(source, request.name, not request.kernel_type)
+        for kind, source in sources.items()
     }
     both = [facts for _, facts in rewritten.values()]
     kernels = sorted({each for facts in both for each in facts.kernels})

@@ -4,13 +4,17 @@ import re
 from collections.abc import Sequence
 
 from hcclsim._cpp.compiler.tiling_keys import integer_literal
+from hcclsim._cpp.graph_types import ELEMENT_TYPES, TYPE_NUMBERS
+from hcclsim._cpp.host.template_keys import listed_values
 from hcclsim._data.enums import KernelType
 from hcclsim._data.usage import UsageError
-from hcclsim._diagnostics.wording import series
 
 _MIXES = {"1,2": "MIX_AIC_1_2", "1,1": "MIX_AIC_1_1", "1,0": "MIX_AIC_1_0", "0,1": "MIX_AIV_1_0"}
 _PLAIN_TYPES = {"cube": "AIC_ONLY", "vector": "AIV_ONLY"}
-_SELECTED = re.compile(rb"ASCENDC_TPL_KERNEL_TYPE_SEL\(\s*ASCENDC_TPL_(\w+)")
+_SELECTION = re.compile(r"ASCENDC_TPL_(\w+)_SEL\(([^()]*)\)")
+# The words that a template's arguments and its selections may have in place of numbers.
+_NUMBERS = {"false": 0, "true": 1} | {f"C_{name}": number for name, number in TYPE_NUMBERS.items()}
+_NUMBERS |= {dtype.cpp: number for number, dtype in ELEMENT_TYPES.items()}
 _MATMUL = re.compile(rb"register_matmul|MatmulImpl|MatmulClient")
 _CUBE_WORK = re.compile(rb"\b(Mmad\w*|Fixpipe|LoadData\w*|asc_mmad\w*)\s*[<(]")
 _VECTOR_WORK = re.compile(rb"\b(VEC(IN|OUT|CALC)|__ubuf__|__simd_vf__)\b|\bTBuf\s*<\s*>")
@@ -35,16 +39,49 @@ def declared_type(
         *keys, named = _given(mark).split(",")
         if not keys or _key(keys[0]) == _key(keys[1]):
             chosen = named.rpartition("KERNEL_TYPE_")[2]
-    selected = sorted({each.decode() for each in _SELECTED.findall(own)})
-    if len(selected) > 1:
-        raise UsageError(
-            f"ASCENDC_TPL_KERNEL_TYPE_SEL makes {name} {series(selected, 'or')}; "
-            "give load_kernel the kernel_type of this instance, or use load_operator"
-        )
-    chosen = selected[0] if selected else chosen
+    chosen = _selected_type(name, own) or chosen
     if chosen and chosen not in KernelType.__members__:
         raise UsageError(f"{name} has the unknown kernel type {chosen}")
     return chosen
+
+
+def _selected_type(name: str, own: bytes) -> str | None:
+    """That of the ASCENDC_TPL_ARGS_SEL which lists the arguments in `name`."""
+    if b"KERNEL_TYPE_SEL(" not in own:
+        return None
+    arguments = [_number(each) for each in name.partition("<")[2].removesuffix(">").split(",")]
+    possible: set[int | None] = set()
+    for selection in own.decode(errors="replace").split("ASCENDC_TPL_ARGS_SEL")[1:]:
+        entries = _SELECTION.findall(selection.partition('"')[0])
+        chosen = next((_number(text) for kind, text in entries if kind == "KERNEL_TYPE"), None)
+        # An entry for a parameter starts with its name, and they come in the template's order.
+        parameters = [(kind, text.split(",")[1:]) for kind, text in entries if "," in text]
+        verdicts = []
+        for (kind, listed), argument in zip(parameters, arguments, strict=False):
+            verdicts.append(_lists(kind, listed, argument))
+            chosen = argument if kind == "SHARED_KERNEL_TYPE" else chosen
+        if False not in verdicts:
+            possible.add(chosen)
+            if None not in verdicts:
+                break
+    if len(possible) > 1:
+        raise UsageError(
+            f"hcclsim cannot tell which ASCENDC_TPL_KERNEL_TYPE_SEL is for {name}; "
+            "give load_kernel a kernel_type, or use load_operator"
+        )
+    return next((each.name for each in KernelType if each in possible), None)
+
+
+def _lists(kind: str, listed: list[str], argument: int | None) -> bool | None:
+    """None if the words are not all numbers."""
+    numbers = [number for number in map(_number, listed) if number is not None]
+    if argument is None or len(numbers) < len(listed):
+        return None
+    return listed_values(kind.lower(), numbers).allow(argument)
+
+
+def _number(word: str) -> int | None:
+    return _NUMBERS.get(word.strip(), integer_literal(word))
 
 
 def inferred_type(own: bytes) -> str:

@@ -43,8 +43,11 @@ class SourceFacts:
     branches: list[Any] = field(default_factory=list)
 
 
-def rewrite(source: Preprocessed, name: str, needs_type: bool) -> tuple[bytes, SourceFacts]:
-    """Unless it `needs_type`, the caller has chosen the kernel's type."""
+def rewrite(source: Preprocessed, instance: str, needs_type: bool) -> tuple[bytes, SourceFacts]:
+    """`instance` is the kernel's name, with any template arguments.
+
+    Unless it `needs_type`, the caller has chosen the kernel's type.
+    """
     source = without_host_code(with_plain_qualifiers(source), _QUALIFIER)
     marks = list(_QUALIFIER.finditer(source.text))
     edits: list[Edit] = [(mark.start(), mark.end(), blank(mark[0])) for mark in marks]
@@ -58,7 +61,7 @@ def rewrite(source: Preprocessed, name: str, needs_type: bool) -> tuple[bytes, S
             edits += _ub_array(source, root, mark)
         elif mark[1] == b"global" and function:
             kernels.append(function)
-            kernel = function if _name(function) == name else kernel
+            kernel = function if _name(function) == bare_name(instance) else kernel
         elif mark[1] in (b"simd_vf", b"simd_callee") and function:
             vector_functions[function] = _name(function)
         elif mark[1] == b"simt_vf" and (body := part(function, "body")) and function:
@@ -72,7 +75,9 @@ def rewrite(source: Preprocessed, name: str, needs_type: bool) -> tuple[bytes, S
             text(part(each, "declarator")).lstrip("*& ").split(" ")[-1] for each in declared
         ]
     if kernel and needs_type:
-        facts.kernel_type = _kernel_type(source.own, marks, kernel, kernels, functions)
+        qualifiers = [m for m in marks if _qualified(source.own, m, functions) == kernel]
+        macros = _type_macros(marks, kernel, kernels)
+        facts.kernel_type = declared_type(instance, source.own, qualifiers, macros)
     registers, is_direct = b"register_matmul(" in source.own, b"MatmulImpl" in source.own
     facts.cube_only = any(m[1] == b"cube_only" for m in marks) or (is_direct and not registers)
     facts.names_its_tiling = bool(re.search(rb"hcclsim::(copy_tiling|tiling_in_gm)", source.own))
@@ -125,9 +130,7 @@ def bare_name(name: str) -> str:
     return name.partition("<")[0].rpartition("::")[2].strip()
 
 
-def _kernel_type(
-    own: bytes, marks: list[Mark], kernel: Node, kernels: list[Node], functions: list[Node]
-) -> str | None:
+def _type_macros(marks: list[Mark], kernel: Node, kernels: list[Node]) -> list[Mark]:
     """A macro counts on any line that is not in another kernel, and above all in this one."""
 
     def is_in(mark: Mark, function: Node) -> bool:
@@ -135,9 +138,7 @@ def _kernel_type(
 
     macros = [mark for mark in marks if (mark[2] or b"").endswith(b"kernel_type")]
     shared = [mark for mark in macros if not any(is_in(mark, each) for each in kernels)]
-    inside = [mark for mark in macros if is_in(mark, kernel)]
-    qualifiers = [m for m in marks if m not in macros and _qualified(own, m, functions) == kernel]
-    return declared_type(_name(kernel), own, qualifiers, shared + inside)
+    return shared + [mark for mark in macros if is_in(mark, kernel)]
 
 
 def _tilings(own: bytes, functions: list[Node]) -> Iterator[Edit]:

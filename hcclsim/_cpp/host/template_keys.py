@@ -48,7 +48,7 @@ def encode(
     for (kind, name, numbers), value in zip(declared, given, strict=True):
         bits, code = (1 if kind == "bool" else 8), value
         if kind == "uint":
-            bits, position = numbers[0], _values(kind, numbers[1:]).position_of(value)
+            bits, position = numbers[0], listed_values(kind, numbers[1:]).position_of(value)
             if position is None:
                 raise UsageError(f"{name} is {value}, which its ASCENDC_TPL_UINT_DECL lacks")
             code = position
@@ -59,7 +59,7 @@ def encode(
     return key % (1 << _KEY_BITS), _instance(declared, selections, given)
 
 
-def _values(kind: str, numbers: list[int]) -> _Values:
+def listed_values(kind: str, numbers: list[int]) -> _Values:
     """A uint starts with its mode: a list, a count of ranges and their ends, or both in turn."""
     ranges: list[range] = []
     if kind == "uint":
@@ -80,7 +80,7 @@ def _instance(declared: list[Any], selections: list[Any], given: list[int]) -> T
     values = {name: value for (_, name, _), value in pairs}
     for selection in selections:
         named = [(kind, name, numbers) for kind, name, numbers in selection if name in values]
-        if all(_values(kind, numbers).allow(values[name]) for kind, name, numbers in named):
+        if all(listed_values(kind, numbers).allow(values[name]) for kind, name, numbers in named):
             types = (values.get(name, n[0]) for kind, name, n in selection if kind == "kernel type")
             kernel_type = next(
                 (KernelType(each) for each in types if each in list(KernelType)), None

@@ -52,7 +52,8 @@ void copy_tiling(T& copy, const void* address, const char* name) {
 
 // A template's tiling keys tell the build which instances to make. Here the kernel's name does.
 #define ASCENDC_TPL_ARGS_DECL(...)
-#define ASCENDC_TPL_SEL(...) static_assert(true, #__VA_ARGS__);  // kernel_type.py reads this text.
+#define ASCENDC_TPL_SEL(...) HCCLSIM_AS_TEXT(__VA_ARGS__)  // kernel_type.py reads it, with its constants expanded.
+#define HCCLSIM_AS_TEXT(...) static_assert(true, #__VA_ARGS__);
 
 // load_operator puts the structs that the host defines here.
 namespace optiling { __generated_tilings__ }
