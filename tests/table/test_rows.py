@@ -26,16 +26,18 @@ def test_one_new_row_serves_python_the_c_api_and_cpp(tmp_path):
         __global__ __aicore__ void kernel(float* a, float* b) {
             auto x = ub<float>(0, 64), y = ub<float>(256, 64);
             DataCopy(x, gm(a), 64), DataCopy(y, gm(b), 64), drain();
-            Hypot(x, x, y, 64), drain();
+            Distance(x, x, y, 64), drain();
             DataCopy(gm(a), x, 64);
         }
         """
 
     def job():  # It runs in a process of its own, so the table of the other tests stays as it is.
         formula, memory = Arithmetic(np.hypot), InMemory(Types("f32"))
-        elementwise.define_row(elementwise.Row("Hypot hypot asc_hypot", "", formula, "ab", memory))
+        elementwise.define_row(
+            elementwise.Row("Distance distance asc_distance", "", formula, "ab", memory)
+        )
         load(tmp_path, source)[1](in_cpp := A.copy(), B)
-        calls = TABLE["Hypot"], TABLE["asc_hypot"]
+        calls = TABLE["Distance"], TABLE["asc_distance"]
         return in_cpp, *(
             in_ub(lambda a, b, call=call: call(a, a, b, 64), A, B)[0] for call in calls
         )
