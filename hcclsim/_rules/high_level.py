@@ -13,7 +13,7 @@ SCRATCH_TOO_SMALL = Rule(
           asc.duplicate(u, 1.0, 64)
         - scratch = asc.LocalTensor(asc.uint8, TPosition.VECCALC, 0, 16)
         + scratch = asc.LocalTensor(asc.uint8, TPosition.VECCALC, 0, 2048)
-        > asc.tanh(v, u, scratch, 64)
+        > asc.lgamma(v, u, scratch, 64)
         """,
     ),
 )
