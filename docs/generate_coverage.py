@@ -8,6 +8,7 @@ from hcclsim._data.profile_files import load_chip
 from hcclsim._device.isa.table import lacking
 from hcclsim._device.isa.table.forms import Scope
 from hcclsim._device.isa.table.instruction import TABLE, Api
+from hcclsim.host._functions import HOST_FUNCTIONS
 
 # The vendor's pages on registers, as asc_<name>.md. A star stands for the suffix _deprecated.
 PAGES = {
@@ -80,6 +81,17 @@ types, `int` stands for all integers, and `int16+` for those of 16 bits or more.
 |---|---|---|---|---|
 {vector}
 
+## High-level calls
+
+[High-level calls](high-level.md) and [Normalisation](normalisation.md) describe them. Their
+rounding and their costs are inferred.
+
+| Ascend C | Python | Types on the A2 and A3 | The 950 adds |
+|---|---|---|---|
+{high_level}
+
+Host code and `hcclsim.host` have their size and tiling functions: {host_functions}.
+
 ## Other functions
 
 | Ascend C | Python |
@@ -115,20 +127,22 @@ These older and newer names also work: {other_names}.
 
 ## The C++ register API
 
-These are in `AscendC::Reg` and `MicroAPI`, and in `hcclsim.reg.micro_api` in snake_case: {micro_api}.
+These are in `AscendC::Reg` and `MicroAPI`, and in `hcclsim.reg.micro_api` in snake_case:
+{micro_api}.
 
 C++ also has these older names: {older_micro_api}.
 
 ## Not modelled
 
 A Python kernel that asks for one of these is told so. A C++ kernel compiles, and is stopped if a
-core reaches the call; a few that change no result, such as `GetUserWorkspace`, do work there.
+core reaches the call. Nothing of SIMT or of the Tensor API is modelled either.
 The C names are regular expressions, without their `asc_`.
 
 | Group | Names |
 |---|---|
 {lacking}
 """
+A3 = load_chip("A3")
 FORMS_IN_REGISTERS = {
     name: forms
     for name in reg.__all__
@@ -156,13 +170,25 @@ def cost_text(cost):
     return f"{text} ({'documented' if cost.is_documented else 'inferred'})"
 
 
-def vector_row(instruction):
-    form = instruction.forms[0]
-    types = form.types or ("a table of pairs", "more pairs")
-    cells = [*types, cost_text(form.cost)]
-    if not form.chips(load_chip("A3")):
-        cells = ["none", " ".join(types), ""]
-    return quoted([instruction.name]), quoted([instruction.__name__]), *cells
+def names_of(instruction):
+    return quoted([instruction.name]), quoted(filter(None, [instruction.__name__]))
+
+
+def types_of(forms):
+    """Those of the first form that the A2 and A3 have, and what the 950 adds."""
+    older = [form for form in forms if form.chips(A3)]
+    types = (older or forms)[0].types or ("by operand", "")
+    return tuple(types) if older else ("none", " ".join(types).strip())
+
+
+def vector_row(instruction, forms):
+    cost = next((cost_text(form.cost) for form in forms if form.chips(A3)), "")
+    return *names_of(instruction), *types_of(forms), cost
+
+
+def with_forms(functions, is_wanted):
+    chosen = ((each, list(filter(is_wanted, each.forms))) for each in functions)
+    return {each: forms for each, forms in chosen if forms}
 
 
 def calls_of(page):
@@ -178,6 +204,8 @@ def family(page):
 
 def coverage_page():
     functions = instructions(Api.ASCEND_C).values()
+    vector = with_forms(functions, lambda form: form.cost and not form.is_high_level)
+    high_level = with_forms(functions, lambda form: form.is_high_level)
     methods = groupby(instructions(Api.METHOD), lambda key: key.partition("::")[0])
     pages = [page for names in PAGES.values() for page in names.split()]
     listed = {name for page in pages for name in calls_of(page)}
@@ -192,12 +220,10 @@ def coverage_page():
     missing |= {"The C API": lacking.OTHER_C_CALLS}
     micro_api = {key.removeprefix("Reg::"): each for key, each in instructions(Api.REG).items()}
     return _PAGE.format(
-        vector=rows(vector_row(each) for each in functions if each.forms[0].cost),
-        functions=rows(
-            (quoted([each.name]), quoted(filter(None, [each.__name__])))
-            for each in functions
-            if not each.forms[0].cost
-        ),
+        vector=rows(vector_row(*each) for each in vector.items()),
+        high_level=rows((*names_of(each), *types_of(forms)) for each, forms in high_level.items()),
+        host_functions=quoted(sorted({row.name for row in HOST_FUNCTIONS if row.name})),
+        functions=rows(names_of(each) for each in functions if each not in vector | high_level),
         builtins=quoted(instructions(Api.BUILTIN)),
         classes=rows(
             (quoted([name]), quoted(key.partition("::")[2] for key in keys))

@@ -1,4 +1,4 @@
-"""Writes the type stubs of hcclsim.asc, hcclsim.reg and its micro_api from the instruction table."""
+"""Writes the type stubs of hcclsim.asc, reg and reg.micro_api from the instruction table."""
 
 import inspect
 from collections import defaultdict
@@ -103,6 +103,8 @@ def other_name(name, value, imports):
         return None
     if isinstance(value, asc.DataType):  # Only Any can also annotate the members of a Struct.
         return f"{name}: Any"
+    if isinstance(value, tuple):
+        return f"{name}: tuple[int, ...]"
     if type(value) is not int:
         imports[type(value).__module__].add(type(value).__name__)
     return f"{name}: {type(value).__name__}"

@@ -8,7 +8,9 @@ from hcclsim._data.enums import MemDsbT, PipeID
 from hcclsim._device.isa.register.registers import Position, Quarter, Vector, addr_reg as addr_reg, uint32 as uint32, vector_bool as vector_bool, vector_load_unalign as vector_load_unalign, vector_store_unalign as vector_store_unalign
 from hcclsim._device.isa.register.rows.masks import Pattern
 from hcclsim._device.isa.register.rows.system import MemType
+from hcclsim._device.isa.special_registers import OverrideStrategy as OverrideStrategy, SaturationMode as SaturationMode
 from hcclsim._device.isa.sync.c_api import LockMode
+from hcclsim._device.isa.vector.block_transposing import AddressRegister
 from hcclsim.asc import DataType, GlobalAddress, GlobalTensor, LocalTensor
 from hcclsim.reg._function import asc_vf_call as asc_vf_call, simd_vf as simd_vf
 ASC_DISPERSE_FIRST_QUARTER: Quarter
@@ -61,6 +63,14 @@ ST_ST: MemType
 ST_VLD: MemType
 ST_VST: MemType
 SV_ALL: MemType
+VA0: AddressRegister
+VA1: AddressRegister
+VA2: AddressRegister
+VA3: AddressRegister
+VA4: AddressRegister
+VA5: AddressRegister
+VA6: AddressRegister
+VA7: AddressRegister
 VLD_ST: MemType
 VLD_VST: MemType
 VST_LD: MemType
@@ -69,6 +79,8 @@ VST_VLD: MemType
 VST_VST: MemType
 VS_ALL: MemType
 VV_ALL: MemType
+asc_override_strategy = OverrideStrategy
+asc_saturation_mode = SaturationMode
 iter_reg = addr_reg
 class vector_bfloat16_t(Vector): ...
 class vector_float(Vector): ...
@@ -153,6 +165,18 @@ def asc_bfloat162int32_ru_sync(dst: LocalTensor, src: LocalTensor, count: int) -
     """asc_bfloat162int32_ru_sync: as asc_bfloat162int32_ru, and then a barrier over all pipes."""
 def asc_bfloat162int32_rz_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
     """asc_bfloat162int32_rz_sync: as asc_bfloat162int32_rz, and then a barrier over all pipes."""
+def asc_copy_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_copy_sync: as asc_copy, and then a barrier over all pipes."""
+def asc_datablock_reduce_max_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_datablock_reduce_max_sync: as asc_datablock_reduce_max, and then a barrier over all pipes."""
+def asc_datablock_reduce_min_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_datablock_reduce_min_sync: as asc_datablock_reduce_min, and then a barrier over all pipes."""
+def asc_datablock_reduce_sum_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_datablock_reduce_sum_sync: as asc_datablock_reduce_sum, and then a barrier over all pipes."""
+def asc_deq_int162b8_h_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_deq_int162b8_h_sync: as asc_deq_int162b8_h, and then a barrier over all pipes."""
+def asc_deq_int162b8_l_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_deq_int162b8_l_sync: as asc_deq_int162b8_l, and then a barrier over all pipes."""
 def asc_deq_int322half_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
     """asc_deq_int322half_sync: as asc_deq_int322half, and then a barrier over all pipes."""
 def asc_exp_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
@@ -329,16 +353,40 @@ def asc_log_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
     """asc_log_sync: as asc_log, and then a barrier over all pipes."""
 def asc_not_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
     """asc_not_sync: as asc_not, and then a barrier over all pipes."""
+def asc_pair_reduce_sum_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_pair_reduce_sum_sync: as asc_pair_reduce_sum, and then a barrier over all pipes."""
 def asc_rcp_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
     """asc_rcp_sync: as asc_rcp, and then a barrier over all pipes."""
 def asc_relu_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
     """asc_relu_sync: as asc_relu, and then a barrier over all pipes."""
+def asc_repeat_reduce_max_index_value_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_repeat_reduce_max_index_value_sync: as asc_repeat_reduce_max_index_value, and then a barrier over all pipes."""
+def asc_repeat_reduce_max_only_index_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_repeat_reduce_max_only_index_sync: as asc_repeat_reduce_max_only_index, and then a barrier over all pipes."""
+def asc_repeat_reduce_max_only_value_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_repeat_reduce_max_only_value_sync: as asc_repeat_reduce_max_only_value, and then a barrier over all pipes."""
+def asc_repeat_reduce_max_value_index_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_repeat_reduce_max_value_index_sync: as asc_repeat_reduce_max_value_index, and then a barrier over all pipes."""
+def asc_repeat_reduce_min_index_value_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_repeat_reduce_min_index_value_sync: as asc_repeat_reduce_min_index_value, and then a barrier over all pipes."""
+def asc_repeat_reduce_min_only_index_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_repeat_reduce_min_only_index_sync: as asc_repeat_reduce_min_only_index, and then a barrier over all pipes."""
+def asc_repeat_reduce_min_only_value_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_repeat_reduce_min_only_value_sync: as asc_repeat_reduce_min_only_value, and then a barrier over all pipes."""
+def asc_repeat_reduce_min_value_index_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_repeat_reduce_min_value_index_sync: as asc_repeat_reduce_min_value_index, and then a barrier over all pipes."""
+def asc_repeat_reduce_sum_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_repeat_reduce_sum_sync: as asc_repeat_reduce_sum, and then a barrier over all pipes."""
 def asc_rsqrt_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
     """asc_rsqrt_sync: as asc_rsqrt, and then a barrier over all pipes."""
 def asc_sqrt_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
     """asc_sqrt_sync: as asc_sqrt, and then a barrier over all pipes."""
 def asc_uint82half_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
     """asc_uint82half_sync: as asc_uint82half, and then a barrier over all pipes."""
+def asc_vdeq_int162b8_h_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_vdeq_int162b8_h_sync: as asc_vdeq_int162b8_h, and then a barrier over all pipes."""
+def asc_vdeq_int162b8_l_sync(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_vdeq_int162b8_l_sync: as asc_vdeq_int162b8_l, and then a barrier over all pipes."""
 @overload
 def asc_add(dst0: vector_bool, dst1: _V2, src0: _V2, src1: _V2, mask: vector_bool) -> None:
     """asc_add: With a mask before dst, that takes the carry. dst = a + b, for each lane of the sources a and b. On UB pointers, dst = a + b, for each lane of the sources a and b."""
@@ -369,6 +417,8 @@ class _Like_asc_add_relu(Protocol):
 asc_add_relu: _Like_asc_add_relu
 asc_mul_add: _Like_asc_add_relu
 asc_mul_add_relu: _Like_asc_add_relu
+asc_mul_cast_half2int8: _Like_asc_add_relu
+asc_mul_cast_half2uint8: _Like_asc_add_relu
 asc_sub_relu: _Like_asc_add_relu
 def asc_add_relu_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
     """asc_add_relu_sync: as asc_add_relu, and then a barrier over all pipes."""
@@ -388,10 +438,18 @@ def asc_mul_add_relu_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor
     """asc_mul_add_relu_sync: as asc_mul_add_relu, and then a barrier over all pipes."""
 def asc_mul_add_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
     """asc_mul_add_sync: as asc_mul_add, and then a barrier over all pipes."""
+def asc_mul_cast_half2int8_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_mul_cast_half2int8_sync: as asc_mul_cast_half2int8, and then a barrier over all pipes."""
+def asc_mul_cast_half2uint8_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_mul_cast_half2uint8_sync: as asc_mul_cast_half2uint8, and then a barrier over all pipes."""
 def asc_mul_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
     """asc_mul_sync: as asc_mul, and then a barrier over all pipes."""
 def asc_or_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
     """asc_or_sync: as asc_or, and then a barrier over all pipes."""
+def asc_reduce_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_reduce_sync: as asc_reduce, and then a barrier over all pipes."""
+def asc_select_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_select_sync: as asc_select, and then a barrier over all pipes."""
 def asc_sub_relu_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
     """asc_sub_relu_sync: as asc_sub_relu, and then a barrier over all pipes."""
 def asc_sub_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
@@ -426,6 +484,12 @@ def asc_min_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, count:
     """asc_min_scalar_sync: as asc_min_scalar, and then a barrier over all pipes."""
 def asc_mul_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
     """asc_mul_scalar_sync: as asc_mul_scalar, and then a barrier over all pipes."""
+def asc_shiftleft_sync(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
+    """asc_shiftleft_sync: as asc_shiftleft, and then a barrier over all pipes."""
+def asc_shiftright_round_sync(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
+    """asc_shiftright_round_sync: as asc_shiftright_round, and then a barrier over all pipes."""
+def asc_shiftright_sync(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
+    """asc_shiftright_sync: as asc_shiftright, and then a barrier over all pipes."""
 def asc_sub_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
     """asc_sub_scalar_sync: as asc_sub_scalar, and then a barrier over all pipes."""
 def asc_addc(dst0: vector_bool, dst1: _V2, src0: _V2, src1: _V2, carry: vector_bool, mask: vector_bool) -> None:
@@ -449,6 +513,28 @@ def asc_arange(dst: _V0, value: float) -> None:
     """asc_arange: scalar + i in lane i."""
 def asc_arange_descend(dst: _V0, value: float) -> None:
     """asc_arange_descend: the lanes of asc_arange, in reverse."""
+def asc_atomic_add(address: GlobalAddress | GlobalTensor, value: float) -> Any:
+    """asc_atomic_add: combine `value` with a word of GM, in one step, and give what the word held."""
+def asc_atomic_and(address: GlobalAddress | GlobalTensor, value: float) -> Any:
+    """asc_atomic_and: combine `value` with a word of GM, in one step, and give what the word held."""
+def asc_atomic_dec(address: GlobalAddress | GlobalTensor, value: float) -> Any:
+    """asc_atomic_dec: combine `value` with a word of GM, in one step, and give what the word held."""
+def asc_atomic_exch(address: GlobalAddress | GlobalTensor, value: float) -> Any:
+    """asc_atomic_exch: combine `value` with a word of GM, in one step, and give what the word held."""
+def asc_atomic_inc(address: GlobalAddress | GlobalTensor, value: float) -> Any:
+    """asc_atomic_inc: combine `value` with a word of GM, in one step, and give what the word held."""
+def asc_atomic_max(address: GlobalAddress | GlobalTensor, value: float) -> Any:
+    """asc_atomic_max: combine `value` with a word of GM, in one step, and give what the word held."""
+def asc_atomic_min(address: GlobalAddress | GlobalTensor, value: float) -> Any:
+    """asc_atomic_min: combine `value` with a word of GM, in one step, and give what the word held."""
+def asc_atomic_or(address: GlobalAddress | GlobalTensor, value: float) -> Any:
+    """asc_atomic_or: combine `value` with a word of GM, in one step, and give what the word held."""
+def asc_atomic_sub(address: GlobalAddress | GlobalTensor, value: float) -> Any:
+    """asc_atomic_sub: combine `value` with a word of GM, in one step, and give what the word held."""
+def asc_atomic_xor(address: GlobalAddress | GlobalTensor, value: float) -> Any:
+    """asc_atomic_xor: combine `value` with a word of GM, in one step, and give what the word held."""
+def asc_atomic_cas(address: GlobalAddress | GlobalTensor, value1: float, value2: float) -> Any:
+    """asc_atomic_cas: store `value2` if a word of GM holds `value1`, in one step, and give what the word held."""
 @overload
 def asc_axpy(dst: _V1, src: _V1, value: float, mask: vector_bool) -> None:
     """asc_axpy: dst = a * scalar + dst, for each lane of the source a. On UB pointers, dst = a * scalar + dst, for each lane of the source a."""
@@ -604,6 +690,14 @@ asc_bfloat162int32_ru_sat_v2: _Like_asc_bfloat162int32_rd_sat_v2
 asc_bfloat162int32_ru_v2: _Like_asc_bfloat162int32_rd_sat_v2
 asc_bfloat162int32_rz_sat_v2: _Like_asc_bfloat162int32_rd_sat_v2
 asc_bfloat162int32_rz_v2: _Like_asc_bfloat162int32_rd_sat_v2
+def asc_bitsort(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat_time: int) -> None:
+    """asc_bitsort: each repeat sorts 32 scores of src0 downwards, and pairs them with their indexes in src1."""
+def asc_bitsort_sync(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat_time: int) -> None:
+    """asc_bitsort_sync: as asc_bitsort, and then a barrier over all pipes."""
+def asc_brcb(dst: LocalTensor, src: LocalTensor, dst_block_stride: int, dst_repeat_stride: int, repeat: int) -> None:
+    """asc_brcb: each repeat takes 8 elements, and fills a 32-byte block with each."""
+def asc_brcb_sync(dst: LocalTensor, src: LocalTensor, dst_block_stride: int, dst_repeat_stride: int, repeat: int) -> None:
+    """asc_brcb_sync: as asc_brcb, and then a barrier over all pipes."""
 class _Like_asc_ceil(Protocol):
     @overload
     def __call__(self, dst: _V5, src: _V5, mask: vector_bool) -> None: ...
@@ -622,8 +716,10 @@ def asc_dcci_entire_out() -> None:
     """asc_dcci_entire_out: write back and drop every line."""
 def asc_disable_dma_atomic() -> None:
     """asc_disable_dma_atomic: copies overwrite again."""
+def asc_enable_hf32() -> None:
+    """asc_enable_hf32: as SetHF32Mode."""
 def asc_init() -> None:
-    """asc_init: turn every lane of the vector mask on, and atomic copies off."""
+    """asc_init: turn every lane of the vector mask on, and atomic copies off. The 950 also resets its control register, but for bit 48, and makes the scale of casts 1."""
 def asc_set_atomic_add_bfloat() -> None:
     """asc_set_atomic_add_bfloat: from now on, this core's copies to GM combine with what is there."""
 def asc_set_atomic_add_float() -> None:
@@ -668,13 +764,37 @@ def asc_set_atomic_min_int8() -> None:
     """asc_set_atomic_min_int8: from now on, this core's copies to GM combine with what is there."""
 def asc_set_atomic_none() -> None:
     """asc_set_atomic_none: copies overwrite again."""
+def asc_set_fp32_mode() -> None:
+    """asc_set_fp32_mode: as SetHF32Mode."""
+def asc_set_mask_count() -> None:
+    """asc_set_mask_count: from now on, the mask is a count of elements, and calls ignore their number of repeats."""
+def asc_set_mask_norm() -> None:
+    """asc_set_mask_norm: from now on, the mask has a bit for each lane of a repeat."""
+def asc_set_mmad_direction_m() -> None:
+    """asc_set_mmad_direction_m: the order in which Mmad finishes its fractals, which changes no result."""
+def asc_set_mmad_direction_n() -> None:
+    """asc_set_mmad_direction_n: the order in which Mmad finishes its fractals, which changes no result."""
+def asc_squeeze_and_storeunalign_init() -> None:
+    """asc_squeeze_and_storeunalign_init: reset the count of squeezed bytes."""
 def asc_sync() -> None:
     """asc_sync: a barrier over all pipes of this core."""
 def asc_sync_vec() -> None:
     """asc_sync_vec: a barrier over all pipes of this core."""
+def asc_clear_nthbit(bits: int, idx: int) -> int:
+    """asc_clear_nthbit: the word with that bit clear."""
+def asc_set_nthbit(bits: int, idx: int) -> int:
+    """asc_set_nthbit: the word with that bit set."""
+def asc_clz(value_in: int) -> int:
+    """asc_clz: the zeros above the highest one, in 64 bits."""
+def asc_sflbits(value_in: int) -> int:
+    """asc_sflbits: how many bits below the sign equal it, or -1 if they all do."""
 @overload
-def asc_copy(dst: _V6, src: _V6, mask: vector_bool) -> None:
-    """asc_copy: a in the active lanes; the rest keep their value. A mask may be copied whole, or under a mask, or from a part of a vector."""
+def asc_copy(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_copy: On UB pointers: copy lanes. a in the active lanes; the rest keep their value. A mask may be copied whole, or under a mask, or from a part of a vector."""
+@overload
+def asc_copy(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_copy(dst: _V6, src: _V6, mask: vector_bool) -> None: ...
 @overload
 def asc_copy(dst: vector_bool, src: vector_bool) -> None: ...
 @overload
@@ -685,6 +805,28 @@ def asc_copy(dst: vector_bool, src0: vector_bool, src1: vector_bool) -> None: ..
 def asc_copy(dst: vector_bool, src: _V7, part: int) -> None: ...
 @overload
 def asc_copy(src: _V7, part: int) -> vector_bool: ...
+def asc_copy_gm2l0a(dst: LocalTensor, src: GlobalAddress | GlobalTensor, start_index: int, repeat: int, src_stride: int, dst_gap: int) -> None:
+    """asc_copy_gm2l0a: as LoadData with LoadData2DParams."""
+def asc_copy_gm2l0a_sync(dst: LocalTensor, src: GlobalAddress | GlobalTensor, start_index: int, repeat: int, src_stride: int, dst_gap: int) -> None:
+    """asc_copy_gm2l0a_sync: as asc_copy_gm2l0a, and then a barrier over all pipes."""
+def asc_copy_gm2l0b(dst: LocalTensor, src: GlobalAddress | GlobalTensor, start_index: int, repeat: int, src_stride: int, dst_gap: int) -> None:
+    """asc_copy_gm2l0b: as LoadData with LoadData2DParams."""
+def asc_copy_gm2l0b_sync(dst: LocalTensor, src: GlobalAddress | GlobalTensor, start_index: int, repeat: int, src_stride: int, dst_gap: int) -> None:
+    """asc_copy_gm2l0b_sync: as asc_copy_gm2l0b, and then a barrier over all pipes."""
+@overload
+def asc_copy_gm2l1(dst: LocalTensor, src: GlobalAddress | GlobalTensor, size: int) -> None:
+    """asc_copy_gm2l1: a size in bytes. with four numbers it loads fractals, or copies bursts if its pointers are void."""
+@overload
+def asc_copy_gm2l1(dst: LocalTensor, src: GlobalAddress | GlobalTensor, start_index: int, repeat: int, src_stride: int, dst_gap: int, as_bursts: bool = False) -> None: ...
+@overload
+def asc_copy_gm2l1_sync(dst: LocalTensor, src: GlobalAddress | GlobalTensor, size: int) -> None:
+    """asc_copy_gm2l1_sync: as asc_copy_gm2l1, and then a barrier over all pipes."""
+@overload
+def asc_copy_gm2l1_sync(dst: LocalTensor, src: GlobalAddress | GlobalTensor, start_index: int, repeat: int, src_stride: int, dst_gap: int, as_bursts: bool = False) -> None: ...
+def asc_copy_gm2l1_nd2nz(dst: LocalTensor, src: GlobalAddress | GlobalTensor, nd_num: int, n_value: int, d_value: int, src_nd_matrix_stride: int, src_d_value: int, dst_nz_c0_stride: int, dst_nz_n_stride: int, dst_nz_matrix_stride: int) -> None:
+    """asc_copy_gm2l1_nd2nz: as DataCopy with Nd2NzParams."""
+def asc_copy_gm2l1_nd2nz_sync(dst: LocalTensor, src: GlobalAddress | GlobalTensor, nd_num: int, n_value: int, d_value: int, src_nd_matrix_stride: int, src_d_value: int, dst_nz_c0_stride: int, dst_nz_n_stride: int, dst_nz_matrix_stride: int) -> None:
+    """asc_copy_gm2l1_nd2nz_sync: as asc_copy_gm2l1_nd2nz, and then a barrier over all pipes."""
 @overload
 def asc_copy_gm2ub(dst: LocalTensor, src: GlobalAddress | GlobalTensor, size: int) -> None:
     """asc_copy_gm2ub: a size in bytes. with bursts and gaps, the length and the gaps are in 32-byte blocks."""
@@ -703,6 +845,34 @@ def asc_copy_gm2ub_align_sync(dst: LocalTensor, src: GlobalAddress | GlobalTenso
     """asc_copy_gm2ub_align_sync: as asc_copy_gm2ub_align, and then a barrier over all pipes."""
 def asc_copy_gm2ub_sync(dst: LocalTensor, src: GlobalAddress | GlobalTensor, size: int) -> None:
     """asc_copy_gm2ub_sync: as asc_copy_gm2ub, and then a barrier over all pipes."""
+def asc_copy_l0c2gm(dst: GlobalAddress | GlobalTensor, src: LocalTensor, n_size: int, m_size: int, dst_stride: int, src_stride: int, unit_flag_mode: int, quant_pre: int, relu_pre: int, channel_split: bool, nz2nd_en: bool) -> None:
+    """asc_copy_l0c2gm: as DataCopy with DataCopyCO12DstParams."""
+def asc_copy_l0c2gm_sync(dst: GlobalAddress | GlobalTensor, src: LocalTensor, n_size: int, m_size: int, dst_stride: int, src_stride: int, unit_flag_mode: int, quant_pre: int, relu_pre: int, channel_split: bool, nz2nd_en: bool) -> None:
+    """asc_copy_l0c2gm_sync: as asc_copy_l0c2gm, and then a barrier over all pipes."""
+def asc_copy_l0c2l1(dst: LocalTensor, src: LocalTensor, n_size: int, m_size: int, dst_stride: int, src_stride: int, unit_flag_mode: int, quant_pre: int, relu_pre: int, channel_split: bool, nz2nd_en: bool) -> None:
+    """asc_copy_l0c2l1: as DataCopy with DataCopyCO12DstParams."""
+def asc_copy_l0c2l1_sync(dst: LocalTensor, src: LocalTensor, n_size: int, m_size: int, dst_stride: int, src_stride: int, unit_flag_mode: int, quant_pre: int, relu_pre: int, channel_split: bool, nz2nd_en: bool) -> None:
+    """asc_copy_l0c2l1_sync: as asc_copy_l0c2l1, and then a barrier over all pipes."""
+def asc_copy_l12gm(dst: GlobalAddress | GlobalTensor, src: LocalTensor, n_burst: int, len_burst: int, src_gap: int, dst_gap: int) -> None:
+    """asc_copy_l12gm: as DataCopy with DataCopyParams."""
+def asc_copy_l12gm_sync(dst: GlobalAddress | GlobalTensor, src: LocalTensor, n_burst: int, len_burst: int, src_gap: int, dst_gap: int) -> None:
+    """asc_copy_l12gm_sync: as asc_copy_l12gm, and then a barrier over all pipes."""
+def asc_copy_l12l0a(dst: LocalTensor, src: LocalTensor, start_index: int, repeat: int, src_stride: int, dst_gap: int) -> None:
+    """asc_copy_l12l0a: as LoadData with LoadData2DParams."""
+def asc_copy_l12l0a_sync(dst: LocalTensor, src: LocalTensor, start_index: int, repeat: int, src_stride: int, dst_gap: int) -> None:
+    """asc_copy_l12l0a_sync: as asc_copy_l12l0a, and then a barrier over all pipes."""
+def asc_copy_l12l0b(dst: LocalTensor, src: LocalTensor, start_index: int, repeat: int, src_stride: int, dst_gap: int) -> None:
+    """asc_copy_l12l0b: as LoadData with LoadData2DParams."""
+def asc_copy_l12l0b_sync(dst: LocalTensor, src: LocalTensor, start_index: int, repeat: int, src_stride: int, dst_gap: int) -> None:
+    """asc_copy_l12l0b_sync: as asc_copy_l12l0b, and then a barrier over all pipes."""
+def asc_copy_l12l0a_trans(dst: LocalTensor, src: LocalTensor, index_id: int, repeat: int, src_stride: int, dst_gap: int, enable_addr_decrement: bool, dst_frac_gap: int) -> None:
+    """asc_copy_l12l0a_trans: as LoadDataWithTranspose."""
+def asc_copy_l12l0a_trans_sync(dst: LocalTensor, src: LocalTensor, index_id: int, repeat: int, src_stride: int, dst_gap: int, enable_addr_decrement: bool, dst_frac_gap: int) -> None:
+    """asc_copy_l12l0a_trans_sync: as asc_copy_l12l0a_trans, and then a barrier over all pipes."""
+def asc_copy_l12l0b_trans(dst: LocalTensor, src: LocalTensor, index_id: int, repeat: int, src_stride: int, dst_gap: int, enable_addr_decrement: bool, dst_frac_gap: int) -> None:
+    """asc_copy_l12l0b_trans: as LoadDataWithTranspose."""
+def asc_copy_l12l0b_trans_sync(dst: LocalTensor, src: LocalTensor, index_id: int, repeat: int, src_stride: int, dst_gap: int, enable_addr_decrement: bool, dst_frac_gap: int) -> None:
+    """asc_copy_l12l0b_trans_sync: as asc_copy_l12l0b_trans, and then a barrier over all pipes."""
 @overload
 def asc_copy_ub2gm(dst: GlobalAddress | GlobalTensor, src: LocalTensor, size: int) -> None:
     """asc_copy_ub2gm: a size in bytes. with bursts and gaps, the length and the gaps are in 32-byte blocks."""
@@ -759,6 +929,23 @@ def asc_frequency_histogram_bin0(dst: vector_uint16_t, src: vector_uint8_t, mask
     """asc_frequency_histogram_bin0: add to lane n the number of active bytes equal to 0 + n."""
 def asc_frequency_histogram_bin1(dst: vector_uint16_t, src: vector_uint8_t, mask: vector_bool) -> None:
     """asc_frequency_histogram_bin1: add to lane n the number of active bytes equal to 128 + n."""
+class _Like_asc_datablock_reduce_max(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_repeat_stride: int, src_block_stride: int, src_repeat_stride: int) -> None: ...
+asc_datablock_reduce_max: _Like_asc_datablock_reduce_max
+asc_datablock_reduce_min: _Like_asc_datablock_reduce_max
+asc_datablock_reduce_sum: _Like_asc_datablock_reduce_max
+asc_repeat_reduce_max_index_value: _Like_asc_datablock_reduce_max
+asc_repeat_reduce_max_only_index: _Like_asc_datablock_reduce_max
+asc_repeat_reduce_max_only_value: _Like_asc_datablock_reduce_max
+asc_repeat_reduce_max_value_index: _Like_asc_datablock_reduce_max
+asc_repeat_reduce_min_index_value: _Like_asc_datablock_reduce_max
+asc_repeat_reduce_min_only_index: _Like_asc_datablock_reduce_max
+asc_repeat_reduce_min_only_value: _Like_asc_datablock_reduce_max
+asc_repeat_reduce_min_value_index: _Like_asc_datablock_reduce_max
+asc_repeat_reduce_sum: _Like_asc_datablock_reduce_max
 def asc_dcci_single(dst: GlobalAddress | GlobalTensor | None) -> None:
     """asc_dcci_single: write back and drop the 64-byte line at `dst`."""
 def asc_deintlv(dst0: _V8, dst1: _V8, src0: _V8, src1: _V8) -> None:
@@ -777,31 +964,35 @@ def asc_intlv_b32(dst0: vector_bool, dst1: vector_bool, src0: vector_bool, src1:
     """asc_intlv_b32: asc_intlv on masks, in groups of 4 bits."""
 def asc_intlv_b8(dst0: vector_bool, dst1: vector_bool, src0: vector_bool, src1: vector_bool) -> None:
     """asc_intlv_b8: asc_intlv on masks, in groups of 1 bits."""
-class _Like_asc_deq_int322half(Protocol):
+class _Like_asc_deq_int162b8_h(Protocol):
     @overload
     def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
     @overload
     def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
-asc_deq_int322half: _Like_asc_deq_int322half
-asc_float2float_rd: _Like_asc_deq_int322half
-asc_float2float_rn: _Like_asc_deq_int322half
-asc_float2float_rna: _Like_asc_deq_int322half
-asc_float2float_ru: _Like_asc_deq_int322half
-asc_float2float_rz: _Like_asc_deq_int322half
-asc_float2half: _Like_asc_deq_int322half
-asc_half2int4: _Like_asc_deq_int322half
-asc_half2int4_rd: _Like_asc_deq_int322half
-asc_half2int4_rn: _Like_asc_deq_int322half
-asc_half2int4_rna: _Like_asc_deq_int322half
-asc_half2int4_ru: _Like_asc_deq_int322half
-asc_half2int4_rz: _Like_asc_deq_int322half
-asc_half2int8: _Like_asc_deq_int322half
-asc_half2uint8: _Like_asc_deq_int322half
-asc_int162half: _Like_asc_deq_int322half
-asc_int322float: _Like_asc_deq_int322half
-asc_int42half: _Like_asc_deq_int322half
-asc_rcp: _Like_asc_deq_int322half
-asc_rsqrt: _Like_asc_deq_int322half
+asc_deq_int162b8_h: _Like_asc_deq_int162b8_h
+asc_deq_int162b8_l: _Like_asc_deq_int162b8_h
+asc_deq_int322half: _Like_asc_deq_int162b8_h
+asc_float2float_rd: _Like_asc_deq_int162b8_h
+asc_float2float_rn: _Like_asc_deq_int162b8_h
+asc_float2float_rna: _Like_asc_deq_int162b8_h
+asc_float2float_ru: _Like_asc_deq_int162b8_h
+asc_float2float_rz: _Like_asc_deq_int162b8_h
+asc_float2half: _Like_asc_deq_int162b8_h
+asc_half2int4: _Like_asc_deq_int162b8_h
+asc_half2int4_rd: _Like_asc_deq_int162b8_h
+asc_half2int4_rn: _Like_asc_deq_int162b8_h
+asc_half2int4_rna: _Like_asc_deq_int162b8_h
+asc_half2int4_ru: _Like_asc_deq_int162b8_h
+asc_half2int4_rz: _Like_asc_deq_int162b8_h
+asc_half2int8: _Like_asc_deq_int162b8_h
+asc_half2uint8: _Like_asc_deq_int162b8_h
+asc_int162half: _Like_asc_deq_int162b8_h
+asc_int322float: _Like_asc_deq_int162b8_h
+asc_int42half: _Like_asc_deq_int162b8_h
+asc_rcp: _Like_asc_deq_int162b8_h
+asc_rsqrt: _Like_asc_deq_int162b8_h
+asc_vdeq_int162b8_h: _Like_asc_deq_int162b8_h
+asc_vdeq_int162b8_l: _Like_asc_deq_int162b8_h
 @overload
 def asc_div(dst: _V9, src0: _V9, src1: _V9, mask: vector_bool) -> None:
     """asc_div: dst = a / b, for each lane of the sources a and b. On UB pointers, dst = a / b, for each lane of the sources a and b."""
@@ -813,18 +1004,33 @@ def asc_div(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) 
 def asc_div(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
 @overload
 def asc_duplicate(dst: LocalTensor, value: float, count: int) -> None:
-    """asc_duplicate: On a UB pointer, it fills the lanes with `value`. lane 0 of a, in each active lane."""
+    """asc_duplicate: On UB pointers: fill the lanes with `value`. lane 0 of a, in each active lane."""
 @overload
 def asc_duplicate(dst: LocalTensor, value: float, repeat: int, dst_block_stride: int, dst_repeat_stride: int) -> None: ...
 @overload
 def asc_duplicate(dst: _V4, src: _V4, mask: vector_bool) -> None: ...
 @overload
 def asc_duplicate(src: _V4, mask: vector_bool) -> _V4: ...
+class _Like_asc_duplicate_highest(Protocol):
+    @overload
+    def __call__(self, dst: _V4, src: _V4, mask: vector_bool) -> None: ...
+    @overload
+    def __call__(self, src: _V4, mask: vector_bool) -> _V4: ...
+asc_duplicate_highest: _Like_asc_duplicate_highest
+asc_squeeze: _Like_asc_duplicate_highest
+asc_squeeze_v2: _Like_asc_duplicate_highest
+asc_squeeze_with_status: _Like_asc_duplicate_highest
+def asc_duplicate_highest_merge(dst: _V4, src: _V4, mask: vector_bool) -> None:
+    """asc_duplicate_highest_merge: asc_duplicate_highest, merging."""
+def asc_duplicate_merge(dst: _V4, src: _V4, mask: vector_bool) -> None:
+    """asc_duplicate_merge: asc_duplicate; the rest keep their value."""
 @overload
 def asc_duplicate_scalar(dst: _V4, value: float) -> None:
     """asc_duplicate_scalar: a scalar, in each active lane."""
 @overload
 def asc_duplicate_scalar(dst: _V4, value: float, mask: vector_bool) -> None: ...
+def asc_duplicate_scalar_merge(dst: _V4, value: float, mask: vector_bool) -> None:
+    """asc_duplicate_scalar_merge: asc_duplicate_scalar, merging."""
 def asc_duplicate_sync(dst: LocalTensor, value: float, count: int) -> None:
     """asc_duplicate_sync: as asc_duplicate, and then a barrier over all pipes."""
 @overload
@@ -895,11 +1101,17 @@ class _Like_asc_e5m22float_v2(Protocol):
 asc_e5m22float_v2: _Like_asc_e5m22float_v2
 asc_e5m22float_v3: _Like_asc_e5m22float_v2
 asc_e5m22float_v4: _Like_asc_e5m22float_v2
+def asc_enable_hf32_trans(mode: bool) -> None:
+    """asc_enable_hf32_trans: how ties are rounded to HF32."""
 class _Like_asc_eq(Protocol):
     @overload
     def __call__(self, dst: vector_bool, src0: _V6, src1: _V6, mask: vector_bool) -> None: ...
     @overload
     def __call__(self, src0: _V6, src1: _V6, mask: vector_bool) -> vector_bool: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
 asc_eq: _Like_asc_eq
 asc_ge: _Like_asc_eq
 asc_gt: _Like_asc_eq
@@ -910,12 +1122,37 @@ class _Like_asc_eq_scalar(Protocol):
     def __call__(self, dst: vector_bool, src: _V6, value: float, mask: vector_bool) -> None: ...
     @overload
     def __call__(self, src: _V6, value: float, mask: vector_bool) -> vector_bool: ...
+    @overload
+    def __call__(self, dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 asc_eq_scalar: _Like_asc_eq_scalar
 asc_ge_scalar: _Like_asc_eq_scalar
 asc_gt_scalar: _Like_asc_eq_scalar
 asc_le_scalar: _Like_asc_eq_scalar
 asc_lt_scalar: _Like_asc_eq_scalar
 asc_ne_scalar: _Like_asc_eq_scalar
+def asc_eq_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None:
+    """asc_eq_scalar_sync: as asc_eq_scalar, and then a barrier over all pipes."""
+def asc_ge_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None:
+    """asc_ge_scalar_sync: as asc_ge_scalar, and then a barrier over all pipes."""
+def asc_gt_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None:
+    """asc_gt_scalar_sync: as asc_gt_scalar, and then a barrier over all pipes."""
+def asc_le_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None:
+    """asc_le_scalar_sync: as asc_le_scalar, and then a barrier over all pipes."""
+def asc_lt_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None:
+    """asc_lt_scalar_sync: as asc_lt_scalar, and then a barrier over all pipes."""
+def asc_ne_scalar_sync(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None:
+    """asc_ne_scalar_sync: as asc_ne_scalar, and then a barrier over all pipes."""
+class _Like_asc_eq_sync(Protocol):
+    @overload
+    def __call__(self, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+    @overload
+    def __call__(self, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+asc_eq_sync: _Like_asc_eq_sync
+asc_ge_sync: _Like_asc_eq_sync
+asc_gt_sync: _Like_asc_eq_sync
+asc_le_sync: _Like_asc_eq_sync
+asc_lt_sync: _Like_asc_eq_sync
+asc_ne_sync: _Like_asc_eq_sync
 class _Like_asc_exp(Protocol):
     @overload
     def __call__(self, dst: _V1, src: _V1, mask: vector_bool) -> None: ...
@@ -959,6 +1196,14 @@ def asc_exp_sub_v2(src0: vector_half, src1: vector_half, mask: vector_bool) -> v
 def asc_exp_sub_v2(dst: vector_float, src0: vector_float, src1: vector_float, mask: vector_bool) -> None: ...
 @overload
 def asc_exp_sub_v2(src0: vector_float, src1: vector_float, mask: vector_bool) -> vector_float: ...
+def asc_ffs(value: int) -> int:
+    """asc_ffs: as GetSFFValue."""
+def asc_ffz(value: int) -> int:
+    """asc_ffz: as GetSFFValue."""
+def asc_popc(value: int) -> int:
+    """asc_popc: as GetBitCount."""
+def asc_zero_bits_cnt(value: int) -> int:
+    """asc_zero_bits_cnt: as GetBitCount."""
 class _Like_asc_float2bfloat16_rd(Protocol):
     @overload
     def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
@@ -1198,6 +1443,8 @@ class _Like_asc_float2int32_rd(Protocol):
     @overload
     def __call__(self, dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
     @overload
+    def __call__(self, value: float) -> int: ...
+    @overload
     def __call__(self, dst: vector_int32_t, src: vector_float, mask: vector_bool) -> None: ...
     @overload
     def __call__(self, src: vector_float, mask: vector_bool) -> vector_int32_t: ...
@@ -1205,7 +1452,6 @@ asc_float2int32_rd: _Like_asc_float2int32_rd
 asc_float2int32_rn: _Like_asc_float2int32_rd
 asc_float2int32_rna: _Like_asc_float2int32_rd
 asc_float2int32_ru: _Like_asc_float2int32_rd
-asc_float2int32_rz: _Like_asc_float2int32_rd
 class _Like_asc_float2int32_rd_sat(Protocol):
     @overload
     def __call__(self, dst: vector_int32_t, src: vector_float, mask: vector_bool) -> None: ...
@@ -1216,6 +1462,15 @@ asc_float2int32_rn_sat: _Like_asc_float2int32_rd_sat
 asc_float2int32_rna_sat: _Like_asc_float2int32_rd_sat
 asc_float2int32_ru_sat: _Like_asc_float2int32_rd_sat
 asc_float2int32_rz_sat: _Like_asc_float2int32_rd_sat
+@overload
+def asc_float2int32_rz(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_float2int32_rz: On UB pointers, it converts float32 to int32. convert float to int32."""
+@overload
+def asc_float2int32_rz(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_float2int32_rz(dst: vector_int32_t, src: vector_float, mask: vector_bool) -> None: ...
+@overload
+def asc_float2int32_rz(src: vector_float, mask: vector_bool) -> vector_int32_t: ...
 class _Like_asc_float2int64_rd(Protocol):
     @overload
     def __call__(self, dst: LocalTensor, src: LocalTensor, count: int) -> None: ...
@@ -1273,8 +1528,12 @@ def asc_fma(dst: _V5, src0: _V5, src1: _V5, src2: _V5, mask: vector_bool) -> Non
 @overload
 def asc_fma(src0: _V5, src1: _V5, src2: _V5, mask: vector_bool) -> _V5: ...
 @overload
-def asc_gather(dst: _V10, src: _V10, index: vector_uint8_t) -> None:
-    """asc_gather: lane index[i] of a register, in lane i. From UB, element index[i] in lane i; bytes are zero-extended."""
+def asc_gather(dst: LocalTensor, src: LocalTensor, src_offset: LocalTensor, count: int) -> None:
+    """asc_gather: in memory, element i comes from `src_offset[i]` bytes after src. lane index[i] of a register, in lane i. From UB, element index[i] in lane i; bytes are zero-extended."""
+@overload
+def asc_gather(dst: LocalTensor, src: LocalTensor, src_offset: LocalTensor, dst_repeat_stride: int, repeat: int) -> None: ...
+@overload
+def asc_gather(dst: _V10, src: _V10, index: vector_uint8_t) -> None: ...
 @overload
 def asc_gather(src: _V10, index: vector_uint8_t) -> _V10: ...
 @overload
@@ -1298,34 +1557,66 @@ def asc_gather(src: LocalTensor, index: _V7, mask: vector_bool) -> Any: ...
 @overload
 def asc_gather(dst: _V13, src: LocalTensor, index: vector_uint32_t, mask: vector_bool) -> None: ...
 @overload
-def asc_gather_datablock(dst: _V14, src: LocalTensor, index: vector_uint32_t) -> None:
-    """asc_gather_datablock: block k from byte index[k]."""
+def asc_gather_datablock(dst: LocalTensor, src: LocalTensor, src_offset: LocalTensor, dst_repeat_stride: int, dst_block_stride: int, repeat: int) -> None:
+    """asc_gather_datablock: in memory, each repeat fetches eight blocks, block i from `src_offset[i]` bytes after src. block k from byte index[k]."""
+@overload
+def asc_gather_datablock(dst: _V14, src: LocalTensor, index: vector_uint32_t) -> None: ...
 @overload
 def asc_gather_datablock(dst: _V14, src: LocalTensor, index: vector_uint32_t, mask: vector_bool) -> None: ...
 @overload
 def asc_gather_datablock(dst: vector_uint32_t, src: LocalTensor, index: vector_uint32_t) -> None: ...
 @overload
 def asc_gather_datablock(dst: vector_uint32_t, src: LocalTensor, index: vector_uint32_t, mask: vector_bool) -> None: ...
+def asc_gather_datablock_sync(dst: LocalTensor, src: LocalTensor, src_offset: LocalTensor, dst_repeat_stride: int, dst_block_stride: int, repeat: int) -> None:
+    """asc_gather_datablock_sync: as asc_gather_datablock, and then a barrier over all pipes."""
+def asc_gather_sync(dst: LocalTensor, src: LocalTensor, src_offset: LocalTensor, count: int) -> None:
+    """asc_gather_sync: as asc_gather, and then a barrier over all pipes."""
+def asc_get_arch_ver() -> int:
+    """asc_get_arch_ver: the core's generation, as the compiler names it: 0x220, or 0x310 on the 950 (inferred)."""
 def asc_get_block_idx() -> int:
     """asc_get_block_idx: the block's index, which its two vector cores share."""
 def asc_get_block_num() -> int:
     """asc_get_block_num: the blocks launched, also on the vector cores of a 1:2 kernel."""
+def asc_get_core_id() -> int:
+    """asc_get_core_id: a number that no other core of the launch has: cube cores come first (inferred)."""
 def asc_get_ctrl() -> int:
     """asc_get_ctrl: this core's control register."""
+def asc_get_ffts_base_addr() -> int:
+    """asc_get_ffts_base_addr: what asc_set_ffts_base_addr was given."""
+def asc_get_program_counter() -> int:
+    """asc_get_program_counter: a number that tells call sites apart. It is not an address."""
+def asc_get_rsvd_count() -> int:
+    """asc_get_rsvd_count: how many elements the last asc_reduce kept."""
 def asc_get_squeeze_status() -> int:
     """asc_get_squeeze_status: the bytes that asc_squeeze_with_status has kept since the reset."""
+def asc_get_store_atomic_config() -> int:
+    """asc_get_store_atomic_config: the type of atomic scalar stores in bits 2:0, and their operator in bits 4:3."""
 def asc_get_sub_block_id() -> int:
     """asc_get_sub_block_id: this core's place among those of its kind in its block."""
 def asc_get_sub_block_num() -> int:
     """asc_get_sub_block_num: the cores of this kind in one block: 2 on the vector cores of a 1:2 kernel, otherwise 1."""
+def asc_get_system_cycle() -> int:
+    """asc_get_system_cycle: the scalar unit's predicted time, at 50 MHz, or 1 GHz on the 950."""
 def asc_get_vf_len() -> int:
     """asc_get_vf_len: the bytes in a vector register."""
+def asc_get_cmp_mask(dst: LocalTensor) -> None:
+    """asc_get_cmp_mask: store the 16 bytes of the compare register."""
 def asc_get_mask_spr_b16() -> vector_bool:
     """asc_get_mask_spr_b16: the mask that asc_set_vector_mask set."""
 def asc_get_mask_spr_b32() -> vector_bool:
     """asc_get_mask_spr_b32: the mask that asc_set_vector_mask set."""
 def asc_get_phy_buf_addr(offset: int, dtype: DataType = ...) -> LocalTensor:
     """asc_get_phy_buf_addr: a pointer into UB. The type stands for the cast that C puts around the call."""
+def asc_get_reduce_max_cnt(dtype: DataType) -> Any:
+    """asc_get_reduce_max_cnt: the extreme of all repeats of the last asc_repeat_reduce call, and its index."""
+def asc_get_reduce_min_cnt(dtype: DataType) -> Any:
+    """asc_get_reduce_min_cnt: the extreme of all repeats of the last asc_repeat_reduce call, and its index."""
+def asc_get_saturation_flag(mode: SaturationMode) -> bool:
+    """asc_get_saturation_flag: whether results saturate."""
+def asc_get_saturation_strategy() -> OverrideStrategy:
+    """asc_get_saturation_strategy: whether each conversion or the control register decides on saturation."""
+def asc_get_vms4_sr(sorted_num: list[int]) -> None:
+    """asc_get_vms4_sr: fill a list with how many pairs the last asc_mrgsort4 took from each queue."""
 class _Like_asc_half2bfloat16_rd(Protocol):
     @overload
     def __call__(self, dst: vector_bfloat16_t, src: vector_half, mask: vector_bool) -> None: ...
@@ -1991,11 +2282,6 @@ def asc_ln(dst: _V1, src: _V1, mask: vector_bool) -> None:
 @overload
 def asc_ln(src: _V1, mask: vector_bool) -> _V1: ...
 @overload
-def asc_pair_reduce_sum(dst: _V1, src: _V1, mask: vector_bool) -> None:
-    """asc_pair_reduce_sum: a[2i] + a[2i + 1], in lane i."""
-@overload
-def asc_pair_reduce_sum(src: _V1, mask: vector_bool) -> _V1: ...
-@overload
 def asc_load(dst: _V15, src: LocalTensor) -> None:
     """asc_load: load 256 bytes from any element."""
 @overload
@@ -2085,6 +2371,8 @@ def asc_loadalign_brc_v3_postupdate(dst: _V18, src: LocalTensor, offset: int) ->
     """asc_loadalign_brc_v3_postupdate: load element k into every lane of block k; the pointer then moves by the offset."""
 @overload
 def asc_loadalign_brc_v3_postupdate(src: LocalTensor, offset: int) -> Any: ...
+def asc_loadalign_datablock_strided(src: LocalTensor, block_stride: int, repeat_stride: int, mask: vector_bool) -> Any:
+    """asc_loadalign_datablock_strided: a register of eight separate blocks."""
 @overload
 def asc_loadalign_deintlv(dst0: _V8, dst1: _V8, src: LocalTensor) -> None:
     """asc_loadalign_deintlv: load the even and the odd elements."""
@@ -2146,6 +2434,12 @@ def asc_loadalign_upsample_postupdate(dst: _V19, src: LocalTensor, offset: int) 
 def asc_loadalign_upsample_postupdate(dst: vector_bool, src: LocalTensor, offset: int) -> None: ...
 @overload
 def asc_loadalign_upsample_postupdate(src: LocalTensor, offset: int) -> Any: ...
+def asc_loadalign_mask(src: LocalTensor) -> vector_bool:
+    """asc_loadalign_mask: the mask that 32 bytes hold."""
+def asc_loadalign_mask_downsample(src: LocalTensor) -> vector_bool:
+    """asc_loadalign_mask_downsample: a mask of the even bits of 64 bytes."""
+def asc_loadalign_mask_upsample(src: LocalTensor) -> vector_bool:
+    """asc_loadalign_mask_upsample: a mask with each bit of 16 bytes twice."""
 @overload
 def asc_loadalign_postupdate(dst: _V16, src: LocalTensor, offset: int) -> None:
     """asc_loadalign_postupdate: load 256 bytes; the pointer then moves by the offset. With two strides, it takes eight separate blocks."""
@@ -2240,6 +2534,14 @@ def asc_min_scalar(src: _V21, value: float, mask: vector_bool) -> _V21: ...
 def asc_min_scalar(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None: ...
 @overload
 def asc_min_scalar(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+def asc_mmad(c_matrix: LocalTensor, a_matrix: LocalTensor, b_matrix: LocalTensor, left_height: int, n_dim: int, right_width: int, unit_flag: int, k_direction_align: bool, c_matrix_source: bool, c_matrix_init_val: bool) -> None:
+    """asc_mmad: as Mmad. The sizes are M, K and N."""
+def asc_mmad_sync(c_matrix: LocalTensor, a_matrix: LocalTensor, b_matrix: LocalTensor, left_height: int, n_dim: int, right_width: int, unit_flag: int, k_direction_align: bool, c_matrix_source: bool, c_matrix_init_val: bool) -> None:
+    """asc_mmad_sync: as asc_mmad, and then a barrier over all pipes."""
+def asc_mrgsort4(dst: LocalTensor, src: Sequence[LocalTensor | None], repeat: int, element_length_0: int, element_length_1: int, element_length_2: int, element_length_3: int, if_exhausted_suspension: bool, valid_bit: int) -> None:
+    """asc_mrgsort4: merge two to four queues of pairs, each in descending order of score, into one."""
+def asc_mrgsort4_sync(dst: LocalTensor, src: Sequence[LocalTensor | None], repeat: int, element_length_0: int, element_length_1: int, element_length_2: int, element_length_3: int, if_exhausted_suspension: bool, valid_bit: int) -> None:
+    """asc_mrgsort4_sync: as asc_mrgsort4, and then a barrier over all pipes."""
 @overload
 def asc_mul(dst: _V22, src0: _V22, src1: _V22, mask: vector_bool) -> None:
     """asc_mul: dst = a * b, for each lane of the sources a and b. On UB pointers, dst = a * b, for each lane of the sources a and b."""
@@ -2258,10 +2560,15 @@ def asc_mul_scalar(src: _V9, value: float, mask: vector_bool) -> _V9: ...
 def asc_mul_scalar(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None: ...
 @overload
 def asc_mul_scalar(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
-def asc_mula(dst: _V22, src0: _V22, src1: _V22, mask: vector_bool) -> None:
-    """asc_mula: dst = a * b + dst, for each lane of the sources a and b."""
-def asc_mull(dst0: _V2, dst1: _V2, src0: _V2, src1: _V2, mask: vector_bool) -> None:
-    """asc_mull: the low and the high word of a * b."""
+@overload
+def asc_mul_scalar_float2half_rn(dst: vector_half, src: vector_float, value: float, mask: vector_bool) -> None:
+    """asc_mul_scalar_float2half_rn: asc_muls, under its newer name."""
+@overload
+def asc_mul_scalar_float2half_rn(src: vector_float, value: float, mask: vector_bool) -> vector_half: ...
+@overload
+def asc_mul_scalar_float2half_rn(dst: vector_half, src: vector_float, value: float, mask: vector_bool, position: Position) -> None: ...
+@overload
+def asc_mul_scalar_float2half_rn(src: vector_float, value: float, mask: vector_bool, position: Position) -> vector_half: ...
 @overload
 def asc_muls(dst: vector_half, src: vector_float, value: float, mask: vector_bool) -> None:
     """asc_muls: floats times a scalar, rounded to halves in the even lanes."""
@@ -2271,16 +2578,26 @@ def asc_muls(src: vector_float, value: float, mask: vector_bool) -> vector_half:
 def asc_muls(dst: vector_half, src: vector_float, value: float, mask: vector_bool, position: Position) -> None: ...
 @overload
 def asc_muls(src: vector_float, value: float, mask: vector_bool, position: Position) -> vector_half: ...
+def asc_mula(dst: _V22, src0: _V22, src1: _V22, mask: vector_bool) -> None:
+    """asc_mula: dst = a * b + dst, for each lane of the sources a and b."""
+def asc_mull(dst0: _V2, dst1: _V2, src0: _V2, src1: _V2, mask: vector_bool) -> None:
+    """asc_mull: the low and the high word of a * b."""
 @overload
 def asc_muls_v2(dst: vector_half, src: vector_float, value: float, mask: vector_bool) -> None:
     """asc_muls_v2: floats times a scalar, rounded to halves in the odd lanes."""
 @overload
 def asc_muls_v2(src: vector_float, value: float, mask: vector_bool) -> vector_half: ...
+def asc_ndim_copy_gm2ub(dst: LocalTensor, src: GlobalAddress | GlobalTensor, loop0_size: int, loop1_size: int, loop2_size: int, loop3_size: int, loop4_size: int, loop0_lp_count: int, loop0_rp_count: int, padding_mode: bool, l2_cache_mode: int) -> None:
+    """asc_ndim_copy_gm2ub: fetch five axes. With `padding_mode` it pads with a constant, or else with the nearest."""
 @overload
 def asc_ne(dst: vector_bool, src0: _V21, src1: _V21, mask: vector_bool) -> None:
-    """asc_ne: the mask of a != b."""
+    """asc_ne: the mask of a != b. On UB pointers: one bit for each element of whole repeats. On UB pointers: without a dst, one repeat goes into the compare register."""
 @overload
 def asc_ne(src0: _V21, src1: _V21, mask: vector_bool) -> vector_bool: ...
+@overload
+def asc_ne(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+@overload
+def asc_ne(src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
 @overload
 def asc_neg(dst: _V0, src: _V0, mask: vector_bool) -> None:
     """asc_neg: dst = -a, for each lane of the source a."""
@@ -2333,6 +2650,20 @@ asc_pack: _Like_asc_pack
 asc_pack_to_high: _Like_asc_pack
 asc_pack_to_low: _Like_asc_pack
 asc_pack_v2: _Like_asc_pack
+@overload
+def asc_pair_reduce_sum(dst: LocalTensor, src: LocalTensor, count: int) -> None:
+    """asc_pair_reduce_sum: in memory, it gives one result for each repeat, block or pair, as its name says. a[2i] + a[2i + 1], in lane i."""
+@overload
+def asc_pair_reduce_sum(dst: LocalTensor, src: LocalTensor, repeat: int, dst_repeat_stride: int, src_block_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_pair_reduce_sum(dst: _V1, src: _V1, mask: vector_bool) -> None: ...
+@overload
+def asc_pair_reduce_sum(src: _V1, mask: vector_bool) -> _V1: ...
+@overload
+def asc_reduce(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_reduce: pack the elements of src0 whose bit in src1 is 1. asc_get_rsvd_count gives their number."""
+@overload
+def asc_reduce(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor | None, repeat: int, src0_block_stride: int, pattern_mode: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
 class _Like_asc_reduce_max(Protocol):
     @overload
     def __call__(self, dst: _V9, src: _V9, mask: vector_bool) -> None: ...
@@ -2391,25 +2722,78 @@ def asc_scatter(dst: LocalTensor, src: _V13, index: vector_uint32_t, mask: vecto
 @overload
 def asc_scatter(src: _V13, dst: LocalTensor, index: vector_uint32_t, mask: vector_bool) -> None: ...
 @overload
-def asc_select(dst: _V4, src0: _V4, src1: _V4, mask: vector_bool) -> None:
-    """asc_select: a in the active lanes, and b in the rest. On masks, it works bit by bit."""
+def asc_select(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
+    """asc_select: On UB pointers: `src0` where a bit of the compare register is 1, and `src1` elsewhere. a in the active lanes, and b in the rest. On masks, it works bit by bit."""
+@overload
+def asc_select(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
+@overload
+def asc_select(dst: _V4, src0: _V4, src1: _V4, mask: vector_bool) -> None: ...
 @overload
 def asc_select(src0: _V4, src1: _V4, mask: vector_bool) -> _V4: ...
 @overload
 def asc_select(dst: vector_bool, src0: vector_bool, src1: vector_bool, src2: vector_bool) -> None: ...
 @overload
 def asc_select(src0: vector_bool, src1: vector_bool, src2: vector_bool) -> vector_bool: ...
+def asc_set_cmp_mask(src: LocalTensor) -> None:
+    """asc_set_cmp_mask: load the compare register from 16 bytes, for a Select that is given no sel_mask or src1."""
 def asc_set_copy_pad_val(padding_value: float) -> None:
     """asc_set_copy_pad_val: what a copy pads with when it is given no value of its own."""
 def asc_set_ctrl(config: int) -> None:
     """asc_set_ctrl: bits 48, 50, 53, 59 and 60 choose between saturating and overflowing."""
+def asc_set_ffts_base_addr(config: int) -> None:
+    """asc_set_ffts_base_addr: where the registers of cross-core flags are. The model's flags work without it."""
+def asc_set_l0c_copy_prequant(config: int) -> None:
+    """asc_set_l0c_copy_prequant: the quant word of a DataCopy from L0C."""
+def asc_set_ndim_pad_count(config: int) -> None:
+    """asc_set_ndim_pad_count: a byte for the left padding and one for the right, for axes 1 to 4, from the lowest up."""
+@overload
 def asc_set_deq_scale(scale: float) -> None:
-    """asc_set_deq_scale: the half by which a conversion from int32 to half multiplies."""
+    """asc_set_deq_scale: the half by which a conversion from int32 to half multiplies. with an offset and a signedness, it serves conversions from int16 to 8 bits. with 16 of each, it fills the 128 bytes of `tmp`, which such conversions then read."""
+@overload
+def asc_set_deq_scale(scale: float, offset: int, sign_mode: bool) -> None: ...
+@overload
+def asc_set_deq_scale(tmp: LocalTensor, scale_arr: Any, offset_arr: Any, sign_mode_arr: Any) -> None: ...
+def asc_set_gm2ub_loop1_stride(src_stride: int, dst_stride: int) -> None:
+    """asc_set_gm2ub_loop1_stride: the bytes by which that loop moves each later copy's source and destination."""
+def asc_set_gm2ub_loop2_stride(src_stride: int, dst_stride: int) -> None:
+    """asc_set_gm2ub_loop2_stride: the bytes by which that loop moves each later copy's source and destination."""
+def asc_set_ub2gm_loop1_stride(src_stride: int, dst_stride: int) -> None:
+    """asc_set_ub2gm_loop1_stride: the bytes by which that loop moves each later copy's source and destination."""
+def asc_set_ub2gm_loop2_stride(src_stride: int, dst_stride: int) -> None:
+    """asc_set_ub2gm_loop2_stride: the bytes by which that loop moves each later copy's source and destination."""
+def asc_set_gm2ub_loop_size(loop1_size: int, loop2_size: int) -> None:
+    """asc_set_gm2ub_loop_size: how often the inner and the outer loop repeat each later copy. Two ones turn them off."""
+def asc_set_ub2gm_loop_size(loop1_size: int, loop2_size: int) -> None:
+    """asc_set_ub2gm_loop_size: how often the inner and the outer loop repeat each later copy. Two ones turn them off."""
+def asc_set_l0c_copy_params(nd_num: int, src_nd_stride: int, dst_nd_stride: int) -> None:
+    """asc_set_l0c_copy_params: the matrices that a DataCopy from L0C turns into ND."""
+def asc_set_ndim_loop0_stride(dst_stride: int, src_stride: int) -> None:
+    """asc_set_ndim_loop0_stride: the strides of that axis in asc_ndim_copy_gm2ub, in elements."""
+def asc_set_ndim_loop1_stride(dst_stride: int, src_stride: int) -> None:
+    """asc_set_ndim_loop1_stride: the strides of that axis in asc_ndim_copy_gm2ub, in elements."""
+def asc_set_ndim_loop2_stride(dst_stride: int, src_stride: int) -> None:
+    """asc_set_ndim_loop2_stride: the strides of that axis in asc_ndim_copy_gm2ub, in elements."""
+def asc_set_ndim_loop3_stride(dst_stride: int, src_stride: int) -> None:
+    """asc_set_ndim_loop3_stride: the strides of that axis in asc_ndim_copy_gm2ub, in elements."""
+def asc_set_ndim_loop4_stride(dst_stride: int, src_stride: int) -> None:
+    """asc_set_ndim_loop4_stride: the strides of that axis in asc_ndim_copy_gm2ub, in elements."""
+def asc_set_ndim_pad_value(pad_value: float) -> None:
+    """asc_set_ndim_pad_value: the constant with which asc_ndim_copy_gm2ub pads."""
+def asc_set_saturation_flag(mode: SaturationMode, enable_sat: bool) -> None:
+    """asc_set_saturation_flag: choose whether results saturate. At launch, only conversions to integers do."""
+def asc_set_saturation_strategy(strategy: OverrideStrategy) -> None:
+    """asc_set_saturation_strategy: choose whether each conversion or the control register decides on saturation."""
+def asc_set_store_atomic_config_v1(type: int, op: int) -> None:
+    """asc_set_store_atomic_config_v1: as SetStoreAtomicConfig, with numbers."""
+def asc_set_store_atomic_config_v2(type: int, op: int) -> None:
+    """asc_set_store_atomic_config_v2: as SetStoreAtomicConfig, with numbers."""
+def asc_set_va_reg(addr: AddressRegister, src_array: Sequence[LocalTensor | None]) -> None:
+    """asc_set_va_reg: give a register the addresses of eight blocks, for asc_transto5hd."""
 def asc_set_vector_mask(mask_high: int, mask_low: int) -> None:
     """asc_set_vector_mask: the lanes of later calls with repeats. asc_get_mask_spr_b16 and _b32 read them too."""
 @overload
 def asc_shiftleft(dst: _V27, src0: _V27, src1: _V27, mask: vector_bool) -> None:
-    """asc_shiftleft: a << b."""
+    """asc_shiftleft: a << b. On UB pointers: shift each lane by `value` bits."""
 @overload
 def asc_shiftleft(src0: _V27, src1: _V27, mask: vector_bool) -> _V27: ...
 @overload
@@ -2425,8 +2809,12 @@ def asc_shiftleft(dst: vector_uint32_t, src0: vector_uint32_t, src1: vector_int3
 @overload
 def asc_shiftleft(src0: vector_uint32_t, src1: vector_int32_t, mask: vector_bool) -> vector_uint32_t: ...
 @overload
+def asc_shiftleft(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None: ...
+@overload
+def asc_shiftleft(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
 def asc_shiftright(dst: _V27, src0: _V27, src1: _V27, mask: vector_bool) -> None:
-    """asc_shiftright: a >> b."""
+    """asc_shiftright: a >> b. On UB pointers: shift each lane by `value` bits."""
 @overload
 def asc_shiftright(src0: _V27, src1: _V27, mask: vector_bool) -> _V27: ...
 @overload
@@ -2442,6 +2830,10 @@ def asc_shiftright(dst: vector_uint32_t, src0: vector_uint32_t, src1: vector_int
 @overload
 def asc_shiftright(src0: vector_uint32_t, src1: vector_int32_t, mask: vector_bool) -> vector_uint32_t: ...
 @overload
+def asc_shiftright(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None: ...
+@overload
+def asc_shiftright(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
 def asc_shiftleft_scalar(dst: _V28, src: _V28, count: int, mask: vector_bool) -> None:
     """asc_shiftleft_scalar: a << scalar."""
 @overload
@@ -2451,19 +2843,27 @@ def asc_shiftright_scalar(dst: _V28, src: _V28, count: int, mask: vector_bool) -
     """asc_shiftright_scalar: a >> scalar."""
 @overload
 def asc_shiftright_scalar(src: _V28, count: int, mask: vector_bool) -> _V28: ...
-class _Like_asc_squeeze(Protocol):
-    @overload
-    def __call__(self, dst: _V4, src: _V4, mask: vector_bool) -> None: ...
-    @overload
-    def __call__(self, src: _V4, mask: vector_bool) -> _V4: ...
-asc_squeeze: _Like_asc_squeeze
-asc_squeeze_v2: _Like_asc_squeeze
-asc_squeeze_with_status: _Like_asc_squeeze
+@overload
+def asc_shiftright_round(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
+    """asc_shiftright_round: On UB pointers: shift each lane by `value` bits."""
+@overload
+def asc_shiftright_round(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+@overload
+def asc_sub_scalar(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
+    """asc_sub_scalar: On UB pointers, dst = a - scalar, for each lane of the source a."""
+@overload
+def asc_sub_scalar(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
+def asc_squeeze_and_storeunalign(dst: LocalTensor, squeezed: _V8, carrier: vector_store_unalign, src: _V8, mask: vector_bool) -> None:
+    """asc_squeeze_and_storeunalign: asc_squeeze_with_status, and then store the lanes that it kept after the earlier ones."""
+def asc_squeeze_and_storeunalign_finalize(dst: LocalTensor, carrier: vector_store_unalign) -> None:
+    """asc_squeeze_and_storeunalign_finalize: store what still waits."""
 @overload
 def asc_store(dst: LocalTensor, src: _V15) -> None:
     """asc_store: store all lanes, or the first `count`, at any element."""
 @overload
 def asc_store(dst: LocalTensor, src: _V15, count: int) -> None: ...
+def asc_store_dev(addr: GlobalAddress | GlobalTensor, value: float) -> None:
+    """asc_store_dev: one element, straight to GM."""
 @overload
 def asc_storealign(dst: LocalTensor, src: _V16, mask: vector_bool) -> None:
     """asc_storealign: store the active lanes. With two strides, it takes eight separate blocks."""
@@ -2538,6 +2938,13 @@ def asc_storealign_postupdate(dst: LocalTensor, src: _V16, offset: int, mask: ve
 def asc_storealign_postupdate(dst: LocalTensor, src: vector_bool, offset: int) -> None: ...
 @overload
 def asc_storealign_postupdate(dst: LocalTensor, src: _V17, block_stride: int, repeat_stride: int, mask: vector_bool) -> None: ...
+@overload
+def asc_storealign_squeeze_status(dst: LocalTensor) -> None:
+    """asc_storealign_squeeze_status: store the count of squeezed bytes. The offset is in bytes."""
+@overload
+def asc_storealign_squeeze_status(dst: LocalTensor, offset: int) -> None: ...
+def asc_storealign_squeeze_status_postupdate(dst: LocalTensor, offset: int) -> None:
+    """asc_storealign_squeeze_status_postupdate: store the count of squeezed bytes. The offset is in bytes."""
 def asc_storeunalign(dst: LocalTensor, carrier: vector_store_unalign, src: _V15, count: int) -> None:
     """asc_storeunalign: store `count` lanes; what follows the last block boundary waits for the next call."""
 @overload
@@ -2558,11 +2965,6 @@ def asc_storeunalign_postupdate(dst: LocalTensor, carrier: vector_store_unalign,
 def asc_storeunalign_postupdate(dst: LocalTensor, carrier: vector_store_unalign, src: _V15, offset: addr_reg) -> None: ...
 @overload
 def asc_storeunalign_postupdate(dst: LocalTensor, carrier: vector_store_unalign, src: vector_bool) -> None: ...
-@overload
-def asc_sub_scalar(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
-    """asc_sub_scalar: On UB pointers, dst = a - scalar, for each lane of the source a."""
-@overload
-def asc_sub_scalar(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 def asc_sync_block_arrive(pipe: PipeID, flag_id: int) -> None:
     """asc_sync_block_arrive: report to other cores once `pipe` has done its earlier work."""
 def asc_sync_block_wait(pipe: PipeID, flag_id: int) -> None:
@@ -2591,6 +2993,22 @@ def asc_sync_wait(pipe: PipeID, tpipe: PipeID, id: int) -> None:
     """asc_sync_wait: stall `tpipe` until `pipe` has raised the flag, and lower it."""
 def asc_sync_pipe(pipe: PipeID) -> None:
     """asc_sync_pipe: earlier work on the pipe ends before later work on it starts."""
+def asc_transpose(dst: LocalTensor, src: LocalTensor) -> None:
+    """asc_transpose: transpose a 16 by 16 matrix of 16-bit elements. It can work in place."""
+def asc_transpose_sync(dst: LocalTensor, src: LocalTensor) -> None:
+    """asc_transpose_sync: as asc_transpose, and then a barrier over all pipes."""
+def asc_transto5hd_b16(dst: AddressRegister, src: AddressRegister, repeat: int, dst_stride: int, src_stride: int) -> None:
+    """asc_transto5hd_b16: each repeat makes rows of the columns of the 16 blocks that two registers point to."""
+def asc_transto5hd_b16_sync(dst: AddressRegister, src: AddressRegister, repeat: int, dst_stride: int, src_stride: int) -> None:
+    """asc_transto5hd_b16_sync: as asc_transto5hd_b16, and then a barrier over all pipes."""
+def asc_transto5hd_b32(dst: AddressRegister, src: AddressRegister, repeat: int, dst_stride: int, src_stride: int) -> None:
+    """asc_transto5hd_b32: each repeat makes rows of the columns of the 16 blocks that two registers point to."""
+def asc_transto5hd_b32_sync(dst: AddressRegister, src: AddressRegister, repeat: int, dst_stride: int, src_stride: int) -> None:
+    """asc_transto5hd_b32_sync: as asc_transto5hd_b32, and then a barrier over all pipes."""
+def asc_transto5hd_b8(dst: AddressRegister, src: AddressRegister, repeat: int, dst_stride: int, src_stride: int, dst_high_half: bool, src_high_half: bool) -> None:
+    """asc_transto5hd_b8: as asc_transto5hd_b16, for one half of each block."""
+def asc_transto5hd_b8_sync(dst: AddressRegister, src: AddressRegister, repeat: int, dst_stride: int, src_stride: int, dst_high_half: bool, src_high_half: bool) -> None:
+    """asc_transto5hd_b8_sync: as asc_transto5hd_b8, and then a barrier over all pipes."""
 @overload
 def asc_uint162uint32(dst: vector_uint32_t, src: vector_uint16_t, mask: vector_bool) -> None:
     """asc_uint162uint32: convert uint16 to uint32, with the narrow one in lanes 2i + 0."""

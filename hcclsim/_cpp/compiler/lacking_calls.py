@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from hcclsim._cpp.compiler import syntax
 from hcclsim._cpp.compiler.preprocessed import Edit, Preprocessed, blank_code
-from hcclsim._device.isa.table.lacking import LACKING, NAMESPACES
+from hcclsim._device.isa.table.lacking import LACKING, NAMESPACES, lacking_in_c
 
 _NAME = re.compile(
     rb"(?=[:A-Za-z_])(?<![\w.>:])(?:::)?(AscendC\s*::\s*)?((?:(?:%s)::)?\w+)\s*(?=[<(])"
@@ -26,6 +26,8 @@ def unsupported_calls(
 ) -> Iterator[tuple[str, Edit]]:
     """Each one's name, and the edit that replaces it. `defined` has the names in our headers."""
     absent = {name.encode() for name in LACKING if name not in defined}
+    c_names = set(re.findall(rb"\basc_\w+", source.own))
+    absent |= {name for name in c_names if lacking_in_c(name.decode())}
     found = [each for each in _NAME.finditer(source.own) if each[2] in absent or b":" in each[2]]
     own_names = _declared_names(root) if found else set()
     done = 0

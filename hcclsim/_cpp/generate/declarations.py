@@ -62,10 +62,10 @@ def _types() -> Iterator[str]:
     yield from (f'inline constexpr char name_{name}[] = "{name}";' for name in _registers())
     yield "}"
     spellings = {}
-    for kind in C_ENUMS:
-        name = kind.__name__
+    for c_enum in C_ENUMS:
+        name = c_enum.__name__
         spellings[name] = f"hcclsim_{name}"
-        yield f"enum hcclsim_{name} : int {{ {enum_members(kind)} }};"
+        yield f"enum hcclsim_{name} : int {{ {enum_members(c_enum)} }};"
     yield f"enum pipe_t : int {{ {enum_members(asc.PipeID)} }};"
     events = (name for name in vars(reg) if name.startswith("EVENT_ID"))
     yield f"enum event_t : int {{ {', '.join(events)} }};"

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import Any, get_type_hints
 
 from hcclsim import asc
-from hcclsim._data.cpp_types import CppStruct, field_name, struct_style
+from hcclsim._data.cpp_types import field_name, struct_style
 from hcclsim._data.dtypes import ArrayType
 
 # These are the names in TCubeTiling that the vendor does not spell in plain camel case.
@@ -16,9 +16,6 @@ _CUBE_SPELLINGS = {
     "(?<=K)[AB]$": lambda found: found[0].lower(),
     "L0[abc]": lambda found: found[0].upper(),
     "(?<=Cache)Ub": lambda found: "UB",
-}
-_OLD_STYLES = {
-    "DataCopyParams": CppStruct(synonyms={"src_stride": "srcGap", "dst_stride": "dstGap"}),
 }
 # Integers are wide, so that the model can report a value that overflows its field.
 _FIELD_TYPES = {int: "int64_t", bool: "bool", float: "float"}
@@ -54,8 +51,9 @@ def member_name(struct: type, name: str) -> str:
 
 
 def declare_tiling(struct: Any, has_accessors: bool = False) -> Iterator[str]:
-    """On the host, each number also has `set_` and `get_` methods, as in a tiling definition."""
-    yield f"struct {struct.__name__} {{"
+    """On the host, it has the methods of a tiling definition, such as `set_` and `get_`."""
+    base = f" : hcclsim::TilingMethods<{struct.__name__}>" if has_accessors else ""
+    yield f"struct {struct.__name__}{base} {{"
     for name, field in struct._fields.items():
         name, kind = member_name(struct, name), field.kind
         if isinstance(kind, ArrayType):
@@ -80,7 +78,7 @@ def literal(value: Any) -> str:
 
 def declare_parameters(kind: Any) -> Iterator[str]:
     name, hints = kind.__name__, get_type_hints(kind)
-    style = _OLD_STYLES.get(name) or struct_style(kind)
+    style = struct_style(kind)
     fields = [each.name for each in dataclasses.fields(kind)]
     defaults = vars(kind())
     names = [field_name(kind, each) for each in fields]

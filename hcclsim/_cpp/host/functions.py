@@ -67,7 +67,8 @@ def _parameters(row: HostFunction) -> list[inspect.Parameter]:
 def declaration(number: int) -> Iterator[str]:
     """The model replies with the function's result, and then the bytes of each tiling."""
     row = HOST_FUNCTIONS[number]
-    declared, sent, tilings = [], [], []
+    declared: list[str] = []
+    sent, tilings = [], []
     outputs = [f"uint32_t& {each}" for each in row.outputs]
     for each in _parameters(row):
         passing = _passing(each.annotation)

@@ -4,20 +4,16 @@ from dataclasses import replace
 
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK, uint8
-from hcclsim._data.enums import PipeID, TPosition
+from hcclsim._data.enums import TPosition
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import UsageError
-from hcclsim._device.isa.sync.events import Events
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
 from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._device.memory.spaces import SPACE_OF, Buffer, Memory, Pointer, Space
 from hcclsim._diagnostics.wording import counted
-from hcclsim._rules import sync as rules
 from hcclsim._rules.memory import LOCAL_MEMORY_FULL
-
-_MAX_BUFFERS = 64
 
 
 class _SharedMemories(Extension[KernelRun]):
@@ -95,67 +91,3 @@ def place(call: Call, memory: Memory, start: int, length: int, name: str) -> Poi
     """A buffer of `length` bytes, rounded up to 32."""
     end = start + round_up(length, DATA_BLOCK)
     return Pointer(memory, start, uint8, Buffer(name, start, end, call.source, length))
-
-
-class Allocator(Extension[Core]):
-    """The state of the core's one TPipe."""
-
-    def __init__(self, owner: Core) -> None:
-        super().__init__(owner)
-        self.pipe: object = None  # the user's TPipe object
-        self.opened: Call | None = None
-        self.first_buffer: Call | None = None
-        self.generation = object()  # Queues of an earlier generation have lost their buffers.
-        self._used: dict[Space, int] = {}
-        self._tscm_used = 0
-        self._buffers = 0
-
-    def open(self, call: Call, pipe: object, previous_alive: bool) -> None:
-        if self.opened and previous_alive:
-            call.report(
-                rules.SECOND_PIPE,
-                f"{self.owner.name} makes a second TPipe while the first is alive",
-                hint="pass the first one around, or call its destroy() before making another",
-                also=[(self.opened.source, "the first")],
-            )
-        if self.opened:
-            self.reset()
-        self.pipe, self.opened = pipe, call
-
-    def reset(self) -> None:
-        self.owner.barrier(PipeID.PIPE_ALL)
-        self.owner.extension(Events).release_all()
-        self._used.clear()
-        self._tscm_used, self._buffers, self.first_buffer = 0, 0, None
-        self.generation = object()
-
-    def close(self) -> None:
-        self.reset()
-        self.pipe = self.opened = None
-
-    def reserve(
-        self, call: Call, position: TPosition, length: int, name: str, is_shared: bool = False
-    ) -> Pointer:
-        """With `is_shared`, a block's vector cores get the same place in TSCM."""
-        core, memory = self.owner, local_memory(call, position)
-        space, size = memory.space, round_up(length, DATA_BLOCK)
-        if position is TPosition.TSCM:
-            # TSCM grows down from the top of L1, with a share for each core.
-            self._tscm_used += size * (
-                1 if is_shared else core.kernel_run.cores_per_block(core.kind)
-            )
-            start = memory.data.size - self._tscm_used + (0 if is_shared else size * core.sub_block)
-        else:
-            start = round_up(self._used.get(space, 0), space.alignment)
-            self._used[space] = start + size
-        tscm = self._tscm_used if space is Space.L1 else 0
-        require_room(call, memory, self._used.get(space, 0) + tscm)
-        self._buffers += 1
-        self.first_buffer = self.first_buffer or call
-        if self._buffers == _MAX_BUFFERS + 1:
-            call.report(
-                rules.TOO_MANY_BUFFERS,
-                f"{call.name} makes buffer {self._buffers}; a kernel may have {_MAX_BUFFERS}",
-                hint="take several tensors from one larger buffer",
-            )
-        return place(call, memory, start, length, name)

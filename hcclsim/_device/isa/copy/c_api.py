@@ -5,16 +5,16 @@ On the A2 and A3, bursts are spaced by gaps. On the 950 they are spaced by pitch
 
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.chips import on_950, on_a2_a3
-from hcclsim._data.dtypes import DATA_BLOCK
+from hcclsim._data.dtypes import DATA_BLOCK, DataType, uint8, uint16, uint32
 from hcclsim._device.isa.copy import copies
 from hcclsim._device.isa.copy.copies import MAX_BURST_BYTES, MAX_BURSTS, Bursts, Padding, field
 from hcclsim._device.isa.table.forms import Plan
 from hcclsim._device.isa.table.kinds import Count
-from hcclsim._device.isa.table.rows import F, c_api
+from hcclsim._device.isa.table.rows import F, builtin, c_api
 from hcclsim._device.isa.tensors import pointer_kind
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, Space
@@ -23,11 +23,13 @@ from hcclsim._rules import movement as rules
 _UINT16, _UINT32, _UINT40 = 2**16 - 1, 2**32 - 1, 2**40 - 1
 
 
-def _between(source: Space, target: Space) -> Callable[..., Callable[[F], F]]:
+def _between(
+    source: Space, target: Space, api: Callable[..., Any] = c_api
+) -> Callable[..., Callable[[F], F]]:
     """A decorator for copies on that path. C takes pointers of any two types."""
     dst, src = pointer_kind(target, "T"), pointer_kind(source, "U")
     kinds = {"dst": Annotated[Pointer, dst], "src": Annotated[Pointer, src]}
-    return partial(c_api, kinds=kinds, decodes=True, vector_only=True)
+    return partial(api, kinds=kinds, decodes=True, vector_only=True)
 
 
 _load, _store = _between(Space.GM, Space.UB), _between(Space.UB, Space.GM)
@@ -205,3 +207,49 @@ def _pitched(
             "to GM takes dst_stride first",
         )
     return _move(call, dst, src, Bursts(length, rows, dst_pitch, src_pitch), padding)
+
+
+# The compiler's own copies are those of the A2 and A3 with a stream id, which has no effect.
+_raw_load = partial(_between(Space.GM, Space.UB, builtin), chips=on_a2_a3)
+_raw_store = partial(_between(Space.UB, Space.GM, builtin), chips=on_a2_a3)
+
+
+@_between(Space.UB, Space.UB, builtin)("copy_ubuf_to_ubuf")
+@_raw_load("copy_gm_to_ubuf")
+@_raw_store("copy_ubuf_to_gm")
+def _raw_blocks(
+    call: Call,
+    dst: Pointer,
+    src: Pointer,
+    sid: int,
+    n_burst: int,
+    len_burst: int,
+    src_gap: int,
+    dst_gap: int,
+) -> Plan:
+    """The length and the gaps are in 32-byte blocks."""
+    return _blocks_with_gaps(call, dst, src, n_burst, len_burst, src_gap, dst_gap)
+
+
+def _raw_bytes(
+    element: DataType,
+    call: Call,
+    dst: Pointer,
+    src: Pointer,
+    sid: int,
+    n_burst: int,
+    len_burst: int,
+    left_padding_num: int,
+    right_padding_num: int,
+    src_gap: int,
+    dst_gap: int,
+) -> Plan:
+    """As DataCopyPad. Its name gives the size of an element, whatever its pointers' types."""
+    bursts = n_burst, len_burst, left_padding_num, right_padding_num, src_gap, dst_gap
+    plan = _bytes_with_gaps(call, dst.cast(element), src.cast(element), *bursts)
+    return lambda call, dst, src: plan(call, dst.cast(element), src.cast(element))
+
+
+for _element in uint8, uint16, uint32:
+    _raw_load(f"copy_gm_to_ubuf_align_b{_element.bits}", _element)(_raw_bytes)
+    _raw_store(f"copy_ubuf_to_gm_align_b{_element.bits}", _element)(_raw_bytes)

@@ -19,6 +19,8 @@ class DataCopyParams:
     src_stride: int = 0
     dst_stride: int = 0
 
+    _cpp = CppStruct(synonyms={"src_stride": "srcGap", "dst_stride": "dstGap"})
+
 
 @dataclass
 class DataCopyExtParams:

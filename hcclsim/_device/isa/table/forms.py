@@ -57,6 +57,7 @@ class Form:
     body: Callable[..., Any]
     result: Kind | None = None
     decodes: bool = False
+    is_high_level: bool = False  # The vendor's library builds it from other instructions.
     is_method: bool = False  # Its body takes its object before the call.
     scope: Scope = Scope.SCALAR_CODE
     chips: Chips = any_chip

@@ -10,6 +10,7 @@ from typing import Any
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.table.forms import Form, Places, Runner, Scope, does_nothing
+from hcclsim._device.isa.table.kinds import REQUIRED
 from hcclsim._device.machine.call import Call, current_core
 from hcclsim._diagnostics.source import source_of
 from hcclsim._diagnostics.wording import counted, series
@@ -123,6 +124,9 @@ class Instruction:
 
     def prototype(self, form: Form) -> str:
         parameters = form.parameters[self.api is Api.METHOD :]
+        parameters = tuple(
+            each for each in parameters if not each.is_keyword_only or each.default is REQUIRED
+        )
         is_by_type = form.scope is Scope.VECTOR_FUNCTION  # Such overloads share their names.
         words = (each.kind.python if is_by_type else each.name for each in parameters)
         return f"{self.name}({', '.join(words)})"

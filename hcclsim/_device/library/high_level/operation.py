@@ -108,7 +108,7 @@ def _without(form: Form, omitted: Sequence[str]) -> Form:
         arguments = dict(zip(names, given, strict=True))
         return form.body(call, *(arguments.get(each.name) for each in form.parameters))
 
-    return replace(form, parameters=tuple(kept), body=body)
+    return replace(form, parameters=tuple(kept), body=body, is_high_level=True)
 
 
 class Work:
