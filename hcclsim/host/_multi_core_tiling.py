@@ -93,7 +93,7 @@ class MultiCoreMatmulTiling(MatmulApiTiling):
         units = map(lcm, split_units(self._types), self._align)
         least = map(max, self._least, (self._base.m, self._base.n, UNSET))
         m, n, k = map(Axis, extent, units, least, self._most)
-        return split(m, n, k if self._splits_k else Axis(extent.k, extent.k), self._dim)
+        return split(m, n, k if self._splits_k else Axis(extent.k, extent.k), self._dim, self._base)
 
 
 class BatchMatmulTiling(MatmulApiTiling):

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from functools import lru_cache
 from itertools import product
-from math import lcm
+from math import lcm, prod
 from typing import NamedTuple
 
 from hcclsim._data.arithmetic import ceil_div, round_up
@@ -15,9 +15,12 @@ UNSET = -1
 
 _MOVE_COST = 64  # multiply-adds that the cube could do while one element is moved
 _BASE_SIZES = (256, 128, 64, 32, 16)
-_MAX_TILE = 128 * 256  # A float32 tile must fit in UB.
+_USUAL_TILE = 128, 256
+_MAX_TILE = prod(_USUAL_TILE)  # A float32 tile must fit in UB.
 _BASE_K_BITS = 128 * 8
 _MAX_STEP_K = 8
+
+Cuts = list[tuple[int, int]]  # (blocks, size) for each way to cut an axis, the fewest blocks first
 
 
 class NoTiling(Exception):
@@ -32,13 +35,21 @@ class Axis(NamedTuple):
     least: int = UNSET
     most: int = UNSET
 
-    def cuts(self, cores: int) -> list[tuple[int, int]]:
-        """(blocks, size) for each even way to cut it, the fewest blocks first."""
+    def cuts(self, cores: int) -> Cuts:
+        """Blocks of one size, but for the last, which may be short."""
         least = min(self.least, self.length)
         counts = range(1, min(cores, ceil_div(self.length, self.unit)) + 1)
         sizes = [round_up(max(ceil_div(self.length, count), least), self.unit) for count in counts]
         sizes = [size for size in sizes if size <= self.most] or sizes
         return sorted({ceil_div(self.length, size): size for size in sizes}.items())
+
+    def even_cuts(self, cores: int) -> Cuts:
+        """The cuts whose last block is as long as the others."""
+        return [
+            (count, size)
+            for count, size in self.cuts(cores)
+            if count == 1 or count * size == self.length
+        ]
 
 
 def split_units(types: Signature) -> Extent:
@@ -53,23 +64,53 @@ def split_units(types: Signature) -> Extent:
     )
 
 
+class _Split(NamedTuple):
+    cost: int  # of one full block
+    cores: int
+    single: Extent
+
+
 @lru_cache(maxsize=256)  # An operator's tiling function runs on every call.
-def split(m: Axis, n: Axis, k: Axis, cores: int) -> tuple[int, Extent]:
-    """The cores to use and the block of each, such that a full block takes the least time."""
-    n_cuts = n.cuts(cores)
+def split(m: Axis, n: Axis, k: Axis, cores: int, fixed: Extent) -> tuple[int, Extent]:
+    """The cores to use and the block of each, such that a full block takes the least time.
+
+    Many kernels cannot handle a short last block. So an even split wins if each core computes no
+    more tiles, which is how the vendor's general search counts time, and most cores stay busy.
+    """
+    choices = _splits(m.cuts(cores), n.cuts(cores), k.cuts(cores), cores)
+    if not choices:  # The upper bounds cannot all be met.
+        m, n, k = (axis._replace(most=UNSET) for axis in (m, n, k))
+        return split(m, n, k, cores, fixed)
+    fastest = min(choices)
+    height, width = (
+        usual if given == UNSET else given
+        for given, usual in zip(fixed[:2], _USUAL_TILE, strict=True)
+    )
+
+    def work(single: Extent) -> int:
+        return ceil_div(single.m, height) * ceil_div(single.n, width) * single.k
+
+    m_cuts, n_cuts, k_cuts = (axis.even_cuts(cores) for axis in (m, n, k))
+    even = [
+        each
+        for each in _splits(m_cuts, n_cuts, k_cuts, cores)
+        if work(each.single) <= work(fastest.single) and 2 * each.cores > fastest.cores
+    ]
+    return min(even, default=fastest)[1:]
+
+
+def _splits(m_cuts: Cuts, n_cuts: Cuts, k_cuts: Cuts, cores: int) -> list[_Split]:
+    """For each way to cut M and K, the split with as many blocks of N as the cores allow."""
     choices = []
-    for (m_blocks, m_size), (k_blocks, k_size) in product(m.cuts(cores), k.cuts(cores)):
+    for (m_blocks, m_size), (k_blocks, k_size) in product(m_cuts, k_cuts):
         fitting = bisect_right(n_cuts, cores // (m_blocks * k_blocks), key=lambda cut: cut[0])
         if fitting:
             n_blocks, n_size = n_cuts[fitting - 1]
             single = Extent(m_size, n_size, k_size)
             moved = (m_size + n_size) * k_size + m_size * n_size * k_blocks
             cost = single.volume + _MOVE_COST * moved
-            choices.append((cost, m_blocks * n_blocks * k_blocks, single))
-    if not choices:  # The upper bounds cannot all be met.
-        m, n, k = (axis._replace(most=UNSET) for axis in (m, n, k))
-        return split(m, n, k, cores)
-    return min(choices)[1:]
+            choices.append(_Split(cost, m_blocks * n_blocks * k_blocks, single))
+    return choices
 
 
 class Blocks(NamedTuple):

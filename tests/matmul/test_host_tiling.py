@@ -222,3 +222,17 @@ def test_every_tiling_is_legal_and_balanced(shape, dtype, format, flags, cores, 
     assert t.base_m % 16 == t.base_n % 16 == 0
     assert t.base_k % (c0 if dtype is asc.int4 or (trans_b and not trans_a) else 16) == 0
     assert (t.step_m, t.step_n, t.step_k_a) == (1, 1, t.step_k_b)  # which satisfies MDL
+
+
+@pytest.mark.parametrize(
+    ("shape", "cores", "base_n", "single"),
+    [
+        ((1024, 640, 256), 48, 160, (128, 160, 256)),  # Blocks of 96 rows take one tile too.
+        ((4096, 256, 64), 7, 256, (592, 256, 64)),  # Four even blocks take 8 tiles each, not 5.
+        ((112, 16, 64), 6, 16, (32, 16, 64)),  # The only even split leaves one core busy.
+    ],
+)
+def test_an_even_split_wins_if_it_takes_no_more_tiles(shape, cores, base_n, single):
+    tiler = halves(shape, cores)
+    tiler.set_fix_split(-1, base_n)
+    assert single_of(filled(tiler)) == single
