@@ -72,7 +72,7 @@ MATMUL_NOT_READY = Rule(
     "matmul-not-ready",
     "error",
     "A Matmul runs with no tiling or with an operand that was never set, or a call that needs "
-    "register_matmul comes before it.",
+    "register_matmul comes before it or, in C++, after its scope.",
     "It reads through uninitialised pointers.",
     Example(
         "matmul",

@@ -4,13 +4,15 @@ from itertools import zip_longest
 from typing import Any
 
 from hcclsim._data.cube_tiling import TCubeTiling
+from hcclsim._data.enums import HardEvent
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import instance, integer
 from hcclsim._device.isa.buffers.local_memory import vector_cores_ub
 from hcclsim._device.isa.buffers.tpipe import TPipe
+from hcclsim._device.isa.sync.events import Events
 from hcclsim._device.isa.table.kinds import Count
 from hcclsim._device.isa.table.rows import ascendc, method
-from hcclsim._device.isa.tensors import GlobalAddress, GlobalTensor, Tensor
+from hcclsim._device.isa.tensors import GlobalAddress, GlobalTensor, LocalTensor, Tensor
 from hcclsim._device.library.matmul import checks
 from hcclsim._device.library.matmul.batches import Batch
 from hcclsim._device.library.matmul.cube import Cube, Output
@@ -21,12 +23,13 @@ from hcclsim._device.machine.core import LeaveKernel
 from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._rules import matmul as rules
 from hcclsim._rules.job import UNSUPPORTED
-from hcclsim.asc._matmul_settings import OWN_MATMUL, MatmulSettings
+from hcclsim.asc._matmul_batch_loops import BatchLoopCalls
+from hcclsim.asc._matmul_settings import OWN_MATMUL
 
 _ATOMICS = "", "sum", "max", "min"
 
 
-class Matmul(MatmulSettings):
+class Matmul(BatchLoopCalls):
     """Matmul<A, B, C, Bias, CFG>: C = A x B + bias over this core's single shape.
 
     It never looks at the block index: the kernel moves each pointer to its own block.
@@ -65,13 +68,22 @@ class Matmul(MatmulSettings):
     def _tile_in_workspace(self, call: Call) -> GlobalTensor:
         slot = self._unit.next_slot(call) if isinstance(self._unit, CubeClient) else None
         if not slot:
-            call.report(
-                rules.MATMUL_NOT_READY,
-                "GetTensorC is given no tensor, but no tile is waiting in the workspace",
-                hint="call set_workspace and iterate(sync=False) first, in a mixed kernel",
-            )
+            _report_no_tile(call)
         assert slot
         return GlobalTensor._at(slot, 0)
+
+    @method("Matmul::AsyncGetTensorC", owner=OWN_MATMUL)
+    def async_get_tensor_c(self, call: Call, c: LocalTensor) -> None:
+        """The older form of GetTensorC<false>: start to copy the next tile of Iterate<false>."""
+        if client := self._client(call):
+            if not client.has_tiles_ahead:
+                _report_no_tile(call)
+            client.get_tensor_c(call, self._output(call, c, 0, True), sync=False)
+
+    @method("Matmul::WaitGetTensorC", owner=OWN_MATMUL)
+    def wait_get_tensor_c(self, call: Call) -> None:
+        """Order the vector unit after the copy that GetTensorC<false> started."""
+        call.core.extension(Events).order(call, HardEvent.MTE2_V)
 
     @method("Matmul::IterateAll", owner=OWN_MATMUL)
     def iterate_all(
@@ -84,14 +96,21 @@ class Matmul(MatmulSettings):
         wait_iterate_all: bool | None = None,
         fake_msg: bool | None = None,
     ) -> None:
-        """Compute and write every tile. `tensor` is this core's first element of C."""
+        """Compute and write every tile. `tensor` is this core's first element of C.
+
+        With IBShare, `fake_msg` computes nothing, and only matches the other vector core's call.
+        """
         self._pending = None
         output = self._output(call, tensor, en_atomic, en_sequential_write)
-        if fake_msg:
-            call.report(UNSUPPORTED, "hcclsim does not model fakeMsg, which is for IBShare")
+        if fake_msg and not self._types.shares_any:
+            checks.refuse(
+                call, "fakeMsg without IBShare", "give A's or B's MatmulType ib_share=True"
+            )
         if self._types.config.is_partial_output:
             checks.refuse(call, "partial output", "fetch each slice with iterate and get_tensor_c")
-        if self._unit:
+        if fake_msg and self._types.shares_any and isinstance(self._unit, CubeClient):
+            self._unit.fake_iterate_all(call, sync)
+        elif self._unit:
             self._unit.iterate_all(call, output, sync)
         if isinstance(self._unit, CubeClient) and wait_iterate_all and not sync:
             self._unit.promise()
@@ -179,6 +198,14 @@ class Matmul(MatmulSettings):
         if dst.memory.owner is not call.core:
             return dst  # The write will be refused.
         return dst._replace(memory=vector_cores_ub(call.core, self._sub_block))
+
+
+def _report_no_tile(call: Call) -> None:
+    call.report(
+        rules.MATMUL_NOT_READY,
+        f"{call.name} takes a tile of Iterate<false>, but no tile is waiting in the workspace",
+        hint="call set_workspace and iterate(sync=False) first, in a mixed kernel",
+    )
 
 
 def register_matmul(

@@ -63,10 +63,13 @@ class MatmulSettings:
         if config.is_partial_output and not config.do_multi_data_load:
             hint = "use get_mdl_config(is_partial_output=True)"
             checks.refuse(call, "partial output without MDL", hint)
+        if config.do_ib_share_norm and core.kernel_run.cube_only:
+            hint = "call Matmul from the vector cores of a mixed kernel, or use CFG_NORM"
+            checks.refuse(call, "the IBShare template on a cube core", hint)
         self._unit: Cube | CubeClient | None = None  # None where the object's calls do nothing
         self._pending: Call | None = None  # a setter of the pass that has not begun yet
         self._batch_counts = 0, 0
-        self._sub_block = 0
+        self._sub_block = core.sub_block
         if not core.kernel_run.shape.aics:
             call.require_core(CoreKind.AIC)
         elif not core.kernel_run.cube_only and core.kind is CoreKind.AIV:
@@ -80,6 +83,13 @@ class MatmulSettings:
     @property
     def _cube(self) -> Cube | None:
         return self._unit.cube if isinstance(self._unit, CubeClient) else self._unit
+
+    def _client(self, call: Call) -> CubeClient | None:
+        """For the calls that only a mixed kernel has. On its cube cores they do nothing."""
+        if isinstance(self._unit, Cube):
+            hint = "call it from the vector cores of a mixed kernel"
+            call.report(UNSUPPORTED, f"a cube core cannot call {call.name} itself", hint)
+        return self._unit if isinstance(self._unit, CubeClient) else None
 
     def _pointer(self, call: Call, tensor: Tensor, dtype: DataType, *spaces: Space) -> Pointer:
         """Check a tensor argument, which may be in GM or in one of `spaces`."""
@@ -257,11 +267,16 @@ class MatmulSettings:
         last = max(call.core.kernel_run.shape.aivs - 1, 0)
         self._sub_block = integer(sub_block_idx, "SetSubBlockIdx's index", 0, last)
 
+    @method("Matmul::GetSubBlockIdx", owner=OWN_MATMUL)
+    def get_sub_block_idx(self, call: Call) -> int:
+        """This vector core's place in its block, or what SetSubBlockIdx was given."""
+        return self._sub_block
+
     @method("Matmul::SetWorkspace", owner=OWN_MATMUL)
     def set_workspace(
         self, call: Call, addr: GlobalTensor | GlobalAddress, size: int | None = None
     ) -> None:
-        """This core's own GM for the tiles of Iterate<false>, each a full one."""
+        """This core's own GM for Iterate<false>'s tiles, each a full one, or for IterateNBatch."""
         pointer = address_of(addr, "SetWorkspace's buffer")
         if isinstance(self._unit, CubeClient):
             self._unit.workspace = pointer.cast(self._types.c.dtype) if pointer else None

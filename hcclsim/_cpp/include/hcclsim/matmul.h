@@ -1,45 +1,9 @@
 // Matmul and MatmulImpl.
 #pragma once
 
-namespace AscendC {
-
-template <TPosition position, CubeFormat cube_format, typename Type, bool transposes = false,
-          LayoutMode batch_layout = LayoutMode::NONE, bool shares = false>
-struct MatmulType {
-    static_assert(!shares, "hcclsim does not model IBShare");
-    using T = Type;
-    static constexpr TPosition pos = position;
-    static constexpr CubeFormat format = cube_format;
-    static constexpr bool isTrans = transposes, ibShare = shares;
-    static constexpr LayoutMode layout = batch_layout;
-};
-
-template <auto... callbacks>
-struct MatmulCallBackFunc {
-    static_assert(((callbacks == nullptr) && ...), "hcclsim does not model Matmul's callbacks");
-};
-
-}  // namespace AscendC
+#include "hcclsim/matmul_types.h"
 
 namespace hcclsim {
-
-template <typename Type>
-Value matmul_type() {
-    return {Tag::OBJECT, make("MatmulType", {Type::pos, Type::format, type_of<typename Type::T>(),
-                                             Type::isTrans, Type::layout}).word};
-}
-
-inline Value matmul_config(const MatmulConfig& config) {
-    if (config.isNBatch) service("lacking", {text("IterateNBatch")});
-    if (config.enableMixDualMaster || config.doIBShareNorm) service("lacking", {text("MixDualMaster or IBShare")});
-    Reply made = make("MatmulConfig", {
-        config.doMultiDataLoad, config.intrinsicsCheck, config.iterateOrder, config.isPartialOutput,
-        config.isEnableChannelSplit, config.isBiasBatch, config.enableSetOrgShape, config.enableSetTail,
-        config.enableSetBias, config.enableQuantVector});
-    return {Tag::OBJECT, made.word};
-}
-
-inline Value matmul_config(const MatmulApiStaticTiling& fixed) { return matmul_config(fixed.cfg); }
 
 struct Tiled : Object {
     const MatmulApiStaticTiling* fixed = nullptr;
@@ -64,11 +28,18 @@ struct Tiled : Object {
     }
 };
 
-template <typename A, typename B, typename C, typename Bias, const auto& config>
+template <typename A, typename B, typename C, typename Bias, const auto& config, typename Callbacks, typename Policy>
 struct Matmul : Tiled {
+    using AType = A;
+    using BType = B;
+    using CType = C;
+    using BiasType = Bias;
+
     Matmul() : Tiled(config) {}
     Value hcclsim_value() const {
         if (handle) return {Tag::OBJECT, handle};
+        if (Callbacks::hcclsim_is_used) lacking<int>("Matmul with a MatmulCallBackFunc");
+        if (lacking_policy<Policy>) lacking<int>(lacking_policy<Policy>);
         return made("Matmul", {matmul_type<A>(), matmul_type<B>(), matmul_type<C>(), matmul_type<Bias>(),
                                matmul_config(config)});
     }
@@ -89,7 +60,12 @@ struct Matmul : Tiled {
     void SetBatchNum(int32_t a, int32_t b) { call("Matmul::SetBatchNum", {*this, a, b}); }
     void SetSubBlockIdx(uint8_t index) { call("Matmul::SetSubBlockIdx", {*this, index}); }
     void SetWorkspace(Value address, Value size = nullptr) { call("Matmul::SetWorkspace", {*this, address, size}); }
+    uint8_t GetSubBlockIdx() { return call("Matmul::GetSubBlockIdx", {*this}).word; }
     void SetLocalWorkspace(const Local&) {}
+    // Only callbacks read what these two set, and an object that has callbacks is refused.
+    void SetUserDefInfo(uint64_t) {}
+    template <typename Data>
+    void SetSelfDefineData(Data) {}
 
     template <bool sync = true>
     bool Iterate(bool adds = false) { return call("Matmul::Iterate", {*this, adds, sync}).word; }
@@ -99,10 +75,10 @@ struct Matmul : Tiled {
     }
     template <bool sync = true>
     AscendC::GlobalTensor<typename C::T> GetTensorC(uint8_t atomic = 0, bool packs = false) {
-        AscendC::GlobalTensor<typename C::T> tile;
-        tile.address = call("Matmul::GetTensorC", {*this, nullptr, atomic, packs, sync}).word;
-        return tile;
+        return in_workspace(call("Matmul::GetTensorC", {*this, nullptr, atomic, packs, sync}));
     }
+    void AsyncGetTensorC(const Local& c) { call("Matmul::AsyncGetTensorC", {*this, c}); }
+    void WaitGetTensorC() { call("Matmul::WaitGetTensorC", {*this}); }
     template <bool sync = true>
     void IterateAll(const Tensor& c, uint8_t atomic = 0, bool packs = false, bool waits = false, bool fakes = false) {
         call("Matmul::IterateAll", {*this, c, atomic, sync, packs, waits, fakes});
@@ -118,9 +94,46 @@ struct Matmul : Tiled {
                       uint32_t stride_b = 0, uint32_t stride_c = 0) {
         call("Matmul::IterateBatch", {*this, c, nullptr, nullptr, packs, stride_a, stride_b, stride_c, adds, atomic});
     }
+    template <bool sync = true, bool waits = false>
+    void IterateNBatch(uint32_t loops, uint32_t a, uint32_t b, bool packs, uint32_t stride_a = 0,
+                       uint32_t stride_b = 0, uint32_t stride_c = 0, bool adds = false, uint8_t atomic = 0) {
+        if (adds || atomic) lacking<int>("IterateNBatch with enPartialSum or enAtomic");
+        call("Matmul::IterateNBatch", {*this, loops, a, b, packs, stride_a, stride_b, stride_c, sync, waits});
+    }
+    template <bool sync = true>
+    AscendC::GlobalTensor<typename C::T> GetBatchTensorC(uint32_t a, uint32_t b, bool packs = false) {
+        return in_workspace(call("Matmul::GetBatchTensorC", {*this, a, b, packs, nullptr, sync}));
+    }
+    template <bool sync = true>
+    void GetBatchTensorC(const Local& c, uint32_t a, uint32_t b, bool packs = false) {
+        call("Matmul::GetBatchTensorC", {*this, a, b, packs, c, sync});
+    }
+    // This is the older name, whose copy to UB is always awaited.
+    template <bool sync = true, typename... Arguments>
+    auto GetBatchC(const Arguments&... arguments) { return GetBatchTensorC(arguments...); }
     void WaitIterateAll() { call("Matmul::WaitIterateAll", {*this}); }
     void WaitIterateBatch() { call("Matmul::WaitIterateBatch", {*this}); }
     void End() { call("Matmul::End", {*this}); }
+
+    // These compile, and end the launch if a core reaches them.
+    template <bool sync = true>
+    bool Iterate(bool, const Local&) { return lacking<bool>("Iterate with a C kept in CO1"); }
+    template <bool sync = true>
+    void GetTensorC(const Tensor&, const Local&, uint8_t = 0, bool = false) { lacking<int>("GetTensorC to both GM and UB"); }
+    template <bool debugs = true>
+    MatrixOffset GetOffsetC() { return lacking<MatrixOffset>("GetOffsetC"); }
+    void SetSparseIndex(const Tensor&) { lacking<int>("SetSparseIndex"); }
+    void SetTensorScaleA(const Tensor&, bool = false) { lacking<int>("SetTensorScaleA"); }
+    void SetTensorScaleB(const Tensor&, bool = true) { lacking<int>("SetTensorScaleB"); }
+    void SetAntiQuantScalar(Value, Value) { lacking<int>("SetAntiQuantScalar"); }
+    void SetAntiQuantVector(const Local&, const Local&) { lacking<int>("SetAntiQuantVector"); }
+
+private:
+    static AscendC::GlobalTensor<typename C::T> in_workspace(Reply place) {
+        AscendC::GlobalTensor<typename C::T> tensor;
+        tensor.address = place.word;
+        return tensor;
+    }
 };
 
 // The local variable that REGIST_MATMUL_OBJ declares. The cube core serves for as long as it lives.
@@ -155,19 +168,17 @@ private:
 
 namespace AscendC {
 
-template <typename A, typename B, typename C, typename Bias = C, const auto& config = CFG_NORM,
-          typename Callbacks = MatmulCallBackFunc<>>
-struct Matmul : hcclsim::Matmul<A, B, C, Bias, config> {
-    static_assert(sizeof(Callbacks));
-};
-template <typename A, typename B, typename C, typename Bias = C, const auto& config = CFG_NORM,
-          typename Callbacks = MatmulCallBackFunc<>>
-struct MatmulImpl : Matmul<A, B, C, Bias, config, Callbacks> {
-    using AType = A;
-    using BType = B;
-    using CType = C;
-    using BiasType = Bias;
-};
+template <typename A, typename B, typename C, typename Bias = C, const auto& MM_CFG = CFG_NORM,
+          typename Callbacks = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
+struct Matmul : hcclsim::Matmul<A, B, C, Bias, MM_CFG, Callbacks, MATMUL_POLICY<MM_CFG, void, A, B, C, Bias>> {};
+
+template <typename A, typename B, typename C, typename Bias = C, const auto& MM_CFG = CFG_NORM,
+          typename Callbacks = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
+struct MatmulImpl : Matmul<A, B, C, Bias, MM_CFG, Callbacks, MATMUL_POLICY> {};
+
+template <typename A, typename B, typename C, typename Bias = C, const auto& MM_CFG = CFG_NORM,
+          typename Callbacks = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
+using MatmulClient = Matmul<A, B, C, Bias, MM_CFG, Callbacks, MATMUL_POLICY>;
 
 }  // namespace AscendC
 

@@ -8,25 +8,28 @@ enum IterateMode { ITERATE_MODE_NORMAL = 1, ITERATE_MODE_ALL, ITERATE_MODE_BATCH
                    ITERATE_MODE_DEFAULT = 255 };
 enum class MatmulConfigMode { CONFIG_NORM, CONFIG_MDL, CONFIG_SPECIALMDL, CONFIG_IBSHARE };
 
-// Only the first group of fields affects results. The rest affect speed, and are ignored.
+// The fields have the vendor's order. Those that matmul.h does not read affect only speed.
 struct MatmulConfig {
-    bool doMultiDataLoad = false, intrinsicsCheck = false;
-    IterateOrder iterateOrder = IterateOrder::UNDEF;
-    bool isPartialOutput = false, isEnableChannelSplit = false, isBiasBatch = true;
-    bool enableSetOrgShape = true, enableSetTail = true, enableSetBias = true, enableQuantVector = true;
-    bool isNBatch = false, enableMixDualMaster = false, doIBShareNorm = false;
-
-    bool doNorm = true, enVecND2NZ = false, enUnitFlag = false, enableInit = true, enableEnd = true;
-    bool enableGetTensorC = true, enableSetDefineData = true, enableReuse = true, enableUBReuse = true;
-    bool enableL1CacheUB = false, enableDoubleCache = false, enableKdimReorderLoad = false;
-    bool doBasicBlock = false, doSpecialMDL = false, isA2B2Shared = false, isMsgReuse = true;
-    bool isPerTensor = false, hasAntiQuantOffset = false;
-    uint32_t doMTE2Preload = 0, singleCoreM = 0, singleCoreN = 0, singleCoreK = 0;
+    bool doNorm = true, doBasicBlock = false, doMultiDataLoad = false;
     uint32_t basicM = 0, basicN = 0, basicK = 0;
+    bool intrinsicsCheck = false, isNBatch = false, enVecND2NZ = false, doSpecialBasicBlock = false;
+    uint32_t doMTE2Preload = 0, singleCoreM = 0, singleCoreN = 0, singleCoreK = 0;
+    uint32_t stepM = 0, stepN = 0, baseMN = 0, singleCoreMN = 0;
+    bool enUnitFlag = false, isPerTensor = false, hasAntiQuantOffset = false;
+    bool doIBShareNorm = false, doSpecialMDL = false, enableInit = true;
     BatchMode batchMode = BatchMode::BATCH_LESS_THAN_L1;
+    bool enableEnd = true, enableGetTensorC = true, enableSetOrgShape = true, enableSetBias = true;
+    bool enableSetTail = true, enableQuantVector = true, enableSetDefineData = true;
+    uint8_t iterateMode = ITERATE_MODE_DEFAULT;
+    bool enableReuse = true, enableUBReuse = true, enableL1CacheUB = false, intraBlockPartSum = false;
+    IterateOrder iterateOrder = IterateOrder::UNDEF;
     ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
+    bool enableDoubleCache = false, isBiasBatch = true, enableStaticPadZeros = false, isPartialOutput = false;
+    bool enableMixDualMaster = false, isA2B2Shared = false, isEnableChannelSplit = false;
+    bool enableKdimReorderLoad = false, isCO1Shared = false;
+    uint32_t sharedCO1BufferSize = 1 << 16;
     BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH;
-    IterateMode iterateMode = ITERATE_MODE_DEFAULT;
+    bool enableL1BankConflictOptimise = false, enableRelu = false, isMsgReuse = true;
 };
 
 constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchLoop = false, bool = false,
@@ -34,7 +37,8 @@ constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchL
                                        IterateOrder order = IterateOrder::UNDEF,
                                        ScheduleType = ScheduleType::INNER_PRODUCT, bool = true,
                                        bool mixDualMaster = false, BatchOutMode = BatchOutMode::SINGLE_BATCH) {
-    MatmulConfig config{false, intrinsicsLimit, order};
+    MatmulConfig config;
+    config.intrinsicsCheck = intrinsicsLimit, config.iterateOrder = order;
     config.isNBatch = batchLoop, config.enableMixDualMaster = mixDualMaster;
     return config;
 }
@@ -48,7 +52,19 @@ constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop
     return config;
 }
 
-constexpr MatmulConfig CFG_NORM = GetNormalConfig(), CFG_MDL = GetMDLConfig();
+constexpr MatmulConfig GetSpecialMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false, uint32_t = 0,
+                                           bool = false, bool = false, bool = false) {
+    MatmulConfig config = GetMDLConfig(intrinsicsLimit, batchLoop);
+    config.doSpecialMDL = true;
+    return config;
+}
+
+constexpr MatmulConfig GetIBShareNormConfig(bool intrinsicsLimit = false, bool batchLoop = false, bool = false,
+                                            BatchMode = BatchMode::BATCH_LESS_THAN_L1, bool = false, bool = true) {
+    MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop);
+    config.doNorm = false, config.doIBShareNorm = true;
+    return config;
+}
 
 constexpr MatmulConfig GetBasicConfig(uint32_t m, uint32_t n, uint32_t k, bool intrinsicsLimit = false,
                                       bool batchLoop = false, BatchMode = BatchMode::BATCH_LESS_THAN_L1) {
@@ -56,6 +72,9 @@ constexpr MatmulConfig GetBasicConfig(uint32_t m, uint32_t n, uint32_t k, bool i
     config.doNorm = false, config.doBasicBlock = true, config.basicM = m, config.basicN = n, config.basicK = k;
     return config;
 }
+
+constexpr MatmulConfig CFG_NORM = GetNormalConfig(), CFG_MDL = GetMDLConfig();
+constexpr MatmulConfig CFG_IBSHARE_NORM = GetIBShareNormConfig(), MM_CFG_BB = GetBasicConfig(128, 128, 128);
 
 struct MatmulShapeParams {
     uint32_t singleCoreM, singleCoreN, singleCoreK, basicM, basicN, basicK;
@@ -89,12 +108,22 @@ struct MatmulFuncParams {
     ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
     bool enableReuse = true, enableUBReuse = true, isPartialOutput = false, isA2B2Shared = false;
     bool isEnableChannelSplit = false, enableKdimReorderLoad = false;
+    bool enableL1BankConflictOptimise = false, enableRelu = false;
 
     constexpr void apply(MatmulConfig& to) const {
         to.intrinsicsCheck = intrinsicsLimit, to.scheduleType = scheduleType;
         to.isPartialOutput = isPartialOutput, to.isEnableChannelSplit = isEnableChannelSplit;
-        to.iterateOrder = iterateOrder;
+        to.iterateOrder = iterateOrder, to.enableRelu = enableRelu;
     }
+};
+struct MatmulBiasParams {
+    bool enableSetBias = true;
+
+    constexpr void apply(MatmulConfig& to) const { to.enableSetBias = enableSetBias; }
+};
+
+struct MatrixOffset {
+    int32_t offset, row, col, height, width;
 };
 
 template <MatmulConfigMode mode, typename... Params>
@@ -114,6 +143,7 @@ struct MatmulApiStaticTiling : hcclsim::UnsetCubeTiling {
 // Found as AscendC::name too, unless a kernel declares that itself, as the vendor's samples do.
 namespace hcclsim_globals {
 using ::CFG_MDL, ::CFG_NORM, ::GetBasicConfig, ::GetMDLConfig, ::GetMMConfig, ::GetNormalConfig;
+using ::CFG_IBSHARE_NORM, ::GetIBShareNormConfig, ::GetSpecialMDLConfig, ::MM_CFG_BB;
 using ::MatmulApiStaticTiling, ::MatmulConfig;
 }
 

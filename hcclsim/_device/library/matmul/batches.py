@@ -24,7 +24,7 @@ class Batch(NamedTuple):
         return max(self.counts)
 
 
-def _axes(tiling: TCubeTiling, name: str) -> list[int]:
+def axes(tiling: TCubeTiling, name: str) -> list[int]:
     """The sizes of the axes B, N, G and D."""
     axes = "b", "n", "g", "s2" if name == "C" else "d"
     return [getattr(tiling, f"{name.lower()}_layout_info_{axis}") for axis in axes]
@@ -39,7 +39,7 @@ def member_of_batch(
         first = first._replace(stride=min(first.stride, round_up(rows, FRACTAL)))
         natural = first.stride * round_up(columns, strip)
     elif layout in _INTERLEAVED:
-        b, n, g, d = _axes(tiling, name)
+        b, n, g, d = axes(tiling, name)
         first = first._replace(stride=n * g * d * (b if layout is LayoutMode.SBNGD else 1))
         natural = columns
     else:
@@ -49,7 +49,7 @@ def member_of_batch(
 
 def summed_per_output(types: Signature, tiling: TCubeTiling) -> int:
     """How many products are summed into each C. A C whose G is 1 receives the sum over G."""
-    a_groups, b_groups, c_groups = (_axes(tiling, name)[2] for name in "ABC")
+    a_groups, b_groups, c_groups = (axes(tiling, name)[2] for name in "ABC")
     sums = c_groups == 1 and types.c.layout is not LayoutMode.NORMAL
     return max(a_groups, b_groups, 1) if sums else 1
 
@@ -76,7 +76,7 @@ def faults(
                 yield f"an NZ {name} in the {kind.layout.name} layout"
             if packed and name == "C":
                 yield f"sequential write in the {kind.layout.name} layout"
-            if min(_axes(tiling, name)) <= 0:
+            if min(axes(tiling, name)) <= 0:
                 yield f"the {kind.layout.name} layout unless the host calls Set{name}Layout"
     rows = batch.counts[0] * single.m + batch.counts[1] * single.n
     needed, l1 = rows * single.k * a.dtype.bits // 8, call.core.chip.l1_size

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from hcclsim._data.cube_tiling import TCubeTiling
 from hcclsim._data.enums import PipeID
-from hcclsim._device.library.matmul import checks
+from hcclsim._device.library.matmul import batch_loops, checks, sharing
 from hcclsim._device.library.matmul.addressing import Operand
 from hcclsim._device.library.matmul.batches import Batch
 from hcclsim._device.library.matmul.cube import Cube, Output, Result
@@ -51,6 +51,7 @@ class CubeClient:
 
     def __init__(self, types: Signature, core: Core) -> None:
         self._servers = core.kernel_run.extension(CubeServers)
+        self._passes = core.kernel_run.extension(sharing.SharedPasses)
         self._pipe = pipe = self._servers.pipe_for(core)
         # The vector core moves what lies in its UB itself, with its usual pipes.
         self._inward, outward = core.pipes[PipeID.PIPE_MTE2], core.pipes[PipeID.PIPE_MTE3]
@@ -64,6 +65,7 @@ class CubeClient:
         self._was_sync = False
         self._ahead: deque[_Packed] = deque()  # the tiles computed ahead by Iterate<false>
         self._turns = 0  # how many more times Iterate<false> returns true
+        self.batches = batch_loops.WaitingBatches()
         # The completions that WaitIterateAll has yet to await.
         self._promised: deque[SyncPoint] = deque()
 
@@ -119,6 +121,7 @@ class CubeClient:
         self.cube.set_hf32(call, mode)
 
     def iterate(self, call: Call, partial_sum: bool = False, sync: bool = True) -> bool:
+        sharing.refuse_if_both_shared(call, self.cube.types)
         if self._turns and not self._is_first:
             self._turns -= 1
             return True
@@ -171,6 +174,10 @@ class CubeClient:
         elif sync:
             call.core.scalar.join(self._inward.sync_point())
 
+    @property
+    def has_tiles_ahead(self) -> bool:
+        return bool(self._ahead)
+
     def next_slot(self, call: Call) -> Pointer | None:
         """Await the next tile of Iterate<false>, and leave it in the workspace."""
         if not (self._ahead and self._ahead[0].slot):
@@ -184,22 +191,48 @@ class CubeClient:
             call.require_chip(
                 lambda chip: chip._has.cube_reaches_ub, "IterateAll into UB in a mixed kernel"
             )
-        with self._whole_pass(call, output, sync):
-            if output.packed and output.dst.space is Space.GM:
-                self.cube.iterate(call)
-                self._pack(call, output.dst, output.atomic)
-            else:
-                self.cube.iterate_all(call, output)
+            sharing.refuse_if_both_shared(call, self.cube.types)
+        with self._passes.pair(call, self.cube.types, self._pipe) as computes:
+            if not computes:
+                self._post_without_work(call, sync)
+                return
+            with self._whole_pass(call, output, sync):
+                sharing.check_fits_l1(call, self.cube.types, self.cube.single)
+                if output.packed and output.dst.space is Space.GM:
+                    self.cube.iterate(call)
+                    self._pack(call, output.dst, output.atomic)
+                else:
+                    self.cube.iterate_all(call, output)
+
+    def fake_iterate_all(self, call: Call, sync: bool) -> None:
+        """IterateAll with fakeMsg, which only takes this core's turn."""
+        with self._passes.pair(call, self.cube.types, self._pipe):
+            self._post_without_work(call, sync)
+
+    def _post_without_work(self, call: Call, sync: bool) -> None:
+        self._staged.clear()
+        with self._post(call, sync, starts_pass=True):
+            pass
 
     def iterate_batch(
         self, call: Call, output: Output, batch: Batch, partial_sum: bool, sync: bool = True
     ) -> None:
+        sharing.refuse_if_both_shared(call, self.cube.types)
         if output.dst.space is Space.UB and not sync:
             checks.refuse(call, "sync=False with C in UB")
         if partial_sum:  # It adds no bias, so losing an earlier pass's bias is harmless.
             self.cube.operands.pop("bias", None)
         with self._whole_pass(call, output, sync):
             self.cube.iterate_batch(call, output, batch, partial_sum)
+
+    def iterate_n_batch(
+        self, call: Call, output: Output, batch: Batch, loops: int, sync: bool
+    ) -> None:
+        sharing.refuse_if_both_shared(call, self.cube.types)
+        with self._whole_pass(call, output, sync):
+            results = batch_loops.run(call, self.cube, output, batch, loops)
+            done = [(each, self._pipe.sync_point()) for each in results]
+        self.batches = batch_loops.WaitingBatches(() if sync else done)
 
     @contextmanager
     def _whole_pass(self, call: Call, output: Output, sync: bool) -> Iterator[None]:

@@ -62,6 +62,8 @@ class MatmulConfig:
     enable_set_tail: bool = True
     enable_set_bias: bool = True
     enable_quant_vector: bool = True
+    is_n_batch: bool = False  # It permits IterateNBatch.
+    do_ib_share_norm: bool = False  # It selects the IBShare template, which needs a mixed kernel.
 
     def __post_init__(self) -> None:
         order = member(self.iterate_order, IterateOrder, "MatmulConfig's iterate_order")
@@ -70,6 +72,7 @@ class MatmulConfig:
 
 CFG_NORM = MatmulConfig()
 CFG_MDL = MatmulConfig(do_multi_data_load=True)
+CFG_IBSHARE_NORM = MatmulConfig(do_ib_share_norm=True)
 
 
 def get_normal_config(**fields: Any) -> MatmulConfig:
@@ -80,6 +83,16 @@ def get_normal_config(**fields: Any) -> MatmulConfig:
 def get_mdl_config(**fields: Any) -> MatmulConfig:
     """GetMDLConfig, with MatmulConfig's fields as keywords."""
     return _changed(CFG_MDL, fields)
+
+
+def get_special_mdl_config(**fields: Any) -> MatmulConfig:
+    """GetSpecialMDLConfig, which differs from GetMDLConfig only in speed."""
+    return _changed(CFG_MDL, fields)
+
+
+def get_ib_share_norm_config(**fields: Any) -> MatmulConfig:
+    """GetIBShareNormConfig, with MatmulConfig's fields as keywords."""
+    return _changed(CFG_IBSHARE_NORM, fields)
 
 
 def _changed(config: MatmulConfig, changes: dict[str, Any]) -> MatmulConfig:
@@ -101,6 +114,10 @@ class Signature(NamedTuple):
         """The type of "A", "B", "C" or "bias"."""
         kind: MatmulType = getattr(self, name.lower())
         return kind
+
+    @property
+    def shares_any(self) -> bool:
+        return self.a.ib_share or self.b.ib_share
 
     @property
     def shares_both(self) -> bool:
