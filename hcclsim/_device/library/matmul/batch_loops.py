@@ -10,7 +10,7 @@ from hcclsim._device.library.matmul import batches
 from hcclsim._device.library.matmul.cube import Cube, Output
 from hcclsim._device.library.matmul.types import c0
 from hcclsim._device.machine.call import Call
-from hcclsim._device.memory.spaces import Pointer, Runs
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim._engine.clock import SyncPoint
 from hcclsim._engine.timeline import Work
 from hcclsim._rules.matmul import MATMUL_NOT_READY
@@ -20,7 +20,7 @@ class BatchResult(NamedTuple):
     """Where one IterateBatch of the loop has put its matrices of C."""
 
     start: Pointer
-    runs: Runs
+    runs: tuple[int, int, int]  # length, count and pitch, in bytes
 
     def copy(self, call: Call, dst: Pointer) -> None:
         """Interleaved matrices keep their gaps in UB."""
@@ -92,8 +92,8 @@ def _offset(cube: Cube, name: str, index: int) -> int:
     return index * rows * width
 
 
-def _runs(cube: Cube, outputs: int) -> Runs:
+def _runs(cube: Cube, outputs: int) -> tuple[int, int, int]:
     kind, (b, n, g, _) = cube.types.c, batches.axes(cube.tiling, "C")
     row = _width(cube, "C", cube.single.n) * kind.dtype.sizeof()
     across = {LayoutMode.BSNGD: n * g, LayoutMode.SBNGD: b * n * g}.get(kind.layout, outputs)
-    return Runs(outputs * row, cube.single.m, across * row)
+    return outputs * row, cube.single.m, across * row
