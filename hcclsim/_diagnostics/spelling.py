@@ -42,6 +42,10 @@ _PHRASES = {
     r"\bget_mdl_config\b": "GetMDLConfig",
     r"\bgroup\.all_to_all\b": "AlltoAll",
     r"\bdb_l0c\b": "dbL0C",
+    r"\bcheck_local_memory_ia\b": "CheckLocalMemoryIA",
+    r"\bMaskMode\.": "MaskMode::",
+    # A parameter of a call of AscendC, whose name starts with a capital.
+    r"\b([A-Z]\w+'s )([a-z]\w*_\w+)": lambda found: found[1] + _camel_case(found[2]),
 }
 # These are ordinary words too, so they count as names only where they are called.
 _VERBS = "commit destroy end finalize init iterate query reset wait"
@@ -52,7 +56,9 @@ _CALLS = """alloc_event_id alloc_tensor cross_core_set_flag cross_core_wait_flag
     set_comm_block_num set_deq_scale set_dequant_type set_dim set_fix_split
     set_global_buffer set_org_shape set_quant_scalar set_quant_vector set_queue_num set_tail
     set_tensor_a set_tensor_b set_value set_workspace sync_all wait_iterate_all
-    wait_iterate_batch get_hccl_context"""
+    wait_iterate_batch get_hccl_context set_atomic_add dump_acc_chk_point set_mask_norm
+    set_mask_count set_vector_mask reset_mask wait_pre_block notify_next_block nd_dma_dci
+    reset_loop_mode_para iterate_n_batch"""
 _FIELDS = """block_count block_len cal_index cmp_mode data_type dst_data_type dst_stride en_atomic
     en_sequential_write flag_id gm_workspace intrinsics_check is_pad is_partial_output is_trans
     item_num iterate_order left_padding local_data_size mutex_id pad_params padding_value recv_buf
@@ -63,7 +69,8 @@ _FIELDS = """block_count block_len cal_index cmp_mode data_type dst_data_type ds
     src0_repeat_stride src1_repeat_stride src1_pattern shared_tmp_buffer nd_num n_value d_value
     src_d_value src_nd_matrix_stride dst_nz_c0_stride dst_nz_n_stride dst_nz_matrix_stride
     single_core_m single_core_n single_core_k base_m base_n base_k step_m step_n step_k_a step_k_b
-    depth_a1 depth_b1 is_bias batch_num"""
+    depth_a1 depth_b1 is_bias batch_num unit_flag cmatrix_init_val is_enable sign_mode
+    loop_dst_stride"""
 _QUOTED = r"((?<!\w)'[^'\n]*'(?!\w))"
 
 

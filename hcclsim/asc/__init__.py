@@ -87,12 +87,15 @@ from hcclsim._device.isa.vector.forms import BinaryRepeatParams, BrcbRepeatParam
 from hcclsim._device.isa.vector.gathering import GatherMaskParams
 from hcclsim._device.library.matmul import staged_copy as _staged_copy
 from hcclsim._device.library.matmul.types import (
+    CFG_IBSHARE_NORM,
     CFG_MDL,
     CFG_NORM,
     MatmulConfig,
     MatmulType,
+    get_ib_share_norm_config,
     get_mdl_config,
     get_normal_config,
+    get_special_mdl_config,
 )
 from hcclsim.asc._families.activations import *
 from hcclsim.asc._families.arithmetic import *

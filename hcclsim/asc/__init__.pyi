@@ -62,11 +62,12 @@ from hcclsim._device.library.high_level.softmax.structs import LogSoftMaxTiling 
 from hcclsim._device.library.high_level.sorting import SortConfig as SortConfig, SortType as SortType
 from hcclsim._device.library.high_level.topk import TopKInfo as TopKInfo
 from hcclsim._device.library.high_level.topk_tiling import TopKAlgo as TopKAlgo, TopKConfig as TopKConfig, TopKMode as TopKMode, TopKOrder as TopKOrder, TopkTiling as TopkTiling
-from hcclsim._device.library.matmul.types import MatmulConfig as MatmulConfig, MatmulType as MatmulType, get_mdl_config as get_mdl_config, get_normal_config as get_normal_config
+from hcclsim._device.library.matmul.types import MatmulConfig as MatmulConfig, MatmulType as MatmulType, get_ib_share_norm_config as get_ib_share_norm_config, get_mdl_config as get_mdl_config, get_normal_config as get_normal_config, get_special_mdl_config as get_special_mdl_config
 from hcclsim.asc._hccl import Hccl as Hccl
 from hcclsim.asc._kernel import ConstExpr as ConstExpr, jit as jit
 from hcclsim.asc._matmul import Matmul as Matmul, register_matmul as register_matmul
 CFG_COLUMN_MAJOR: FixpipeConfig
+CFG_IBSHARE_NORM: MatmulConfig
 CFG_MDL: MatmulConfig
 CFG_NORM: MatmulConfig
 CFG_NZ: FixpipeConfig

@@ -22,6 +22,8 @@ from support import ROOT
             "DataCopy's block_len of argument 'block_len'",
             "DataCopy's blockLen of argument 'block_len'",
         ),
+        ("Mmad's k_direction_align is", "Mmad's kDirectionAlign is"),
+        ("asc_copy_ub2gm's n_burst is", "asc_copy_ub2gm's n_burst is"),
         ("guard it with `if asc.ascend_is_aiv():`", "guard it with `if ASCEND_IS_AIV`"),
     ],
 )
@@ -43,4 +45,6 @@ def test_no_hint_keeps_a_python_call():
         and isinstance(keyword.value, ast.Constant)
     ]
     assert len(hints) > 80
-    assert [hint for hint in map(in_cpp, hints) if re.search(r"\b[a-z]+_[a-z]|asc\.", hint)] == []
+    assert [
+        hint for hint in map(in_cpp, hints) if re.search(r"\b(?!asc_)[a-z]+_[a-z]|asc\.", hint)
+    ] == []

@@ -40,7 +40,7 @@ FAULTY = """
         case 4: if (core == 1) x[1 << 24] = 1; break;
         case 5: if (core == 1) *(volatile int*)nullptr = 1; break;
         case 6: deeper(0); break;
-        case 7: Transpose(local, local); break;
+        case 7: Gemm(local, local); break;
         case 8: assert(core == 0); break;
         case 9: { Closer closer{x}; } break;
         case 10: Duplicate(local, 0.0f, 128); branchy((__ubuf__ float*)local.GetPhyAddr()); break;
@@ -54,7 +54,7 @@ FAULTY = """
         case 15: DataCopy(LocalTensor<float>(), gm(x), 8); break;
         case 16: SetFlag<HardEvent::MTE2_V>(3); break;
         case 17: set_flag(PIPE_V, PIPE_S, 9); wait_flag(PIPE_V, PIPE_S, 9); break;
-        case 18: Fixpipe<float, float, CFG_ROW_MAJOR>(gm(x), local, FixpipeParamsV220{1, {2}});
+        case 18: Conv2D<float, float, CONV_CONFIG>(gm(x), local, Conv2dParams{1, {2}});
         case 19: while (tries == 0) {}
         }
     }
@@ -87,7 +87,7 @@ def faulty(path):
         (4, "out-of-bounds", "4 bytes from byte 67108864; argument 'x' has 192", "case 4"),
         (5, "kernel-fault", "a null or wild pointer", "case 5"),
         (6, "kernel-fault", "full stack", "int deeper"),
-        (7, "not-modelled", "does not model the Ascend C call Transpose", "case 7"),
+        (7, "not-modelled", "does not model the Ascend C call Gemm", "case 7"),
         (8, "kernel-fault", "an assertion fails: core == 0", "case 8"),
         (9, "out-of-bounds", "GetValue", "~Closer"),
         (10, "branch-in-loop", "the value i", "if (i == 1)"),
@@ -96,7 +96,7 @@ def faulty(path):
         (15, "bad-call", "before it has been given memory", "case 15"),
         (16, "flag-left-set", "call WaitFlag<HardEvent::MTE2_V>(3) before", "case 16"),
         (17, "bad-event-id", "set_flag is given event id 9", "case 17"),
-        (18, "not-modelled", "the Ascend C call Fixpipe", "Fixpipe<float, float, CFG_ROW_MAJOR>"),
+        (18, "not-modelled", "the Ascend C call Conv2D", "Conv2D<float, float, CONV_CONFIG>"),
     ],
 )
 def test_it_is_reported_at_its_line(faulty, which, rule, words, code):
@@ -134,27 +134,27 @@ def test_timeout_ends_a_spin_on_a_variable_and_shows_its_line(faulty):
 def test_a_failed_compile_lists_every_missing_name(tmp_path, each_compiler):
     source = """
         __global__ void kernel() {
-            MmadParams first;
+            MmadBitModeParams first;
             AscendC::NotYetInvented(1);
             auto mode = CubeFormat::TRIANGULAR;
-            SliceInfo last;
+            LoadData3DParamsV1 last;
             my_own_slip();
         }
         """
     with pytest.raises(hcclsim.SimulationError) as failure:
         load(tmp_path, source)
     [found] = failure.value.diagnostics
-    names = "CubeFormat::TRIANGULAR, MmadParams, NotYetInvented and SliceInfo"
+    names = "CubeFormat::TRIANGULAR, LoadData3DParamsV1, MmadBitModeParams and NotYetInvented"
     assert found.hint == f"hcclsim does not model the Ascend C names {names}"
     assert len(found.sites) == 4
 
 
 def test_a_kernels_own_function_may_have_a_lacking_name(tmp_path):
     source = """
-        int Transpose(int value) { return value + 1; }
+        int Gemm(int value) { return value + 1; }
         __global__ void kernel(__gm__ int* y) {
-            *y = Transpose(4);
-            if (*y == 0) AscendC::Transpose(y, y, {1, 2});
+            *y = Gemm(4);
+            if (*y == 0) AscendC::Gemm(y, y, {1, 2});
         }
         """
     load(tmp_path, source)[1](y := np.zeros(1, np.int32))
@@ -224,9 +224,9 @@ def test_a_compile_error_is_shown_once(tmp_path):
 @pytest.mark.parametrize(
     ("statement", "hint"),
     [
-        ("asc_transpose(0);", "does not model the Ascend C name asc_transpose"),
-        ("MmadParams p;", "does not model the Ascend C name MmadParams"),
-        ("TQue<TPosition::VECIN, 1>().FreeAllEvent();", "TQue::FreeAllEvent"),
+        ("auto call = &asc_mmad_mx;", "does not model the Ascend C name asc_mmad_mx"),
+        ("MmadBitModeParams p;", "does not model the Ascend C name MmadBitModeParams"),
+        ("TQue<TPosition::VECIN, 1>().NotYetInvented();", "TQue::NotYetInvented"),
         ("if (TILING_KEY_IS(1)) {}", '"TILING_KEY_VAR"'),
         ("GET_TILING_DATA(tiling, nullptr);", "REGISTER_TILING_DEFAULT"),
         ('\n#include "mine.h"\n', "include_dirs"),

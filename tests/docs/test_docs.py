@@ -93,7 +93,7 @@ def test_the_coverage_page_names_every_call():
     page = (ROOT / "docs/coverage.md").read_text()
     for key, instruction in TABLE.items():
         if key not in REGISTER_FORMS:  # Those are listed by the vendor's families.
-            name = key.partition("::")[2] if instruction.api is Api.METHOD else key
+            name = key.partition("::")[2] if instruction.api in (Api.METHOD, Api.REG) else key
             assert f"`{name}`" in page or f"`{name.removesuffix('_sync')}`" in page
     assert "**169 of the vendor's 169 register families" in page
 

@@ -10,7 +10,8 @@ import hcclsim
 from hcclsim import asc
 from hcclsim._data.dtypes import uint8
 from hcclsim._data.enums import PipeID, TPosition
-from hcclsim._device.isa.buffers.queues import BINDINGS, Queue
+from hcclsim._device.isa.buffers.bindings import binding_of
+from hcclsim._device.isa.buffers.queues import Queue
 from hcclsim._device.machine.call import Call, current_core
 from hcclsim._device.memory.poison import is_clean, tags_in
 from hcclsim._device.memory.spaces import Buffer, Pointer, Region, Runs, Space
@@ -100,8 +101,8 @@ def test_a_double_buffered_tile_stays_within_its_budget_of_python_calls():
     @asc.jit
     def kernel(x, y):
         call = Call("Tile", current_core("the test"), here())
-        inward = Queue(BINDINGS[TPosition.GM, TPosition.VECIN], 2)
-        outward = Queue(BINDINGS[TPosition.VECOUT, TPosition.GM], 2)
+        inward = Queue(binding_of(TPosition.GM, TPosition.VECIN), 2)
+        outward = Queue(binding_of(TPosition.VECOUT, TPosition.GM), 2)
         for queue in (inward, outward):
             queue.init(call, 2, TILE)
         starts = [(x._pointer.shift(i * TILE), y._pointer.shift(i * TILE)) for i in range(tiles)]

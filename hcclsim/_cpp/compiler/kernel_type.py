@@ -16,7 +16,9 @@ _SELECTION = re.compile(r"ASCENDC_TPL_(\w+)_SEL\(([^()]*)\)")
 _NUMBERS = {"false": 0, "true": 1} | {f"C_{name}": number for name, number in TYPE_NUMBERS.items()}
 _NUMBERS |= {dtype.cpp: number for number, dtype in ELEMENT_TYPES.items()}
 _MATMUL = re.compile(rb"register_matmul|MatmulImpl|MatmulClient")
-_CUBE_WORK = re.compile(rb"\b(Mmad\w*|Fixpipe|LoadData\w*|asc_mmad\w*)\s*[<(]")
+_CUBE_WORK = re.compile(
+    rb"\b(Mmad\w*|Fixpipe|LoadData\w*|asc_mmad\w*|mad|copy_matrix_cc_\w+|load_cbuf_\w+)\s*[<(]"
+)
 _VECTOR_WORK = re.compile(rb"\b(VEC(IN|OUT|CALC)|__ubuf__|__simd_vf__)\b|\bTBuf\s*<\s*>")
 _HARD_SYNC = re.compile(rb"\bSyncAll\s*(<\s*true\s*>\s*)?\(\s*\)")
 

@@ -40,6 +40,20 @@ constexpr int32_t CeilDivision(hcclsim::Operand a, hcclsim::Operand b) {
     return b.bits ? int32_t(a.bits + b.bits - 1) / int32_t(b.bits) : 0;
 }
 
+// The vendor's Matmul headers bring these. The empty pack lets a kernel's own template win.
+HCCLSIM_IF_NAMED(Align, AlignDown, CeilAlign, CeilAlignT, CeilT)
+template <typename T, typename... None>
+constexpr T CeilT(T a, T b, None...) { return (a + b - 1) / b; }
+template <typename T, typename... None>
+constexpr T Align(T a, T b, None...) { return b ? (a + b - 1) / b * b : 0; }
+template <typename T, typename... None>
+constexpr T AlignDown(T a, T b, None...) { return b ? a / b * b : 0; }
+template <typename T, typename... None>
+constexpr T CeilAlign(T a, T b, None...) { return Align(a, b); }
+template <typename T, typename... None>
+constexpr T CeilAlignT(T a, T b, None...) { return Align(a, b); }
+HCCLSIM_END_IF
+
 template <typename A, typename B> using IsSameType = std::is_same<A, B>;
 template <bool which, typename A, typename B> using Conditional = std::conditional<which, A, B>;
 template <typename T, typename... Among>

@@ -148,7 +148,7 @@ def kind_of(annotation: Any) -> Kind:
     if isinstance(annotation, type) and issubclass(annotation, Enum):
         name, check = annotation.__name__, _described(member, annotation)
         return Kind((annotation,), name, f"hcclsim::{name}", check, (annotation,))
-    if isinstance(annotation, type) and issubclass(annotation, Struct):
+    if isinstance(annotation, type) and Struct in annotation.__bases__:
         return tiling(annotation)
     if dataclasses.is_dataclass(annotation):
         return struct(annotation)

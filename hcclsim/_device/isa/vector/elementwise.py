@@ -1,12 +1,20 @@
 """Element-wise instructions on operands in UB. Their rows are in isa/elementwise.py."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array
-from hcclsim._device.isa.numerics.arithmetic import DIV, RECIPROCAL, Arithmetic, specialise
+from hcclsim._device.isa.numerics.arithmetic import (
+    AND,
+    DIV,
+    NOT,
+    OR,
+    RECIPROCAL,
+    Arithmetic,
+    specialise,
+)
 from hcclsim._device.isa.numerics.control import ControlRegister
 from hcclsim._device.isa.table.forms import Form, Plan
 from hcclsim._device.isa.table.kinds import SCALAR, Kind, Parameter, kind_of
@@ -33,6 +41,8 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, merged_tags
 from hcclsim._device.timing.costs import VectorCost
 from hcclsim._engine.tuples import new_tuple
+
+_BITWISE = AND, OR, NOT
 
 
 class InMemory(NamedTuple):
@@ -78,9 +88,21 @@ def form_in_memory(
         chosen = precision.formula_for(call, formula, dtype, given[-1]) if config else formula
         compute = _computation(call, chosen, inputs, row, extent, *pointers)
         layouts = locate(call, extent, *pointers)
+        if formula in _BITWISE and "s" not in inputs:
+            compute, layouts = _on_bytes(formula), [each.as_bytes() for each in layouts]
         return map_lanes(call, row.cost, compute, layouts, auto_sync, reads_dst="d" in inputs)
 
     return Form(tuple(parameters), decode, types=row.types, cost=row.cost)
+
+
+def _on_bytes(formula: Arithmetic) -> Callable[[Call, list[Lanes]], Lanes]:
+    """Kernels combine bit masks as wider lanes, so poison must not spread within a lane."""
+
+    def compute(call: Call, operands: list[Lanes]) -> Lanes:
+        values, tags = zip(*operands, strict=True)
+        return Lanes(formula(dtypes.uint8, *values), merged_tags(tags))
+
+    return compute
 
 
 def _is_split(call: Call, dtype: dtypes.DataType, extent: Extent) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hcclsim._data.arithmetic import ceil_div
-from hcclsim._data.dtypes import DATA_BLOCK, Array, Bytes, DataType
+from hcclsim._data.dtypes import DATA_BLOCK, Array, Bytes, DataType, uint8
 from hcclsim._device.check import uninitialised
 from hcclsim._device.isa.numerics.conversion import pack_nibbles, unpack_nibbles
 from hcclsim._device.machine.access import Operation
@@ -70,6 +70,9 @@ class Dense:
         self.shape: tuple[int, ...] = (count,)
         self.length = count * dtype.bits // 8  # From its first byte to its last.
 
+    def as_bytes(self) -> "Dense":
+        return Dense(uint8, self.length)
+
     def load(self, op: Operation, pointer: Pointer) -> Lanes:
         return decode(op.read(pointer, self.length), self.dtype)
 
@@ -112,6 +115,9 @@ class Strided:
         self.length = self.reach + (repeats - 1) * self.pitch if self.reach and repeats else 0
         is_one_run = np.array_equal(self._first, np.arange(self.reach))
         self._is_box = is_one_run and (repeats == 1 or self.pitch >= self.reach)
+
+    def as_bytes(self) -> "Strided":
+        return Strided(uint8, self.active.repeat(self.dtype.sizeof()), self.repeats, self.stride)
 
     @cached_property
     def offsets(self) -> Array:
@@ -173,6 +179,10 @@ class Spread(Dense):
         self.padded = Strided(dtype, everything, ceil_div(count, lanes), stride)
         self._tail_offset = repeats * self.whole.pitch
         self.length = max(self.whole.length, self._tail_offset + self.tail.length if rest else 0)
+
+    def as_bytes(self) -> "Spread":
+        size, whole = self.dtype.sizeof(), self.whole
+        return Spread(uint8, self.count * size, whole.active.size * size, whole.stride)
 
     def each_repeat(self) -> Iterator[tuple[Strided, int]]:
         yield from self.whole.each_repeat()
