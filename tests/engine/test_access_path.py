@@ -2,6 +2,7 @@
 
 import random
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,8 +11,9 @@ import hcclsim
 from hcclsim import asc
 from hcclsim._data.dtypes import uint8
 from hcclsim._data.enums import PipeID, TPosition
+from hcclsim._device.isa.buffers.allocator import Allocator
 from hcclsim._device.isa.buffers.bindings import binding_of
-from hcclsim._device.isa.buffers.queues import Queue
+from hcclsim._device.isa.buffers.queues import Queue, Slot
 from hcclsim._device.machine.call import Call, current_core
 from hcclsim._device.memory.poison import is_clean, tags_in
 from hcclsim._device.memory.spaces import Buffer, Pointer, Region, Runs, Space
@@ -104,7 +106,8 @@ def test_a_double_buffered_tile_stays_within_its_budget_of_python_calls():
         inward = Queue(binding_of(TPosition.GM, TPosition.VECIN), 2)
         outward = Queue(binding_of(TPosition.VECOUT, TPosition.GM), 2)
         for queue in (inward, outward):
-            queue.init(call, 2, TILE)
+            reserve = partial(call.core.extension(Allocator).reserve, call, queue.position, TILE)
+            queue.init(call, [Slot(reserve("a buffer")) for _ in range(2)])
         starts = [(x._pointer.shift(i * TILE), y._pointer.shift(i * TILE)) for i in range(tiles)]
         sys.setprofile(lambda frame, event, _: events.append(event))
         try:
