@@ -121,3 +121,19 @@ WATCHED_ACCESS = Rule(
         options={"chip": "A2"},
     ),
 )
+
+SIZE_NEVER_GIVEN = Rule(
+    "size-never-given",
+    "warning",
+    "GetSize is called on a GlobalTensor that SetGlobalBuffer gave no size.",
+    "The page says that it gives 0. Users have seen other values.",
+    Example(
+        "vector",
+        """
+          rest = asc.GlobalTensor()
+        - rest.set_global_buffer(x.get_phy_addr(64))
+        + rest.set_global_buffer(x.get_phy_addr(64), 192)
+        > count = rest[8].get_size()
+        """,
+    ),
+)

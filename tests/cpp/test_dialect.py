@@ -29,6 +29,8 @@ def test_brackets_spaced_launches_and_host_functions(tmp_path, each_compiler):
     source = """
         #include "register/op_def_registry.h"
         #include "graph/types.h"
+        #include <pybind11/pybind11.h>
+        PYBIND11_MODULE(start, m) { m.def("start", &start); }
         ge::graphStatus Declared(gert::TilingContext* context);
         static ge::graphStatus Defined(gert::TilingContext* context) { return context->SetBlockDim(1); }
         __forceinline__ [aicore] int Seven() { int aicore = 1, values[] = {5, 7}; return values[aicore]; }

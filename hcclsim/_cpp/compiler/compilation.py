@@ -42,6 +42,9 @@ _USUAL_HEADERS = """lib/matmul_intf.h lib/matmul/matmul.h lib/hccl/hccl.h c_api/
 _USUAL_HOST_HEADERS = "register/tilingdata_base.h", "tiling/tiling_api.h"
 _HOST_HEADER = re.compile(r"(register|graph|exe_graph|platform|tiling)/.*")
 _HOST_NAMES = '#include "hcclsim/host_names.h"\n'
+# A source may bind its launcher for PyTorch. The macro becomes a host function, which is left out.
+_BINDING_HEADER = re.compile(r"(pybind11|torch|torch_npu|ATen|c10)/.*")
+_NO_BINDINGS = "#define PYBIND11_MODULE(name, module) void name##_bindings()\n"
 _VENDOR_HEADER = re.compile(
     r"(c_api|basic_api|adv_api|lib|utils/(debug|std)|acl)/.*"
     r"|kernel_((operator|basic|cube|vec)\w*|tensor|tpipe|type|utils|common|log)\.h"
@@ -93,6 +96,8 @@ def _preprocess(request: BuildRequest) -> dict[str, Preprocessed]:
 def _stand_in(header: str) -> str | None:
     if _HOST_HEADER.fullmatch(header):
         return _HOST_NAMES
+    if _BINDING_HEADER.fullmatch(header):
+        return _NO_BINDINGS
     return "" if _VENDOR_HEADER.fullmatch(header) else None
 
 

@@ -15,7 +15,7 @@ _SELECTION = re.compile(r"ASCENDC_TPL_(\w+)_SEL\(([^()]*)\)")
 # The words that a template's arguments and its selections may have in place of numbers.
 _NUMBERS = {"false": 0, "true": 1} | {f"C_{name}": number for name, number in TYPE_NUMBERS.items()}
 _NUMBERS |= {dtype.cpp: number for number, dtype in ELEMENT_TYPES.items()}
-_MATMUL = re.compile(rb"register_matmul|MatmulImpl|MatmulClient")
+_MATMUL = re.compile(rb"register_matmul|MatmulImpl")
 _CUBE_WORK = re.compile(
     rb"\b(Mmad\w*|Fixpipe|LoadData\w*|asc_mmad\w*|mad|copy_matrix_cc_\w+|load_cbuf_\w+)\s*[<(]"
 )

@@ -28,7 +28,7 @@ from hcclsim._device.isa.register.loops import HardwareLoop
 from hcclsim._device.isa.register.micro_api.table import PREFIX
 from hcclsim._device.isa.register.registers import Register
 from hcclsim._device.isa.table.instruction import Api, Instruction
-from hcclsim._device.isa.tensors import GlobalAddress, LocalTensor, pointer_of
+from hcclsim._device.isa.tensors import GlobalAddress, LocalTensor, pointer_of, report_missing_size
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
@@ -172,6 +172,9 @@ class CoreSession(Extension[Core]):
 
     def refuse(self, message: str) -> None:
         raise UsageError(message)
+
+    def lacks_size(self) -> None:
+        report_missing_size()
 
     def release(self, handle: int) -> None:
         self._values.release(handle)

@@ -21,6 +21,7 @@ from hcclsim._device.isa.table.rows import method
 from hcclsim._device.isa.tensor_operators import TensorOperators
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import SPACE_OF, Buffer, Pointer, Space, view
+from hcclsim._rules.resources import SIZE_NEVER_GIVEN
 
 STATIC_BUFFER = "its LocalTensor"  # What messages call the memory of a tensor that no TPipe made.
 
@@ -78,21 +79,15 @@ class Tensor:
     _shape_info: ShapeInfo  # Few tensors have one, so it is not set until it is given.
     _size: int
 
-    @classmethod
-    def _at(cls, pointer: Pointer, size: int) -> Self:
-        tensor = cls.__new__(cls)
-        tensor._pointer, tensor._size = pointer, size
-        return tensor
-
     def _moved(self, pointer: Pointer, size: int) -> Self:
-        return self._at(pointer, size)
+        raise NotImplementedError
 
     @property
     def dtype(self) -> DataType:
         return pointer_of(self, "this tensor").dtype
 
     def get_size(self) -> int:
-        """GetSize: the number of elements, or 0 if none was given."""
+        """GetSize: the number of elements."""
         return self._size
 
     def __getitem__(self, index: int | slice) -> Self:
@@ -154,16 +149,32 @@ class Tensor:
 class GlobalTensor(Tensor):
     """GlobalTensor<T>. Its type comes from the address that it is given."""
 
-    __slots__ = ()
+    __slots__ = ("_lacks_size",)
     _position = TPosition.GM
 
     def __init__(self) -> None:
-        self._pointer, self._size = None, 0
+        self._pointer, self._size, self._lacks_size = None, 0, False
+
+    @classmethod
+    def _at(cls, pointer: Pointer, size: int, lacks_size: bool = False) -> Self:
+        tensor = cls.__new__(cls)
+        tensor._pointer, tensor._size, tensor._lacks_size = pointer, size, lacks_size
+        return tensor
+
+    def _moved(self, pointer: Pointer, size: int) -> Self:
+        return self._at(pointer, size, self._lacks_size)
+
+    def get_size(self) -> int:
+        """GetSize: the number of elements that `set_global_buffer` was given, or else 0."""
+        if self._lacks_size:
+            report_missing_size()
+        return self._size
 
     def set_global_buffer(self, buffer: GlobalAddress, buffer_size: int | None = None) -> None:
         """SetGlobalBuffer. As on hardware, the size is not enforced; the allocation's is."""
         self._pointer = instance(buffer, GlobalAddress, "SetGlobalBuffer's buffer")._pointer
         self._size = integer(buffer_size or 0, "SetGlobalBuffer's size", 0)
+        self._lacks_size = buffer_size is None
 
     def set_l2_cache_hint(self, mode: CacheMode) -> None:
         """SetL2CacheHint. It changes no result, and no predicted time."""
@@ -253,6 +264,14 @@ class LocalTensor(TensorOperators, Tensor):
         values = view(pointer, min(count, pointer.room // size) * size).typed(pointer.dtype)
         for at in range(0, values.size, DATA_BLOCK // size):
             print(f"{at:04}:", *values[at : at + DATA_BLOCK // size], flush=True)
+
+
+def report_missing_size() -> None:
+    Call.begin("GetSize").report(
+        SIZE_NEVER_GIVEN,
+        "GetSize gives 0, since SetGlobalBuffer gave this GlobalTensor no size",
+        hint="pass the number of elements to set_global_buffer",
+    )
 
 
 def local_position(value: object, what: str) -> TPosition:

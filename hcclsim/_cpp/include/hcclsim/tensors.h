@@ -21,8 +21,12 @@ namespace hcclsim {
 struct Global {
     const char* type;
     int64_t size = 0;
+    bool lacks_size = false;  // SetGlobalBuffer was given only an address.
 
-    uint64_t GetSize() const { return size; }
+    uint64_t GetSize() const {
+        if (lacks_size) service("lacks_size");
+        return size;
+    }
 };
 
 template <typename T>
@@ -119,19 +123,25 @@ using TensorTrait = T;
 
 template <typename T>
 struct GlobalTensor : hcclsim::Typed<std::remove_cv_t<T>, hcclsim::GlobalOf<std::remove_cv_t<T>>> {
-    void SetGlobalBuffer(const volatile T* buffer, uint64_t size = 0) {
+    void SetGlobalBuffer(const volatile T* buffer, uint64_t size) {
         this->address = (int64_t)buffer;
         this->size = size;
+        this->lacks_size = false;
+    }
+    void SetGlobalBuffer(const volatile T* buffer) {
+        SetGlobalBuffer(buffer, 0);
+        this->lacks_size = true;
     }
     GlobalTensor operator[](int64_t offset) const {
         GlobalTensor moved = *this;
-        moved.SetGlobalBuffer(GetPhyAddr(offset), this->size);
+        moved.address = (int64_t)GetPhyAddr(offset);
         return moved;
     }
     template <typename U>
     GlobalTensor<U> ReinterpretCast() const {
         GlobalTensor<U> cast;
         cast.SetGlobalBuffer((U*)this->address, this->size * hcclsim::bits_of<T> / hcclsim::bits_of<U>);
+        cast.lacks_size = this->lacks_size;
         return cast;
     }
     T* GetPhyAddr(int64_t offset = 0) const { return (T*)(this->address + offset * hcclsim::bits_of<T> / 8); }

@@ -1,9 +1,9 @@
-"""The compiler's own copies, the vendor's rounding helpers, and bit masks that kernels combine."""
+"""Small idioms of shipped kernels: the compiler's copies, combined bit masks, and sizes."""
 
 import numpy as np
 import pytest
 
-from support import errors, run
+from support import errors, lines_of, run
 from support.cpp import load, needs_compiler
 
 pytestmark = [needs_compiler, pytest.mark.slow]
@@ -54,3 +54,18 @@ def test_combining_masks_keeps_an_unset_bit_to_itself(tmp_path):
 
     assert run(job, chip="A2", args=[123]) == [[3] * 123 + [0] * 5]
     assert [each.rule for each in errors(job, chip="A2", args=[124])] == ["uninitialised-data"]
+
+
+def test_the_size_of_a_tensor_that_was_given_none(tmp_path):
+    source = """
+        __global__ __aicore__ void kernel(__gm__ int* y, bool gives_size) {
+            GlobalTensor<int> tensor = gm(y);
+            if (gives_size) tensor.SetGlobalBuffer(y, 6);
+            *y = tensor[2].ReinterpretCast<int16_t>().GetSize();
+        }
+        """
+    kernel, y = load(tmp_path, source), np.ones(8, np.int32)
+    [found] = kernel[1](y, False).diagnostics
+    assert (found.rule, y[0]) == ("size-never-given", 0)
+    assert "GetSize" in lines_of(found)[0]
+    assert (kernel[1](y, True).diagnostics, y[0]) == ([], 12)
