@@ -1,7 +1,6 @@
 """Buffer pools, synchronisation between cores, shapes and debugging."""
 
 from hcclsim._device.isa.buffers.pools import TBufPool
-from hcclsim._device.isa.buffers.tpipe import _list_of
 from hcclsim._device.isa.copy import gm_fills as _gm_fills
 from hcclsim._device.isa.debugging import dumps as _dumps
 from hcclsim._device.isa.debugging.watchpoints import CheckLocalMemoryIAParam
@@ -35,4 +34,4 @@ __all__ = [
     "get_shape_size",
 ]
 # C++ builds arguments with these, and finds them in hcclsim.asc.
-__all__ += ["_list_of", "_shape_info_of_fields", "_with_shape_info"]
+__all__ += ["_shape_info_of_fields", "_with_shape_info"]

@@ -44,6 +44,12 @@ Value type_of() { return {Tag::TYPE, 0, type_name<T>}; }
 inline Value text(const char* characters) { return {Tag::TEXT, characters}; }
 // An object of that class, whose fields are the next `count` values.
 inline Value made_of(const char* name, int count) { return {Tag::MADE, 0, name, count}; }
+// A list, whose elements are the next `count` values.
+inline Value list_of(int count) { return made_of("_tuple_of", count); }
+
+inline bool lacks_memory(const Value& given) { return given.tag == Tag::LOCAL && !given.word && !given.place; }
+// A tensor that a call does not use may never have been given memory.
+inline Value or_nothing(Value given) { return lacks_memory(given) ? nullptr : given; }
 
 // A result. Only a LocalTensor needs a size and a place, which are as in its Value.
 struct Reply {

@@ -164,7 +164,7 @@ struct TPipe {
     template <template <typename...> class Tuple, typename Address, typename Length, typename... More>
     bool InitBuffer(hcclsim::Queue& queue, const Tuple<Address, Length>& first, const More&... more) {
         using hcclsim::pair_of;
-        auto places = hcclsim::made_of("_list_of", 1 + sizeof...(more));
+        auto places = hcclsim::list_of(1 + sizeof...(more));
         return hcclsim::call("TPipe::InitBuffer", {*this, queue, places, pair_of(first), pair_of(more)...}).word;
     }
     template <TPosition position>

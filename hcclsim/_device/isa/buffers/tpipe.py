@@ -182,8 +182,3 @@ def _at_places(call: Call, places: Sequence[Any]) -> tuple[Reserve, int, int]:
         return place(call, memory, start, length, name)
 
     return reserve, len(places), 0
-
-
-def _list_of(*values: object) -> list[object]:
-    """C++ passes a list as a struct of this name."""
-    return list(values)

@@ -11,9 +11,9 @@ import numpy as np
 from hcclsim._data.enums import PipeID
 from hcclsim._data.usage import NotModelled, UsageError
 from hcclsim._device.isa.tensors import GlobalTensor, LocalTensor, tensor_kind
+from hcclsim._device.isa.vector import operands
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
-from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin
 from hcclsim._device.memory.spaces import Pointer, Region, Space, view
 from hcclsim._device.memory.storage import Storage
 from hcclsim._device.timing import costs
@@ -62,11 +62,6 @@ def access_gm(call: Call, pipe: PipeID) -> Operation:
 
 def spoil(call: Call, workspace: Pointer, length: int) -> None:
     """The call polls through these bytes of UB. All pipes must be idle."""
-    origin = PoisonOrigin(
-        f"what {call.name} left in its UB workspace",
-        "give it a workspace of its own, or fill this one again",
-        call.source,
-    )
-    tag = call.core.kernel_run.poison.tag(origin)
-    junk = Region(np.full(length, POISON_BYTE, np.uint8), np.full(length, tag, np.uint8))
-    call.issue(PipeID.PIPE_S).write(workspace, junk)
+    what = f"what {call.name} left in its UB workspace"
+    hint = "give it a workspace of its own, or fill this one again"
+    operands.spoil(call, call.issue(PipeID.PIPE_S), workspace, length, what, hint)

@@ -28,7 +28,7 @@ from hcclsim._device.isa.vector.execution import (
     starter,
 )
 from hcclsim._device.isa.vector.forms import REDUCING, vector
-from hcclsim._device.isa.vector.operands import Dense, Lanes, Layout, encode
+from hcclsim._device.isa.vector.operands import Dense, Lanes, Layout, encode, spoil
 from hcclsim._device.isa.vector.results import (
     NO_INDEX,
     Result,
@@ -38,8 +38,7 @@ from hcclsim._device.isa.vector.results import (
 )
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
-from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin
-from hcclsim._device.memory.spaces import Pointer, Region
+from hcclsim._device.memory.spaces import Pointer
 from hcclsim._device.timing.costs import REPEAT_BYTES, VectorCost
 from hcclsim._engine.history import READ
 
@@ -107,7 +106,7 @@ def reduce(
                 index = _position(source, int(best_lane(operation, values.ravel())))
                 result = np.append(result, as_element(np.array([index]), result))
         if len(rows) > 1:
-            spoil(op, scratch, scratch_bytes)
+            spoil_scratch(call, op, scratch, scratch_bytes)
         spoilt = None if tags is None else np.full(result.shape, tags.max())
         op.write(dst, encode(Lanes(result, spoilt), dtype), align=size)
         if waits:
@@ -187,13 +186,8 @@ def _sum(call: Call, dtype: DataType, rows: Array, counted: bool) -> tuple[Array
     return tree(tree(rows)[None]), 1
 
 
-def spoil(op: Operation, scratch: Pointer, length: int) -> None:
-    if not length:
-        return
-    origin = PoisonOrigin(
-        f"what {op.name} left in its temporary buffer",
-        "give the call a buffer of its own, or refill this one",
-        op.source,
-    )
-    tags = np.full(length, op.kernel_run.poison.tag(origin), np.uint8)
-    op.write(scratch, Region(np.full(length, POISON_BYTE, np.uint8), tags))
+def spoil_scratch(call: Call, op: Operation, scratch: Pointer, length: int) -> None:
+    if length:
+        what = f"what {call.name} left in its temporary buffer"
+        hint = "give the call a buffer of its own, or refill this one"
+        spoil(call, op, scratch, length, what, hint)

@@ -170,7 +170,7 @@ Queues = Annotated[
         struct(MrgSortSrcList),
         cpp="const MrgSortSrcList<T>&",
         passed=f'hcclsim::made_of("MrgSortSrcList", {QUEUES})'
-        + "".join(f", hcclsim::if_set({{}}.src{at + 1})" for at in range(QUEUES)),
+        + "".join(f", hcclsim::or_nothing({{}}.src{at + 1})" for at in range(QUEUES)),
     ),
 ]
 _Info = Annotated[

@@ -20,7 +20,7 @@ from hcclsim._device.isa.vector.execution import (
 )
 from hcclsim._device.isa.vector.forms import UbPointer
 from hcclsim._device.isa.vector.operands import Lanes
-from hcclsim._device.isa.vector.reductions import spoil
+from hcclsim._device.isa.vector.reductions import spoil_scratch
 from hcclsim._device.isa.vector.repeat_params import UINT16
 from hcclsim._device.isa.vector.scattered import require_disjoint
 from hcclsim._device.machine.call import Call
@@ -160,7 +160,7 @@ def _plan_images(
         if op := start(call):
             require_disjoint(call, dst, images.length, source=(src, images.length))
             # The library fills its scratch while it still has some of each operand to go.
-            spoil(op, scratch, needed)
+            spoil_scratch(call, op, scratch, needed)
             images.store(op, dst, _swap_last_axes(images.load(op, src), rows, columns))
             require_disjoint(call, dst, images.length, scratch=(scratch, needed))
 

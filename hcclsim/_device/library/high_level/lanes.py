@@ -9,10 +9,10 @@ from hcclsim._data.dtypes import Array, DataType
 from hcclsim._device.isa.numerics.arithmetic import ADD, Arithmetic, reduce_pairwise
 from hcclsim._device.isa.numerics.control import IEEE, Control, ControlRegister
 from hcclsim._device.isa.numerics.conversion import Rounding, convert
-from hcclsim._device.isa.vector.operands import Lanes
+from hcclsim._device.isa.vector.operands import Lanes, poison_tag, spread_tags
 from hcclsim._device.library.high_level.operation import Work
 from hcclsim._device.machine.call import Call
-from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin
+from hcclsim._device.memory.poison import POISON_BYTE
 from hcclsim._device.memory.spaces import merged_tags
 
 
@@ -31,8 +31,7 @@ def reshaped(lanes: Lanes, *shape: int) -> Lanes:
 
 def computed(values: Array, *sources: Lanes) -> Lanes:
     """`values` come lane by lane from `sources`, which broadcast to their shape."""
-    tags = merged_tags(each.tags for each in sources)
-    return Lanes(values, None if tags is None else np.broadcast_to(tags, values.shape))
+    return spread_tags(values, merged_tags(each.tags for each in sources))
 
 
 def applied(call: Call, operation: Arithmetic, dtype: DataType, *operands: Lanes) -> Lanes:
@@ -74,15 +73,10 @@ def with_padding(work: Work, lanes: Lanes, is_padding: Array) -> Lanes:
     """The same lanes, with no meaningful value in those that `is_padding` marks."""
     if not is_padding.any():
         return lanes
-    op = work.op
-    origin = PoisonOrigin(
-        f"the padding in the result of {op.name}",
-        "use only the columns that it computes",
-        op.source,
-    )
+    what = f"the padding in the result of {work.call.name}"
+    tag = poison_tag(work.call, what, "use only the columns that it computes")
     filler = np.full(lanes.values.itemsize, POISON_BYTE, np.uint8).view(lanes.values.dtype)
     tags = np.zeros(lanes.values.shape, np.uint8) if lanes.tags is None else lanes.tags
-    tag = np.uint8(op.kernel_run.poison.tag(origin))
     return Lanes(np.where(is_padding, filler, lanes.values), np.where(is_padding, tag, tags))
 
 

@@ -9,8 +9,6 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Annotated, Any, NamedTuple
 
-import numpy as np
-
 from hcclsim._data.chips import on_a2_a3
 from hcclsim._data.dtypes import DataType
 from hcclsim._device.isa.buffers.local_memory import own_ub
@@ -22,11 +20,10 @@ from hcclsim._device.isa.table.rows import F, forms_of, summary_of
 from hcclsim._device.isa.tensors import LocalTensor, pointer_of, tensor_kind
 from hcclsim._device.isa.vector.execution import require_room, require_ub, starter
 from hcclsim._device.isa.vector.mask import MaskRegister
-from hcclsim._device.isa.vector.operands import Dense, Lanes, decode, encode
+from hcclsim._device.isa.vector.operands import Dense, Lanes, decode, encode, spoil
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
-from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin
-from hcclsim._device.memory.spaces import Pointer, Region, span
+from hcclsim._device.memory.spaces import Pointer, span
 from hcclsim._device.timing.costs import VectorCost, VectorRate
 from hcclsim._engine.history import READ
 from hcclsim._rules.high_level import SCRATCH_TOO_SMALL
@@ -142,10 +139,7 @@ class Work:
 
     def spoil(self, pointer: Pointer, length: int, what: str, hint: str) -> None:
         """Leave `length` bytes without a meaningful value. `what` is as in "its scratch"."""
-        op = self.op
-        origin = PoisonOrigin(f"what {op.name} left in {what}", hint, op.source)
-        tags = np.full(length, op.kernel_run.poison.tag(origin), np.uint8)
-        op.write(pointer, Region(np.full(length, POISON_BYTE, np.uint8), tags))
+        spoil(self.call, self.op, pointer, length, f"what {self.call.name} left in {what}", hint)
 
     def use_scratch(self, given: LocalTensor | None, size: ScratchSize) -> None:
         """Without a tensor, the call takes the UB that lies above the TPipe's buffers."""

@@ -99,7 +99,7 @@ def sort(
     concat: Local,
     index: Uint32s,
     tmp: Annotated[
-        LocalTensor | None, replace(optional(sized_tensor()), passed="hcclsim::if_set({})")
+        LocalTensor | None, replace(optional(sized_tensor()), passed="hcclsim::or_nothing({})")
     ],
     repeat_time: _Repeats,
     *,

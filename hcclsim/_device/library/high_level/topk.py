@@ -11,13 +11,13 @@ from hcclsim._data.cpp_types import CppStruct
 from hcclsim._data.dtypes import Array
 from hcclsim._data.usage import UsageError, integer
 from hcclsim._device.isa.table.forms import Cpp
-from hcclsim._device.isa.table.kinds import Kind, optional
 from hcclsim._device.isa.tensors import Local, LocalTensor, tensor_kind
 from hcclsim._device.isa.vector.execution import require_same_type
 from hcclsim._device.isa.vector.operands import Lanes
 from hcclsim._device.isa.vector.pointers import require_type
 from hcclsim._device.isa.vector.sorting import GROUP, SCORE_TYPES
 from hcclsim._device.library.high_level.operation import Scratch, ScratchSize, Work, high_level
+from hcclsim._device.library.high_level.parameters import unused_tensor_kind
 from hcclsim._device.library.high_level.sorting import (
     RADIX_TYPES,
     in_order,
@@ -55,18 +55,14 @@ class TopKInfo:
     _cpp = CppStruct(is_aggregate=True)
 
 
-def _may_be_unset(element: str) -> Kind:
-    return replace(optional(tensor_kind(LocalTensor, element)), passed="hcclsim::if_set({})")
-
-
 @high_level("TopK", cpp=Cpp(_TEMPLATES), types=SCORE_TYPES, cost=merge_sort_cost(1))
 def topk(
     call: Call,
     dst_value: Local,
     dst_index: Annotated[Pointer, tensor_kind(LocalTensor, "int32_t")],
     src: Local,
-    src_index: Annotated[Pointer | None, _may_be_unset("int32_t")],
-    finish: Annotated[Pointer | None, _may_be_unset("bool")],
+    src_index: Annotated[Pointer | None, unused_tensor_kind("int32_t")],
+    finish: Annotated[Pointer | None, unused_tensor_kind("bool")],
     shared_tmp_buffer: Scratch,
     k: int,
     tiling: TopkTiling,

@@ -6,12 +6,7 @@ namespace hcclsim {
 // An array's length is known only to its call, which passes nine elements whatever it is.
 inline uint32_t element(const uint32_t* array, int64_t length, int at) { return at < length ? array[at] : 0; }
 
-inline bool lacks_memory(const Value& given) { return given.tag == Tag::LOCAL && !given.word && !given.place; }
-
-// A tensor that a call's config leaves unused need not have been given memory.
-inline Value or_nothing(Value given) { return lacks_memory(given) ? nullptr : given; }
-
-// Nor need a scratch, if the call uses none. It then counts as 0 bytes of UB.
+// A scratch that the call does not use need not have memory. It then counts as 0 bytes of UB.
 inline Value or_empty(Value scratch) {
     if (lacks_memory(scratch)) scratch.place = int64_t(AscendC::TPosition::VECCALC);
     return scratch;

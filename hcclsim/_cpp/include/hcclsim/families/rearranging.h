@@ -7,12 +7,6 @@ namespace hcclsim {
 template <typename T, int count>
 using Array = T[count];
 
-// A list, whose elements are the next `count` values.
-inline Value list_of(int count) { return made_of("_tuple_of", count); }
-// A tensor that a call does not use may never have been given memory.
-inline Value if_set(const Local& tensor) {
-    return tensor.address_.bufferHandle || tensor.address_.logicPos ? Value(tensor) : Value();
-}
 // An array in which the model stores a count for each of MrgSort's four queues.
 inline Value counts(uint16_t* array) { return {Tag::SLICES, array, nullptr, 4}; }
 

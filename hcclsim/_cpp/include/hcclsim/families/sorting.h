@@ -36,11 +36,12 @@ struct MrgSortSrcList {
 template <typename T, bool isExhaustedSuspension = false>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& queues, const uint16_t* lengths, uint32_t* sortedNum,
              uint16_t validBit, int32_t repeatTime) {
-    using hcclsim::if_set;
+    using hcclsim::or_nothing;
     uint16_t taken[MRG_SORT_ELEMENT_LEN] = {};
-    hcclsim::call("MrgSort", {dst, hcclsim::made_of("MrgSortSrcList", 4), if_set(queues.src1), if_set(queues.src2),
-                              if_set(queues.src3), if_set(queues.src4), hcclsim::list_of(4), lengths[0], lengths[1],
-                              lengths[2], lengths[3], hcclsim::counts(taken), validBit, repeatTime, isExhaustedSuspension});
+    hcclsim::call("MrgSort", {dst, hcclsim::made_of("MrgSortSrcList", 4), or_nothing(queues.src1),
+                              or_nothing(queues.src2), or_nothing(queues.src3), or_nothing(queues.src4),
+                              hcclsim::list_of(4), lengths[0], lengths[1], lengths[2], lengths[3],
+                              hcclsim::counts(taken), validBit, repeatTime, isExhaustedSuspension});
     for (int at = 0; isExhaustedSuspension && at < MRG_SORT_ELEMENT_LEN; ++at) sortedNum[at] = taken[at];
 }
 HCCLSIM_END_IF
@@ -59,7 +60,7 @@ HCCLSIM_END_IF
 HCCLSIM_IF_NAMED(Concat)
 template <typename T>
 void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor<T>& tmp, int32_t repeatTime) {
-    hcclsim::call("Concat", {nullptr, src, hcclsim::if_set(tmp), repeatTime});
+    hcclsim::call("Concat", {nullptr, src, hcclsim::or_nothing(tmp), repeatTime});
     concat = src;
 }
 HCCLSIM_END_IF

@@ -38,20 +38,11 @@ from hcclsim._device.isa.register.rows import conversions
 from hcclsim._device.isa.register.rows.conversions import Pair
 from hcclsim._device.isa.table.kinds import Kind
 from hcclsim._device.isa.table.types import Types
+from hcclsim._device.isa.vector.casts import ROUNDINGS
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules
 
-_ROUNDINGS = {
-    RoundMode.CAST_NONE: Rounding.NEAREST_EVEN,
-    RoundMode.CAST_RINT: Rounding.NEAREST_EVEN,
-    RoundMode.CAST_FLOOR: Rounding.DOWN,
-    RoundMode.CAST_CEIL: Rounding.UP,
-    RoundMode.CAST_ROUND: Rounding.NEAREST_AWAY,
-    RoundMode.CAST_TRUNC: Rounding.TOWARD_ZERO,
-    RoundMode.CAST_ODD: Rounding.ODD,
-    RoundMode.CAST_HYBRID: Rounding.HYBRID,
-}
 _SEVERAL_INSTRUCTIONS = cycles(4, "")
 # The C API lacks the last three.
 _PAIRS = conversions.PAIRS | {
@@ -69,7 +60,7 @@ def _cast(call: Call, dst: Tensor, src: Tensor, mask: Mask, *, trait: _Trait) ->
     if not (pair := _PAIRS.get((source, target))):
         return ()
     between = f" from {source.cpp} to {target.cpp}"
-    rounding = _ROUNDINGS.get(trait.round_mode) if pair.roundings else Rounding.NEAREST_EVEN
+    rounding = ROUNDINGS.get(trait.round_mode) if pair.roundings else Rounding.NEAREST_EVEN
     if rounding is None or rounding not in (pair.roundings or [rounding]):
         raise unsupported(call, trait.round_mode, between)
     cast = Cast(source, target, rounding)
@@ -147,7 +138,7 @@ def _truncate(
     """Round to a whole number of the same type."""
     if not RoundMode.CAST_RINT <= round_mode <= RoundMode.CAST_TRUNC:
         raise unsupported(call, round_mode)
-    return in_mode(call, conversions.integral(dst.dtype, _ROUNDINGS[round_mode]), mode)
+    return in_mode(call, conversions.integral(dst.dtype, ROUNDINGS[round_mode]), mode)
 
 
 @row("MulsCast FusedMulsCast", "muls_cast", rates=rates.ON_FLOATS)

@@ -16,13 +16,12 @@ from hcclsim._device.isa.table.instruction import Api, define
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.tensors import LocalTensor, pointer_of
 from hcclsim._device.isa.vector.execution import require_same_type
-from hcclsim._device.isa.vector.operands import Lanes
+from hcclsim._device.isa.vector.operands import Lanes, poison_tag
 from hcclsim._device.library.high_level.elementwise.scratch import NO_BUFFERS, Buffers
 from hcclsim._device.library.high_level.elementwise.signatures import UNARY, Signature
 from hcclsim._device.library.high_level.operation import ScratchSize, Work, overloads, passes
 from hcclsim._device.library.high_level.results import require_same_or_apart, rounded
 from hcclsim._device.machine.call import Call
-from hcclsim._device.memory.poison import PoisonOrigin
 from hcclsim._device.memory.spaces import Pointer, merged_tags
 from hcclsim._rules.movement import BAD_VECTOR_PARAMS, OPERANDS_OVERLAP
 
@@ -200,13 +199,11 @@ def _computed(
 
 
 def _invalid_tag(work: Work, domain: Domain) -> np.uint8:
-    op = work.op
-    origin = PoisonOrigin(
-        f"results of {op.name} for inputs {domain.others}, which the vendor calls invalid",
+    return poison_tag(
+        work.call,
+        f"results of {work.call.name} for inputs {domain.others}, which the vendor calls invalid",
         "clamp the inputs first, or select other values for those elements",
-        op.source,
     )
-    return np.uint8(op.kernel_run.poison.tag(origin))
 
 
 def _use_scratch(work: Work, row: Row, arguments: Arguments, dtype: DataType, count: int) -> None:

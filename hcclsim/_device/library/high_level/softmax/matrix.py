@@ -8,10 +8,12 @@ import numpy as np
 from hcclsim._data.chips import on_950
 from hcclsim._data.dtypes import DATA_BLOCK, Array, Bytes, DataType, float16, float32
 from hcclsim._data.usage import UsageError
+from hcclsim._device.isa.cube.fractals import from_nz, to_nz
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.tensors import LocalTensor, Shaped
 from hcclsim._device.isa.vector.execution import require_same_type
 from hcclsim._device.isa.vector.operands import Lanes
+from hcclsim._device.library.high_level.lanes import rearranged
 from hcclsim._device.library.high_level.operation import ScratchSize, Work, passes
 from hcclsim._device.library.high_level.results import require_same_or_apart, rounded
 from hcclsim._device.library.high_level.softmax.structs import (
@@ -151,7 +153,7 @@ class Matrix:
         m, k, rows, columns, is_nz, _ = self.shape
         if is_nz:
             stored = self.work.read(src, rows * NZ_COLUMNS, k // NZ_COLUMNS, m * NZ_COLUMNS)
-            values, tags = (None if each is None else _from_nz(each) for each in stored)
+            values, tags = (None if each is None else from_nz(each, NZ_COLUMNS) for each in stored)
         else:
             values, tags = self.work.read(src, k, rows, k)
         assert values is not None
@@ -190,7 +192,7 @@ class Matrix:
         if tags is not None:
             tags = np.broadcast_to(tags, values.shape)
         if is_nz:
-            stored = Lanes(_to_nz(values), None if tags is None else _to_nz(tags))
+            stored = rearranged(Lanes(values, tags), lambda each: to_nz(each, NZ_COLUMNS))
             self.work.write(dst, stored, m * NZ_COLUMNS)
         else:
             self.work.write(dst, Lanes(values, tags))
@@ -227,14 +229,3 @@ class Matrix:
 
     def _taint(self, tags: Bytes | None) -> None:
         self._row_tags = merged_tags([self._row_tags, tags])
-
-
-def _from_nz(strips: Array) -> Array:
-    """Each strip holds 16 columns of all the rows."""
-    by_row = strips.reshape(len(strips), -1, NZ_COLUMNS).swapaxes(0, 1)
-    return by_row.reshape(len(by_row), -1)
-
-
-def _to_nz(rows: Array) -> Array:
-    strips = rows.reshape(len(rows), -1, NZ_COLUMNS).swapaxes(0, 1)
-    return strips.reshape(len(strips), -1)
