@@ -9,7 +9,7 @@ import pytest
 
 from hcclsim import asc
 from support import drain, ub
-from support.kernels import fill, launch, on
+from support.kernels import launch, on, through_ub
 
 
 def on_chips(*chips):
@@ -71,24 +71,14 @@ def in_ub(body, *arrays):
 
     Nothing may be reported, but padding and arrays of bytes (scratch and masks) may be spoilt.
     """
-    raw = [np.zeros(-(-max(each.nbytes, 1) // 32) * 32, np.uint8) for each in arrays]
-    for padded, array in zip(raw, arrays, strict=True):
-        padded[: array.nbytes] = array.reshape(-1).view(np.uint8)
-    starts = np.cumsum([0, *map(len, raw)]).tolist()
 
-    def kernel(*tensors):
-        buffers = [ub(asc.uint8, len(each), at) for each, at in zip(raw, starts, strict=False)]
-        for buffer, tensor in zip(buffers, tensors, strict=True):
-            fill(buffer, tensor)
+    def unpadded(_, starts):
         body(*(ub(each.dtype, each.size, at) for each, at in zip(arrays, starts, strict=False)))
-        drain()
-        for buffer, tensor in zip(buffers, tensors, strict=True):
-            asc.data_copy(tensor, buffer, buffer.get_size())
 
-    for found in launch(kernel, *raw):
+    results, diagnostics = through_ub(unpadded, arrays)
+    for found in diagnostics:
         copied = re.search(r"DataCopy writes .* of argument (\d+), and they hold", found.message)
         assert copied, str(found)
         is_bytes = arrays[int(copied[1])].dtype == np.uint8
         assert "padding" in found.message or (is_bytes and "left in" in found.message), found
-    pairs = zip(raw, arrays, strict=True)
-    return [each[: like.nbytes].view(like.dtype).reshape(like.shape) for each, like in pairs]
+    return results

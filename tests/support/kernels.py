@@ -44,25 +44,37 @@ def fill(local, source):
     drain()
 
 
-def in_ub(body, *arrays, types=None):
-    """The arrays after `body` has worked on them as LocalTensors, each in a buffer of its own."""
+def through_ub(body, arrays):
+    """The arrays after `body(buffers, starts)` has worked on their bytes, and the diagnostics."""
     raw = [np.zeros(-(-max(array.nbytes, 1) // 32) * 32, np.uint8) for array in arrays]
     for padded, array in zip(raw, arrays, strict=True):
         padded[: array.nbytes] = array.reshape(-1).view(np.uint8)
     starts = np.cumsum([0, *map(len, raw)]).tolist()
-    types = types or [array.dtype for array in arrays]
 
     def kernel(*tensors):
         buffers = [ub(asc.uint8, len(each), at) for each, at in zip(raw, starts, strict=False)]
         for buffer, tensor in zip(buffers, tensors, strict=True):
             fill(buffer, tensor)
-        body(*(each.reinterpret_cast(dtype) for each, dtype in zip(buffers, types, strict=True)))
+        body(buffers, starts)
         drain()
         for buffer, tensor in zip(buffers, tensors, strict=True):
             asc.data_copy(tensor, buffer, buffer.get_size())
 
-    results = zip(outputs(kernel, *raw), arrays, strict=True)
-    return [each[: like.nbytes].view(like.dtype).reshape(like.shape) for each, like in results]
+    found = launch(kernel, *raw)
+    pairs = zip(raw, arrays, strict=True)
+    return [each[: like.nbytes].view(like.dtype).reshape(like.shape) for each, like in pairs], found
+
+
+def in_ub(body, *arrays, types=None):
+    """The arrays after `body` has worked on them as LocalTensors, each in a buffer of its own."""
+    types = types or [array.dtype for array in arrays]
+
+    def typed(buffers, _):
+        body(*(each.reinterpret_cast(dtype) for each, dtype in zip(buffers, types, strict=True)))
+
+    results, found = through_ub(typed, arrays)
+    assert not found, "\n".join(map(str, found))
+    return results
 
 
 def floats():
