@@ -133,6 +133,8 @@ def scalar(value: Any, dtype: DataType, what: str) -> Array:
         value = number(value, what)
     as_float = float(value)
     if dtype.is_float or dtype is bool_:
+        if dtype.numpy.kind == "u" and not (0 <= as_float <= 0xFF and as_float.is_integer()):
+            raise UsageError(f"{what} is {value}, but a {dtype} is given as its bits, 0 to 255")
         if abs(as_float) <= _LARGEST_HALF:
             return np.array([as_float], dtype.numpy)
         if math.isnan(as_float):

@@ -11,6 +11,7 @@ from hcclsim.host import (
     _sorting_functions,
 )
 from hcclsim.host._functions import HOST_FUNCTIONS as _HOST_FUNCTIONS
+from hcclsim.host._functions import for_python as _for_python
 from hcclsim.host._matmul_enums import DequantType, MatrixMadType, MatrixTraverse, ScheduleType
 from hcclsim.host._matmul_tiling import MatmulApiTiling
 from hcclsim.host._mc2_tiling import Mc2CcTilingConfig
@@ -30,7 +31,7 @@ __all__ = [
     "get_ascendc_platform",
 ]
 # The imports above have made their rows.
-_FUNCTIONS = {row.python_name: row.body for row in _HOST_FUNCTIONS if row.python_name}
+_FUNCTIONS = {row.python_name: _for_python(row) for row in _HOST_FUNCTIONS if row.python_name}
 globals().update(_FUNCTIONS)
 __all__ += _FUNCTIONS
 __getattr__ = _missing_names(__name__, __all__)

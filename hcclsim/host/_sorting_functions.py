@@ -62,6 +62,9 @@ def get_sort_max_min_tmp_size(
     """GetSortMaxMinTmpSize: the most and the fewest bytes for the 950's Sort with a SortConfig."""
     if not _can_sort_by_radix("GetSortMaxMinTmpSize", value_type):
         return None
+    if min(shape, default=0) < 0:
+        refuse("GetSortMaxMinTmpSize", f"the shape {tuple(shape)}", hint="no size is negative")
+        return None
     if config.has_src_index and not config.has_dst_index:
         refuse("GetSortMaxMinTmpSize", "hasSrcIndex alone", hint="set hasDstIndex too")
         return None

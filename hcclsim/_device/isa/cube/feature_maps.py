@@ -14,7 +14,7 @@ from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.chips import on_950, on_a2_a3
 from hcclsim._data.dtypes import DATA_BLOCK, Array
 from hcclsim._data.enums import PipeID
-from hcclsim._data.usage import NotModelled
+from hcclsim._data.usage import NotModelled, integer
 from hcclsim._device.isa.copy import copies
 from hcclsim._device.isa.cube import costs
 from hcclsim._device.isa.cube.fractals import FRACTAL_BYTES, FRACTAL_ROWS, c0_of, to_nz, to_zz
@@ -143,7 +143,8 @@ def load_packed_feature_map(
     if is_skipped(call):
         return
     packed = vars(load_data_params).copy()
-    block, filter_ = packed.pop("ext_config"), packed.pop("filter_config")
+    block = integer(packed.pop("ext_config"), f"{call.name}'s ext_config")
+    filter_ = integer(packed.pop("filter_config"), f"{call.name}'s filter_config")
     for at, name in enumerate(("k_extension", "m_extension", "k_start_pt", "m_start_pt")):
         packed[name] = block >> 16 * at & UINT16
     for at, name in enumerate(("stride", "filter", "dilation_filter")):

@@ -8,7 +8,7 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK, Array
-from hcclsim._data.usage import UsageError
+from hcclsim._data.usage import UsageError, integer
 from hcclsim._device.isa.numerics.arithmetic import ADD, MUL, specialise
 from hcclsim._device.isa.numerics.control import ControlRegister
 from hcclsim._device.isa.table.rows import ascendc
@@ -63,6 +63,8 @@ def bilinear_interpolation(
     require_ub(call, src0, src0_offset, src1, shared_tmp_buffer)
     if src0_offset.dtype is not dtypes.uint32:
         raise UsageError(f"{call.name}'s src0_offset must be uint32, not {src0_offset.dtype}")
+    if isinstance(mask, int):
+        integer(mask, f"{call.name}'s mask", 0)
     repeats, is_staged = h_repeat * v_repeat, not call.core.chip._has.register_unit
     _check_sizes(call, v_r_offset, repeats if is_staged else 0)
     extent = Repeats(mask, v_repeat, (Stride(dst_blk_stride, v_r_offset // _PER_BLOCK),))

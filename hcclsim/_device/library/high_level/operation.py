@@ -5,12 +5,13 @@ rounding and cost are inferred.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
 from itertools import combinations
 from typing import Annotated, Any, NamedTuple
 
 from hcclsim._data.chips import on_a2_a3
 from hcclsim._data.dtypes import DataType
+from hcclsim._data.usage import integer
 from hcclsim._device.isa.buffers.local_memory import own_ub
 from hcclsim._device.isa.buffers.stack import stack_buffer
 from hcclsim._device.isa.table.forms import Form
@@ -100,12 +101,31 @@ def _without(form: Form, omitted: Sequence[str]) -> Form:
             by_keyword = replace(optional(each.kind), cpp="", passed="nullptr", deduces=())
             kept.append(Parameter(_SCRATCH, by_keyword, None, is_keyword_only=True))
     names = [each.name for each in kept]
+    structs = [each.name for each in kept if any(map(_is_struct, each.kind.classes))]
 
     def body(call: Call, *given: Any) -> Any:
         arguments = dict(zip(names, given, strict=True))
+        for name in structs:
+            arguments[name] = _with_integers(call, arguments[name])
         return form.body(call, *(arguments.get(each.name) for each in form.parameters))
 
     return replace(form, parameters=tuple(kept), body=body, is_high_level=True)
+
+
+def _is_struct(kind: type) -> bool:
+    return is_dataclass(kind) and kind is not DataType
+
+
+def _with_integers(call: Call, params: Any) -> Any:
+    """Python lets a struct's count be a float, or a NumPy integer whose products would wrap."""
+    if not _is_struct(type(params)):
+        return params
+    converted = {
+        each.name: integer(value, f"{call.name}'s {type(params).__name__}.{each.name}")
+        for each in fields(params)
+        if each.type is int and type(value := getattr(params, each.name)) is not int
+    }
+    return replace(params, **converted) if converted else params
 
 
 class Work:

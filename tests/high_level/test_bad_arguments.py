@@ -1,0 +1,72 @@
+"""Arguments that only Python can give: each is refused by name, or taken as the number it is."""
+
+import numpy as np
+import pytest
+
+from hcclsim import asc, host
+from hcclsim._data.usage import UsageError
+from support.high_level import blank, findings, in_ub, normal, on_chips
+
+
+def refusal(body, *arrays):
+    [(_, severity, text)] = findings(body, *arrays)
+    assert severity == "error"
+    return text
+
+
+def test_a_float_in_a_structs_count_is_named():
+    def body(x):
+        asc.softmax(x, x, asc.SoftMaxTiling(), asc.SoftMaxShapeInfo(2, 64, 2, 128 / 2))
+
+    text = refusal(body, blank(2, 64))
+    assert "SoftMax's SoftMaxShapeInfo.ori_src_k must be an integer" in text
+    assert "divide with //" in text
+
+
+def test_narrow_numpy_counts_in_a_struct_do_not_wrap():
+    x, rows, columns = normal(8, 64), np.uint8(8), np.uint8(64)
+
+    def body(dst, src):
+        asc.sum(dst, src, asc.SumParams(rows, columns, columns))
+
+    np.testing.assert_allclose(in_ub(body, blank(8), x)[0], x.sum(1), 1e-5, 1e-5)
+
+
+@pytest.mark.parametrize("value", [-1, 0.5, 256])
+def test_a_value_that_is_given_as_bits_must_be_a_byte(value):
+    assert "is given as its bits" in refusal(lambda: asc.to_float(value, asc.hifloat8))
+
+
+@on_chips("A3")
+def test_interpolation_refuses_a_negative_mask():
+    def body(dst, src, offsets, scratch):
+        asc.bilinear_interpolation(dst, src, offsets, src, -1, 1, False, 1, 128, 1, scratch)
+
+    halves = blank(128, dtype=np.float16)
+    others = blank(8, dtype=np.uint32), blank(1024, dtype=np.uint8)
+    assert "mask must be at least 0" in refusal(body, halves, halves, *others)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ((64, 4), "src_shape must be a tuple of sizes"),
+        (((8, 64 / 2), 4), "an element of .* must be an integer"),
+        (((8, 64), np.float32), "type_size must be an integer"),
+        (((8, 64), -1), "type_size must be at least 0"),
+        (((8, 64),), r"takes \(src_shape, type_size, is_reuse_source\)"),
+    ],
+)
+def test_a_host_function_names_a_bad_argument(arguments, words):
+    with pytest.raises(UsageError, match=words):
+        host.get_exp_max_min_tmp_size(*arguments)
+
+
+def test_a_host_function_names_the_tilings_that_it_takes():
+    with pytest.raises(UsageError, match="LayerNormTiling or LayerNormSeparateTiling"):
+        host.get_layer_norm_nd_tiling_info((1, 4, 16, 16), 1024, 4, False, asc.RmsNormTiling())
+
+
+def test_a_host_function_takes_numpys_numbers():
+    plain = host.get_tanh_max_min_tmp_size((512, 512), 2)
+    assert host.get_tanh_max_min_tmp_size(np.array([512, 512], np.uint16), np.uint8(2)) == plain
