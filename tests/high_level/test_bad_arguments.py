@@ -1,4 +1,4 @@
-"""Arguments that only Python can give: each is refused by name, or taken as the number it is."""
+"""Odd arguments: each is refused by name, or taken as the number that it is."""
 
 import numpy as np
 import pytest
@@ -21,6 +21,13 @@ def test_a_float_in_a_structs_count_is_named():
     text = refusal(body, blank(2, 64))
     assert "SoftMax's SoftMaxShapeInfo.ori_src_k must be an integer" in text
     assert "divide with //" in text
+
+
+@pytest.mark.parametrize(
+    ("count", "words"), [(2**32 - 8, "which is -8 as a uint32_t"), (1 << 20, "past the end of UB")]
+)
+def test_a_huge_count_is_not_reported_as_an_overlap(count, words):
+    assert words in refusal(lambda dst, src: asc.tanh(dst, src, count), blank(64), blank(64))
 
 
 def test_narrow_numpy_counts_in_a_struct_do_not_wrap():

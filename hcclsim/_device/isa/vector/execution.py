@@ -62,7 +62,7 @@ def in_range(call: Call, name: str, value: int, high: int, low: int = 0) -> int:
         call.report(
             rules.BAD_VECTOR_PARAMS,
             f"{call.name}'s {name} is {value}, outside {low} to {high}",
-            hint="split the work into several calls, or give a count in place of mask and repeats",
+            hint="split the work into several calls, or give a count if the call takes one",
         )
     return max(value, 0) & high
 

@@ -15,7 +15,7 @@ from hcclsim._device.isa.table.forms import Chips, Cpp, Form
 from hcclsim._device.isa.table.instruction import Api, define
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.tensors import LocalTensor, pointer_of
-from hcclsim._device.isa.vector.execution import require_same_type
+from hcclsim._device.isa.vector.execution import require_room, require_same_type
 from hcclsim._device.isa.vector.operands import Lanes, poison_tag
 from hcclsim._device.library.high_level.elementwise.scratch import NO_BUFFERS, Buffers
 from hcclsim._device.library.high_level.elementwise.signatures import UNARY, Signature
@@ -23,6 +23,7 @@ from hcclsim._device.library.high_level.operation import ScratchSize, Work, over
 from hcclsim._device.library.high_level.results import require_same_or_apart, rounded
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, merged_tags
+from hcclsim._engine.history import WRITE
 from hcclsim._rules.movement import BAD_VECTOR_PARAMS, OPERANDS_OVERLAP
 
 Arguments = Mapping[str, Any]  # By the names of the parameters.
@@ -115,7 +116,14 @@ def _run(row: Row, signature: Signature, call: Call, *given: Any) -> None:
         count = _whole_size(call, [arguments[name] for name in sources])
     if not count:
         return
+    if 2**31 <= count < 2**32:
+        hint = "look for a subtraction that has gone below zero"
+        message = f"{call.name}'s count is {count}, which is {count - 2**32} as a uint32_t"
+        call.report(BAD_VECTOR_PARAMS, message, hint)
+        return
     for dst in outputs:
+        # A count that is far too large also makes operands overlap, but that is not the cause.
+        require_room(call, WRITE, dst, count * dst.dtype.bits // 8)
         for name, src in sources.items():
             if name != row.single and require_same_or_apart(call, dst, src, count):
                 _report_in_place(call, row, dtype)
