@@ -125,7 +125,7 @@ def test_chips_and_types():
         return [each.hint for each in launch(lambda x, y: function(x, 1), *floats())]
 
     assert on("A3", lambda: hints(asc.atomic_add)) == ["it needs --chip 950"]
-    assert hints(asc.atomic_exch) == ["no chip supports it"]
+    assert hints(asc.atomic_exch) == ["no chip supports it; it takes uint32 or uint64"]
     assert "GlobalAddress" in refusal(lambda x, y: asc.atomic_add(ub(asc.int32, 8), 1))
 
 

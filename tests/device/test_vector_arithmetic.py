@@ -108,7 +108,8 @@ def test_each_chip_has_its_own_types():
 
     assert hints(asc.bfloat16) == []
     assert on("A3", lambda: hints(asc.bfloat16)) == ["it needs --chip 950"]
-    assert hints(asc.float64) == ["no chip supports it"]
+    types = "int16, int32, float16 or float32"
+    assert on("A3", lambda: hints(asc.float64)) == [f"no chip supports it; it takes {types}"]
 
 
 @given(

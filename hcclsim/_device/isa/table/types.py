@@ -6,6 +6,8 @@ from hcclsim._data import dtypes
 from hcclsim._data.chips import on_950
 from hcclsim._data.dtypes import DataType
 from hcclsim._device.machine.call import Call
+from hcclsim._diagnostics.wording import series
+from hcclsim._rules.job import UNSUPPORTED
 
 _NAMES = {
     "bool": dtypes.bool_,
@@ -44,6 +46,13 @@ class Types(NamedTuple):
     on_950: str = ""
 
     def require(self, call: Call, dtype: DataType) -> None:
-        if dtype not in types(self.everywhere):
-            is_added = dtype in types(self.on_950)
-            call.require_chip(lambda chip: on_950(chip) and is_added, f"{call.name} of {dtype}")
+        if dtype in types(self.everywhere):
+            return
+        feature, chip = f"{call.name} of {dtype}", call.core.chip
+        if dtype in types(self.on_950):
+            call.require_chip(on_950, feature)
+            return
+        taken = dict.fromkeys(types(self.everywhere) + (types(self.on_950) if on_950(chip) else ()))
+        advice = f"; it takes {series(list(map(str, taken)), 'or')}" if taken else ""
+        message = f"the {chip.name} does not support {feature}"
+        call.report(UNSUPPORTED, message, f"no chip supports it{advice}")
