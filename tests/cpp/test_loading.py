@@ -38,7 +38,7 @@ def test_it_compiles_once_for_each_content(tmp_path, monkeypatch):
         log.write_text("")
         how = {"include_dirs": [include], "defines": {"EXTRA": extra}}
         answers = run(lambda: answer(hcclsim.load_kernel(path, "kernel", **how)), 4)
-        return set(answers), log.read_text().count("-shared"), log.read_text().count("-E ")
+        return set(answers), log.read_text().count("-shared"), log.read_text().count("-E -std")
 
     (include / "answer.h").write_text("#define ANSWER 1")
     assert outcome() == ({1}, 1, 2)

@@ -28,7 +28,9 @@ def test_ranks_share_one_compile_until_the_content_changes(tmp_path, monkeypatch
 
     def outcome(ranks):
         log.write_text("")
-        return set(run(lambda: last_element(project), ranks)), len(log.read_text().splitlines())
+        results = set(run(lambda: last_element(project), ranks))
+        # Each process that compiles also asks for the compiler's version.
+        return results, sum("-dM" not in line for line in log.read_text().splitlines())
 
     results, compiles_for_one = outcome(1)
     assert (results, outcome(4)) == ({31.5}, ({31.5}, 0))
