@@ -69,3 +69,17 @@ def test_the_size_of_a_tensor_that_was_given_none(tmp_path):
     assert (found.rule, y[0]) == ("size-never-given", 0)
     assert "GetSize" in lines_of(found)[0]
     assert (kernel[1](y, True).diagnostics, y[0]) == ([], 12)
+
+
+def test_enums_are_as_the_vendors_headers_have_them(tmp_path):
+    source = """
+        enum Own { HCCL_CMD_ALLREDUCE = 40 };
+        __global__ __aicore__ void kernel(__gm__ int* y) {
+            y[0] = sizeof(TPosition), y[1] = sizeof(HardEvent), y[2] = sizeof(RoundMode);
+            y[3] = sizeof(CubeFormat), y[4] = int(TPosition::TSCM);
+            y[5] = int(CubeFormat::COLUMN_MAJOR), y[6] = HCCL_CMD_ALLREDUCE;
+            y[7] = int(HcclCMDType::HCCL_CMD_ALLREDUCE);
+        }
+        """
+    load(tmp_path, source)[1](y := np.zeros(8, np.int32))
+    assert y.tolist() == [1, 1, 1, 4, 13, 8, 40, 2]
