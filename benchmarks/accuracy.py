@@ -21,10 +21,12 @@ from scipy.optimize import least_squares
 
 import hcclsim
 from hcclsim import asc
-from hcclsim._comm.mailbox import Postbox
+from hcclsim._comm.mailbox import Mailbox
 from hcclsim._data.chips import Figure
 from hcclsim._data.profile_files import load_chip, with_figures
-from hcclsim._device.library.matmul import arithmetic, cube, datapath, storage
+from hcclsim._device.isa.cube import arithmetic
+from hcclsim._device.isa.cube.matrix import Matrix
+from hcclsim._device.library.matmul import cube, datapath, storage
 from hcclsim._job import context
 from hcclsim._options import Options
 from hcclsim._tuning import fitting
@@ -98,15 +100,15 @@ def matmul(a, b, c, tiling):
 def matmul_time(row, figures):
     """The simulator's own kernel, tiler and clock. Only the numbers are left out, for speed."""
     chip = changed(load_chip("A2"), figures)
-    context.install(context.RankContext(Options(chip, check="none"), Postbox()))
+    context.install(context.RankContext(Options(chip, check="none"), Mailbox()))
     m, n, k = (row["shape"][axis] for axis in "mnk")
     arrays = [np.empty(shape, np.float16) for shape in ((m, k), (k, n), (m, n))]
 
     def nothing(*_):
-        return storage.Matrix(np.zeros((1, 1)))
+        return Matrix(np.zeros((1, 1)))
 
     def narrow(self, *_):
-        return storage.Matrix(np.broadcast_to(np.float16(0), self.single[:2]))
+        return Matrix(np.broadcast_to(np.float16(0), self.single[:2]))
 
     with (
         mock.patch.object(datapath.Datapath, "load", nothing),

@@ -114,3 +114,12 @@ def test_every_public_call_has_a_docstring(name):
     module = importlib.import_module(name)
     public = [getattr(module, each) for each in module.__all__]
     assert [each for each in public if inspect.isroutine(each) and not each.__doc__] == []
+
+
+@pytest.mark.slow
+def test_the_script_behind_the_accuracy_table_runs():
+    """It reaches into the model, so a change there could break it unnoticed."""
+    row = {"shape": {"m": 128, "n": 256, "k": 256}, "cores": 2}
+    code = f"import accuracy; print(accuracy.matmul_time({row}, {{}}))"
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "benchmarks")
+    assert float(printed) > 0
