@@ -47,7 +47,7 @@ def enum_style(kind: type[Enum]) -> CppEnum:
 
 def camel_case(name: str) -> str:
     first, *others = name.split("_")
-    return first + "".join(word.capitalize() for word in others)
+    return first + "".join(word[:1].upper() + word[1:] for word in others)
 
 
 def field_name(kind: type, name: str) -> str:

@@ -1,5 +1,6 @@
 """The struct that host tiling hands to a kernel's Matmul."""
 
+from hcclsim._data.cpp_types import CppStruct
 from hcclsim._data.dtypes import int32
 from hcclsim._data.structs import Struct
 
@@ -57,3 +58,36 @@ class TCubeTiling(Struct):
     c_layout_info_s2: int32
     batch_num: int32
     mx_type_para: int32
+
+    _cpp = CppStruct(
+        spellings={
+            "m": "M",
+            "n": "N",
+            "k_a": "Ka",
+            "k_b": "Kb",
+            "share_l0c_size": "shareL0CSize",
+            "step_k_a": "stepKa",
+            "step_k_b": "stepKb",
+            "depth_a_l1_cache_ub": "depthAL1CacheUB",
+            "depth_b_l1_cache_ub": "depthBL1CacheUB",
+            "db_l0a": "dbL0A",
+            "db_l0b": "dbL0B",
+            "db_l0c": "dbL0C",
+            "a_layout_info_b": "ALayoutInfoB",
+            "a_layout_info_s": "ALayoutInfoS",
+            "a_layout_info_n": "ALayoutInfoN",
+            "a_layout_info_g": "ALayoutInfoG",
+            "a_layout_info_d": "ALayoutInfoD",
+            "b_layout_info_b": "BLayoutInfoB",
+            "b_layout_info_s": "BLayoutInfoS",
+            "b_layout_info_n": "BLayoutInfoN",
+            "b_layout_info_g": "BLayoutInfoG",
+            "b_layout_info_d": "BLayoutInfoD",
+            "c_layout_info_b": "CLayoutInfoB",
+            "c_layout_info_s1": "CLayoutInfoS1",
+            "c_layout_info_n": "CLayoutInfoN",
+            "c_layout_info_g": "CLayoutInfoG",
+            "c_layout_info_s2": "CLayoutInfoS2",
+            "batch_num": "BatchNum",
+        }
+    )

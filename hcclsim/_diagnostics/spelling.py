@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from hcclsim._data.cpp_types import camel_case
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._diagnostics.source import is_cpp
 from hcclsim._rules.job import KERNEL_FAULT
@@ -75,9 +76,7 @@ _QUOTED = r"((?<!\w)'[^'\n]*'(?!\w))"
 
 
 def _camel_case(name: str) -> str:
-    first, *others = name.split("_")
-    spelt = first + "".join(word[:1].upper() + word[1:] for word in others)
-    return spelt.replace("EventId", "EventID").replace("MutexId", "MutexID")
+    return camel_case(name).replace("EventId", "EventID").replace("MutexId", "MutexID")
 
 
 def _pascal_case(name: str) -> str:

@@ -14,7 +14,7 @@ from hcclsim._cpp.generate.on_demand import if_named
 from hcclsim._cpp.generate.tags import Tag, Target
 from hcclsim._cpp.graph_types import ELEMENT_TYPES, FORMAT_NUMBERS, TYPE_NAMES
 from hcclsim._cpp.runtime.requests import member_numbers
-from hcclsim._data.cpp_types import enum_style
+from hcclsim._data.cpp_types import enum_style, field_name
 from hcclsim._device.isa.c_rows import C_ENUMS
 from hcclsim._device.isa.register.registers import Register
 
@@ -85,7 +85,7 @@ def _types() -> Iterator[str]:
         yield f"#pragma pack(push, {struct._alignment})"
         yield if_named([name], f"namespace AscendC::tiling {{ {code} }} {using}")
         yield "#pragma pack(pop)"
-    cube_fields = (records.member_name(asc.TCubeTiling, name) for name in asc.TCubeTiling._fields)
+    cube_fields = (field_name(asc.TCubeTiling, name) for name in asc.TCubeTiling._fields)
     unset = ", ".join(f"{name} = -1" for name in cube_fields)
     yield f"namespace hcclsim {{ struct UnsetCubeTiling {{ int32_t {unset}; }}; }}"
     yield from (f"#define {TYPE_NAMES[number]} {number}" for number in ELEMENT_TYPES)

@@ -1,7 +1,6 @@
 """The C++ structs of the API: parameter structs from dataclasses, and tilings from Structs."""
 
 import dataclasses
-import re
 from collections.abc import Iterator
 from enum import Enum
 from typing import Any, get_type_hints
@@ -10,13 +9,6 @@ from hcclsim import asc
 from hcclsim._data.cpp_types import field_name, struct_style
 from hcclsim._data.dtypes import ArrayType
 
-# These are the names in TCubeTiling that the vendor does not spell in plain camel case.
-_CUBE_SPELLINGS = {
-    "^[mn]$|^k(?=[AB]$)|^[abc](?=Layout)|^b(?=atchNum)": lambda found: found[0].upper(),
-    "(?<=K)[AB]$": lambda found: found[0].lower(),
-    "L0[abc]": lambda found: found[0].upper(),
-    "(?<=Cache)Ub": lambda found: "UB",
-}
 # Integers are wide, so that the model can report a value that overflows its field.
 _FIELD_TYPES = {int: "int64_t", bool: "bool", float: "float"}
 
@@ -43,19 +35,12 @@ def names_of(kind: type) -> list[str]:
     return [name for name, each in vars(asc).items() if each is kind]
 
 
-def member_name(struct: type, name: str) -> str:
-    spelt = field_name(struct, name)
-    for pattern, replacement in _CUBE_SPELLINGS.items() if struct is asc.TCubeTiling else ():
-        spelt = re.sub(pattern, replacement, spelt)
-    return spelt
-
-
 def declare_tiling(struct: Any, has_accessors: bool = False) -> Iterator[str]:
     """On the host, it has the methods of a tiling definition, such as `set_` and `get_`."""
     base = f" : hcclsim::TilingMethods<{struct.__name__}>" if has_accessors else ""
     yield f"struct {struct.__name__}{base} {{"
     for name, field in struct._fields.items():
-        name, kind = member_name(struct, name), field.kind
+        name, kind = field_name(struct, name), field.kind
         if isinstance(kind, ArrayType):
             yield f"{kind.element.cpp} {name}[{kind.length}] = {{}};"
             continue
@@ -86,10 +71,8 @@ def declare_parameters(kind: Any) -> Iterator[str]:
     yield f"struct {name} {{"
     for at, (field, spelt) in enumerate(zip(fields, names, strict=True)):
         its_type = _FIELD_TYPES.get(hints[field]) or hints[field].__name__
-        member, synonym = (
-            f"{its_type} {spelt} = {literal(defaults[field])}",
-            style.synonyms.get(field),
-        )
+        member = f"{its_type} {spelt} = {literal(defaults[field])}"
+        synonym = style.synonyms.get(field)
         yield f"union {{ {member}; {its_type} {synonym}; }};" if synonym else f"{member};"
         is_optional = style.required is not None and at >= style.required
         parameters.append(member if is_optional else f"{its_type} {spelt}")
