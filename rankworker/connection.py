@@ -120,7 +120,7 @@ class Connection(Mailbox):
     def listen(self, request: Request | None) -> None:
         assert self.service
         self.service.send_posts()
-        if self.wake_receivers():
+        if self.advance_background() | self.wake_receivers():
             return
         if request is None and self.needs_round:
             request = Request(Need.ROUND)
@@ -137,6 +137,7 @@ class Connection(Mailbox):
     def _serve_for_host_code(self) -> None:
         place, checked, cpu_seconds = "host code", time.monotonic(), time.process_time()
         while not self._service_thread.must_stop:
+            self.advance_background()
             self._report(Request(Need.ROUND) if self.needs_round else None, place)
             ready: list[Socket | int] = []
             while not ready and place != "asleep":

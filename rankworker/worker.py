@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, BinaryIO, NamedTuple
 
 from hcclsim._comm.secret import Secret
@@ -19,6 +20,7 @@ from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._diagnostics.errors import SimulationError
 from hcclsim._job import context
+from hcclsim._job.async_calls import wait_for_all
 from hcclsim._options import Options
 from hcclsim._rankworker import failures, stacks
 from hcclsim._rankworker.connection import Connection
@@ -138,13 +140,30 @@ def _run(
     main: Callable[[], object], rank: int, deliver: Callable[[bytes], None]
 ) -> tuple[str, list[Diagnostic]]:
     try:
-        deliver(_pickled(enter_user_code(main)))
+        deliver(_pickled(_run_to_end(main)))
     except SimulationError as error:
         return "broke a rule", error.diagnostics
     except BaseException as error:
-        if not (isinstance(error, SystemExit) and error.code in (None, 0)):
+        if not _is_clean_exit(error):
             return "crashed", [failures.explain(rank, error)]
     return "finished", []
+
+
+def _is_clean_exit(error: BaseException) -> bool:
+    return isinstance(error, SystemExit) and error.code in (None, 0)
+
+
+def _run_to_end(main: Callable[[], object]) -> object:
+    """Peers may need the asynchronous calls that the job's code has left unfinished."""
+    finish = partial(wait_for_all, context.current())
+    try:
+        result = enter_user_code(main)
+    except SystemExit as error:
+        if _is_clean_exit(error):
+            enter_user_code(finish)
+        raise
+    enter_user_code(finish)
+    return result
 
 
 def enter_user_code(main: Callable[[], object]) -> object:

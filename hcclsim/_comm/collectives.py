@@ -55,6 +55,17 @@ def broadcast(exchange: CollectiveExchange, send: Bytes, root: int) -> Bytes:
     return np.concatenate(parts)
 
 
+def all_to_all_v(exchange: CollectiveExchange, send: Sequence[Bytes]) -> Bytes:
+    """What each rank has in `send` for this one, end to end. Only the senders know the lengths."""
+    longest = max(block.size for block in send)
+    rounds = [
+        [piece.copy() for piece in exchange.swap([block[window] for block in send], longest)]
+        for window in _windows(exchange, exchange.window())
+    ]
+    exchange.close()
+    return np.concatenate([piece for pieces in zip(*rounds, strict=True) for piece in pieces])
+
+
 def reduce_scatter(
     exchange: CollectiveExchange, reduction: Reduction, send: Sequence[Bytes], recv: Bytes
 ) -> None:

@@ -67,6 +67,7 @@ class CollectiveExchange:
         time: int = 0,
         remote: RemoteClocks = NO_REMOTE_CLOCKS,
         zero_copy: bool = False,
+        is_async: bool = False,
     ) -> None:
         """With `zero_copy`, the caller must leave the pieces unchanged until `close` returns."""
         self.size = len(stream.members)
@@ -86,6 +87,7 @@ class CollectiveExchange:
         self._key = f"{stream.key}/{self._position}"
         self._swaps = 0
         self._zero_copy = zero_copy
+        self._is_async = is_async
         self._must_close = False
         self._source = source
 
@@ -156,10 +158,12 @@ class CollectiveExchange:
             raise Abort
 
     def _pack(self, pieces: Sequence[Bytes]) -> list[Payload]:
-        stream, self._must_close = self._stream, False
+        # Staging relies on a rank's collectives following each other. An asynchronous one may
+        # overlap others, so it writes no slot, and its peers must wait until it has read theirs.
+        stream, self._must_close = self._stream, self._is_async and bool(pieces)
         if sum(piece.size for piece in pieces) <= _INLINE_BYTES:
             return [piece.tobytes() for piece in pieces]
-        if not (staging := stream.staging):
+        if self._is_async or not (staging := stream.staging):
             self._must_close = self._zero_copy
             for peer, piece in zip(stream.members, pieces, strict=True):
                 if piece.size:

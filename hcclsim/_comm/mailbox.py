@@ -3,10 +3,12 @@
 from collections import Counter, deque
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
+from hcclsim._comm.background import Background, Task, current_task
 from hcclsim._comm.staging import Staging
-from hcclsim._diagnostics.deadlock import HOST, Reason, WaitState
+from hcclsim._diagnostics.deadlock import HOST, Reason, WaitState, explained
 from hcclsim._engine.scheduler import Fiber, Need, Request, Scheduler, Stuck, blocked
 
 Frame = bytes | memoryview
@@ -47,6 +49,7 @@ class Mailbox:
         self.scheduler: Scheduler | None = None  # the running scheduler, if any
         self.is_busy = False  # A launch, or a call that host code made, is under way.
         self.host_wait: Reason | None = None  # Why host code is blocked, if it is.
+        self.background = Background()
         self._generation = 0
         self._positions: Counter[str] = Counter()
         self._boxes: dict[tuple[int, int, str], deque[Message]] = {}
@@ -74,9 +77,12 @@ class Mailbox:
             self.transmit(peer, Message(header, frames, zero_copy))
 
     def receive(self, peer: int, key: str, why: Reason) -> Message:
-        """Block the current fiber, or else host code, until `peer` has sent under `key`."""
+        """Block the current task or fiber, or else host code, until `peer` has sent to `key`."""
         box = self._generation, peer, key
         while box not in self._boxes:
+            if task := current_task():
+                task.block(box, why)
+                continue
             if not self.scheduler:
                 self.host_wait = why
                 self.listen(None)
@@ -91,6 +97,26 @@ class Mailbox:
         if not self._boxes[box]:
             del self._boxes[box]
         return message
+
+    def wait_for(self, task: Task) -> None:
+        """Block host code until a background task has ended."""
+        self.host_wait = lambda: explained(self.background.head_before(task).reason)
+        try:
+            while not task.is_done:
+                self.listen(None)
+        finally:
+            self.host_wait = None
+
+    def run_until_idle(self, task: Task, order: int) -> None:
+        """Block until a task has ended, or until no rank can go on unless this one does."""
+        self.advance_background()
+        if self.size > 1:
+            self.token = Need.NOTHING
+        while not task.is_done and self.token is not Need.LAST_TOKEN:
+            self.listen(None if self.needs_round else Request(Need.LAST_TOKEN, order))
+
+    def advance_background(self) -> bool:
+        return self.background.advance(self._boxes)
 
     def deliver(self, message: Message) -> None:
         box = tuple(message.header["box"])
@@ -108,15 +134,22 @@ class Mailbox:
 
     def restart_streams(self) -> None:
         """After a deadlock, put the ranks back in step in case they catch the error."""
+        self.background.cancel_all()
         self._generation += 1
         self._positions.clear()
         self._boxes = {box: rest for box, rest in self._boxes.items() if box[0] >= self._generation}
 
     def wait_state(self) -> WaitState:
+        fibers = blocked(self.scheduler.tasks) if self.scheduler else []
+        waits = [(fiber.name, fiber.reason) for fiber in fibers]
         if self.host_wait:
-            return WaitState.of(self.rank, [(HOST, self.host_wait)])
-        tasks = blocked(self.scheduler.tasks) if self.scheduler else []
-        return WaitState.of(self.rank, [(task.name, task.reason) for task in tasks])
+            waits = [(HOST, self.host_wait)]
+        # Background tasks show that this rank has come to their calls, and hold nobody up.
+        started = [
+            (task.name, replace(explained(task.reason), idle=True))
+            for task in self.background.heads()
+        ]
+        return WaitState.of(self.rank, waits + started)
 
     def transmit(self, peer: int, message: Message) -> None:
         raise AssertionError("a world of one rank has no peers")
@@ -130,7 +163,8 @@ class Mailbox:
         raise AssertionError("a world of one rank has no peers")
 
     def listen(self, request: Request | None) -> None:
-        raise Stuck
+        if not self.advance_background():
+            raise Stuck
 
     def answer_peers(self) -> None:
         pass

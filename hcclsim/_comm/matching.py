@@ -20,7 +20,7 @@ class CollectiveSignature(NamedTuple):
     site: Site
     soft_terms: dict[str, Any] | None = None  # Hardware tolerates a difference in these.
     send_counts: Sequence[int] = ()  # AlltoAllV
-    recv_counts: Sequence[int] = ()
+    recv_counts: Sequence[int] = ()  # Without these, it takes whatever is sent.
 
     def to_list(self) -> list[Any]:
         return [self.op, self.terms, site_to_wire(self.site), *self[3:]]
@@ -97,7 +97,7 @@ def _unequal_counts(signatures: dict[int, CollectiveSignature], what: str) -> Di
     for source, sender in enumerate(signatures.values()):
         for target, sent in enumerate(sender.send_counts):
             receiver = signatures[ranks[target]]
-            if sent != (expected := receiver.recv_counts[source]):
+            if receiver.recv_counts and sent != (expected := receiver.recv_counts[source]):
                 sending_rank, receiving_rank = ranks[source], ranks[target]
                 return Diagnostic(
                     COLLECTIVE_MISMATCH.name,

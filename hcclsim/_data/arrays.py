@@ -1,6 +1,7 @@
 """The arrays and tensors that users pass to a kernel, as NumPy arrays over the same memory."""
 
 import inspect
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,9 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array
 from hcclsim._data.usage import UsageError
+
+# By device type, what gives the bytes of a tensor that DLPack cannot share.
+device_readers: dict[str, Callable[[Any], Array]] = {}
 
 
 def is_array(value: object) -> bool:
@@ -17,7 +21,10 @@ def is_array(value: object) -> bool:
 
 
 def as_array(name: str, value: Any) -> Array:
-    return np.asarray(value) if isinstance(value, np.ndarray) else _from_dlpack(name, value)
+    if isinstance(value, np.ndarray):
+        return np.asarray(value)
+    reader = device_readers.get(getattr(getattr(value, "device", None), "type", ""))
+    return reader(value) if reader else _from_dlpack(name, value)
 
 
 def flat_array(name: str, value: Any) -> Array:

@@ -36,6 +36,10 @@ class Waiting:
 Reason = Waiting | Callable[[], Waiting]
 
 
+def explained(reason: Reason) -> Waiting:
+    return reason() if callable(reason) else reason
+
+
 @dataclass(frozen=True)
 class Waiter:
     task: str
@@ -71,7 +75,7 @@ class WaitState:
                 why.is_suspect,
             )
             for task, reason in blocked
-            for why in [reason() if callable(reason) else reason]
+            for why in [explained(reason)]
         ]
         return cls(rank, waiters)
 

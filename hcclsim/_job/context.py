@@ -18,9 +18,8 @@ from hcclsim._diagnostics.findings import Findings, Notes
 from hcclsim._diagnostics.render import render
 from hcclsim._diagnostics.source import here
 from hcclsim._diagnostics.terminal import wants_colour
-from hcclsim._engine.clock import Agent
 from hcclsim._engine.scheduler import Scheduler, Stuck
-from hcclsim._engine.timeline import Timeline
+from hcclsim._job.host_call import HostCall
 from hcclsim._job.rank_clock import RankClock
 from hcclsim._options import Options
 from hcclsim._rules.job import DEADLOCK
@@ -42,7 +41,9 @@ class RankContext:
         self.chip = options.chip
         self.mailbox = mailbox
         self.rank = mailbox.rank
-        self.groups: list[Any] = []  # the world, then one entry for each new_group call
+        self.groups: dict[int, Any] = {}  # Each Group that this rank is in, by its number.
+        self.new_group_calls = 0
+        self.unwaited: list[Any] = []  # Each AsyncCall that it has started and not waited for.
         self.device = Device(options, self.rank)
         self.windows = Windows(mailbox, self.device, self._announce_new)
         self.clock = RankClock()
@@ -83,15 +84,15 @@ class RankContext:
         except Stuck:
             findings.add(DEADLOCK, explain_deadlock([self.mailbox.wait_state()]))
 
-    def call_from_host(self, what: str, work: Callable[[Findings, Timeline, Agent], T]) -> T:
+    def call_from_host(self, what: str, work: Callable[[HostCall], T]) -> T:
         """Run `work`, which may wait for other ranks. Its deadlocks are proved as a core's are."""
         self.require_host_code(what)
-        findings = self.new_findings()
+        source, findings = here(), self.new_findings()
         results: list[T] = []
         with self.mailbox.attended(), self.clock.segment(is_launch=False) as (timeline, agent):
 
             def body() -> None:
-                results.append(work(findings, timeline, agent))
+                results.append(work(HostCall(source, findings, timeline, agent, self.windows)))
 
             if self.windows.rounds.has_posted:  # Only a fiber can wait for their round.
                 scheduler = Scheduler(self.mailbox)

@@ -10,7 +10,7 @@ from hcclsim._comm.hccl.contexts import Contexts
 from hcclsim._comm.hccl.server import Domain
 from hcclsim._data.hccl import MAX_GROUPS
 from hcclsim._data.kernel_types import Build
-from hcclsim._data.usage import NotModelled, UsageError, describe, integer
+from hcclsim._data.usage import NotModelled, UsageError, integer
 from hcclsim._device.machine import dispatch
 from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._diagnostics.deadlock import HOST
@@ -22,7 +22,7 @@ from hcclsim._engine.clock import PICOSECONDS_PER_US, Agent, picoseconds, starti
 from hcclsim._engine.scheduler import Need, Scheduler, Stuck
 from hcclsim._engine.timeline import Timeline, Work
 from hcclsim._job.context import DeadlockVerdict, current
-from hcclsim._job.group import Group, require_current, world
+from hcclsim._job.group import Group, as_group, world
 from hcclsim._rules.job import BAD_CALL, DEADLOCK, KERNEL_FAULT, NOT_MODELLED
 
 MAX_BLOCKS = 65535
@@ -175,18 +175,16 @@ def _domains(groups: Any) -> list[Domain]:
     listed = list(groups) if isinstance(groups, list | tuple) else [groups]
     if len(listed) > MAX_GROUPS:
         raise UsageError(f"a kernel can use at most {MAX_GROUPS} groups, not {len(listed)}")
-    for group in listed:
-        if not isinstance(group, Group):
-            advice = "; new_group gives None to a rank that is no member" if group is None else ""
-            raise UsageError(f"groups must list Group objects, not {describe(group)}{advice}")
-        require_current(group)
+    communicators = [as_group(each, "each of groups")._communicator for each in listed]
+    for each in communicators:
+        each.require_current()
     # One group may be given twice, and then has two streams.
     return [
         Domain(
-            group._stream(f"kernel{listed[:at].count(group)}", at),
-            group.name,
-            group._number,
-            group._fabric,
+            each.stream(f"kernel{communicators[:at].count(each)}", at),
+            each.name,
+            each.number,
+            each.fabric,
         )
-        for at, group in enumerate(listed)
+        for at, each in enumerate(communicators)
     ]

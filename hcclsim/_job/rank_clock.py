@@ -20,6 +20,7 @@ class RankClock:
         self.progress_counter = ProgressCounter()
         self.room = 0  # for more spans
         self.publish: Callable[[TraceSegment], None] | None = None
+        self.queue_ends: dict[str, int] = {}  # When each queue's last asynchronous call ended.
 
     def record(self, room: int, publish: Callable[[TraceSegment], None]) -> None:
         """Keep up to `room` spans from now on."""
@@ -28,23 +29,39 @@ class RankClock:
     def segment(self, is_launch: bool) -> "Segment":
         return Segment(self, is_launch)
 
+    def beside(self, queue: str) -> tuple[Timeline, Agent]:
+        """For a call that starts now, and does not hold the host up."""
+        agent = Agent(0, _HOST_CLOCK, (HOST_TRACK, queue), self.time)
+        return Timeline(self.time, self.new_recording()), agent
+
+    def absorb(self, timeline: Timeline, waiter: Timeline) -> None:
+        """Take over a timeline from `beside`, in the segment that waits for its call."""
+        waiter.uncalibrated |= timeline.uncalibrated
+        waiter.what_if |= timeline.what_if
+        self.keep(timeline.recording)
+
+    def new_recording(self) -> Recording | None:
+        return Recording(self.room) if self.publish and self.room >= 0 else None
+
+    def keep(self, recording: Recording | None) -> None:
+        if recording and self.publish and self.room >= 0:
+            self.room = recording.room = min(recording.room, self.room - len(recording.rows) // 4)
+            self.publish(TraceSegment.of(recording))
+
 
 class Segment:
     """Times one launch or host call. The caller advances the agent to its end."""
 
     def __init__(self, clock: RankClock, is_launch: bool) -> None:
-        recording = Recording(clock.room) if clock.publish and clock.room >= 0 else None
         self._clock, self._is_launch = clock, is_launch
-        self._timeline = Timeline(clock.time, recording, clock.progress_counter.clock)
+        self._timeline = Timeline(clock.time, clock.new_recording(), clock.progress_counter.clock)
         self._agent = Agent(0, _HOST_CLOCK, (HOST_TRACK, "stream"), clock.time)
 
     def __enter__(self) -> tuple[Timeline, Agent]:
         return self._timeline, self._agent
 
     def __exit__(self, *_: object) -> None:
-        clock, recording = self._clock, self._timeline.recording
+        clock = self._clock
         clock.time = self._agent.time
         clock.totals.add(self._timeline, clock.time, self._is_launch)
-        if recording and clock.publish:
-            clock.room = recording.room
-            clock.publish(TraceSegment.of(recording))
+        clock.keep(self._timeline.recording)

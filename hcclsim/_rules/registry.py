@@ -12,6 +12,7 @@ from hcclsim._rules import (
     memory,
     movement,
     operator,
+    pytorch,
     rearranging,
     register,
     resources,
@@ -24,6 +25,7 @@ TOPICS = {
     for title, module in {
         "Jobs and launches": job,
         "Operator projects": operator,
+        "PyTorch scripts": pytorch,
         "Memory and races": memory,
         "Copies and vector instructions": movement,
         "Gathering, sorting and copies in loops": rearranging,

@@ -99,6 +99,19 @@ kernel[BLOCKS](*(np.ones((64, 64), np.float16) for _ in range(3)), tiling)
 
 SCAFFOLDS = {
     "job": Scaffold("This is host code, and world is hcclsim.world().", "\n...\n"),
+    "torch": Scaffold(
+        "This is a PyTorch script, after init_process_group. x and y are npu tensors of 8 floats.",
+        """
+import torch
+import torch.distributed as dist
+import torch_npu
+
+torch.npu.set_device(world.rank)
+dist.init_process_group("hccl")
+x, y = torch.ones(8).npu(), torch.ones(8).npu()
+...
+""",
+    ),
     "tiling function": Scaffold(
         "This is C++, at the end of the tiling function of an operator with one input, of length "
         "64, and one Float attribute. tiling points to its struct, which ends with counts[4]. The "

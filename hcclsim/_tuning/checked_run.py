@@ -13,7 +13,7 @@ _PERIOD = 251  # It is a prime, so that no misplaced block can look right.
 def check(fabric: Fabric, pattern: Pattern, dtype: DataType, op: str, count: int) -> bool:
     """`count` is the elements of the whole tensor."""
     group = world()
-    group._fabric = fabric
+    group._communicator.fabric = fabric
     rank, size, share = group.rank, group.size, count // group.size
     if pattern in ("all_gather", "all_to_all"):
         raw = np.dtype(f"u{dtype.sizeof()}")

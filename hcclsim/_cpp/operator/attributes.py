@@ -8,8 +8,7 @@ from hcclsim._cpp.operator.definition import Attribute, Definition, Option
 from hcclsim._data import dtypes
 from hcclsim._data.structs import scalar_bytes
 from hcclsim._data.usage import UsageError, describe, integer
-from hcclsim._job.context import current
-from hcclsim._job.group import Group, world
+from hcclsim._job.group import Group, as_group, group_behind
 
 
 def encode_attributes(definition: Definition, given: dict[str, Any]) -> list[Any]:
@@ -27,21 +26,8 @@ def groups_of(definition: Definition, given: dict[str, Any]) -> list[Group]:
             break
         del values[name]
     return [
-        _group(f"{definition.name}'s attribute {name!r}", each) for name, each in values.items()
+        as_group(each, f"{definition.name}'s attribute {name!r}") for name, each in values.items()
     ]
-
-
-def _group(what: str, value: Group | str) -> Group:
-    if isinstance(value, Group):
-        return value
-    known: list[Group] = [world(), *filter(None, current().groups)]
-    for group in reversed(known):
-        if group.name == value:
-            return group
-    raise UsageError(
-        f"{what} is {value!r}, but this rank is in no group of that name; pass a Group, such as "
-        "hcclsim.world()"
-    )
 
 
 def _encode(definition: Definition, attribute: Attribute, value: Any) -> Any:
@@ -63,7 +49,7 @@ def _encode_as(kind: str, value: Any, what: str) -> Any:
         items = [_encode_as(element, each, f"an element of {what}") for each in value]
         return items if element.startswith("List") else (len(items), b"".join(items))
     if kind == "String":
-        text = value.name if isinstance(value, Group) else value
+        text = group.name if (group := group_behind(value)) else value
         if not isinstance(text, str) or "\0" in text:
             raise UsageError(
                 f"{what} is a String, so it takes text or a Group, not {describe(value)}"
