@@ -32,6 +32,13 @@ class Carrier(Enum):
     CPU = auto()  # Gloo, whose time is not predicted.
 
 
+class FusedCall(NamedTuple):
+    """An operator as whose parts some collectives are matched and shown."""
+
+    name: str
+    terms: dict[str, Any]  # its arguments that must be equal on all ranks
+
+
 class Traffic(NamedTuple):
     """What a collective puts on the links."""
 
@@ -48,9 +55,8 @@ class Communicator:
         name: str,
         members: Sequence[int],
         carrier: Carrier = Carrier.HOST_LIBRARY,
-        operator: str = "",
+        fused: FusedCall | None = None,
     ) -> None:
-        """With `operator`, its collectives are matched and shown as parts of that fused call."""
         self.context = context
         self.number = number  # It is the same on all members, and tells their groups apart.
         self.name = name
@@ -59,12 +65,12 @@ class Communicator:
         self.size = len(self.members)
         self.carrier = carrier
         self.queue = name  # of its asynchronous collectives
-        self._operator = operator
+        self._fused = fused
         self._host_stream = self.stream("host")
 
-    def carried_by(self, carrier: Carrier, operator: str = "") -> "Communicator":
+    def carried_by(self, carrier: Carrier, fused: FusedCall | None = None) -> "Communicator":
         """The same group, with the same sequence of collectives."""
-        return Communicator(self.context, self.number, self.name, self.members, carrier, operator)
+        return Communicator(self.context, self.number, self.name, self.members, carrier, fused)
 
     @cached_property
     def fabric(self) -> Fabric:
@@ -117,7 +123,9 @@ class Communicator:
         if isinstance(traffic, Traffic) and "reduce op" in terms:
             # HCCL_ALGO may differ between nodes.
             terms = terms | {"algorithm": traffic.route.plan.algorithm}
-        shown = f"{self._operator}'s {op}" if self._operator else op
+        shown = op
+        if self._fused:
+            shown, terms = f"{self._fused.name}'s {op}", self._fused.terms | terms
 
         def work(call: HostCall) -> T:
             at = cached_site(call.source)

@@ -3,6 +3,7 @@
 from hcclsim._data.usage import UsageError, suggestion
 from hcclsim._rules import (
     cube,
+    fused,
     hccl,
     hccl_modes,
     hccl_setup,
@@ -26,6 +27,7 @@ TOPICS = {
         "Jobs and launches": job,
         "Operator projects": operator,
         "PyTorch scripts": pytorch,
+        "PyTorch's fused calls": fused,
         "Memory and races": memory,
         "Copies and vector instructions": movement,
         "Gathering, sorting and copies in loops": rearranging,

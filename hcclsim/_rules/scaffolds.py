@@ -100,7 +100,8 @@ kernel[BLOCKS](*(np.ones((64, 64), np.float16) for _ in range(3)), tiling)
 SCAFFOLDS = {
     "job": Scaffold("This is host code, and world is hcclsim.world().", "\n...\n"),
     "torch": Scaffold(
-        "This is a PyTorch script, after init_process_group. x and y are npu tensors of 8 floats.",
+        "This is a PyTorch script. x and y are npu tensors of 8 floats, and hcom is the default "
+        "group's communicator name.",
         """
 import torch
 import torch.distributed as dist
@@ -109,6 +110,7 @@ import torch_npu
 torch.npu.set_device(world.rank)
 dist.init_process_group("hccl")
 x, y = torch.ones(8).npu(), torch.ones(8).npu()
+hcom = dist.group.WORLD._get_backend(x.device).get_hccl_comm_name(world.rank)
 ...
 """,
     ),
