@@ -1,0 +1,104 @@
+"""Which npu indices exist, and which is the current one.
+
+An index is only a label: all of a process's devices are its own host memory.
+"""
+
+import operator
+import os
+import threading
+from typing import Any
+
+import torch
+
+from hcclsim._data.usage import describe
+from hcclsim._job import context
+from hcclsim._torch.device.errors import DeviceError, call_torch
+
+NPU = "npu"
+_MOST_DEVICES = 128  # torch keeps an index in a signed byte.
+
+
+class _Selection(threading.local):
+    """A thread that has selected no device follows the main thread."""
+
+    index: int | None = None
+
+
+_selection = _Selection()
+_main_index = 0
+_count: int | None = None
+_checked = {0}
+_type_names = {NPU}
+
+
+def set_device_count(count: int) -> None:
+    """For a process whose environment does not give the number of ranks on this host."""
+    global _count
+    _count = count
+
+
+def device_count() -> int:
+    """The number of ranks on this host, so that a script can start one process for each."""
+    ranks = os.environ.get("LOCAL_WORLD_SIZE", "")
+    return min(_count or (int(ranks) if ranks.isdecimal() else 1), _MOST_DEVICES)
+
+
+def current_device() -> int:
+    index = _selection.index
+    return _main_index if index is None else index
+
+
+def set_device(device: Any) -> None:
+    """Make `device` current in this thread. A negative index changes nothing."""
+    global _main_index
+    if isinstance(device, int) and device < 0:
+        return
+    _selection.index = index_of(device)
+    if threading.current_thread() is threading.main_thread():
+        _main_index = _selection.index
+
+
+def also_accept(type_name: str) -> None:
+    """Take devices of another type for npu devices."""
+    _type_names.add(type_name)
+
+
+def index_of(device: Any) -> int:
+    """The index that an integer, a string or a torch.device names. None is the current one."""
+    if isinstance(device, str):
+        device = call_torch(torch.device, device)
+    if isinstance(device, torch.device):
+        if device.type not in _type_names:
+            raise DeviceError(f"expected an npu device, not {device}")
+        device = device.index
+    if device is None:
+        return current_device()
+    if not hasattr(device, "__index__"):
+        raise DeviceError(f"expected an npu device or its index, not {describe(device)}")
+    return checked(operator.index(device))
+
+
+def checked(index: int) -> int:
+    """A job may use fewer devices than its server has, so the server's others are valid too."""
+    if index in _checked:
+        return index
+    if not 0 <= index < device_count():
+        in_server = context.chip()._timing.layout.ranks_per_server
+        count = min(max(device_count(), in_server), _MOST_DEVICES)
+        if not 0 <= index < count:
+            raise DeviceError(
+                f"there is no npu:{index}: this host has npu:0 to npu:{count - 1}. "
+                "Select a device by LOCAL_RANK, not by the global rank"
+            )
+    _checked.add(index)
+    return index
+
+
+def with_index(device: Any) -> Any:
+    """Spell out an npu device's index, which torch would take for 0. Others stay as they are."""
+    named = device
+    if isinstance(device, str) and device.partition(":")[0] in _type_names:
+        named = call_torch(torch.device, device)
+    if isinstance(named, torch.device) and named.type in _type_names:
+        return torch.device(NPU, index_of(named))
+    return device

@@ -1,0 +1,125 @@
+"""Every private name of torch's that hcclsim uses, and the versions that they were tested with.
+
+Importing this module fails with a clear error if the installed torch lacks one of them.
+"""
+
+import importlib
+import sys
+from typing import Any
+
+import torch
+
+from hcclsim._data.usage import UsageError
+
+TESTED_VERSIONS = ("2.13.0", "2.16.0")
+
+_missing: list[str] = []
+
+
+class UnsupportedTorch(UsageError, ImportError):
+    """The installed torch lacks something that the simulation needs."""
+
+
+def _find(module: str, path: str) -> Any:
+    try:
+        found = importlib.import_module(module)
+        for name in path.split("."):
+            found = getattr(found, name)
+    except (ImportError, AttributeError):
+        _missing.append(f"{module}.{path}")
+        return None
+    return found
+
+
+def _operator(name: str) -> str:
+    """Check that an aten operator exists. Its name is what registers a kernel for it."""
+    _find("torch", f"ops.aten.{name}")
+    return name
+
+
+def _tested() -> str:
+    return f"hcclsim was tested with torch {' and '.join(TESTED_VERSIONS)}"
+
+
+def announce_untested_version() -> None:
+    if torch.__version__.partition("+")[0] not in TESTED_VERSIONS:
+        print(f"note: {_tested()}, not with {torch.__version__}; going on", file=sys.stderr)
+
+
+# Registering the device.
+set_up_python_backend = _find(
+    "torch.utils.backend_registration", "_setup_privateuseone_for_python_backend"
+)
+IS_IN_BAD_FORK = "_is_in_bad_fork"  # torch.manual_seed looks for this in a device's module.
+
+# Tensors and storages.
+to_dlpack = _find("torch", "_C._to_dlpack")
+from_dlpack = _find("torch", "_C._from_dlpack")
+set_conjugate_bit = _find("torch", "_C._set_conj")
+set_negative_bit = _find("torch", "_C._set_neg")
+storage_at_address = _find("torch", "_C._construct_storage_from_data_pointer")
+swap_storages = _find("torch", "UntypedStorage._swap_data_ptr_")
+_find("torch", "Generator._cdata")
+
+
+def identity_of(generator: Any) -> int:
+    """The address of the C++ object, which several Python objects may stand for."""
+    return int(generator._cdata)
+
+
+# The dispatcher.
+DispatchKey = _find("torch", "_C.DispatchKey")
+DispatchKeySet = _find("torch", "_C.DispatchKeySet")
+excluding_keys = _find("torch", "_C._ExcludeDispatchKeyGuard")
+including_key = _find("torch", "_C._IncludeDispatchKeyGuard")
+without_torch_function = _find("torch", "_C.DisableTorchFunction")
+operators_with_kernel = _find("torch", "_C._dispatch_get_registrations_for_dispatch_key")
+has_kernel = _find("torch", "_C._dispatch_has_computed_kernel_for_dispatch_key")
+_find("torch", "ops.aten.add.Tensor._schema")
+
+
+def schema_of(operator: Any) -> Any:
+    return operator._schema
+
+
+# Operators.
+COPY_FROM = _operator("_copy_from")
+TO_COPY = _operator("_to_copy")
+RESHAPE_ALIAS = _operator("_reshape_alias")
+# Arguments that stay on the CPU when the others are on a device, by operator.
+HOST_ARGUMENTS = {
+    "index": ("indices",),
+    "index_put": ("indices",),
+    "index_put_": ("indices",),
+    "_index_put_impl_": ("indices",),
+    "_unsafe_index": ("indices",),
+    "_ctc_loss": ("input_lengths", "target_lengths"),
+    "_ctc_loss_backward": ("input_lengths", "target_lengths"),
+}
+
+# Autograd.
+_find("torch.autograd", "Variable._execution_engine.run_backward")
+
+
+def autograd_engine() -> Any:
+    return torch.autograd.Variable._execution_engine
+
+
+def set_autograd_engine(engine: Any) -> None:
+    torch.autograd.Variable._execution_engine = engine
+
+
+# Functions that torch recognises by their identity.
+device_constructors = _find("torch.utils._device", "_device_constructors")
+methods_of_lazy_parameters = _find(
+    "torch.nn.parameter", "UninitializedTensorMixin._allowed_methods"
+)
+register_script_builtin = _find("torch.jit._builtins", "_register_builtin")
+find_script_builtin = _find("torch.jit._builtins", "_find_builtin")
+
+# This check stays at the end, below every name.
+if _missing:
+    raise UnsupportedTorch(
+        f"torch {torch.__version__} lacks {_missing[0]}, which the simulated npu needs. "
+        f"{_tested()}: pip install torch=={TESTED_VERSIONS[0]}"
+    )
