@@ -1,0 +1,67 @@
+"""The arithmetic that the fused calls share: products, int8 and packed scales."""
+
+import numpy as np
+
+from hcclsim._data.dtypes import Array
+from hcclsim._data.usage import UsageError
+from hcclsim._torch.fused.checks import check_choice, check_dimensions, check_tensor, check_type
+from hcclsim._torch.fused.tensors import npu_operator
+
+INT8_MAX = np.float32(127)
+
+# A packed scale is the cube's quant word: the top 19 bits of a float32, an offset and a sign flag.
+_DROPPED_BITS = 13
+_SCALE_MASK = 0xFFFFE000
+_OFFSET_SHIFT, _OFFSET_MASK = 37, 0x1FF
+_SIGNED_FLAG = 1 << 46
+
+
+def widened(x: Array) -> Array:
+    return x.astype(np.float32, copy=False)
+
+
+def product(x1: Array, x2: Array, bias: Array | None) -> Array:
+    """`x1 @ x2 + bias` in float32. The cube sums halves in float32, and int8 in int32."""
+    accumulator = np.float64 if x1.dtype == np.int8 else np.float32  # float64 holds any int32.
+    result = x1.astype(accumulator) @ x2.astype(accumulator)
+    if bias is not None:
+        result += bias.astype(accumulator)
+    return widened(result)
+
+
+def to_int8(x: Array) -> Array:
+    """Round halves to even, and saturate. NaN gives 0, as it does in Cast."""
+    result: Array = np.nan_to_num(np.rint(x)).clip(-128, 127).astype(np.int8)
+    return result
+
+
+def scale_values(scale: Array) -> Array:
+    """A dequantisation scale in float32. An integer one is packed by `npu_trans_quant_param`."""
+    if scale.dtype.kind not in "iu":
+        return widened(scale)
+    return (scale.astype(np.uint32) & np.uint32(_SCALE_MASK)).view(np.float32)
+
+
+@npu_operator
+def npu_trans_quant_param(
+    scale: Array, offset: Array | None = None, round_mode: int | None = 0
+) -> Array:
+    """Pack float32 scales into int64. `round_mode` 0 truncates to 19 bits, and 1 rounds."""
+    check_choice("round_mode", round_mode or 0, 0, 1)
+    check_type("scale", scale, ["float32"])
+    check_dimensions("scale", scale, 1, 2)
+    if not scale.size:
+        raise UsageError("scale may not be empty")
+    bits = scale.view(np.uint32).astype(np.int64)
+    if round_mode:
+        is_odd = bits >> _DROPPED_BITS & 1
+        bits += (1 << _DROPPED_BITS - 1) - 1 + is_odd
+    words: Array = bits & _SCALE_MASK | _SIGNED_FLAG
+    if offset is None:
+        return words
+    n = offset.size if scale.shape == (1,) else scale.shape[-1]
+    check_tensor("scale", scale, ["float32"], (1,), (n,), (1, n))
+    check_tensor("offset", offset, ["float32"], (1,), (n,), (1, n))
+    whole = np.rint(offset.reshape(-1)).clip(-256, 255).astype(np.int64)
+    words = words | (whole & _OFFSET_MASK) << _OFFSET_SHIFT
+    return words
