@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hcclsim._job.group import Group, new_group, world
     from hcclsim._job.launch import Launch
     from hcclsim._launcher.run import run
+    from hcclsim._torch.operators import register_torch_op
 
 __all__ = [
     "Diagnostic",
@@ -30,6 +31,7 @@ __all__ = [
     "load_kernel",
     "load_operator",
     "new_group",
+    "register_torch_op",
     "run",
     "workspace",
     "world",
@@ -48,6 +50,7 @@ _MODULES = {
     "load_kernel": "_cpp.kernel",
     "load_operator": "_cpp.operator.operator",
     "new_group": "_job.group",
+    "register_torch_op": "_torch.operators",
     "run": "_launcher.run",
     "workspace": "_data.workspace",
     "world": "_job.group",

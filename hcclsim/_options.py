@@ -14,6 +14,8 @@ from hcclsim._data.usage import UsageError, describe, integer, suggestion
 from hcclsim._rules.allowances import parse_allowance
 
 MAX_RANKS = 256
+# What the launcher sets on each rank: its number in the job and on its host, and their sizes.
+RANK_VARIABLES = ("RANK", "RANK_ID", "LOCAL_RANK", "WORLD_SIZE", "RANK_SIZE", "LOCAL_WORLD_SIZE")
 OUTPUTS = ("report", "trace", "html")
 CHOICES = {
     "check": ("all", "none"),

@@ -23,6 +23,21 @@ def pytest_configure(config: pytest.Config) -> None:
     )
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Iterator[None]:
+    """A file of marked tests may import torch_npu at its top, which happens before any job."""
+    is_file = isinstance(collector, pytest.Module) and collector.path.is_file()
+    if not (is_file and b"mark.hcclsim" in collector.path.read_bytes()):
+        return (yield)
+    from hcclsim._torch import finder
+
+    finder.offer()
+    try:
+        return (yield)
+    finally:
+        finder.withdraw()
+
+
 def _marks(node: Any) -> dict[str, Any] | None:
     """A test's own marker overrides its class's, and that its module's."""
     marks = list(node.iter_markers("hcclsim"))

@@ -4,7 +4,7 @@ import traceback
 
 from hcclsim._diagnostics.diagnostic import Diagnostic, Site
 from hcclsim._diagnostics.errors import OUR_BUG, format_traceback, is_our_bug, user_traceback
-from hcclsim._diagnostics.source import is_ours
+from hcclsim._diagnostics.source import is_users
 from hcclsim._rules.job import INTERNAL_ERROR, RANK_FAILED
 
 
@@ -25,7 +25,7 @@ def explain(rank: int, error: BaseException) -> Diagnostic:
     if isinstance(error, FormattedFailure):
         text, error = error.text, error.error
     frames = traceback.extract_tb(error.__traceback__)
-    sites = tuple(Site(f.filename, f.lineno or 0) for f in frames if not is_ours(f.filename))[-1:]
+    sites = tuple(Site(f.filename, f.lineno or 0) for f in frames if is_users(f.filename))[-1:]
     if isinstance(error, SystemExit):
         how = f" with status {error.code}" if isinstance(error.code, int) else f": {error.code}"
         return rank_failure(rank, f"exited{how}", sites)

@@ -1,5 +1,6 @@
 """Runs a job file the way `python job.py` does."""
 
+import ast
 import builtins
 import os
 import sys
@@ -10,12 +11,14 @@ from types import CodeType, ModuleType
 import numpy.random  # loaded before the fork, so that ranks need not each import it
 
 from hcclsim._data.usage import UsageError
+from hcclsim._rankworker.torch_imports import TorchUse
 
 
 @dataclass(frozen=True)
 class Script:
     argv: list[str]
     code: CodeType
+    torch_use: TorchUse
 
     @classmethod
     def load(cls, argv: list[str]) -> "Script":
@@ -28,9 +31,18 @@ class Script:
             raise UsageError(f"cannot read the job file {argv[0]!r}: {reason}") from None
         if b"\0" in source:
             raise UsageError(f"{argv[0]!r} is not Python source text; save it as UTF-8")
-        return cls(argv, compile(source, os.path.abspath(argv[0]), "exec", dont_inherit=True))
+        path = os.path.abspath(argv[0])
+        tree = ast.parse(source, path)
+        code = compile(tree, path, "exec", dont_inherit=True)
+        return cls(argv, code, TorchUse.of(tree) if b"torch" in source else TorchUse())
 
     def __call__(self) -> None:
+        """Run it on a rank."""
+        numpy.random.seed()  # Otherwise every rank would inherit the same random stream.
+        self.torch_use.start_rank()
+        self.execute()
+
+    def execute(self) -> None:
         path = self.code.co_filename
         module = ModuleType("__main__")
         loader = SourceFileLoader("__main__", path)
@@ -41,5 +53,4 @@ class Script:
         sys.argv = list(self.argv)
         if not sys.flags.safe_path:
             sys.path[0] = os.path.dirname(os.path.realpath(path))
-        numpy.random.seed()  # Otherwise every rank would inherit the same random stream.
         exec(self.code, vars(module))

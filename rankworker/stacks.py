@@ -10,7 +10,7 @@ from types import FrameType
 
 from hcclsim._comm.mailbox import Mailbox
 from hcclsim._diagnostics.diagnostic import Site, site
-from hcclsim._diagnostics.source import STACK_SIGNAL, is_ours, source_of
+from hcclsim._diagnostics.source import STACK_SIGNAL, is_ours, is_users, source_of
 
 _DEPTH = 12
 # In these functions of ours, a rank waits for a program that it has started.
@@ -49,6 +49,6 @@ def read_dump(dump: Path) -> list[Site]:
     for file, line, function in frames:
         if function == "enter_user_code":
             break
-        if not is_ours(file):
+        if is_users(file):
             calls.append((file, int(line)))
     return [Site(*calls[0], "inside a long native call", tuple(calls[1:_DEPTH]))] if calls else []

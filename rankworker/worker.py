@@ -11,7 +11,6 @@ import sys
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, BinaryIO, NamedTuple
 
 from hcclsim._comm.secret import Secret
@@ -21,12 +20,13 @@ from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._diagnostics.errors import SimulationError
 from hcclsim._job import context
 from hcclsim._job.async_calls import wait_for_all
-from hcclsim._options import Options
+from hcclsim._options import RANK_VARIABLES, Options
 from hcclsim._rankworker import failures, stacks
 from hcclsim._rankworker.connection import Connection
 from hcclsim._records.collection import PART_BYTES
 from hcclsim._records.progress_counter import ProgressCounter
 from hcclsim._records.segments import MAX_SPANS, TraceSegment
+from hcclsim._torch import finder
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # glibc's mallopt parameters
 
@@ -89,11 +89,9 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
     gc.freeze()  # The parent's objects are not this process's to finalise.
     atexit._clear()
     listen, secret, local = job.network or (None, None, None)
-    local_rank, local_size = map(str, local or (job.ranks.index(rank), len(job.ranks)))
-    os.environ.update(RANK=str(rank), RANK_ID=str(rank), LOCAL_RANK=local_rank)
-    os.environ.update(
-        WORLD_SIZE=str(job.size), RANK_SIZE=str(job.size), LOCAL_WORLD_SIZE=local_size
-    )
+    local_rank, local_size = local or (job.ranks.index(rank), len(job.ranks))
+    numbers = rank, rank, local_rank, job.size, job.size, local_size
+    os.environ.update(zip(RANK_VARIABLES, map(str, numbers), strict=True))
     if job.options.rank_table:
         os.environ["RANK_TABLE_FILE"] = os.path.abspath(job.options.rank_table.path)
     _keep_freed_memory()
@@ -101,6 +99,8 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
     connection = Connection(rank, job.size, address, job.coordinator, job.staging, secret)
     here = _WorkerContext(job, connection)
     context.install(here)
+    context.disown_children(f"rank {rank}")
+    finder.enter_rank(job.folder)
 
     def reply(kind: str, payload: bytes) -> None:
         pickle.dump((kind, payload), private)
@@ -155,7 +155,10 @@ def _is_clean_exit(error: BaseException) -> bool:
 
 def _run_to_end(main: Callable[[], object]) -> object:
     """Peers may need the asynchronous calls that the job's code has left unfinished."""
-    finish = partial(wait_for_all, context.current())
+
+    def finish() -> None:
+        wait_for_all(context.current())
+
     try:
         result = enter_user_code(main)
     except SystemExit as error:

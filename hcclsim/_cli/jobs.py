@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from hcclsim._launcher.service.node import Placement
 
 CHIP_HELP = "950 (the default), A3, A2, or a profile of your own: FILE.toml"
-Place = Callable[[], AbstractContextManager["Placement | None"]]
+# Given a job's size and a suffix for its name, it finds this host's place in that job.
+Place = Callable[[int, str], AbstractContextManager["Placement | None"]]
 
 
 def add_coordinator_argument(parser: argparse.ArgumentParser) -> None:
@@ -98,12 +99,13 @@ def run_quietly(
     job: list[str],
     size: int,
     options: Options,
-    place: Place = nullcontext,
+    place: Place | None = None,
     is_reporter: bool = True,
 ) -> "Outcome":
     """Run this host's share of a job. `is_reporter` applies only if the job does not compile."""
     from hcclsim._launcher.outcome import Outcome
     from hcclsim._launcher.supervisor import supervise
+    from hcclsim._launcher.threads import one_thread_each
     from hcclsim._rankworker.failures import syntax_failure
     from hcclsim._rankworker.script import Script
 
@@ -113,7 +115,10 @@ def run_quietly(
         return Outcome(
             size, [syntax_failure(error, os.path.abspath(job[0]))], is_reporter=is_reporter
         )
-    with place() as placement:
+    if script.torch_use.modules:
+        with one_thread_each():
+            script.torch_use.import_early()
+    with place(size, "") if place else nullcontext() as placement:
         return supervise(script, size, options, placement)
 
 
@@ -121,16 +126,20 @@ def run_job(
     words: list[str], size: int, options: Options, place: Place, lone_rank: int | None = None
 ) -> "Outcome":
     """Run a job and report on it. Under `hcclsim rank`, only one rank prints the report."""
-    from hcclsim._reports.summary import summary
-
     job = job_words(words)
     outcome = run_quietly(job, size, options, place, is_reporter=not lone_rank)
     if outcome.is_reporter or lone_rank is None:
-        again = command(job, size, options)
-        if outcome.diagnostics:
-            report = SimulationError(outcome.diagnostics, f"Reproduce with: {again}")
-            print(report._render(wants_colour(sys.stderr)), file=sys.stderr)
-        outcome.write(options, again)
-        if not outcome.failed:
-            print(summary(outcome.records, size, options.chip), file=sys.stderr)
+        report(outcome, options, command(job, size, options))
     return outcome
+
+
+def report(outcome: "Outcome", options: Options, again: str) -> None:
+    """`again` is the command that repeats the job."""
+    from hcclsim._reports.summary import summary
+
+    if outcome.diagnostics:
+        found = SimulationError(outcome.diagnostics, f"Reproduce with: {again}")
+        print(found._render(wants_colour(sys.stderr)), file=sys.stderr)
+    outcome.write(options, again)
+    if not outcome.failed:
+        print(summary(outcome.records, outcome.size, options.chip), file=sys.stderr)

@@ -27,7 +27,7 @@ def execute(arguments: argparse.Namespace) -> int:
     info = info._replace(job=arguments.job_id or info.job)
 
     @contextmanager
-    def place() -> Iterator[Placement]:
+    def place(*_: object) -> Iterator[Placement]:
         if arguments.coordinator or not info.is_on_one_host:
             coordinator = jobs.require_coordinator(arguments)
             placement = Placement.over_tcp(info.job, info.rank, info.size, coordinator)

@@ -53,6 +53,7 @@ class Features(NamedTuple):
     status_window: bool = False  # The context lists a status window for each rank.
     # Collectives know 8-bit floats, and ReduceScatter can widen its result.
     fp8_collectives: bool = False
+    wide_reductions: bool = False  # Host code can reduce float64 and uint64, and average integers.
     one_shot_all_reduce: bool = False  # A small AllReduce takes one step.
     rings_across_servers: bool = False  # A few servers are joined by a ring rather than by NHR.
     pipeline_across_servers: bool = False  # A long collective overlaps its two levels.

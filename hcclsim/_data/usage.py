@@ -13,6 +13,10 @@ class UsageError(ValueError, TypeError):
     """The caller's mistake. Any other exception from inside hcclsim is a bug of ours."""
 
 
+class Refusal(RuntimeError):
+    """The caller's mistake, where the vendor's library raises a RuntimeError."""
+
+
 class MissingName(UsageError, AttributeError):
     """The caller asked a public module or struct for a name that it does not have."""
 

@@ -1,17 +1,21 @@
 """The exceptions that end a launch or a job, and tracebacks without the simulator's frames."""
 
 import functools
+import re
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from types import TracebackType
 from typing import Any
 
-from hcclsim._data.usage import UsageError
+from hcclsim._data.usage import Refusal, UsageError
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._diagnostics.render import render
 from hcclsim._diagnostics.source import is_ours
 from hcclsim._diagnostics.terminal import printable, wants_colour
+
+# The private module before an exception's name tells a user nothing.
+_OUR_MODULE = re.compile(r"\bhcclsim\._[\w.]+\.(?=\w+: )")
 
 
 class SimulationError(Exception):
@@ -64,7 +68,7 @@ def _also(other: type) -> Any:
 
 
 # What our checks raise on purpose.
-_VERDICTS = UsageError, SimulationError, MismatchError, KernelFault
+_VERDICTS = UsageError, Refusal, SimulationError, MismatchError, KernelFault
 
 
 class Abort(BaseException):
@@ -77,8 +81,9 @@ def is_our_bug(error: BaseException) -> bool:
         return False
     if isinstance(error, MemoryError | RecursionError):
         return False
-    files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
-    return bool(files) and is_ours(files[-1])
+    codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+    # That function only hands the user's arguments to torch's native code.
+    return bool(codes) and is_ours(codes[-1].co_filename) and codes[-1].co_name != "call_torch"
 
 
 def user_traceback(error: BaseException) -> traceback.TracebackException:
@@ -90,7 +95,7 @@ def user_traceback(error: BaseException) -> traceback.TracebackException:
 
 
 def format_traceback(summary: traceback.TracebackException) -> str:
-    return "".join(summary.format()).replace(f"{UsageError.__module__}.", "").rstrip()
+    return _OUR_MODULE.sub("", "".join(summary.format())).rstrip()
 
 
 def _chain(summary: traceback.TracebackException | None) -> Iterator[traceback.TracebackException]:
@@ -100,6 +105,13 @@ def _chain(summary: traceback.TracebackException | None) -> Iterator[traceback.T
             yield from _chain(linked)
 
 
+def print_uncaught(error: BaseException) -> None:
+    if isinstance(error, SimulationError):
+        print(error._render(wants_colour(sys.stderr)), file=sys.stderr)
+    else:
+        print(format_traceback(user_traceback(error)), file=sys.stderr)
+
+
 def report_uncaught_errors() -> None:
     """Make a plain `python job.py` print our reports without a traceback of ours."""
     previous = sys.excepthook
@@ -107,13 +119,11 @@ def report_uncaught_errors() -> None:
         return
 
     def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> Any:
-        if isinstance(error, SimulationError):
-            print(error._render(wants_colour(sys.stderr)), file=sys.stderr)
-        elif is_our_bug(error):
+        if is_our_bug(error):
             previous(kind, error, trace)
             print(f"\n{OUR_BUG}", file=sys.stderr)
-        elif previous is sys.__excepthook__ and isinstance(error, Exception):
-            print(format_traceback(user_traceback(error)), file=sys.stderr)
+        elif isinstance(error, Exception if previous is sys.__excepthook__ else SimulationError):
+            print_uncaught(error)
         else:
             previous(kind, error, trace)
 

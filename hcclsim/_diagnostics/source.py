@@ -4,6 +4,7 @@ Every call captures its place, and almost none is ever printed. So a call site i
 stands for the whole stack of the user's frames, and becomes text only for a report.
 """
 
+import contextlib
 import linecache
 import os
 import signal
@@ -33,10 +34,21 @@ _sites: dict[tuple[StackFrame, ...], CallSite] = {(): 0}
 # Code objects are slow to hash, so the keys are their ids. The values keep them alive.
 _by_offsets: dict[tuple[int, ...], tuple[CallSite, list[CodeType]]] = {}
 _lock = threading.Lock()
+_hidden: tuple[str, ...] = PACKAGE_FOLDER, contextlib.__file__
 
 
 def is_ours(filename: str) -> bool:
     return filename.startswith(PACKAGE_FOLDER)
+
+
+def hide_frames_in(folder: str) -> None:
+    """A library that stands between the user's code and ours is never the place to blame."""
+    global _hidden
+    _hidden = *_hidden, folder + os.sep
+
+
+def is_users(filename: str) -> bool:
+    return not filename.startswith(_hidden)
 
 
 def is_cpp(filename: str) -> bool:
@@ -99,7 +111,7 @@ def source_of(frame: FrameType | None) -> CallSite:
     key: list[int] = []
     while frame is not None:
         code = frame.f_code
-        if not code.co_filename.startswith(PACKAGE_FOLDER):
+        if not code.co_filename.startswith(_hidden):
             frames.append(frame)
             key += id(code), frame.f_lasti
         elif code is CPP_FRAME:
@@ -120,7 +132,7 @@ def source_of_traceback(trace: TracebackType | None) -> CallSite:
     while trace:
         if trace.tb_frame.f_code is CPP_FRAME:
             return source_of(trace.tb_frame)
-        if not is_ours(trace.tb_frame.f_code.co_filename):
+        if is_users(trace.tb_frame.f_code.co_filename):
             frames.append(_stack_frame(trace.tb_frame, trace.tb_lineno))
         trace = trace.tb_next
     return intern(reversed(frames))

@@ -26,7 +26,7 @@ class AsyncCall(HostCall):
         context.require_host_code(name)
         source, clock, windows = here(), context.clock, context.windows
         super().__init__(source, context.new_findings(), *clock.beside(queue), windows)
-        self.name, self.stream = name, stream
+        self.name, self.queue, self.stream = name, queue, stream
         self.on_waited: Callable[[], None] = lambda: None
         self._heard, self._polls = NO_REMOTE_CLOCKS, 0
         self._task = Task(queue, partial(self._run, body), Waiting(name, source))

@@ -1,6 +1,8 @@
 """This process's place in the job. Without a launcher, it is a world of one rank."""
 
+import os
 import sys
+import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -26,6 +28,9 @@ from hcclsim._rules.job import DEADLOCK
 from hcclsim._rules.rule import Rule
 
 T = TypeVar("T")
+
+_PARENT_VARIABLE = "HCCLSIM_STARTED_BY"
+_TORCH_SPAWN = "/torch/multiprocessing/spawn.py"
 
 
 class DeadlockVerdict(Exception):
@@ -155,25 +160,52 @@ class RankContext:
 
 
 _context: RankContext | None = None
+_forked_from: RankContext | None = None  # In a child that a rank has forked, that rank's context.
 
 
 def current() -> RankContext:
     global _context
     if _context is None:
+        _refuse_if_stray_child()
         _context = RankContext(Options(), Mailbox())
         report_uncaught_errors()
     return _context
 
 
 def install(context: RankContext) -> None:
-    global _context
-    _context = context
+    global _context, _forked_from
+    _context, _forked_from = context, None
+
+
+def disown_children(parent: str) -> None:
+    """Have the processes that this one starts told that they are no ranks."""
+    os.environ[_PARENT_VARIABLE] = parent
+    os.register_at_fork(after_in_child=_leave_job)
+
+
+def _leave_job() -> None:
+    global _context, _forked_from
+    _context, _forked_from = None, _context or _forked_from
+
+
+def _refuse_if_stray_child() -> None:
+    """As a world of one, it would get its own input back from every collective."""
+    parent = os.environ.get(_PARENT_VARIABLE)
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+    if not parent and any(file.endswith(_TORCH_SPAWN) for file in files):
+        parent = "torch.multiprocessing.spawn"
+    if parent:
+        raise UsageError(
+            f"this process was started by {parent}, and is no rank; ranks come from `hcclsim "
+            "launch -n RANKS`, or from torch.multiprocessing.spawn under `hcclsim launch --spawn`"
+        )
 
 
 def in_launched_rank() -> bool:
-    return _context is not None and type(_context) is not RankContext
+    context = _context or _forked_from
+    return context is not None and type(context) is not RankContext
 
 
 def chip() -> Chip:
     """The read-only profile of the chip that this job simulates."""
-    return current().chip
+    return (_forked_from or current()).chip

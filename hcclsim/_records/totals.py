@@ -18,6 +18,7 @@ class Totals:
     exposed: int = 0
     uncalibrated: list[str] = field(default_factory=list)
     what_if: list[str] = field(default_factory=list)
+    untimed: list[str] = field(default_factory=list)  # Work that a device would take time for.
 
     @property
     def time(self) -> int:

@@ -36,6 +36,11 @@ def summary(records: Records, size: int, chip: Chip) -> str:
         f"compute {duration(totals.compute)}, communication {duration(totals.hidden)} hidden "
         f"and {duration(totals.exposed)} exposed"
     )
-    details = [split if totals.launches else "no kernel was launched", caveats(*records.caveats())]
+    untimed = sorted({name for each in records.totals.values() for name in each.untimed})
+    details = [
+        split if totals.launches else "no kernel was launched",
+        *(f"{name} take no predicted time" for name in untimed),
+        caveats(*records.caveats()),
+    ]
     lines = f"predicted {times or 'no device time'} ({where})", "; ".join(filter(None, details))
     return "\n".join(f"hcclsim: {printable(line)}" for line in lines)

@@ -1,6 +1,6 @@
 """The tensors of asynchronous calls that nobody has waited for, and who else touches them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -21,27 +21,47 @@ class Buffer(NamedTuple):
 buffers: list[Buffer] = []
 
 
-def hold(call: AsyncCall, inputs: Iterable[Array], outputs: Iterable[Array]) -> None:
-    """The arrays belong to `call` until it has been waited for."""
+def start(
+    name: str,
+    body: Callable[[], None],
+    reads: list[Array],
+    writes: list[Array],
+    queue: str,
+    stream: str,
+) -> AsyncCall:
+    """Start a call, which owns these arrays until it has been waited for."""
 
     def release() -> None:
         buffers[:] = [each for each in buffers if each.call is not call]
 
-    buffers.extend(Buffer(array, True, call) for array in outputs)
-    buffers.extend(Buffer(array, False, call) for array in inputs)
+    check_all(name, reads, writes, queue, stream)
+    call = AsyncCall(name, body, queue, stream)
     call.on_waited = release
+    buffers.extend(Buffer(array, True, call) for array in writes)
+    buffers.extend(Buffer(array, False, call) for array in reads)
+    return call
 
 
-def check(array: Array, is_write: bool, operator: str, stream: str | None = None) -> None:
-    """Report an access that races with a call. Calls on the accessor's own `stream` come first."""
+def check_all(
+    operator: str, reads: list[Array], writes: list[Array], queue: str = "", stream: str = ""
+) -> None:
+    for arrays, is_write in ((writes, True), (reads, False)):
+        for array in arrays:
+            check(array, is_write, operator, queue, stream)
+
+
+def check(array: Array, is_write: bool, operator: str, queue: str = "", stream: str = "") -> None:
+    """Report an access that races with a call. Earlier calls on its own `stream` do not."""
     for buffer in [each for each in buffers if is_write or each.is_written]:
-        if buffer.call.stream != stream and np.shares_memory(array, buffer.array):
+        if buffer.call.queue == queue or not np.shares_memory(array, buffer.array):
+            continue
+        if buffer.call.stream != stream and buffer.call in current().unwaited:
             _report(buffer, is_write, operator)
-            buffer.call.wait()  # The rule is allowed, and timing must not decide the result.
+        buffer.call.wait()  # Even if the rule is allowed, timing must not decide the result.
 
 
-def synchronize() -> None:
-    wait_for_all(current())
+def synchronize(stream: str | None = None) -> None:
+    wait_for_all(current(), stream)
 
 
 def _report(buffer: Buffer, is_write: bool, operator: str) -> None:

@@ -8,15 +8,16 @@ import pytest
 import hcclsim
 from hcclsim._rules.registry import RULES
 from hcclsim._rules.scaffolds import program
-from support import GENEROUS_SECONDS
+from support import GENEROUS_SECONDS, needs_torch
 from support.cpp import needs_compiler
 
 
 def cases(rules):
-    """The example of an operator project takes several compiles."""
+    """The example of an operator project takes several compiles, and torch is slow to import."""
     for rule in rules:
-        is_project = "load_operator" in program(rule.example, False)
-        marks = [needs_compiler, pytest.mark.slow] if is_project else []
+        code = program(rule.example, False)
+        marks = [needs_compiler, pytest.mark.slow] if "load_operator" in code else []
+        marks += [needs_torch, pytest.mark.slow] if "import torch" in code else []
         yield pytest.param(rule, id=rule.name, marks=marks)
 
 

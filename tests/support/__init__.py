@@ -4,6 +4,7 @@ import inspect
 import linecache
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from hcclsim import asc
 ROOT = Path(__file__).parents[2]
 HCCLSIM = [sys.executable, "-m", "hcclsim"]
 GENEROUS_SECONDS = 120  # only there so that a hang fails its test instead of stalling the run
+needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
 
 
 def gm(address):
