@@ -50,7 +50,36 @@ def announce_untested_version() -> None:
 set_up_python_backend = _find(
     "torch.utils.backend_registration", "_setup_privateuseone_for_python_backend"
 )
-IS_IN_BAD_FORK = "_is_in_bad_fork"  # torch.manual_seed looks for this in a device's module.
+# What torch looks for in a device's module. Without the first, torch.manual_seed skips the device,
+# and without the second, activation checkpointing does not replay its random numbers.
+MODULE_HOOKS = {"_is_in_bad_fork": lambda: False, "_initialized": True}
+
+# The functions under torch.accelerator, by our name for each.
+_ACCELERATOR_FUNCTIONS = {
+    "current_device": "_accelerator_getDeviceIndex",
+    "set_device": "_accelerator_setDeviceIndex",
+    "exchange_device": "_accelerator_exchangeDevice",
+    "restore_device": "_accelerator_maybeExchangeDevice",
+    "current_stream": "_accelerator_getStream",
+    "set_stream": "_accelerator_setStream",
+    "synchronize": "_accelerator_synchronizeDevice",
+    "capability": "_accelerator_getDeviceCapability",
+    "has_allocator": "_accelerator_isAllocatorInitialized",
+    "empty_cache": "_accelerator_emptyCache",
+    "empty_host_cache": "_accelerator_emptyHostCache",
+    "memory_stats": "_accelerator_getDeviceStats",
+    "reset_accumulated_stats": "_accelerator_resetAccumulatedStats",
+    "reset_peak_stats": "_accelerator_resetPeakStats",
+    "memory_info": "_accelerator_getMemoryInfo",
+    "default_generator": "_accelerator_getDefaultGenerator",  # torch 2.13 has no use for it.
+}
+_find("torch", "_C._accelerator_getDeviceIndex")
+
+
+def replace_accelerator_functions(**functions: Any) -> None:
+    for ours, theirs in _ACCELERATOR_FUNCTIONS.items():
+        setattr(torch._C, theirs, functions[ours])
+
 
 # Tensors and storages.
 to_dlpack = _find("torch", "_C._to_dlpack")
@@ -76,6 +105,12 @@ without_torch_function = _find("torch", "_C.DisableTorchFunction")
 operators_with_kernel = _find("torch", "_C._dispatch_get_registrations_for_dispatch_key")
 has_kernel = _find("torch", "_C._dispatch_has_computed_kernel_for_dispatch_key")
 _find("torch", "ops.aten.add.Tensor._schema")
+# A key that torch leaves unused, and that a thread can switch on for a while.
+SPARE_KEY_NAME = "TESTING_ONLY_GenericMode"
+_parse_key = _find("torch", "_C._parse_dispatch_key")
+SPARE_KEY = _parse_key and _parse_key(SPARE_KEY_NAME)
+if SPARE_KEY is None:
+    _missing.append(f"the dispatch key {SPARE_KEY_NAME}")
 
 
 def schema_of(operator: Any) -> Any:
@@ -86,6 +121,11 @@ def schema_of(operator: Any) -> Any:
 COPY_FROM = _operator("_copy_from")
 TO_COPY = _operator("_to_copy")
 RESHAPE_ALIAS = _operator("_reshape_alias")
+PIN_MEMORY = _operator("_pin_memory")
+LAZY_CLONE = _operator("_lazy_clone")
+LSTM_CELL = _operator("_thnn_fused_lstm_cell")
+GRU_CELL = _operator("_thnn_fused_gru_cell")
+CONVOLUTION = _operator("_convolution")
 # Arguments that stay on the CPU when the others are on a device, by operator.
 HOST_ARGUMENTS = {
     "index": ("indices",),
@@ -109,11 +149,8 @@ def set_autograd_engine(engine: Any) -> None:
     torch.autograd.Variable._execution_engine = engine
 
 
-# Functions that torch recognises by their identity.
-device_constructors = _find("torch.utils._device", "_device_constructors")
-methods_of_lazy_parameters = _find(
-    "torch.nn.parameter", "UninitializedTensorMixin._allowed_methods"
-)
+# Functions that we wrap.
+DefaultDeviceMode = _find("torch.utils._device", "DeviceContext")
 register_script_builtin = _find("torch.jit._builtins", "_register_builtin")
 find_script_builtin = _find("torch.jit._builtins", "_find_builtin")
 

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from hcclsim._torch import internals
+from hcclsim._torch.device import pinning
 from hcclsim._torch.device.errors import call_torch
 
 
@@ -19,7 +20,7 @@ class _CallingThreadEngine:
         self._engine = engine
 
     def run_backward(self, *args: Any, **kwargs: Any) -> Any:
-        with torch.autograd.set_multithreading_enabled(False):
+        with torch.autograd.set_multithreading_enabled(False), pinning.for_native_code():
             return call_torch(self._engine.run_backward, *args, **kwargs)
 
     def __getattr__(self, name: str) -> Any:

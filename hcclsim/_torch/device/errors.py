@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from hcclsim._data.usage import Refusal
 
-class DeviceError(RuntimeError):
+
+class DeviceError(Refusal):
     """The caller's mistake, or something that the simulated npu cannot do.
 
     It is no UsageError, because torch turns a TypeError under `a + b` into NotImplemented.

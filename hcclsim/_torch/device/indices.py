@@ -27,7 +27,8 @@ class _Selection(threading.local):
 _selection = _Selection()
 _main_index = 0
 _count: int | None = None
-_checked = {0}
+_used: set[int] = set()  # The indices that this process has selected or named.
+os.register_at_fork(after_in_child=_used.clear)
 _type_names = {NPU}
 
 
@@ -41,6 +42,15 @@ def device_count() -> int:
     """The number of ranks on this host, so that a script can start one process for each."""
     ranks = os.environ.get("LOCAL_WORLD_SIZE", "")
     return min(_count or (int(ranks) if ranks.isdecimal() else 1), _MOST_DEVICES)
+
+
+def is_initialized() -> bool:
+    """If not, a DeviceMesh selects the device of LOCAL_RANK."""
+    return bool(_used)
+
+
+def init() -> None:
+    checked(current_device())
 
 
 def current_device() -> int:
@@ -58,9 +68,25 @@ def set_device(device: Any) -> None:
         _main_index = _selection.index
 
 
+def exchange_device(device: Any) -> int:
+    """Make `device` current, and return the index that was."""
+    previous = current_device()
+    set_device(device)
+    return previous
+
+
 def also_accept(type_name: str) -> None:
     """Take devices of another type for npu devices."""
     _type_names.add(type_name)
+
+
+def is_npu(device: Any) -> bool:
+    """Whether a `device=` argument names an npu. A bare index does."""
+    if isinstance(device, str):
+        return device.partition(":")[0] in _type_names
+    if isinstance(device, torch.device):
+        return device.type in _type_names
+    return type(device) is int
 
 
 def index_of(device: Any) -> int:
@@ -72,7 +98,7 @@ def index_of(device: Any) -> int:
             raise DeviceError(f"expected an npu device, not {device}")
         device = device.index
     if device is None:
-        return current_device()
+        return checked(current_device())
     if not hasattr(device, "__index__"):
         raise DeviceError(f"expected an npu device or its index, not {describe(device)}")
     return checked(operator.index(device))
@@ -80,7 +106,7 @@ def index_of(device: Any) -> int:
 
 def checked(index: int) -> int:
     """A job may use fewer devices than its server has, so the server's others are valid too."""
-    if index in _checked:
+    if index in _used:
         return index
     if not 0 <= index < device_count():
         in_server = context.chip()._timing.layout.ranks_per_server
@@ -90,15 +116,10 @@ def checked(index: int) -> int:
                 f"there is no npu:{index}: this host has npu:0 to npu:{count - 1}. "
                 "Select a device by LOCAL_RANK, not by the global rank"
             )
-    _checked.add(index)
+    _used.add(index)
     return index
 
 
 def with_index(device: Any) -> Any:
     """Spell out an npu device's index, which torch would take for 0. Others stay as they are."""
-    named = device
-    if isinstance(device, str) and device.partition(":")[0] in _type_names:
-        named = call_torch(torch.device, device)
-    if isinstance(named, torch.device) and named.type in _type_names:
-        return torch.device(NPU, index_of(named))
-    return device
+    return torch.device(NPU, index_of(device)) if is_npu(device) else device

@@ -39,6 +39,7 @@ def register(aten: torch.library.Library, every_operator: torch.library.Library)
     kernels |= {
         internals.COPY_FROM: _copy_from,
         internals.TO_COPY: _to_copy,
+        internals.LAZY_CLONE: torch.clone,  # A later write would need an allocator.
         "resize_": _resize,
         "set_": _set_empty,
         "set_.source_Storage_storage_offset": _set_storage,
@@ -82,10 +83,10 @@ def _copy_from(source: Any, target: torch.Tensor, non_blocking: bool = False) ->
     with internals.without_torch_function():
         if isinstance(source, torch.Tensor):
             if in_flight.buffers and not source.is_cpu:
-                operators.check_in_flight(source, False, "copy_")
+                memory.check_in_flight(source, False, "copy_")
             source = memory.as_cpu(source)
         if in_flight.buffers and not target.is_cpu:
-            operators.check_in_flight(target, True, "copy_")
+            memory.check_in_flight(target, True, "copy_")
         _aten.copy_.default.redispatch(memory.CPU_KEYS, memory.as_cpu(target), source)
     return target
 

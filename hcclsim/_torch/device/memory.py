@@ -12,7 +12,7 @@ import ml_dtypes
 import numpy as np
 import torch
 
-from hcclsim._torch import internals
+from hcclsim._torch import in_flight, internals
 from hcclsim._torch.device import indices
 from hcclsim._torch.device.allocations import Allocation
 from hcclsim._torch.device.errors import DeviceError
@@ -100,6 +100,14 @@ def from_numpy(array: np.ndarray[Any, Any], like: torch.Tensor) -> torch.Tensor:
     return tensor if like.is_cpu else as_npu(tensor, like.get_device())
 
 
+def check_in_flight(tensor: torch.Tensor, is_write: bool, operator_name: str) -> None:
+    """Report an access to bytes that an asynchronous collective still uses."""
+    on_cpu = as_cpu(tensor).detach()
+    internals.set_conjugate_bit(on_cpu, False)
+    internals.set_negative_bit(on_cpu, False)
+    in_flight.check(as_numpy(on_cpu), is_write, operator_name)
+
+
 def allocation_of(storage: torch.UntypedStorage) -> Allocation:
     try:
         allocation: Allocation = storage.allocation
@@ -143,6 +151,8 @@ def set_layout(
 def resize_storage(storage: torch.UntypedStorage, nbytes: int) -> None:
     """Move an npu storage to new memory. Arrays over the old memory keep that alive."""
     old = allocation_of(storage)
+    if in_flight.buffers:
+        check_in_flight(bytes_of(old.host), True, "resize_")
     host = _empty(nbytes, dtype=torch.uint8, device=CPU)
     kept = min(nbytes, old.host.nbytes())
     host[:kept] = bytes_of(old.host)[:kept]

@@ -17,8 +17,7 @@ _KEYS_ABOVE_KERNEL = (
     .add(_Key.ADInplaceOrView)
 )
 
-# Arguments that may stay on the CPU, by operator. So may any input that has no dimensions.
-_HOST_ARGUMENTS = internals.HOST_ARGUMENTS
+_MOST_SEARCHED = 8  # A search of all earlier arguments would be quadratic in a long list.
 
 
 class Operator:
@@ -31,7 +30,7 @@ class Operator:
         self.argument_names = [each.name for each in schema.arguments]
         self.written = {each.name for each in schema.arguments if each.is_write}
         self.tensors = {each.name for each in schema.arguments if "Tensor" in str(each.type)}
-        self.host_arguments = _HOST_ARGUMENTS.get(self.name, ())
+        self.host_arguments = internals.HOST_ARGUMENTS.get(self.name, ())
         self.is_random = torch.Tag.nondeterministic_seeded in overload.tags
         self.has_cpu_kernel = internals.has_kernel(overload.name(), "CPU")
 
@@ -107,7 +106,7 @@ class _Call:
         elif index != self.index:
             self.stray = name, tensor.device
         if in_flight.buffers:
-            check_in_flight(tensor, is_written, operator.name)
+            memory.check_in_flight(tensor, is_written, operator.name)
         for earlier, on_cpu in self.pairs[:_MOST_SEARCHED]:
             if earlier is tensor:  # Some kernels ask whether two arguments are the same tensor.
                 break
@@ -143,9 +142,6 @@ class _Call:
         )
 
 
-_MOST_SEARCHED = 8
-
-
 def _follow_resize(tensor: torch.Tensor, on_cpu: torch.Tensor) -> None:
     """A kernel may give its output another shape, and more memory."""
     storage, host = tensor.untyped_storage(), on_cpu.untyped_storage()
@@ -154,10 +150,6 @@ def _follow_resize(tensor: torch.Tensor, on_cpu: torch.Tensor) -> None:
     elif tensor.shape == on_cpu.shape and tensor.stride() == on_cpu.stride():
         return
     memory.set_layout(tensor, storage, on_cpu.storage_offset(), on_cpu.shape, on_cpu.stride())
-
-
-def check_in_flight(tensor: torch.Tensor, is_write: bool, operator_name: str) -> None:
-    in_flight.check(memory.as_numpy(tensor), is_write, operator_name)
 
 
 def refuse_special_tensors(overload: Any, /, *args: Any, **kwargs: Any) -> NoReturn:

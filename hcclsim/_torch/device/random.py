@@ -96,23 +96,9 @@ class NpuGenerator(torch.Generator):
         self._offset = (self._offset + _OFFSET_STEP) % 2**64
 
 
-class _AnyGenerator(type(torch.Generator)):  # type: ignore[misc]
-    def __instancecheck__(cls, instance: object) -> bool:
-        if cls is Generator:
-            return isinstance(instance, _TorchGenerator)
-        return bool(super().__instancecheck__(instance))
-
-
-class Generator(torch.Generator, metaclass=_AnyGenerator):
-    """Takes the place of `torch.Generator`, which cannot make one for the npu."""
-
-    __module__ = "torch"
-
-    def __new__(cls, device: Any = "cpu") -> Any:
-        device = indices.with_index(device)
-        if call_torch(torch.device, device).type == indices.NPU:
-            return NpuGenerator(indices.index_of(device))
-        return _TorchGenerator.__new__(_TorchGenerator if cls is Generator else cls, device)
+def new_generator(device: Any = "cpu") -> NpuGenerator | None:
+    """What `torch.Generator(device)` gives, if the device is an npu."""
+    return NpuGenerator(indices.index_of(device)) if indices.is_npu(device) else None
 
 
 @contextmanager
