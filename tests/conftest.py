@@ -1,4 +1,5 @@
 import shutil
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -14,6 +15,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("torch") and not find_spec("torch"):
+        pytest.skip("torch is not installed")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -8,7 +8,7 @@ import pytest
 import hcclsim
 from hcclsim._rules.registry import RULES
 from hcclsim._rules.scaffolds import program
-from support import GENEROUS_SECONDS, needs_torch
+from support import GENEROUS_SECONDS
 from support.cpp import needs_compiler
 
 
@@ -17,7 +17,7 @@ def cases(rules):
     for rule in rules:
         code = program(rule.example, False)
         marks = [needs_compiler, pytest.mark.slow] if "load_operator" in code else []
-        marks += [needs_torch, pytest.mark.slow] if "import torch" in code else []
+        marks += [pytest.mark.torch, pytest.mark.slow] if "import torch" in code else []
         yield pytest.param(rule, id=rule.name, marks=marks)
 
 

@@ -11,4 +11,7 @@ class _Skipped(pytest.Module):
 
 
 def pytest_pycollect_makemodule(module_path, parent):
-    return None if find_spec("torch") else _Skipped.from_parent(parent, path=module_path)
+    kind = pytest.Module if find_spec("torch") else _Skipped
+    module = kind.from_parent(parent, path=module_path)
+    module.add_marker("torch")
+    return module

@@ -4,7 +4,6 @@ import inspect
 import linecache
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -15,7 +14,6 @@ from hcclsim import asc
 ROOT = Path(__file__).parents[2]
 HCCLSIM = [sys.executable, "-m", "hcclsim"]
 GENEROUS_SECONDS = 120  # only there so that a hang fails its test instead of stalling the run
-needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
 
 
 def gm(address):
