@@ -72,6 +72,12 @@ def all_reduce(library, nbytes, dtype="float32", flags=()):
     return statistics.median(times[WARM_UPS:])
 
 
+def ddp_job(library):
+    with tempfile.TemporaryDirectory() as folder:
+        backend = "gloo" if library == "gloo" else "hccl"
+        return seconds_of([*launcher(library, 4, folder), HERE / "ddp_rank.py", backend, folder])
+
+
 def main_job(*flags, ranks=RANKS):
     return seconds_of([*launcher("host", ranks, flags=flags), MAIN_JOB])
 

@@ -18,7 +18,15 @@ import calls
 import cpp
 import kernels
 import windows
-from launches import all_reduce, idle_rank_mib, launch_to_exit, main_job, marked_test, moe_job
+from launches import (
+    all_reduce,
+    ddp_job,
+    idle_rank_mib,
+    launch_to_exit,
+    main_job,
+    marked_test,
+    moe_job,
+)
 
 KIB, BIG = 1 << 10, 16 << 20
 NEEDS = {"Gloo": "torch", "MPICH": "mpi4py"}
@@ -62,6 +70,7 @@ ROWS = [
     Row("Launch to exit, 64 ranks", partial(start, 64), "our 8 ranks", start, 6),
     *against("The main job", main_job, launch_to_exit, Gloo=0.25),
     *against("A 4-rank test", marked_test, partial(launch_to_exit, ranks=4), MPICH=0.2),
+    *against("A 4-rank DDP script", partial(ddp_job, "host"), ddp_job, Gloo=0.5),
     *collective("1 KiB float32", KIB, Gloo=0.1),
     *collective("16 MiB float32", BIG, Gloo=0.5, MPICH=0.9),
     *collective("16 MiB float16", BIG, "float16", Gloo=0.33),

@@ -61,7 +61,7 @@ def _before_any_setting(statements: list[ast.stmt]) -> list[ast.stmt]:
 
 
 def _is_setting(statement: ast.stmt) -> bool:
-    return bool(re.search(r"environ|putenv|sys\.path", ast.unparse(statement)))
+    return bool(re.search(r"environ|putenv|sys\.(path|modules)", ast.unparse(statement)))
 
 
 def _torch_modules(statements: list[ast.stmt]) -> list[str]:

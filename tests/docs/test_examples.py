@@ -13,10 +13,15 @@ from support.examples import EXAMPLES
 pytestmark = pytest.mark.slow
 
 BUGS = [name for name in EXAMPLES if name.startswith("bugs/")]
+CORRECT = [
+    pytest.param(name, marks=[pytest.mark.torch] * name.startswith("pytorch/"))
+    for name in EXAMPLES
+    if name not in BUGS
+]
 MAIN_JOB = "examples/matmul_all_reduce_add.py"
 
 
-@pytest.mark.parametrize("name", sorted(set(EXAMPLES) - set(BUGS)))
+@pytest.mark.parametrize("name", CORRECT)
 def test_example_passes_its_own_check_with_no_warning(name):
     result = command("launch", "--strict", *EXAMPLES[name][1:], cwd=ROOT)
     assert result.returncode == 0, result.stderr

@@ -7,6 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hcclsim
+from hcclsim._launcher.supervisor import supervise
+from hcclsim._options import Options
+from hcclsim._reports.spans import join_segments
 from support import error, run
 
 DTYPES = [np.bool_, np.int8, np.uint64, np.float16, np.float64, np.complex64, ml_dtypes.bfloat16]
@@ -34,12 +37,58 @@ def test_collectives_match_numpy(ranks, dtype, op, tail, transport):
             (world.all_to_all(x), inputs[:, rank]),
             (world.broadcast(x, root=ranks - 1), inputs[-1]),
             (world.broadcast(None if rank else x), inputs[0]),
+            (world.scatter(x, root=ranks - 1), inputs[-1, rank]),
+            (world.scatter(None if rank else x), inputs[0, rank]),
             (x, inputs[rank]),
         ]:
             np.testing.assert_array_equal(result, expected, strict=True)
+        root = ranks // 2
+        for result, expected in [
+            (world.reduce(x, op, root), combined),
+            (world.gather(x, root), inputs),
+        ]:
+            np.testing.assert_array_equal(result, expected if rank == root else None, strict=True)
         return rank
 
     assert run(job, ranks, transport=transport) == list(range(ranks))
+
+
+@pytest.mark.hcclsim(ranks=3)
+@pytest.mark.parametrize("row", [(), (0,), (2, 3), (3 << 20,)])
+def test_all_to_all_v_returns_each_ranks_rows_in_turn(world, row):
+    counts = np.array([[0, 3, 1], [2, 0, 0], [1, 1, 0]])
+
+    def rows(src, dst):
+        return np.full((counts[src, dst], *row), 10 * src + dst, np.int8)
+
+    x = np.concatenate([rows(world.rank, dst) for dst in range(3)])
+    expected = np.concatenate([rows(src, world.rank) for src in range(3)])
+    for recv_counts in (None, counts[:, world.rank]):
+        result = world.all_to_all_v(x, counts[world.rank], recv_counts)
+        np.testing.assert_array_equal(result, expected, strict=True)
+
+
+@pytest.mark.hcclsim(ranks=2)
+def test_all_to_all_v_refuses_counts_that_do_not_fit(world):
+    for counts, message in [
+        (4, "must list a count for each rank"),
+        ([4], "has 1 counts, but there are 2 ranks"),
+        ([5, -1], "must be at least 0"),
+        ([1, 1], "add up to 2 rows"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            world.all_to_all_v(np.ones(4), counts)
+    with pytest.raises(hcclsim.SimulationError, match="rank 0 sends 3 elements to rank 1, which"):
+        world.all_to_all_v(np.ones(4), [1, 3], [1, 1])
+
+
+def test_a_gather_loads_only_the_links_to_its_root(tmp_path):
+    def job():
+        hcclsim.world().gather(np.ones(1000, np.int8), root=2)
+
+    outcome = supervise(job, 3, Options.parse(trace=tmp_path / "unused.json"))
+    sent = join_segments(outcome.records.timelines).sent
+    assert {link[:2]: nbytes for link, nbytes in sent.items()} == {(0, 2): 1000, (1, 2): 1000}
 
 
 @pytest.mark.hcclsim(ranks=2)

@@ -150,7 +150,9 @@ def test_what_host_code_prints_is_shown(capsys):
 
 
 @pytest.mark.slow
+@pytest.mark.torch
 def test_tensors_go_in_and_a_tensor_comes_out():
-    torch = pytest.importorskip("torch")
+    import torch
+
     y = operator("Affine")(torch.from_numpy(X))
     assert torch.equal(y, torch.from_numpy(X / 2))
