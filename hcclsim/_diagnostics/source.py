@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Hashable, Iterable
 from itertools import islice
-from types import CodeType, FrameType, TracebackType
+from types import CodeType, FrameType, ModuleType, TracebackType
 from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -41,10 +41,10 @@ def is_ours(filename: str) -> bool:
     return filename.startswith(PACKAGE_FOLDER)
 
 
-def hide_frames_in(folder: str) -> None:
+def hide_frames_of(*modules: ModuleType) -> None:
     """A library that stands between the user's code and ours is never the place to blame."""
     global _hidden
-    _hidden = *_hidden, folder + os.sep
+    _hidden += tuple(str(each.__file__).removesuffix("__init__.py") for each in modules)
 
 
 def is_users(filename: str) -> bool:

@@ -25,7 +25,8 @@ def load() -> None:
     """Give torch the device and the backend, and put the modules in `sys.modules`."""
     # A machine with NPUs has no GPU, and a process that has used one cannot be forked.
     os.environ.setdefault("CUDA_VISIBLE_DEVICES", "")
-    source.hide_frames_in(os.path.dirname(torch.__file__))
+    # The other two modules hold the wrapper of torch's deprecated functions.
+    source.hide_frames_of(torch, sys.modules["typing_extensions"], sys.modules["warnings"])
     device.install()
     registration.register()
     arrays.device_readers["npu"] = _shared_with_hcclsim

@@ -26,6 +26,11 @@ def blocks(text, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
+def snippet(name, code):
+    marks = [pytest.mark.torch, pytest.mark.slow] if "import torch" in code else []
+    return pytest.param(code, id=name, marks=marks)
+
+
 SNIPPETS = {
     f"{page.name}-{number}": code
     for page in PAGES
@@ -39,7 +44,7 @@ SESSIONS = dict(
 )
 
 
-@pytest.mark.parametrize("code", SNIPPETS.values(), ids=SNIPPETS)
+@pytest.mark.parametrize("code", [snippet(*each) for each in SNIPPETS.items()])
 def test_python_example_runs(code, tmp_path):
     (path := tmp_path / "test_example.py").write_text(code)
     runner = ["-m", "pytest", "-q"] if "def test_" in code else []

@@ -91,7 +91,7 @@ def test_an_operator_is_registered_by_its_op_def_or_by_the_users_schema():
     op, x = operator("Affine"), torch.arange(128.0, device="npu").view(4, 32)
     plain = hcclsim.register_torch_op("ours::affine", op)
     assert torch.equal(plain(x), x / 2)
-    assert torch.equal(plain(x, x[0], scale=3.0), x * 3 + x[0])
-    schema = "ours::affine_into(Tensor input, Tensor(a!) y, float scale=4.0) -> ()"
+    assert torch.equal(plain(x, x[0], alpha=3.0), x * 3 + x[0])
+    schema = "ours::affine_into(Tensor input, Tensor(a!) y, float alpha=4.0) -> ()"
     hcclsim.register_torch_op(schema, op)(x, y := torch.empty_like(x))
     assert torch.equal(y, x * 4)

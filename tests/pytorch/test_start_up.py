@@ -134,12 +134,13 @@ def test_a_ranks_children_can_import_the_stand_in_but_are_no_ranks(tmp_path):
     source = """
         import torch
         import torch_npu
+        from torch.utils.data import DataLoader
 
         def child():
             torch.distributed.init_process_group("hccl")
 
         if __name__ == "__main__":
-            loader = torch.utils.data.DataLoader([7], num_workers=1, multiprocessing_context="spawn")
+            loader = DataLoader([7], num_workers=1, multiprocessing_context="spawn")
             print("loaded", [each.item() for each in loader])
             (process := torch.multiprocessing.get_context("spawn").Process(target=child)).start()
             process.join()
