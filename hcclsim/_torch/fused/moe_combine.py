@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.dtypes import Array
 from hcclsim._data.usage import UsageError
 from hcclsim._torch.fused.checks import (
@@ -20,11 +19,9 @@ from hcclsim._torch.fused.checks import (
 )
 from hcclsim._torch.fused.moe_layout import Batch, Layout, check_reserved, exchange
 from hcclsim._torch.fused.moe_limits import INT8_COMBINE, SHARED, MoeLimits
-from hcclsim._torch.fused.quantisation import INT8_MAX, to_int8, widened
+from hcclsim._torch.fused.quantisation import from_int8_blocks, to_int8_blocks, widened
 from hcclsim._torch.fused.tensors import npu_operator
 
-# With comm_quant_mode 2, this many elements share a scale (inferred from the A3's kernel).
-_QUANT_BLOCK = 8
 _SAME_AS_DISPATCH = "pass the results, expert_ids and x_active_mask of one and the same dispatch"
 
 
@@ -196,7 +193,9 @@ def _combine(
 
     local_experts, homes = divmod(_segments(batch, results.ep_send_counts), group.size)
     order = np.argsort(homes, kind="stable")
-    fields = _quantised(expand_x[order]) if comm_quant_mode else {"row": expand_x[order]}
+    fields = {"row": expand_x[order]}
+    if comm_quant_mode:
+        fields["row"], fields["scale"] = to_int8_blocks(fields["row"])
     fields["rank"] = np.full(len(order), group.rank, np.int32)
     fields["local_expert"] = local_experts[order].astype(np.int32)
     if limits.algorithm.is_hierarchy:
@@ -205,9 +204,10 @@ def _combine(
     received = exchange(group, homes[order], fields)
     _check_arrivals(batch, received["rank"], received["local_expert"])
 
-    rows = _dequantised(received, hidden) if comm_quant_mode else received["row"]
-    weights = np.ones((batch.size, batch.top_k + batch.layout.shared_experts), np.float32)
-    weights[:, : batch.top_k] = expert_scales
+    rows = received["row"]
+    if comm_quant_mode:
+        rows = from_int8_blocks(rows, received["scale"])
+    weights = batch.slot_weights(expert_scales)
     if "weight" in received:  # The experts' servers apply the weights that dispatch brought.
         weights[routes.token, routes.slot] = received["weight"]
     total = np.zeros((batch.size, hidden), np.float32)
@@ -301,18 +301,3 @@ def _local_results(batch: Batch, local: _LocalInputs, slot: int) -> list[tuple[A
         )
         results.append((tokens, alpha_1 * widened(local.ori_x[tokens]) + alpha_2 * v))
     return results
-
-
-def _quantised(rows: Array) -> dict[str, Array]:
-    count, hidden = rows.shape
-    blocks = np.pad(widened(rows), ((0, 0), (0, -hidden % _QUANT_BLOCK)))
-    blocks = blocks.reshape(count, ceil_div(hidden, _QUANT_BLOCK), _QUANT_BLOCK)
-    scales = np.abs(blocks).max(axis=2, keepdims=True) / INT8_MAX
-    return {"row": to_int8(blocks / scales), "scale": scales.astype(rows.dtype)}
-
-
-def _dequantised(fields: dict[str, Array], hidden: int) -> Array:
-    blocks: Array = (widened(fields["row"]) * widened(fields["scale"])).astype(
-        fields["scale"].dtype
-    )
-    return blocks.reshape(len(blocks), math.prod(blocks.shape[1:]))[:, :hidden]

@@ -159,7 +159,7 @@ def _dispatch(
     if limits.algorithm.is_hierarchy:
         required("expert_scales", expert_scales, "by the algorithm 'hierarchy'")
     fields = _payload(batch, x, scales, quant_mode)
-    fields["weight"] = _weights(batch, expert_scales)
+    fields["weight"] = batch.slot_weights(expert_scales)[routes.token, routes.slot]
     # Rows end up in order of local expert and then of sender, which is the order of this index.
     segments = routes.local_expert * layout.ep_world_size + layout.ep_rank_id
     fields["segment"] = segments.astype(np.int32)
@@ -222,13 +222,6 @@ def _payload(batch: Batch, x: Array, scales: Array | None, quant_mode: int) -> d
         rows *= scales[scale_rows[routes.token, routes.slot]]
     factors = INT8_MAX / np.abs(rows).max(axis=1, initial=0)
     return {"row": to_int8(rows * factors[:, None]), "scale": 1 / factors}
-
-
-def _weights(batch: Batch, expert_scales: Array | None) -> Array:
-    """The weight of each route. A shared expert's is 1."""
-    weights = np.ones((batch.size, batch.top_k + batch.layout.shared_experts), np.float32)
-    weights[:, : batch.top_k] = np.nan if expert_scales is None else expert_scales
-    return weights[batch.routes.token, batch.routes.slot]
 
 
 def _padded(rows: Array, capacity: int) -> Array:

@@ -146,6 +146,12 @@ class Batch:
         indexes[token[is_routed], slot[is_routed]] = earlier[is_routed]
         return indexes.reshape(-1)
 
+    def slot_weights(self, expert_scales: Array | None) -> Array:
+        """The weight of each token's slots. A shared expert's is 1."""
+        weights = np.ones((self.size, self.top_k + self.layout.shared_experts), np.float32)
+        weights[:, : self.top_k] = np.nan if expert_scales is None else expert_scales
+        return weights
+
     def join(self, call: str, group_ep: str, terms: dict[str, Any]) -> Group:
         """Find the group. Its ranks must agree on the layout, and on `terms`."""
         layout = self.layout

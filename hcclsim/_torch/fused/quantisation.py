@@ -8,6 +8,7 @@ from hcclsim._torch.fused.checks import check_choice, check_dimensions, check_te
 from hcclsim._torch.fused.tensors import npu_operator
 
 INT8_MAX = np.float32(127)
+_BLOCK = 8  # In combine, this many elements share a scale (inferred from the A3's kernel).
 
 # A packed scale is the cube's quant word: the top 19 bits of a float32, an offset and a sign flag.
 _DROPPED_BITS = 13
@@ -33,6 +34,20 @@ def to_int8(x: Array) -> Array:
     """Round halves to even, and saturate. NaN gives 0, as it does in Cast."""
     result: Array = np.nan_to_num(np.rint(x)).clip(-128, 127).astype(np.int8)
     return result
+
+
+def to_int8_blocks(rows: Array) -> tuple[Array, Array]:
+    """The rows in int8, and a scale of their own type for each block of a row."""
+    width = rows.shape[1]
+    scales = np.maximum.reduceat(np.abs(widened(rows)), range(0, width, _BLOCK), axis=1) / INT8_MAX
+    values = to_int8(widened(rows) / scales.repeat(_BLOCK, axis=1)[:, :width])
+    return values, scales.astype(rows.dtype)
+
+
+def from_int8_blocks(values: Array, scales: Array) -> Array:
+    steps = widened(scales).repeat(_BLOCK, axis=1)[:, : values.shape[1]]
+    rows: Array = (values * steps).astype(scales.dtype)
+    return rows
 
 
 def scale_values(scale: Array) -> Array:
@@ -63,5 +78,5 @@ def npu_trans_quant_param(
     check_tensor("scale", scale, ["float32"], (1,), (n,), (1, n))
     check_tensor("offset", offset, ["float32"], (1,), (n,), (1, n))
     whole = np.rint(offset.reshape(-1)).clip(-256, 255).astype(np.int64)
-    words = words | (whole & _OFFSET_MASK) << _OFFSET_SHIFT
-    return words
+    with_offsets: Array = words | (whole & _OFFSET_MASK) << _OFFSET_SHIFT
+    return with_offsets

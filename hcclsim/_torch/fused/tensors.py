@@ -12,29 +12,32 @@ import numpy as np
 import torch
 
 from hcclsim._data.dtypes import Array
-from hcclsim._data.usage import UsageError, describe, instance, integer, suggestion
+from hcclsim._data.usage import Refusal, UsageError, describe, instance, integer, suggestion
 from hcclsim._torch import in_flight
 from hcclsim._torch.device.memory import as_numpy, from_numpy
 
 
-class OperatorError(UsageError, RuntimeError):
-    """A bad call of one of torch_npu's operators, which raise RuntimeError."""
-
-    __module__ = UsageError.__module__  # Tracebacks leave this module's name out.
-
-
 def npu_operator(function: Callable[..., Array | tuple[Array, ...]]) -> Callable[..., Any]:
-    """The annotations of `function` serve as its schema, with `Array` for a tensor."""
+    """The annotations of `function` serve as its schema, with `Array` for a tensor.
+
+    A UsageError becomes the RuntimeError that torch_npu raises, and gains the operator's name.
+    """
     name, signature = function.__name__, inspect.signature(function)
 
-    @functools.wraps(function)
-    def operator(*args: Any, **kwargs: Any) -> Any:
+    def run(*args: Any, **kwargs: Any) -> Any:
         try:
             return _call(function, _bind(signature, args, kwargs))
         except UsageError as error:
             message = str(error) if name in str(error) else f"{name}: {error}"
-            raise OperatorError(message) from None
+            raise Refusal(message) from None
 
+    @functools.wraps(function)
+    def operator(*args: Any, **kwargs: Any) -> Any:
+        if torch.compiler.is_compiling():  # It would trace the simulator, NumPy calls and all.
+            return torch.compiler.disable(run)(*args, **kwargs)
+        return run(*args, **kwargs)
+
+    vars(operator)["default"] = operator  # An entry of torch.ops has its overload by this name.
     return operator
 
 
@@ -62,6 +65,8 @@ def _checked(name: str, value: Any, annotation: Any) -> Any:
         return instance(value, annotation, name)
     if annotation == Array or (annotation == Array | None and value is not None):
         return _npu_tensor(name, value)
+    if isinstance(value, torch.Tensor):
+        raise UsageError(f"{name} may not be a tensor")
     return value
 
 
@@ -117,7 +122,7 @@ class _WithoutDerivative(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, *gradients: torch.Tensor) -> None:
-        raise OperatorError(
+        raise Refusal(
             f"{context.operator_name} has no derivative, in torch_npu either; call it inside a "
             "torch.autograd.Function that has its own backward"
         )
