@@ -33,7 +33,7 @@ class TorchUse(NamedTuple):
         return cls(
             _torch_modules(_before_any_setting(script.body)),
             bool(words & _COMPILER_USERS),
-            "npu" in words or has_text,
+            bool(words & {"npu", "torch_npu"}) or has_text,
         )
 
     def import_early(self) -> None:
@@ -42,6 +42,8 @@ class TorchUse(NamedTuple):
         with contextlib.suppress(Exception):
             for name in self.modules:
                 importlib.import_module(name)
+            if self.modules and self.names_npu:
+                importlib.import_module("hcclsim._torch.stand_in")
             if self.modules and self.needs_compiler:
                 importlib.import_module("hcclsim._torch.backend.internals").import_compiler()
 

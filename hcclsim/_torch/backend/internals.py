@@ -16,7 +16,7 @@ class ProcessGroupBase(dist.ProcessGroup):
     device_types: list[str]
 
     def _get_backend(self, device: Any) -> Any:
-        return self.backend_for(torch.device(device).type)
+        return self.backend_for(device)
 
     @property
     def _device_types(self) -> list[Any]:

@@ -7,6 +7,7 @@ from functools import partial
 from types import FrameType
 from typing import Any
 
+import torch
 import torch.distributed as dist
 
 from hcclsim._data.usage import Refusal
@@ -19,6 +20,7 @@ from hcclsim._torch.backend import checks, collectives
 from hcclsim._torch.backend.collectives import Step, Tensors
 from hcclsim._torch.backend.internals import ProcessGroupBase
 from hcclsim._torch.backend.work import Work
+from hcclsim._torch.device.indices import is_npu
 from hcclsim._torch.device.memory import as_numpy
 
 _BATCH_DEPTH = 6  # How far up the stack batch_isend_irecv is, at most.
@@ -60,7 +62,8 @@ class ProcessGroupHCCL(ProcessGroupBase):
         self.device_types = ["cpu"] * serves_cpu + ["npu"] * serves_npu
         self.backend_config = ",".join(["cpu:gloo"] * serves_cpu + ["npu:hccl"] * serves_npu)
 
-    def backend_for(self, device_type: str) -> "ProcessGroupHCCL":
+    def backend_for(self, device: Any) -> "ProcessGroupHCCL":
+        device_type = "npu" if is_npu(torch.device(device)) else torch.device(device).type
         if device_type not in self.device_types:
             remedy = "move it with npu()" if device_type == "cpu" else 'use the backend "hccl"'
             raise Refusal(
