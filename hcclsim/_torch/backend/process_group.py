@@ -52,7 +52,8 @@ class ProcessGroupHCCL(ProcessGroupBase):
         self._names = {"name": torch_name, "description": "undefined"}
         self._batch: list[AsyncCall] | None = None
         self._last_batch: tuple[FrameType | None, list[AsyncCall]] = None, []
-        self.serve_as("hccl")
+        # torch attaches native hooks to a new group that has devices, so these come afterwards.
+        self.device_types = []
 
     def serve_as(self, backend: str) -> None:
         """`backend` is a name such as "gloo", or a list such as "cpu:gloo,npu:hccl"."""
@@ -64,7 +65,7 @@ class ProcessGroupHCCL(ProcessGroupBase):
 
     def backend_for(self, device: Any) -> "ProcessGroupHCCL":
         device_type = "npu" if is_npu(torch.device(device)) else torch.device(device).type
-        if device_type not in self.device_types:
+        if self.device_types and device_type not in self.device_types:
             remedy = "move it with npu()" if device_type == "cpu" else 'use the backend "hccl"'
             raise Refusal(
                 f"No backend type associated with device type {device_type}: a group of the "
@@ -136,6 +137,10 @@ class ProcessGroupHCCL(ProcessGroupBase):
         parts = outputs[0] if outputs else []
         calls = [(parts, tensors[0], opts.rootRank)]
         return self._run("gather", collectives.gather, calls, parts or tensors, opts)
+
+    def gather_single(self, output: Any, tensor: Any, opts: Any) -> Work:
+        parts = [output.view(self.size(), -1).unbind()] if self.rank() == opts.rootRank else []
+        return self.gather(parts, [tensor], opts)
 
     def scatter(self, outputs: Tensors, inputs: Sequence[Tensors], opts: Any) -> Work:
         calls = [(outputs[0], inputs[0] if inputs else [], opts.rootRank)]
