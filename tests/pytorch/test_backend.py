@@ -69,7 +69,7 @@ REFUSED = {
     "no ReduceOp.PRODUCT": lambda: dist.all_reduce(npu(2, dtype=torch.bfloat16), OPS.PRODUCT),
     "ReduceOp.BAND": lambda: dist.all_reduce(npu(2, dtype=torch.int32), OPS.BAND),
     "AVG needs a floating-point": lambda: dist.all_reduce(npu(2, dtype=torch.int32), OPS.AVG),
-    "cannot carry torch.float8": lambda: dist.broadcast(npu(2, dtype=torch.float8_e4m3fn), 0),
+    "cannot carry torch.float8": lambda: dist.isend(npu(2, dtype=torch.float8_e4m3fn), 0),
     "must be contiguous": lambda: dist.all_reduce(npu(2, 3).T),
     "device type cpu": lambda: dist.all_reduce(torch.ones(2)),
     "share a dtype and a device": lambda: dist.all_gather_into_tensor(npu(4), torch.ones(2)),
