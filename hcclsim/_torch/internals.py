@@ -3,7 +3,9 @@
 Importing this module fails with a clear error if the installed torch lacks one of them.
 """
 
+import ctypes
 import importlib
+import os
 import sys
 from typing import Any
 
@@ -50,6 +52,21 @@ def announce_untested_version() -> None:
 set_up_python_backend = _find(
     "torch.utils.backend_registration", "_setup_privateuseone_for_python_backend"
 )
+DeviceGuard = _find("torch", "_C._acc.DeviceGuard")
+EXCHANGE_STREAM_SLOT = 9  # among the virtual methods of c10::impl::DeviceGuardImplInterface
+_GUARD_REGISTRY = "_ZN3c104impl26device_guard_impl_registryE"
+try:
+    _c10 = ctypes.CDLL(os.path.join(os.path.dirname(torch.__file__), "lib", "libc10.so"))
+    _first_guard = ctypes.c_size_t.in_dll(_c10, _GUARD_REGISTRY)
+except (OSError, ValueError):
+    _missing.append("c10::impl::device_guard_impl_registry in lib/libc10.so")
+
+
+def device_guards() -> Any:
+    """The addresses of the C++ guards, by the number of the device type."""
+    return ctypes.pointer(_first_guard)
+
+
 # What torch looks for in a device's module. Without the first, torch.manual_seed skips the device,
 # and without the second, activation checkpointing does not replay its random numbers.
 MODULE_HOOKS = {"_is_in_bad_fork": lambda: False, "_initialized": True}
@@ -123,6 +140,7 @@ TO_COPY = _operator("_to_copy")
 RESHAPE_ALIAS = _operator("_reshape_alias")
 PIN_MEMORY = _operator("_pin_memory")
 LAZY_CLONE = _operator("_lazy_clone")
+ZERO_TENSOR = _operator("_efficientzerotensor")
 LSTM_CELL = _operator("_thnn_fused_lstm_cell")
 GRU_CELL = _operator("_thnn_fused_gru_cell")
 CONVOLUTION = _operator("_convolution")

@@ -9,7 +9,9 @@ import torch
 from hcclsim._torch.device import (
     autocast,
     autograd,
+    forking,
     formulas,
+    guard,
     indices,
     kernels,
     npu,
@@ -25,8 +27,12 @@ _libraries: list[torch.library.Library] = []  # A library's kernels go when it d
 def install() -> None:
     """Register the device and `torch.npu`. The process may fork its ranks afterwards."""
     internals.announce_untested_version()
+    forking.prepare()
     autograd.start_without_device_threads()
-    internals.set_up_python_backend(indices.NPU, npu.build_module())
+    internals.set_up_python_backend(
+        indices.NPU, npu.build_module(), device_guard=guard.DeviceGuard()
+    )
+    guard.keep_python_out_of_unwinding()
     aten, every_operator = (torch.library.Library(each, "IMPL") for each in ("aten", "_"))
     _libraries.extend((aten, every_operator))
     kernels.register(aten, every_operator)
@@ -36,3 +42,5 @@ def install() -> None:
     wrappers.install()
     storages.install()
     npu.serve_generic_names()
+    # The fast path of nn.Transformer makes nested tensors, which the npu lacks.
+    torch.backends.mha.set_fastpath_enabled(False)

@@ -24,15 +24,15 @@ _VIEWS = (
     "set_.source_Tensor",
     "set_.source_Storage",
 )
-# torch's portable forms of these ask a backend for a kernel under another name.
-_CONVOLUTIONS = ("convolution", "convolution_backward")
+# torch's portable forms of these look at the type of the device, and fail on ours.
+_NOT_PORTABLE = ("convolution", "convolution_backward", internals.CONVOLUTION, "mode.values")
 _SPECIAL_TENSORS = ("Sparse", "SparseCsr", "Quantized", "NestedTensor")
 
 
 def register(aten: torch.library.Library, every_operator: torch.library.Library) -> None:
     kernels: dict[str, Callable[..., Any]] = {
         name: functools.partial(_run_by_name, name)
-        for name in (*_hidden_cpu_kernels(), *_CONVOLUTIONS)
+        for name in (*_hidden_cpu_kernels(), *_NOT_PORTABLE)
     }
     for name in _VIEWS:
         kernels[name] = functools.partial(overload_named(name).redispatch, memory.CPU_KEYS)
@@ -40,6 +40,7 @@ def register(aten: torch.library.Library, every_operator: torch.library.Library)
         internals.COPY_FROM: _copy_from,
         internals.TO_COPY: _to_copy,
         internals.LAZY_CLONE: torch.clone,  # A later write would need an allocator.
+        internals.ZERO_TENSOR: _aten.zeros.default,  # The CPU's has no memory to relabel.
         "resize_": _resize,
         "set_": _set_empty,
         "set_.source_Storage_storage_offset": _set_storage,

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import torch
 
 from hcclsim._torch import in_flight, internals
-from hcclsim._torch.device import indices, memory, random
+from hcclsim._torch.device import indices, memory, precision, random
 from hcclsim._torch.device.errors import DeviceError
 
 _Key = internals.DispatchKey
@@ -31,6 +31,12 @@ class Operator:
         self.written = {each.name for each in schema.arguments if each.is_write}
         self.tensors = {each.name for each in schema.arguments if "Tensor" in str(each.type)}
         self.host_arguments = internals.HOST_ARGUMENTS.get(self.name, ())
+        self.function = overload
+        if self.name in precision.CUBE_OPERATORS and not schema.overload_name:
+            self.function = functools.partial(precision.run_widened, overload)
+        self.takes_generator = any(
+            each.name == "generator" and each.kwarg_only for each in schema.arguments
+        )
         self.is_random = torch.Tag.nondeterministic_seeded in overload.tags
         self.has_cpu_kernel = internals.has_kernel(overload.name(), "CPU")
 
@@ -47,6 +53,16 @@ def run_on_cpu(overload: Any, /, *args: Any, **kwargs: Any) -> Any:
             "the npu (PrivateUse1) nor for the CPU"
         )
     with internals.without_torch_function(), internals.excluding_keys(_KEYS_ABOVE_KERNEL):
+        call = _Call(operator)
+        try:
+            return call.run(args, kwargs)
+        except RuntimeError as error:
+            if not call.written or "not resizable" not in str(error):
+                raise
+        # An output must grow, and memory that NumPy has seen cannot. So it moves first.
+        for tensor, _ in call.written:
+            storage = tensor.untyped_storage()
+            memory.resize_storage(storage, storage.nbytes())
         return _Call(operator).run(args, kwargs)
 
 
@@ -55,7 +71,7 @@ class _Call:
 
     def __init__(self, operator: Operator) -> None:
         self.operator = operator
-        self.function = operator.overload
+        self.function = operator.function
         self.index: int | None = None
         self.pairs: list[tuple[torch.Tensor, torch.Tensor]] = []  # on the npu, and on the CPU
         self.written: list[tuple[torch.Tensor, torch.Tensor]] = []
@@ -69,6 +85,8 @@ class _Call:
         if self.stray:
             self._refuse_mix(index, *self.stray)
         if operator.is_random:
+            if operator.takes_generator and cpu_kwargs.get("generator") is None:
+                cpu_kwargs["generator"] = random.default_generator(index)
             with random.drawing(index, operator.name, cpu_args, cpu_kwargs):
                 result = self.function(*cpu_args, **cpu_kwargs)
         else:

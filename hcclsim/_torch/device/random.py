@@ -136,13 +136,13 @@ def default_generator(device: Any = None) -> NpuGenerator:
 
 
 def manual_seed(seed: int) -> None:
-    default_generator().manual_seed(int(seed))
+    default_generator().manual_seed(call_torch(int, seed))
 
 
 def manual_seed_all(seed: int) -> None:
     global _default_seed
     for generator in (default_generator(), *_defaults.values()):
-        generator.manual_seed(int(seed))
+        generator.manual_seed(call_torch(int, seed))
     _default_seed = int(seed)
 
 

@@ -30,6 +30,8 @@ def transfer_to_npu() -> None:
     _replace_members(torch.cuda, torch.npu)
     torch.Tensor.cuda, torch.Tensor.is_cuda = torch.Tensor.npu, torch.Tensor.is_npu
     torch.nn.Module.cuda = torch.nn.Module.npu
+    wrappers.wrap(torch.Tensor, ["cuda"], _call_with_npu)
+    wrappers.wrap(torch.nn.Module, ["cuda"], _call_with_npu)
     wrappers.wrap(torch, _FACTORIES, wrappers.create)
     wrappers.wrap(torch.fft, ["fftfreq", "rfftfreq"], wrappers.create)
     wrappers.wrap(torch, ["get_device_module", *_AUTOCAST_SETTINGS], _call_with_npu)

@@ -11,8 +11,8 @@ from typing import Any
 import torch
 
 from hcclsim._torch import internals
-from hcclsim._torch.device import indices, pinning
-from hcclsim._torch.device.errors import call_torch
+from hcclsim._torch.device import indices, pinning, precision, random, selection
+from hcclsim._torch.device.errors import DeviceError, call_torch
 
 # These copy their data to the device, and fill in a missing index on their own.
 _FROM_DATA = ("tensor", "as_tensor", "asarray")
@@ -36,7 +36,7 @@ class Wrapper:
         self._original, self._behaviour = original, behaviour
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self._behaviour(self._original, *args, **kwargs)
+        return call_torch(self._behaviour, self._original, *args, **kwargs)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         is_method = instance is not None and hasattr(self._original, "__get__")
@@ -92,6 +92,8 @@ def install() -> None:
     wrap(torch.Tensor, ["new_tensor"], _new_tensor)
     wrap(torch.Tensor, ["new"], _new)
     wrap(torch.Tensor, ["to"], _to)
+    wrap(torch.Tensor, ["double"], _double)
+    wrap(torch, ["compile"], _compile)
     # This mode serves set_default_device and `with torch.device(...)`.
     internals.DefaultDeviceMode.device = property(
         lambda mode: indices.with_index(vars(mode)["device"]),
@@ -103,8 +105,13 @@ def create(original: Any, /, *args: Any, **kwargs: Any) -> Any:
     if "device" in kwargs:
         kwargs["device"] = indices.with_index(kwargs["device"])
     if kwargs.get("pin_memory") is True:
-        return pinning.mark(call_torch(original, *args, **kwargs | {"pin_memory": False}))
-    return call_torch(original, *args, **kwargs)
+        return pinning.mark(create(original, *args, **kwargs | {"pin_memory": False}))
+    tensor = call_torch(original, *args, **kwargs)
+    if type(kwargs.get("generator")) is random.NpuGenerator and tensor.is_cpu:
+        raise DeviceError(
+            "Expected a 'cpu' device type for generator but found 'npu': pass device=\"npu\" too"
+        )
+    return tensor
 
 
 def _new_tensor(original: Any, tensor: torch.Tensor, /, *args: Any, **kwargs: Any) -> Any:
@@ -115,12 +122,25 @@ def _new_tensor(original: Any, tensor: torch.Tensor, /, *args: Any, **kwargs: An
 
 def _new(original: Any, tensor: torch.Tensor, /, *args: Any, **kwargs: Any) -> Any:
     has_own_device = bool(args) and (torch.is_tensor(args[0]) or torch.is_storage(args[0]))
-    if has_own_device:
-        return call_torch(original, tensor, *args, **kwargs)
-    return _new_tensor(original, tensor, *args, **kwargs)
+    with selection.device_of(tensor):
+        return (create if has_own_device else _new_tensor)(original, tensor, *args, **kwargs)
 
 
 def _to(original: Any, tensor: torch.Tensor, /, *args: Any, **kwargs: Any) -> Any:
     if args:
-        args = indices.with_index(args[0]), *args[1:]
+        args = indices.with_index(precision.cast_type(tensor, args[0])), *args[1:]
+    elif "dtype" in kwargs and kwargs.get("device") is None:
+        kwargs["dtype"] = precision.cast_type(tensor, kwargs["dtype"])
     return create(original, tensor, *args, **kwargs)
+
+
+def _double(original: Any, tensor: torch.Tensor, /, **kwargs: Any) -> Any:
+    is_kept = precision.cast_type(tensor, torch.float64) is torch.float64
+    return call_torch(original if is_kept else torch.Tensor.float, tensor, **kwargs)
+
+
+def _compile(original: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Inductor cannot generate code for this device, so a captured graph runs as it is."""
+    if kwargs.get("backend") in (None, "inductor"):
+        kwargs |= {"backend": "eager", "mode": None, "options": None}
+    return original(*args, **kwargs)

@@ -8,9 +8,9 @@ import torch
 
 from hcclsim._data.usage import MissingName, suggestion
 from hcclsim._torch import internals
-from hcclsim._torch.device import indices, random, wrappers
+from hcclsim._torch.device import indices, random, selection, wrappers
 from hcclsim._torch.device.errors import DeviceError
-from hcclsim._torch.device.npu import amp, properties, selection, settings, streams, tensor_types
+from hcclsim._torch.device.npu import amp, properties, settings, streams, tensor_types
 
 
 def _pick(module: ModuleType, names: str) -> dict[str, Any]:

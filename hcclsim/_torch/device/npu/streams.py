@@ -7,13 +7,13 @@ from typing import Any, Self
 
 import torch
 
+from hcclsim._data.usage import instance
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 from hcclsim._job import context
 from hcclsim._torch import in_flight
 from hcclsim._torch.device import indices
 from hcclsim._torch.device.errors import DeviceError
 
-_TorchStream = torch.Stream
 _PRIVATE_USE_1 = int(torch.autograd.DeviceType.PrivateUse1)
 _DEFAULT_STREAM_ID = 0
 _stream_ids = itertools.count(_DEFAULT_STREAM_ID + 1)
@@ -59,7 +59,7 @@ class Stream(torch.Stream):
         pass
 
     def record_event(self, event: "Event | None" = None) -> "Event":
-        event = event or Event()
+        event = Event() if event is None else instance(event, torch.Event, "the event")
         event.record(self)
         return event
 
@@ -96,7 +96,7 @@ class Event(torch.Event):
         return self._device
 
     def record(self, stream: Stream | None = None) -> None:
-        self._device = (stream or current_stream()).device
+        self._device = (current_stream() if stream is None else _checked(stream)).device
         if self._is_timed:
             self._picoseconds = context.current().clock.time
 
@@ -173,6 +173,5 @@ def new_event(device: Any = None, **options: bool) -> Event | None:
 
 
 def _checked(stream: Stream) -> Stream:
-    if not isinstance(stream, _TorchStream):
-        raise DeviceError(f"expected a torch.npu.Stream, not {type(stream).__name__}")
+    instance(stream, torch.Stream, "the stream")
     return stream

@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from hcclsim._torch.device import indices
+from hcclsim._torch.device import indices, precision
 from hcclsim._torch.device.errors import call_torch
 
 _KINDS = ("BFloat16", "Bool", "Byte", "Char", "Double", "Float", "Half", "Int", "Long", "Short")
@@ -43,4 +43,4 @@ def convert(
             dtype = TYPES.get(name, dtype)
     if isinstance(dtype, TensorType):
         return tensor.to(tensor.device if tensor.is_npu else indices.NPU, dtype.dtype)
-    return call_torch(original, tensor, dtype, *args, **kwargs)
+    return call_torch(original, tensor, precision.cast_type(tensor, dtype), *args, **kwargs)

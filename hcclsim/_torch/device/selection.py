@@ -21,5 +21,5 @@ class DeviceContext:
 
 
 def device_of(tensor_or_storage: Any) -> DeviceContext:
-    device = tensor_or_storage.device
+    device = getattr(tensor_or_storage, "device", None)
     return DeviceContext(device if indices.is_npu(device) else -1)
