@@ -52,7 +52,6 @@ def announce_untested_version() -> None:
 set_up_python_backend = _find(
     "torch.utils.backend_registration", "_setup_privateuseone_for_python_backend"
 )
-DeviceGuard = _find("torch", "_C._acc.DeviceGuard")
 EXCHANGE_STREAM_SLOT = 9  # among the virtual methods of c10::impl::DeviceGuardImplInterface
 _GUARD_REGISTRY = "_ZN3c104impl26device_guard_impl_registryE"
 try:
@@ -138,6 +137,7 @@ def schema_of(operator: Any) -> Any:
 COPY_FROM = _operator("_copy_from")
 TO_COPY = _operator("_to_copy")
 RESHAPE_ALIAS = _operator("_reshape_alias")
+CAN_TAKE_DATA_OF = _operator("_has_compatible_shallow_copy_type")
 PIN_MEMORY = _operator("_pin_memory")
 LAZY_CLONE = _operator("_lazy_clone")
 ZERO_TENSOR = _operator("_efficientzerotensor")

@@ -2,6 +2,7 @@
 
 import copy
 import threading
+from multiprocessing.reduction import ForkingPickler
 
 import ml_dtypes
 import numpy as np
@@ -169,6 +170,23 @@ def test_a_device_without_an_index_is_the_current_one(make):
     assert make().device == NPU_1
 
 
+def test_a_module_keeps_its_parameters_when_it_moves():
+    """An optimizer may hold them already, and layers may share them."""
+    first, second = nn.Linear(1, 1), nn.Linear(1, 1)
+    weight = second.weight = first.weight
+    model = nn.Sequential(first, second).npu()
+    model(torch.ones(1, device="npu")).backward()
+    assert first.weight is second.weight is weight
+    assert weight.device == weight.grad.device == NPU_1
+    assert model.cpu()[1].weight is weight
+    assert weight.grad.is_cpu
+
+
+def test_integers_can_be_counted():
+    counts = torch.histc(torch.tensor([2, 0, 2], dtype=torch.int32).npu(), bins=3, min=0, max=2)
+    assert (counts.dtype, counts.tolist()) == (torch.int32, [1, 0, 2])
+
+
 def test_new_tensors_follow_their_model_and_not_the_current_device():
     x = torch.ones(2, device=NPU_2)
     made = x.new_tensor([1]), x.new([1]), x.new(3), x.new(), x.new_ones(2), torch.as_tensor(x)
@@ -217,6 +235,9 @@ MISTAKES = {
     "no such device": (lambda x: x.to("npu:8"), RuntimeError, "has npu:0 to npu:7"),
     "sparse": (lambda x: x.to_sparse(), RuntimeError, "only dense tensors"),
     "sparse copy": (lambda x: x.cpu().to_sparse().npu(), RuntimeError, "only dense tensors"),
+    "int4": (lambda x: x.new_empty(1, dtype=torch.int4), RuntimeError, "no tensors of type"),
+    "queue": (lambda x: ForkingPickler.dumps(x), RuntimeError, "shared between processes"),
+    "DataParallel": (lambda x: nn.DataParallel(nn.ReLU(), [1])(x), RuntimeError, "Distributed"),
     "pinned": (lambda x: torch.ones(1, device="npu", pin_memory=True), RuntimeError, "only CPU"),
 }
 

@@ -64,6 +64,9 @@ def test_a_storage_can_be_made_and_sliced():
     storage[1:3].fill_(9)
     assert (storage.tolist(), storage.device.index) == ([1, 9, 9, 4], 1)
     assert (storage.new().device, storage.clone().device) == (storage.device, storage.device)
+    part = storage[:2]
+    storage.resize_(0)
+    assert part.tolist() == [1, 9]
 
 
 def test_a_storage_can_be_freed_and_allocated_again():

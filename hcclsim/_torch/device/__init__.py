@@ -29,9 +29,7 @@ def install() -> None:
     internals.announce_untested_version()
     forking.prepare()
     autograd.start_without_device_threads()
-    internals.set_up_python_backend(
-        indices.NPU, npu.build_module(), device_guard=guard.DeviceGuard()
-    )
+    internals.set_up_python_backend(indices.NPU, npu.build_module())
     guard.keep_python_out_of_unwinding()
     aten, every_operator = (torch.library.Library(each, "IMPL") for each in ("aten", "_"))
     _libraries.extend((aten, every_operator))

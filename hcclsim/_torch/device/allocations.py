@@ -1,5 +1,6 @@
 """The host memory behind npu storages, and how much of it each device holds."""
 
+import weakref
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -15,31 +16,36 @@ class Counter:
     allocated: int = 0
     freed: int = 0
 
-    def add(self, amount: int) -> None:
-        self.current += amount
-        self.allocated += amount
-        if self.current > self.peak:
-            self.peak = self.current
-
-    def remove(self, amount: int) -> None:
-        self.current -= amount
-        self.freed += amount
-
-
-bytes_in_use: defaultdict[int, Counter] = defaultdict(Counter)  # by device index
-
 
 class Allocation:
     """It is an attribute of an npu storage, and so lives exactly as long."""
 
-    __slots__ = "_counted", "_counter", "has_shrunk", "host"
+    __slots__ = "__weakref__", "has_shrunk", "host"
 
     def __init__(self, host: torch.UntypedStorage, index: int, is_counted: bool = True) -> None:
         self.host = host
         self.has_shrunk = False  # If so, a tensor may reach beyond its storage.
-        self._counted = -(-host.nbytes() // _BLOCK_BYTES) * _BLOCK_BYTES if is_counted else 0
-        self._counter = bytes_in_use[index]
-        self._counter.add(self._counted)
+        if is_counted:
+            nbytes = -(-host.nbytes() // _BLOCK_BYTES) * _BLOCK_BYTES
+            counter = bytes_in_use(index)
+            counter.current += nbytes
+            counter.allocated += nbytes
+            counter.peak = max(counter.peak, counter.current)
+            # A finalizer in Python would swallow a Ctrl-C that arrived while it ran.
+            _live[weakref.ref(self, _ended.append)] = counter, nbytes
 
-    def __del__(self) -> None:
-        self._counter.remove(self._counted)
+
+_counters: defaultdict[int, Counter] = defaultdict(Counter)  # by device index
+_live: dict[weakref.ref[Allocation], tuple[Counter, int]] = {}
+_ended: list[weakref.ref[Allocation]] = []
+
+
+def bytes_in_use(index: int) -> Counter:
+    while _ended:
+        try:
+            counter, nbytes = _live.pop(_ended.pop())
+        except IndexError:  # Another thread has taken the last one.
+            break
+        counter.current -= nbytes
+        counter.freed += nbytes
+    return _counters[index]

@@ -5,6 +5,7 @@ from torch import Tensor
 
 from hcclsim._torch import internals
 from hcclsim._torch.device.kernels import KEY
+from hcclsim._torch.device.operators import run_on_cpu
 
 
 def register(aten: torch.library.Library) -> None:
@@ -12,6 +13,7 @@ def register(aten: torch.library.Library) -> None:
     for key in (KEY, f"Autograd{KEY}"):
         aten.impl(internals.LSTM_CELL, _lstm_cell, key)
         aten.impl(internals.GRU_CELL, _gru_cell, key)
+    aten.impl("histc", _histogram, KEY)
     # These are the steps of SyncBatchNorm.
     aten.impl("batch_norm_stats", _statistics, KEY)
     aten.impl("batch_norm_gather_stats_with_counts", _combined_statistics, KEY)
@@ -48,6 +50,14 @@ def _gru_cell(
     hidden_reset, hidden_update, hidden_new = _biased(hidden_gates, hidden_bias).chunk(3, dim=1)
     new = (input_new + (input_reset + hidden_reset).sigmoid() * hidden_new).tanh()
     return new + (input_update + hidden_update).sigmoid() * (hidden - new), hidden.new_empty(0)
+
+
+def _histogram(x: Tensor, *bins_and_limits: float) -> Tensor:
+    """Routers of experts count integers with it, which the CPU's kernel does not take."""
+    if x.is_floating_point():
+        return run_on_cpu(torch.ops.aten.histc.default, x, *bins_and_limits)
+    exact = x.to(x.device, torch.float64)
+    return run_on_cpu(torch.ops.aten.histc.default, exact, *bins_and_limits).to(x.dtype)
 
 
 def _widened(x: Tensor) -> Tensor:

@@ -1,11 +1,10 @@
 """The device guard, through which torch's C++ side asks which device and stream are current.
 
-torch's guard for Python backends calls into Python even where C++ cannot pass an exception on.
-An error in a backward hook, or Ctrl-C during a backward pass, would then abort the process.
+torch's guard for Python backends calls into Python from a destructor. When a backward hook has
+raised, that call fails, and the process would abort in place of showing the hook's error.
 """
 
 import ctypes
-import weakref
 from typing import Any
 
 import torch
@@ -16,11 +15,6 @@ _PRIVATE_USE_1 = torch.autograd.DeviceType.PrivateUse1
 _POINTER_BYTES = ctypes.sizeof(ctypes.c_void_p)
 _HEADER_SLOTS = 2  # A C++ class's table of methods is preceded by an offset and its type.
 _Table = ctypes.c_void_p * (_HEADER_SLOTS + 48)  # The guard has about 25 methods.
-
-
-class DeviceGuard(internals.DeviceGuard):  # type: ignore[name-defined]
-    # Calling a weak reference runs no bytecode, and so no signal handler can raise in it.
-    type_ = weakref.ref(_PRIVATE_USE_1)
 
 
 def keep_python_out_of_unwinding() -> None:

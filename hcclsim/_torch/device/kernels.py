@@ -48,6 +48,8 @@ def register(aten: torch.library.Library, every_operator: torch.library.Library)
     }
     for name, kernel in kernels.items():
         aten.impl(name, kernel, KEY)
+    for key in (KEY, f"Autograd{KEY}"):
+        aten.impl(internals.CAN_TAKE_DATA_OF, _can_take_data_of, key)
     # Resolving a lazy conjugate is itself a copy, which would recurse without end.
     for key in ("Conjugate", "Negative"):
         aten.impl(internals.COPY_FROM, torch.library.fallthrough_kernel, key)
@@ -77,6 +79,17 @@ def _hidden_cpu_kernels() -> list[str]:
 
 def _run_by_name(name: str, /, *args: Any, **kwargs: Any) -> Any:
     return operators.run_on_cpu(overload_named(name), *args, **kwargs)
+
+
+def _can_take_data_of(tensor: torch.Tensor, other: torch.Tensor) -> bool:
+    """Whether `tensor.data = other` is allowed.
+
+    Otherwise `Module.npu()` would make new parameters, and so untie those that are shared.
+    """
+    with internals.without_torch_function():
+        return all(
+            (each.is_cpu or each.is_npu) and operators.is_dense(each) for each in (tensor, other)
+        )
 
 
 def _copy_from(source: Any, target: torch.Tensor, non_blocking: bool = False) -> torch.Tensor:

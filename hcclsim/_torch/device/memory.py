@@ -6,7 +6,7 @@ that CPU storage as an attribute, so that tensors which alias on the npu also al
 
 import ctypes
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import ml_dtypes
 import numpy as np
@@ -192,10 +192,17 @@ def _relabel(tensor: torch.Tensor, index: int) -> torch.Tensor:
     try:
         capsule = internals.to_dlpack(tensor)
     except BufferError:
-        raise DeviceError(f"the simulated npu has no tensors of type {tensor.dtype}") from None
+        _refuse_type(tensor.dtype)
     device = _DlpackDevice.from_address(_capsule_pointer(capsule, b"dltensor") + _POINTER_BYTES)
     device[0], device[1] = _DLPACK_EXTENSION_DEVICE, index
-    return internals.from_dlpack(capsule)
+    result = internals.from_dlpack(capsule)
+    if result.dtype is not tensor.dtype:  # DLPack takes int4 and its like for int8.
+        _refuse_type(tensor.dtype)
+    return result
+
+
+def _refuse_type(dtype: torch.dtype) -> NoReturn:
+    raise DeviceError(f"the simulated npu has no tensors of type {dtype}") from None
 
 
 def _with_bits_of(source: torch.Tensor, result: torch.Tensor) -> torch.Tensor:

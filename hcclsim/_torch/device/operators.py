@@ -143,7 +143,7 @@ class _Call:
         for tensor, on_cpu in self.written:
             if value is on_cpu:
                 return tensor
-        if value.layout is not torch.strided or value.is_quantized or value.is_nested:
+        if not is_dense(value):
             refuse_special_tensors(self.operator.overload)
         host = value.untyped_storage()
         for tensor, on_cpu in self.pairs:
@@ -168,6 +168,10 @@ def _follow_resize(tensor: torch.Tensor, on_cpu: torch.Tensor) -> None:
     elif tensor.shape == on_cpu.shape and tensor.stride() == on_cpu.stride():
         return
     memory.set_layout(tensor, storage, on_cpu.storage_offset(), on_cpu.shape, on_cpu.stride())
+
+
+def is_dense(tensor: torch.Tensor) -> bool:
+    return tensor.layout is torch.strided and not (tensor.is_quantized or tensor.is_nested)
 
 
 def refuse_special_tensors(overload: Any, /, *args: Any, **kwargs: Any) -> NoReturn:

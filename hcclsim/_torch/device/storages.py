@@ -1,5 +1,6 @@
 """Makes, resizes and loads npu storages, for which torch would call an allocator that is absent."""
 
+from multiprocessing.reduction import ForkingPickler
 from typing import Any
 
 import torch
@@ -16,6 +17,11 @@ def install() -> None:
     wrappers.wrap(torch.UntypedStorage, ["resize_"], _resize)
     wrappers.wrap(torch.UntypedStorage, ["resizable"], _resizable)
     wrappers.wrap(torch.UntypedStorage, ["new"], _new_like)
+    wrappers.wrap(torch.UntypedStorage, ["__getitem__"], _item)
+    torch.utils.generate_methods_for_privateuse1_backend(
+        for_tensor=False, for_module=False, for_packed_sequence=False, for_storage=True
+    )
+    ForkingPickler.register(torch.UntypedStorage, _share)
     torch.serialization.register_package(_BEFORE_TORCHS_DEVICES, lambda storage: None, _load)
 
 
@@ -45,6 +51,22 @@ def _new_like(original: Any, storage: torch.UntypedStorage) -> Any:
     if indices.is_npu(storage.device):
         return torch.UntypedStorage(device=storage.device)
     return original(storage)
+
+
+def _item(original: Any, storage: torch.UntypedStorage, key: Any) -> Any:
+    """A slice holds on to its memory, in case the whole is resized."""
+    if isinstance(key, slice) and indices.is_npu(storage.device):
+        return memory.storage_over(memory.allocation_of(storage).host[key], storage.device.index)
+    return call_torch(original, storage, key)
+
+
+def _share(storage: torch.UntypedStorage) -> Any:
+    if indices.is_npu(storage.device):
+        raise DeviceError(
+            "hcclsim does not model npu memory that is shared between processes; "
+            "send tensor.cpu() to the other process"
+        )
+    return torch.multiprocessing.reductions.reduce_storage(storage)
 
 
 def _load(storage: torch.UntypedStorage, location: str) -> Any:

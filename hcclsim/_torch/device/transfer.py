@@ -9,12 +9,6 @@ import torch.distributed.device_mesh
 from hcclsim._torch.device import indices, install, wrappers
 from hcclsim._torch.device.errors import call_torch
 
-# The factories that the device does not wrap on its own account.
-_FACTORIES = (
-    *("bartlett_window", "blackman_window", "hamming_window", "hann_window", "kaiser_window"),
-    *("empty_permuted", "logspace", "normal", "randint_like", "range", "scalar_tensor"),
-    *("tril_indices", "triu_indices"),
-)
 _AUTOCAST_SETTINGS = (
     "is_autocast_enabled",
     "set_autocast_enabled",
@@ -32,8 +26,6 @@ def transfer_to_npu() -> None:
     torch.nn.Module.cuda = torch.nn.Module.npu
     wrappers.wrap(torch.Tensor, ["cuda"], _call_with_npu)
     wrappers.wrap(torch.nn.Module, ["cuda"], _call_with_npu)
-    wrappers.wrap(torch, _FACTORIES, wrappers.create)
-    wrappers.wrap(torch.fft, ["fftfreq", "rfftfreq"], wrappers.create)
     wrappers.wrap(torch, ["get_device_module", *_AUTOCAST_SETTINGS], _call_with_npu)
     wrappers.wrap(torch.amp, ["custom_fwd", "custom_bwd"], _call_with_npu)
     wrappers.wrap(torch.distributed, ["init_process_group"], _call_with_npu)

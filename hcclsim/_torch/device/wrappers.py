@@ -6,7 +6,7 @@ That side takes npu:0 for the current device, and has no pinned memory, generato
 import functools
 import types
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NoReturn
 
 import torch
 
@@ -16,11 +16,13 @@ from hcclsim._torch.device.errors import DeviceError, call_torch
 
 # These copy their data to the device, and fill in a missing index on their own.
 _FROM_DATA = ("tensor", "as_tensor", "asarray")
-# Scripts pass pin_memory=True to these.
+# These may be given pin_memory=True, or a device that stands for the npu.
 _FACTORIES = (
     *("empty", "zeros", "ones", "full", "rand", "randn", "randint"),
     *("empty_like", "zeros_like", "ones_like", "full_like", "rand_like", "randn_like"),
-    *("empty_strided", "arange", "randperm", "eye", "linspace"),
+    *("empty_strided", "arange", "randperm", "eye", "linspace", "logspace", "range"),
+    *("bartlett_window", "blackman_window", "hamming_window", "hann_window", "kaiser_window"),
+    *("empty_permuted", "normal", "randint_like", "scalar_tensor", "tril_indices", "triu_indices"),
 )
 _FACTORY_METHODS = ("new_empty", "new_empty_strided", "new_zeros", "new_ones", "new_full")
 
@@ -61,7 +63,7 @@ def wrap(owner: Any, names: Iterable[str], behaviour: Callable[..., Any]) -> Non
         original = getattr(owner, name)
         wrapper = Wrapper(original, behaviour)
         setattr(owner, name, wrapper)
-        if owner is torch and (operator := internals.find_script_builtin(original)):
+        if operator := internals.find_script_builtin(original):
             internals.register_script_builtin(wrapper, operator)
 
 
@@ -88,12 +90,14 @@ def stand_in_class(original: type, for_npu: Callable[..., Any]) -> type:
 
 def install() -> None:
     wrap(torch, (*_FROM_DATA, *_FACTORIES), create)
+    wrap(torch.fft, ["fftfreq", "rfftfreq"], create)
     wrap(torch.Tensor, _FACTORY_METHODS, create)
     wrap(torch.Tensor, ["new_tensor"], _new_tensor)
     wrap(torch.Tensor, ["new"], _new)
     wrap(torch.Tensor, ["to"], _to)
     wrap(torch.Tensor, ["double"], _double)
     wrap(torch, ["compile"], _compile)
+    wrap(torch.nn.parallel.comm, ["scatter"], _refuse_scatter)
     # This mode serves set_default_device and `with torch.device(...)`.
     internals.DefaultDeviceMode.device = property(
         lambda mode: indices.with_index(vars(mode)["device"]),
@@ -137,6 +141,13 @@ def _to(original: Any, tensor: torch.Tensor, /, *args: Any, **kwargs: Any) -> An
 def _double(original: Any, tensor: torch.Tensor, /, **kwargs: Any) -> Any:
     is_kept = precision.cast_type(tensor, torch.float64) is torch.float64
     return call_torch(original if is_kept else torch.Tensor.float, tensor, **kwargs)
+
+
+def _refuse_scatter(*args: Any, **kwargs: Any) -> NoReturn:
+    raise DeviceError(
+        "hcclsim does not model nn.DataParallel; "
+        "use DistributedDataParallel, with one process for each device"
+    )
 
 
 def _compile(original: Any, /, *args: Any, **kwargs: Any) -> Any:

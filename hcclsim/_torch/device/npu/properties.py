@@ -40,7 +40,7 @@ def get_device_capability(device: Any = None) -> None:
 
 
 def _counter(device: Any) -> Counter:
-    return bytes_in_use[indices.index_of(device)]
+    return bytes_in_use(indices.index_of(device))
 
 
 def memory_allocated(device: Any = None) -> int:
