@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from hcclsim._diagnostics.errors import SimulationError
     from hcclsim._job.context import chip
     from hcclsim._job.group import Group, new_group, world
+    from hcclsim._job.last_write import Write
     from hcclsim._job.launch import Launch
     from hcclsim._launcher.run import run
     from hcclsim._torch.operators import register_torch_op
@@ -27,6 +28,7 @@ __all__ = [
     "Operator",
     "OperatorCall",
     "SimulationError",
+    "Write",
     "chip",
     "load_kernel",
     "load_operator",
@@ -46,6 +48,7 @@ _MODULES = {
     "Operator": "_cpp.operator.operator",
     "OperatorCall": "_cpp.operator.operator",
     "SimulationError": "_diagnostics.errors",
+    "Write": "_job.last_write",
     "chip": "_job.context",
     "load_kernel": "_cpp.kernel",
     "load_operator": "_cpp.operator.operator",

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hcclsim._data.arrays import as_array
+from hcclsim._data.arrays import as_array, is_array
 from hcclsim._data.dtypes import Array
 from hcclsim._data.usage import UsageError, describe, integer
 from hcclsim._diagnostics.errors import MismatchError
@@ -69,7 +69,8 @@ def assert_close(
       a wider type. The maximum error may be 10 times the baseline's, and the others twice.
 
     `axes` names the axes in the message, as in `("rank", "row", "column")`. With `tile`, the shape
-    of a tile over the last axes, the message also lists the wrong tiles.
+    of a tile over the last axes, the message also lists the wrong tiles. If a launch was given
+    `actual`, the message ends with the core and line that last wrote its first wrong element.
     """
     __tracebackhide__ = True  # pytest then shows the caller's line.
     limits = {"rtol": rtol, "atol": atol, "outliers": outliers}
@@ -93,7 +94,8 @@ def assert_close(
         else:
             mismatch = _by_tolerance(got, wanted, _tolerance(got, given))
         if mismatch:
-            raise MismatchError("\n".join(_explain(mismatch, got, wanted, names, tile_shape)))
+            lines = [*_explain(mismatch, got, wanted, names, tile_shape)]
+            raise MismatchError("\n".join(lines + _who_wrote(actual, got, mismatch)))
 
 
 def _as_array(value: Any, what: str) -> Array:
@@ -230,6 +232,18 @@ def _explain(
     for worst in np.argsort(-errors, kind="stable")[:_WORST_SHOWN]:
         index = [int(each) for each in np.unravel_index(places[worst], got.shape)]
         yield f"  at {index}: {x[worst]!s}, expected {y[worst]!s}"
+
+
+def _who_wrote(actual: object, got: Array, mismatch: _Mismatch) -> list[str]:
+    from hcclsim._job import context, last_write
+
+    rank = context.existing()
+    if rank is None:
+        return []
+    first = [int(each) for each in np.unravel_index(mismatch.wrong.argmax(), got.shape)]
+    # `got` is a copy if `actual` is not contiguous.
+    array = as_array("actual", actual) if is_array(actual) else got
+    return [f"  {line}" for line in last_write.explain(rank.device, array, first)]
 
 
 def _ranges(flags: Array) -> str:

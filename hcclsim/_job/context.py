@@ -172,6 +172,11 @@ def current() -> RankContext:
     return _context
 
 
+def existing() -> RankContext | None:
+    """None in a process that has launched nothing and is no rank."""
+    return _context
+
+
 def install(context: RankContext) -> None:
     global _context, _forked_from
     _context, _forked_from = context, None

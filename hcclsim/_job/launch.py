@@ -1,6 +1,7 @@
 """Runs one kernel on this rank's device."""
 
 import contextlib
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -23,6 +24,7 @@ from hcclsim._engine.scheduler import Need, Scheduler, Stuck
 from hcclsim._engine.timeline import Timeline, Work
 from hcclsim._job.context import DeadlockVerdict, current
 from hcclsim._job.group import Group, as_group, world
+from hcclsim._job.last_write import Write, write_in_launch
 from hcclsim._rules.job import BAD_CALL, DEADLOCK, KERNEL_FAULT, NOT_MODELLED
 
 MAX_BLOCKS = 65535
@@ -56,6 +58,16 @@ class Launch:
     tasks: list[Task]
     diagnostics: list[Diagnostic]  # Only warnings and notes, since an error raises instead.
 
+    def last_write(self, array: Any, index: int | Sequence[int]) -> Write | None:
+        """What last wrote `array[index]` in this launch, or None if nothing did.
+
+        `array` is an argument of the launch, or a view of one.
+        """
+        process, number = vars(self).get("_origin", (0, 0))
+        if process != os.getpid():
+            raise UsageError("last_write works only on the rank that made the launch")
+        return write_in_launch(current().device, number, array, index)
+
 
 def launch(
     name: str,
@@ -83,7 +95,7 @@ def launch(
                 context.clock.progress_counter.start(
                     name, blocks * (run.shape.aics + run.shape.aivs)
                 )
-                _run(run, kernel)
+                _run(run, name, kernel)
             finally:
                 timeline.spend(host, run.time - host.time, Work.WAIT, name, source)
                 if timeline.overlap[1]:
@@ -98,7 +110,7 @@ def launch(
     return result
 
 
-def _run(run: KernelRun, kernel: Callable[[], None]) -> None:
+def _run(run: KernelRun, name: str, kernel: Callable[[], None]) -> None:
     context, findings, failure = current(), run.findings, None
     with context.simulating(run.scheduler, findings):
         dispatch.start(run, kernel, context.clock.progress_counter.core_left)
@@ -117,6 +129,8 @@ def _run(run: KernelRun, kernel: Callable[[], None]) -> None:
     context.windows.conclude_launch(run.all_left)
     if context.windows.rounds.has_joined and looks_for_cause:
         _wait_for_last_round(findings)
+    turns = {key: str(work) for key, work in run.device.races.server_work.items()}
+    run.device.writers.add(run.device.launch, name, run.gm.arguments, turns)
     dispatch.finish(run)
     if isinstance(failure, UsageError | KernelFault):
         _report_mistake(failure, run)
@@ -164,10 +178,22 @@ def _result(
         each / PICOSECONDS_PER_US for each in (end - timeline.start, *timeline.overlap)
     )
     uncalibrated, what_if = sorted(timeline.uncalibrated), sorted(timeline.what_if)
-    rank = current().rank
-    return Launch(
-        name, rank, time, compute, hidden, exposed, uncalibrated, what_if, tasks, diagnostics
+    context = current()
+    result = Launch(
+        name,
+        context.rank,
+        time,
+        compute,
+        hidden,
+        exposed,
+        uncalibrated,
+        what_if,
+        tasks,
+        diagnostics,
     )
+    # It is no field, so that it stays out of reports and comparisons.
+    vars(result)["_origin"] = os.getpid(), context.device.launch
+    return result
 
 
 def _domains(groups: Any) -> list[Domain]:

@@ -127,3 +127,17 @@ STRUCT_MISMATCH = Rule(
         reported_at="GET_TILING_DATA",
     ),
 )
+
+UNWRITTEN_OUTPUT = Rule(
+    "unwritten-output",
+    "warning",
+    "A kernel leaves part of an output unwritten, and the caller did not pass that output in.",
+    "Those elements hold whatever the allocator's memory held before.",
+    Example(
+        "kernel's result",
+        """
+        ! for (int i = 0; i < 60; ++i) ((__gm__ float*)y)[i] = 0;
+        + for (int i = 0; i < 64; ++i) ((__gm__ float*)y)[i] = 0;
+        """,
+    ),
+)

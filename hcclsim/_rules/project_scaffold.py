@@ -52,6 +52,7 @@ extern "C" __global__ __aicore__ void example(GM_ADDR x, GM_ADDR y, GM_ADDR work
     GET_TILING_DATA_WITH_STRUCT(Tiling, tiling, t);
     if (TILING_KEY_IS(1)) AscendC::PipeBarrier<PIPE_ALL>();
     KERNEL'S BODY
+    KERNEL'S RESULT
 }
 """)
 
@@ -63,6 +64,7 @@ _HOLES = {
     "TILING FUNCTION": "// The tiling needs no more.",
     "OP DEF": 'AICore().AddConfig("ascend910b").AddConfig("ascend910_93").AddConfig("ascend950");',
     "KERNEL'S BODY": "// The kernel does no more.",
+    "KERNEL'S RESULT": "for (int i = 0; i < 64; ++i) ((__gm__ float*)y)[i] = 0;",
     "KERNEL'S TILING": "struct Tiling { uint32_t length, tail, counts[4]; };",
 }
 

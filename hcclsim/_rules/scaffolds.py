@@ -121,6 +121,10 @@ hcom = dist.group.WORLD._get_backend(x.device).get_hccl_comm_name(world.rank)
         job_with_hole("TILING FUNCTION"),
     ),
     "c++ kernel": Scaffold("This is C++, in a kernel.", job_with_hole("KERNEL'S BODY")),
+    "kernel's result": Scaffold(
+        "This is C++, in an operator's kernel. Its output y has 64 floats.",
+        job_with_hole("KERNEL'S RESULT"),
+    ),
     "op def": Scaffold("This is C++, in an OpDef's constructor.", job_with_hole("OP DEF")),
     "kernel's tiling": Scaffold(
         "This is C++, in a kernel's source. The host's own struct starts with length.",

@@ -85,20 +85,22 @@ class Kernel:
 def place_arguments(kernel_run: KernelRun, given: dict[str, Any]) -> list[Any]:
     """Arrays, lists of them and workspaces become GM addresses. The rest arrive as they are."""
     arrays: dict[str, Any] = {}
+    originals: dict[str, Any] = {}
     lists: dict[str, list[str]] = {}  # The labels of each list's tensors.
     for name, value in given.items():
         if isinstance(value, list | tuple) and value and all(map(is_array, value)):
             lists[name] = [f"tensor {index} of {name}" for index in range(len(value))]
+            originals.update(zip(lists[name], value, strict=True))
             arrays.update(zip(lists[name], map(flat_array, lists[name], value), strict=True))
             arrays[name] = tensor_lists.new_table([tuple(each.shape) for each in value])
         elif is_array(value):
-            arrays[name] = flat_array(name, value)
+            originals[name], arrays[name] = value, flat_array(name, value)
     workspaces = {name: value for name, value in given.items() if isinstance(value, Workspace)}
     total = sum(each.nbytes for each in (arrays | workspaces).values())
     if total > kernel_run.chip.gm_size:
         raise UsageError(f"the arguments take {total} bytes, but GM has {kernel_run.chip.gm_size}")
     placed = dict(given)
-    for name, memory in kernel_run.gm.adopt(arrays).items():
+    for name, memory in kernel_run.gm.adopt(arrays, originals).items():
         dtype = dtypes.from_numpy(arrays[name].dtype)
         assert dtype
         placed[name] = GlobalAddress(Pointer(memory, 0, dtype))

@@ -93,7 +93,8 @@ def test_each_kind_of_core_has_its_own_code_and_variables(tmp_path, capfd):
         }
         """
     load(tmp_path, source)[2]()
-    expected = ["cube 100", "cube 101", *(f"vector {100 + core} 1.5" for core in range(4))]
+    expected = ["AIC 0: cube 100", "AIC 1: cube 101"]
+    expected += [f"AIV {core}: vector {100 + core} 1.5" for core in range(4)]
     assert sorted(capfd.readouterr().out.splitlines()) == expected
 
 

@@ -126,7 +126,7 @@ def test_dumps_wait_for_the_pipes_and_follow_a_shape(capsys):
         tile.print(10)
 
     outputs(kernel, *floats())
-    assert capsys.readouterr().out.splitlines() == [
+    assert capsys.readouterr().out.removeprefix("AIV 0: ").rstrip().split("\nAIV 0: ") == [
         "DumpTensor: desc=7, addr=0x60, data_type=float32, position=UB, dump_size=2",
         "[8.000000, 9.000000]",
         "DumpTensor: desc=8, addr=0x40, data_type=int32, position=UB, dump_size=1",
@@ -191,7 +191,7 @@ def test_cpp(tmp_path, capfd):
     kernel = load(tmp_path, SOURCE, defines={"ASCENDC_TIME_STAMP_ON": 1})
     assert kernel[1](y).diagnostics == []
     assert y[:20].tolist() == [*[0] * 8, *[5] * 8, 40, 5, TPosition.A1, 1]
-    lines = capfd.readouterr().out.splitlines()
+    lines = capfd.readouterr().out.replace("AIV 0: ", "").splitlines()
     assert [*lines[1:6:2], lines[-1]] == ["[0, 5]", "[[0,0]]", "[5]", "0000: 5 5"]
     assert lines[-2].startswith("descId is 65577")
 

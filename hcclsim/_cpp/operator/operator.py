@@ -25,6 +25,7 @@ from hcclsim._cpp.operator.project import Project
 from hcclsim._cpp.operator.signature import signature_of, sort_inputs, sort_outputs
 from hcclsim._cpp.operator.tensors import Tensors
 from hcclsim._cpp.operator.tilings import RegisteredTilings
+from hcclsim._cpp.operator.unwritten import check_outputs
 from hcclsim._cpp.structs import HostBytes, find_struct
 from hcclsim._data.enums import KernelType
 from hcclsim._data.structs import Struct
@@ -128,6 +129,7 @@ class Operator:
         tiling = call.tiling if isinstance(call.tiling, Struct) else self._padded(result.data)
         arguments = *tensors.kernel_arguments(), _user_workspace(definition, result), tiling
         self.last_call = replace(call, launch=kernel[result.blocks](*arguments, groups=groups))
+        check_outputs(tensors.to_be_filled)
         outputs = [tensors.values[each] for each in definition.outputs]
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 

@@ -28,6 +28,7 @@ class Tensors:
         """An output that is left out of `outputs` is to be made. One that is None is absent."""
         self._definition = definition
         self.values = inputs | outputs  # as the caller sees them
+        self.to_be_filled: dict[str, Array] = {}  # The outputs that were made for this call.
         numbers = {each: value for each, value in inputs.items() if _is_plain_numbers(each, value)}
         self._arrays = {
             each: self._arrays_of(each, value)
@@ -70,16 +71,19 @@ class Tensors:
         """InitValue, which takes effect if the tiling function calls SetNeedAtomic."""
         for each in self._definition.outputs:
             for array in self._arrays[each] if each.initial_values else ():
+                self.to_be_filled.pop(self._name(each), None)
                 array[...] = each.initial_values[self.row.number % len(each.initial_values)]
 
     def kernel_arguments(self) -> list[Any]:
-        parameters = *self._definition.inputs, *self._definition.outputs
-        return [
+        """Outputs go as the caller holds them, so that their writers are known while they live."""
+        inputs = [
             (self._arrays[each] if each.option == Option.DYNAMIC else self._arrays[each][0])
             if self._arrays[each]
             else None
-            for each in parameters
+            for each in self._definition.inputs
         ]
+        outputs = self._definition.outputs
+        return inputs + [self.values[each] if self._arrays[each] else None for each in outputs]
 
     def _name(self, parameter: Parameter) -> str:
         return f"{self._definition.name}'s {parameter}"
@@ -171,6 +175,8 @@ class Tensors:
         self.values[output] = new_like(model, shape, dtype.numpy)
         self._arrays[output] = [array := as_array(name, self.values[output])]
         array.reshape(-1).view(np.uint8).fill(1 if dtype.name == "bool" else _UNWRITTEN_BYTE)
+        if not output.has_computed_shape:  # Such a shape is only an upper bound.
+            self.to_be_filled[name] = array
 
 
 def _is_plain_numbers(parameter: Parameter, value: Any) -> bool:

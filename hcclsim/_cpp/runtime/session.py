@@ -23,6 +23,7 @@ from hcclsim._cpp.runtime.values import MEMORY, Values
 from hcclsim._cpp.structs import name_in
 from hcclsim._data.dtypes import uint8
 from hcclsim._data.usage import NotModelled, UsageError
+from hcclsim._device.isa.debugging import console
 from hcclsim._device.isa.register import loop_batching
 from hcclsim._device.isa.register.loops import HardwareLoop
 from hcclsim._device.isa.register.micro_api.table import PREFIX
@@ -236,6 +237,9 @@ class CoreSession(Extension[Core]):
 
     def lacking(self, name: str) -> None:
         raise NotModelled(f"hcclsim does not model the Ascend C call {name}")
+
+    def print(self, address: int, length: int) -> None:
+        console.write(self.owner, ctypes.string_at(address, length).decode(errors="replace"))
 
     def fail(self, *words: str) -> None:
         raise KernelFault(" ".join(words))

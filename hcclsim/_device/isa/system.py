@@ -80,7 +80,9 @@ def ascend_is_aiv(call: Call) -> bool:
 def get_sys_workspace(call: Call) -> AddressResult:
     """The 16 MiB that the framework reserves for library calls."""
     gm = call.core.kernel_run.gm
-    return GlobalAddress(gm.scratch("the system workspace", SYSTEM_WORKSPACE_BYTES))
+    return GlobalAddress(
+        gm.scratch("the system workspace", SYSTEM_WORKSPACE_BYTES, is_cleared=False)
+    )
 
 
 @builtin("get_coreid", scope=_ANYWHERE)

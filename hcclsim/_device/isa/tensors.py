@@ -15,6 +15,8 @@ from hcclsim._data.usage import UsageError, describe, instance, integer, member
 from hcclsim._device.isa.buffers.allocator import Allocator
 from hcclsim._device.isa.buffers.local_memory import local_memory
 from hcclsim._device.isa.copy import scalars
+from hcclsim._device.isa.debugging.console import write_lines
+from hcclsim._device.isa.debugging.elements import element_texts
 from hcclsim._device.isa.shape_info import ShapeInfo, passed_shape_info
 from hcclsim._device.isa.table.kinds import Count, Kind
 from hcclsim._device.isa.table.rows import method
@@ -261,9 +263,10 @@ class LocalTensor(TensorOperators, Tensor):
         pointer = pointer_of(self, "Print's tensor")
         count = integer(self._size if len is None else len, "Print's len", 0, self._size)
         size = pointer.dtype.sizeof()
-        values = view(pointer, min(count, pointer.room // size) * size).typed(pointer.dtype)
-        for at in range(0, values.size, DATA_BLOCK // size):
-            print(f"{at:04}:", *values[at : at + DATA_BLOCK // size], flush=True)
+        region, width = view(pointer, min(count, pointer.room // size) * size), DATA_BLOCK // size
+        texts = element_texts(region, pointer.dtype, call.core.kernel_run.poison)
+        starts = range(0, region.data.size // size, width)
+        write_lines(call.core, [f"{at:04}: {' '.join(texts[at : at + width])}" for at in starts])
 
 
 def report_missing_size() -> None:

@@ -4,6 +4,7 @@ from hcclsim._device.check.races import RaceChecker
 from hcclsim._device.check.waits import WaitSites
 from hcclsim._device.machine.extension import Extensible
 from hcclsim._device.memory.poison import PoisonTable
+from hcclsim._device.memory.writers import Writers
 from hcclsim._engine.clock import NO_REMOTE_CLOCKS
 from hcclsim._options import Options
 
@@ -17,6 +18,7 @@ class Device(Extensible):
         self.remote = NO_REMOTE_CLOCKS  # What host code knows of other ranks.
         self.uses_windows = False
         self.poison = PoisonTable()
+        self.writers = Writers()
         self.wait_sites = WaitSites()
         self.races = RaceChecker(rank, self.wait_sites)
 

@@ -13,6 +13,7 @@ from hcclsim._data.usage import UsageError
 from hcclsim._device.memory.poison import NEVER_WRITTEN_IN_GM
 from hcclsim._device.memory.spaces import Memory, Pointer, Space
 from hcclsim._device.memory.storage import Observer, Storage
+from hcclsim._device.memory.writers import Argument
 
 FIRST_ADDRESS = 1 << 40  # It is far from null and from local addresses.
 SPACING = 1 << 34  # An address far outside its allocation is then still nearest to it.
@@ -35,6 +36,7 @@ class GlobalMemory:
         self.backing = Backing()
         self.allocations: list[Memory] = []
         self.constants: set[Memory] = set()  # The host has filled these for kernels to read.
+        self.arguments: list[Argument] = []  # The caller's arrays.
         self._observer = observer
         self._spare_bytes = DATA_BLOCK if chip._has.spare_allocation_block else 0
         self._next_address = FIRST_ADDRESS
@@ -45,8 +47,11 @@ class GlobalMemory:
         """Before anything is allocated."""
         self.backing, self._next_address = backing, backing.first_address
 
-    def adopt(self, arrays: Mapping[str, Array]) -> dict[str, Memory]:
-        """Make each array an allocation, in place. Arrays that overlap share a storage."""
+    def adopt(self, arrays: Mapping[str, Array], given: Mapping[str, object]) -> dict[str, Memory]:
+        """Make each array an allocation, in place. Arrays that overlap share a storage.
+
+        `given` has the arrays or tensors that they were made from, if those are the caller's.
+        """
         clusters: list[list[str]] = []
         end = 0
         for name in sorted(arrays, key=lambda name: _host_address(arrays[name])):
@@ -65,6 +70,9 @@ class GlobalMemory:
             for name, start in starts.items():
                 memories[name] = self._add(name, storage, address, start, arrays[name].nbytes)
                 memories[name].data.flags.writeable = arrays[name].flags.writeable
+                if name in given:
+                    argument = Argument.of(name, given[name], arrays[name], start, storage.writes)
+                    self.arguments.append(argument)
         self._writable_first.sort(key=lambda memory: not memory.data.flags.writeable)
         return memories
 

@@ -15,6 +15,7 @@ from hcclsim._device.memory.poison import POISON_BYTE, Shadow
 from hcclsim._device.memory.records import Access, Flag, Role, Viewpoint
 from hcclsim._device.memory.snapshots import Snapshot
 from hcclsim._device.memory.undo_log import Contents, UndoLog
+from hcclsim._device.memory.writers import Writes
 from hcclsim._engine.boxes import Box, common_bytes, first_overlap
 from hcclsim._engine.clock import SyncPoint
 from hcclsim._engine.history import READ, WRITE, History
@@ -108,6 +109,7 @@ class Storage:
         self.names: list[tuple[str, range]] = []  # Arguments that overlap share one storage.
         self.shadow = Shadow(data.size + slack, initial_tag)
         self.history: History[Access] = History()
+        self.writes: Writes = {}  # Unlike the history, it knows which of two came last.
         self.log = UndoLog(undo_bytes)
         self.snapshots: dict[Snapshot, None] = {}  # They are taken before their bytes change.
         self.round = 0
@@ -188,6 +190,10 @@ class Storage:
     def _write(self, request: MemoryRequest, has_conflicts: bool) -> None:
         access, after, data, tags, atomic = request
         extent = access.box
+        if not self.is_window:
+            if extent in self.writes:
+                del self.writes[extent]
+            self.writes[extent] = access
         if self.snapshots:
             for snapshot in [each for each in self.snapshots if first_overlap(each.extent, extent)]:
                 snapshot.take()

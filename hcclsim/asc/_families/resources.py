@@ -3,6 +3,7 @@
 from hcclsim._device.isa.buffers.pools import TBufPool
 from hcclsim._device.isa.copy import gm_fills as _gm_fills
 from hcclsim._device.isa.debugging import dumps as _dumps
+from hcclsim._device.isa.debugging.console import printf
 from hcclsim._device.isa.debugging.watchpoints import CheckLocalMemoryIAParam
 from hcclsim._device.isa.shape_info import (
     DataFormat,
@@ -32,6 +33,7 @@ __all__ = [
     "TBufPool",
     "TensorDesc",
     "get_shape_size",
+    "printf",
 ]
 # C++ builds arguments with these, and finds them in hcclsim.asc.
 __all__ += ["_shape_info_of_fields", "_with_shape_info"]

@@ -1,7 +1,7 @@
 // Workspaces, printing, and small helpers.
 #pragma once
 
-#include <stdio.h>
+#include <cstdio>
 
 namespace hcclsim {
 
@@ -78,17 +78,27 @@ inline void require(bool holds, const char* condition) {
 
 }  // namespace hcclsim
 
-template <typename First, typename... Rest>
-int printf(const char* format, const First& first, const Rest&... rest) {
-    int length = fprintf(stdout, format, hcclsim::printable(first), hcclsim::printable(rest)...);
-    fflush(stdout);
+// The simulator prints the text, so that each line is labelled with its core.
+template <typename... Values>
+int hcclsim_printf(const char* format, const Values&... values) {
+    char* text = nullptr;
+    // The last argument keeps compilers from warning of a format that has no others.
+    int length = asprintf(&text, format, hcclsim::printable(values)..., 0);
+    if (length < 0) return length;
+    hcclsim::service("print", {(int64_t)text, length});
+    __builtin_free(text);
     return length;
 }
 template <typename... Values>
-void PRINTF(const char* format, const Values&... values) { printf(format, values...); }
+void PRINTF(const char* format, const Values&... values) { hcclsim_printf(format, values...); }
+// No overload could win over the C library's own when there is only a format.
+#define printf(...) hcclsim_printf(__VA_ARGS__)
 
 namespace AscendC {
-using ::printf, ::PRINTF;
+using ::printf, ::hcclsim_printf, ::PRINTF;
+}
+namespace std {
+using ::hcclsim_printf;
 }
 using AscendC::GetSysWorkSpacePtr;
 

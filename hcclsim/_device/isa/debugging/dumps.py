@@ -1,14 +1,13 @@
 """DumpTensor, and the other calls that print."""
 
 import math
-from typing import Annotated
-
-import numpy as np
+from typing import Annotated, Any
 
 from hcclsim._data.chips import on_950
-from hcclsim._data.dtypes import Array
 from hcclsim._data.enums import PipeID
 from hcclsim._data.kernel_types import CoreKind
+from hcclsim._device.isa.debugging.console import write_lines
+from hcclsim._device.isa.debugging.elements import element_texts
 from hcclsim._device.isa.shape_info import ShapeInfo, ShapeInfoArgument
 from hcclsim._device.isa.system import get_system_cycle
 from hcclsim._device.isa.table.forms import Cpp
@@ -68,7 +67,8 @@ def _dump(
         )
         return
     core.barrier(PipeID.PIPE_ALL)
-    texts = _texts(call.issue(PipeID.PIPE_S).read(tensor, length).typed(dtype))
+    region = call.issue(PipeID.PIPE_S).read(tensor, length)
+    texts = element_texts(region, dtype, core.kernel_run.poison, _as_the_vendor_prints)
     lines = [
         f"DumpTensor: desc={label}, addr={tensor.address:#x}, data_type={dtype.name}, "
         f"position={space.name}, dump_size={count}"
@@ -77,14 +77,11 @@ def _dump(
         lines += _in_rows(texts, shape_info.shape)
     else:
         lines.append(f"[{', '.join(texts)}]")
-    print("\n".join(lines), flush=True)
+    write_lines(core, lines)
 
 
-def _texts(values: Array) -> list[str]:
-    if values.dtype.kind in "biu":
-        return [str(int(each)) for each in values.tolist()]
-    with np.errstate(invalid="ignore"):
-        return [f"{each:f}" for each in values.astype(np.float64).tolist()]
+def _as_the_vendor_prints(value: Any) -> str:
+    return str(int(value)) if value.dtype.kind in "biu" else f"{float(value):f}"
 
 
 def _in_rows(texts: list[str], shape: tuple[int, ...]) -> list[str]:
@@ -104,7 +101,8 @@ def _in_rows(texts: list[str], shape: tuple[int, ...]) -> list[str]:
 @ascendc("PrintTimeStamp", cpp=None)
 def print_time_stamp(call: Call, desc_id: Count) -> None:
     """Print GetSystemCycle. In C++, it does so only if ASCENDC_TIME_STAMP_ON is defined."""
-    print(f"descId is {desc_id}, rsv is 0, timeStamp is {get_system_cycle(call)}.", flush=True)
+    stamp = get_system_cycle(call)
+    write_lines(call.core, [f"descId is {desc_id}, rsv is 0, timeStamp is {stamp}."])
 
 
 @ascendc("MarkStamp", cpp=Cpp("pipe_t pipe, uint16_t index"), chips=on_950)
