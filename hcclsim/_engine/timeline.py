@@ -28,6 +28,7 @@ class Prediction(NamedTuple):
     time: int
     uncalibrated: frozenset[str] = frozenset()  # Its parts that nobody has measured.
     what_if: frozenset[str] = frozenset()  # Its parts that hardware does not offer.
+    sections: frozenset[str] = frozenset()  # The sections of the chip's profile that it rests on.
 
 
 def union(starts: Times, ends: Times) -> tuple[Times, Times]:
@@ -82,6 +83,7 @@ class Timeline:
         self.recording = recording
         self.uncalibrated: set[str] = set()  # The unmeasured parts of the model that it used.
         self.what_if: set[str] = set()
+        self.sections: set[str] = set()  # The sections of the chip's profile that it rests on.
         # The start and end of each span, by its kind of work. They are merged when room runs out.
         self._busy = {Work.COMPUTE: array("q"), Work.COMMUNICATION: array("q")}
         self._room = _MERGE_EVERY
@@ -108,6 +110,7 @@ class Timeline:
         """Gives the prediction's time, and notes which of its parts are uncalibrated."""
         self.uncalibrated |= prediction.uncalibrated
         self.what_if |= prediction.what_if
+        self.sections |= prediction.sections
         return prediction.time
 
     def arrow(self, cause: int | None, effect: int | None) -> None:

@@ -38,6 +38,7 @@ class RankClock:
         """Take over a timeline from `beside`, in the segment that waits for its call."""
         waiter.uncalibrated |= timeline.uncalibrated
         waiter.what_if |= timeline.what_if
+        waiter.sections |= timeline.sections
         self.keep(timeline.recording)
 
     def new_recording(self) -> Recording | None:

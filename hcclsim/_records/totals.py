@@ -19,6 +19,9 @@ class Totals:
     uncalibrated: list[str] = field(default_factory=list)
     what_if: list[str] = field(default_factory=list)
     untimed: list[str] = field(default_factory=list)  # Work that a device would take time for.
+    # The sections of the chip's profile that each of the two times rests on.
+    kernel_sections: list[str] = field(default_factory=list)
+    host_sections: list[str] = field(default_factory=list)
 
     @property
     def time(self) -> int:
@@ -42,3 +45,5 @@ class Totals:
             self.in_host_calls += end - timeline.start
         self.uncalibrated += timeline.uncalibrated.difference(self.uncalibrated)
         self.what_if += timeline.what_if.difference(self.what_if)
+        sections = self.kernel_sections if is_launch else self.host_sections
+        sections += sorted(timeline.sections.difference(sections))
