@@ -52,6 +52,7 @@ CALLS = {
     "strided from the storage's start": lambda x: x[1:].as_strided((2, 2), (1, 2), 0) + 0,
     "bits": lambda x: x.view(torch.int16)[:, 1::2] & 255,
     "conjugate": lambda x: torch.view_as_complex(x.view(3, 2, 2)).conj().clone().conj().imag,
+    "conjugate in place": lambda x: torch.complex(x, x).conj_physical_(),
     "growing out": with_out,
     "resize": lambda x: x.clone().resize_(5, 4)[:3],
     "several results": lambda x: torch.sort(x, descending=True).indices,
@@ -283,7 +284,7 @@ def test_products_of_halves_are_rounded_once(dtype):
 @pytest.mark.slow
 def test_a_compiled_layer_runs_its_graph_as_it_is():
     def function(x):
-        return (x + torch.ones(2, device=x.device)).to(torch.half).square()
+        return (x + torch.ones(2, device="npu").to(x.device)).to(torch.half).square()
 
     x = torch.tensor([1.0, 2.0], device=NPU_2, requires_grad=True)
     torch.compile(function, mode="max-autotune", fullgraph=True)(x).sum().backward()
@@ -375,6 +376,17 @@ def test_modes_and_subclasses_recognise_wrapped_functions():
     assert [each for each in seen if each is not torch.device] == [torch.zeros, torch.Tensor.to]
 
 
+@pytest.mark.slow  # A dispatch mode imports torch._dynamo.
+def test_a_tensor_can_be_made_under_a_dispatch_mode():
+    from torch.utils.flop_counter import FlopCounterMode
+
+    with FlopCounterMode(display=False) as counter:
+        x = torch.tensor([[1.0, 2.0]], device="npu")
+        assert (x @ x.t()).item() == 5
+    assert counter.get_total_flops() == 4
+
+
+@pytest.mark.skipif(not hasattr(torch.jit, "script"), reason="this torch has no TorchScript")
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
 def test_torchscript_takes_wrapped_functions():
     def padded(x):

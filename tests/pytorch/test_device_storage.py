@@ -26,7 +26,7 @@ def saved_and_loaded(value, zipped=True, **options):
         copy.deepcopy,
         saved_and_loaded,
         lambda value: saved_and_loaded(value, weights_only=False),
-        lambda value: saved_and_loaded(value, zipped=False),
+        lambda value: saved_and_loaded(value, zipped=False, weights_only=False),
     ],
 )
 def test_a_duplicate_keeps_its_device_and_its_aliases(duplicate):

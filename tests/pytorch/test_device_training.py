@@ -79,4 +79,7 @@ def test_transfer_to_npu_turns_cuda_into_the_npu(world):
             assert (x @ x).dtype == torch.float16
     assert torch.amp.GradScaler("cuda", init_scale=4).scale(x.new_ones(())).item() == 4
     dist.init_process_group("nccl", device_id=device)
+    shared = x.new_full([1], world.rank + 1)
+    dist.broadcast(shared, 1)
+    assert shared.item() == 2
     assert dist.init_device_mesh("cuda", (2,)).device_type == "npu"

@@ -10,7 +10,6 @@ from hcclsim._torch.device import (
     autocast,
     autograd,
     forking,
-    formulas,
     guard,
     indices,
     kernels,
@@ -34,7 +33,6 @@ def install() -> None:
     aten, every_operator = (torch.library.Library(each, "IMPL") for each in ("aten", "_"))
     _libraries.extend((aten, every_operator))
     kernels.register(aten, every_operator)
-    formulas.register(aten)
     autocast.register(aten, every_operator)
     pinning.register(aten, every_operator)
     wrappers.install()

@@ -1,25 +1,13 @@
 """Operators that torch expects of every accelerator, and that the CPU has no kernel for."""
 
+from collections.abc import Callable
+from typing import Any
+
 import torch
 from torch import Tensor
 
 from hcclsim._torch import internals
-from hcclsim._torch.device.kernels import KEY
 from hcclsim._torch.device.operators import run_on_cpu
-
-
-def register(aten: torch.library.Library) -> None:
-    # Autograd differentiates the cells' formulas, so their third result, a workspace, is empty.
-    for key in (KEY, f"Autograd{KEY}"):
-        aten.impl(internals.LSTM_CELL, _lstm_cell, key)
-        aten.impl(internals.GRU_CELL, _gru_cell, key)
-    aten.impl("histc", _histogram, KEY)
-    # These are the steps of SyncBatchNorm.
-    aten.impl("batch_norm_stats", _statistics, KEY)
-    aten.impl("batch_norm_gather_stats_with_counts", _combined_statistics, KEY)
-    aten.impl("batch_norm_elemt", _normalised, KEY)
-    aten.impl("batch_norm_backward_reduce", _gradient_sums, KEY)
-    aten.impl("batch_norm_backward_elemt", _input_gradient, KEY)
 
 
 def _biased(gates: Tensor, bias: Tensor | None) -> Tensor:
@@ -142,3 +130,19 @@ def _input_gradient(
     result = gradient - _by_channel(plain_sum / total, x) - (x - _by_channel(mean, x)) * slope
     scale = inverse_deviation if weight is None else inverse_deviation * weight
     return (result * _by_channel(scale, x)).to(x.dtype)
+
+
+# Autograd differentiates these formulas, so their last result, a workspace, is empty.
+CELLS: dict[str, Callable[..., Any]] = {
+    internals.LSTM_CELL: _lstm_cell,
+    internals.GRU_CELL: _gru_cell,
+}
+KERNELS: dict[str, Callable[..., Any]] = {
+    "histc": _histogram,
+    # These are the steps of SyncBatchNorm.
+    "batch_norm_stats": _statistics,
+    "batch_norm_gather_stats_with_counts": _combined_statistics,
+    "batch_norm_elemt": _normalised,
+    "batch_norm_backward_reduce": _gradient_sums,
+    "batch_norm_backward_elemt": _input_gradient,
+}

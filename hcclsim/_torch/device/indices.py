@@ -54,6 +54,11 @@ def init() -> None:
 
 
 def current_device() -> int:
+    return _current_index()
+
+
+def _current_index() -> int:
+    """torch.compile cannot trace the function that `torch.npu` exposes, but can trace this one."""
     index = _selection.index
     return _main_index if index is None else index
 
@@ -98,7 +103,7 @@ def index_of(device: Any) -> int:
             raise DeviceError(f"expected an npu device, not {device}")
         device = device.index
     if device is None:
-        return checked(current_device())
+        return checked(_current_index())
     if not hasattr(device, "__index__"):
         raise DeviceError(f"expected an npu device or its index, not {describe(device)}")
     return checked(operator.index(device))

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from hcclsim._torch import in_flight, internals
-from hcclsim._torch.device import indices, memory, operators
+from hcclsim._torch.device import formulas, indices, memory, operators
 
 KEY = "PrivateUse1"
 _aten = torch.ops.aten
@@ -25,14 +25,19 @@ _VIEWS = (
     "set_.source_Storage",
 )
 # torch's portable forms of these look at the type of the device, and fail on ours.
-_NOT_PORTABLE = ("convolution", "convolution_backward", internals.CONVOLUTION, "mode.values")
+_NOT_PORTABLE = (
+    "convolution",
+    "convolution_backward",
+    internals.CONVOLUTION,
+    "mode.values",
+    "conj_physical_",
+)
 _SPECIAL_TENSORS = ("Sparse", "SparseCsr", "Quantized", "NestedTensor")
 
 
 def register(aten: torch.library.Library, every_operator: torch.library.Library) -> None:
     kernels: dict[str, Callable[..., Any]] = {
-        name: functools.partial(_run_by_name, name)
-        for name in (*_hidden_cpu_kernels(), *_NOT_PORTABLE)
+        name: functools.partial(_run_by_name, name) for name in (*_cpu_operators(), *_NOT_PORTABLE)
     }
     for name in _VIEWS:
         kernels[name] = functools.partial(overload_named(name).redispatch, memory.CPU_KEYS)
@@ -46,10 +51,11 @@ def register(aten: torch.library.Library, every_operator: torch.library.Library)
         "set_.source_Storage_storage_offset": _set_storage,
         "record_stream": lambda tensor, stream: None,
     }
-    for name, kernel in kernels.items():
+    above_autograd = {**formulas.CELLS, internals.CAN_TAKE_DATA_OF: _can_take_data_of}
+    for name, kernel in (kernels | formulas.KERNELS | above_autograd).items():
         aten.impl(name, kernel, KEY)
-    for key in (KEY, f"Autograd{KEY}"):
-        aten.impl(internals.CAN_TAKE_DATA_OF, _can_take_data_of, key)
+    for name, kernel in above_autograd.items():
+        aten.impl(name, kernel, f"Autograd{KEY}")
     # Resolving a lazy conjugate is itself a copy, which would recurse without end.
     for key in ("Conjugate", "Negative"):
         aten.impl(internals.COPY_FROM, torch.library.fallthrough_kernel, key)
@@ -64,16 +70,17 @@ def overload_named(name: str) -> Any:
     return getattr(getattr(_aten, packet), overload or "default")
 
 
-def _hidden_cpu_kernels() -> list[str]:
-    """Operators whose portable form would be chosen over the fallback, and so over the CPU's."""
-    portable = {
-        *internals.operators_with_kernel("CompositeExplicitAutograd"),
-        *internals.operators_with_kernel("CompositeExplicitAutogradNonFunctional"),
-    }
+def _cpu_operators() -> list[str]:
+    """torch's own operators with a kernel for the CPU, which the fallback would not serve.
+
+    An operator's portable form is chosen over a fallback, and torch fails to call a fallback that
+    is written in Python while a dispatch mode is suspended.
+    """
+    decomposed = set(internals.operators_with_kernel("CompositeImplicitAutograd"))
     return [
         name.removeprefix("aten::")
         for name in internals.operators_with_kernel("CPU")
-        if name in portable and name.startswith("aten::")
+        if name.startswith("aten::") and name not in decomposed
     ]
 
 

@@ -17,8 +17,6 @@ _KEYS_ABOVE_KERNEL = (
     .add(_Key.ADInplaceOrView)
 )
 
-_MOST_SEARCHED = 8  # A search of all earlier arguments would be quadratic in a long list.
-
 
 class Operator:
     """What the schema of one overload says about running it."""
@@ -67,12 +65,13 @@ def run_on_cpu(overload: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 
 class _Call:
-    __slots__ = "function", "index", "operator", "pairs", "stray", "written"
+    __slots__ = "function", "index", "on_cpu", "operator", "pairs", "stray", "written"
 
     def __init__(self, operator: Operator) -> None:
         self.operator = operator
         self.function = operator.function
         self.index: int | None = None
+        self.on_cpu: dict[int, torch.Tensor] = {}  # by the id of the npu tensor
         self.pairs: list[tuple[torch.Tensor, torch.Tensor]] = []  # on the npu, and on the CPU
         self.written: list[tuple[torch.Tensor, torch.Tensor]] = []
         self.stray: tuple[str, torch.device] | None = None  # an argument on another device
@@ -125,11 +124,9 @@ class _Call:
             self.stray = name, tensor.device
         if in_flight.buffers:
             memory.check_in_flight(tensor, is_written, operator.name)
-        for earlier, on_cpu in self.pairs[:_MOST_SEARCHED]:
-            if earlier is tensor:  # Some kernels ask whether two arguments are the same tensor.
-                break
-        else:
-            on_cpu = memory.as_cpu(tensor)
+        on_cpu = self.on_cpu.get(id(tensor))
+        if on_cpu is None:  # Some kernels ask whether two arguments are the same tensor.
+            on_cpu = self.on_cpu[id(tensor)] = memory.as_cpu(tensor)
         self.pairs.append((tensor, on_cpu))
         if is_written:
             self.written.append((tensor, on_cpu))

@@ -22,6 +22,8 @@ def transfer_to_npu() -> None:
     install()
     indices.also_accept("cuda")
     _replace_members(torch.cuda, torch.npu)
+    # torch compares this in every broadcast, and scripts ask it whether there is bfloat16.
+    torch.cuda.get_device_capability = lambda device=None: (8, 0)
     torch.Tensor.cuda, torch.Tensor.is_cuda = torch.Tensor.npu, torch.Tensor.is_npu
     torch.nn.Module.cuda = torch.nn.Module.npu
     wrappers.wrap(torch.Tensor, ["cuda"], _call_with_npu)
