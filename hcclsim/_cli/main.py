@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import hcclsim
-from hcclsim._cli import bench, calibrate, explain, launch, rank, serve, sweep
+from hcclsim._cli import bench, calibrate, cflags, explain, launch, rank, serve, sweep
 from hcclsim._cli import status as status_command
 from hcclsim._data.usage import UsageError
 from hcclsim._data.version import __version__
@@ -30,7 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="hcclsim", description=summary, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"hcclsim {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (launch, explain, sweep, bench, calibrate, serve, status_command, rank):
+    for command in (launch, explain, cflags, sweep, bench, calibrate, serve, status_command, rank):
         name, text = command.__name__.rpartition(".")[2], command.__doc__
         subparser = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
         command.add_arguments(subparser)

@@ -7,12 +7,14 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from hcclsim._data.usage import UsageError
 
 DELETED = "the compiled code has been deleted from the cache since it was loaded; load it again"
+# The sections of the cache. An editor reads its headers without our knowing, so they never expire.
+FOR_BUILDS, FOR_EDITORS = "kernels", "editor"
 _KEPT_SECONDS = 30 * 24 * 3600
 _CONTENTS = "contents.txt"
 
@@ -22,7 +24,7 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(b"\0".join(pieces)).hexdigest()[:32]
 
 
-def folder() -> Path:
+def folder(section: str = FOR_BUILDS) -> Path:
     """The cache folder. Code is loaded from it, so the user must own it.
 
     A container may have no home directory.
@@ -34,27 +36,28 @@ def folder() -> Path:
         with contextlib.suppress(OSError):
             path.mkdir(0o700, parents=True, exist_ok=True)
             if path.stat().st_uid == os.getuid() and os.access(path, os.W_OK):
-                return path.absolute() / "kernels"
+                return path.absolute() / section
     raise UsageError(
         f"cannot keep compiled kernels in {str(path)!r}; set HCCLSIM_CACHE to a folder of your own"
     )
 
 
 @contextlib.contextmanager
-def locked(key: str) -> Iterator[Path]:
+def locked(key: str, section: str = FOR_BUILDS) -> Iterator[Path]:
     """Lock a path in the cache. The lock is released if its process dies."""
-    (root := folder()).mkdir(exist_ok=True)
+    (root := folder(section)).mkdir(exist_ok=True)
     with open(root / f"{key}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield root / key
 
 
-def entry(key: str, fill: Callable[[Path], None]) -> Path:
+def entry(key: str, fill: Callable[[Path], None], section: str = FOR_BUILDS) -> Path:
     """Return the folder for `key`, calling `fill` to create it atomically if it is missing."""
-    with locked(key) as path:
+    with locked(key, section) as path:
         if not is_whole(path):
             shutil.rmtree(path, ignore_errors=True)
-            _forget_unused(path.parent)
+            if section == FOR_BUILDS:
+                _forget_unused(path.parent)
             with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
                 (draft := Path(scratch, "draft")).mkdir()
                 fill(draft)
@@ -62,6 +65,12 @@ def entry(key: str, fill: Callable[[Path], None]) -> Path:
                 draft.rename(path)
         os.utime(path)
         return path
+
+
+def write_files(folder: Path, texts: Mapping[str, str]) -> None:
+    for name, text in texts.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
 
 
 def is_whole(path: Path) -> bool:

@@ -5,7 +5,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from hcclsim._cpp.compiler import cache
+from hcclsim._cpp.compiler import cache, vendor_headers
 from hcclsim._cpp.compiler.build_request import (
     COMPILE_ERRORS,
     DESCRIPTION,
@@ -15,8 +15,9 @@ from hcclsim._cpp.compiler.build_request import (
 from hcclsim._cpp.compiler.debug_info import line_table
 from hcclsim._cpp.compiler.dialect import stand_in_templates, unfound_templates
 from hcclsim._cpp.compiler.kernel_type import inferred_type
+from hcclsim._cpp.compiler.predefined import CORE_NAMES, kernel_macros
 from hcclsim._cpp.compiler.preprocessed import Preprocessed
-from hcclsim._cpp.compiler.preprocessing import VendorHeaders, preprocess
+from hcclsim._cpp.compiler.preprocessing import preprocess
 from hcclsim._cpp.compiler.rewrite import bare_name, rewrite
 from hcclsim._cpp.compiler.toolchain import (
     CODE,
@@ -28,28 +29,10 @@ from hcclsim._cpp.compiler.toolchain import (
 )
 from hcclsim._cpp.generate import declarations
 from hcclsim._cpp.generate.functions import with_functions
-from hcclsim._cpp.graph_types import ELEMENT_TYPES, TYPE_NAMES
 from hcclsim._data.enums import KernelType
 from hcclsim._data.kernel_types import SHAPES
 from hcclsim._data.usage import UsageError, suggestion
 
-_CORE_MACROS = {"AIC": "CUBE", "AIV": "VEC"}
-_CHIP_MACROS = {3510: 310, 2201: 220}
-# kernel_operator.h has all that these have, with an assert that does not abort the process.
-_USUAL_HEADERS = """lib/matmul_intf.h lib/matmul/matmul.h lib/hccl/hccl.h c_api/asc_simd.h
-    kernel_tiling/kernel_tiling.h ascendc/host_api/tiling/template_argument.h
-    cassert assert.h""".split()  # noqa: SIM905
-_USUAL_HOST_HEADERS = "register/tilingdata_base.h", "tiling/tiling_api.h"
-_HOST_HEADER = re.compile(r"(register|graph|exe_graph|platform|tiling)/.*")
-_HOST_NAMES = '#include "hcclsim/host_names.h"\n'
-# A source may bind its launcher for PyTorch. The macro becomes a host function, which is left out.
-_BINDING_HEADER = re.compile(r"(pybind11|torch|torch_npu|ATen|c10)/.*")
-_NO_BINDINGS = "#define PYBIND11_MODULE(name, module) void name##_bindings()\n"
-_VENDOR_HEADER = re.compile(
-    r"(c_api|basic_api|adv_api|lib|utils/(debug|std)|acl)/.*"
-    r"|kernel_((operator|basic|cube|vec)\w*|tensor|tpipe|type|utils|common|log)\.h"
-)
-_TILINGS_PLACEHOLDER = b"__generated_tilings__"
 # `kernel.struct` may ask for a struct that this build does not use.
 _ALL_STRUCTS = "-fno-eliminate-unused-debug-types"
 
@@ -78,48 +61,27 @@ def _compile_with(request: BuildRequest, tools: object) -> tuple[Path, list[str]
 
 
 def _preprocess(request: BuildRequest) -> dict[str, Preprocessed]:
-    headers = declarations.headers() | dict.fromkeys(_USUAL_HEADERS, "")
-    headers["acl/acl.h"] = "using aclrtStream = void*; using aclError = int;"  # for prototypes
-    vendor = VendorHeaders(headers | dict.fromkeys(_USUAL_HOST_HEADERS, _HOST_NAMES), _stand_in)
-    chip = _CHIP_MACROS[request.architecture]
-    macros = [f"__NPU_ARCH__={request.architecture}", f"__CCE_AICORE__={chip}", f"__DAV_C{chip}__"]
-    macros += [f"HCCLSIM_KERNEL={request.name}", "__HCCLSIM__", *request.defines]
-    macros += _original_types(request.defines)
-    flags = [*(f"-I{at}" for at in request.include_dirs), *(f"-D{each}" for each in macros)]
-    flags += ["-include", str(declarations.INCLUDE / "kernel_operator.h"), "-include", request.path]
-    flags += ["-x", "c++", str(declarations.INCLUDE / "hcclsim/entry.h")]
-    own = ([f"-D__DAV_{kind}__", f"-D__DAV_C{chip}_{kind}__"] for kind in _CORE_MACROS.values())
-    sources = preprocess(request.compiler, vendor, *([*each, *flags] for each in own))
-    return dict(zip(_CORE_MACROS, sources, strict=True))
+    def flags(core: str) -> list[str]:
+        macros = kernel_macros(request.architecture, core, request.defines)
+        return [
+            *(f"-I{each}" for each in request.include_dirs),
+            *(f"-D{each}" for each in (f"HCCLSIM_KERNEL={request.name}", *macros)),
+            *("-include", str(declarations.INCLUDE / "kernel_operator.h")),
+            *("-include", request.path),
+            *("-x", "c++", str(declarations.INCLUDE / "hcclsim/entry.h")),
+        ]
 
-
-def _stand_in(header: str) -> str | None:
-    if _HOST_HEADER.fullmatch(header):
-        return _HOST_NAMES
-    if _BINDING_HEADER.fullmatch(header):
-        return _NO_BINDINGS
-    return "" if _VENDOR_HEADER.fullmatch(header) else None
-
-
-def _original_types(defines: tuple[str, ...]) -> list[str]:
-    """Define ORIG_DTYPE_X for each DTYPE_X, as the vendor's build does.
-
-    Left undefined, it would count as 0 in an `#if`.
-    """
-    given = dict(each.split("=", 1) for each in defines)
-    names = {dtype.cpp: TYPE_NAMES[number] for number, dtype in ELEMENT_TYPES.items()}
-    return [
-        f"ORIG_{name}={names[value]}"
-        for name, value in given.items()
-        if name.startswith("DTYPE_") and value in names and f"ORIG_{name}" not in given
-    ]
+    vendor = vendor_headers.for_kernels(declarations.headers())
+    sources = preprocess(request.compiler, vendor, *map(flags, CORE_NAMES))
+    return dict(zip(CORE_NAMES, sources, strict=True))
 
 
 def _with_tilings(text: bytes, own: bytes, tilings: GeneratedTilings) -> bytes:
     """A kernel that defines the host's structs itself keeps its own."""
     names = "|".join(tilings.names).encode()
     has_own = names and re.search(rb"\b(struct|class)\b[^;{}]*\b(%s)\s*[{:]" % names, own)
-    return text.replace(_TILINGS_PLACEHOLDER, b"" if has_own else tilings.code.encode(), 1)
+    code = b"" if has_own else tilings.code.encode()
+    return text.replace(declarations.TILINGS_PLACEHOLDER.encode(), code, 1)
 
 
 def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Path) -> None:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from hcclsim._cpp.compiler import cache
 from hcclsim._cpp.compiler.build_request import COMPILE_ERRORS, PROGRAM, HostRequest, letters_of
 from hcclsim._cpp.compiler.preprocessed import Preprocessed
-from hcclsim._cpp.compiler.preprocessing import VendorHeaders, preprocess
+from hcclsim._cpp.compiler.preprocessing import preprocess
 from hcclsim._cpp.compiler.toolchain import DEBUG_INFO, LANGUAGE, CompileError, Compiler
+from hcclsim._cpp.compiler.vendor_headers import VendorHeaders, for_host_code
 from hcclsim._cpp.generate import host_declarations
 from hcclsim._cpp.generate.on_demand import only_what_is_named
 
@@ -19,17 +20,6 @@ _MAIN = str(Path(__file__).parents[1] / "host/native/main.cpp")
 # main.cpp packs the messages of every call, and no report names its lines, so it is optimised.
 _MAIN_FLAGS = ["-O1"]
 _OBJECT = "unit.o"
-_USUAL_HEADERS = """register/op_def_registry.h register/op_impl_registry.h tiling/tiling_api.h
-    register/tilingdata_base.h tiling/platform/platform_ascendc.h tiling/hccl/hccl_tiling.h
-    kernel_tiling/kernel_tiling.h graph/types.h graph/utils/type_utils.h securec.h hccl/hccl.h
-    platform/platform_infos_def.h ascendc/host_api/tiling/template_argument.h"""
-# The header of ours that stands in for each family of the vendor's.
-_STAND_INS = {
-    r"(toolchain/)?(slog|dlog_pub)\.h|base/\w+\.h": "log_library.h",
-    r"(\w+/)*(ops?_log|ops_error|error_log|ops_err)\.h|log/log\.h": "log_macros.h",
-    r"(register|graph|exe_graph|tiling|platform|experiment|external|lib|adv_api|hccl|ascendc"
-    r"|utils/tiling)/.*": "host.h",
-}
 _REGISTRATION = re.compile(r"\b(?:OP_ADD|IMPL_OP\w*)\s*\(\s*(\w+)")
 _FAILING_RETURN = re.compile(
     rb'"(?:[^"\\\n]|\\.)*"|(\breturn)(?=[ (]+(?:::)?(?:ge::)?GRAPH_(?:FAILED|PARAM_INVALID)[ )]*;)'
@@ -48,10 +38,8 @@ class _Unit(NamedTuple):
 def compile_host(request: HostRequest, tools: object) -> tuple[Path, list[str]]:
     """Return the program's cache entry, and the files that it was made from."""
     request.compiler.require_recent()
-    usual = dict.fromkeys(_USUAL_HEADERS.split(), _include("host.h"))
-    usual["hcclsim/generated_host.h"] = host_declarations.header()
-    usual["hcclsim/generated_host_functions.h"] = host_declarations.functions_header()
-    compile_unit = partial(_compile_unit, request, VendorHeaders(usual, _stand_in), tools)
+    vendor = for_host_code(host_declarations.headers())
+    compile_unit = partial(_compile_unit, request, vendor, tools)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         units = list(pool.map(compile_unit, [_MAIN, *request.sources]))
 
@@ -73,15 +61,6 @@ def compile_host(request: HostRequest, tools: object) -> tuple[Path, list[str]]:
     except CompileError as error:
         raise (_failure(failed[0]) if failed else error) from None
     return program, sorted({file for each in units for file in each.files})
-
-
-def _include(header: str) -> str:
-    return f'#include "hcclsim/host/{header}"\n'
-
-
-def _stand_in(name: str) -> str | None:
-    matches = (header for pattern, header in _STAND_INS.items() if re.fullmatch(pattern, name))
-    return next(map(_include, matches), None)
 
 
 def _failure(unit: _Unit) -> CompileError:

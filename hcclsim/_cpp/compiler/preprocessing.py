@@ -1,23 +1,15 @@
 """Runs the preprocessor, with our headers standing in for the vendor's."""
 
 import re
-from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import NamedTuple
+from functools import partial
 
 from hcclsim._cpp.compiler import cache
 from hcclsim._cpp.compiler.preprocessed import Preprocessed
 from hcclsim._cpp.compiler.toolchain import LANGUAGE, CompileError, Compiler
+from hcclsim._cpp.compiler.vendor_headers import VendorHeaders
 from hcclsim._cpp.generate.declarations import INCLUDE
 
 _MISSING_HEADER = re.compile(r"error: '?([\w/]+\.h)'?(?:: No such file| file not found)")
-
-
-class VendorHeaders(NamedTuple):
-    """The vendor spreads its API over hundreds of headers, and one of ours has it all."""
-
-    usual: Mapping[str, str]  # the text of each header that is always there
-    stand_in: Callable[[str], str | None]  # the text for one that is missing, if it is the vendor's
 
 
 def preprocess(
@@ -25,14 +17,8 @@ def preprocess(
 ) -> list[Preprocessed]:
     headers = dict(vendor.usual)
     lenient_flags: list[str] = []
-
-    def write_headers(folder: Path) -> None:
-        for name, text in headers.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text)
-
     while True:
-        generated = cache.entry(cache.digest(headers), write_headers)
+        generated = cache.entry(cache.digest(headers), partial(cache.write_files, texts=headers))
         # Ours come first, so that an installed toolkit in include_dirs does no harm.
         common = ["-E", *LANGUAGE, *lenient_flags, f"-I{INCLUDE}", f"-I{generated}"]
         try:

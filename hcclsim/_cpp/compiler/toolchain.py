@@ -17,7 +17,8 @@ from hcclsim._diagnostics.diagnostic import Diagnostic, Site
 from hcclsim._diagnostics.wording import series
 from hcclsim._rules.job import COMPILE_ERROR
 
-LANGUAGE = ["-std=c++17", "-w", "-Wno-narrowing", "-Wno-non-pod-varargs"]
+DIALECT = ["-std=c++17", "-Wno-narrowing", "-Wno-non-pod-varargs"]
+LANGUAGE = [*DIALECT, "-w"]
 # Unoptimised code compiles fastest, and keeps a frame and a line for every call.
 CODE = """-O0 -fno-omit-frame-pointer -fno-access-control -fno-threadsafe-statics
     -fwrapv -fvisibility=hidden -fPIC -shared -Wl,-z,defs""".split()  # noqa: SIM905

@@ -19,6 +19,7 @@ from hcclsim._device.isa.c_rows import C_ENUMS
 from hcclsim._device.isa.register.registers import Register
 
 INCLUDE = Path(__file__).parents[1] / "include"
+TILINGS_PLACEHOLDER = "__generated_tilings__"  # in tiling.h
 _ALSO_GLOBAL = ("CubeFormat", "LayoutMode", "IterateOrder")
 _KERNEL_FORMATS = [
     f"FORMAT_{name}" for name in ("ND", "FRACTAL_NZ", "NCHW", "NHWC", "NC1HWC0", "FRACTAL_Z")

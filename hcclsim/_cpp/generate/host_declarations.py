@@ -31,7 +31,15 @@ _WRITTEN_BY_HAND = ("get_tiling", "get_single_shape", "get_core_num")
 _WITH_RESULTS = ("set_fix_split", "set_buffer_space", "get_base_m", "get_base_n", "get_base_k")
 
 
-def header() -> str:
+def headers() -> dict[str, str]:
+    """The text of each generated header, by its path."""
+    return {
+        "hcclsim/generated_host.h": _types_header(),
+        "hcclsim/generated_host_functions.h": _functions_header(),
+    }
+
+
+def _types_header() -> str:
     lines = ["#pragma once", *_graph_enums(), *_tiling_structs(), *_tiler_enums()]
     for tiler in TILERS.values():
         lines.append(f"#define HCCLSIM_METHODS_OF_{tiler.__name__} {' '.join(_methods(tiler))}")
@@ -74,7 +82,7 @@ def _tiling_structs() -> Iterator[str]:
         yield "#pragma pack(pop)"
 
 
-def functions_header() -> str:
+def _functions_header() -> str:
     """The size and tiling functions, with the kernel's enums and structs that they take."""
     lines = ["#pragma once", "namespace AscendC {"]
     lines += ["using TensorShape = ge::Shape; using TensorDataType = ge::DataType;"]

@@ -16,6 +16,10 @@ def if_named(names: Iterable[str], code: str) -> str:
     return f"HCCLSIM_IF_NAMED({', '.join(names)}) {code} HCCLSIM_END_IF"
 
 
+def with_every_section(header: str) -> str:
+    return _SECTION.sub(rb"\2", header.encode()).decode()
+
+
 def only_what_is_named(
     source: bytes, declare: Callable[[str], str] = lambda name: ""
 ) -> tuple[bytes, dict[str, str]]:

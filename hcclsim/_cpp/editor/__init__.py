@@ -1,0 +1,1 @@
+"""What `hcclsim cflags` needs, so that an editor can parse a source."""
