@@ -50,6 +50,7 @@ _MODULES = {
     "SimulationError": "_diagnostics.errors",
     "Write": "_job.last_write",
     "chip": "_job.context",
+    "coverage_init": "_cpp.coverage.plugin",  # coverage.py calls it, given `plugins = hcclsim`.
     "load_kernel": "_cpp.kernel",
     "load_operator": "_cpp.operator.operator",
     "new_group": "_job.group",

@@ -18,6 +18,7 @@ from hcclsim._cpp.compiler.build_request import (
     source_file,
 )
 from hcclsim._cpp.compiler.toolchain import Compiler
+from hcclsim._cpp.coverage.breakpoints import recording
 from hcclsim._cpp.runtime import arguments
 from hcclsim._cpp.runtime.arena import Arena
 from hcclsim._cpp.runtime.library import Library, Parameter
@@ -154,6 +155,7 @@ class NativeKernel:
             arena = scope.enter_context(Arena())
             for library in program.libraries.values():
                 scope.enter_context(library.guarding())
+                scope.enter_context(recording(library.path))
             bind = partial(_bind, program, given, arena)
             how = Build(program.kernel_type, program.cube_only, self._auto_sync)
             return launch(name, bind, blocks, how, groups)

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, Protocol
 from greenlet import getcurrent, greenlet
 
 from hcclsim._engine.clock import Agent
+from hcclsim._engine.coverage_py import follow_greenlets
 
 _PREEMPTION_CHANCE = 0.25
 _UNWIND_ATTEMPTS = 100
@@ -92,6 +93,7 @@ class Scheduler:
     """
 
     def __init__(self, outside: Outside, seed: int = 0, salt: str = "") -> None:
+        follow_greenlets()
         self.tasks: list[Fiber] = []
         self.seed = seed
         self.delays_pollers = seed % 2 == 1

@@ -38,7 +38,13 @@ def line_table(binary: Path) -> list[tuple[int, str, int]]:
             folders = [os.path.abspath(each) for each in (b"", *program["include_directory"])]
             paths = [os.path.join(folders[f.dir_index], f.name) for f in program["file_entry"]]
             files = [path if is_users(path) else "" for path in map(os.fsdecode, paths)]
+            is_first, is_dropped = True, False
             for state in (entry.state for entry in program.get_entries() if entry.state):
+                # The linker keeps one copy of an inline function, and puts the others' lines at 0.
+                is_dropped = state.address == 0 if is_first else is_dropped
+                is_first = state.end_sequence
+                if is_dropped:
+                    continue
                 is_code = state.line and not state.end_sequence
                 rows.append((state.address, files[state.file - 1] if is_code else "", state.line))
     return sorted(rows, key=lambda row: (row[0], bool(row[1])))

@@ -13,6 +13,7 @@ from typing import Any
 import msgpack
 
 from hcclsim._cpp.compiler import cache
+from hcclsim._cpp.coverage import breakpoints
 from hcclsim._cpp.host import functions, template_keys
 from hcclsim._cpp.host.template_keys import TemplateInstance
 from hcclsim._cpp.host.tilers import Tilers
@@ -71,10 +72,12 @@ class HostProcess:
         self._logs = [os.memfd_create(name) for name in ("stdout", "stderr")]
         self._unpacker = msgpack.Unpacker(use_list=False, unicode_errors="replace")
         self._sites: dict[tuple[str, int], CallSite] = {}
+        self._coverage = breakpoints.table_for(program)
         try:
-            with other_end:
+            with other_end, breakpoints.passing(self._coverage) as inherited:
+                output, errors = self._logs
                 self._child = subprocess.Popen(
-                    [program], stdin=other_end.fileno(), stdout=self._logs[0], stderr=self._logs[1]
+                    [program], stdin=other_end.fileno(), stdout=output, stderr=errors, **inherited
                 )
         except OSError as error:
             raise UsageError(
@@ -92,6 +95,13 @@ class HostProcess:
         return self._starter == os.getpid() and self._child.poll() is None
 
     def ask(self, *request: Any) -> Any:
+        try:
+            return self._exchange(request)
+        finally:
+            if self._coverage:
+                self._coverage.report()
+
+    def _exchange(self, request: tuple[Any, ...]) -> Any:
         with _on_one_cpu(self._child.pid):
             self._send(request)
             while True:

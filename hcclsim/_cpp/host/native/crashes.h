@@ -7,6 +7,8 @@
 #include <sys/resource.h>
 #include <ucontext.h>
 
+#include "hcclsim/breakpoints.h"
+
 extern "C" char __executable_start[];
 
 namespace hcclsim {
@@ -62,6 +64,17 @@ __attribute__((constructor(101))) void catch_crashes() {
     action.sa_flags = SA_SIGINFO | SA_ONSTACK;
     for (int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGXFSZ}) sigaction(signal, &action, nullptr);
     std::atexit([] { report_crash(0, nullptr, nullptr); });
+}
+
+// When coverage.py is measuring, hcclsim passes a file with a breakpoint for each line.
+__attribute__((constructor(102))) void record_lines() {
+    const char* given = std::getenv("HCCLSIM_BREAKPOINTS");
+    if (!given) return;
+    const int file = std::atoi(given);
+    void* table = mmap(nullptr, lseek(file, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (table != MAP_FAILED) hcclsim_set_breakpoints((breakpoints::Table*)table, __executable_start);
+    close(file);
+    unsetenv("HCCLSIM_BREAKPOINTS");
 }
 
 }  // namespace hcclsim

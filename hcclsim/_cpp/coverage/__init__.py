@@ -1,0 +1,1 @@
+"""Line coverage of C++ sources, in the reports of coverage.py."""
