@@ -4,13 +4,15 @@ import argparse
 import os
 import shlex
 import statistics
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from hcclsim._data.profile_files import load_chip, profile_text, with_figures
 from hcclsim._data.usage import UsageError
 from hcclsim._data.user_files import BadFile, read_text, replacing
 from hcclsim._diagnostics.terminal import printable
+from hcclsim._diagnostics.wording import counted
 from hcclsim._options import output_path
 
 if TYPE_CHECKING:
@@ -77,12 +79,17 @@ def _read(arguments: argparse.Namespace) -> tuple[list["Point"], dict[str, str]]
     points: list[Point] = []
     variables: dict[str, str] = {}
     for file in arguments.files:
+        left_out: list[str] = []
         try:
             text = read_text("/dev/stdin" if file == "-" else file, _MAX_BYTES)
-            if not (own := list(_points(text, arguments))):
-                raise BadFile(f"it has no rows with the columns {HEADER!r}")
+            if not (own := list(_points(text, arguments, left_out.append))):
+                absent = f"it has no rows with the columns {HEADER!r}"
+                raise BadFile(left_out[0] if left_out else absent)
         except BadFile as fault:
             raise UsageError(f"{file!r} cannot be used: {fault}") from None
+        if left_out:
+            count = counted(len(left_out), "row")
+            print(printable(f"left out {count} of {file!r}: {left_out[0]}"), file=sys.stderr)
         points += own
         variables |= read_variables(text)
     sizes = len({point.nbytes for point in points})
@@ -94,12 +101,14 @@ def _read(arguments: argparse.Namespace) -> tuple[list["Point"], dict[str, str]]
     return points, variables
 
 
-def _points(text: str, arguments: argparse.Namespace) -> Iterator["Point"]:
+def _points(
+    text: str, arguments: argparse.Namespace, leave_out: Callable[[str], None]
+) -> Iterator["Point"]:
     from hcclsim._tuning.fitting import Point
     from hcclsim._tuning.hccl_test import PATTERNS, pattern_named, read_rows
 
     given = pattern_named(arguments.op) if arguments.op else None
-    for line, run, nbytes, time in read_rows(text):
+    for line, run, nbytes, time in read_rows(text, leave_out):
         try:
             pattern = pattern_named(run.program) if run.program else given
         except UsageError:

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from hcclsim._data.usage import UsageError, suggestion
 from hcclsim._data.user_files import BadFile
 from hcclsim._network.schedules import Pattern
+from hcclsim._tuning.columns import USUAL, VERDICTS, Row, read_heading, read_row
 
 MAX_RANKS = 4096
 MAX_BYTES = 1 << 40
@@ -25,16 +26,9 @@ HEADER = "data_size(Bytes): | aveg_time(us): | alg_bandwidth(GB/s): | check_resu
 
 _TIMES_US = 0.01, 1e9
 _LONGEST_LINE = 4000
-_HEADER = re.compile(r"data_size\W*Bytes", re.IGNORECASE)
-# The verdict tells a row from other tables in a terminal, such as npu-smi's.
-_ROWS = [
-    re.compile(form + r"(success|failed|null)", re.IGNORECASE)
-    for form in (
-        r"(?<![^\s>:\]|])([^\s>:\]|]+)\s*\|([^|]*)\|[^|]*\|\s*",
-        # This form is a row copied from a web page or a spreadsheet.
-        r"^\s*(\d+)[\s,;]+([\d.]+)[\s,;]+[\d.]+[\s,;]+",
-    )
-]
+# Before three digits, a comma could also mark the thousands.
+_DECIMAL_COMMA = re.compile(r"^(\d+),(?!\d{3}$)")
+_ADVICE = "; write plain numbers, below their table's heading"
 _PROGRAM = re.compile(
     r"\b(all_?(?:reduce|gather|to_?all)|reduce_scatter|broadcast|reduce|scatter)(?:vc?)?_test"
     r"(?=\s+-|[\s\"']*$|\s+\d?[|>])"
@@ -84,22 +78,29 @@ def row(nbytes: int, time_us: float, check: str) -> str:
     return f"{nbytes:<17} | {time_us:<14.2f} | {bandwidth:<20.5f} | {check}"
 
 
-def read_rows(text: str) -> Iterator[tuple[int, Run, int, float]]:
-    """Each row's line, run, bytes and microseconds. A pasted command line tells the run."""
-    run, has_rows, begun = Run(), False, ""
-    for number, piece in enumerate(_ESCAPE.sub("", text).split("\n"), 1):
-        line = (begun + piece.rstrip())[-_LONGEST_LINE:]
-        if begun := line[:-1] + " " if line.endswith("\\") else "":
-            continue
-        if _HEADER.search(line):
-            # A second table may be of anything, as from a loop over group sizes.
-            run, has_rows = Run() if has_rows else run, False
-        elif program := _PROGRAM.search(line):
-            before, after = line[: program.start()], line[program.end() :]
-            run, has_rows = _run_of(program[0], before, after), False
-        elif cells := _ROWS[0].search(line) or _ROWS[1].search(line):
-            has_rows = True
-            yield number, run, *_measurement(number, *cells.groups())
+def read_rows(text: str, leave_out: Callable[[str], None]) -> Iterator[tuple[int, Run, int, float]]:
+    """Each row's line, run, bytes and microseconds. A pasted command line tells the run.
+
+    `leave_out` is told of each row that is passed over, and why.
+    """
+    run, has_rows, readings = Run(), False, [USUAL]
+    for number, line in _lines(text):
+        try:
+            if heading := read_heading(line):
+                # A second table may be of anything, as from a loop over group sizes.
+                run, has_rows, readings = Run() if has_rows else run, False, heading
+            elif program := _PROGRAM.search(line):
+                before, after = line[: program.start()], line[program.end() :]
+                # Its table may be pasted without a heading, in either form.
+                readings = list(dict.fromkeys([*readings, USUAL]))
+                run, has_rows = _run_of(program[0], before, after), False
+            elif (cells := read_row(line, readings)) and cells.verdict not in VERDICTS:
+                leave_out(f"line {number} has {cells.verdict[:40]!r} where success or NULL belongs")
+            elif cells:
+                has_rows = True
+                yield number, run, *_measurement(cells)
+        except BadFile as fault:
+            raise BadFile(f"line {number} {fault}") from None
 
 
 def read_variables(text: str) -> dict[str, str]:
@@ -107,14 +108,26 @@ def read_variables(text: str) -> dict[str, str]:
     return dict(_VARIABLE.findall(text))
 
 
-def _measurement(number: int, size: str, time: str, check: str) -> tuple[int, float]:
-    if check.lower() == "failed":
-        raise BadFile(f"the check failed on line {number}; remove that row, or rerun it")
-    if not _TIMES_US[0] <= _number(time) <= _TIMES_US[1]:
-        raise BadFile(f"line {number} has {time.strip()[:40]!r} where a time such as 95.08 belongs")
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each with its number, without colours, and joined to any that it continues."""
+    begun = ""
+    for number, piece in enumerate(_ESCAPE.sub("", text).split("\n"), 1):
+        line = (begun + piece.rstrip())[-_LONGEST_LINE:]
+        begun = line[:-1] + " " if line.endswith("\\") else ""
+        if not begun:
+            yield number, line
+
+
+def _measurement(cells: Row) -> tuple[int, float]:
+    if cells.verdict == "failed":
+        raise BadFile("says that the check failed; remove that row, or rerun it")
+    time = _number(_DECIMAL_COMMA.sub(r"\1.", cells.time)) * cells.time_unit_us
+    if not _TIMES_US[0] <= time <= _TIMES_US[1]:
+        raise BadFile(f"has {cells.time[:40]!r} where a time such as 95.08 belongs{_ADVICE}")
+    size = cells.size.removesuffix(".00").removesuffix(".0")
     if not (size.isdecimal() and 0 < _number(size) <= MAX_BYTES):
-        raise BadFile(f"line {number} has {size[:40]!r} where a size such as 8192 belongs")
-    return int(size), float(time)
+        raise BadFile(f"has {cells.size[:40]!r} where a size such as 8192 belongs{_ADVICE}")
+    return int(size), time
 
 
 def _number(text: str) -> float:

@@ -63,6 +63,7 @@ def test_the_fit_finds_the_hardware_and_predicts_an_unseen_run(calibrate, tmp_pa
         lambda text: text.encode("utf-16"),
         lambda text: text.replace("aveg_time", "avg_time").replace(" | ", "|"),
         lambda text: text.replace("success", "\x1b[32msuccess\x1b[0m"),
+        lambda text: text.replace("| check", "| bus(GB/s): | check").replace("| su", "| 1.75 | su"),
         lambda text: text.replace("\n", "\n[1,0]<stdout>:"),
         lambda text: text.replace(" ./bin", " \\ \n    ./bin"),
         lambda text: text.replace(" | ", "\t"),
@@ -103,6 +104,13 @@ def test_a_poor_fit_stays_uncalibrated(calibrate, capsys):
     assert "poor fit" in capsys.readouterr().out
 
 
+def test_a_row_that_is_left_out_is_pointed_out(calibrate, capsys):
+    calibrate(paste().replace("success", "noresult", 1))
+    printed = capsys.readouterr()
+    assert "left out 1 row of" in printed.err
+    assert f"on these {len(SIZES) - 1} rows" in printed.out
+
+
 def test_a_variable_that_only_the_paste_sets_is_pointed_out(calibrate, capsys):
     calibrate("$ export HCCL_BUFFSIZE=2048\n" + paste())
     assert "sets HCCL_BUFFSIZE=2048" in capsys.readouterr().out
@@ -115,7 +123,8 @@ def test_a_variable_that_only_the_paste_sets_is_pointed_out(calibrate, capsys):
         (paste().partition("\n")[2], "give --op and -n"),
         (paste("broadcast"), "a run of broadcast_test"),
         (paste(ranks=1), "two ranks or more"),
-        (paste().replace("success", "failed", 1), "the check failed on line 4"),
+        (paste().replace("success", "failed", 1), "line 4 says that the check failed"),
+        (paste().replace("success", "ok"), "line 4 has 'ok' where success"),
         (paste().replace("95.08", "nan"), "line 4 has 'nan'"),
         (paste().replace("95.08", "1e300"), "line 4 has '1e300'"),
         (paste().replace("\n16384", "\n16,384"), "line 5 has '16,384'"),
@@ -124,7 +133,7 @@ def test_a_variable_that_only_the_paste_sets_is_pointed_out(calibrate, capsys):
         (paste().replace("-n 8", "-n $N").replace("-n 20", "-p 8"), "on how many ranks"),
         (paste() + "\n" + paste(ranks=4).partition("\n")[2], "what ran on line 26"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_bad_input_writes_nothing(calibrate, capsys, tmp_path, text, complaint):
     calibrate(text, status=2)
