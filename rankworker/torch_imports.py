@@ -45,7 +45,7 @@ class TorchUse(NamedTuple):
             if self.modules and self.names_npu:
                 importlib.import_module("hcclsim._torch.stand_in")
             if self.modules and self.needs_compiler:
-                importlib.import_module("hcclsim._torch.backend.internals").import_compiler()
+                importlib.import_module("hcclsim._torch.internals").import_compiler()
 
     def start_rank(self) -> None:
         if self.modules and (torch := sys.modules.get("torch")):

@@ -7,6 +7,7 @@ import ctypes
 import importlib
 import os
 import sys
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
@@ -53,6 +54,8 @@ set_up_python_backend = _find(
     "torch.utils.backend_registration", "_setup_privateuseone_for_python_backend"
 )
 EXCHANGE_STREAM_SLOT = 9  # among the virtual methods of c10::impl::DeviceGuardImplInterface
+# A wrong slot would go unnoticed, so it is used only from the oldest tested version to the newest.
+KNOWS_GUARD_LAYOUT = TESTED_VERSIONS[0] <= torch.__version__ < "2.17"
 _GUARD_REGISTRY = "_ZN3c104impl26device_guard_impl_registryE"
 try:
     _c10 = ctypes.CDLL(os.path.join(os.path.dirname(torch.__file__), "lib", "libc10.so"))
@@ -172,9 +175,68 @@ DefaultDeviceMode = _find("torch.utils._device", "DeviceContext")
 register_script_builtin = _find("torch.jit._builtins", "_register_builtin")
 find_script_builtin = _find("torch.jit._builtins", "_find_builtin")
 
-# This check stays at the end, below every name.
+# torch.distributed.
+_ProcessGroup = _find("torch.distributed", "ProcessGroup")
+_rendezvous_handlers = _find("torch.distributed.rendezvous", "_rendezvous_handlers")
+_new_group = _find("torch.distributed.distributed_c10d", "_new_process_group_helper")
+_groups = _find("torch.distributed.distributed_c10d", "_world")
+
+# This check stays below every name that is looked for.
 if _missing:
     raise UnsupportedTorch(
         f"torch {torch.__version__} lacks {_missing[0]}, which the simulated npu needs. "
         f"{_tested()}: pip install torch=={TESTED_VERSIONS[0]}"
     )
+
+
+class ProcessGroupBase(_ProcessGroup):
+    """A process group that is its own backend. It gives torch's private methods public names."""
+
+    device_types: list[str]
+
+    def _get_backend(self, device: Any) -> Any:
+        return self.backend_for(device)
+
+    @property
+    def _device_types(self) -> list[Any]:
+        return [torch.device(each) for each in self.device_types]
+
+    def _start_coalescing(self, device: Any) -> None:
+        self.start_batch()
+
+    def _end_coalescing(self, device: Any) -> Any:
+        return self.end_batch()
+
+    def _allgather_base(self, *arguments: Any) -> Any:
+        return self.all_gather_single(*arguments)
+
+    def _reduce_scatter_base(self, *arguments: Any) -> Any:
+        return self.reduce_scatter_single(*arguments)
+
+    def _get_sequence_number_for_group(self) -> int:
+        return 0
+
+
+def replace_rendezvous(handler: Callable[..., Any], schemes: Iterable[str]) -> None:
+    _rendezvous_handlers.update(dict.fromkeys(schemes, handler))
+
+
+def route_groups_to(backend: str, is_served: Callable[[str], bool]) -> None:
+    """Have `backend` make the groups that ask for another, under the name that they ask for."""
+
+    def make_group(size: int, rank: int, ranks: Any, asked: str, *rest: Any, **named: Any) -> Any:
+        if not is_served(asked):
+            return _new_group(size, rank, ranks, asked, *rest, **named)
+        group, store = _new_group(size, rank, ranks, backend, *rest, **named)
+        if isinstance(group, ProcessGroupBase):
+            group.serve_as(asked)
+            _groups.pg_map[group] = asked, store
+            _groups.pg_backend_config[group] = group.backend_config
+        return group, store
+
+    torch.distributed.distributed_c10d._new_process_group_helper = make_group
+
+
+def import_compiler() -> None:
+    """Optimizers and DistributedDataParallel import it when they are first used."""
+    importlib.import_module("torch._dynamo")

@@ -59,7 +59,6 @@ def submodule(name: str) -> ModuleType:
         from hcclsim._torch.device.transfer import transfer_to_npu
 
         transfer_to_npu()
-        dist.is_nccl_available = dist.is_hccl_available
         return ModuleType(name)
     if parent == "torch_npu" and last.startswith("npu_"):
         return _LackingOperator(name)

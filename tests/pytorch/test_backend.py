@@ -122,14 +122,23 @@ def test_a_failure_inside_torch_is_blamed_on_the_scripts_line():
 
 
 @pytest.mark.hcclsim(ranks=2)
-@pytest.mark.parametrize("backend", [None, "cpu:gloo,npu:hccl", "gloo", "nccl"])
+@pytest.mark.parametrize("backend", [None, "cpu:gloo,npu:hccl", "gloo"])
 def test_other_names_of_backends_are_served(backend):
     start(backend)
-    devices = {"gloo": ["cpu"], "nccl": ["npu"]}.get(backend, ["cpu", "npu"])
+    devices = ["cpu"] if backend == "gloo" else ["cpu", "npu"]
     for device in devices:
         dist.all_reduce(x := torch.ones(2, device=device))
         assert x.tolist() == [2, 2]
     assert backend is None or dist.get_backend() == backend
+
+
+@pytest.mark.hcclsim(ranks=2)
+def test_nccl_means_hccl_after_transfer_to_npu():
+    from torch_npu.contrib import transfer_to_npu  # noqa: F401
+
+    start("nccl")
+    dist.all_reduce(x := torch.ones(1).cuda(), group=dist.new_group(backend="nccl"))
+    assert (x.item(), dist.get_backend()) == (2, "hccl")
 
 
 @pytest.mark.hcclsim(ranks=2)

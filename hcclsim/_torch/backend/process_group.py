@@ -18,10 +18,10 @@ from hcclsim._job.paired_transfer import PairedTransfer
 from hcclsim._torch import in_flight
 from hcclsim._torch.backend import checks, collectives
 from hcclsim._torch.backend.collectives import Step, Tensors
-from hcclsim._torch.backend.internals import ProcessGroupBase
 from hcclsim._torch.backend.work import Work
 from hcclsim._torch.device.indices import is_npu
 from hcclsim._torch.device.memory import as_numpy
+from hcclsim._torch.internals import ProcessGroupBase
 
 _BATCH_DEPTH = 6  # How far up the stack batch_isend_irecv is, at most.
 _SUM = dist.AllreduceOptions()  # torch's own default: an asynchronous sum

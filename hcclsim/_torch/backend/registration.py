@@ -9,7 +9,7 @@ import torch.distributed as dist
 
 from hcclsim._data.usage import Refusal
 from hcclsim._job.group import world
-from hcclsim._torch.backend import internals
+from hcclsim._torch import internals
 from hcclsim._torch.backend.process_group import ProcessGroupHCCL
 
 
@@ -54,8 +54,12 @@ def register() -> None:
     dist.Backend.register_backend("hccl", _create, extended_api=True, devices=["npu"])
     dist.is_hccl_available = lambda: True
     internals.replace_rendezvous(_rendezvous, ["env", "tcp", "file"])
-    # Gloo cannot start without a shared store, and scripts that were moved from CUDA say "nccl".
-    internals.route_groups_to("hccl", lambda backend: backend != "fake")
+    internals.route_groups_to("hccl", _is_served)
+
+
+def _is_served(backend: str) -> bool:
+    """Gloo is served too, since it cannot start without a shared store."""
+    return backend == "undefined" or "hccl" in backend or "gloo" in backend
 
 
 def _rendezvous(url: str, **_: object) -> Iterator[tuple[Any, int, int]]:

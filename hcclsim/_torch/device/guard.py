@@ -22,6 +22,8 @@ def keep_python_out_of_unwinding() -> None:
 
     Autograd calls that method while it unwinds from a hook, with Python's error still set.
     """
+    if not internals.KNOWS_GUARD_LAYOUT:
+        return
     guards = internals.device_guards()
     ours, cpus = guards[int(_PRIVATE_USE_1)], guards[int(torch.autograd.DeviceType.CPU)]
     table = _Table.from_buffer_copy(_table_of(ours))

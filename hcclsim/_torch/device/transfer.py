@@ -30,7 +30,8 @@ def transfer_to_npu() -> None:
     wrappers.wrap(torch.nn.Module, ["cuda"], _call_with_npu)
     wrappers.wrap(torch, ["get_device_module", *_AUTOCAST_SETTINGS], _call_with_npu)
     wrappers.wrap(torch.amp, ["custom_fwd", "custom_bwd"], _call_with_npu)
-    wrappers.wrap(torch.distributed, ["init_process_group"], _call_with_npu)
+    wrappers.wrap(torch.distributed, ["init_process_group", "new_group"], _call_with_npu)
+    torch.distributed.is_nccl_available = lambda: True
     wrappers.wrap(torch.distributed.device_mesh, ["init_device_mesh"], _call_with_npu)
     torch.distributed.init_device_mesh = torch.distributed.device_mesh.init_device_mesh
     for kind in (
@@ -62,6 +63,8 @@ def _renamed(value: Any) -> Any:
         return type(value)(map(_renamed, value))
     if isinstance(value, torch.device) and value.type == "cuda":
         return torch.device(indices.NPU, value.index)
+    if isinstance(value, str) and value.rpartition(":")[2].lower() == "nccl":
+        return value.lower().replace("cuda:", "npu:").replace("nccl", "hccl")
     if isinstance(value, str) and value.partition(":")[0] == "cuda":
         return indices.NPU + value.removeprefix("cuda")
     return value
