@@ -39,6 +39,8 @@ class Options:
     transport: str = "auto"
     # None means innermost first, with a note wherever the order matters.
     addr_reg_order: str | None = None
+    debug: int | None = None  # The rank that gets the terminal.
+    gdb: bool = False
 
     @classmethod
     def parse(cls, **given: Any) -> "Options":
@@ -56,6 +58,8 @@ class Options:
         paths = [values[name] for name in OUTPUTS if name in values]
         if len(set(paths)) < len(paths):
             raise UsageError("report, trace and html each need a file of their own")
+        if values.get("gdb") and "debug" not in values:
+            raise UsageError("--gdb needs the rank to debug, as in --debug 0 --gdb")
         return cls(**values)
 
     def flags(self) -> list[str]:
@@ -96,6 +100,12 @@ def _seconds(value: object) -> float:
     return float(value)
 
 
+def _debugged_rank(value: object) -> int:
+    if isinstance(value, bool):
+        raise UsageError(f"debug must be a rank's number, as in debug=0, not {value}")
+    return integer(value, "the rank to debug", 0)
+
+
 def _path(value: object) -> str:
     if not isinstance(value, str | os.PathLike):
         raise UsageError(f"a file needs a path, not {describe(value)}")
@@ -121,6 +131,8 @@ _PARSERS: dict[str, Any] = {
     "allow": _allowed_rules,
     "strict": bool,
     "timeout": _seconds,
+    "debug": _debugged_rank,
+    "gdb": bool,
     **dict.fromkeys(OUTPUTS, output_path),
     "rank_table": lambda value: read_rank_table(_path(value)),
 }

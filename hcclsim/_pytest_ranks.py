@@ -2,7 +2,9 @@
 
 import inspect
 import unittest
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 import pytest
@@ -37,7 +39,9 @@ def run_test(
         size = options.rank_count(1 if ranks is None and not options.rank_table else ranks)
         if inspect.iscoroutinefunction(item.obj):
             raise UsageError("an async test cannot run on ranks; call asyncio.run in a plain one")
-        outcome = run_forked(lambda: _run_on_rank(item, rank_fixtures), size, options, item.nodeid)
+        with nullcontext() if options.debug is None else _terminal_of(item.config):
+            main = partial(_run_on_rank, item, rank_fixtures)
+            outcome = run_forked(main, size, options, item.nodeid)
     except UsageError as error:
         complaint = f"@pytest.mark.hcclsim: {error}"
     if complaint:
@@ -57,6 +61,22 @@ def run_test(
         pytest.fail(f"the test was expected to break {series(missing)}, but did not", pytrace=False)
     for each in surprises:
         item.warn(pytest.PytestWarning(render([each])))
+
+
+@contextmanager
+def _terminal_of(config: pytest.Config) -> Iterator[None]:
+    """Stop capturing, as pytest does for its own debugger."""
+    if hasattr(config, "workerinput"):
+        raise UsageError("a worker of pytest-xdist has no terminal for debug=; run with -n 0")
+    capture = config.pluginmanager.getplugin("capturemanager")
+    if capture:
+        capture.suspend(in_=True)
+    print()  # pytest has left its line of dots open.
+    try:
+        yield
+    finally:
+        if capture:
+            capture.resume()
 
 
 def _run_on_rank(item: pytest.Function, rank_fixtures: list[str]) -> tuple[str, str]:

@@ -21,14 +21,24 @@ _LONGEST_LINE = 1 << 20
 _LAST_READS = 32
 
 _Sink = Callable[[bytes], object]
+Output = Callable[[str, bytes], None]  # It is given "stdout" or "stderr", and what to show there.
+
+
+def write_to(stream: str, data: bytes) -> None:
+    if target := getattr(sys, stream):
+        if hasattr(target, "buffer"):
+            target.buffer.write(data)
+        else:
+            target.write(data.decode(errors="replace"))
+        target.flush()
 
 
 class _Lines:
     """Forwards a rank's stream by whole lines, so that ranks never cut into each other's."""
 
-    def __init__(self, rank: int, stream: str) -> None:
+    def __init__(self, rank: int, stream: str, output: Output) -> None:
         self._prefix = f"[rank {rank}] ".encode()
-        self._stream = stream
+        self._stream, self._output = stream, output
         self.partial = b""
 
     def __call__(self, data: bytes) -> None:
@@ -37,25 +47,25 @@ class _Lines:
         if self.partial and (not data or len(self.partial) > _LONGEST_LINE):
             lines.append(self.partial)
             self.partial = b""
-        target = getattr(sys, self._stream)
-        if lines and target:
-            text = b"".join(self._prefix + line + b"\n" for line in lines)
-            if hasattr(target, "buffer"):
-                target.buffer.write(text)
-            else:
-                target.write(text.decode(errors="replace"))
-            target.flush()
+        if lines:
+            self._output(self._stream, b"".join(self._prefix + line + b"\n" for line in lines))
 
 
 class RankProcess:
     def __init__(
-        self, rank: int, body: Callable[[BinaryIO], None], siblings: Iterable["RankProcess"]
+        self,
+        rank: int,
+        body: Callable[[BinaryIO], None],
+        siblings: Iterable["RankProcess"],
+        output: Output,
+        debugged: int | None,
     ) -> None:
         self.rank = rank
+        self._is_debugged = rank == debugged
         self._stopped_since = 0.0
         self._last_status: Any = None
         self._private = io.BytesIO()
-        self._streams = _Lines(rank, "stdout"), _Lines(rank, "stderr")
+        self._streams = _Lines(rank, "stdout", output), _Lines(rank, "stderr", output)
         sinks: list[_Sink] = [*self._streams, self._private.write]
         pipes = [os.pipe() for _ in sinks]
         self.pipes: dict[int, _Sink] = {
@@ -66,7 +76,7 @@ class RankProcess:
         def child() -> None:
             for process in (*siblings, self):
                 process.close()
-            _redirect(stdout, stderr, keep_stdin=rank == 0)
+            _redirect(stdout, stderr, keep_stdin=rank == 0 and debugged is None)
             with open(private, "wb") as pipe:
                 body(pipe)
 
@@ -85,6 +95,11 @@ class RankProcess:
     def is_prompting(self) -> bool:
         """It has left a line unfinished, as a debugger does while its user types."""
         return any(stream.partial for stream in self._streams)
+
+    @property
+    def was_interrupted(self) -> bool:
+        status = self._last_status
+        return bool(status) and (status.si_code, status.si_status) == (os.CLD_KILLED, signal.SIGINT)
 
     def pump(self, descriptor: int) -> bool:
         """Pass on what one pipe holds. False once the pipe has ended."""
@@ -122,7 +137,7 @@ class RankProcess:
         if status and status.si_code == os.CLD_STOPPED:
             self._stopped_since = self._stopped_since or now
             self._last_status = status
-            return now - self._stopped_since >= SILENCE_SECONDS
+            return now - self._stopped_since >= SILENCE_SECONDS and not self._is_debugged
         self._stopped_since, self._last_status = 0.0, status
         return bool(status)
 

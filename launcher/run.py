@@ -15,6 +15,7 @@ from hcclsim._launcher.supervisor import supervise
 from hcclsim._options import OUTPUTS, Options
 
 T = TypeVar("T")
+_NOT_REPRODUCED = (*OUTPUTS, "debug", "gdb")  # These change no result.
 
 
 def run(fn: Callable[..., T], n: int, args: Iterable[Any] = (), **options: Any) -> list[T]:
@@ -62,6 +63,6 @@ def _call(fn: Callable[..., object], size: int, has_args: bool, options: Options
         value = getattr(options, field.name)
         if field.name == "chip":
             words.append(f"chip={options.chip._spelling!r}")
-        elif field.name not in OUTPUTS and (field.name == "seed" or value != field.default):
+        elif field.name not in _NOT_REPRODUCED and (field.name == "seed" or value != field.default):
             words.append(f"{field.name}={getattr(value, 'path', value)!r}")
     return f"hcclsim.run({', '.join(words)})"

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import hcclsim.asc
 import hcclsim.host
@@ -20,7 +20,7 @@ from hcclsim._launcher.forking import uninterrupted
 from hcclsim._launcher.janitor import Janitor
 from hcclsim._launcher.limits import reserve_descriptors
 from hcclsim._launcher.outcome import Outcome
-from hcclsim._launcher.process import RankProcess
+from hcclsim._launcher.process import RankProcess, write_to
 from hcclsim._launcher.progress import Progress
 from hcclsim._launcher.service.node import Placement, Relay
 from hcclsim._launcher.threads import one_thread_each
@@ -29,6 +29,9 @@ from hcclsim._network.environment import read_settings
 from hcclsim._options import Options, ranks_of_node
 from hcclsim._rankworker.worker import Assignment, Network, work
 from hcclsim._records.collection import wanted
+
+if TYPE_CHECKING:
+    from hcclsim._launcher.debugging import DebugSession
 
 _STACK_SECONDS = 1.0
 _EXIT_SECONDS = 5.0
@@ -66,6 +69,16 @@ class _Supervisor:
         self._routes: dict[int, bytes] = {}
         self._next_check = 0.0
         self._check_interval = _CHECK_SECONDS
+        self._session: DebugSession | None = None
+
+    def _open_session(self, rank: int) -> None:
+        from hcclsim._launcher import debugging
+
+        size, options = self._size, self._options
+        debugging.require_debuggable(options, size)
+        self._coordinator = debugging.PatientCoordinator(size, self._send, wanted(options), rank)
+        self._session = debugging.DebugSession(rank)
+        self._cleanup.callback(self._session.close)
 
     def start(self, main: Callable[[], object]) -> None:
         size, options, placement = self._size, self._options, self._placement
@@ -77,6 +90,9 @@ class _Supervisor:
             stream.flush()
         try:
             with uninterrupted():
+                if options.debug is not None:
+                    self._open_session(options.debug)
+                session = self._session
                 janitor = Janitor()
                 self._cleanup.callback(janitor.dismiss)
                 shared = len(ranks) > 1 and options.transport == "auto"
@@ -89,10 +105,15 @@ class _Supervisor:
                     Staging.create(ranks) if shared else None,
                     network,
                     self._progress.progress_counters,
+                    session.state if session else None,
                 )
+                output = session.hold if session else write_to
                 for rank in ranks:
                     body = partial(self._become_rank, janitor, rank)
-                    self._processes.append(RankProcess(rank, body, self._processes))
+                    process = RankProcess(rank, body, self._processes, output, options.debug)
+                    self._processes.append(process)
+                if session:
+                    session.start(self._processes[session.rank], janitor, options.gdb)
         except OSError as error:
             raise UsageError(f"cannot start {len(ranks)} ranks on this host: {error}") from None
         self._alive = list(self._processes)
@@ -104,13 +125,18 @@ class _Supervisor:
         self._owners = {pipe: process for process in self._processes for pipe in process.pipes}
         for pipe in self._owners:
             self._transport.watch(pipe)
+        if session:
+            session.watch_with(self._transport)
 
     def _become_rank(self, janitor: Janitor, rank: int, private: BinaryIO) -> None:
         janitor.enrol()
+        if self._session:
+            self._session.enter_child(is_debugged=rank == self._session.rank)
         work(self._job, rank, private)
 
     def serve(self) -> None:
-        coordinator, seconds = self._coordinator, self._options.timeout
+        coordinator = self._coordinator
+        seconds = None if self._session else self._options.timeout
         self._run_until(lambda: coordinator.has_started or coordinator.is_over, None)
         if not self._run_until(lambda: coordinator.is_over or coordinator.has_failed, seconds):
             self._time_out()
@@ -139,7 +165,9 @@ class _Supervisor:
             if time.monotonic() >= self._next_check:
                 self._check_processes()
             self._coordinator.review()
-            if self._coordinator.has_started and not self._processes[0].is_prompting:
+            if self._session:
+                self._session.review()
+            elif self._coordinator.has_started and not self._processes[0].is_prompting:
                 self._progress.show()
         return True
 
@@ -151,6 +179,8 @@ class _Supervisor:
         elif isinstance(ready, Socket):
             assert isinstance(self._coordinator, Relay)
             self._coordinator.read()
+        elif self._session and self._session.owns(ready):
+            self._session.read(ready)
         else:
             self._progress.hide()
             if not self._owners[ready].pump(ready):
@@ -173,6 +203,8 @@ class _Supervisor:
             for process in self._processes:
                 self._cleanup.callback(process.close)
                 process.kill()
+            if self._session:
+                self._session.end_gdb()
             for process in self._processes:
                 process.reap()
             for process in self._processes:

@@ -38,6 +38,7 @@ class Connection(Mailbox):
         self.dismissed = False
         self.wants: list[str] = []  # the kinds of record that the launchers are to be sent
         self.pending_findings: Callable[[], list[Diagnostic]] = list
+        self.last_prompt: Callable[[], float] = float  # When a debugger last had it stopped.
         self._transport = Transport(secret)
         self._inbox = self._transport.bind("inbox", address)
         self._control = self._transport.connect("client", coordinator)
@@ -143,7 +144,8 @@ class Connection(Mailbox):
             while not ready and place != "asleep":
                 ready = self._transport.wait(max(checked + _ASLEEP_SECONDS - time.monotonic(), 0))
                 if time.monotonic() >= checked + _ASLEEP_SECONDS:
-                    if time.process_time() - cpu_seconds < _ASLEEP_SECONDS / 100:
+                    is_idle = time.process_time() - cpu_seconds < _ASLEEP_SECONDS / 100
+                    if is_idle and self.last_prompt() < checked:
                         place = "asleep"
                         self._report(Request(Need.ROUND) if self.needs_round else None, place)
                     checked, cpu_seconds = time.monotonic(), time.process_time()

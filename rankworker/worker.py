@@ -21,7 +21,7 @@ from hcclsim._diagnostics.errors import SimulationError
 from hcclsim._job import context
 from hcclsim._job.async_calls import wait_for_all
 from hcclsim._options import RANK_VARIABLES, Options
-from hcclsim._rankworker import failures, stacks
+from hcclsim._rankworker import breakpoints, failures, stacks
 from hcclsim._rankworker.connection import Connection
 from hcclsim._records.collection import PART_BYTES
 from hcclsim._records.progress_counter import ProgressCounter
@@ -51,6 +51,7 @@ class Assignment:
     staging: Staging | None
     network: Network | None
     progress_counters: Mapping[int, ProgressCounter]
+    debugger: breakpoints.DebuggerState | None
 
     @property
     def coordinator(self) -> str:
@@ -109,6 +110,9 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
     if job.options.timeout:
         dump = stacks.dump_path(job.folder, rank)
         stacks.answer_with(lambda sites: reply("stack", pickle.dumps(sites)), connection, dump)
+    if (debugger := job.debugger) and rank == job.options.debug:
+        connection.last_prompt = lambda: debugger.last_prompt
+    breakpoints.prepare(job.options, rank)
     connection.join()
     here.record_spans()
     process = os.getpid()

@@ -44,8 +44,22 @@ def add_service_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--job-id", metavar="NAME", help="tells this job from the service's others")
 
 
-def add_job_arguments(parser: argparse.ArgumentParser) -> None:
+class _OnlyForLaunch(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:  # type: ignore[override]
+        raise UsageError(
+            f"{parser.prog} has no {self.option_strings[0]}; debug one run of the job with "
+            "`hcclsim launch -n RANKS --debug RANK job.py`"
+        )
+
+
+def add_job_arguments(parser: argparse.ArgumentParser, can_debug: bool = False) -> None:
     add = parser.add_argument
+    if can_debug:
+        add("--debug", type=int, metavar="RANK", help="give it the terminal, for breakpoint()")
+        add("--gdb", action="store_true", help="with --debug, run that rank under gdb")
+    else:
+        for flag in ("--debug", "--gdb"):
+            add(flag, action=_OnlyForLaunch, nargs="?", help=argparse.SUPPRESS)
     add("--chip", help=CHIP_HELP)
     add("--seed", type=int, help="pick another legal interleaving of the cores (default 0)")
     add(

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="run the script once, and let its torch.multiprocessing.spawn start the ranks",
     )
     jobs.add_service_arguments(parser)
-    jobs.add_job_arguments(parser)
+    jobs.add_job_arguments(parser, can_debug=True)
 
 
 def execute(arguments: argparse.Namespace) -> int:
@@ -69,6 +69,11 @@ def _place(arguments: argparse.Namespace, suffix: str) -> jobs.Place:
         if all(each is None for each in (arguments.nnodes, arguments.node_rank, arguments.job_id)):
             yield None
             return
+        if arguments.debug is not None:
+            raise UsageError(
+                "--debug needs all ranks under one launcher, since other nodes would take a "
+                "stopped rank for a lost one; leave out --nnodes, --node-rank and --job-id"
+            )
         from hcclsim._launcher.service.node import Placement
 
         nodes = _nodes(arguments, size)

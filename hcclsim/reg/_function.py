@@ -113,8 +113,14 @@ def _check_arguments(call: Call, arguments: Sequence[object], is_method: bool) -
 def _hardware_range(*bounds: int) -> Iterator[int]:
     frame = sys._getframe(1)
     iterations = range(*(integer(bound, "a loop's bound") for bound in bounds))
-    function: VectorFunction = current_core("a hardware loop").vector_function
-    can_batch = len(iterations) >= loop_batching.FEWEST_ITERATIONS and is_straight(frame)
+    core = current_core("a hardware loop")
+    function: VectorFunction = core.vector_function
+    device = core.kernel_run.device
+    can_batch = (
+        len(iterations) >= loop_batching.FEWEST_ITERATIONS
+        and device.options.debug != device.rank  # A batch would pass over breakpoints.
+        and is_straight(frame)
+    )
     place = StackFrame(frame.f_code.co_filename, frame.f_lineno, frame.f_code)
     return function.run(HardwareLoop(place, iterations), can_batch)
 

@@ -2,8 +2,9 @@
 
 import heapq
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -61,6 +62,13 @@ class Windows:
                 memory = self._memories[group, *place]
                 return Pointer(memory, address - memory.origin, dtypes.uint8)
         return None
+
+    def places(self) -> Iterator[tuple[str, int, int, Storage | None]]:
+        """For a debugger: each window's name, address and size, and its storage if it is here."""
+        for windows in self._addresses.groups.values():
+            for rank, kind in product(range(len(windows.fabric.members)), WindowKind):
+                window = windows.window(rank, kind)
+                yield window.name, windows.address(rank, kind), kind.size, self._own.get(window)
 
     def _new_memory(self, windows: GroupWindows, rank: int, kind: int) -> Memory:
         self._device.uses_windows = True

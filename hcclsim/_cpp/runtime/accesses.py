@@ -92,7 +92,7 @@ class ScalarAccesses(Extension[Core]):
         self._grants: list[_Grant] = []
         self._misses: dict[tuple[Memory, int], int] = {}  # since the last call, by memory and key
         self._ungranted = 0  # This many misses are still to get no grant.
-        self._open_store: tuple[int, int] | None = None  # Its value is still in the staging view.
+        self.open_store: tuple[int, int] | None = None  # Its value is still in the staging view.
 
     def serve(self, miss: "ctypes._Pointer[_Word]") -> None:
         _, *access, stack, misses, is_spin, store, store_size, depth = miss[:_MISS_WORDS]
@@ -124,7 +124,7 @@ class ScalarAccesses(Extension[Core]):
     ) -> None:
         core, log = self.owner, self._log
         log.grant_count = log.ub = 0
-        if log.entry_count or self._open_store:
+        if log.entry_count or self.open_store:
             self._flush()
         if kind == _FLUSH:
             return
@@ -132,7 +132,7 @@ class ScalarAccesses(Extension[Core]):
             self._grants = []
         # In a copy of a struct, g++ announces the store and then the load before it makes either.
         if kind == _RAW_LOAD and last_store[1] and self._addresses.is_gm(last_store[0]):
-            self._open_store = last_store
+            self.open_store = last_store
         elif self._grants:
             core.extension(DataCache).make_room()
         if kind == _FIND_UB:
@@ -172,7 +172,7 @@ class ScalarAccesses(Extension[Core]):
             return data
         scalars.announce_store(call, pointer, size)
         if pointer.memory.shared:
-            self._open_store = pointer.address, size
+            self.open_store = pointer.address, size
         return None
 
     def _locate(self, call: Call, key: int, address: int, dtype: DataType) -> Pointer:
@@ -226,10 +226,10 @@ class ScalarAccesses(Extension[Core]):
     def _flush(self) -> None:
         """Everything leaves the log and the staging view first, since other cores may then run."""
         core, accesses = self.owner, []
-        if self._open_store:
-            address, size = self._open_store
+        if self.open_store:
+            address, size = self.open_store
             core.extension(DataCache).overwrite(address, self._arena.staged(address, size))
-            self._open_store, self._log.has_open_store = None, False
+            self.open_store, self._log.has_open_store = None, False
         for number, kind, count, first, callers, is_touched in self._take_entries():
             if not (grant := self._grants[number]).is_free:
                 call = Call(_NAMES[kind], core, self._library.call_site(callers))
@@ -248,8 +248,8 @@ class ScalarAccesses(Extension[Core]):
                 if is_intact and each.version == _version(each.pointer.memory)
             ]
             self._publish()
-        if self._open_store:
-            address, size = self._open_store
+        if self.open_store:
+            address, size = self.open_store
             self.owner.extension(DataCache).copy_to(address, self._arena.staged(address, size))
             self._log.has_open_store = True
 

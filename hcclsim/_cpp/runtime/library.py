@@ -47,7 +47,7 @@ class Library:
         self._native = native = ctypes.PyDLL(str(path))  # PyDLL keeps the GIL during calls.
         native.hcclsim_parameters.restype = ctypes.POINTER(_Parameter)
         native.hcclsim_own_variables.restype = ctypes.c_int64
-        self.run = native.hcclsim_run
+        self.run, self.run_for_gdb = native.hcclsim_run, native.hcclsim_run_for_gdb
         self.access_log = ctypes.c_int64.in_dll(native, "hcclsim_access_log").value
         self._sites: dict[tuple[int, ...], CallSite] = {}
         # A handle is the loader's record of the library, which starts with its base address.

@@ -16,6 +16,7 @@ from hcclsim._cpp.generate.tags import Target
 from hcclsim._cpp.runtime.accesses import ScalarAccesses
 from hcclsim._cpp.runtime.addresses import Addresses
 from hcclsim._cpp.runtime.arguments import PlacedArguments, short_tiling
+from hcclsim._cpp.runtime.gdb_view import GdbView
 from hcclsim._cpp.runtime.library import Library
 from hcclsim._cpp.runtime.requests import REPLY, REQUEST_BYTES, CallShape, constructor
 from hcclsim._cpp.runtime.struct_check import check_struct, first_member_past
@@ -72,7 +73,15 @@ class CoreSession(Extension[Core]):
         self.owner.extension(ScalarAccesses).start(library, self._addresses, self)
         library.load_block_local(None)
         core = self.owner
-        library.run(_Serve(self._serve), self._slots, core.block, core.kernel_run.blocks)
+        device = core.kernel_run.device
+        self._is_debugged = device.options.debug == device.rank
+        self._view: GdbView | None = None
+        launch = _Serve(self._serve), self._slots, core.block, core.kernel_run.blocks
+        if self._is_debugged and device.options.gdb:
+            self._view = view = GdbView(core, current().windows, self._values)
+            library.run_for_gdb(*launch, view.text, view.stack_gap)
+        else:
+            library.run(*launch)
         if failure := self._failure:  # The C++ frames have unwound by now.
             self._failure = None
             with self._function:
@@ -90,6 +99,8 @@ class CoreSession(Extension[Core]):
             result = at_cpp_site(shape.source, self.stack_checksum, self._perform, shape, values)
             words = (0, 0, 0) if result is None else self._values.encode(result)
             REPLY.pack_into(MEMORY, request, True, *words)
+            if self._view:
+                self._view.refresh()
         except BaseException as error:
             self._failure = error
         if own:
@@ -127,6 +138,8 @@ class CoreSession(Extension[Core]):
             own = library.save_block_local()
             try:
                 at_cpp_site(library.call_site(callers), self.stack_checksum, work)
+                if self._view:
+                    self._view.refresh()
             except BaseException as error:
                 self._failure = error
             library.load_block_local(own)
@@ -221,6 +234,7 @@ class CoreSession(Extension[Core]):
             iterations = range(counter, max(end, counter + 1), step or -1)
             loop = HardwareLoop(frames_of(here())[0], iterations)
             can_batch = is_straight and len(iterations) >= loop_batching.FEWEST_ITERATIONS
+            can_batch &= not self._is_debugged  # A batch would pass over breakpoints.
             steps = function.run(loop, True) if can_batch else function.follow(loop)
             self._loops.append((loop, steps))
         loop, steps = self._loops[-1]

@@ -17,6 +17,7 @@ from hcclsim._device.isa.buffers.local_memory import local_memory
 from hcclsim._device.isa.copy import scalars
 from hcclsim._device.isa.debugging.console import write_lines
 from hcclsim._device.isa.debugging.elements import element_texts
+from hcclsim._device.isa.debugging.peeking import describe_memory
 from hcclsim._device.isa.shape_info import ShapeInfo, passed_shape_info
 from hcclsim._device.isa.table.kinds import Count, Kind
 from hcclsim._device.isa.table.rows import method
@@ -70,8 +71,7 @@ class GlobalAddress:
         return int(self)
 
     def __repr__(self) -> str:
-        pointer = self._pointer
-        return f"<{pointer.dtype} address: byte {pointer.offset} of {pointer.memory.name}>"
+        return describe_memory("GlobalAddress", self._pointer, None)
 
 
 class Tensor:
@@ -145,7 +145,9 @@ class Tensor:
         pointer, kind = self._pointer, type(self).__name__
         if not pointer:
             return f"<{kind}, not set>"
-        return f"<{kind} of {pointer.dtype} at byte {pointer.offset} of {pointer.memory.name}>"
+        size = None if getattr(self, "_lacks_size", False) else self._size
+        position = "" if self._position is TPosition.GM else self._position.name
+        return describe_memory(kind, pointer, size, position)
 
 
 class GlobalTensor(Tensor):

@@ -189,6 +189,12 @@ class DataCache(Extension[Core]):
             own, theirs = _overlap(start, start + data.size, lines)
             data[own] = lines.data[theirs]
 
+    def dirty_lines(self) -> Iterator[tuple[int, Bytes, Array]]:
+        """The address and bytes of each group of lines with stores, and which bytes were stored."""
+        for lines in self._held.values():
+            if lines.is_stored is not None:
+                yield lines.start, lines.data, lines.is_stored
+
     def preview(self, start: int, data: Bytes, needs_check: Array) -> None:
         """Turn bytes of memory, and which of them a load must check, into the core's own view."""
         end = start + data.size

@@ -118,5 +118,14 @@ void hcclsim_run(hcclsim::Serve serve, char** arguments, int block, int blocks) 
     hcclsim::running = nullptr;
     fflush(stdout);
 }
+
+// gdb finds the running core by this frame, and reads its variables; see gdb_view.py.
+HCCLSIM_UNHOOKED void hcclsim_run_for_gdb(hcclsim::Serve serve, char** arguments, int block, int blocks,
+                                          const int64_t* view, int stack_gap) {
+    hcclsim::AccessLog* log = &hcclsim::access_log;
+    void* gap = __builtin_alloca(stack_gap);
+    auto kernel = &HCCLSIM_KERNEL;
+    hcclsim_run(serve, arguments, block, blocks);
+}
 }
 #pragma GCC visibility pop

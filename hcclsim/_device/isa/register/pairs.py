@@ -32,6 +32,12 @@ class _Cells(NamedTuple):
         self.low.write(step, words[0])
         self.high.write(step, words[1])
 
+    def peek(self) -> Region | None:
+        words = self.low.peek(), self.high.peek()
+        if any(each is None for each in words):
+            return None
+        return values.shuffled(values.interleave, _WORD, *words)
+
     @property
     def accesses(self) -> int:
         return self.low.accesses | self.high.accesses
@@ -88,6 +94,9 @@ class _Spread(Register):
 
     def write(self, step: VectorStep, value: Region) -> None:
         self._register._cell.write(step, across.every(2, 0, _WORD, value))
+
+    def __repr__(self) -> str:
+        return repr(self._register)
 
 
 def on_pairs(form: RegisterForm) -> RegisterForm:

@@ -118,7 +118,9 @@ def start_function(call: Call, inputs: Hashable) -> Running | None:
     """None if a plan has done the function's work. `inputs` is None if they are not all known."""
     core, key = call.core, None
     op, ub = call.issue(PipeID.PIPE_V, in_order=True), own_ub(core)
-    if inputs is not None:
+    device = core.kernel_run.device
+    # A plan runs none of the function's code, and so would pass over its breakpoints.
+    if inputs is not None and device.options.debug != device.rank:
         plans = core.kernel_run.extension(Plans)
         key = call.source, core.extension(ControlRegister).value, inputs
         if (plan := plans.by_key.get(key)) and plan.run(ub):

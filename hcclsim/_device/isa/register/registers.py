@@ -9,6 +9,7 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DataType, data_type
 from hcclsim._data.usage import UsageError, integer
+from hcclsim._device.isa.debugging.peeking import list_lanes
 from hcclsim._device.isa.numerics.conversion import convert
 from hcclsim._device.isa.register import step as banks
 from hcclsim._device.isa.register import values
@@ -36,7 +37,12 @@ class Register:
         self._cell = Cell(self._BANK)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}>"
+        name, value = type(self).__name__, self._cell.peek()
+        return f"<{name}, not assigned>" if value is None else f"<{name}: {self._text(value)}>"
+
+    def _text(self, carried: Any) -> str:
+        """This is for the two unalign registers, which carry some bytes of UB."""
+        return f"{list_lanes(carried.value, dtypes.uint8)} at byte {carried.start} of UB"
 
     def __bool__(self) -> bool:
         raise UsageError("scalar code cannot test a register; choose lanes with asc_select")
@@ -68,6 +74,9 @@ class Vector(Register):
         alias._cell = self._cell
         return alias
 
+    def _text(self, value: Region) -> str:
+        return list_lanes(value, self.dtype)
+
     def _unassigned(self, step: VectorStep) -> Region:
         kernel_run, step.function.can_plan = step.core.kernel_run, False
         origin = PoisonOrigin("a register that was never assigned", "load it first", step.source)
@@ -82,12 +91,18 @@ class vector_bool(Register):  # noqa: N801 - the C name
     __slots__ = ()
     _BANK = banks.MASKS
 
+    def _text(self, value: Region) -> str:
+        return list_lanes(value, dtypes.uint8)
+
 
 class addr_reg(Register):  # noqa: N801 - the C name
     """An address register: a byte offset that follows the hardware loops."""
 
     __slots__ = ()
     _BANK = banks.ADDRESSES
+
+    def _text(self, held: tuple[int, HardwareLoop | None]) -> str:
+        return f"byte {held[0]}"
 
     def _offset(self, step: VectorStep) -> int:
         if step.function.is_batching:  # The batch has its addresses already.

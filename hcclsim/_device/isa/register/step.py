@@ -116,6 +116,10 @@ class Cell:
             function.pressure[self.bank].define() if function.nest.is_first_iteration else 0
         )
 
+    def peek(self) -> Any:
+        """The value for a debugger, or None if there is none. It does not count as a use."""
+        return None if self._function is None else self._value
+
     def take(self, other: "Cell") -> "Cell":
         self._value, self._depends, self.accesses = other._value, other._depends, other.accesses
         return self
