@@ -13,7 +13,7 @@ from pathlib import Path
 
 from hcclsim._cpp.runtime.gdb_view import element_types
 from hcclsim._data.usage import UsageError
-from hcclsim._diagnostics.source import PACKAGE_FOLDER, STACK_SIGNAL
+from hcclsim._diagnostics.source import PACKAGE_FOLDER
 from hcclsim._launcher.forking import fork
 
 _OLDEST = 12
@@ -63,7 +63,6 @@ class Gdb:
             "quit": str(self._quit),
             "refused": str(self._refused),
             "finished": str(self._finished),
-            "signal": int(STACK_SIGNAL),
             "types": element_types(),
         }
         (path := Path(folder, "gdb.json")).write_text(json.dumps(settings))

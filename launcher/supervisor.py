@@ -27,6 +27,7 @@ from hcclsim._launcher.threads import one_thread_each
 from hcclsim._launcher.timeout import timeout_report
 from hcclsim._network.environment import read_settings
 from hcclsim._options import Options, ranks_of_node
+from hcclsim._rankworker import line_coverage
 from hcclsim._rankworker.worker import Assignment, Network, work
 from hcclsim._records.collection import wanted
 
@@ -51,6 +52,7 @@ def supervise(
         try:
             supervisor.start(main)
             supervisor.serve()
+            supervisor.collect_coverage()
         finally:
             supervisor.stop()
     return supervisor.outcome()
@@ -197,6 +199,9 @@ class _Supervisor:
 
     def _send(self, rank: int, message: dict[str, object]) -> None:
         self._socket.send(message, to=self._routes[rank])
+
+    def collect_coverage(self) -> None:
+        line_coverage.collect(self._job.folder, self._processes)
 
     def stop(self) -> None:
         with uninterrupted(), self._cleanup:

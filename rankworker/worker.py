@@ -21,7 +21,7 @@ from hcclsim._diagnostics.errors import SimulationError
 from hcclsim._job import context
 from hcclsim._job.async_calls import wait_for_all
 from hcclsim._options import RANK_VARIABLES, Options
-from hcclsim._rankworker import breakpoints, failures, stacks
+from hcclsim._rankworker import breakpoints, failures, line_coverage, stacks
 from hcclsim._rankworker.connection import Connection
 from hcclsim._records.collection import PART_BYTES
 from hcclsim._records.progress_counter import ProgressCounter
@@ -89,6 +89,7 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
     """`private` is the pipe to the parent process, the only place where pickles are sent."""
     gc.freeze()  # The parent's objects are not this process's to finalise.
     atexit._clear()
+    save_coverage = line_coverage.start(job.folder, rank)
     listen, secret, local = job.network or (None, None, None)
     local_rank, local_size = local or (job.ranks.index(rank), len(job.ranks))
     numbers = rank, rank, local_rank, job.size, job.size, local_size
@@ -125,6 +126,7 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
         with connection.attended():
             connection.tell("failing", outcome=outcome, findings=[f._to_dict() for f in findings])
     _tidy_up()
+    save_coverage()
     with connection.attended():
         connection.tell("totals", totals=vars(here.clock.totals))
         connection.tell("ended")

@@ -45,7 +45,7 @@ def add_service_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 class _OnlyForLaunch(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
         raise UsageError(
             f"{parser.prog} has no {self.option_strings[0]}; debug one run of the job with "
             "`hcclsim launch -n RANKS --debug RANK job.py`"

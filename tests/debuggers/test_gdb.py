@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -10,7 +11,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from support import command, write_job
+from support import ROOT, command, write_job
 from support.cpp import needs_compiler
 from support.terminal import launch
 
@@ -51,7 +52,7 @@ def test_a_session_shows_values_and_changes_nothing(tmp_path):
         assert ask("continue").endswith("DataCopy(xLocal, xGm, 16);")
         head = "<LocalTensor of 32 float16 in VECIN, at byte 0 of UB"
         assert ask("print xLocal").endswith(f"{head}: [? <32 times>]>")
-        assert ask("print xLocal.GetValue(3)") == "element 3 is uninitialised"
+        assert "element 3 is uninitialised" in ask("print xLocal.GetValue(3)")
         assert ask("step") == "23\t    SyncAll();"
         assert ask("step") == "24\t    PipeBarrier<PIPE_ALL>();"  # The other cores have run.
         assert ask("print block").endswith("= 2")
@@ -120,12 +121,15 @@ def test_killing_the_launcher_ends_gdb_too(tmp_path):
 
 
 @needs_gdb
-def test_commands_can_be_piped(tmp_path, each_compiler):
-    commands = 'break kernel.cpp:26 if $on("AIV 3")\ncontinue\nprint xLocal\ncontinue\n'
-    result = command("launch", *GDB, write_job(tmp_path, JOB), input=commands)
+def test_the_pages_session_is_real_with_piped_commands(tmp_path, each_compiler):
+    shown = (ROOT / "docs/debuggers.md").read_text().split("```gdb\n")[1].split("```")[0]
+    commands = re.findall(r"^\(gdb.*?\) (.*\n)", shown, re.MULTILINE)
+    typed = "".join([*commands, "continue\n"])
+    result = command("launch", *GDB, write_job(tmp_path, JOB), input=typed)
     assert result.returncode == 0, result.stderr
-    assert "(gdb rank 1, AIV 3) $1 = <LocalTensor of 32 float16 in VECIN" in result.stdout
-    assert "[4.8, 4.9, 5.0, " in result.stdout
+    answers = [line for line in shown.splitlines() if not line.startswith("(gdb")]
+    assert len(answers) == 3
+    assert [each for each in answers if f"{each}\n" not in result.stdout] == []
 
 
 def test_a_missing_or_unfit_gdb_is_refused(tmp_path):

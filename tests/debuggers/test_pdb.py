@@ -237,7 +237,8 @@ def test_ctrl_c_stops_a_running_kernel_and_twice_ends_a_wait(tmp_path):
     with debug(tmp_path, source) as screen:
         screen.expect("spinning")
         screen.type("\x03")
-        assert "spin()" in screen.expect(prompt := "(Pdb rank 1, AIV 0) ")
+        prompt = "(Pdb rank 1, AIV 0) "
+        assert "spin()" in screen.expect(prompt)
         screen.ask("state.update({'goes on': False})", prompt)
         screen.ask("continue", "waiting\n")
         time.sleep(0.5)  # Nothing shows that the rank has entered the barrier.

@@ -28,13 +28,13 @@ def test_tensors_and_addresses_show_their_values():
         yield from (local, sized)
         sized.set_global_buffer(x + 1, 3)
         asc.data_copy(local, gm(x), 16)
-        yield from (local[12], sized, gm(x)[13], x + 14, x + 17, x - 1)
+        yield from (local[13], sized, gm(x)[13], x + 14, x + 17, x - 1)
 
     texts, _ = shown(body, np.arange(16, dtype=np.float16) / 10)
     assert texts == [
         "<LocalTensor of 32 float16 in VECIN, at byte 64 of UB: [? <32 times>]>",
         "<GlobalTensor, not set>",
-        "<LocalTensor of 20 float16 in VECIN, at byte 88 of UB: [1.2, 1.3, 1.4, 1.5, ? <16 times>]>",
+        "<LocalTensor of 19 float16 in VECIN, at byte 90 of UB: [1.3, 1.4, 1.5, ? <16 times>]>",
         "<GlobalTensor of 3 float16 at byte 2 of argument 'x': [0.1, 0.2, 0.3]>",
         "<GlobalTensor of float16 at byte 26 of argument 'x': [1.3, 1.4, 1.5]>",
         "<GlobalAddress of float16 at byte 28 of argument 'x': [1.4, 1.5]>",

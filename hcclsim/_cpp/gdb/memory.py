@@ -21,9 +21,14 @@ def read(address: int, length: int) -> bytes:
     return bytes(gdb.selected_inferior().read_memory(address, length)) if length > 0 else b""
 
 
+def address_of(value: gdb.Value) -> int:
+    """0 for a value that lies nowhere in memory."""
+    return 0 if value.address is None else int(value.address)
+
+
 def stopped_core() -> CoreView | None:
     try:
-        frame = gdb.newest_frame()
+        frame: gdb.Frame | None = gdb.newest_frame()
         while frame and frame.name() != ENTRY_POINT:
             frame = frame.older()
         return CoreView(frame) if frame else None
@@ -101,7 +106,7 @@ class CoreView:
             if int(entry["kind"]) & _STORE:
                 first, length = int(entry["first"]), int(entry["end"] - entry["first"])
                 address = int(log["grants"][int(entry["grant"])]["data"]) + first
-                is_stored = read(int(entry["is_touched"].address) + first, length)
+                is_stored = read(address_of(entry["is_touched"]) + first, length)
                 yield address, read(address, length), is_stored
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import gdb
 import gdb.xmethod
 
-from hcclsim._cpp.gdb.memory import read, stopped_core
+from hcclsim._cpp.gdb.memory import address_of, read, stopped_core
 from hcclsim._cpp.gdb.tensors import TENSOR_NAME, Tensor, plain
 
 
@@ -45,11 +45,11 @@ def _view(value: gdb.Value, index: gdb.Value) -> gdb.Value:
     else:
         start, length = value["address_"]["bufferAddr"], value["address_"]["dataLen"]
         changes = [(start, int(start) + skipped), (length, max(int(length) - skipped, 0))]
-    if value.address is None:
+    if not (address := address_of(value)):
         raise gdb.GdbError("give the whole offset at once, as in tensor[a + b]")
-    data = bytearray(read(int(value.address), value.type.sizeof))
+    data = bytearray(read(address, value.type.sizeof))
     for member, number in changes:
-        at, size = int(member.address) - int(value.address), member.type.sizeof
+        at, size = address_of(member) - address, member.type.sizeof
         data[at : at + size] = (number % (1 << 8 * size)).to_bytes(size, "little")
     return gdb.Value(bytes(data), value.type)
 
@@ -64,7 +64,8 @@ class _Worker(gdb.xmethod.XMethodWorker):
     def get_arg_types(self) -> gdb.Type | None:
         return None if self._method is _size else gdb.lookup_type("long")
 
-    def __call__(self, this: gdb.Value, *arguments: gdb.Value) -> gdb.Value:
+    def __call__(self, *given: gdb.Value) -> Any:
+        this, *arguments = given
         return self._method(this.dereference(), *arguments)
 
 
@@ -72,6 +73,6 @@ class TensorMethods(gdb.xmethod.XMethodMatcher):
     def __init__(self) -> None:
         super().__init__("hcclsim tensors")
 
-    def match(self, kind: gdb.Type, name: str) -> _Worker | None:
+    def match(self, kind: gdb.Type, name: str) -> list[_Worker]:
         is_tensor = TENSOR_NAME.fullmatch(plain(kind).tag or "")
-        return _Worker(_METHODS[name]) if is_tensor and name in _METHODS else None
+        return [_Worker(_METHODS[name])] if is_tensor and name in _METHODS else []

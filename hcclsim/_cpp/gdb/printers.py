@@ -7,7 +7,7 @@ from typing import Callable  # noqa: UP035 - gdb's Python may be 3.8
 
 import gdb
 
-from hcclsim._cpp.gdb.memory import CoreView, stopped_core
+from hcclsim._cpp.gdb.memory import CoreView, address_of, stopped_core
 from hcclsim._cpp.gdb.tensors import TENSOR_NAME, TYPES, Tensor, element_type, entry_limit, plain
 from hcclsim._data.element_lists import UNINITIALISED, listed, number_text
 
@@ -31,7 +31,7 @@ def printer_for(value: gdb.Value) -> _Text | None:
         return _Text(lambda: Tensor.of(value, core).text())
     if register := _REGISTER.fullmatch(kind.tag or ""):
         return _Text(lambda: _register(register[1], int(value["handle"]), core))
-    if value.address is not None and core.global_memory(int(value.address)):
+    if core.global_memory(address_of(value)):
         return _Text(lambda: _object_in_gm(value, core))
     if kind.code == gdb.TYPE_CODE_PTR and (target := _target(int(value), kind.target(), core)):
         return _Text(lambda: target.text(_POINTER_ENTRIES))
@@ -56,7 +56,7 @@ def _target(address: int, kind: gdb.Type, core: CoreView) -> Tensor | None:
 def _object_in_gm(value: gdb.Value, core: CoreView) -> str:
     """What lies at a GM address in the rank's own memory is only what the core last accessed."""
     size = value.type.sizeof
-    place = Tensor.at(int(value.address), "", TYPES["uint8"], size, core)
+    place = Tensor.at(address_of(value), "", TYPES["uint8"], size, core)
     if obstacle := place.obstacle(0, size):
         return f"<{obstacle}>"
     data, is_unset, _ = place.read(0, size)

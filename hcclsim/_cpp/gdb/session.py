@@ -23,6 +23,7 @@ from hcclsim._data.element_lists import ElementType
 _INCLUDE = Path(__file__).parents[1] / "include"
 _CALLS_THE_KERNEL = "hcclsim::enter<"
 _KERNEL_LIBRARIES = "/AIC.so", "/AIV.so"
+_LAUNCHERS_SIGNALS = " ".join(f"SIG{each}" for each in range(signal.SIGRTMIN, signal.SIGRTMAX))
 _SETTINGS = [
     "set breakpoint pending on",  # Other kernels are compiled and loaded later.
     "set confirm off",
@@ -30,7 +31,7 @@ _SETTINGS = [
     "set print inferior-events off",  # The rank starts compilers.
     "set print thread-events off",
     "set debuginfod enabled off",
-    "handle SIGPIPE nostop noprint pass",
+    f"handle SIGPIPE {_LAUNCHERS_SIGNALS} nostop noprint pass",
     "skip -file /hcclsim/generated_table.h",
 ]
 
@@ -65,7 +66,7 @@ def _calls_the_kernel(frame: gdb.Frame) -> bool:
 
 def start(settings: dict[str, Any]) -> None:
     TYPES.update({name: ElementType(*each) for name, each in settings["types"].items()})
-    _configure(settings["rank"], settings["signal"])
+    _configure(settings["rank"])
     try:
         gdb.execute(f"with suppress-cli-notifications -- attach {settings['pid']}", to_string=True)
     except gdb.error as error:
@@ -83,8 +84,8 @@ def start(settings: dict[str, Any]) -> None:
         gdb.execute("quit")
 
 
-def _configure(rank: int, stack_signal: int) -> None:
-    for setting in (*_SETTINGS, f"handle SIG{stack_signal} nostop noprint pass"):
+def _configure(rank: int) -> None:
+    for setting in _SETTINGS:
         try:
             gdb.execute(setting, to_string=True)
         except gdb.error:  # Not every build of gdb has debuginfod.
@@ -146,9 +147,10 @@ def _run_to_first_kernel() -> bool:
     gdb.events.new_objfile.disconnect(on_library)
     if not (stops and _was_reached(stops[0])):
         return False
-    kernel = gdb.block_for_pc(int(gdb.newest_frame().older().read_var("kernel"))).function
+    entry_point: Any = gdb.newest_frame().older()
+    body: Any = gdb.block_for_pc(int(entry_point.read_var("kernel")))
     # Without its scope and its arguments, a name stands for every overload and instance.
-    stop = _silent_breakpoint(re.findall(r"(\w+)(?:[<(]|$)", kernel.name)[0])
+    stop = _silent_breakpoint(re.findall(r"(\w+)(?:[<(]|$)", body.function.name)[0])
     gdb.execute("continue")
     return _was_reached(stop)
 

@@ -60,7 +60,7 @@ class GdbView:
             "registers": dict(self._registers()),
         }
         self._buffer = ctypes.create_string_buffer(json.dumps(view).encode())
-        self.text[:] = ctypes.addressof(self._buffer), len(self._buffer) - 1
+        self.text[:] = [ctypes.addressof(self._buffer), len(self._buffer) - 1]
 
     def _local_memories(self) -> Iterator[tuple[int, dict[str, Any]]]:
         for position, space in SPACE_OF.items():

@@ -124,7 +124,7 @@ HCCLSIM_UNHOOKED void hcclsim_run_for_gdb(hcclsim::Serve serve, char** arguments
                                           const int64_t* view, int stack_gap) {
     hcclsim::AccessLog* log = &hcclsim::access_log;
     void* gap = __builtin_alloca(stack_gap);
-    auto kernel = &HCCLSIM_KERNEL;
+    auto kernel = &::HCCLSIM_KERNEL;
     hcclsim_run(serve, arguments, block, blocks);
 }
 }

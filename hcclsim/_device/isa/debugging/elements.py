@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from hcclsim._data.dtypes import DataType
+from hcclsim._data.element_lists import UNINITIALISED
 from hcclsim._device.memory.poison import PoisonTable, tags_in
 from hcclsim._device.memory.spaces import Region
-
-UNINITIALISED = "?"
 
 
 def element_texts(

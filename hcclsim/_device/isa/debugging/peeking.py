@@ -36,10 +36,10 @@ def describe_memory(kind: str, pointer: Pointer, size: int | None, position: str
     element, memory = element_type(pointer.dtype), pointer.memory
     where = f"{position and f'in {position}, '}at byte {pointer.offset} of {memory.name}"
     room = min(pointer.room, memory.data.size - pointer.offset)
-    storage = memory.shared
+    storage = memory.shared if isinstance(memory.shared, Storage) else None
     if pointer.offset < 0 or room < 0:
         values = "out of bounds"
-    elif storage and not isinstance(storage, Storage):
+    elif memory.shared and not storage:
         values = ON_ANOTHER_RANK
     elif storage and len(storage.names) > 1 and not _running_core():
         values = "its launch is over"  # Nothing keeps arrays that overlap alive after it.
