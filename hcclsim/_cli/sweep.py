@@ -4,39 +4,35 @@ import argparse
 import io
 import itertools
 import math
+import os
 import re
 import shlex
 import sys
-from collections.abc import Iterator
-from contextlib import redirect_stderr, redirect_stdout
-from typing import TYPE_CHECKING, NamedTuple
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from hcclsim._cli import jobs
-from hcclsim._data.usage import UsageError
+from hcclsim._data.usage import UsageError, integer
+from hcclsim._data.user_files import replacing
 from hcclsim._diagnostics.terminal import printable
-from hcclsim._options import Options
+from hcclsim._diagnostics.wording import counted
+from hcclsim._options import OUTPUTS, Options, output_path
 
 if TYPE_CHECKING:
     from hcclsim._launcher.outcome import Outcome
-    from hcclsim._records.totals import Totals
+    from hcclsim._tuning.sweep_result import SweepResult, Trial
+    from hcclsim._tuning.uncertainty import Changes
 
 _MAX_SETTINGS = 1000
+_USUAL_EXTRA_RUNS = 40
 _KEPT_CHARACTERS = 4096
 
-
-class _Trial(NamedTuple):
-    flags: str
-    command: str  # the command that runs this setting alone
-    totals: "Totals"
-    uncalibrated: list[str]
-    what_if: list[str]
-    warnings: set[str]  # rule names
-    failure: str  # empty if it ran to its end
-
-    @property
-    def time(self) -> int:
-        """Host collectives count only in a job with no kernel, since they mostly check results."""
-        return self.totals.in_kernels or self.totals.in_host_calls
+# It runs the job with a setting's flags and some options, after showing the text.
+_Runner = Callable[[list[str], Options, str], tuple["Trial", "Outcome"]]
 
 
 class _Tail(io.StringIO):
@@ -60,6 +56,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=A,B,...",
         help="pass --NAME A to the job, then --NAME B; with several, every combination runs",
     )
+    parser.add_argument(
+        "--extra-runs",
+        type=int,
+        default=_USUAL_EXTRA_RUNS,
+        metavar="N",
+        help="the most runs with which to check the ranking against the uncertainty of the "
+        f"chip's figures (default {_USUAL_EXTRA_RUNS}); 0 makes none",
+    )
+    parser.add_argument("--json", metavar="FILE.json", help="write the table, with each verdict")
     jobs.add_job_arguments(parser)
 
 
@@ -67,33 +72,90 @@ def execute(arguments: argparse.Namespace) -> int:
     options, settings = jobs.options_of(arguments), _settings(arguments.param)
     size, job = jobs.size_of(arguments, options), jobs.job_words(arguments.job)
 
-    from hcclsim._reports.summary import duration
+    limit = integer(arguments.extra_runs, "--extra-runs", 0)
+    path = None if arguments.json is None else _json_path(arguments.json, options, job[0])
 
-    trials: list[_Trial] = []
-    best: tuple[_Trial, Outcome] | None = None
+    from hcclsim._tuning.sweep_result import SweepResult
+
+    result, run = SweepResult(size, options.chip, len(settings)), partial(_run, job, size)
+    with ExitStack() as at_the_end:  # After Ctrl-C, what is known is still reported.
+        if path:
+            at_the_end.callback(_write_json, result, path)
+        began = time.monotonic()
+        _rank(result, settings, run, options, limit)
+        _check(result, (time.monotonic() - began) / len(settings))
+    return int(not result.passed)
+
+
+def _rank(
+    result: "SweepResult", settings: list[list[str]], run: _Runner, options: Options, limit: int
+) -> None:
+    from hcclsim._tuning import sweep_text
+
+    best: tuple[Trial, Outcome] | None = None
     try:
         for number, flags in enumerate(settings, 1):
-            label = printable(shlex.join(flags))
-            print(f"[{number}/{len(settings)}] {label}: ", end="", file=sys.stderr, flush=True)
-            verdict = "stopped"
-            try:
-                outcome, failure = _run([*job, *flags], size, options)
-                command, records = jobs.command([*job, *flags], size, options), outcome.records
-                warnings = {each.rule for each in outcome.diagnostics if each.severity == "warning"}
-                trial = _Trial(
-                    label, command, records.slowest()[1], *records.caveats(), warnings, failure
-                )
-                verdict = "failed" if failure else duration(trial.time)
-            finally:
-                print(verdict, file=sys.stderr)
-            trials.append(trial)
-            if not best or (not failure and (best[0].failure or trial.time < best[0].time)):
+            trial, outcome = run(flags, options, f"[{number}/{len(settings)}] {shlex.join(flags)}")
+            result.trials.append(trial)
+            if trial is (result.passed or result.trials)[0]:
                 best = trial, outcome
-    finally:  # After Ctrl-C, the settings that have run are still reported.
+    finally:
         if best:
-            print(_table(trials), *_notes(trials, size, options), sep="\n")
+            result.plan_check(partial(_rerun, result, run, options), limit)
+            print(*sweep_text.ranking(result), sep="\n", flush=True)
             best[1].write(options, best[0].command)
-    return int(all(each.failure for each in trials))
+
+
+def _check(result: "SweepResult", seconds_each: float) -> None:
+    from hcclsim._tuning import sweep_text
+
+    if not (result.check and (most := result.check.most_runs)):
+        return
+    print(
+        f"Checking the ranking with up to {counted(most, 'extra run')}, or about "
+        f"{math.ceil(most * seconds_each)} s. Ctrl-C stops it, and --extra-runs 0 skips it.",
+        file=sys.stderr,
+    )
+    try:
+        result.check.check()
+    finally:
+        print(*sweep_text.trust(result), sep="\n")
+
+
+def _rerun(
+    result: "SweepResult", run: _Runner, options: Options, setting: int, changes: "Changes"
+) -> int:
+    from hcclsim._tuning.ranking_check import NoTime
+    from hcclsim._tuning.sweep_text import described
+    from hcclsim._tuning.uncertainty import with_changes
+
+    assert result.check
+    usual, chip = result.passed[setting], with_changes(options.chip, changes)
+    what = f"{usual.label} with {described(changes)}"
+    varied = replace(options, chip=chip, report=None, trace=None, html=None)
+    trial, _ = run(usual.flags, varied, f"[+{result.check.runs}] {what}")
+    if trial.failure:
+        raise NoTime(f"{what} failed with {printable(trial.failure)}")
+    return trial.time
+
+
+def _json_path(given: str, options: Options, job_file: str) -> str:
+    path = output_path(given)
+    others = {f"--{name}": getattr(options, name) for name in OUTPUTS} | {"the job": job_file}
+    for name, other in others.items():
+        if other and os.path.realpath(other) == os.path.realpath(path):
+            raise UsageError(f"--json needs a file of its own, but {given!r} is that of {name}")
+    return path
+
+
+def _write_json(result: "SweepResult", path: str) -> None:
+    if not result.trials:
+        return
+    try:
+        with replacing(path) as file:
+            result.write(file)
+    except OSError as error:
+        raise UsageError(f"cannot write {path!r}: {error.strerror}") from None
 
 
 def _settings(parameters: list[str]) -> list[list[str]]:
@@ -111,45 +173,30 @@ def _settings(parameters: list[str]) -> list[list[str]]:
     return [list(itertools.chain(*each)) for each in itertools.product(*choices.values())]
 
 
-def _run(job: list[str], size: int, options: Options) -> tuple["Outcome", str]:
-    with redirect_stdout(_Tail()), redirect_stderr(_Tail()) as errors:
-        outcome = jobs.run_quietly(job, size, options)
+def _run(
+    job: list[str], size: int, flags: list[str], options: Options, shown: str
+) -> tuple["Trial", "Outcome"]:
+    from hcclsim._reports.summary import duration
+    from hcclsim._tuning.sweep_result import Trial
+
+    print(f"{printable(shown)}: ", end="", file=sys.stderr, flush=True)
+    ending = "stopped"
+    try:
+        with redirect_stdout(_Tail()), redirect_stderr(_Tail()) as errors:
+            outcome = jobs.run_quietly([*job, *flags], size, options)
+        command = jobs.command([*job, *flags], size, options)
+        trial = Trial.of(outcome, flags, command, _failure(outcome, errors.text))
+        ending = "failed" if trial.failure else duration(trial.time)
+    finally:
+        print(ending, file=sys.stderr)
+    return trial, outcome
+
+
+def _failure(outcome: "Outcome", errors: str) -> str:
     for error in (each for each in outcome.diagnostics if each.severity == "error"):
         headline, *details = error.message.split("\n")
         # argparse gives its reason on stderr.
-        said = errors.text.strip().rpartition("\n")[2].partition("] ")[2]
+        said = errors.strip().rpartition("\n")[2].partition("] ")[2]
         cause = details[-1].strip() if details else said if " exited" in headline else ""
-        return outcome, f"[{error.rule}] {headline}" + (f": {cause}" if cause else "")
-    return outcome, ""
-
-
-def _table(trials: list[_Trial]) -> str:
-    from hcclsim._reports.summary import duration
-
-    passed = sorted((each for each in trials if not each.failure), key=lambda each: each.time)
-    width = max(len("setting"), *(len(each.flags) for each in trials))
-    columns = ("predicted", "against best", "compute", "hidden", "exposed")
-    lines = ["setting".ljust(width) + "".join(f"{title:>15}" for title in columns)]
-    for trial in passed:
-        parts = map(duration, (trial.totals.compute, trial.totals.hidden, trial.totals.exposed))
-        behind = f"{trial.time / passed[0].time - 1:+.1%}" if passed[0].time else ""
-        cells = duration(trial.time), "best" if trial is passed[0] else behind, *parts
-        warned = f"   warns: {', '.join(sorted(trial.warnings))}" if trial.warnings else ""
-        lines.append(trial.flags.ljust(width) + "".join(f"{cell:>15}" for cell in cells) + warned)
-    for trial in trials:
-        if trial.failure:
-            lines.append(f"{trial.flags:{width}}   failed: {printable(trial.failure)}")
-    return "\n".join(lines)
-
-
-def _notes(trials: list[_Trial], size: int, options: Options) -> Iterator[str]:
-    from hcclsim._reports.summary import caveats
-
-    if passed := [each for each in trials if not each.failure]:
-        uncalibrated = {name for each in passed for name in each.uncalibrated}
-        caveat_text = caveats(uncalibrated, {name for each in passed for name in each.what_if})
-        yield "; ".join(filter(None, [f"predicted for {size} x {options.chip.name}", caveat_text]))
-    if len(passed) > 1 and len({each.time for each in passed}) == 1:
-        yield "Every setting takes the same time: check that the job reads these arguments."
-    if failed := [each for each in trials if each.failure]:
-        yield printable(f"See a failure with: {failed[0].command}")
+        return f"[{error.rule}] {headline}" + (f": {cause}" if cause else "")
+    return ""

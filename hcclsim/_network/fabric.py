@@ -143,7 +143,8 @@ class Fabric:
         rounds = traffic.rounds_of(route.nbytes, self._settings.buffer_bytes)
         time = traffic.duration(load, timing, getattr(timing, route.engine), self.size, rounds)
         links = [name for column, name in enumerate(LINKS) if load.flows[:, column].any()]
-        uncalibrated = self.chip._uncalibrated_parts(*links, route.engine) if time else frozenset()
+        sections = frozenset([*links, route.engine] if time else [])
+        uncalibrated = self.chip._uncalibrated_parts(*sections)
         per_step = self.chip._figures[f"timing.{route.engine}.network_step_us"]
         if LINKS[NETWORK] in links and per_step.basis not in MEASURED:
             uncalibrated |= {"network"}  # Bandwidth alone says little about a collective's time.
@@ -152,15 +153,16 @@ class Fabric:
         if not route.is_default and time:
             uncalibrated |= {plan.algorithm}
         what_if = [plan.algorithm] if route.is_what_if else []
-        return Prediction(time, uncalibrated, frozenset(what_if))
+        return Prediction(time, uncalibrated, frozenset(what_if), sections)
 
     def predict_start(self, engine: str) -> Prediction:
         """What an engine takes before it moves anything."""
         figures: Engine = getattr(self.chip._timing, engine)
-        return Prediction(
-            picoseconds(max(figures.start_us, figures.floor_us)),
-            self.chip._uncalibrated_parts(engine),
-        )
+        return self._resting_on(picoseconds(max(figures.start_us, figures.floor_us)), engine)
+
+    def _resting_on(self, time: int, *sections: str) -> Prediction:
+        uncalibrated = self.chip._uncalibrated_parts(*sections)
+        return Prediction(time, uncalibrated, sections=frozenset(sections))
 
     def link(self, src: int, dst: int) -> str:
         return LINKS[int(self.topology.links(src, dst))]
@@ -169,11 +171,12 @@ class Fabric:
         """One rank writes to another, with nothing else on the way."""
         timing = self.chip._timing
         if src == dst:
-            return Prediction(round(transfer_time(2 * nbytes, timing.copy.hbm_gb_s)))
+            time = round(transfer_time(2 * nbytes, timing.copy.hbm_gb_s))
+            return Prediction(time, sections=frozenset(["copy"]))
         link: Link = getattr(timing, self.link(src, dst))
         rate = link.gb_s * getattr(timing, engine).link_share
         time = picoseconds(link.latency_us) + round(transfer_time(nbytes, rate))
-        return Prediction(time, self.chip._uncalibrated_parts(self.link(src, dst), engine))
+        return self._resting_on(time, self.link(src, dst), engine)
 
     def charge(
         self, timeline: Timeline, route: Route, rank: int, blocks: traffic.Amounts | None = None

@@ -1,1 +1,1 @@
-"""hccl_test and its table: a benchmark like it, and profiles fitted to its output."""
+"""Tuning: the results of a sweep, a benchmark like hccl_test, and profiles fitted to its output."""

@@ -76,10 +76,16 @@ def test_the_operator_pages_call_is_real(monkeypatch):
     assert doctest.DocTestRunner().run(example) == (0, text.count(">>>"))
 
 
-@pytest.mark.parametrize(("typed", "shown"), SESSIONS.items(), ids=SESSIONS)
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        pytest.param(typed, shown, id=typed, marks=[pytest.mark.slow] * (" sweep " in typed))
+        for typed, shown in SESSIONS.items()
+    ],
+)
 def test_shown_output_is_real(typed, shown):
     words = shlex.split(typed)[1:]
-    result = command(*words, cwd=ROOT)
+    result = command(*words, cwd=ROOT, timeout=600)  # A sweep runs its job dozens of times.
     assert (result.stderr if words[0] == "launch" else result.stdout) == shown
 
 

@@ -105,4 +105,5 @@ class KernelRun(Extensible):
         """The predicted time rests on this section of the profile's timing."""
         if section not in self._sections:
             self._sections.add(section)
+            self.timeline.sections.add(section)
             self.timeline.uncalibrated |= self.chip._uncalibrated_parts(section)

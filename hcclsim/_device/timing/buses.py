@@ -153,6 +153,7 @@ class Buses:
 
     def _link(self, crossing: Crossing, nbytes: int, is_read: bool) -> tuple[BusSchedule, int]:
         rank, peer, name, link = crossing
+        self._timeline.sections.add(name)
         self._timeline.count_bytes(*((peer, rank) if is_read else (rank, peer)), name, nbytes)
         schedule = self._links[name, None if link.port_gb_s else peer, is_read]
         return schedule, round(transfer_time(nbytes, link.port_gb_s or link.gb_s))
