@@ -138,10 +138,10 @@ def test_bad_hccl_algo_is_refused_once(monkeypatch):
 
 
 def test_only_measured_figures_go_without_a_label():
-    assert predict("A3", "all_reduce", 8)[1:] == (set(), set())
+    assert predict("A3", "all_reduce", 8)[1:3] == (set(), set())
     assert "host collectives" in predict("A2", "all_reduce", 8).uncalibrated
     assert "network" in predict("A3", "all_reduce", 1024).uncalibrated
-    assert predict("A3", "all_reduce", 8, algorithm="NB")[1:] == ({"NB"}, {"NB"})
+    assert predict("A3", "all_reduce", 8, algorithm="NB")[1:3] == ({"NB"}, {"NB"})
 
 
 @pytest.mark.parametrize(("algorithm", "what_if"), [("doublering", []), ("ring", ["ring"])])
