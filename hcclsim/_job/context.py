@@ -134,6 +134,10 @@ class RankContext:
 
     def conclude(self, diagnostics: list[Diagnostic]) -> None:
         """Pass on new warnings, and raise if there is an error."""
+        if any(each.rule == DEADLOCK.name for each in diagnostics):
+            # A mismatch in a call that nobody has waited for may be the cause.
+            unseen = [each for call in self.unwaited for each in call.findings.diagnostics()]
+            diagnostics = unseen + diagnostics
         if any(each.severity == "error" for each in diagnostics):
             raise SimulationError(diagnostics)
         self._announce_new(diagnostics)
