@@ -25,7 +25,7 @@ from hcclsim._rankworker import breakpoints, failures, line_coverage, stacks
 from hcclsim._rankworker.connection import Connection
 from hcclsim._records.collection import PART_BYTES
 from hcclsim._records.progress_counter import ProgressCounter
-from hcclsim._records.segments import MAX_SPANS, TraceSegment
+from hcclsim._records.segments import MAX_SPANS, Mark, TraceSegment
 from hcclsim._torch import finder
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # glibc's mallopt parameters
@@ -79,8 +79,8 @@ class _WorkerContext(context.RankContext):
         if "timeline" in self._connection.wants:
             self.clock.record(MAX_SPANS // self.mailbox.size, self._publish)
 
-    def _publish(self, segment: TraceSegment) -> None:
-        packed = segment.pack()
+    def _publish(self, record: TraceSegment | Mark) -> None:
+        packed = record.pack()
         for start in range(0, len(packed), PART_BYTES):
             self._connection.tell("timeline", part=packed[start : start + PART_BYTES])
 

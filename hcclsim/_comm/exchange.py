@@ -125,6 +125,7 @@ class CollectiveExchange:
             hint="every rank of a group must take part in each of its collectives, in one order",
             exchange=self._key,
             members=self._stream.members,
+            since=self.time,
         )
 
     def _exchange(self, payloads: list[Payload], longest: int, route: _Route) -> Sequence[Payload]:

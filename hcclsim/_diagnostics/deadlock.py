@@ -30,6 +30,7 @@ class Waiting:
     members: Sequence[int] = ()  # the ranks that must take part
     idle: bool = False  # It only waits for work, so it is reported only if another task needs it.
     is_suspect: bool = False  # It may have missed what it waits for, so it is blamed first.
+    since: int = 0  # When the wait began, if that is later than its agent's time.
 
 
 # A callable is for a reason that may change during the wait.

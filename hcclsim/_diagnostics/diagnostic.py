@@ -105,6 +105,10 @@ def identity(diagnostic: Diagnostic) -> object:
     return diagnostic.rule, diagnostic.severity, lines or diagnostic.message
 
 
+def rule_and_lines(diagnostic: Diagnostic) -> tuple[str, tuple[tuple[str, int], ...]]:
+    return diagnostic.rule, tuple(sorted({(at.file, at.line) for at in diagnostic.sites}))
+
+
 def merge(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Fold repeats into their first occurrence. Errors come last, next to the prompt."""
     repeats: dict[object, list[Diagnostic]] = {}

@@ -1,9 +1,10 @@
 """Collects what the checks find during one launch, under the user's --allow and --strict."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from hcclsim._diagnostics.diagnostic import Diagnostic, Site, identity, merge, site
+from hcclsim._diagnostics.diagnostic import Diagnostic, Site, identity, merge, rule_and_lines, site
 from hcclsim._diagnostics.errors import Abort
 from hcclsim._diagnostics.source import CallSite, frames_of, line_text
 from hcclsim._diagnostics.spelling import in_source_language
@@ -19,8 +20,25 @@ _SHARED_RACES = {each.name for each in (CORE_RACE, WINDOW_RACE, UNFLUSHED_WRITE)
 Notes = Sequence[tuple[CallSite, str]]
 
 
+class Side(NamedTuple):
+    """One of the two accesses of a race, with what it takes to find it on the timeline."""
+
+    rank: int | None  # None for the rank that reports it.
+    launch: int
+    slot: int  # Its pipe's, in that launch.
+    time: int
+    call: str
+    source: CallSite
+    note: str
+
+
+# It is given each new finding, with the source of its first site and the sides of a race.
+Marker = Callable[[Diagnostic, CallSite, Iterable[Side]], None]
+
+
 class Findings:
-    def __init__(self, options: Options, rank: int) -> None:
+    def __init__(self, options: Options, rank: int, marker: Marker | None = None) -> None:
+        self._marker = marker
         self._options = options
         self._rank = rank
         self._first: dict[object, Diagnostic] = {}
@@ -59,6 +77,7 @@ class Findings:
         core: str | None = None,
         severity: Severity | None = None,
         rank: int | None = None,
+        sides: Iterable[Side] = (),
     ) -> None:
         """Record a finding. The launch goes on as hardware would, unless the rule is fatal."""
         rank = self._rank if rank is None else rank
@@ -75,6 +94,8 @@ class Findings:
                 self._first[key] = Diagnostic(
                     rule.name, counts_as, message, rank, core, sites, hint, (rank,)
                 )
+                if self._marker and notes:
+                    self._marker(self._first[key], notes[0][0], sides)
             by_core = self._repeats.setdefault(key, {})
             repeats = by_core[core] = by_core.get(core, 0) + 1
         if rule.fatal or (repeats > _MAX_REPEATS and (severity or rule.severity) == "error"):
@@ -96,12 +117,10 @@ class Findings:
             replace(first, cores=tuple(filter(None, self._repeats.get(key, first.cores))))
             for key, first in self._first.items()
         ]
-        errors = {_lines(each) for each in found if each.severity == "error"}
-        found = [each for each in found if each.severity == "error" or _lines(each) not in errors]
+        # A warning adds nothing to an error of the same rule at the same lines.
+        errors = {rule_and_lines(each) for each in found if each.severity == "error"}
+        found = [
+            each for each in found if each.severity == "error" or rule_and_lines(each) not in errors
+        ]
         found.sort(key=lambda each: not (each.severity == "error" and each.rule in _SHARED_RACES))
         return merge(map(in_source_language, found))
-
-
-def _lines(diagnostic: Diagnostic) -> tuple[str, frozenset[tuple[str, int]]]:
-    """A warning adds nothing to an error of the same rule at the same lines."""
-    return diagnostic.rule, frozenset((at.file, at.line) for at in diagnostic.sites)

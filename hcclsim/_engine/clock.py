@@ -11,7 +11,7 @@ are kept apart in it, because most jobs never learn anything about them.
 
 import functools
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -110,8 +110,11 @@ class Agent:
             clock[self.slot] = self.issued
         return new_tuple(SyncPoint, (self.time, clock, self.remote))
 
-    def join(self, point: SyncPoint) -> None:
-        """Make later operations wait for `point`."""
+    def join(self, point: SyncPoint, call: Any = None, awaited: Any = None) -> None:
+        """Make later operations wait for `point`.
+
+        The call that waits, and what for, matter only to a subclass that records its waits.
+        """
         time, clock, remote = point
         if time > self.time:
             self.time = time

@@ -22,6 +22,19 @@ class Work(IntEnum):
     COMMUNICATION = 1
     OVERHEAD = 2  # Starting a kernel, or talking to a server.
     WAIT = 3  # It is shown in traces, and counts as no work.
+    BLOCKED = 4  # A wait that never ended. Its span has no length.
+
+
+class Awaited(NamedTuple):
+    """What a wait was for. The track on which that ended is given as far as it is known."""
+
+    what: str
+    owner: str = ""
+    track: str = ""
+    rank: int | None = None  # None for the waiter's own.
+
+
+SpanLabel = tuple[Work, str, Hashable, Awaited | None]  # The third is the span's source.
 
 
 class Prediction(NamedTuple):
@@ -56,18 +69,20 @@ class Recording:
         self.room = room  # For more spans. It is negative once some have been dropped.
         self.rows = array("q")
         self.tracks: dict[tuple[str, str], int] = {}
-        self.labels: dict[tuple[Work, str, Hashable], int] = {}
+        self.labels: dict[SpanLabel, int] = {}
+        self.agents: list[Agent] = []  # Those of a launch. The one at index i has slot i + 1.
         self.arrows: list[tuple[int, int]] = []
         self.sent: Counter[tuple[int, int, str]] = Counter()  # By sender, receiver and link.
 
-    def add(self, agent: Agent, start: int, label: tuple[Work, str, Hashable]) -> int | None:
+    def add(self, agent: Agent, start: int, label: SpanLabel) -> int | None:
+        """A span from `start` to the agent's present time."""
         self.room -= 1
-        if self.room < 0:
-            return None
+        return None if self.room < 0 else self.keep(agent, start, agent.time, label)
+
+    def keep(self, agent: Agent, start: int, end: int, label: SpanLabel) -> int:
+        """A span that is kept whether or not there is room."""
         track = self.tracks.setdefault(agent.track, len(self.tracks))
-        self.rows.extend(
-            (track, self.labels.setdefault(label, len(self.labels)), start, agent.time)
-        )
+        self.rows.extend((track, self.labels.setdefault(label, len(self.labels)), start, end))
         return len(self.rows) // 4 - 1
 
 
@@ -99,12 +114,8 @@ class Timeline:
             if len(edges) > self._room:
                 self._busy[work] = edges = array("q", np.stack(_merged(edges), 1).tobytes())
                 self._room = max(self._room, 2 * len(edges) + _MERGE_EVERY)
-        return self.recording.add(agent, start, (work, name, source)) if self.recording else None
-
-    def note(self, agent: Agent, start: int, work: Work, name: str, source: Hashable) -> int | None:
-        """The same, for an agent that has already moved on from `start`."""
-        time, agent.time = agent.time - start, start
-        return self.spend(agent, time, work, name, source)
+        recording = self.recording
+        return recording.add(agent, start, (work, name, source, None)) if recording else None
 
     def rest_on(self, prediction: Prediction) -> int:
         """Gives the prediction's time, and notes which of its parts are uncalibrated."""
@@ -123,7 +134,11 @@ class Timeline:
 
     @cached_property
     def overlap(self) -> tuple[int, int, int]:
-        """The time with any compute; and with communication, hidden and exposed. Ask at the end."""
+        """Ask only at the end."""
+        return self.overlap_so_far()
+
+    def overlap_so_far(self) -> tuple[int, int, int]:
+        """The time with any compute; and with communication, hidden and exposed."""
         compute, communication = self._busy.values()
         computing = _length(compute)
         if not communication:

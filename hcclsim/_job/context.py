@@ -50,13 +50,13 @@ class RankContext:
         self.new_group_calls = 0
         self.unwaited: list[Any] = []  # Each AsyncCall that it has started and not waited for.
         self.device = Device(options, self.rank)
-        self.windows = Windows(mailbox, self.device, self._announce_new)
+        self.windows = Windows(mailbox, self.device, self.new_findings, self._announce_new)
         self.clock = RankClock()
         self.findings: Findings | None = None  # The findings of the running launch or collective.
         self._announced: set[object] = set()
 
     def new_findings(self) -> Findings:
-        return Findings(self.options, self.rank)
+        return Findings(self.options, self.rank, self.clock.mark)
 
     def require_host_code(self, what: str) -> None:
         if self.mailbox.is_busy:
@@ -87,14 +87,18 @@ class RankContext:
         try:
             scheduler.run()
         except Stuck:
-            findings.add(DEADLOCK, explain_deadlock([self.mailbox.wait_state()]))
+            self._report_stuck(findings)
+
+    def _report_stuck(self, findings: Findings) -> None:
+        self.clock.note_blocked(self.mailbox.scheduler, self.mailbox.host_wait)
+        findings.add(DEADLOCK, explain_deadlock([self.mailbox.wait_state()]))
 
     def call_from_host(self, what: str, work: Callable[[HostCall], T]) -> T:
         """Run `work`, which may wait for other ranks. Its deadlocks are proved as a core's are."""
         self.require_host_code(what)
         source, findings = here(), self.new_findings()
         results: list[T] = []
-        with self.mailbox.attended(), self.clock.segment(is_launch=False) as (timeline, agent):
+        with self.mailbox.attended(), self.clock.segment() as (timeline, agent):
 
             def body() -> None:
                 results.append(work(HostCall(source, findings, timeline, agent, self.windows)))
@@ -118,7 +122,7 @@ class RankContext:
         except DeadlockVerdict as verdict:
             findings.add(DEADLOCK, verdict.diagnostic)
         except Stuck:
-            findings.add(DEADLOCK, explain_deadlock([mailbox.wait_state()]))
+            self._report_stuck(findings)
         except Abort:
             pass  # The findings say why.
         finally:
@@ -130,6 +134,7 @@ class RankContext:
             return []
         kind = partial(self.device.wait_sites.kind, is_complete=False)
         self.device.races.judge(self.findings, kind)
+        self.clock.note_blocked(self.mailbox.scheduler, self.mailbox.host_wait)
         return self.findings.diagnostics()
 
     def conclude(self, diagnostics: list[Diagnostic]) -> None:

@@ -22,6 +22,7 @@ from hcclsim._diagnostics.source import here, source_of_traceback
 from hcclsim._engine.clock import PICOSECONDS_PER_US, Agent, picoseconds, starting_clock
 from hcclsim._engine.scheduler import Need, Scheduler, Stuck
 from hcclsim._engine.timeline import Timeline, Work
+from hcclsim._job import launch_summary
 from hcclsim._job.context import DeadlockVerdict, current
 from hcclsim._job.group import Group, as_group, world
 from hcclsim._job.last_write import Write, write_in_launch
@@ -58,6 +59,9 @@ class Launch:
     tasks: list[Task]
     diagnostics: list[Diagnostic]  # Only warnings and notes, since an error raises instead.
 
+    def _repr_html_(self) -> str:
+        return launch_summary.as_html(self)
+
     def last_write(self, array: Any, index: int | Sequence[int]) -> Write | None:
         """What last wrote `array[index]` in this launch, or None if nothing did.
 
@@ -83,7 +87,7 @@ def launch(
     domains, findings, device = _domains(groups), context.new_findings(), context.device
     scheduler = Scheduler(context.mailbox, context.options.seed, f"{context.rank}/{device.launch}")
     with context.mailbox.attended():
-        with context.clock.segment(is_launch=True) as (timeline, host):
+        with context.clock.segment(kernel=name) as (timeline, host):
             run = KernelRun(device, scheduler, findings, timeline, build, blocks)
             context.mailbox.launch = device.launch
             contexts = run.extension(Contexts)

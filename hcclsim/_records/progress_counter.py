@@ -28,6 +28,10 @@ class ProgressCounter:
         return self._numbers[_LAUNCHES], self._numbers[_CORES_LEFT], self._numbers[_TIME]
 
     @property
+    def have_all_left(self) -> bool:
+        return self._numbers[_CORES_LEFT] == self._numbers[_CORES]
+
+    @property
     def doing(self) -> str:
         launches, cores, left, _ = self._numbers
         kernel = bytes(self._name).rstrip(b"\0").decode(errors="replace")

@@ -5,12 +5,8 @@ from collections.abc import Iterable
 from hcclsim._data.chips import Chip
 from hcclsim._diagnostics.terminal import printable
 from hcclsim._diagnostics.wording import counted
-from hcclsim._engine.clock import PICOSECONDS_PER_US
 from hcclsim._records.collection import Records
-
-
-def duration(picoseconds: float) -> str:
-    return f"{picoseconds / PICOSECONDS_PER_US:,.1f} us"
+from hcclsim._records.figures import duration as duration
 
 
 def caveats(uncalibrated: Iterable[str], what_if: Iterable[str]) -> str:

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, TextIO
 
 import numpy as np
 
 from hcclsim._engine.timeline import Work
+from hcclsim._records.segments import Label
 from hcclsim._reports.job_result import JobResult
 from hcclsim._reports.spans import Spans
 
@@ -15,21 +17,22 @@ _BATCH = 1 << 16
 
 
 def write(job: JobResult, file: TextIO) -> None:
-    spans, (uncalibrated, what_if) = job.spans, job.records.caveats()
+    spans, (uncalibrated, what_if) = job.spans, job.all_ranks.caveats()
     about = {
         "format": TRACE_FORMAT,
         "job": job.title,
         "chip": job.chip.name,
         "uncalibrated": uncalibrated,
         "what_if": what_if,
-        "cut_ranks": spans.cut_ranks,
+        "cut_ranks": list(spans.cuts),
+        "stopped_ranks": job.stopped_ranks,
     }
     file.write(f'{{"displayTimeUnit": "ns", "otherData": {json.dumps(about)}, "traceEvents": [')
     separator = "\n"
-    for events in (map(json.dumps, _names(spans)), _slices(spans), map(json.dumps, _flows(spans))):
-        for event in events:
-            file.write(separator + event)
-            separator = ",\n"
+    others = map(json.dumps, chain(_flows(spans), _findings(job)))
+    for event in chain(map(json.dumps, _names(spans)), _slices(spans), others):
+        file.write(separator + event)
+        separator = ",\n"
     file.write("\n]}\n")
 
 
@@ -51,15 +54,17 @@ def _names(spans: Spans) -> Iterator[dict[str, Any]]:
                 yield event | _place(spans, number)
 
 
+def _described(label: Label) -> dict[str, Any]:
+    details = {"source": f"{label.file}:{label.line}"}
+    if label.awaited:
+        details["waits_for"] = label.awaited.what
+    return {"name": label.name, "cat": Work(label.work).name.lower(), "args": details}
+
+
 def _slices(spans: Spans) -> Iterator[str]:
     """Both ends are cut to the nanoseconds that viewers keep, so that neighbours never overlap."""
     places = [json.dumps(_place(spans, track))[1:-1] for track in range(len(spans.tracks))]
-    texts = [
-        json.dumps(
-            {"name": name, "cat": Work(work).name.lower(), "args": {"source": f"{file}:{line}"}}
-        )[1:]
-        for work, name, file, line in spans.labels
-    ]
+    texts = [json.dumps(_described(each))[1:] for each in spans.labels]
     table = np.stack([spans.track, spans.label, spans.start // 1000, spans.end // 1000], 1)
     for first in range(0, len(table), _BATCH):
         for track, label, start, end in table[first : first + _BATCH].tolist():
@@ -71,6 +76,26 @@ def _flows(spans: Spans) -> Iterator[dict[str, Any]]:
     """An arrow's end belongs to whichever slice holds its time, so each lies in the middle."""
     for number, pair in enumerate(spans.arrows.tolist()):
         for phase, span in zip("sf", pair, strict=True):
-            middle = int(spans.start[span] + spans.end[span]) // 2000 / 1000
             flow = {"ph": phase, "bp": "e", "id": number + 1, "cat": "hccl", "name": "turn"}
-            yield flow | {"ts": middle} | _place(spans, int(spans.track[span]))
+            yield flow | {"ts": _middle(spans, span)} | _place(spans, int(spans.track[span]))
+
+
+def _findings(job: JobResult) -> Iterator[dict[str, Any]]:
+    """An instant event in the middle of each span that a diagnostic is about."""
+    spans = job.spans
+    for index, span, note in job.places:
+        if span is not None:
+            found, label = job.diagnostics[index], spans.labels[spans.label[span]]
+            details = {"diagnostic": index, "note": note, "message": found.message.split("\n")[0]}
+            yield {
+                "ph": "i",
+                "s": "t",
+                "name": f"{found.severity}[{found.rule}]",
+                "cat": "diagnostic",
+                "ts": _middle(spans, span),
+                "args": details | {"source": f"{label.file}:{label.line}"},
+            } | _place(spans, int(spans.track[span]))
+
+
+def _middle(spans: Spans, span: int) -> float:
+    return int(spans.start[span] + spans.end[span]) // 2000 / 1000

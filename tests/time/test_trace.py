@@ -2,45 +2,26 @@
 
 import itertools
 import json
-import linecache
-from collections import defaultdict
+from collections import Counter
 
+import numpy as np
 import pytest
 
 import hcclsim
+from hcclsim._engine.clock import Agent, starting_clock
+from hcclsim._engine.timeline import Recording, Work
 from hcclsim._launcher.run import run_forked
 from hcclsim._options import Options
-from hcclsim._reports.critical_path import critical_path
+from hcclsim._records.segments import TraceSegment
+from hcclsim._reports.critical_path import CriticalPaths
+from hcclsim._reports.launches import launches_of, scopes_of
 from hcclsim._reports.spans import join_segments
 from support import ROOT, command, errors, run
 from support.service import Cluster, finish
 from support.timing import LAUNCH_US, overlapped, round_chip
+from support.traces import Trace, source_text
 
 EXAMPLE = ROOT / "examples/matmul_all_reduce_add.py"
-
-
-class Trace:
-    def __init__(self, path):
-        self.whole = json.loads(path.read_text())
-        self.events = self.whole["traceEvents"]
-        self.slices = defaultdict(list)
-        for event in self.phase("X"):
-            self.slices[self.place(event)].append(event)
-
-    def phase(self, letter):
-        return [event for event in self.events if event["ph"] == letter]
-
-    def place(self, event):
-        names = (
-            next(m for m in self.phase("M") if (m["name"], m[key]) == (f"{level}_name", event[key]))
-            for level, key in (("process", "pid"), ("thread", "tid"))
-        )
-        return tuple(each["args"]["name"] for each in names)
-
-    def holder(self, flow):
-        slices = self.slices[self.place(flow)]
-        [held] = [each for each in slices if each["ts"] < flow["ts"] < each["ts"] + each["dur"]]
-        return held
 
 
 @pytest.fixture
@@ -61,8 +42,7 @@ def test_a_process_for_each_rank_and_a_track_for_each_pipe(trace):
 def test_slices_have_their_times_and_source_lines(trace):
     first = trace.slices["rank 1", "AIV 0 PIPE_V"][0]
     assert (first["name"], first["dur"]) == ("Duplicate", 0.1)
-    file, _, line = first["args"]["source"].rpartition(":")
-    assert "asc.duplicate(" in linecache.getline(file, int(line))
+    assert "asc.duplicate(" in source_text(first)
 
 
 def test_arrows_lead_from_commit_to_the_turn_to_wait(trace):
@@ -92,7 +72,7 @@ def test_the_critical_path_crosses_to_the_late_rank(tmp_path):
     options = Options.parse(chip=round_chip(tmp_path), trace=tmp_path / "t.json")
     outcome = run_forked(job, 2, options, "")
     spans = join_segments(outcome.records.timelines)
-    path = critical_path(spans)
+    path = CriticalPaths(spans).of_job()
     assert path.times.sum() / 1e6 == pytest.approx(outcome.unpickled_results()[0])
     work = [at for at in path.spans if spans.labels[spans.label[at]].name == "Duplicate"]
     assert spans.rank[work].tolist() == [1] * 50
@@ -113,6 +93,50 @@ def test_a_launch_ends_with_two_lines(tmp_path):
     assert second.startswith(
         "hcclsim: compute 30.0 us, communication 0.0 us hidden and 22.0 us exposed; uncalibrated: "
     )
+
+
+def test_the_path_of_a_launch_starts_and_ends_with_it(tmp_path):
+    def job():
+        overlapped(1, 3)
+        hcclsim.world().all_reduce(np.ones(1 << 18, np.float32))
+        return overlapped(1, 1 + 4 * hcclsim.world().rank).time_us
+
+    options = Options.parse(chip=round_chip(tmp_path), trace=tmp_path / "t.json")
+    outcome = run_forked(job, 2, options, "")
+    spans = join_segments(outcome.records.timelines)
+    launch, path = scopes_of(spans, launches_of(spans))[2]
+    assert path.times.sum() == path.length == launch.period.figures.time
+    assert path.length / 1e6 == pytest.approx(max(outcome.unpickled_results()))
+    names = Counter(spans.labels[label].name for label in spans.label[path.spans])
+    assert (names["Duplicate"], names["launching kernel"]) == (50, 1)
+    assert not any(name.startswith("all_reduce") for name in names)
+
+
+def test_arrows_and_labels_do_not_depend_on_the_order_of_their_recording():
+    def joined(names):
+        recording = Recording(room=9)
+        spans = {}
+        for name in names:
+            agent = Agent(0, starting_clock(0), ("AIV 0", name), time=1)
+            spans[name] = recording.add(agent, 0, (Work.COMPUTE, name, 0, None))
+        recording.arrows = [(spans[name], spans["c"]) for name in names if name != "c"]
+        result = join_segments({0: TraceSegment.of(recording, None).pack()})
+        return result.arrows.tolist(), result.labels
+
+    assert joined("abc") == joined("bca")
+
+
+@pytest.mark.slow
+def test_the_main_example_repeats_exactly_and_names_only_its_own_lines(tmp_path):
+    trace, page, written = tmp_path / "t.json", tmp_path / "p.html", set()
+    for _ in range(3):
+        command("launch", "-n", 4, "--trace", trace, "--html", page, EXAMPLE).check_returncode()
+        written.add((trace.read_text(), page.read_text()))
+    assert len(written) == 1
+    slices = Trace(trace).phase("X")
+    assert {each["args"]["source"].rpartition(":")[0] for each in slices} == {str(EXAMPLE)}
+    functions = {source_text(each) for each in slices if "vector function" in each["name"]}
+    assert functions == {"add_vectors(result, summed, extra, rows * N // LANES)"}
 
 
 @pytest.mark.slow

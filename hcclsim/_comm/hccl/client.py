@@ -31,7 +31,8 @@ from hcclsim._device.timing import costs
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.wording import counted
 from hcclsim._engine.scheduler import Phase
-from hcclsim._engine.timeline import Work
+from hcclsim._engine.timeline import Awaited, Work
+from hcclsim._records.segments import SERVER_TRACK
 from hcclsim._rules.hccl import (
     BAD_HANDLE,
     CORES_DISAGREE,
@@ -304,14 +305,10 @@ class Client:
         turn = self._finished(number, index)
         assert turn
         assert turn.sync_point
-        scalar, timeline = call.core.scalar, call.core.kernel_run.timeline
-        start = scalar.time
-        scalar.join(turn.sync_point)
-        if scalar.time > start:
-            timeline.note(scalar, start, Work.WAIT, call.name, call.source)
+        call.core.scalar.join(turn.sync_point, call, lambda: Awaited(str(turn), SERVER_TRACK))
         if turn not in self._seen:
             self._seen.add(turn)
-            timeline.arrow(turn.span, visit_server(call))
+            call.core.kernel_run.timeline.arrow(turn.span, visit_server(call))
 
     def _why_waiting(self, call: Call, number: int, index: int) -> Waiting:
         what = f"{'a Query loop' if call.name == 'Query' else call.name} on handle {number}"

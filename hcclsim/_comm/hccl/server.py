@@ -229,8 +229,10 @@ class Server:
     def _trace(self, turn: Turn, agent: Pipe, start: int, under_way: int) -> None:
         timeline, source = self.kernel_run.timeline, turn.task.prepare.source
         end, agent.time = agent.time, under_way
-        if under_way > start:
-            timeline.note(agent, start, Work.WAIT, "waiting for other ranks", source)
+        if timeline.recording and under_way > start:
+            timeline.recording.add(
+                agent, start, (Work.WAIT, "waiting for other ranks", source, None)
+            )
         span = timeline.spend(agent, end - under_way, Work.COMMUNICATION, str(turn), source)
         timeline.arrow(turn.span, span)
         turn.span = span

@@ -34,8 +34,13 @@ _Post = tuple[WindowId, MemoryRequest]
 
 class Windows:
     def __init__(
-        self, mailbox: Mailbox, device: Device, announce: Callable[[list[Diagnostic]], None]
+        self,
+        mailbox: Mailbox,
+        device: Device,
+        new_findings: Callable[[], Findings],
+        announce: Callable[[list[Diagnostic]], None],
     ) -> None:
+        self._new_findings = new_findings
         self.rounds = Rounds(mailbox, device)
         self._mailbox, self._device, self._announce = mailbox, device, announce
         self._addresses = AddressMap()
@@ -146,7 +151,7 @@ class Windows:
             own.round = number
         self.rounds.begin()
         if queues and not self.is_active:  # No launch is there to raise the errors.
-            device.races.judge(findings := Findings(device.options, device.rank), None)
+            device.races.judge(findings := self._new_findings(), None)
             if found := findings.diagnostics():
                 self._announce(found)
 

@@ -7,7 +7,7 @@ from hcclsim._data.enums import HardEvent
 from hcclsim._device.memory.records import FLAG_BLOCK, Access, Flag, Issuer, Role
 from hcclsim._device.memory.spaces import Memory, span
 from hcclsim._device.memory.storage import Storage
-from hcclsim._diagnostics.findings import Findings, Notes
+from hcclsim._diagnostics.findings import Findings, Notes, Side
 from hcclsim._engine.boxes import first_overlap
 from hcclsim._engine.history import READ, UPDATE, WRITE
 from hcclsim._rules import memory as rules
@@ -64,6 +64,7 @@ class Report(NamedTuple):
     core: str | None
     severity: Severity | None = None
     rank: int | None = None
+    sides: Iterable[Side] = ()
 
     def send(self, findings: Findings) -> None:
         findings.report(*self)
@@ -82,10 +83,19 @@ def describe(access: Access) -> str:
     return f"{_PARTICIPLES[access.mode]} by {core} on {pipe} ({call})"
 
 
+def side(access: Access, rank: int | None, work: ServerWork | None = None) -> Side:
+    """An access to local memory does not know its rank. `work` is what a server made it for."""
+    issuer = access.issuer
+    call = str(work) if work else issuer.call
+    note = f"{call} {VERBS[access.mode]}"
+    return Side(rank, access.launch, access.slot, issuer.time, call, issuer.source, note)
+
+
 def local_race(memory: Memory, earlier: Access, later: Access, is_same_bytes: bool) -> Report:
     overlap = first_overlap(earlier.box, later.box)
     assert overlap
-    report = _within_rank(earlier, later, span(memory, *overlap))
+    sides = (side(each, None) for each in (earlier, later))
+    report = _within_rank(earlier, later, span(memory, *overlap))._replace(sides=sides)
     return _as_harmless(report) if is_same_bytes else report
 
 

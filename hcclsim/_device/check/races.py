@@ -12,7 +12,7 @@ from hcclsim._device.check.race_reports import Conflict, Report, ServerWork
 from hcclsim._device.check.waits import ReadKind, WaitSites
 from hcclsim._device.memory.records import FLAG_BLOCK, Access, Flag, Role, Viewpoint
 from hcclsim._device.memory.storage import Storage
-from hcclsim._diagnostics.findings import Findings
+from hcclsim._diagnostics.findings import Findings, Side
 from hcclsim._diagnostics.source import CallSite
 from hcclsim._engine.boxes import Box
 from hcclsim._engine.clock import run_of
@@ -89,7 +89,12 @@ class RaceChecker:
             if (kind := kind_of(conflict.poll, conflict.is_window)) is not None:
                 del self._pending[key]
                 if report := self._report(conflict, kind, waits):
-                    report.send(findings)
+                    report._replace(sides=map(self._side, conflict[:2])).send(findings)
+
+    def _side(self, access: Access) -> Side:
+        is_own = access.rank == self._rank
+        work = self.server_work.get((access.slot, access.epoch)) if is_own else None
+        return race_reports.side(access, access.rank, work)
 
     def _report(self, conflict: Conflict, kind: ReadKind, waits: list[Conflict]) -> Report | None:
         if kind is ReadKind.WAIT:

@@ -60,7 +60,8 @@ class Operation:
         self.source = source
         pipe.issued = self.epoch = epoch = pipe.issued + 1
         core_name, serial = (core.name, core.serial) if core else (None, 0)
-        self.issuer = new_tuple(Issuer, (name, source, core_name, pipe.name, epoch, serial))
+        fields = name, source, core_name, pipe.name, epoch, serial, pipe.time
+        self.issuer = new_tuple(Issuer, fields)
 
     def part(self, name: str, source: CallSite) -> "Operation":
         """The same operation, for accesses that a report should place at another line."""
@@ -100,7 +101,7 @@ class Operation:
             if is_new:
                 self.submit(READ, memory, extent, _MAY_POLL)
             if fetched.too_old:
-                polling.see(self.pipe, list(fetched.too_old))
+                polling.see(self.pipe, list(fetched.too_old), self)
         else:
             fetched = memory.shared.fetch(extent, self.viewpoint)
             self.submit(READ, memory, extent)
@@ -328,7 +329,7 @@ class Operation:
         pipe = self.kernel_run.pipes[earlier.slot - 1]
         if pipe not in core.pipes.values():
             return False
-        core.scalar.join(core.catch_up(pipe).sync_point())
+        core.scalar.join(core.catch_up(pipe).sync_point(), self)
         return True
 
     def snapshot(self, pointer: Pointer, runs: Runs) -> Snapshot:

@@ -8,6 +8,7 @@ from hcclsim._data.kernel_types import CoreKind
 from hcclsim._device.machine.extension import Extensible
 from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._device.machine.pipe import Pipe
+from hcclsim._device.machine.recorded_pipe import Cause, WaitingCall
 from hcclsim._device.memory.spaces import Memory, Space
 from hcclsim._engine.clock import Event, SyncPoint, latest
 from hcclsim._engine.tuples import new_tuple
@@ -51,9 +52,8 @@ class Core(Extensible):
 
     def catch_up(self, pipe: Pipe) -> Pipe:
         """Prepare `pipe` for something issued now: it follows its gates and the scalar unit."""
-        while pipe.gates:
-            if sync_point := pipe.gates.popleft()():
-                pipe.join(sync_point)
+        if pipe.gates:
+            pipe.pass_gates()
         scalar = self.scalar
         if pipe.scalar_clock is not scalar.vector_clock:
             pipe.scalar_clock = scalar.vector_clock
@@ -68,19 +68,25 @@ class Core(Extensible):
             return latest([self.catch_up(each).sync_point() for each in self.pipes.values()])
         return self.catch_up(self.pipes[pipe]).sync_point()
 
-    def wait_for(self, pipe: PipeID, gate: Callable[[], SyncPoint | None]) -> None:
+    def wait_for(
+        self,
+        pipe: PipeID,
+        gate: Callable[[], SyncPoint | None],
+        call: WaitingCall,
+        awaited: Cause = None,
+    ) -> None:
         """Stall `pipe` until the sync point that `gate` gives; it may block the core to get it.
 
         If the sync point is known already, the pipe can simply join it.
         """
         stalled = self.scalar if pipe is PipeID.PIPE_ALL else self.pipes[pipe]
-        stalled.gates.append(gate)
+        stalled.gates.append((gate, call, awaited, self.scalar.time))
         if stalled is self.scalar:
             self.catch_up(stalled)
 
-    def barrier(self, pipe: PipeID) -> None:
+    def barrier(self, pipe: PipeID, call: WaitingCall | None = None) -> None:
         if pipe is PipeID.PIPE_ALL:
-            self.scalar.join(self.sync_point(pipe))
+            self.scalar.join(self.sync_point(pipe), call)
         else:
             self.pipes[pipe].drain()
 

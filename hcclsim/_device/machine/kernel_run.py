@@ -8,6 +8,7 @@ from hcclsim._data.kernel_types import PIPES, SHAPES, Build, CoreKind
 from hcclsim._device.machine.device import Device
 from hcclsim._device.machine.extension import Extensible
 from hcclsim._device.machine.pipe import Pipe
+from hcclsim._device.machine.recorded_pipe import RecordedPipe
 from hcclsim._device.memory.global_memory import GlobalMemory
 from hcclsim._device.memory.spaces import Memory, Space
 from hcclsim._device.timing.buses import Buses
@@ -91,7 +92,12 @@ class KernelRun(Extensible):
         return [f"{kind.name} {index}" for index in range(first * each, end * each)]
 
     def new_pipe(self, name: str, track: tuple[str, str]) -> Pipe:
-        pipe = Pipe(name, self.device.rank, len(self.pipes) + 1, self.origin, track)
+        recording = self.timeline.recording
+        kind = RecordedPipe if recording else Pipe
+        pipe = kind(name, self.device.rank, len(self.pipes) + 1, self.origin, track)
+        if recording and isinstance(pipe, RecordedPipe):
+            pipe.recording = recording
+            recording.agents.append(pipe)
         self.pipes.append(pipe)
         assert pipe.slot < self.origin.size
         pipe.remote, pipe.time = self.device.remote, self._ready_at

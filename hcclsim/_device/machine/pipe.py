@@ -2,9 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable
+from typing import Any
 
 from hcclsim._device.memory.records import agent_id
 from hcclsim._engine.clock import Agent, SyncPoint, VectorClock
+
+# What gives the sync point, the call that waits, what it waits for, and when it was issued.
+Gate = tuple[Callable[[], SyncPoint | None], Any, Any, int]
 
 
 class Pipe(Agent):
@@ -19,4 +23,9 @@ class Pipe(Agent):
         self.scalar_clock = origin  # The issuing core's clock when this pipe last joined it.
         # Waits that stall this pipe but not the scalar unit. Instructions run here as they are
         # issued, so the core has to block only when it next uses the pipe.
-        self.gates: deque[Callable[[], SyncPoint | None]] = deque()
+        self.gates: deque[Gate] = deque()
+
+    def pass_gates(self) -> None:
+        while self.gates:
+            if sync_point := self.gates.popleft()[0]():
+                self.join(sync_point)

@@ -9,6 +9,7 @@ import zlib
 from collections import OrderedDict
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from hcclsim._device.machine.extension import Extension
 from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._device.machine.livelock import MAX_ROUNDS, LivelockDetector
 from hcclsim._device.machine.pipe import Pipe
+from hcclsim._device.machine.recorded_pipe import WaitingCall
 from hcclsim._device.memory.poison import PoisonOrigin
 from hcclsim._device.memory.records import Flag, Viewpoint, adopt
 from hcclsim._device.memory.spaces import Memory, span
@@ -26,7 +28,7 @@ from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.source import CallSite
 from hcclsim._engine.boxes import Box
 from hcclsim._engine.scheduler import Poll
-from hcclsim._engine.timeline import Work
+from hcclsim._engine.timeline import Awaited, Work
 from hcclsim._engine.tuples import new_tuple
 
 # The rounds before a site that is not known to wait is shown a write. A racy loop passes for a wait
@@ -61,6 +63,20 @@ class Watch:
     def shared(self) -> SharedMemory:
         assert self.memory.shared
         return self.memory.shared
+
+
+class _Loop(NamedTuple):
+    """A polling loop, as the call that waits."""
+
+    name: str
+    source: CallSite
+    core: Core
+
+
+def _write_of(flag: Flag) -> Awaited:
+    issuer, rank = flag.access.issuer, flag.access.rank
+    what = f"{issuer.call} by {issuer.core or issuer.pipe} of rank {rank}"
+    return Awaited(what, issuer.core or "", issuer.pipe, rank)
 
 
 class _EndlessLoops(Extension[KernelRun]):
@@ -320,22 +336,19 @@ class Polling(Extension[Core]):
         run.scheduler.wait_for_write(reason, poll)
 
     def _show(self, watch: Watch, flags: list[Flag]) -> None:
-        core, start = self.owner, self.owner.scalar.time
-        self.see(watch.pipe, flags)
-        if core.scalar.time > start:
-            core.kernel_run.timeline.note(core.scalar, start, Work.WAIT, "polling", watch.source)
+        self.see(watch.pipe, flags, _Loop("polling", watch.source, self.owner))
         self.debt = 0
         self._shown.add(watch)
         self._last_shown.add(watch)
         self._begin_again()
 
-    def see(self, pipe: Pipe, flags: list[Flag]) -> None:
+    def see(self, pipe: Pipe, flags: list[Flag], call: WaitingCall | None = None) -> None:
         """Order the core after these writes, and after all that came before them."""
         device = self.owner.kernel_run.device
         for flag in flags:
             point = adopt(flag.knowledge(), flag.after.time, device.rank, pipe.vector_clock)
+            self.owner.scalar.join(point, call, partial(_write_of, flag))
             pipe.join(point)
-            self.owner.scalar.join(point)
             device.races.flags_seen.append(flag)
 
     def _confirm(self) -> None:

@@ -33,6 +33,7 @@ class Issuer(NamedTuple):
     pipe: str
     epoch: int
     serial: int  # Its place among the core's instructions.
+    time: int  # How far its pipe had come by then, which places it on the timeline.
 
 
 class Role(IntEnum):

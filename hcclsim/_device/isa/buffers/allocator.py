@@ -62,7 +62,7 @@ class Allocator(Extension[Core]):
     def close(self, call: Call, drains: bool = True) -> None:
         self.reset(call)
         if drains:
-            self.owner.barrier(PipeID.PIPE_ALL)
+            self.owner.barrier(PipeID.PIPE_ALL, call)
         self.pipe = self.opened = None
 
     def used(self, space: Space) -> int:

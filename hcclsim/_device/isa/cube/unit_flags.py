@@ -18,9 +18,11 @@ from hcclsim._device.machine.extension import Extension
 from hcclsim._device.machine.pipe import Pipe
 from hcclsim._device.memory.spaces import Runs
 from hcclsim._engine.clock import SyncPoint
+from hcclsim._engine.timeline import Awaited
 from hcclsim._rules import cube as rules
 
 _BLOCK = 512
+_OTHER_SIDE = Awaited("the unit flags of its blocks of L0C")
 _TURNS_OVER = 3
 
 
@@ -59,8 +61,8 @@ class UnitFlags(Extension[Core]):
         if (is_wrong := self._is_full[blocks] == fills).any():
             self._report(call, int(blocks[is_wrong][0]), fills)
         handovers = set(self._handovers[blocks]) - {None}
-        for each in handovers:
-            pipe.join(each.end._replace(time=each.start))
+        for each in sorted(handovers, key=lambda each: -each.start):
+            pipe.join(each.end._replace(time=each.start), call, _OTHER_SIDE)
         start = pipe.time
         yield
         pipe.time = max([pipe.time, *(each.end.time for each in handovers)])

@@ -66,7 +66,7 @@ def _dump(
             hint="print it in parts, with dump_acc_chk_point",
         )
         return
-    core.barrier(PipeID.PIPE_ALL)
+    core.barrier(PipeID.PIPE_ALL, call)
     region = call.issue(PipeID.PIPE_S).read(tensor, length)
     texts = element_texts(region, dtype, core.kernel_run.poison, _as_the_vendor_prints)
     lines = [

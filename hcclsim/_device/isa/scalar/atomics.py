@@ -96,7 +96,7 @@ def _follow_updates(op: Operation, storage: Storage, extent: Box) -> None:
             for each in storage.withheld(extent, op.viewpoint, newest)
             if each.access.mode is UPDATE
         ]:
-            op.core.extension(Polling).see(op.pipe, updates)
+            op.core.extension(Polling).see(op.pipe, updates, op)
 
 
 def _has_scalar_atomics(chip: Chip) -> bool:

@@ -24,6 +24,7 @@ from hcclsim._device.memory.spaces import Pointer
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._engine.clock import SyncPoint, latest
 from hcclsim._engine.scheduler import Condition
+from hcclsim._engine.timeline import Awaited
 from hcclsim._rules import sync as rules
 
 _FLAG_IDS = range(11, 15)
@@ -52,6 +53,10 @@ class _Round:
     members: list[str]
     arrived: dict[str, SyncPoint] = field(default_factory=dict)
     release: SyncPoint | None = None
+
+    def awaited(self) -> Awaited:
+        last = max(self.members, key=lambda name: self.arrived[name].time)
+        return Awaited(f"{last}, the last to arrive", last)
 
 
 class Barriers(Extension[KernelRun]):
@@ -120,7 +125,9 @@ class Barriers(Extension[KernelRun]):
             meeting.release = latest(meeting.arrived.values())
             del self._rounds[key]
             self._released.notify()
-        core.wait_for(config.wait_pipe, partial(self._release, call, meeting))
+        core.wait_for(
+            config.wait_pipe, partial(self._release, call, meeting), call, meeting.awaited
+        )
 
     def _release(self, call: Call, meeting: _Round) -> SyncPoint | None:
         why = Waiting(

@@ -16,6 +16,7 @@ from hcclsim._device.memory.spaces import Pointer
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._engine.clock import SyncPoint
 from hcclsim._engine.scheduler import Condition
+from hcclsim._engine.timeline import Awaited
 
 _WHICH_CORES = Cpp("bool is_aiv_only = true")
 _HINT = "in GM it takes 32 * (cores * event_id + block_idx + 1) zeroed bytes, and in UB 32"
@@ -25,7 +26,7 @@ class _BlockFlags(Extension[KernelRun]):
     def __init__(self, owner: KernelRun) -> None:
         super().__init__(owner)
         self._changed = Condition(owner.scheduler)
-        self._last_change: dict[int, SyncPoint] = {}  # By the flag's address.
+        self._last_change: dict[int, tuple[SyncPoint, str]] = {}  # With its core, by address.
 
     def flip(self, call: Call, flag: Pointer, new: int, why: Waiting) -> None:
         """Wait until the flag has the other value, and then give it this one."""
@@ -34,11 +35,14 @@ class _BlockFlags(Extension[KernelRun]):
             workspaces.report(call, "needs a flag that starts zeroed, and this one does not", _HINT)
         self._changed.wait(lambda: (workspaces.peek(flag) == 1) != new, why)
         if earlier := self._last_change.get(flag.address):
-            core.scalar.join(earlier)
+            changed, by = earlier
+            verb = "lower" if new else "raise"
+            core.scalar.join(changed, call, lambda: Awaited(f"{by} to {verb} the flag", by))
         workspaces.access_gm(call, PipeID.PIPE_S)
         workspaces.access_gm(call, PipeID.PIPE_MTE3).write(flag, workspaces.words(new))
-        self._last_change[flag.address] = done = core.sync_point(PipeID.PIPE_MTE3)
-        core.scalar.join(done)
+        done = core.sync_point(PipeID.PIPE_MTE3)
+        self._last_change[flag.address] = done, core.name
+        core.scalar.join(done, call)
         self._changed.notify()
 
 
@@ -78,7 +82,7 @@ def _set_or_wait(
 
     hint = "each ib_set needs one ib_wait with the same workspace, block_idx and event_id"
     what = f"{call.name} on block_idx {block_idx}, event {event_id}"
-    core.barrier(PipeID.PIPE_ALL)
+    core.barrier(PipeID.PIPE_ALL, call)
     workspaces.spoil(call, ub_workspace, DATA_BLOCK)
     why = Waiting(what, call.source, awaited, hint)
     kernel_run.extension(_BlockFlags).flip(call, gm_workspace.shift(offset), sets, why)

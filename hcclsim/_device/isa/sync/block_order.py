@@ -16,6 +16,7 @@ from hcclsim._device.memory.spaces import Pointer
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._engine.clock import SyncPoint
 from hcclsim._engine.scheduler import Condition
+from hcclsim._engine.timeline import Awaited
 from hcclsim._rules import resources as rules
 from hcclsim._rules.sync import SYNC_UNAVAILABLE
 
@@ -59,7 +60,7 @@ def _begin(call: Call, gm: Pointer, ub: Pointer) -> _Turns | None:
     rooms = (gm, needed), (ub, needed + DATA_BLOCK)
     if not all(workspaces.has_room(call, *each, _HINT) for each in rooms):
         return None
-    call.core.barrier(PipeID.PIPE_ALL)
+    call.core.barrier(PipeID.PIPE_ALL, call)
     turns = kernel_run.extension(_BlockOrder).turns
     return turns.setdefault(gm.address, _Turns([0] * kernel_run.blocks))
 
@@ -97,7 +98,7 @@ def init_determine_compute_workspace(
             zeros = workspaces.words(0, len(turns.taken) * DATA_BLOCK // workspaces.WORD_BYTES)
             workspaces.access_gm(call, PipeID.PIPE_MTE3).write(gm_workspace, zeros)
         _store_counter(call, ub_workspace, turns)
-        call.core.barrier(PipeID.PIPE_ALL)
+        call.core.barrier(PipeID.PIPE_ALL, call)
 
 
 @ascendc("WaitPreBlock", vector_only=True)
@@ -115,7 +116,8 @@ def wait_pre_block(call: Call, gm_workspace: GmWords, ub_workspace: UbWords) -> 
     core.kernel_run.extension(_BlockOrder).changed.wait(lambda: not turns.ahead_of(core.index), why)
     turns.holders.add(core.index)
     if turns.last_notice:
-        core.scalar.join(turns.last_notice)
+        before = f"AIV {(core.index - 1) % len(turns.taken)}"
+        core.scalar.join(turns.last_notice, call, Awaited(f"{before} to end its turn", before))
     workspaces.access_gm(call, PipeID.PIPE_S)
 
 

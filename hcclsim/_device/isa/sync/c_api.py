@@ -48,7 +48,7 @@ def wait(call: Call, pipe: PipeID, tpipe: PipeID, id: FlagId) -> None:
 @c_api("asc_sync_vec")
 def full_barrier(call: Call) -> None:
     """A barrier over all pipes of this core."""
-    call.core.barrier(PipeID.PIPE_ALL)
+    call.core.barrier(PipeID.PIPE_ALL, call)
 
 
 @c_api("asc_sync_mte2", PipeID.PIPE_MTE2, PipeID.PIPE_MTE3)
@@ -59,7 +59,7 @@ def after_copies(pipe: PipeID, other: PipeID, call: Call, id: FlagId) -> None:
         for target in (PipeID.PIPE_V, other):
             notify(call, pipe, target, id)
             wait(call, pipe, target, id)
-        call.core.barrier(pipe)
+        call.core.barrier(pipe, call)
 
 
 @c_api("asc_lock", chips=on_950)

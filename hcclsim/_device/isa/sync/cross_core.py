@@ -18,6 +18,7 @@ from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.wording import core_list
 from hcclsim._engine.clock import Event, SyncPoint, latest
 from hcclsim._engine.scheduler import Condition
+from hcclsim._engine.timeline import Awaited
 from hcclsim._rules import sync as rules
 from hcclsim._rules.job import UNSUPPORTED
 
@@ -34,15 +35,26 @@ class _Route(NamedTuple):
     mode: int
 
 
+class _Increment(NamedTuple):
+    sync_point: SyncPoint
+    call: Call
+    route: _Route
+    last_setter: str  # Of the route's senders, the latest in virtual time.
+
+
 @dataclass
 class _Counter:
     """A counting flag. The n-th wait consumes the n-th increment."""
 
     rises: int = 0
     waits: int = 0
-    untaken: dict[int, tuple[SyncPoint, Call, _Route]] = field(default_factory=dict)
+    untaken: dict[int, _Increment] = field(default_factory=dict)
     # Each is kept until 15 increments later.
     wait_events: dict[int, Event] = field(default_factory=dict)
+    last_setter: str = ""  # That of the increment that was taken last.
+
+    def awaited(self, flag: int) -> Awaited:
+        return Awaited(f"flag {flag} from {self.last_setter}", self.last_setter)
 
 
 class CrossCoreFlags(Extension[KernelRun]):
@@ -70,13 +82,16 @@ class CrossCoreFlags(Extension[KernelRun]):
         reports = self._reports.setdefault(route, {})
         reports.setdefault(call.core.name, deque()).append((sync_point, call))
         if len(reports) == len(route.senders):
-            sync_point = latest([queue.popleft()[0] for queue in reports.values()])
+            sets = [queue.popleft() for queue in reports.values()]
+            sync_point = latest([point for point, _ in sets])
+            last = max(sets, key=lambda each: each[0].time)[1].core.name
             self._reports[route] = {name: queue for name, queue in reports.items() if queue}
             for receiver in route.receivers:
-                self._raise(receiver, sync_point, call, route)
+                self._raise(receiver, _Increment(sync_point, call, route, last))
             self._changed.notify()
 
-    def _raise(self, receiver: str, sync_point: SyncPoint, call: Call, route: _Route) -> None:
+    def _raise(self, receiver: str, increment: _Increment) -> None:
+        sync_point, call, route, _ = increment
         counter = self._counters.setdefault((receiver, route.flag), _Counter())
         # The counter is safe only if the wait that makes room is ordered before this increment.
         room = counter.wait_events.pop(counter.rises - _MAX_COUNT, None)
@@ -87,11 +102,11 @@ class CrossCoreFlags(Extension[KernelRun]):
                 f"its counter holds {_MAX_COUNT} and overflows",
                 hint="have the receiver signal back with another flag at least every 15 sets",
             )
-        for _, earlier, other in islice(counter.untaken.values(), 1):
+        for _, earlier, other, _ in islice(counter.untaken.values(), 1):
             if other.mode != route.mode and counter.waits < counter.rises:
                 what = f"mode {route.mode} while a set in mode {other.mode} is pending"
                 self._clash(call, route.flag, what, earlier)
-        counter.untaken[counter.rises] = sync_point, call, route
+        counter.untaken[counter.rises] = increment
         counter.rises += 1
 
     def wait(self, call: Call, flag: int, mode: int, pipe: PipeID) -> None:
@@ -105,7 +120,8 @@ class CrossCoreFlags(Extension[KernelRun]):
         core.extension(Polling).note_work(call.source)
         counter.wait_events[counter.waits] = core.mark()
         counter.waits += 1
-        core.wait_for(pipe, partial(self._take, call, flag, mode, counter, counter.waits - 1))
+        take = partial(self._take, call, flag, mode, counter, counter.waits - 1)
+        core.wait_for(pipe, take, call, partial(counter.awaited, flag))
 
     def _take(self, call: Call, flag: int, mode: int, counter: _Counter, ticket: int) -> SyncPoint:
         why = Waiting(
@@ -115,7 +131,8 @@ class CrossCoreFlags(Extension[KernelRun]):
             hint="every core that must report has to set the flag once for each wait",
         )
         self._changed.wait(lambda: counter.rises > ticket, why)
-        return counter.untaken.pop(ticket)[0]
+        sync_point, _, _, counter.last_setter = counter.untaken.pop(ticket)
+        return sync_point
 
     def _awaited(self, core: Core, flag: int, mode: int) -> list[str]:
         """The cores that have not set the flag. A wait names no route, so the sets decide."""
@@ -176,7 +193,7 @@ class CrossCoreFlags(Extension[KernelRun]):
 
     def finish(self) -> None:
         for (receiver, flag), counter in self._counters.items():
-            for _, call, _ in islice(counter.untaken.values(), 1):
+            for _, call, _, _ in islice(counter.untaken.values(), 1):
                 self._left_set(call, f"flag {flag} is set, but {receiver} never waits for it")
         for route, reports in self._reports.items():
             for queue in islice(reports.values(), 1):

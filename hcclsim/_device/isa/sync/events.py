@@ -67,10 +67,10 @@ class Events(Extension[Core]):
         flags = self._open[key]
         if flags and (sync_point := flags[0].sync_point):
             del flags[0]
-            self.owner.pipes[pipe].join(sync_point)
+            self.owner.pipes[pipe].join(sync_point, call, event)
         else:
             flags.append(flag := _Flag())
-            self.owner.wait_for(pipe, partial(self._pass, call, event, event_id, flag))
+            self.owner.wait_for(pipe, partial(self._pass, call, event, event_id, flag), call, event)
 
     def signal(self, call: Call, event: HardEvent) -> Signal:
         """Set a flag for a queue, which holds the lowest free id until `receive`.
@@ -90,7 +90,7 @@ class Events(Extension[Core]):
     def receive(self, call: Call, signal: Signal) -> None:
         event, sync_point, event_id = signal
         if sync_point:
-            self.owner.pipes[EVENT_PIPES[event][1]].join(sync_point)
+            self.owner.pipes[EVENT_PIPES[event][1]].join(sync_point, call, event)
             self._taken[event].pop(event_id, None)
 
     def order(self, call: Call, *events: HardEvent) -> None:
@@ -197,7 +197,7 @@ def pipe_barrier(call: Call, pipe: PipeID) -> None:
         )
     if pipe is PipeID.PIPE_ALL or pipe in call.core.pipes:
         # A pipe that the core lacks is always idle.
-        call.core.barrier(pipe)
+        call.core.barrier(pipe, call)
 
 
 _MEMORY_PIPES = {
@@ -212,4 +212,4 @@ def data_barrier(call: Call, kind: MemDsbT) -> None:
     core = call.core
     for pipe in _MEMORY_PIPES[kind]:
         if pipe in core.pipes:
-            core.scalar.join(core.sync_point(pipe))
+            core.scalar.join(core.sync_point(pipe), call)

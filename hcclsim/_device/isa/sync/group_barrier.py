@@ -22,6 +22,7 @@ from hcclsim._device.memory.storage import Atomic
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._engine.clock import SyncPoint, latest
 from hcclsim._engine.scheduler import Condition
+from hcclsim._engine.timeline import Awaited
 from hcclsim._rules import resources as rules
 from hcclsim._rules.memory import LOCAL_MEMORY_FULL
 
@@ -44,6 +45,10 @@ class _Counter:
     value: int = 0
     raised: SyncPoint | None = None  # It follows every increment so far.
     by: dict[str, int] = field(default_factory=dict)  # The increments of each core.
+    last: str = ""  # The core whose increment is the latest in virtual time.
+
+    def awaited(self) -> Awaited:
+        return Awaited(f"{self.last}, the last of the other group", self.last)
 
 
 class _Counters(Extension[KernelRun]):
@@ -152,7 +157,7 @@ class GroupBarrier:
             changed = core.kernel_run.extension(_Counters).changed
             changed.wait(lambda: counter.value >= rounds * size, why)
             assert counter.raised
-            core.scalar.join(counter.raised)
+            core.scalar.join(counter.raised, call, counter.awaited)
             workspaces.access_gm(call, PipeID.PIPE_S)
 
     def _raise(self, call: Call, counter: _Counter, size: int) -> None:
@@ -169,6 +174,8 @@ class GroupBarrier:
         core.extension(Atomics).disable()  # The vendor's leaves the atomic mode off.
         done = core.sync_point(PipeID.PIPE_MTE3)
         counter.raised = latest([counter.raised or done, done])
+        if counter.raised.time == done.time:
+            counter.last = core.name
         counter.value += 1
         counter.by[core.name] = counter.by.get(core.name, 0) + 1
         core.kernel_run.extension(_Counters).changed.notify()

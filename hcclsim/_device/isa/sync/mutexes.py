@@ -8,6 +8,7 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
 from hcclsim._engine.clock import SyncPoint, latest
+from hcclsim._engine.timeline import Awaited
 from hcclsim._rules import sync as rules
 from hcclsim._rules.job import UNSUPPORTED
 
@@ -34,11 +35,14 @@ class Mutexes(Extension[Core]):
             self._misuse(call, f"{call.name} takes mutex {mutex} while it is still held", hold)
         self._held[mutex] = _Hold(call, pipe, blocking)
         # A pipe does not wait for its own unlocks.
-        sync_points = [
-            sync_point for by, sync_point in self._released.get(mutex, {}).items() if by is not pipe
-        ]
-        if blocking and sync_points:
-            self.owner.wait_for(pipe, lambda: latest(sync_points))
+        unlocks = {by: at for by, at in self._released.get(mutex, {}).items() if by is not pipe}
+
+        def awaited() -> Awaited:
+            last = self.owner.pipes[max(unlocks, key=lambda by: unlocks[by].time)]
+            return Awaited(f"{last.name} to unlock mutex {mutex}", *last.track)
+
+        if blocking and unlocks:
+            self.owner.wait_for(pipe, lambda: latest(unlocks.values()), call, awaited)
 
     def unlock(self, call: Call, pipe: PipeID, mutex: int, blocking: bool = True) -> None:
         self._check(call, pipe, mutex)

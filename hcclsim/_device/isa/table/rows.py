@@ -58,7 +58,7 @@ def _then_drain(form: Form) -> Form:
     def drained(plan: Plan) -> Plan:
         def run(call: Call, *operands: Any) -> None:
             plan(call, *operands)
-            call.core.barrier(PipeID.PIPE_ALL)
+            call.core.barrier(PipeID.PIPE_ALL, call)
 
         return run
 

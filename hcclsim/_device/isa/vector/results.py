@@ -54,7 +54,7 @@ def leave_result(call: Call, register: ResultRegister, result: Result | None) ->
 
 
 def wait_for_vector_pipe(call: Call) -> None:
-    call.core.scalar.join(call.core.sync_point(PipeID.PIPE_V))
+    call.core.scalar.join(call.core.sync_point(PipeID.PIPE_V), call)
 
 
 def _read(call: Call, register: ResultRegister, dtype: DataType | None = None) -> Any:

@@ -12,7 +12,7 @@ from hcclsim._device.library.matmul.types import c0
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
 from hcclsim._engine.clock import SyncPoint
-from hcclsim._engine.timeline import Work
+from hcclsim._engine.timeline import Awaited, Work
 from hcclsim._rules.matmul import MATMUL_NOT_READY
 
 
@@ -48,7 +48,7 @@ class WaitingBatches:
                 hint="call it once for each loop of an iterate_n_batch that has sync=False",
             )
         number, (result, done) = self._left.popleft()
-        call.core.scalar.join(done)
+        call.core.scalar.join(done, call, Awaited(f"batch {number} of the Matmul"))
         return number, result
 
 

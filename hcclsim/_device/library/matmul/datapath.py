@@ -22,6 +22,7 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.poison import PoisonOrigin
 from hcclsim._device.memory.snapshots import Snapshot
 from hcclsim._device.memory.spaces import Pointer, Runs, Space
+from hcclsim._engine.timeline import Awaited
 from hcclsim._rules import matmul as rules
 
 
@@ -64,7 +65,7 @@ class Datapath:
         pipe = self._pipes.load[stored.pointer.space]
         op = call.issue(pipe)
         matrix = stored.read(op)
-        self._pipes.multiply.join(pipe.sync_point())
+        self._pipes.multiply.join(pipe.sync_point(), call)
         self.check_unchanged(call, name)
         if name and self.caches and stored.pointer.space is Space.GM:
             self.evict(name)
@@ -127,7 +128,8 @@ class Datapath:
 
     def _issue_store(self, call: Call, space: Space, elements: int) -> Operation:
         pipe = self._pipes.store[space]
-        pipe.join(self._pipes.multiply.sync_point())
+        multiply = self._pipes.multiply
+        pipe.join(multiply.sync_point(), call, lambda: Awaited("the product", *multiply.track))
         self.clock.drain(call, call.ready(pipe), elements)
         return call.issue(pipe, in_order=True)
 

@@ -23,6 +23,7 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._engine.clock import SyncPoint
+from hcclsim._engine.timeline import Awaited
 from hcclsim._rules import matmul as rules
 
 _SWITCHES = {
@@ -54,6 +55,7 @@ class CubeClient:
         self._passes = core.kernel_run.extension(sharing.SharedPasses)
         self._pipe = pipe = self._servers.pipe_for(core)
         # The vector core moves what lies in its UB itself, with its usual pipes.
+        self._cube_core = Awaited("its cube core", *pipe.track)
         self._inward, outward = core.pipes[PipeID.PIPE_MTE2], core.pipes[PipeID.PIPE_MTE3]
         load = {Space.GM: pipe, Space.L1: pipe, Space.UB: outward}
         self.cube = Cube(types, Pipes(load, pipe, {Space.GM: pipe, Space.UB: self._inward}))
@@ -164,15 +166,15 @@ class CubeClient:
         else:
             result, slot, done = self._ahead.popleft()
             if slot and output.dst.space is Space.UB:  # The packed tile is copied unchanged.
-                self._inward.join(done)
+                self._inward.join(done, call, self._cube_core)
                 length = result.tile.height * result.tile.width * slot.dtype.sizeof()
                 call.issue(self._inward).read(slot, length)
                 output = output._replace(packed=True)
             self.cube.write(call, result, output)
         if output.dst.space is not Space.UB:
-            call.core.scalar.join(self._pipe.sync_point())
+            call.core.scalar.join(self._pipe.sync_point(), call, self._cube_core)
         elif sync:
-            call.core.scalar.join(self._inward.sync_point())
+            call.core.scalar.join(self._inward.sync_point(), call)
 
     @property
     def has_tiles_ahead(self) -> bool:
@@ -183,7 +185,7 @@ class CubeClient:
         if not (self._ahead and self._ahead[0].slot):
             return None
         _, slot, done = self._ahead.popleft()
-        call.core.scalar.join(done)
+        call.core.scalar.join(done, call, self._cube_core)
         return slot
 
     def iterate_all(self, call: Call, output: Output, sync: bool = True) -> None:
@@ -256,7 +258,7 @@ class CubeClient:
 
     def wait(self, call: Call) -> None:
         if self._promised:
-            call.core.scalar.join(self._promised.popleft())
+            call.core.scalar.join(self._promised.popleft(), call, self._cube_core)
         else:
             name = call.name.removeprefix("Wait")
             call.report(
@@ -346,11 +348,11 @@ class CubeClient:
                 self._apply_staged(call)
         self._drop_staged(call)
         # The message is ordered after the core's stores.
-        self._pipe.join(core.sync_point(PipeID.PIPE_MTE3))
+        self._pipe.join(core.sync_point(PipeID.PIPE_MTE3), call)
         with self._servers.serving(call, server, self._pipe):
             yield
         if sync:
-            core.scalar.join(self._pipe.sync_point())
+            core.scalar.join(self._pipe.sync_point(), call, self._cube_core)
 
 
 def _report_loss(setter: Call, poster: Call) -> None:

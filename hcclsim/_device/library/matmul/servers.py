@@ -21,6 +21,7 @@ from hcclsim._device.machine.pipe import Pipe
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._engine.clock import SyncPoint, latest
 from hcclsim._engine.scheduler import Condition
+from hcclsim._engine.timeline import Awaited
 
 
 class _Service(NamedTuple):
@@ -61,9 +62,9 @@ class CubeServers(Extension[KernelRun]):
         kernel_run.departures.wait(
             lambda: not busy(), Waiting(call.name, call.source, busy, idle=True)
         )
-        for each in quits.values():
+        for name, each in quits.items():
             if number < len(each):
-                core.scalar.join(each[number])
+                core.scalar.join(each[number], call, Awaited(f"{name} to end its Matmuls", name))
 
     def quit(self, client: Core) -> None:
         """The client's last message. The scalar unit stores it, so it follows no copy."""
@@ -79,7 +80,9 @@ class CubeServers(Extension[KernelRun]):
         why = Waiting(call.name, call.source, lambda: [f"AIC {block}"], hint)
         services = self._services
         self._started.wait(lambda: block in services and services[block].number >= number, why)
-        self.pipe_for(call.core).join(services[block].start)
+        cube = services[block].core.name
+        awaited = Awaited(f"{cube} to register its Matmuls", cube)
+        self.pipe_for(call.core).join(services[block].start, call, awaited)
         return services[block].core
 
     @contextmanager
@@ -88,7 +91,9 @@ class CubeServers(Extension[KernelRun]):
         why = Waiting(call.name, call.source, lambda: [self._served[server]])
         self._freed.wait(lambda: server not in self._served, why)
         self._served[server], cube = call.core.name, server.pipes[PipeID.PIPE_M]
-        pipe.time = max(pipe.time, cube.time)
+        if cube.time > pipe.time:
+            free = SyncPoint(cube.time, pipe.vector_clock, pipe.remote)
+            pipe.join(free, call, Awaited("the cube core's other work", pipe.track[0]))
         try:
             yield
         finally:

@@ -19,6 +19,7 @@ from hcclsim._device.machine.pipe import Pipe
 from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._engine.clock import SyncPoint
 from hcclsim._engine.scheduler import Condition
+from hcclsim._engine.timeline import Awaited
 from hcclsim._rules.job import UNSUPPORTED
 
 _PAIR_HINT = (
@@ -45,13 +46,13 @@ class SharedPasses(Extension[KernelRun]):
         number = len(own)
         if types.shares_both and not is_first:
             self._record(own, core.sync_point(PipeID.PIPE_MTE3))
-            pipe.join(self._await_partner(call, number))
+            self._await_partner(call, pipe, number)
             yield False
             return
         if types.shares_both or not is_first:
-            pipe.join(self._await_partner(call, number))
+            self._await_partner(call, pipe, number)
         elif number:
-            pipe.join(self._await_partner(call, number - 1))
+            self._await_partner(call, pipe, number - 1)
         yield True
         self._record(own, pipe.sync_point())
 
@@ -59,7 +60,7 @@ class SharedPasses(Extension[KernelRun]):
         passes.append(point)
         self._changed.notify()
 
-    def _await_partner(self, call: Call, number: int) -> SyncPoint:
+    def _await_partner(self, call: Call, pipe: Pipe, number: int) -> None:
         block, partner = call.core.block, 1 - call.core.sub_block
         passes, name = (
             self._passes[block, partner],
@@ -67,7 +68,7 @@ class SharedPasses(Extension[KernelRun]):
         )
         why = Waiting(call.name, call.source, lambda: [name], _PAIR_HINT)
         self._changed.wait(lambda: number < len(passes), why)
-        return passes[number]
+        pipe.join(passes[number], call, Awaited(f"{name}, which shares an operand", name))
 
 
 def check_fits_l1(call: Call, types: Signature, single: Extent) -> None:

@@ -82,7 +82,7 @@ def arange(call: Call, dst: Local, first_value: float, diff_value: float, count:
         work.write(dst, Lanes(_progression(first, diff, dtype, count, is_950)))
     if count <= block and not is_950:
         # The scalar unit writes so short a sequence, and may then read it without a flag.
-        core.scalar.join(call.ready(PipeID.PIPE_V).sync_point())
+        core.scalar.join(call.ready(PipeID.PIPE_V).sync_point(), call)
 
 
 @dataclass

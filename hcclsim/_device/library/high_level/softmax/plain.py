@@ -283,7 +283,7 @@ def adjust_softmax_res(
     maxima = work.read(max, 1, m, step)
     work.op.require_clean(encode(maxima, max.dtype), "choose the rows that are filled")
     # The vendor's scalar loop waits for the maxima, and so for all that PIPE_V has begun.
-    call.core.scalar.join(call.ready(PipeID.PIPE_V).sync_point())
+    call.core.scalar.join(call.ready(PipeID.PIPE_V).sync_point(), call)
     rows = np.flatnonzero(maxima.values.view(f"u{size}") == from_bits % (1 << 8 * size))
     width = tilings.NZ_COLUMNS if is_data_format_nz else k
     filler = dtypes.scalar(to, softmax_res.dtype, f"{call.name}'s to")
