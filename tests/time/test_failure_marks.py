@@ -63,7 +63,7 @@ def test_a_race_in_a_vector_function_marks_that_call_of_it(failed):
             double(tile)
 
     trace = failed(lambda: kernel[1](np.zeros(64, np.float32)), base="950")
-    [mark] = [each for each in trace.phase("i") if trace.place(each)[1] == "AIV 0 PIPE_V"]
+    [mark] = [each for each in trace.phase("i") if each["args"]["note"] == "asc_loadalign reads"]
     assert trace.slices[trace.place(mark)].index(trace.holder(mark)) == 1
     assert source_text(mark) == "double(tile)"
 
