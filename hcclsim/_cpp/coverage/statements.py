@@ -22,6 +22,7 @@ _WITHOUT_CODE = re.compile(
     r"(ASSERT|ASCENDC_(DEBUG_)?ASSERT|KERNEL_LOG|KERNEL_TASK_TYPE\w*|REGISTER_\w*TILING\w*"
     r"|TILING_KEY_LIST)\b|\( ?void ?\) ?\w+ ?;|;"
 )
+_CONSTANT = re.compile(r"\b(g_coreType|TILING_KEY_IS)\b")
 _NESTING = "if", "for", "while", "do", "switch"
 _WITH_BODIES = {*(f"{kind}_statement" for kind in _NESTING), "for_range_loop"}
 _SIMPLE = {f"{kind}_statement" for kind in ("expression", "return", "break", "continue", "goto")}
@@ -35,7 +36,7 @@ class Statements:
 
     def __init__(self, source: bytes) -> None:
         plain = _QUALIFIER.sub(lambda found: blank(found[0]), source)
-        plain = _CORE_TEST.sub(lambda found: b"(core)" + b"\n" * found[0].count(b"\n"), plain)
+        plain = _CORE_TEST.sub(lambda found: b"(g_coreType)" + b"\n" * found[0].count(b"\n"), plain)
         self._root = syntax.parse(plain)
         owners = syntax.find(self._root, "function_definition", "lambda_expression")
         self._bodies = [body for each in owners if (body := part(each, "body"))]
@@ -119,7 +120,24 @@ def _counts(node: Node) -> bool:
     if node.type == "declaration":
         is_set = any(each.type == "init_declarator" for each in node.named_children)
         return is_set and not _is_constexpr(node)
+    if text(node) == "return;":
+        return _is_choice(node)
     return not _WITHOUT_CODE.match(text(node))
+
+
+def _is_choice(node: Node) -> bool:
+    """Whether it is all of a branch that is chosen at run time.
+
+    Elsewhere g++ may give a `return;` no code, since nothing would follow it anyway.
+    """
+    if node.parent and node.parent.type == "compound_statement":
+        node = node.parent
+        if len(list(_parts(node))) > 1:
+            return False
+    if not (branch := node.parent) or branch.type != "if_statement":
+        return False
+    is_constexpr = any(each.type == "constexpr" for each in branch.children)
+    return not (is_constexpr or _CONSTANT.search(text(part(branch, "condition"))))
 
 
 def _is_constant_function(body: Node) -> bool:

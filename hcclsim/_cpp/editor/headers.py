@@ -34,6 +34,7 @@ _TEMPLATE_HEADS = (
 # clang parses `kernel<<<blocks, nullptr, stream>>>(...)` only as CUDA, where every function must
 # say which side may call it.
 LAUNCH_FLAGS = ["-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib"]
+LAUNCH_FLAGS += ["-Xclang", "-fcuda-allow-variadic-functions"]
 LAUNCH_OPENING = "#pragma clang force_cuda_host_device begin"
 LAUNCH_DECLARATIONS = """\
 #undef __global__

@@ -14,6 +14,8 @@ from hcclsim._cpp.operator.kernels import type_macros
 from hcclsim._cpp.operator.project import Project
 from hcclsim._cpp.operator.rows import choose_row
 from hcclsim._cpp.operator.tilings import RegisteredTilings
+from hcclsim._data.usage import UsageError
+from hcclsim._diagnostics.wording import series
 from hcclsim._job.context import chip
 
 
@@ -47,10 +49,14 @@ def kernel_build(
     )
     program = HostProgram(build(request) / PROGRAM)
     registered = program.describe()
-    names = (each["name"] for each in registered["operators"])
+    names = sorted({each["name"] for each in registered["operators"]})
     operator = operator or next(
         (n for n in names if letters_of(n) == letters_of(source.stem)), None
     )
+    if not operator and len(names) > 1:
+        raise UsageError(
+            f"{str(project.folder)!r} has several operators; give --operator {series(names, 'or')}"
+        )
     name = choose_operator(registered, operator, str(project.folder))
     definition = definition_of(registered, name, chip().name)
     options = project.kernel_options(name, CONFIG_NAMES[chip().name])
