@@ -197,6 +197,8 @@ def _failure(outcome: "Outcome", errors: str) -> str:
         headline, *details = error.message.split("\n")
         # argparse gives its reason on stderr.
         said = errors.strip().rpartition("\n")[2].partition("] ")[2]
+        # A compiler gives its reason first, and a traceback last.
+        details = [line for line in details if " error: " in line][:1] or details
         cause = details[-1].strip() if details else said if " exited" in headline else ""
         return f"[{error.rule}] {headline}" + (f": {cause}" if cause else "")
     return ""

@@ -7,6 +7,7 @@ import signal
 import pytest
 
 from support import ROOT, command, write_job
+from support.cpp import needs_compiler
 
 JOB = """
     import argparse, os, signal, time, numpy, hcclsim
@@ -94,3 +95,13 @@ def test_the_matmul_all_reduce_example_has_an_interior_optimum():
     job = ROOT / "examples/mc2/matmul_all_reduce.py"
     result = ranked("-n", 2, "--param", "tiles=1,3,32", job)
     assert settings(result)[0] == "--tiles 3"
+
+
+@pytest.mark.slow
+@needs_compiler
+def test_a_setting_that_does_not_compile_shows_the_compilers_reason(tmp_path):
+    source = '#include "kernel_operator.h"\n__global__ __aicore__ void k() { int x = absent; }'
+    (tmp_path / "k.cpp").write_text(source)
+    job = write_job(tmp_path, f"import hcclsim; hcclsim.load_kernel('{tmp_path}/k.cpp', 'k')[1]()")
+    [row] = re.findall(r"--tiles 1 +failed: .*", ranked("-n", 1, "--param", "tiles=1", job).stdout)
+    assert re.search(r"error: .*absent", row)
