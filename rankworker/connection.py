@@ -1,5 +1,6 @@
 """A rank's sockets: to its peers, and to the coordinator."""
 
+import os
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -58,6 +59,8 @@ class Connection(Mailbox):
         self._next_answer = 0.0
         self._service_thread = ServiceThread(self._serve_for_host_code)
         self._transport.watch(self._service_thread.wake_fd)
+        self._nudge_fd = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
+        self._transport.watch(self._nudge_fd)
 
     def join(self) -> None:
         """Return once every rank of the job has joined."""
@@ -69,6 +72,9 @@ class Connection(Mailbox):
 
     def attended(self) -> AbstractContextManager[None]:
         return self._service_thread
+
+    def nudge(self) -> None:
+        os.eventfd_write(self._nudge_fd, 1)
 
     def tell(self, kind: str, **fields: Any) -> None:
         self._control.send({"type": kind, "rank": self.rank, **fields})
@@ -166,6 +172,8 @@ class Connection(Mailbox):
         )
 
     def _dispatch(self, ready: list[Socket | int]) -> None:
+        if self._nudge_fd in ready:
+            os.eventfd_read(self._nudge_fd)
         if self._inbox in ready:
             for _, message in self._inbox.drain():
                 self._take(message)

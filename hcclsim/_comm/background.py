@@ -20,10 +20,14 @@ class Task(threading.Thread):
         self.body = body
         self.reason = reason  # Why it last blocked.
         self.box: Hashable = None  # Where the message that it waits for will arrive.
-        self.is_done = False
+        self.has_ended = threading.Event()
         self.is_cancelled = False
         self.error: BaseException | None = None
         self._may_run, self._has_paused = threading.Semaphore(0), threading.Semaphore(0)
+
+    @property
+    def is_done(self) -> bool:
+        return self.has_ended.is_set()
 
     def run(self) -> None:
         try:
@@ -33,7 +37,7 @@ class Task(threading.Thread):
             pass  # Its findings say why.
         except BaseException as error:
             self.error = error
-        self.is_done = True
+        self.has_ended.set()
         self._has_paused.release()
 
     def step(self) -> None:
@@ -61,6 +65,9 @@ class Background:
     """The tasks of one queue run one after another, and the queues side by side."""
 
     def __init__(self) -> None:
+        self.offered: deque[Task] = deque()  # Any thread may append to it, at any time.
+        # The tasks that host code has yet to wait for. Unlike the queues, timing cannot change it.
+        self.unwaited: set[Task] = set()
         self._queues: dict[str, deque[Task]] = {}
 
     def add(self, task: Task) -> None:
@@ -68,6 +75,8 @@ class Background:
 
     def advance(self, filled_boxes: Container[Hashable]) -> bool:
         """Run every task as far as it can go. False if none could move."""
+        while self.offered:
+            self.add(self.offered.popleft())
         has_moved = False
         while ready := [t for t in self.heads() if t.box is None or t.box in filled_boxes]:
             has_moved = True
@@ -86,6 +95,7 @@ class Background:
         for task in [task for tasks in self._queues.values() for task in tasks]:
             task.is_cancelled = True
             self._step(task)
+        self.unwaited.clear()
 
     def _step(self, task: Task) -> None:
         task.step()

@@ -159,21 +159,25 @@ class CollectiveExchange:
             raise Abort
 
     def _pack(self, pieces: Sequence[Bytes]) -> list[Payload]:
-        # Staging relies on a rank's collectives following each other. An asynchronous one may
-        # overlap others, so it writes no slot, and its peers must wait until it has read theirs.
-        stream, self._must_close = self._stream, self._is_async and bool(pieces)
+        # Staging relies on a rank's collectives following each other. An asynchronous one writes
+        # no slot. While a rank has one, its part in a swap no longer shows that it has read an
+        # earlier slot, so its peers must wait for that at the end of each of its collectives.
+        stream = self._stream
+        may_overlap = self._is_async or bool(stream.mailbox.background.unwaited)
+        self._must_close = may_overlap and bool(pieces)
         if sum(piece.size for piece in pieces) <= _INLINE_BYTES:
             return [piece.tobytes() for piece in pieces]
         if self._is_async or not (staging := stream.staging):
-            self._must_close = self._zero_copy
+            self._must_close |= self._zero_copy
             for peer, piece in zip(stream.members, pieces, strict=True):
                 if piece.size:
                     stream.mailbox.send(
                         peer, f"{self._key}/data", {}, [piece.data], self._zero_copy
                     )
             return [None if piece.size else b"" for piece in pieces]
-        self._must_close = len(stream.members) < len(staging.ranks)
-        start = staging.next_slot(stream.mailbox.rank, stream.slot, is_shared=self._must_close)
+        is_shared = len(stream.members) < len(staging.ranks)
+        self._must_close |= is_shared
+        start = staging.next_slot(stream.mailbox.rank, stream.slot, is_shared)
         placed: dict[int, list[int]] = {}
         for piece in pieces:
             if id(piece) not in placed:

@@ -98,8 +98,23 @@ class Mailbox:
             del self._boxes[box]
         return message
 
+    def start(self, task: Task) -> None:
+        """Start a background task for host code, which is to wait for it later."""
+        self.background.add(task)
+        self.background.unwaited.add(task)
+        self._give_up_token()
+
+    def offer(self, task: Task) -> None:
+        """Start a background task from a thread that does not attend to this rank."""
+        if self.size == 1:  # It has nobody to wait for, and no service thread would run it.
+            task.step()
+        else:
+            self.background.offered.append(task)
+            self.nudge()
+
     def wait_for(self, task: Task) -> None:
         """Block host code until a background task has ended."""
+        self.background.unwaited.discard(task)
         self.host_wait = lambda: explained(self.background.head_before(task).reason)
         try:
             while not task.is_done:
@@ -110,10 +125,14 @@ class Mailbox:
     def run_until_idle(self, task: Task, order: int) -> None:
         """Block until a task has ended, or until no rank can go on unless this one does."""
         self.advance_background()
-        if self.size > 1:
-            self.token = Need.NOTHING
+        self._give_up_token()
         while not task.is_done and self.token is not Need.LAST_TOKEN:
             self.listen(None if self.needs_round else Request(Need.LAST_TOKEN, order))
+
+    def _give_up_token(self) -> None:
+        """A token says that no other rank can go on, which a background task may change."""
+        if self.size > 1:
+            self.token = Need.NOTHING
 
     def advance_background(self) -> bool:
         return self.background.advance(self._boxes)
@@ -161,6 +180,10 @@ class Mailbox:
     def post(self, peer: int, posts: Message) -> None:
         """Send a peer's window service the writes to apply in the next round."""
         raise AssertionError("a world of one rank has no peers")
+
+    def nudge(self) -> None:
+        """Wake whichever thread waits on the sockets."""
+        raise AssertionError("a world of one rank has no sockets")
 
     def listen(self, request: Request | None) -> None:
         if not self.advance_background():

@@ -137,7 +137,8 @@ class Communicator:
                 call.agent.time,
                 call.publish(),
                 zero_copy=True,
-                is_async=call.is_async,
+                # Any rank may make a Gloo call on a second thread, beside its other calls.
+                is_async=call.is_async or self.carrier is Carrier.CPU,
             )
             result = transfer(exchange)
             call.learn(exchange.remote)

@@ -7,7 +7,7 @@ import numpy as np
 
 from hcclsim._data.dtypes import Array
 from hcclsim._diagnostics.source import here
-from hcclsim._job.async_calls import AsyncCall, wait_for_all
+from hcclsim._job.async_calls import AsyncCall
 from hcclsim._job.context import current
 from hcclsim._rules.pytorch import MISSING_WORK_WAIT
 
@@ -28,6 +28,7 @@ def start(
     writes: list[Array],
     queue: str,
     stream: str,
+    is_on_device: bool,
 ) -> AsyncCall:
     """Start a call, which owns these arrays until it has been waited for."""
 
@@ -35,7 +36,7 @@ def start(
         buffers[:] = [each for each in buffers if each.call is not call]
 
     check_all(name, reads, writes, queue, stream)
-    call = AsyncCall(name, body, queue, stream)
+    call = AsyncCall(name, body, queue, stream, is_on_device)
     call.on_waited = release
     buffers.extend(Buffer(array, True, call) for array in writes)
     buffers.extend(Buffer(array, False, call) for array in reads)
@@ -58,10 +59,6 @@ def check(array: Array, is_write: bool, operator: str, queue: str = "", stream: 
         if buffer.call.stream != stream and buffer.call in current().unwaited:
             _report(buffer, is_write, operator)
         buffer.call.wait()  # Even if the rule is allowed, timing must not decide the result.
-
-
-def synchronize(stream: str | None = None) -> None:
-    wait_for_all(current(), stream)
 
 
 def _report(buffer: Buffer, is_write: bool, operator: str) -> None:

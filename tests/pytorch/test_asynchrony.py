@@ -1,7 +1,9 @@
 """Asynchronous calls, and the faults that the backend proves at the script's own lines."""
 
 import json
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -10,7 +12,8 @@ import torch_npu  # noqa: F401
 
 import hcclsim
 from hcclsim import asc
-from support import GENEROUS_SECONDS, error, lines_of, run
+from hcclsim._comm import collectives
+from support import GENEROUS_SECONDS, error, errors, lines_of, run
 from support.pytorch import start
 
 
@@ -210,6 +213,74 @@ def test_a_caught_deadlock_gives_up_the_calls_in_flight():
         abandoned.wait()
     dist.all_reduce(x)
     assert x.tolist() == [2] * 4
+
+
+@pytest.mark.hcclsim(ranks=2, strict=True)
+def test_a_call_that_started_early_does_not_let_a_peer_overwrite_shared_memory():
+    rank, other, x = start(), dist.new_group(), ones(1 << 16)
+    gathered, copy = ones(2 << 16), collectives.copy
+    if rank == 1:
+        dist.all_reduce(x, group=other, async_op=True)
+        # This rank is slow to read the gather's bytes, while its peer goes on to the sum.
+        collectives.copy = lambda *ends: (time.sleep(0.05), copy(*ends))
+    dist.all_gather_into_tensor(gathered, ones(1 << 16) * 7)
+    if rank == 0:
+        dist.all_reduce(x, group=other)
+    assert gathered.unique().tolist() == [7]
+
+
+@pytest.mark.hcclsim(ranks=2, strict=True)
+def test_a_completed_call_stands_for_the_earlier_ones_of_its_group():
+    start()
+    dist.all_reduce(x := ones(), async_op=True)
+    assert dist.all_reduce(ones(), async_op=True).is_completed()
+    assert x.tolist() == [2] * 4
+
+
+@pytest.mark.hcclsim(ranks=2, strict=True)
+def test_the_device_does_not_wait_for_gloo():
+    rank, gloo, message = start(), dist.new_group(backend="gloo"), torch.zeros(1)
+    work = dist.irecv(message, 1 - rank, gloo)
+    torch.npu.synchronize()
+    dist.barrier()
+    dist.send(torch.ones(1), 1 - rank, gloo)
+    work.wait()
+    assert message.item() == 1
+
+
+def test_a_deadlock_shows_the_mismatch_that_nobody_has_waited_for():
+    def job():
+        rank = start()
+        dist.all_reduce(ones(4 + rank), async_op=True)
+        dist.recv(ones(), 1 - rank)
+
+    assert {each.rule for each in errors(job, 2)} == {"collective-mismatch", "deadlock"}
+
+
+@pytest.mark.hcclsim(ranks=[1, 3], strict=True)
+def test_a_second_thread_may_use_gloo_while_the_first_is_in_a_call(world):
+    rank, gloo, is_calling = start(), dist.new_group(backend="gloo"), threading.Event()
+
+    def gather_ranks():
+        assert is_calling.wait(GENEROUS_SECONDS)
+        ranks = [None] * world.size
+        dist.all_gather_object(ranks, rank, gloo)
+        return ranks
+
+    with ThreadPoolExecutor() as pool:
+        future = pool.submit(gather_ranks)
+        is_calling.set()
+        if rank == 0:  # The other ranks must serve this while they wait for it.
+            future.result(GENEROUS_SECONDS)
+        dist.all_reduce(x := ones(1))
+    assert (future.result(), x.item()) == (list(range(world.size)), world.size)
+
+
+@pytest.mark.hcclsim(ranks=2)
+def test_a_second_thread_gets_its_own_mismatch():
+    rank, gloo = start(), dist.new_group(backend="gloo")
+    with ThreadPoolExecutor() as pool, pytest.raises(hcclsim.SimulationError, match="mismatch"):
+        pool.submit(dist.all_reduce, torch.ones(1 + rank), group=gloo).result(GENEROUS_SECONDS)
 
 
 def spans_of_rank_0(job, tmp_path):

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from types import FrameType
@@ -10,15 +11,17 @@ from typing import Any
 import torch
 import torch.distributed as dist
 
+from hcclsim._data.dtypes import Array
 from hcclsim._data.usage import Refusal
-from hcclsim._job.async_calls import AsyncCall
-from hcclsim._job.communicator import Carrier
+from hcclsim._job.async_calls import ThreadCall, wait_for_all, wait_for_device
+from hcclsim._job.communicator import Carrier, Communicator
+from hcclsim._job.context import current
 from hcclsim._job.group import Group, joined_group, world
 from hcclsim._job.paired_transfer import PairedTransfer
 from hcclsim._torch import in_flight
 from hcclsim._torch.backend import checks, collectives
 from hcclsim._torch.backend.collectives import Step, Tensors
-from hcclsim._torch.backend.work import Work
+from hcclsim._torch.backend.work import Call, Work
 from hcclsim._torch.device.indices import is_npu
 from hcclsim._torch.device.memory import as_numpy
 from hcclsim._torch.internals import ProcessGroupBase
@@ -50,8 +53,8 @@ class ProcessGroupHCCL(ProcessGroupBase):
         on_cpu = joined_group(_number("cpu", torch_name, members), f"gloo_{torch_name}", members)
         self._cpu_group = Group(on_cpu._communicator.carried_by(Carrier.CPU))
         self._names = {"name": torch_name, "description": "undefined"}
-        self._batch: list[AsyncCall] | None = None
-        self._last_batch: tuple[FrameType | None, list[AsyncCall]] = None, []
+        self._batch: list[Call] | None = None
+        self._last_batch: tuple[FrameType | None, list[Call]] = None, []
         # torch attaches native hooks to a new group that has devices, so these come afterwards.
         self.device_types = []
 
@@ -188,7 +191,7 @@ class ProcessGroupHCCL(ProcessGroupBase):
         group = self._group_for(self.device_types[0])
         work = self._submit("barrier", group, [Step([], [], group.barrier)], [], opts)
         if group is self._hcclsim_group and not work.calls:
-            in_flight.synchronize()  # torch_npu waits for the whole device after a barrier.
+            wait_for_device(current())  # torch_npu waits for the whole device after a barrier.
         return work
 
     def monitored_barrier(self, timeout: object = None, wait_all_ranks: bool = False) -> None:
@@ -201,7 +204,8 @@ class ProcessGroupHCCL(ProcessGroupBase):
         return self._transfer(tensors[0], False, src, tag)
 
     def recv_anysource(self, tensors: Tensors, tag: int = 0) -> Work:
-        raise Refusal("HCCL cannot receive from any rank; give recv its src")
+        carrier = "HCCL" if is_npu(tensors[0].device) else "hcclsim's stand-in for Gloo"
+        raise Refusal(f"{carrier} cannot receive from any rank; give recv its src")
 
     def start_batch(self) -> None:
         self._batch = []
@@ -211,7 +215,7 @@ class ProcessGroupHCCL(ProcessGroupBase):
         return Work(calls, [])
 
     def shutdown(self) -> None:
-        in_flight.synchronize(self._hcclsim_group._communicator.queue)
+        wait_for_all(current(), self._hcclsim_group._communicator.queue)
 
     def _group_for(self, device_type: str) -> Group:
         self.backend_for(device_type)
@@ -240,15 +244,19 @@ class ProcessGroupHCCL(ProcessGroupBase):
 
         reads = [array for step in steps for array in step.inputs]
         writes = [array for step in steps for array in step.outputs]
-        queue = group._communicator.queue
+        communicator = group._communicator
+        queue = communicator.queue
         if getattr(opts, "asyncOp", True):
-            call = in_flight.start(name, run, reads, writes, queue, queue)
+            call = _start(communicator, name, run, reads, writes, queue, queue)
             if self._batch is not None:
                 self._batch.append(call)
             return Work([call], list(outputs))
-        in_flight.synchronize(queue)
-        in_flight.check_all(name, reads, writes)
-        run()
+        if _is_on_second_thread(communicator):
+            ThreadCall(name, run, queue).wait()
+        else:
+            wait_for_all(current(), queue)
+            in_flight.check_all(name, reads, writes)
+            run()
         return Work([], list(outputs))
 
     def _transfer(self, tensor: Any, is_send: bool, peer: int, tag: int) -> Work:
@@ -272,10 +280,10 @@ class ProcessGroupHCCL(ProcessGroupBase):
         run = partial(PairedTransfer(communicator, is_send, peer, tag, position).run, array)
         reads, writes = ([array], []) if is_send else ([], [array])
         calls = [] if batch is None else batch
-        calls.append(in_flight.start(name, run, reads, writes, queue, stream))
+        calls.append(_start(communicator, name, run, reads, writes, queue, stream))
         return Work(calls, [tensor])
 
-    def _current_batch(self) -> list[AsyncCall] | None:
+    def _current_batch(self) -> list[Call] | None:
         """torch does not tell a group that is written in Python of batch_isend_irecv."""
         frame = inspect.currentframe()
         for _ in range(_BATCH_DEPTH):
@@ -285,6 +293,27 @@ class ProcessGroupHCCL(ProcessGroupBase):
                     self._last_batch = frame, []
                 return self._last_batch[1]
         return self._batch
+
+
+def _is_on_second_thread(communicator: Communicator) -> bool:
+    """Only Gloo's calls can overlap the first thread's, since they have no predicted time."""
+    is_first = threading.current_thread() is threading.main_thread()
+    return communicator.carrier is Carrier.CPU and not is_first
+
+
+def _start(
+    communicator: Communicator,
+    name: str,
+    run: Callable[[], None],
+    reads: list[Array],
+    writes: list[Array],
+    queue: str,
+    stream: str,
+) -> Call:
+    if _is_on_second_thread(communicator):
+        return ThreadCall(name, run, queue)
+    is_on_device = communicator.carrier is not Carrier.CPU
+    return in_flight.start(name, run, reads, writes, queue, stream, is_on_device)
 
 
 def _number(kind: str, torch_name: str, members: list[int]) -> int:

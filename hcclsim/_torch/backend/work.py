@@ -5,11 +5,13 @@ from typing import Any
 import torch
 import torch.distributed as dist
 
-from hcclsim._job.async_calls import AsyncCall
+from hcclsim._job.async_calls import AsyncCall, ThreadCall
+
+Call = AsyncCall | ThreadCall
 
 
 class Work(dist.Work):
-    def __init__(self, calls: list[AsyncCall], outputs: list[Any]) -> None:
+    def __init__(self, calls: list[Call], outputs: list[Any]) -> None:
         """`calls` is empty for a blocking call. The works of a batch share one list."""
         super().__init__()
         self.calls = calls

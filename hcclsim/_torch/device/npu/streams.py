@@ -10,7 +10,7 @@ import torch
 from hcclsim._data.usage import instance
 from hcclsim._engine.clock import PICOSECONDS_PER_US
 from hcclsim._job import context
-from hcclsim._torch import in_flight
+from hcclsim._job.async_calls import wait_for_device
 from hcclsim._torch.device import indices
 from hcclsim._torch.device.errors import DeviceError
 
@@ -156,9 +156,9 @@ def set_stream(stream: Stream | None) -> None:
 
 
 def synchronize(device: Any = None) -> None:
-    """Wait for all of the rank's asynchronous collectives."""
+    """Wait for all of the rank's asynchronous calls of HCCL."""
     indices.index_of(device)
-    in_flight.synchronize()
+    wait_for_device(context.current())
 
 
 def new_stream(device: Any = None, *others: Any, priority: int = 0, **ids: int) -> Stream | None:
