@@ -40,17 +40,17 @@ class Recorder:
         if found.rank is None or (finding, found.severity, found.rank) in self._marked:
             return
         self._marked.add((finding, found.severity, found.rank))
-        sides = list(sides) or (_culprit(running, found.core, source) if running else [])
+        sides = list(sides) or (_culprit(running, found, source) if running else [])
         for rank, launch, slot, time, call, at, note in sides:
             rank = found.rank if rank is None else rank
             self._publish(Mark(finding, rank, launch, slot, time, call, (*positions(at),), note))
 
 
-def _culprit(recording: Recording, core: str | None, source: CallSite) -> Iterator[Side]:
+def _culprit(recording: Recording, found: Diagnostic, source: CallSite) -> Iterator[Side]:
     """The span that the call has just made, or else the place that its core has come to."""
-    pipes = [each for each in recording.agents if each.track[0] == core]
+    pipes = [each for each in recording.agents if each.track[0] == found.core]
     pipe = next((each for each in pipes if each.track[1] == "PIPE_S"), None)
-    call = "the call"
+    call = found.rule
     if recording.rows:
         track, label, _, _ = recording.rows[-4:]
         work, name, at, _ = list(recording.labels)[label]

@@ -108,4 +108,4 @@ def _last_moments(spans: Spans, diagnostic: Diagnostic) -> Iterator[_Found]:
         track = Track(rank, HOST_TRACK, HOST_STREAM)
         time = max((each.end for each in spans.periods.get(rank, ())), default=0)
         instant = Instant(track, Label(Work.OVERHEAD, diagnostic.rule, file, line), time)
-        yield None if rank in spans.cuts else instant, "the rank came no further"
+        yield None if rank in spans.cuts else instant, "the rank's timeline ends here"

@@ -6,7 +6,7 @@ import pytest
 import hcclsim
 from hcclsim import asc, reg
 from support import drain, errors, gm, ub
-from support.hccl import FP32, SUM, launch, mixed
+from support.hccl import FP32, SUM, connect, launch, make_tiling, mixed
 from support.timing import LAUNCH_US, overlapped, round_chip, work
 from support.traces import Trace, source_text
 from support.windows import put, window
@@ -17,7 +17,7 @@ SERVER = "Hccl server hccl_world_group"
 @pytest.fixture
 def failed(tmp_path):
     def trace(job, ranks=1, base="A2"):
-        errors(job, ranks, chip=round_chip(tmp_path, base), trace=tmp_path / "t.json")
+        errors(job, ranks, strict=True, chip=round_chip(tmp_path, base), trace=tmp_path / "t.json")
         return Trace(tmp_path / "t.json")
 
     return trace
@@ -90,6 +90,20 @@ def test_a_race_with_the_server_marks_its_turn(failed):
     assert marked == {"DataCopy", "turn 1 of AllReduce (handle 0)"}
 
 
+def test_a_race_of_finalize_with_a_wait_marks_both_calls(failed):
+    @mixed
+    def kernel(tiling, x):
+        hccl = connect(tiling)
+        hccl.wait(hccl.all_reduce(x, x, 64, FP32, SUM, commit=True))
+        hccl.finalize()
+
+    trace = failed(lambda: kernel[2](make_tiling(), np.zeros(64, np.float32)))
+    assert trace.marks() == [
+        ("rank 0", "AIV 0 PIPE_S", "Finalize"),
+        ("rank 0", "AIV 1 PIPE_S", "Wait"),
+    ]
+
+
 def test_each_blocked_call_of_a_deadlock_is_marked(failed):
     @mixed
     def kernel():
@@ -123,7 +137,7 @@ def test_a_deadlock_between_a_kernel_and_host_code(failed):
 
 def test_a_rank_that_waits_for_a_failed_one_keeps_its_launch(failed):
     trace = failed(lambda: 1 / 0 if hcclsim.world().rank else overlapped(1, 3), 2)
-    assert trace.marks() == [("rank 1", "host stream", "the rank came no further")]
+    assert trace.marks() == [("rank 1", "host stream", "the rank's timeline ends here")]
     assert trace.whole["otherData"]["stopped_ranks"] == [0]
     assert len(trace.slices["rank 0", "AIV 0 PIPE_V"]) == 30
     assert trace.slices["rank 0", "AIV 0 PIPE_S"][-1]["cat"] == "blocked"

@@ -6,7 +6,7 @@ from functools import partial
 
 from hcclsim._comm.hccl.contexts import Contexts
 from hcclsim._comm.hccl.requests import Arguments
-from hcclsim._comm.hccl.server import GroupSync, Server, Session
+from hcclsim._comm.hccl.server import GroupSync, Moment, Server, Session
 from hcclsim._comm.hccl.tiling import Entry, Slots
 from hcclsim._comm.hccl.turns import HcclTask, Turn, TurnState
 from hcclsim._comm.windows.layout import WindowKind
@@ -29,7 +29,9 @@ from hcclsim._device.machine.polling import Polling
 from hcclsim._device.memory.spaces import Pointer
 from hcclsim._device.timing import costs
 from hcclsim._diagnostics.deadlock import Waiting
+from hcclsim._diagnostics.findings import Side
 from hcclsim._diagnostics.wording import counted
+from hcclsim._engine.clock import run_of
 from hcclsim._engine.scheduler import Phase
 from hcclsim._engine.timeline import Awaited, Work
 from hcclsim._records.segments import SERVER_TRACK
@@ -330,9 +332,9 @@ class Client:
     def _note_wait(self, call: Call) -> None:
         if self._is_worker:
             return
-        self.session.last_waits[call.core.name] = call, call.core.mark()
+        self.session.last_waits[call.core.name] = wait = Moment.of(call)
         if self.session.finalize:
-            _report_early_finalize(self.session.finalize[0], call)
+            _report_early_finalize(self.session.finalize, wait)
 
     def finalize(self, call: Call, sync: bool) -> None:
         self.finalized = call
@@ -365,10 +367,10 @@ class Client:
                 "and nothing says that the data has arrived",
                 hint="call finalize() with no argument",
             )
-        session.finalize = call, call.core.mark()
-        for wait, waited in session.last_waits.values():
-            if not waited.precedes(call.core.scalar.vector_clock):
-                _report_early_finalize(call, wait)
+        session.finalize = Moment.of(call)
+        for wait in session.last_waits.values():
+            if not wait.event.precedes(call.core.scalar.vector_clock):
+                _report_early_finalize(session.finalize, wait)
 
 
 def visit_server(call: Call) -> int | None:
@@ -397,7 +399,12 @@ def _compare(wait: Call, own: HcclTask, posted: HcclTask) -> None:
     )
 
 
-def _report_early_finalize(finalize: Call, wait: Call) -> None:
+def _report_early_finalize(finalized: Moment, waited: Moment) -> None:
+    finalize, wait = finalized.call, waited.call
+    sides = [
+        Side(None, run_of(event.epoch), event.slot, time, call.name, call.source, call.name)
+        for call, event, time in (finalized, waited)
+    ]
     notes = [(finalize.source, f"{finalize.core.name} finalizes"), (wait.source, wait.name)]
     wait.core.kernel_run.findings.report(
         FINALIZE_RACE,
@@ -406,4 +413,5 @@ def _report_early_finalize(finalize: Call, wait: Call) -> None:
         notes,
         "put a barrier such as sync_all between every core's last Wait and Finalize",
         wait.core.name,
+        sides=sides,
     )

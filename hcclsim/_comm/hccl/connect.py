@@ -58,7 +58,7 @@ def connect(
     # A block that had to wait for a free core follows Finalize only by chance, so it skips no
     # session.
     for session in server.sessions[number:] if core.block < core.kernel_run.capacity else ():
-        if session.finalize and session.finalize[1].precedes(core.scalar.vector_clock):
+        if session.finalize and session.finalize.event.precedes(core.scalar.vector_clock):
             number += 1
     if is_ccu and not server.sessions:
         assert context

@@ -4,7 +4,7 @@ from collections import deque
 
 from hcclsim._comm.hccl.client import Client, Handle, visit_server
 from hcclsim._comm.hccl.contexts import Contexts
-from hcclsim._comm.hccl.server import Server, Session
+from hcclsim._comm.hccl.server import Moment, Server, Session
 from hcclsim._comm.hccl.turns import HcclTask, Turn
 from hcclsim._comm.hccl.writes import BatchWrite
 from hcclsim._data.hccl import HCCL_FAILED, HCCL_SUCCESS
@@ -121,7 +121,7 @@ class QueueClient(Client):
 
     def finalize(self, call: Call, sync: bool) -> None:
         self.finalized = call
-        self.session.finalize = call, call.core.mark()
+        self.session.finalize = Moment.of(call)
         if sync and self.handles:
             message = "in queue mode, Finalize<true> waits for a count that stays 0"
             call.report(rules.BAD_QUEUE_MODE, message, hint="call finalize(sync=False)")

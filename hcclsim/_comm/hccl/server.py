@@ -38,6 +38,18 @@ class Domain(NamedTuple):
         return windows.address(self.number, self.name, self.fabric, rank, kind)
 
 
+class Moment(NamedTuple):
+    """The end of a call, in its core's program and in time."""
+
+    call: Call
+    event: Event
+    time: int
+
+    @classmethod
+    def of(cls, call: Call) -> "Moment":
+        return cls(call, call.core.mark(), call.core.scalar.time)
+
+
 @dataclass(eq=False)
 class Session:
     """The life of the cores' Hccl objects on one group, from InitV2 to Finalize."""
@@ -50,8 +62,8 @@ class Session:
     worker: Call | None = None  # the worker's first Prepare or Finalize
     worker_waits: int = 0
     first_prepare: Call | None = None  # by any core
-    last_waits: dict[str, tuple[Call, Event]] = field(default_factory=dict)
-    finalize: tuple[Call, Event] | None = None
+    last_waits: dict[str, Moment] = field(default_factory=dict)
+    finalize: Moment | None = None
 
     @property
     def worker_name(self) -> str:
