@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import sys
 import termios
@@ -23,6 +24,8 @@ from hcclsim._rankworker.breakpoints import DebuggerState
 _ANSWER_SECONDS = 0.3
 _MAX_HELD_BYTES = 16 << 20
 _LAST_READS = 32
+# A line editor sends these after the newline that ends a command.
+_INVISIBLE = re.compile(rb"\x1b\[[\d;?]*[a-zA-Z]|\x1b[=>]|\r")
 
 
 class PatientCoordinator(Coordinator):
@@ -128,28 +131,27 @@ class DebugSession:
         assert self._terminal
         if not keys or self._terminal.key(termios.VQUIT) in keys:
             raise KeyboardInterrupt
+        # gdb gets its signals from the terminal. The rank does not, because they would also reach
+        # its compiler and its operators' host code.
+        if not self._gdb and (interrupt := self._terminal.key(termios.VINTR)) in keys:
+            keys = keys.rpartition(interrupt)[2]
+            self._terminal.drop_typed()
+            os.kill(self._process.pid, signal.SIGINT)
         self._terminal.type(keys)
-        if self._terminal.key(termios.VINTR) in keys:
-            self._signal_rank(signal.SIGINT)
-
-    def _signal_rank(self, number: int) -> None:
-        """gdb gets its signals from the terminal. The rank does not, because they would also
-        reach its compiler and its operators' host code.
-        """
-        if not self._gdb:
-            os.kill(self._process.pid, number)
 
     def _show_on_terminal(self, data: bytes) -> None:
-        if os.isatty(1) or os.isatty(2):  # Otherwise this is only the echo of what is typed.
+        if os.isatty(1) or os.isatty(2):
             self._show("stdout" if os.isatty(1) else "stderr", data)
+        else:  # With all output redirected, as to tee, this is the echo of what is typed.
+            with contextlib.suppress(OSError):
+                os.write(0, data)
 
     def _show(self, stream: str, data: bytes) -> None:
         write_to(stream, data)
         if self._unfinished:
             self.state.note_prompt()
-        # A line editor turns its modes off again after the newline that ends a command.
-        last_line = data.rpartition(b"\n")[2]
-        self._unfinished = stream if last_line and not last_line.endswith(b"\r") else None
+        if text := _INVISIBLE.sub(b"", data):
+            self._unfinished = None if text.endswith(b"\n") else stream
 
     def hold(self, stream: str, lines: bytes) -> None:
         """Take whole lines of another rank, to be shown when they cannot cut into a prompt."""
@@ -167,8 +169,8 @@ class DebugSession:
         """Call it after each batch of reads. Raises KeyboardInterrupt if the user has quit."""
         if self._terminal:
             self._terminal.type()
-            if self._terminal.follow_size():
-                self._signal_rank(signal.SIGWINCH)
+            if self._terminal.follow_size() and not self._gdb:
+                os.kill(self._process.pid, signal.SIGWINCH)
         if self._unfinished:
             self.state.note_prompt()
         is_running = time.monotonic() - self.state.last_prompt > _ANSWER_SECONDS

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 from hcclsim._comm.transport import SILENCE_SECONDS
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._launcher.forking import fork
-from hcclsim._rankworker.failures import rank_failure
+from hcclsim._rankworker.failures import QUIT, rank_failure
 
 _READ_BYTES = 1 << 16
 _LONGEST_LINE = 1 << 20
@@ -98,8 +98,9 @@ class RankProcess:
 
     @property
     def was_interrupted(self) -> bool:
-        status = self._last_status
-        return bool(status) and (status.si_code, status.si_status) == (os.CLD_KILLED, signal.SIGINT)
+        """By Ctrl-C, or by `quit` in its debugger."""
+        status, endings = self._last_status, {os.CLD_KILLED: signal.SIGINT, os.CLD_EXITED: QUIT}
+        return bool(status) and endings.get(status.si_code) == status.si_status
 
     def pump(self, descriptor: int) -> bool:
         """Pass on what one pipe holds. False once the pipe has ended."""

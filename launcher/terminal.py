@@ -47,6 +47,10 @@ class Terminal:
                 return True
         return False
 
+    def drop_typed(self) -> None:
+        self._unsent = b""
+        termios.tcflush(self.inner, termios.TCIFLUSH)
+
     def type(self, keys: bytes = b"") -> None:
         """What does not fit now is sent by a later call."""
         self._unsent += keys

@@ -7,6 +7,8 @@ from hcclsim._diagnostics.errors import OUR_BUG, format_traceback, is_our_bug, u
 from hcclsim._diagnostics.source import is_users
 from hcclsim._rules.job import INTERNAL_ERROR, RANK_FAILED
 
+QUIT = 130  # The exit status of a rank whose user has left its debugger.
+
 
 class FormattedFailure(Exception):
     """Stands for an exception whose traceback a test runner has already put in its own words."""

@@ -9,14 +9,15 @@ from collections.abc import Iterator
 from itertools import takewhile
 from types import FrameType, TracebackType
 from typing import Any
+from weakref import WeakSet
 
 from greenlet import getcurrent, greenlet
 
 from hcclsim._device.machine.core import Core
 from hcclsim._diagnostics.source import is_ours
+from hcclsim._rankworker.failures import QUIT
 
-# Code that Python generates, as for a dataclass, has a name in angle brackets.
-_LIBRARIES = "<", *(sysconfig.get_path(each) for each in ("stdlib", "purelib", "platlib"))
+_LIBRARIES = tuple(sysconfig.get_path(each) for each in ("stdlib", "purelib", "platlib"))
 
 
 def install(rank: int) -> None:
@@ -49,18 +50,13 @@ def _outwards(frame: FrameType | None) -> Iterator[FrameType]:
         frame = frame.f_back
 
 
-def _end_job() -> None:
-    """The launcher takes this death for Ctrl-C. An exception could be caught by the user's code."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    os.kill(os.getpid(), signal.SIGINT)
-
-
 class RankDebugger(pdb.Pdb):
     def __init__(self, rank: int) -> None:
         super().__init__(nosigint=True)
         self._rank = rank
         self._core: Core | None = None  # The one that stopped last.
         self._users_files: set[str] = set()  # They have had a stop, wherever they are installed.
+        self._traced: WeakSet[greenlet] = WeakSet()
         self._is_prompting = self._is_interrupted = False
 
     def stop_in(self, frame: FrameType) -> None:
@@ -73,15 +69,18 @@ class RankDebugger(pdb.Pdb):
         if self._is_prompting:
             raise KeyboardInterrupt
         if self._is_interrupted or frame is None:
-            return _end_job()
+            os._exit(QUIT)
         self._is_interrupted = True
         # The interrupted code may be in the middle of a print.
         os.write(2, b"\nStopping at the next line of your Python; Ctrl-C again ends the job.\n")
         self._core = None
         self._trace_waiting_frames()
-        self.set_trace(frame)
+        # From Python 3.13 on, set_trace would stop at once, even inside the simulator.
+        self.reset()
+        for each in _outwards(frame):
+            each.f_trace, self.botframe = self.trace_dispatch, each
         self.set_step()
-        return None
+        sys.settrace(self.trace_dispatch)
 
     def _is_simulators(self, frame: FrameType) -> bool:
         """Its own code, and that of the libraries that it has called."""
@@ -89,7 +88,9 @@ class RankDebugger(pdb.Pdb):
             file = each.f_code.co_filename
             if is_ours(file):
                 return True
-            if file in self._users_files or not file.startswith(_LIBRARIES):
+            # Generated code, as for a dataclass or from Cython, has no absolute path.
+            is_library = file.startswith(_LIBRARIES) or not os.path.isabs(file)
+            if file in self._users_files or not is_library:
                 return False
         return True
 
@@ -117,12 +118,21 @@ class RankDebugger(pdb.Pdb):
 
     def _trace_waiting_frames(self) -> None:
         """pdb follows only the frames of its own stack, and those that start later."""
+        self._traced.clear()
         core = _running_core()
         others: list[greenlet | None] = [*core.kernel_run.scheduler.tasks] if core else []
         for other in (*others, getcurrent().parent):
             for frame in _outwards(other.gr_frame if other is not None else None):
                 if not is_ours(frame.f_code.co_filename):
                     frame.f_trace = self.trace_dispatch
+
+    def dispatch_call(self, frame: FrameType, arg: None) -> Any:
+        """From Python 3.12 on, tracing starts only in the frames of the greenlet that sets it."""
+        if (running := getcurrent()) not in self._traced:
+            self._traced.add(running)
+            sys.settrace(None)
+            sys.settrace(self.trace_dispatch)
+        return super().dispatch_call(frame, arg)
 
     def get_stack(
         self, f: FrameType | None, t: TracebackType | None
@@ -137,4 +147,5 @@ class RankDebugger(pdb.Pdb):
         return [(each, each.f_lineno) for each in reversed(shown)], len(shown) - 1
 
     def set_quit(self) -> None:
-        _end_job()
+        """pdb would raise an exception, which the user's code could catch."""
+        os._exit(QUIT)

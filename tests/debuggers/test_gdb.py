@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import signal
+import time
 from pathlib import Path
 
 import ml_dtypes
@@ -12,14 +13,13 @@ import numpy as np
 import pytest
 
 from support import ROOT, command, write_job
-from support.cpp import needs_compiler
+from support.cpp import needs_compiler, write
 from support.terminal import launch
 
 pytestmark = [pytest.mark.slow, needs_compiler]
 needs_gdb = pytest.mark.skipif(not shutil.which("gdb"), reason="gdb is not installed")
 FIRST, CORE = "(gdb rank 1, AIV 0) ", "(gdb rank 1, AIV 2) "
 JOB = f"""
-    import os, time
     import numpy as np
     import hcclsim
 
@@ -27,8 +27,6 @@ JOB = f"""
     y = np.zeros(256, np.float32)
     kernel[4]((np.arange(64) / 10).astype(np.float16), y)
     print("launched", y.sum())
-    while os.path.exists("linger"):
-        time.sleep(0.01)
     hcclsim.world().barrier()
     """
 GDB = "-n", 2, "--debug", 1, "--gdb"
@@ -96,22 +94,6 @@ def test_a_session_shows_values_and_changes_nothing(tmp_path):
 
 
 @needs_gdb
-def test_ctrl_c_stops_the_rank_and_quit_ends_the_job(tmp_path):
-    (tmp_path / "linger").touch()
-    with launch(tmp_path, *GDB, write_job(tmp_path, JOB)) as screen:
-        screen.expect(FIRST)
-        screen.type("half a line\x03")
-        screen.expect("Quit")
-        screen.expect(FIRST)
-        assert "SIGINT" not in screen.ask("continue", "\nlaunched")
-        screen.type("\x03")
-        assert "received signal SIGINT" in screen.expect("(gdb rank 1) ")
-        screen.type("quit\r")
-        assert screen.finish() == 130
-        assert screen.text.endswith("hcclsim: interrupted\n")
-
-
-@needs_gdb
 def test_killing_the_launcher_ends_gdb_too(tmp_path):
     with launch(tmp_path, *GDB, write_job(tmp_path, JOB)) as screen:
         screen.expect(FIRST)
@@ -130,6 +112,53 @@ def test_the_pages_session_is_real_with_piped_commands(tmp_path, each_compiler):
     answers = [line for line in shown.splitlines() if not line.startswith("(gdb")]
     assert len(answers) == 3
     assert [each for each in answers if f"{each}\n" not in result.stdout] == []
+
+
+@needs_gdb
+def test_ctrl_c_finds_the_line_of_an_endless_loop_and_quit_ends_it(tmp_path):
+    source = """
+        extern "C" __global__ __aicore__ void kernel() {
+            Hccl hccl;
+            hccl.Init(GetHcclContext<0>());
+            auto own = gm((int*)hccl.GetWindowsInAddr(hccl.GetRankId()));
+            auto peers = gm((int*)hccl.GetWindowsInAddr(1 - hccl.GetRankId()));
+            own.SetValue(1, 7);
+            printf("looping\\n");
+            while (hccl.GetRankId() == 1) drain();
+        }
+        """
+    write(tmp_path, source)
+    job = write_job(tmp_path, "import hcclsim; hcclsim.load_kernel('kernel.cpp', 'kernel')[1]()")
+    with launch(tmp_path, *GDB, "--chip", "A2", job) as screen:
+        screen.expect(FIRST)
+        screen.type("half a line\x03")
+        screen.expect("Quit")
+        screen.expect(FIRST)
+        assert "SIGINT" not in screen.ask("continue", "AIV 0: looping\n")
+        time.sleep(0.3)  # Nothing shows that the core has left printf.
+        screen.type("\x03")
+        assert "drain()" in screen.expect(FIRST)
+        screen.ask("frame function kernel", FIRST)
+        assert values(screen.ask("print own", FIRST))[:2] == ["0", "7"]
+        assert screen.ask("print peers", FIRST).endswith("its values are on that rank>")
+        screen.type("quit\r")
+        assert screen.finish() == 130
+        assert screen.text.endswith("hcclsim: interrupted\n")
+
+
+@needs_gdb
+def test_a_failure_to_attach_is_explained(tmp_path):
+    """This gdb is given a process that cannot exist."""
+    script = f"""
+        #!/bin/sh
+        [ -z "$HCCLSIM_GDB" ] || sed -i 's/"pid": [0-9]*/"pid": 99999999/' "$HCCLSIM_GDB"
+        exec {shutil.which("gdb")} "$@"
+        """
+    write_job(tmp_path, script, "gdb").chmod(0o755)
+    env = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    result = command("launch", *GDB, write_job(tmp_path, "pass"), input="", env=env)
+    assert result.returncode == 2
+    assert "gdb cannot attach to rank 1 (ptrace: No such process.)" in result.stderr
 
 
 def test_a_missing_or_unfit_gdb_is_refused(tmp_path):

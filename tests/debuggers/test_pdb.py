@@ -129,6 +129,7 @@ def test_the_prompt_has_line_editing_and_ctrl_c(tmp_path):
         assert screen.ask("\x1b[A + 1", HOST) == "42"  # The up arrow brings it back.
         screen.type("p unfinished")
         screen.expect("unfinished")
+        time.sleep(0.3)  # Python misses a signal that comes before it waits for the next key.
         screen.type("\x03")
         screen.expect("KeyboardInterrupt")
         screen.expect(HOST)
@@ -143,6 +144,8 @@ def test_the_prompt_has_line_editing_and_ctrl_c(tmp_path):
 def test_stepping_stays_on_the_core_and_in_the_users_code(tmp_path):
     with debug(tmp_path, IN_A_KERNEL) as screen:
         screen.expect(CORE)
+        if sys.version_info >= (3, 13):  # It stops on the line of breakpoint() itself.
+            screen.ask("next", CORE)
         assert screen.ask("p local", CORE).endswith("[? <16 times>]>")
         assert screen.ask("step", CORE).endswith("asc.sync_all()")
         assert screen.ask("p local", CORE).endswith("22.0, 23.0, ? <8 times>]>")
@@ -256,7 +259,12 @@ def test_nothing_cuts_into_a_long_stop_or_ends_it(tmp_path):
         import hcclsim
         rank = hcclsim.world().rank
         if rank == 1:
-            process = os.getpid()
+            from hcclsim._rankworker.connection import Connection
+            process, places, tell = os.getpid(), [], Connection.tell
+            def spy(self, kind, **fields):
+                places.append(fields.get("place"))
+                tell(self, kind, **fields)
+            Connection.tell = spy
             breakpoint()
             print("resumed")
         while not os.path.exists("stopped"):
@@ -275,6 +283,7 @@ def test_nothing_cuts_into_a_long_stop_or_ends_it(tmp_path):
         os.kill(process, signal.SIGCONT)
         screen.type("p rank\r")
         assert screen.expect(HOST) == f"p rank\n1\n{HOST}"
+        assert screen.ask("p 'asleep' in places", HOST) == "False"
         screen.type("continue\r")
         assert screen.finish() == 1
         for line in ("resumed", "[rank 0] chatter", "[rank 2] chatter"):

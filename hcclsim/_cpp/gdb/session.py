@@ -21,6 +21,8 @@ from hcclsim._cpp.gdb.tensors import TYPES
 from hcclsim._data.element_lists import ElementType
 
 _INCLUDE = Path(__file__).parents[1] / "include"
+_GENERATED = "/hcclsim/generated_table.h"
+_OUR_FILES = str(_INCLUDE), _GENERATED, "/usr/include"
 _CALLS_THE_KERNEL = "hcclsim::enter<"
 _KERNEL_LIBRARIES = "/AIC.so", "/AIV.so"
 _LAUNCHERS_SIGNALS = " ".join(f"SIG{each}" for each in range(signal.SIGRTMIN, signal.SIGRTMAX))
@@ -32,7 +34,7 @@ _SETTINGS = [
     "set print thread-events off",
     "set debuginfod enabled off",
     f"handle SIGPIPE {_LAUNCHERS_SIGNALS} nostop noprint pass",
-    "skip -file /hcclsim/generated_table.h",
+    f"skip -file {_GENERATED}",
 ]
 
 
@@ -66,6 +68,8 @@ def _calls_the_kernel(frame: gdb.Frame) -> bool:
 
 def start(settings: dict[str, Any]) -> None:
     TYPES.update({name: ElementType(*each) for name, each in settings["types"].items()})
+    print(f"Attaching gdb to rank {settings['rank']}, and running it to its first C++ kernel.")
+    gdb.flush()
     _configure(settings["rank"])
     try:
         gdb.execute(f"with suppress-cli-notifications -- attach {settings['pid']}", to_string=True)
@@ -75,8 +79,8 @@ def start(settings: dict[str, Any]) -> None:
     _end_with_the_rank(settings)
     if _run_to_first_kernel():
         print(
-            f"Rank {settings['rank']} has stopped in its first C++ kernel. Set breakpoints, as "
-            'with\n`break FILE:LINE if $on("AIV 2")`, and `continue`. `quit` ends the job.'
+            'Set breakpoints, as with `break FILE:LINE if $on("AIV 2")`, and `continue`. '
+            "`quit` ends the job."
         )
         gdb.execute("frame")
     elif Path(settings["finished"]).exists():
@@ -100,11 +104,13 @@ def _configure(rank: int) -> None:
     _OnCore()
 
     def prompt(_: str) -> str:
+        if not gdb.selected_inferior().pid:  # gdb is about to quit.
+            return ""
         core = stopped_core()
         return f"(gdb rank {rank}{', ' + core.name if core else ''}) "
 
     gdb.prompt_hook = prompt
-    gdb.events.stop.connect(_explain_end_of_kernel)
+    gdb.events.stop.connect(_explain_stop)
 
 
 def _skip_files_in(pattern: str) -> None:
@@ -112,9 +118,24 @@ def _skip_files_in(pattern: str) -> None:
     gdb.execute(f"skip -gfile {quoted}", to_string=True)
 
 
-def _explain_end_of_kernel(_: object) -> None:
-    if (core := stopped_core()) and _calls_the_kernel(gdb.newest_frame()):
+def _explain_stop(event: object) -> None:
+    if not (core := stopped_core()):
+        return
+    frame: gdb.Frame | None = gdb.newest_frame()
+    if frame and _calls_the_kernel(frame):
         print(f"{core.name} has left the kernel; `continue` runs the other cores.")
+    elif isinstance(event, gdb.SignalEvent):  # Ctrl-C mostly arrives while a call is simulated.
+        while frame and not _is_users(frame):
+            frame = frame.older()
+        if frame and frame != gdb.newest_frame():
+            print(f"{core.name} is in a call from:")
+            gdb.execute(f"frame {frame.level()}")
+
+
+def _is_users(frame: gdb.Frame) -> bool:
+    source = frame.find_sal().symtab
+    is_in_kernel = source and (source.objfile.filename or "").endswith(_KERNEL_LIBRARIES)
+    return bool(is_in_kernel) and not source.filename.startswith(_OUR_FILES)
 
 
 def _end_with_the_rank(settings: dict[str, Any]) -> None:
