@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.array_utils import byte_bounds
 
 from hcclsim._data.dtypes import Array
 from hcclsim._diagnostics.source import here
@@ -16,6 +17,8 @@ class Buffer(NamedTuple):
     array: Array
     is_written: bool
     call: AsyncCall
+    start: int  # The addresses that it spans, which rule out most of thousands of buffers quickly.
+    end: int
 
 
 buffers: list[Buffer] = []
@@ -38,8 +41,8 @@ def start(
     check_all(name, reads, writes, queue, stream)
     call = AsyncCall(name, body, queue, stream, is_on_device)
     call.on_waited = release
-    buffers.extend(Buffer(array, True, call) for array in writes)
-    buffers.extend(Buffer(array, False, call) for array in reads)
+    buffers.extend(Buffer(array, True, call, *byte_bounds(array)) for array in writes)
+    buffers.extend(Buffer(array, False, call, *byte_bounds(array)) for array in reads)
     return call
 
 
@@ -53,8 +56,12 @@ def check_all(
 
 def check(array: Array, is_write: bool, operator: str, queue: str = "", stream: str = "") -> None:
     """Report an access that races with a call. Earlier calls on its own `stream` do not."""
-    for buffer in [each for each in buffers if is_write or each.is_written]:
-        if buffer.call.queue == queue or not np.shares_memory(array, buffer.array):
+    if not buffers:
+        return
+    start, end = byte_bounds(array)
+    for buffer in [each for each in buffers if each.start < end and start < each.end]:
+        may_race = (is_write or buffer.is_written) and buffer.call.queue != queue
+        if not (may_race and np.shares_memory(array, buffer.array)):
             continue
         if buffer.call.stream != stream and buffer.call in current().unwaited:
             _report(buffer, is_write, operator)

@@ -176,7 +176,7 @@ register_script_builtin = _find("torch.jit._builtins", "_register_builtin")
 find_script_builtin = _find("torch.jit._builtins", "_find_builtin")
 
 # torch.distributed.
-_ProcessGroup = _find("torch.distributed", "ProcessGroup")
+_ProcessGroup: Any = _find("torch.distributed", "ProcessGroup")
 _rendezvous_handlers = _find("torch.distributed.rendezvous", "_rendezvous_handlers")
 _new_group = _find("torch.distributed.distributed_c10d", "_new_process_group_helper")
 _groups = _find("torch.distributed.distributed_c10d", "_world")

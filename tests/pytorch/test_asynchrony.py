@@ -187,6 +187,18 @@ def test_uses_that_do_not_race_are_silent():
     assert whole[:, 0].tolist() == [1, 2, 4 * (rank + 1), 4 * (rank + 1)]
 
 
+@pytest.mark.hcclsim(ranks=2, strict=True)
+def test_a_tensor_in_flight_may_be_a_model_for_others_and_may_be_freed():
+    rank, x, y = start(), ones(), ones(8)
+    work = dist.all_gather_into_tensor(y, x, async_op=True)
+    like = [torch.empty_like(y), torch.zeros_like(y), y.new_ones(8), torch.rand_like(y)]
+    views = [y.chunk(2)[rank], y.detach(), y.view(2, 4).t(), y.contiguous(), y.float(), y.npu()]
+    x.untyped_storage().resize_(0)
+    work.wait()
+    assert [each.shape for each in like] == [(8,)] * 4
+    assert [each.unique().tolist() for each in views] == [[1]] * 6
+
+
 @pytest.mark.hcclsim(ranks=2, allow="missing-work-wait")
 def test_an_allowed_use_gets_the_result():
     start()

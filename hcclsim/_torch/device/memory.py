@@ -151,11 +151,11 @@ def set_layout(
 def resize_storage(storage: torch.UntypedStorage, nbytes: int) -> None:
     """Move an npu storage to new memory. Arrays over the old memory keep that alive."""
     old = allocation_of(storage)
-    if in_flight.buffers:
-        check_in_flight(bytes_of(old.host), True, "resize_")
+    kept = bytes_of(old.host)[:nbytes]
+    if in_flight.buffers:  # Freeing is safe: the allocator holds memory back until a call ends.
+        check_in_flight(kept, False, "resize_")
     host = _empty(nbytes, dtype=torch.uint8, device=CPU)
-    kept = min(nbytes, old.host.nbytes())
-    host[:kept] = bytes_of(old.host)[:kept]
+    host[: len(kept)] = kept
     move_storage(storage, host.untyped_storage())
     storage.allocation.has_shrunk = old.has_shrunk or nbytes < old.host.nbytes()
 
