@@ -1,6 +1,5 @@
 """The tensors of asynchronous calls that nobody has waited for, and who else touches them."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -24,26 +23,15 @@ class Buffer(NamedTuple):
 buffers: list[Buffer] = []
 
 
-def start(
-    name: str,
-    body: Callable[[], None],
-    reads: list[Array],
-    writes: list[Array],
-    queue: str,
-    stream: str,
-    is_on_device: bool,
-) -> AsyncCall:
-    """Start a call, which owns these arrays until it has been waited for."""
+def hold(call: AsyncCall, reads: list[Array], writes: list[Array]) -> None:
+    """The call owns these arrays until it has been waited for."""
 
     def release() -> None:
         buffers[:] = [each for each in buffers if each.call is not call]
 
-    check_all(name, reads, writes, queue, stream)
-    call = AsyncCall(name, body, queue, stream, is_on_device)
     call.on_waited = release
     buffers.extend(Buffer(array, True, call, *byte_bounds(array)) for array in writes)
     buffers.extend(Buffer(array, False, call, *byte_bounds(array)) for array in reads)
-    return call
 
 
 def check_all(

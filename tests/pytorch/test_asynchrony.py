@@ -13,6 +13,7 @@ import torch_npu  # noqa: F401
 import hcclsim
 from hcclsim import asc
 from hcclsim._comm import collectives
+from hcclsim._job.context import current
 from support import GENEROUS_SECONDS, error, errors, lines_of, run
 from support.pytorch import start
 
@@ -147,6 +148,18 @@ def test_polling_never_blocks_for_good_and_never_depends_on_timing():
         dist.send(x * 5, 0)
 
 
+@pytest.mark.hcclsim(ranks=2, strict=True)
+def test_a_new_call_ends_the_knowledge_that_no_peer_can_go_on():
+    if start() == 0:
+        assert not dist.irecv(ones(), 1).is_completed()
+        dist.barrier(async_op=True)
+        # Otherwise the next kernel to poll a window would take the peer for stuck.
+        assert not current().mailbox.token
+    else:
+        dist.barrier()
+        dist.send(ones(), 0)
+
+
 @asc.jit
 def does_nothing(x):
     pass
@@ -258,6 +271,15 @@ def test_the_device_does_not_wait_for_gloo():
     dist.send(torch.ones(1), 1 - rank, gloo)
     work.wait()
     assert message.item() == 1
+
+
+@pytest.mark.hcclsim
+def test_hccl_is_not_blamed_for_what_only_our_gloo_lacks():
+    start("gloo")
+    with pytest.raises(RuntimeError, match="stand-in for Gloo cannot receive from any rank"):
+        dist.recv(torch.ones(1))
+    with pytest.raises(RuntimeError, match="BAND with hcclsim's stand-in for Gloo"):
+        dist.all_reduce(torch.ones(1, dtype=torch.int32), dist.ReduceOp.BAND)
 
 
 def test_a_deadlock_shows_the_mismatch_that_nobody_has_waited_for():

@@ -22,6 +22,11 @@ def type_name(tensor: Any) -> str:
     return str(tensor.dtype).removeprefix("torch.")
 
 
+def carrier_of(tensor: Any) -> str:
+    """For a message about something that Gloo itself has."""
+    return "HCCL" if tensor.device.type == "npu" else "hcclsim's stand-in for Gloo"
+
+
 def require(condition: object, message: str) -> None:
     if not condition:
         raise Refusal(message)

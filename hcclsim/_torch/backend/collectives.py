@@ -24,6 +24,17 @@ class Step(NamedTuple):
     run: Callable[[], None]
 
 
+def in_turn(steps: list[Step]) -> Step:
+    """The parts of a coalesced call, as one step."""
+
+    def run() -> None:
+        for step in steps:
+            step.run()
+
+    inputs = [array for step in steps for array in step.inputs]
+    return Step(inputs, [array for step in steps for array in step.outputs], run)
+
+
 def all_reduce(group: Group, tensor: Any, op: Any) -> Step:
     (x,), reduction = _arrays("all_reduce", [tensor]), _reduction("all_reduce", group, tensor, op)
 

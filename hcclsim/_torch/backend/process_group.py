@@ -2,7 +2,6 @@
 
 import hashlib
 import inspect
-import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from types import FrameType
@@ -11,17 +10,16 @@ from typing import Any
 import torch
 import torch.distributed as dist
 
-from hcclsim._data.dtypes import Array
 from hcclsim._data.usage import Refusal
-from hcclsim._job.async_calls import ThreadCall, wait_for_all, wait_for_device
-from hcclsim._job.communicator import Carrier, Communicator
+from hcclsim._job.async_calls import wait_for_all, wait_for_device
+from hcclsim._job.communicator import Carrier
 from hcclsim._job.context import current
 from hcclsim._job.group import Group, joined_group, world
 from hcclsim._job.paired_transfer import PairedTransfer
-from hcclsim._torch import in_flight
-from hcclsim._torch.backend import checks, collectives
+from hcclsim._torch.backend import checks, collectives, issuing
 from hcclsim._torch.backend.collectives import Step, Tensors
-from hcclsim._torch.backend.work import Call, Work
+from hcclsim._torch.backend.issuing import Call
+from hcclsim._torch.backend.work import Work
 from hcclsim._torch.device.indices import is_npu
 from hcclsim._torch.device.memory import as_numpy
 from hcclsim._torch.internals import ProcessGroupBase
@@ -189,7 +187,7 @@ class ProcessGroupHCCL(ProcessGroupBase):
 
     def barrier(self, opts: Any = None) -> Work:
         group = self._group_for(self.device_types[0])
-        work = self._submit("barrier", group, [Step([], [], group.barrier)], [], opts)
+        work = self._submit("barrier", group, Step([], [], group.barrier), [], opts)
         if group is self._hcclsim_group and not work.calls:
             wait_for_device(current())  # torch_npu waits for the whole device after a barrier.
         return work
@@ -204,7 +202,7 @@ class ProcessGroupHCCL(ProcessGroupBase):
         return self._transfer(tensors[0], False, src, tag)
 
     def recv_anysource(self, tensors: Tensors, tag: int = 0) -> Work:
-        carrier = "HCCL" if is_npu(tensors[0].device) else "hcclsim's stand-in for Gloo"
+        carrier = checks.carrier_of(tensors[0])
         raise Refusal(f"{carrier} cannot receive from any rank; give recv its src")
 
     def start_batch(self) -> None:
@@ -233,31 +231,17 @@ class ProcessGroupHCCL(ProcessGroupBase):
         checks.require(outputs, f"{name} needs at least one tensor")
         group = self._group_for(outputs[0].device.type)
         steps = [collective(group, *arguments) for arguments in calls]
-        return self._submit(name, group, steps, outputs, opts)
+        return self._submit(name, group, collectives.in_turn(steps), outputs, opts)
 
-    def _submit(
-        self, name: str, group: Group, steps: list[Step], outputs: Tensors, opts: Any
-    ) -> Work:
-        def run() -> None:
-            for step in steps:
-                step.run()
-
-        reads = [array for step in steps for array in step.inputs]
-        writes = [array for step in steps for array in step.outputs]
+    def _submit(self, name: str, group: Group, step: Step, outputs: Tensors, opts: Any) -> Work:
         communicator = group._communicator
-        queue = communicator.queue
-        if getattr(opts, "asyncOp", True):
-            call = _start(communicator, name, run, reads, writes, queue, queue)
-            if self._batch is not None:
-                self._batch.append(call)
-            return Work([call], list(outputs))
-        if _is_on_second_thread(communicator):
-            ThreadCall(name, run, queue).wait()
-        else:
-            wait_for_all(current(), queue)
-            in_flight.check_all(name, reads, writes)
-            run()
-        return Work([], list(outputs))
+        if not getattr(opts, "asyncOp", True):
+            issuing.run(name, communicator, step)
+            return Work([], list(outputs))
+        call = issuing.start(name, communicator, step, communicator.queue, communicator.queue)
+        if self._batch is not None:
+            self._batch.append(call)
+        return Work([call], list(outputs))
 
     def _transfer(self, tensor: Any, is_send: bool, peer: int, tag: int) -> Work:
         name = "send" if is_send else "recv"
@@ -278,9 +262,9 @@ class ProcessGroupHCCL(ProcessGroupBase):
             position = count if batch is None else None
         array = as_numpy(tensor)
         run = partial(PairedTransfer(communicator, is_send, peer, tag, position).run, array)
-        reads, writes = ([array], []) if is_send else ([], [array])
+        step = Step([array], [], run) if is_send else Step([], [array], run)
         calls = [] if batch is None else batch
-        calls.append(_start(communicator, name, run, reads, writes, queue, stream))
+        calls.append(issuing.start(name, communicator, step, queue, stream))
         return Work(calls, [tensor])
 
     def _current_batch(self) -> list[Call] | None:
@@ -293,27 +277,6 @@ class ProcessGroupHCCL(ProcessGroupBase):
                     self._last_batch = frame, []
                 return self._last_batch[1]
         return self._batch
-
-
-def _is_on_second_thread(communicator: Communicator) -> bool:
-    """Only Gloo's calls can overlap the first thread's, since they have no predicted time."""
-    is_first = threading.current_thread() is threading.main_thread()
-    return communicator.carrier is Carrier.CPU and not is_first
-
-
-def _start(
-    communicator: Communicator,
-    name: str,
-    run: Callable[[], None],
-    reads: list[Array],
-    writes: list[Array],
-    queue: str,
-    stream: str,
-) -> Call:
-    if _is_on_second_thread(communicator):
-        return ThreadCall(name, run, queue)
-    is_on_device = communicator.carrier is not Carrier.CPU
-    return in_flight.start(name, run, reads, writes, queue, stream, is_on_device)
 
 
 def _number(kind: str, torch_name: str, members: list[int]) -> int:

@@ -22,7 +22,8 @@ class Reduction:
         name = reduce_op.op.name
         checks.require(
             name in _HCCL_OPS,
-            f"cannot use ReduceOp.{name} with HCCL; it has {', '.join(_HCCL_OPS)}",
+            f"cannot use ReduceOp.{name} with {checks.carrier_of(tensor)}; it has "
+            f"{', '.join(_HCCL_OPS)}",
         )
         if tensor.device.type == "npu":
             checks.check_reduction(call, tensor, name)

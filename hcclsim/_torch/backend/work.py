@@ -5,9 +5,7 @@ from typing import Any
 import torch
 import torch.distributed as dist
 
-from hcclsim._job.async_calls import AsyncCall, ThreadCall
-
-Call = AsyncCall | ThreadCall
+from hcclsim._torch.backend.issuing import Call
 
 
 class Work(dist.Work):
