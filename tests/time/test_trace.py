@@ -135,6 +135,8 @@ def test_the_main_example_repeats_exactly_and_names_only_its_own_lines(tmp_path)
     assert len(written) == 1
     slices = Trace(trace).phase("X")
     assert {each["args"]["source"].rpartition(":")[0] for each in slices} == {str(EXAMPLE)}
+    waits = {(each["name"], each["args"].get("waits_for")) for each in slices}
+    assert {("IterateAll", "its cube core"), ("DeQue", "PIPE_MTE2 (MTE2_V)")} <= waits
     functions = {source_text(each) for each in slices if "vector function" in each["name"]}
     assert functions == {"add_vectors(result, summed, extra, rows * N // LANES)"}
 

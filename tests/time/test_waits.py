@@ -90,6 +90,56 @@ def test_a_cross_core_flag_names_its_last_setter(traced, base, stalled):
     assert trace.waits(f"AIV 1 {stalled}") == [expected]
 
 
+@pytest.mark.slow
+def test_a_mutex_names_the_pipe_that_held_it(traced):
+    @asc.jit
+    def kernel():
+        for pipe in (asc.PipeID.PIPE_V, asc.PipeID.PIPE_MTE3):
+            asc.Mutex.lock(2, pipe)
+            if pipe is asc.PipeID.PIPE_V:
+                work(1)
+            asc.Mutex.unlock(2, pipe)
+
+    [(call, awaited, _)] = traced(lambda: kernel[1](), base="950").waits("AIV 0 PIPE_MTE3")
+    assert (call, awaited) == ("Mutex::Lock", "PIPE_V to unlock mutex 2")
+
+
+def pass_a_flag(words, local):
+    (asc.ib_wait if asc.get_block_idx() else asc.ib_set)(gm(words), local, 0, 0)
+
+
+def take_turns(words, local):
+    asc.init_determine_compute_workspace(gm(words), local)
+    asc.wait_pre_block(gm(words), local)
+    asc.notify_next_block(gm(words), local)
+
+
+def meet_in_groups(words, _):
+    barrier = asc.GroupBarrier(words, 1, 1)
+    (barrier.wait if asc.get_block_idx() else barrier.arrive)(0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("meet", "expected"),
+    [
+        (pass_a_flag, ("IBWait", "AIV 0 to raise the flag")),
+        (take_turns, ("WaitPreBlock", "AIV 0 to end its turn")),
+        (meet_in_groups, ("GroupBarrier::Wait", "AIV 0, the last of the other group")),
+    ],
+)
+def test_a_wait_through_a_workspace_names_the_other_core(traced, meet, expected):
+    @mixed
+    def kernel(words):
+        if asc.get_block_idx() == 0:
+            work(2)
+            drain()
+        meet(words, ub(asc.int32, 64, at=32768))
+
+    waits = traced(lambda: kernel[2](np.zeros(256, np.int32))).waits("AIV 1 PIPE_S")
+    assert [(call, what) for call, what, time in waits if time > 1.9] == [expected]
+
+
 def test_a_poll_names_the_write_that_ends_it(traced):
     def body(hccl):
         if hccl.get_rank_id() == 1:

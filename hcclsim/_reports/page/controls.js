@@ -93,7 +93,7 @@ function showFirst(timeline, selection) {
 }
 
 Job.unpack().then((job) => {
-  const timeline = (window.timeline = new Timeline(job)), selection = new Selection(timeline);
+  const timeline = (window.timeline = new Timeline(job)), selection = new SpanSelection(timeline);
   for (const listen of [listenToPointer, listenToKeys, listenToButtons]) listen(timeline, selection);
   timeline.viewport.onscroll = () => timeline.draw();
   onresize = () => timeline.layOut();

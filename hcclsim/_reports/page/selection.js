@@ -5,7 +5,7 @@ function element(name, text, properties = {}) {
   return Object.assign(document.createElement(name), { textContent: text }, properties);
 }
 
-class Selection {
+class SpanSelection {
   constructor(timeline) {
     this.timeline = timeline;
     this.job = timeline.job;

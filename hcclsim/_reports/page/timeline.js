@@ -172,9 +172,9 @@ class Timeline {
       if (this.isCritical[ids[at]]) this.fill(pen, "critical", left, top + ROW - 3, width, 3);
       if (width > 40) {
         const text = awaited ? `${name}: for ${awaited.what}` : name, inset = job.marked.has(ids[at]) ? 9 : 3;
-        const fits = Math.floor((text.length * (width - inset - 5)) / pen.measureText(text).width);
+        const room = width - inset - 3, fits = Math.floor((text.length * room) / pen.measureText(text).width);
         pen.fillStyle = isWait ? this.colours.ink : "#fff";
-        pen.fillText(fits < text.length ? `${text.slice(0, fits - 2)}\u2026` : text, left + inset, top + ROW / 2);
+        pen.fillText(fits < text.length ? `${text.slice(0, fits - 2)}\u2026` : text, left + inset, top + ROW / 2, room);
       }
       const drawn = this.time(left + width), next = firstWhere(at + 1, ids.length, (n) => job.end[ids[n]] > drawn);
       // The last span may be a blocked call, which has no length and must not be skipped.

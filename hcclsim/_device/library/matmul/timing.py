@@ -9,7 +9,7 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.pipe import Pipe
 from hcclsim._device.memory.spaces import Runs, Space
 from hcclsim._device.timing import costs
-from hcclsim._engine.clock import transfer_time
+from hcclsim._engine.clock import SyncPoint, transfer_time
 from hcclsim._engine.timeline import Work
 
 
@@ -58,7 +58,8 @@ class PassClock:
             nbytes = min(nbytes, width * self._base_k * bits // 8)
         self._copy(call, call.core.catch_up(pipe), nbytes)
         multiply = self._pipes.multiply
-        multiply.time = max(multiply.time, pipe.time)
+        if pipe.time > multiply.time:
+            multiply.join(SyncPoint(pipe.time, multiply.vector_clock, multiply.remote), call)
 
     def multiply(self, call: Call, part: Extent) -> None:
         core, chip = call.core, call.core.chip
