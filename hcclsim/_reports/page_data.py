@@ -3,7 +3,7 @@
 import base64
 import gzip
 import json
-from collections.abc import Container
+from collections.abc import Set
 from typing import Any
 
 import numpy as np
@@ -72,7 +72,7 @@ def packed(job: JobResult, scopes: list[Scope], shown: int) -> str:
 def _rank_notes(job: JobResult) -> list[str]:
     """What each rank's heading says after its number."""
     failed = {each.rank for each in job.diagnostics if each.severity == "error"}
-    kinds: dict[str, Container[int]] = {
+    kinds: dict[str, Set[int | None]] = {
         "at fault": failed,
         "slowest": {job.all_ranks.slowest()[0]} if job.size > 1 and not failed else set(),
         "stopped": set(job.stopped_ranks),

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from hcclsim._records.collection import KINDS
 from hcclsim._records.totals import Totals
 
-PROTOCOL = 3
+PROTOCOL = 4
 
 
 class Either(NamedTuple):
