@@ -37,7 +37,7 @@ def read(files: Iterable[Path], include_dirs: Sequence[str], ours: Iterable[str]
             continue
         texts[real] = code = _code(path)
         for name in (each for each in _INCLUDE.findall(code) if each not in own_names):
-            places = (os.path.join(folder, name) for folder in (path.parent, *include_dirs))
+            places = (os.path.join(folder, name) for folder in (str(path.parent), *include_dirs))
             if found := next(filter(os.path.isfile, places), None):
                 pending.append(Path(found))
             else:
