@@ -4,6 +4,7 @@ import ctypes
 import json
 import mmap
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -31,7 +32,7 @@ class Table:
     def __init__(self, lines: Lines, measurement: Measurement, plugin_name: str) -> None:
         self._lines, self._measurement, self._plugin_name = lines, measurement, plugin_name
         size = _TABLE_BYTES + _POINT.itemsize * len(lines)
-        self.file = open(os.memfd_create("breakpoints"), "rb+")  # noqa: SIM115 - its user closes it
+        self.file = tempfile.TemporaryFile()  # noqa: SIM115 - its user closes it
         self.file.truncate(size)
         memory = mmap.mmap(self.file.fileno(), size)
         head = np.frombuffer(memory, "u8", 1)

@@ -5,6 +5,7 @@ import ctypes
 import os
 import socket
 import subprocess
+import tempfile
 import weakref
 from collections.abc import Iterator
 from pathlib import Path
@@ -69,7 +70,7 @@ class HostProcess:
             raise UsageError(cache.DELETED)
         self.services = Services()
         self._socket, other_end = socket.socketpair()
-        self._logs = [os.memfd_create(name) for name in ("stdout", "stderr")]
+        self._logs = [_unnamed_file(), _unnamed_file()]  # for stdout and stderr
         self._unpacker = msgpack.Unpacker(use_list=False, unicode_errors="replace")
         self._sites: dict[tuple[str, int], CallSite] = {}
         self._coverage = breakpoints.table_for(program)
@@ -158,6 +159,12 @@ def _on_one_cpu(host_pid: int) -> Iterator[None]:
     finally:
         with contextlib.suppress(OSError):
             os.sched_setaffinity(0, allowed)
+
+
+def _unnamed_file() -> int:
+    """Some builds of Python, such as conda's, have no os.memfd_create."""
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
 
 
 def _take_text(log: int) -> str:
