@@ -231,23 +231,45 @@ def test_cpp_is_counted_up_to_the_line_that_fails(tmp_path):
 
 @needs_compiler
 @pytest.mark.slow
-def test_an_operators_host_code_is_measured_unless_omitted(tmp_path):
+def test_an_operators_report_is_the_one_in_the_docs(tmp_path):
+    pytest.importorskip("pytest_cov")
     shutil.copytree(ROOT / "examples/matmul_all_reduce_op", tmp_path, dirs_exist_ok=True)
+    use_plugin(tmp_path, 'omit = ["*.h"]\n')
+    printed = python(tmp_path, "pytest", "-q", "--cov=.", "--cov-report=term-missing").stdout
+    shown = (ROOT / "docs/cpp.md").read_text().partition("term-missing\n")[2].partition("```")[0]
+
+    def rows(table):
+        return [line.split() for line in table.splitlines() if line.startswith(("op_", "test_"))]
+
+    assert len(rows(shown)) == 3
+    assert rows(printed) == rows(shown)
+
+
+@needs_compiler
+@pytest.mark.slow
+def test_a_rank_that_is_killed_inside_a_cpp_kernel_keeps_its_lines(tmp_path):
+    source = """
+        #include "kernel_operator.h"
+        extern "C" __global__ __aicore__ void spin() {
+            volatile int turns = 0;
+            while (turns >= 0) {
+                turns = AscendC::GetSystemCycle() > 0;
+            }
+            turns = 0;  // never
+        }
+    """
+    write_job(tmp_path, source, "spin.cpp")
     job = """
-        import numpy as np, hcclsim
-        x = np.ones((256, 256), np.float16)
-        hcclsim.load_operator(".").tile(x, x, group=hcclsim.world(), tiles=4)
+        import hcclsim
+        kernel = hcclsim.load_kernel("spin.cpp", "spin")
+        hcclsim.run(lambda: kernel[1](), 1, timeout=3)
     """
     write_job(tmp_path, job)
     use_plugin(tmp_path)
-    python(tmp_path, "coverage", "run", "--source=.", "job.py")
-    host = "op_host/matmul_all_reduce.cpp"
-    lines = (tmp_path / host).read_text().splitlines()
-    executed = "\n".join(lines[at - 1] for at in report(tmp_path)[host]["executed_lines"])
-    assert "SetBlockDim" in executed
-    assert "AddConfig" in executed
-    python(tmp_path, "coverage", "run", "--source=.", "--omit=op_host/*", "job.py")
-    assert host not in report(tmp_path)
+    assert (
+        "[timeout]" in python(tmp_path, "coverage", "run", "--source=.", "job.py", status=1).stderr
+    )
+    assert_only_marked_lines_are_missing(tmp_path, "spin.cpp")
 
 
 def test_a_statement_without_code_has_run_only_if_control_must_have_passed_it():
