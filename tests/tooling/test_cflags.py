@@ -153,10 +153,28 @@ def test_a_project_needs_no_options(cflags, tmp_path, project):
 
 @needs_compiler
 @pytest.mark.slow
-def test_host_code_that_does_not_compile_costs_only_its_part(tmp_path):
+@pytest.mark.parametrize(
+    ("code", "cause"), [("int broken = ;", "does not compile"), ("int x;", "defines no operator")]
+)
+def test_host_code_that_gives_no_operator_costs_only_its_part(tmp_path, code, cause):
     copy = shutil.copytree(ROOT / "examples/matmul_all_reduce_op", tmp_path / "project")
-    (copy / "op_host/matmul_all_reduce.cpp").write_text("int broken = ;\n")
+    (copy / "op_host/matmul_all_reduce.cpp").write_text(code)
     result = command("cflags", copy)
     assert result.returncode == 0
-    assert "matmul_all_reduce.cpp does not compile" in result.stderr
+    assert cause in result.stderr
     assert "-DDTYPE_X1=half\n" in result.stdout
+
+
+@needs_compiler
+@pytest.mark.slow
+def test_one_of_several_operators_is_chosen(cflags):
+    kernels = ROOT / "tests/operators/project/op_kernel"
+    status, _, notes = cflags(kernels)
+    assert status == 2
+    assert "give --operator Affine, " in notes
+    source = kernels / "affine.cpp"
+    status, flags, notes = cflags(source)
+    assert (status, notes) == (0, "")
+    assert flags == cflags(source, "--operator=Affine")[1]
+    result = tool(shutil.which("g++") or "clang++", "-fsyntax-only", *flags, source)
+    assert result.returncode == 0, result.stderr

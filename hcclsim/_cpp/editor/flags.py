@@ -13,7 +13,7 @@ from hcclsim._cpp.compiler.predefined import kernel_macros
 from hcclsim._cpp.compiler.tiling_keys import integer_literal
 from hcclsim._cpp.compiler.toolchain import DIALECT
 from hcclsim._cpp.editor import headers, sources
-from hcclsim._cpp.editor.projects import KernelBuild, kernel_build, project_of
+from hcclsim._cpp.editor.projects import KernelBuild, SeveralOperators, kernel_build, project_of
 from hcclsim._cpp.generate.declarations import written_names
 from hcclsim._cpp.operator.project import Project
 from hcclsim._data.usage import UsageError
@@ -46,7 +46,7 @@ def flags_for(wanted: Wanted, note: Callable[[str], None]) -> list[str]:
         raise UsageError(f"--operator needs a project, but {str(wanted.path)!r} is in none")
     if project and wanted.path.is_relative_to(project.host):
         return _host_flags(wanted, project)
-    if project and wanted.path == project.folder:
+    if project and wanted.path == project.folder and project.kernel.is_dir():
         wanted = wanted._replace(path=project.kernel)
     return _kernel_flags(wanted, project, note)
 
@@ -103,8 +103,11 @@ def _project_build(
         built = kernel_build(
             project, wanted.operator, wanted.path, wanted.include_dirs, macros(wanted.defines), key
         )
-    except SimulationError as error:  # An editor is needed most when the code is broken.
-        cause = "\n".join(each.message for each in error.diagnostics)
+    except (SimulationError, UsageError) as error:
+        # An editor is needed most when the code is broken, and some op_host folders have no OpDef.
+        if isinstance(error, UsageError) and (wanted.operator or type(error) is SeveralOperators):
+            raise
+        cause = error.diagnostics[0].message if isinstance(error, SimulationError) else error
         note(f"the flags lack the OpDef's types and the host's tilings, because {cause}")
         built = KernelBuild({}, [], GeneratedTilings())
     return built._replace(include_dirs=[str(project.kernel), *built.include_dirs])

@@ -19,6 +19,10 @@ from hcclsim._diagnostics.wording import series
 from hcclsim._job.context import chip
 
 
+class SeveralOperators(UsageError):
+    pass
+
+
 class KernelBuild(NamedTuple):
     defines: dict[str, str]
     include_dirs: list[str]
@@ -54,7 +58,7 @@ def kernel_build(
         (n for n in names if letters_of(n) == letters_of(source.stem)), None
     )
     if not operator and len(names) > 1:
-        raise UsageError(
+        raise SeveralOperators(
             f"{str(project.folder)!r} has several operators; give --operator {series(names, 'or')}"
         )
     name = choose_operator(registered, operator, str(project.folder))
