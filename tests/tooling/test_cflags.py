@@ -124,7 +124,9 @@ def test_clangd_shows_mistakes_and_nothing_else(cflags, kernel):
 def test_clangd_checks_a_launch(cflags, tmp_path):
     source = """
         #include "kernel_operator.h"
-        __aicore__ inline void work() { AscendC::PipeBarrier<PIPE_ALL>(); }
+        #include <algorithm>
+        #include <iostream>
+        __aicore__ inline void work() { AscendC::SetAtomicNone(); int most = std::max(1, 2); }
         extern "C" __global__ __aicore__ void add(GM_ADDR x) { work(); }
         void add_do(uint32_t blocks, void* stream, uint8_t* x) { add<<<blocks, nullptr, stream>>>(x); }
     """  # noqa: E501
@@ -132,7 +134,7 @@ def test_clangd_checks_a_launch(cflags, tmp_path):
     (tmp_path / "compile_flags.txt").write_text("\n".join(cflags(tmp_path)[1]))
     assert clangd_errors(path) == []
     write_job(tmp_path, source.replace(">>>(x)", ">>>(x, x)"), "add.cpp")
-    assert "Line 4:" in clangd_errors(path)[0]
+    assert "Line 6:" in clangd_errors(path)[0]
     assert cflags(tmp_path, "--gcc")[1][0] == "-xc++"
 
 

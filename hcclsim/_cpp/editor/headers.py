@@ -35,7 +35,15 @@ _TEMPLATE_HEADS = (
 # say which side may call it.
 LAUNCH_FLAGS = ["-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib"]
 LAUNCH_FLAGS += ["-Xclang", "-fcuda-allow-variadic-functions"]
-LAUNCH_OPENING = "#pragma clang force_cuda_host_device begin"
+# The standard library declares some functions twice, so both must come before the pragma. clang
+# wraps <new> and <algorithm> in headers that expect the macros of CUDA.
+LAUNCH_OPENING = """\
+#include <exception>
+#include <new>
+#define __CLANG_CUDA_WRAPPERS_NEW
+#define __host__
+#define __device__
+#pragma clang force_cuda_host_device begin"""
 LAUNCH_DECLARATIONS = """\
 #undef __global__
 #define __global__ __attribute__((global))
