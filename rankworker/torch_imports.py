@@ -5,10 +5,11 @@ torch takes seconds to import, so the launcher imports it once, before it forks 
 
 import ast
 import contextlib
+import gc
 import importlib
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hcclsim._torch import finder
@@ -39,7 +40,7 @@ class TorchUse(NamedTuple):
     def import_early(self) -> None:
         """A failure is left for the ranks, which report it at the script's line."""
         finder.disable_autoload()
-        with contextlib.suppress(Exception):
+        with contextlib.suppress(Exception), _never_collected():
             for name in self.modules:
                 importlib.import_module(name)
             if self.modules and self.names_npu:
@@ -52,6 +53,17 @@ class TorchUse(NamedTuple):
             torch.seed()  # Otherwise every rank would inherit the same random stream.
             if self.names_npu:
                 finder.load()
+
+
+@contextlib.contextmanager
+def _never_collected() -> Iterator[None]:
+    """Searching torch's objects for garbage takes a second, during the imports and at the exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _before_any_setting(statements: list[ast.stmt]) -> list[ast.stmt]:

@@ -53,6 +53,8 @@ _STORE = _LocalStore()  # C++ holds no reference to the Python object.
 def register() -> None:
     dist.Backend.register_backend("hccl", _create, extended_api=True, devices=["npu"])
     dist.is_hccl_available = lambda: True
+    # DistributedDataParallel would warn on every rank that it has no timer for this device.
+    dist.Logger.set_runtime_stats_and_log = lambda self: None
     internals.replace_rendezvous(_rendezvous, ["env", "tcp", "file"])
     internals.route_groups_to("hccl", _is_served)
 
