@@ -10,14 +10,11 @@ from hcclsim._data.arrays import as_array, is_array
 from hcclsim._data.dtypes import Array
 from hcclsim._data.usage import UsageError, describe, integer
 from hcclsim._device.machine.device import Device
-from hcclsim._device.memory.writers import Argument, LaunchWrites
+from hcclsim._device.memory.writers import Argument, LaunchedArray
 from hcclsim._diagnostics.diagnostic import site
 from hcclsim._diagnostics.source import place, source_line
 from hcclsim._diagnostics.terminal import printable
 from hcclsim._engine.history import UPDATE
-
-# A launch, its argument that holds an element, and the element's first byte within it.
-_Holder = tuple[LaunchWrites, Argument, int]
 
 
 @dataclass(frozen=True)
@@ -42,41 +39,48 @@ class Write:
         return f"rank {self.rank}, {call} in {self.kernel}, committed at {at}"
 
 
-def write_in_launch(device: Device, number: int, value: Any, index: Any) -> Write | None:
-    if not is_array(value):
-        raise UsageError(f"last_write needs an array of the launch, not {describe(value)}")
-    array = as_array("last_write's array", value)
-    address = _address(array, _checked_index(index, array.shape))
-    if number < device.writers.first_known:
-        raise UsageError("hcclsim no longer has this launch's writes; ask before later launches")
-    for holder in _holders(device, address):
-        if holder[0].number == number:
-            return _write(device, holder, array.itemsize)
-    raise UsageError("that element is in no array of this launch; pass the array, not a copy")
+class LaunchWrites:
+    """What a `Launch` keeps. A copy of it in another process knows nothing."""
+
+    def __init__(self, arrays: list[LaunchedArray] | None = None) -> None:
+        self._arrays = arrays
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LaunchWrites, ()
+
+    def last_write(self, rank: int, value: Any, index: Any) -> Write | None:
+        if self._arrays is None:
+            raise UsageError("last_write works only on the rank that made the launch")
+        if not is_array(value):
+            raise UsageError(f"last_write needs an array of the launch, not {describe(value)}")
+        array = as_array("last_write's array", value)
+        address = _address(array, _checked_index(index, array.shape))
+        if holders := _holders(self._arrays, address):
+            return _write(rank, holders[0], address, array.itemsize)
+        raise UsageError("that element is in no array of this launch; pass the array, not a copy")
 
 
 def explain(device: Device, array: Array, index: Sequence[int]) -> Iterator[str]:
     """Who wrote an element of an argument, of a view of one, or of a copy. Else it is empty."""
-    subject, size = f"element {list(index)}", array.itemsize
-    holders = list(_holders(device, _address(array, index)))
-    if not holders and (original := _original_of(device, array)):
+    known, subject = device.writers.latest_first(), f"element {list(index)}"
+    address, size = _address(array, index), array.itemsize
+    if not _holders(known, address) and (original := _original_of(known, array)):
         size = original.dtype.itemsize
-        offset = int(np.ravel_multi_index(tuple(index), array.shape)) * size
-        holders = list(_holders(device, original.address + offset))
+        address = original.address + int(np.ravel_multi_index(tuple(index), array.shape)) * size
         subject = f"these are the values of {original.name}, whose {subject}"
+    holders = _holders(known, address)
     for holder in holders:
-        if write := _write(device, holder, size):
+        if write := _write(device.rank, holder, address, size):
             yield f"{subject} was last written by {write}"
             yield f"    {printable(source_line(write.file, write.line))}"
             if write.callers:
                 yield f"    (called from {', '.join(place(*each) for each in write.callers)})"
             return
     if holders:
-        (launch, argument, _), known = holders[0], device.writers.first_known
-        since = f" since launch {known}" if known > 1 else ""
+        when = " in its latest launches" if device.writers.has_forgotten else ""
         yield (
-            f"{subject} was written by nothing on rank {device.rank}{since}, though it lies in "
-            f"{argument.name} of {launch.kernel}"
+            f"{subject} was written by nothing on rank {device.rank}{when}, though it lies in "
+            f"{holders[0].argument.name} of {holders[0].kernel}"
         )
 
 
@@ -94,15 +98,18 @@ def _address(array: Array, index: Sequence[int]) -> int:
     return array.ctypes.data + sum(at * step for at, step in zip(index, array.strides, strict=True))
 
 
-def _holders(device: Device, address: int) -> Iterator[_Holder]:
-    for launch, argument in device.writers.latest_first():
-        if 0 <= address - argument.address < argument.nbytes:
-            yield launch, argument, address - argument.address
+def _holders(arrays: list[LaunchedArray], address: int) -> list[LaunchedArray]:
+    return [
+        each
+        for each in arrays
+        if 0 <= address - each.argument.address < each.argument.nbytes
+        and each.argument.values() is not None
+    ]
 
 
-def _original_of(device: Device, copy: Array) -> Argument | None:
+def _original_of(arrays: list[LaunchedArray], copy: Array) -> Argument | None:
     """Results are often widened, or moved to the CPU, before they are compared."""
-    arguments = [argument for _, argument in device.writers.latest_first()]
+    arguments = [each.argument for each in arrays if each.argument.nbytes]
     for argument in sorted(arguments, key=lambda each: not each.writes):
         values = argument.values()
         if values is not None and values.size == copy.size:
@@ -112,16 +119,12 @@ def _original_of(device: Device, copy: Array) -> Argument | None:
     return None
 
 
-def _write(device: Device, holder: _Holder, size: int) -> Write | None:
-    launch, argument, offset = holder
-    access = argument.last_write(offset, size)
+def _write(rank: int, holder: LaunchedArray, address: int, size: int) -> Write | None:
+    argument, kernel, turns = holder
+    access = argument.last_write(address - argument.address, size)
     if access is None:
         return None
     issuer, at = access.issuer, site(access.issuer.source)
-    call = (
-        issuer.call if issuer.core else launch.turns.get((access.slot, access.epoch), issuer.call)
-    )
+    call = issuer.call if issuer.core else turns.get((access.slot, access.epoch), issuer.call)
     is_atomic = access.mode is UPDATE
-    return Write(
-        launch.kernel, device.rank, issuer.core, call, at.file, at.line, is_atomic, at.callers
-    )
+    return Write(kernel, rank, issuer.core, call, at.file, at.line, is_atomic, at.callers)

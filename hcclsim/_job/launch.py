@@ -1,7 +1,6 @@
 """Runs one kernel on this rank's device."""
 
 import contextlib
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -14,6 +13,7 @@ from hcclsim._data.kernel_types import Build
 from hcclsim._data.usage import NotModelled, UsageError, integer
 from hcclsim._device.machine import dispatch
 from hcclsim._device.machine.kernel_run import KernelRun
+from hcclsim._device.memory.writers import LaunchedArray
 from hcclsim._diagnostics.deadlock import HOST
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._diagnostics.errors import Abort, KernelFault, SimulationError, stopped_by
@@ -25,7 +25,7 @@ from hcclsim._engine.timeline import Timeline, Work
 from hcclsim._job import launch_summary
 from hcclsim._job.context import DeadlockVerdict, current
 from hcclsim._job.group import Group, as_group, world
-from hcclsim._job.last_write import Write, write_in_launch
+from hcclsim._job.last_write import LaunchWrites, Write
 from hcclsim._rules.job import BAD_CALL, DEADLOCK, KERNEL_FAULT, NOT_MODELLED
 
 MAX_BLOCKS = 65535
@@ -67,10 +67,8 @@ class Launch:
 
         `array` is an argument of the launch, or a view of one.
         """
-        process, number = vars(self).get("_origin", (0, 0))
-        if process != os.getpid():
-            raise UsageError("last_write works only on the rank that made the launch")
-        return write_in_launch(current().device, number, array, index)
+        writes: LaunchWrites = vars(self).get("_writes", LaunchWrites())
+        return writes.last_write(self.rank, array, index)
 
 
 def launch(
@@ -134,7 +132,7 @@ def _run(run: KernelRun, name: str, kernel: Callable[[], None]) -> None:
     if context.windows.rounds.has_joined and looks_for_cause:
         _wait_for_last_round(findings)
     turns = {key: str(work) for key, work in run.device.races.server_work.items()}
-    run.device.writers.add(run.device.launch, name, run.gm.arguments, turns)
+    run.device.writers.add([LaunchedArray(each, name, turns) for each in run.gm.arguments])
     dispatch.finish(run)
     if isinstance(failure, UsageError | KernelFault):
         _report_mistake(failure, run)
@@ -196,7 +194,7 @@ def _result(
         diagnostics,
     )
     # It is no field, so that it stays out of reports and comparisons.
-    vars(result)["_origin"] = os.getpid(), context.device.launch
+    vars(result)["_writes"] = LaunchWrites(context.device.writers.latest)
     return result
 
 

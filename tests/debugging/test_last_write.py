@@ -50,7 +50,7 @@ def test_a_launch_names_the_core_and_line_or_nothing():
     assert launch.last_write(y, (3, 0)) is None
 
 
-def test_questions_that_it_cannot_answer_are_refused(monkeypatch):
+def test_questions_that_it_cannot_answer_are_refused():
     launch = fill[1](y := np.zeros(8, np.float32))
     for array, index, message in [
         (y, 8, "from -8 to 7"),
@@ -64,10 +64,19 @@ def test_questions_that_it_cannot_answer_are_refused(monkeypatch):
     with pytest.raises(ValueError, match="only on the rank"):
         from_a_rank.last_write(y, 0)
     assert pickle.loads(pickle.dumps(launch)) == launch
-    monkeypatch.setattr(writers, "_MAX_WRITES", 1)
-    assert fill[1](y).last_write(y, 0)
-    with pytest.raises(ValueError, match="no longer has"):
-        launch.last_write(y, 0)
+
+
+def test_a_launch_keeps_its_own_writes_when_the_rank_has_forgotten_them(monkeypatch):
+    monkeypatch.setattr(writers, "_MAX_WRITES", 0)
+
+    def job():
+        first = fill[1](y := np.zeros(16, np.float32))
+        fill[1](y, first=8)
+        return first.last_write(y, 0).core, blame(y, 0)[0]
+
+    [(core, blamed)] = hcclsim.run(job, 1)
+    assert core == "AIV 0"
+    assert "written by nothing on rank 0 in its latest launches" in blamed
 
 
 boxes = st.tuples(st.integers(0, 40), st.integers(1, 9), st.integers(1, 4), st.integers(0, 9))

@@ -31,7 +31,9 @@ def standardised(x, axis):
 @pytest.mark.parametrize("chip", ["A3", "950"])
 def test_an_operator_tiles_and_runs_each_normalisation(chip):
     x = normal(8, 16)
-    [results] = run(lambda: hcclsim.load_operator(HERE / "norm_operator")(x), chip=chip)
+    # Each result has a slot of the same size, which the smaller ones do not fill.
+    options = {"chip": chip, "allow": "unwritten-output"}
+    [results] = run(lambda: hcclsim.load_operator(HERE / "norm_operator")(x), **options)
     by_row = standardised(x, 1)
     expected = [
         2 * x / np.sqrt((x * x).mean(1, keepdims=True) + 0.125),

@@ -12,11 +12,7 @@ def check_outputs(outputs: dict[str, Array]) -> None:
     """Call it just after the launch. The outputs are keyed by their names in messages."""
     context = current()
     findings = context.new_findings()
-    launched = {
-        argument.address: argument
-        for launch, argument in context.device.writers.latest_first()
-        if launch.number == context.device.launch
-    }
+    launched = {each.argument.address: each.argument for each in context.device.writers.latest}
     for name, array in outputs.items():
         if not array.size:
             continue

@@ -1,8 +1,7 @@
 """Who last wrote each byte of the caller's arrays. It is kept to explain wrong numbers."""
 
 import weakref
-from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +11,8 @@ from hcclsim._data.dtypes import Array
 from hcclsim._device.memory.records import Access
 from hcclsim._engine.boxes import Box
 
-# Beyond these, the oldest launches are forgotten. The latest is always kept.
-_MAX_WRITES, _MAX_ARGUMENTS = 100_000, 1000
+# Beyond these, the oldest are forgotten. The latest launch is always kept.
+_MAX_WRITES, _MAX_ARRAYS = 100_000, 1000
 
 Writes = dict[Box, Access]  # The last write to each box of a storage, with the latest at the end.
 
@@ -45,6 +44,10 @@ class Argument(NamedTuple):
                 return None
         return None if owner is None else pages.bytes_at(self.address, self.nbytes).view(self.dtype)
 
+    def replaces(self, earlier: "Argument") -> bool:
+        """Whether it has made every write again that an earlier launch made to the same array."""
+        return self.base == earlier.base and earlier.writes.keys() <= self.writes.keys()
+
     def last_write(self, offset: int, size: int) -> Access | None:
         """The last write to any of those bytes."""
         first, end = self.base + offset, self.base + offset + size
@@ -63,45 +66,39 @@ class Argument(NamedTuple):
         return flags[self.base : self.base + self.nbytes]
 
 
-class LaunchWrites(NamedTuple):
-    number: int
+class LaunchedArray(NamedTuple):
+    """An argument, with what is needed to name its writers."""
+
+    argument: Argument
     kernel: str
-    arguments: list[Argument]
     turns: Mapping[tuple[int, int], str]  # The work of the Hccl servers, by its slot and epoch.
-    size: int  # in writes, when the launch ended
 
 
 class Writers:
+    """A loop of launches on the same arrays, or on new ones each time, does not make it grow."""
+
     def __init__(self) -> None:
-        self.first_known = 1  # The number of the earliest launch that it has not forgotten.
-        self._launches: deque[LaunchWrites] = deque()
-        self._writes = self._arguments = 0
+        self.has_forgotten = False  # It has dropped writes that may still matter.
+        self.latest: list[LaunchedArray] = []  # The arrays of the last launch.
+        self._earlier: list[LaunchedArray] = []  # The latest of these comes first.
 
-    def add(
-        self,
-        number: int,
-        kernel: str,
-        arguments: list[Argument],
-        turns: Mapping[tuple[int, int], str],
-    ) -> None:
-        size = sum(len(each.writes) for each in arguments)
-        while self._launches and (
-            self._writes + size > _MAX_WRITES or self._arguments > _MAX_ARGUMENTS
-        ):
-            oldest = self._launches.popleft()
-            self._writes -= oldest.size
-            self._arguments -= len(oldest.arguments) or 1
-            self.first_known = oldest.number + 1
-        self._launches.append(LaunchWrites(number, kernel, arguments, turns, size))
-        self._writes += size
-        self._arguments += len(arguments) or 1
+    def add(self, arrays: list[LaunchedArray]) -> None:
+        newer = {(each.argument.address, each.argument.nbytes): each.argument for each in arrays}
+        kept, room = list[LaunchedArray](), _MAX_WRITES
+        for each in self.latest + self._earlier:
+            old = each.argument
+            new = newer.get((old.address, old.nbytes))
+            if old.owner() is None or (new and new.replaces(old)):
+                continue
+            room -= len(old.writes)
+            if room < 0 or len(kept) == _MAX_ARRAYS:
+                self.has_forgotten = True
+                break
+            kept.append(each)
+        self.latest, self._earlier = arrays, kept
 
-    def latest_first(self) -> Iterator[tuple[LaunchWrites, Argument]]:
-        """The arguments that still exist."""
-        for launch in reversed(self._launches):
-            for argument in launch.arguments:
-                if argument.nbytes and argument.values() is not None:
-                    yield launch, argument
+    def latest_first(self) -> list[LaunchedArray]:
+        return self.latest + self._earlier
 
 
 def _owner_of(given: Any, array: Array) -> object:
