@@ -5,6 +5,7 @@ import pdb
 import signal
 import sys
 import sysconfig
+import threading
 from collections.abc import Iterator
 from itertools import takewhile
 from types import FrameType, TracebackType
@@ -57,7 +58,7 @@ class RankDebugger(pdb.Pdb):
         self._core: Core | None = None  # The one that stopped last.
         self._users_files: set[str] = set()  # They have had a stop, wherever they are installed.
         self._traced: WeakSet[greenlet] = WeakSet()
-        self._is_prompting = self._is_interrupted = False
+        self._is_prompting = False
 
     def stop_in(self, frame: FrameType) -> None:
         if not self._is_prompting:  # An expression at the prompt may reach a breakpoint() too.
@@ -68,9 +69,10 @@ class RankDebugger(pdb.Pdb):
     def interrupt(self, number: int, frame: FrameType | None) -> None:
         if self._is_prompting:
             raise KeyboardInterrupt
-        if self._is_interrupted or frame is None:
+        if frame is None:
             os._exit(QUIT)
-        self._is_interrupted = True
+        # A second one kills the rank. A handler would miss one that came just before a wait.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
         # The interrupted code may be in the middle of a print.
         os.write(2, b"\nStopping at the next line of your Python; Ctrl-C again ends the job.\n")
         self._core = None
@@ -109,7 +111,9 @@ class RankDebugger(pdb.Pdb):
     def interaction(self, frame: FrameType | None, traceback: Any) -> None:
         self._core = core = _running_core()
         self.prompt = f"(Pdb rank {self._rank}{f', {core.name}' if core else ''}) "
-        self._is_prompting, self._is_interrupted = True, False
+        self._is_prompting = True
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, self.interrupt)
         self._trace_waiting_frames()
         try:
             super().interaction(frame, traceback)
