@@ -13,7 +13,7 @@ from hcclsim._data.usage import UsageError
 from hcclsim._device.memory.poison import NEVER_WRITTEN_IN_GM
 from hcclsim._device.memory.spaces import Memory, Pointer, Space
 from hcclsim._device.memory.storage import Observer, Storage
-from hcclsim._device.memory.writers import Argument
+from hcclsim._device.memory.writers import Argument, host_address
 
 FIRST_ADDRESS = 1 << 40  # It is far from null and from local addresses.
 SPACING = 1 << 34  # An address far outside its allocation is then still nearest to it.
@@ -54,8 +54,8 @@ class GlobalMemory:
         """
         clusters: list[list[str]] = []
         end = 0
-        for name in sorted(arrays, key=lambda name: _host_address(arrays[name])):
-            start = _host_address(arrays[name])
+        for name in sorted(arrays, key=lambda name: host_address(arrays[name])):
+            start = host_address(arrays[name])
             if start >= end or not clusters:
                 clusters.append([])
             clusters[-1].append(name)
@@ -63,13 +63,13 @@ class GlobalMemory:
         order = list(arrays)
         memories = {}
         for cluster in sorted(clusters, key=lambda names: min(map(order.index, names))):
-            first = _host_address(arrays[cluster[0]])
-            starts = {name: _host_address(arrays[name]) - first for name in cluster}
+            first = host_address(arrays[cluster[0]])
+            starts = {name: host_address(arrays[name]) - first for name in cluster}
             size = max(starts[name] + arrays[name].nbytes for name in cluster)
             storage, address = self._allocate(_host_bytes([arrays[name] for name in cluster], size))
             for name, start in starts.items():
                 memories[name] = self._add(name, storage, address, start, arrays[name].nbytes)
-                memories[name].data.flags.writeable = arrays[name].flags.writeable
+                memories[name].data.setflags(write=arrays[name].flags.writeable)
                 if name in given:
                     argument = Argument.of(name, given[name], arrays[name], start, storage.writes)
                     self.arguments.append(argument)
@@ -119,10 +119,6 @@ def _host_bytes(overlapping: list[Array], size: int) -> Bytes:
     """All their bytes, from the start of the first."""
     if len(overlapping) == 1:
         return overlapping[0].reshape(-1).view(np.uint8)
-    data = pages.bytes_at(_host_address(overlapping[0]), size)
+    data = pages.bytes_at(host_address(overlapping[0]), size)
     data.flags.writeable = any(each.flags.writeable for each in overlapping)
     return data
-
-
-def _host_address(array: Array) -> int:
-    return int(array.__array_interface__["data"][0])

@@ -33,7 +33,7 @@ class Argument(NamedTuple):
     def of(cls, name: str, given: Any, array: Array, base: int, writes: Writes) -> "Argument":
         """`array` is the NumPy form of what the caller has `given`."""
         owner = weakref.ref(_owner_of(given, array), lambda _: writes.clear())
-        return cls(name, array.ctypes.data, array.dtype, array.nbytes, base, writes, owner)
+        return cls(name, host_address(array), array.dtype, array.nbytes, base, writes, owner)
 
     def values(self) -> Array | None:
         """Its elements as they are now, unless it has been freed."""
@@ -99,6 +99,10 @@ class Writers:
 
     def latest_first(self) -> list[LaunchedArray]:
         return self.latest + self._earlier
+
+
+def host_address(array: Array) -> int:
+    return int(array.__array_interface__["data"][0])
 
 
 def _owner_of(given: Any, array: Array) -> object:
