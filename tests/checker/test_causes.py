@@ -138,6 +138,7 @@ BARRIERS = """
     """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("test", "status"), [("ge", 0), ("eq", 1)])
 def test_seeds_find_a_wait_for_equality_that_a_fast_peer_skips(test, status, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"))

@@ -197,6 +197,7 @@ def test_ranks_that_catch_a_deadlock_can_go_on():
     assert run(job, 3) == [3, 3, 3]
 
 
+@pytest.mark.slow
 def test_timeout_shows_where_every_rank_stands():
     @asc.jit
     def spin():

@@ -171,11 +171,13 @@ def test_a_long_loop_whose_bound_lies_in_gm_is_no_deadlock():
     assert seen == [3000, 3000]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wait", [primed, sets_a_variable, endless_for])
 def test_every_form_of_loop_is_proved_stuck(wait):
     assert error(lambda: job(0, lambda flag, value: None, wait)).rule == "deadlock"
 
 
+@pytest.mark.slow
 def test_pollers_that_keep_writing_nearby_are_proved_stuck():
     @asc.jit
     def kernel(x):

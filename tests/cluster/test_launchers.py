@@ -82,6 +82,7 @@ def test_a_launcher_that_is_stopped_leaves_nothing(launch, tmp_path):
     assert launch(write_job(tmp_path, source), stop).returncode != 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("nodes", "tasks", "local"), [("1", "2", "0 1"), ("2", "1(x2)", "0 0")])
 def test_slurms_variables(nodes, tasks, local, cluster, scratch, tmp_path):
     source = """

@@ -126,6 +126,7 @@ def test_a_type_that_the_chip_lacks_is_refused(chip, op, type_name, hint):
     assert hint in found.hint
 
 
+@pytest.mark.slow
 @given(st.data())
 def test_all_to_all_v_with_any_counts(data):
     ranks, repeat = data.draw(st.integers(1, 5)), data.draw(st.integers(1, 2))

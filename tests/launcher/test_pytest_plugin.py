@@ -91,6 +91,7 @@ class TestOldStyle(unittest.TestCase):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [0, 2])
 def test_no_way_of_failing_passes(workers, pytester):
     pytester.makepyfile(FALSE_GREENS)
@@ -150,6 +151,7 @@ def test_warns():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [0, 3])
 def test_failures_are_shown_by_rank_and_stay_apart(workers, pytester):
     pytester.makepyfile(SUITE)

@@ -14,6 +14,7 @@ pytestmark = needs_compiler
 TENSORS = [np.arange(2, 8, dtype=np.int32).reshape(2, 3), np.array([9, 4], np.int32)]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("each_compiler")
 @pytest.mark.parametrize("dtype", [np.float16, np.float32])
 def test_the_inputs_choose_the_types_and_the_key(dtype):
@@ -39,6 +40,7 @@ def test_the_caller_sees_what_was_chosen():
     assert repr(op) == "<operator Affine(x, shift=None, *, out=None, alpha=0.5, offsets=[]) -> y>"
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("each_compiler")
 def test_a_list_of_tensors_and_template_keys():
     op = operator("Ends")
@@ -52,6 +54,7 @@ def test_a_list_of_tensors_and_template_keys():
     assert op.last_call.kernel_type == asc.KernelType.MIX_AIV_1_0
 
 
+@pytest.mark.slow
 def test_given_outputs_are_filled_and_the_others_are_made():
     op, ends, sizes = operator("Ends"), np.zeros(2, np.int32), np.zeros(2, np.int16)
     assert op(TENSORS, factor=1, out=(ends, sizes))[1] is sizes
@@ -61,10 +64,12 @@ def test_given_outputs_are_filled_and_the_others_are_made():
     assert (filled is ends, ends.tolist(), made.tolist()) == (True, [6, 27], [6, 2])
 
 
+@pytest.mark.slow
 def test_an_element_that_the_kernel_misses_is_nan():
     assert np.isnan(operator("Faulty")(X)).all()
 
 
+@pytest.mark.slow
 def test_two_groups_go_in_the_order_of_the_op_def():
     def job():
         rank = hcclsim.world().rank
