@@ -17,7 +17,7 @@ from hcclsim._job.host_call import HostCall
 from hcclsim._network.environment import read_settings
 from hcclsim._network.fabric import Fabric, Route, kernel_algorithms
 from hcclsim._network.schedules import Pattern
-from hcclsim._network.traffic import Amounts
+from hcclsim._network.traffic import Amounts, busiest_rank_bytes
 
 T = TypeVar("T")
 
@@ -89,7 +89,7 @@ class Communicator:
 
     def uneven_traffic(self, blocks: Amounts, is_measured: bool = True) -> Traffic:
         """Rank i sends `blocks[i, j]` bytes to rank j."""
-        most = int(max(blocks.sum(0).max(), blocks.sum(1).max()))
+        most = int(busiest_rank_bytes(blocks))
         return Traffic(self.route("all_to_all", most or 1), blocks, is_measured)
 
     def rooted_traffic(self, root: int, nbytes: int, is_gather: bool) -> Traffic:

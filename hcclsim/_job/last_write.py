@@ -10,7 +10,7 @@ from hcclsim._data.arrays import as_array, is_array
 from hcclsim._data.dtypes import Array
 from hcclsim._data.usage import UsageError, describe, integer
 from hcclsim._device.machine.device import Device
-from hcclsim._device.memory.writers import Argument, LaunchedArray
+from hcclsim._device.memory.writers import Argument, LaunchedArray, host_address
 from hcclsim._diagnostics.diagnostic import site
 from hcclsim._diagnostics.source import place, source_line
 from hcclsim._diagnostics.terminal import printable
@@ -95,7 +95,8 @@ def _checked_index(index: Any, shape: tuple[int, ...]) -> tuple[int, ...]:
 
 
 def _address(array: Array, index: Sequence[int]) -> int:
-    return array.ctypes.data + sum(at * step for at, step in zip(index, array.strides, strict=True))
+    offset = sum(at * step for at, step in zip(index, array.strides, strict=True))
+    return host_address(array) + offset
 
 
 def _holders(arrays: list[LaunchedArray], address: int) -> list[LaunchedArray]:

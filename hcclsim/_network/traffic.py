@@ -35,9 +35,14 @@ def load_per_byte(plan: Schedule, topology: Topology) -> Load:
     return _load(plan, topology, None, plan.size).times(1 / (plan.size * plan.lanes))
 
 
+def busiest_rank_bytes(blocks: Amounts) -> float:
+    """The most that any rank sends or receives, if rank i sends `blocks[i, j]` to rank j."""
+    return float(max(blocks.sum(0).max(), blocks.sum(1).max()))
+
+
 def load_of_blocks(plan: Schedule, topology: Topology, blocks: Amounts) -> Load:
     """The load of an AlltoAllV in which rank i sends `blocks[i, j]` bytes to rank j."""
-    return _load(plan, topology, blocks, max(blocks.sum(0).max(), blocks.sum(1).max()))
+    return _load(plan, topology, blocks, busiest_rank_bytes(blocks))
 
 
 def _load(plan: Schedule, topology: Topology, blocks: Amounts | None, total: float) -> Load:

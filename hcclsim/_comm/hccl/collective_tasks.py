@@ -22,6 +22,7 @@ from hcclsim._diagnostics.deadlock import Waiting
 from hcclsim._diagnostics.diagnostic import site
 from hcclsim._engine.history import Mode
 from hcclsim._network.schedules import Schedule
+from hcclsim._network.traffic import busiest_rank_bytes
 from hcclsim._rules.hccl import COLLECTIVE_MISMATCH
 from hcclsim._rules.rule import Severity
 
@@ -70,7 +71,7 @@ class CollectiveTask(HcclTask):
         blocks = None
         if exchange.counts:  # The busiest rank sets the time, so that all ranks end together.
             blocks = np.array(exchange.counts, float) * size
-            nbytes = int(max(blocks.sum(0).max(), blocks.sum(1).max()))
+            nbytes = int(busiest_rank_bytes(blocks))
             route = fabric.kernel_route(operation.pattern, self.algorithm, nbytes)
         start = agent.time
         agent.time += fabric.charge(server.kernel_run.timeline, route, self.rank, blocks)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hcclsim._data.dtypes import Array
+from hcclsim._device.memory.writers import host_address
 from hcclsim._diagnostics.source import here
 from hcclsim._job.context import current
 from hcclsim._rules.operator import UNWRITTEN_OUTPUT
@@ -16,7 +17,7 @@ def check_outputs(outputs: dict[str, Array]) -> None:
     for name, array in outputs.items():
         if not array.size:
             continue
-        argument = launched[array.ctypes.data]
+        argument = launched[host_address(array)]
         if (is_written := argument.written()).all():
             continue
         is_missing = ~is_written.reshape(-1, array.itemsize).all(1)

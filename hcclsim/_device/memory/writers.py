@@ -85,7 +85,7 @@ class Writers:
     def add(self, arrays: list[LaunchedArray]) -> None:
         newer = {(each.argument.address, each.argument.nbytes): each.argument for each in arrays}
         kept, room = list[LaunchedArray](), _MAX_WRITES
-        for each in self.latest + self._earlier:
+        for each in self.latest_first():
             old = each.argument
             new = newer.get((old.address, old.nbytes))
             if old.owner() is None or (new and new.replaces(old)):
