@@ -14,7 +14,7 @@ import pytest
 
 import hcclsim
 from hcclsim._device.isa.table.instruction import TABLE, Api
-from support import ROOT, command
+from support import GENEROUS_SECONDS, ROOT, command
 from support.cpp import needs_compiler
 from support.table import REGISTER_FORMS
 
@@ -26,17 +26,23 @@ def blocks(text, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-def snippet(name, code):
-    marks = [pytest.mark.torch, pytest.mark.slow] if "import torch" in code else []
-    return pytest.param(code, id=name, marks=marks)
+def titled_blocks(text):
+    """The files that a page shows, as blocks that are fenced with a title."""
+    return dict(re.findall(r'```\w+ title="(.*?)"\n(.*?)```', text, re.DOTALL))
 
 
-SNIPPETS = {
-    f"{page.name}-{number}": code
-    for page in PAGES
-    for number, code in enumerate(blocks(page.read_text(), "python"))
-    if "import " in code
-}
+def python_examples():
+    for page in PAGES:
+        for number, code in enumerate(blocks(page.read_text(), "python")):
+            marks = []
+            if "import torch" in code:
+                marks = [pytest.mark.torch, pytest.mark.slow]
+            elif "load_kernel(" in code or "load_operator(" in code:
+                marks = [needs_compiler, pytest.mark.slow]
+            if "import " in code:
+                yield pytest.param(page, code, id=f"{page.name}-{number}", marks=marks)
+
+
 SESSIONS = dict(
     block.removeprefix("$ ").split("\n", 1)
     for page in PAGES
@@ -44,11 +50,21 @@ SESSIONS = dict(
 )
 
 
-@pytest.mark.parametrize("code", [snippet(*each) for each in SNIPPETS.items()])
-def test_python_example_runs(code, tmp_path):
+@pytest.mark.parametrize(("page", "code"), list(python_examples()))
+def test_python_example_runs(page, code, tmp_path, monkeypatch):
+    """It runs in a folder that has the repository's examples and the files that its page shows."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    for name, text in titled_blocks(page.read_text()).items():
+        (tmp_path / name).write_text(text)
     (path := tmp_path / "test_example.py").write_text(code)
-    runner = ["-m", "pytest", "-q"] if "def test_" in code else []
-    subprocess.run([sys.executable, *runner, path], check=True, cwd=tmp_path)
+    if "def test_" in code:
+        words = [sys.executable, "-m", "pytest", "-q", path]
+        subprocess.run(words, check=True, timeout=GENEROUS_SECONDS)
+    elif "import torch" in code:
+        subprocess.run([sys.executable, path], check=True, timeout=GENEROUS_SECONDS)
+    else:
+        runpy.run_path(str(path), run_name="__main__")  # A new interpreter would cost a second.
 
 
 @needs_compiler
@@ -132,5 +148,7 @@ def test_the_script_behind_the_accuracy_table_runs():
     """It reaches into the model, so a change there could break it unnoticed."""
     row = {"shape": {"m": 128, "n": 256, "k": 256}, "cores": 2}
     code = f"import accuracy; print(accuracy.matmul_time({row}, {{}}))"
-    printed = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "benchmarks")
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], cwd=ROOT / "benchmarks", timeout=GENEROUS_SECONDS
+    )
     assert float(printed) > 0
