@@ -6,6 +6,7 @@ import shlex
 import statistics
 import sys
 from collections.abc import Callable, Iterator
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from hcclsim._data.profile_files import load_chip, profile_text, with_figures
@@ -39,6 +40,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     from hcclsim._tuning.fitting import errors, fit
 
+    if not find_spec("scipy"):
+        raise UsageError(
+            "calibrate needs SciPy, which is not installed; run `pip install scipy`, or in a clone "
+            "of hcclsim `uv run --extra calibrate hcclsim calibrate ...`"
+        )
     chip, path = load_chip(arguments.chip), output_path(arguments.output)
     if os.path.realpath(path) in map(os.path.realpath, arguments.files):
         raise UsageError(f"-o would overwrite the measurements in {arguments.output!r}")

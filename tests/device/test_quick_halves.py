@@ -12,6 +12,8 @@ from hcclsim._comm.collectives import Reduction
 from hcclsim._device.isa.numerics import arithmetic, bulk, conversion, halves
 from hcclsim._network.schedules import schedule
 
+pytest.importorskip("numkong", reason="numkong has no wheels for this Python")
+
 dtypes, seeds = st.sampled_from([asc.float16, asc.bfloat16]), st.integers(0, 2**32)
 
 

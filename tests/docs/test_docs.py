@@ -146,6 +146,7 @@ def test_every_public_call_has_a_docstring(name):
 @pytest.mark.slow
 def test_the_script_behind_the_accuracy_table_runs():
     """It reaches into the model, so a change there could break it unnoticed."""
+    pytest.importorskip("scipy", reason="the calibrate extra is not installed")
     row = {"shape": {"m": 128, "n": 256, "k": 256}, "cores": 2}
     code = f"import accuracy; print(accuracy.matmul_time({row}, {{}}))"
     printed = subprocess.check_output(

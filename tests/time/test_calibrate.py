@@ -1,6 +1,7 @@
 """hcclsim calibrate, on tables that are computed here from the textbook cost of a mesh."""
 
 import re
+import sys
 
 import pytest
 
@@ -36,6 +37,8 @@ def paste(op="all_reduce", ranks=8, phases=2):
 
 @pytest.fixture
 def calibrate(tmp_path):
+    pytest.importorskip("scipy", reason="the calibrate extra is not installed")
+
     def call(data, *words, status=0):
         (tmp_path / "in.txt").write_bytes(data if isinstance(data, bytes) else data.encode())
         paths = str(tmp_path / "in.txt"), "-o", str(tmp_path / "my.toml")
@@ -43,6 +46,14 @@ def calibrate(tmp_path):
         return load_chip(paths[-1]) if status == 0 else None
 
     return call
+
+
+def test_without_scipy_it_says_how_to_get_it(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "scipy", None)
+    (pasted := tmp_path / "in.txt").write_text(paste())
+    assert main(["calibrate", str(pasted), "--chip", "A2", "-o", str(tmp_path / "my.toml")]) == 2
+    assert "`pip install scipy`" in capsys.readouterr().err
+    assert not (tmp_path / "my.toml").exists()
 
 
 def test_the_fit_finds_the_hardware_and_predicts_an_unseen_run(calibrate, tmp_path):

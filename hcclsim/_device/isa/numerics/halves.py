@@ -4,6 +4,7 @@ The bits are NumPy's for every finite result. NaN payloads differ, so a caller t
 finds anything else that is not finite takes the plain path.
 """
 
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,12 @@ from hcclsim._data.dtypes import Array
 FEWEST = 1024  # With fewer elements, the call costs more than it saves.
 _INFINITY = {"float16": 0x7C00, "bfloat16": 0x7F80}
 _FLOAT32 = np.dtype(np.float32)
+_HAS_NUMKONG = bool(find_spec("numkong"))  # It is not installed where it has no wheels.
 
 
 def serves(values: Array) -> bool:
-    return values.size >= FEWEST and values.itemsize == 2 and _name(values) in _INFINITY
+    is_long = values.size >= FEWEST
+    return _HAS_NUMKONG and is_long and values.itemsize == 2 and _name(values) in _INFINITY
 
 
 def are_finite(values: Array) -> bool:
