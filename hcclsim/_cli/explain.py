@@ -12,9 +12,16 @@ _WIDTH = 96
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("rule", nargs="?", metavar="RULE", help="the name in a report's brackets")
     parser.add_argument(
-        "--job", choices=("faulty", "fixed"), help="print the example as a job that can be launched"
+        "rule",
+        nargs="?",
+        metavar="RULE",
+        help="the name in a report's brackets, such as pipe-race; without it, all rules are listed",
+    )
+    parser.add_argument(
+        "--job",
+        choices=("faulty", "fixed"),
+        help="print that version of the rule's example as a whole job, which you can launch",
     )
 
 
@@ -32,7 +39,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _listing() -> str:
     return "\n\n".join(
-        "\n".join([f"{topic}:", *(f"  {r.name:28}{r.severity:9}{r.summary}" for r in rules)])
+        "\n".join([f"{topic}:", *(f"  {r.name:28}{r.severity:9}{r.headline}" for r in rules)])
         for topic, rules in TOPICS.items()
     )
 
@@ -42,10 +49,10 @@ def _explanation(rule: Rule) -> str:
     paragraphs = [
         f"{rule.name} ({rule.severity_text}): {rule.summary}",
         f"On hardware: {rule.hardware}",
-        f"Example, with `{example.flags()}`. {setting(example)}",
+        setting(example),
     ]
     blocks = [textwrap.fill(paragraph, _WIDTH, break_on_hyphens=False) for paragraph in paragraphs]
     for title, repaired in (("Faulty", False), ("Fixed", True)):
         blocks.append("\n    ".join([f"{title}:", *example.lines(repaired)]))
-    blocks.append(f"For the whole job: hcclsim explain {rule.name} --job faulty")
+    blocks.append(f"To print the whole job, run: hcclsim explain {rule.name} --job faulty")
     return "\n\n".join(blocks)

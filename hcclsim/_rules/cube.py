@@ -22,9 +22,10 @@ def _example(diff: str) -> Example:
 BAD_CUBE_PARAMS = Rule(
     "bad-cube-params",
     "error",
-    "A size, stride or option of LoadData, Fill, Mmad or Fixpipe is out of range, or does not go "
-    "with the others.",
-    "Undefined; a value too large for its field loses its high bits (inferred).",
+    "A size, stride or option of LoadData, Fill, Mmad or Fixpipe is out of range, or conflicts "
+    "with another.",
+    "The behaviour is undefined. A value that is too large for its field loses its high bits "
+    "(inferred).",
     _example(
         """
           asc.mmad(c, a, b, asc.MmadParams(16, 16, 16))
@@ -38,8 +39,9 @@ BAD_CUBE_PARAMS = Rule(
 WRONG_QUANT_MODE = Rule(
     "wrong-quant-mode",
     "error",
-    "The quant_pre of a copy out of L0C does not convert its source's type to its destination's.",
-    "The mode decides what is written, whatever the tensor's type is (inferred).",
+    "A copy out of L0C has a quant_pre mode that does not convert the source's type to the "
+    "destination's.",
+    "The mode decides what is written, whatever the destination's type is (inferred).",
     _example(
         """
           asc.mmad(c, a, b, asc.MmadParams(16, 16, 16))
@@ -71,8 +73,8 @@ CUBE_SETTING_MISSING = Rule(
 UNIT_FLAG_MISMATCH = Rule(
     "unit-flag-mismatch",
     "error",
-    "Mmad or Fixpipe waits on a unit flag that no earlier instruction turns over. It is a warning "
-    "if the kernel only ends with some still set.",
+    "Mmad or Fixpipe waits for a unit flag to change, but no earlier instruction changes it. If "
+    "the kernel merely ends with some unit flags still set, it is a warning.",
     "The pipe waits for ever, and the kernel times out.",
     _example(
         """

@@ -5,7 +5,8 @@ from hcclsim._rules.rule import Example, Rule
 FUSED_LIMIT = Rule(
     "fused-limit",
     "error",
-    "A fused call's size or mode is outside the chip's limits. A group of one rank only warns.",
+    "A fused call is given a size or a mode that is outside the chip's limits. A group of only one "
+    "rank gets a warning instead.",
     "torch_npu or the operator's tiling raises an error.",
     Example(
         "torch",
@@ -21,8 +22,10 @@ FUSED_LIMIT = Rule(
 FUSED_GROUP = Rule(
     "fused-group",
     "warning",
-    "Fused calls that must share a group do not, or MoE's group also serves a fused matmul.",
-    "Within one model this is not supported. The calls overwrite each other's state (inferred).",
+    "A fused call uses a group that conflicts with an earlier call's. Either two calls that must "
+    "share a group do not, or the group of the MoE calls also serves a fused matmul.",
+    "The vendor does not support this within one model. The calls overwrite each other's state "
+    "(inferred).",
     Example(
         "torch",
         """

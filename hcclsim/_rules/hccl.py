@@ -6,7 +6,8 @@ BAD_PREPARE = Rule(
     "bad-prepare",
     "error",
     "A Prepare has a null buffer, a count of 0, or an invalid data type or reduce op.",
-    "A debug build returns -1. A release build passes it on, with undefined results.",
+    "A debug build returns -1. A release build passes the arguments on to the server, with "
+    "undefined results.",
     Example(
         "hccl",
         """
@@ -23,7 +24,8 @@ REPEAT_OUT_OF_RANGE = Rule(
     "repeat-out-of-range",
     "warning",
     "A Prepare's repeat is 0, or above 255.",
-    "With 0 it returns the invalid handle, which shipped kernels rely on. Above 255 it wraps.",
+    "With 0, the Prepare returns the invalid handle, which the vendor's kernels rely on. A value "
+    "above 255 wraps round.",
     Example(
         "hccl",
         """
@@ -39,8 +41,8 @@ REPEAT_OUT_OF_RANGE = Rule(
 UNSUPPORTED_COLLECTIVE = Rule(
     "unsupported-collective",
     "error",
-    "The chip's server lacks this data type or reduce op.",
-    "The client accepts it, and the server gives up.",
+    "The chip's Hccl server does not support this data type or reduce op.",
+    "The Prepare succeeds, and then the server gives up.",
     Example(
         "hccl",
         """
@@ -56,7 +58,7 @@ TOO_MANY_PREPARES = Rule(
     "too-many-prepares",
     "error",
     "A group is given more than 63 Prepares in one launch.",
-    "The client's arrays overrun.",
+    "The Hccl object writes past the ends of its arrays of handles.",
     Example(
         "hccl",
         """
@@ -72,8 +74,9 @@ TOO_MANY_PREPARES = Rule(
 BLOCKS_OVERLAP = Rule(
     "blocks-overlap",
     "error",
-    "The ranks' blocks overlap in a receive buffer. Other overlaps within one Prepare only warn.",
-    "Later turns overwrite earlier ones, silently.",
+    "The blocks of two ranks overlap in a collective's receive buffer. Any other overlap among one "
+    "Prepare's buffers is a warning.",
+    "Later turns silently overwrite the data of earlier ones.",
     Example(
         "hccl",
         """
@@ -88,8 +91,10 @@ BLOCKS_OVERLAP = Rule(
 COLLECTIVE_MISMATCH = Rule(
     "collective-mismatch",
     "error",
-    "Ranks disagree on a collective's op, count, type, reduce op, algorithm or number of turns.",
-    "Ranks are matched by position alone, so they hang until the timeout or get wrong data.",
+    "Ranks disagree on a collective's kind, count, data type, reduce op, algorithm or number of "
+    "turns.",
+    "The ranks' collectives are matched by their order alone, so the ranks hang until the timeout "
+    "or get wrong data.",
     Example(
         "hccl",
         """
@@ -110,8 +115,10 @@ COLLECTIVE_MISMATCH = Rule(
 COLLECTIVE_DIFFERS = Rule(
     "collective-differs",
     "warning",
-    "Ranks differ in a collective's stride, or in how they split its turns into handles.",
-    "The AI CPU server tolerates it. The CCU computes remote addresses from the local stride.",
+    "Ranks give a collective different strides, or divide its turns among Prepares in different "
+    "ways.",
+    "The AI CPU server tolerates this. The CCU computes other ranks' addresses from this rank's "
+    "stride.",
     Example(
         "hccl",
         """
@@ -128,7 +135,7 @@ BAD_HANDLE = Rule(
     "bad-handle",
     "error",
     "Commit, Wait or Query is given a handle that this core has not prepared.",
-    "Commit does nothing and Wait returns -1 at once, so stale data is read.",
+    "Commit does nothing and Wait returns -1 at once, so the kernel reads stale data.",
     Example(
         "hccl",
         """
@@ -143,8 +150,9 @@ BAD_HANDLE = Rule(
 EXTRA_COMMIT = Rule(
     "extra-commit",
     "warning",
-    "A handle is given more Commits than it has turns. On the CCU it is an error.",
-    "The AI CPU client ignores the extra ones. The CCU runs a turn beyond the buffers.",
+    "A handle is given more Commits than it has turns. With the CCU server, it is an error.",
+    "With the AI CPU server, the extra Commits are ignored. The CCU runs an extra turn, past the "
+    "ends of the buffers.",
     Example(
         "hccl",
         """
@@ -175,9 +183,9 @@ MISSING_COMMIT = Rule(
 WAIT_WITHOUT_COMMIT = Rule(
     "wait-without-commit",
     "error",
-    "A core makes more Waits than it has itself made Commits. On any core but the worker, it is "
-    "a warning.",
-    "Wait returns -1 at once, and a kernel that ignores that reads stale data.",
+    "A core calls Wait on a handle more often than that core has called Commit. On any core but "
+    "the worker, it is a warning.",
+    "Wait returns -1 at once, and a kernel that ignores this result reads stale data.",
     Example(
         "hccl",
         """
@@ -193,8 +201,9 @@ WAIT_WITHOUT_COMMIT = Rule(
 WAIT_OUT_OF_ORDER = Rule(
     "wait-out-of-order",
     "warning",
-    "Waits do not follow the order of the Prepares. On the CCU it is an error.",
-    "The documents forbid it. On the AI CPU it works if earlier turns are committed (inferred).",
+    "Waits do not follow the order of the Prepares. With the CCU server, it is an error.",
+    "The vendor's documents forbid this. With the AI CPU server, it works if the earlier turns "
+    "have been committed (inferred).",
     Example(
         "hccl",
         """
@@ -211,8 +220,9 @@ WAIT_OUT_OF_ORDER = Rule(
 HCCL_BUFFER_RACE = Rule(
     "hccl-buffer-race",
     "error",
-    "A core touches a turn's buffers, neither before its Commit nor after a Wait for it.",
-    "The server sends stale data, or the core reads it, depending on timing.",
+    "A core touches a turn's buffers while the server may be using them. The access is ordered "
+    "neither before the turn's Commit nor after a Wait for the turn.",
+    "Depending on timing, the server sends stale data or the core reads stale data.",
     Example(
         "hccl",
         """
@@ -234,8 +244,9 @@ HCCL_BUFFER_RACE = Rule(
 FINALIZE_RACE = Rule(
     "finalize-race",
     "warning",
-    "Nothing orders the worker's Finalize after another core's Wait. Vendor samples do this too.",
-    "Finalize clears the counters, so a core that is slow enough hangs.",
+    "Nothing makes the worker's Finalize come after another core's Wait. Some of the vendor's "
+    "samples have this fault too.",
+    "Finalize clears the counters that Wait reads, so a core that is slow enough hangs.",
     Example(
         "hccl",
         """
@@ -251,8 +262,9 @@ FINALIZE_RACE = Rule(
 TWO_WORKERS = Rule(
     "two-workers",
     "error",
-    "In a mixed kernel with the default config, both AIC 0 and AIV 0 make the Hccl calls.",
-    "They share one message area: tasks are doubled or lost, and the kernel hangs.",
+    "Two cores both post to the Hccl server. In a mixed kernel with the default config, both AIC 0 "
+    "and AIV 0 do so if they make the Hccl calls.",
+    "The two cores share one message area, so tasks are doubled or lost, and the kernel hangs.",
     Example(
         "hccl set-up",
         """
@@ -271,7 +283,8 @@ TWO_WORKERS = Rule(
 NO_WORKER = Rule(
     "no-worker",
     "error",
-    "No core that makes the Hccl calls is the worker.",
+    "None of the cores that make the Hccl calls is the worker, which is the one core whose calls "
+    "reach the server.",
     "Nothing is sent, and any Wait hangs.",
     Example(
         "hccl set-up",
@@ -288,8 +301,10 @@ NO_WORKER = Rule(
 CORES_DISAGREE = Rule(
     "cores-disagree",
     "error",
-    "A core waits for a handle that it prepared unlike the worker. Other arguments only warn.",
-    "Only the worker's Prepares run, so the core waits for another task than it thinks.",
+    "A core waits for a handle that it prepared differently from the worker. If the collective and "
+    "its number of turns agree, and only other arguments differ, it is a warning.",
+    "Only the worker's Prepares run, so the core waits for a different task from the one that it "
+    "expects.",
     Example(
         "hccl",
         """
@@ -309,7 +324,7 @@ MISSING_FINALIZE = Rule(
     "missing-finalize",
     "error",
     "The kernel ends, and the worker has not called Finalize.",
-    "The server waits for its stop message until it times out.",
+    "The server waits for the message that stops it until it times out.",
     Example(
         "hccl set-up",
         """

@@ -5,8 +5,9 @@ from hcclsim._rules.rule import Example, Rule
 EARLY_FINALIZE = Rule(
     "early-finalize",
     "error",
-    "Finalize<false> is used outside the A3's BatchWrite. A queue with no last barrier only warns.",
-    "Delivery is not guaranteed, and the counters stay dirty for the next launch.",
+    "Finalize<false> is used for anything but the A3's BatchWrite. With BatchWrite, it is a "
+    "warning if a queue has no QueueBarrier after its last write.",
+    "The data is not guaranteed to arrive, and the counters are not cleared for the next launch.",
     Example(
         "hccl",
         """
@@ -20,8 +21,8 @@ EARLY_FINALIZE = Rule(
 BAD_WINDOW = Rule(
     "bad-window",
     "error",
-    "A window's address is asked for a rank outside the group.",
-    "A debug build returns null, and a release build garbage.",
+    "A kernel asks for the window of a rank that is not in the group.",
+    "A debug build returns null, and a release build returns a meaningless address.",
     Example(
         "hccl",
         """
@@ -38,7 +39,8 @@ BAD_WINDOW = Rule(
 BAD_GROUP_SYNC = Rule(
     "bad-group-sync",
     "error",
-    "InterHcclGroupSync names its own or an unknown group, or a handle that never finishes.",
+    "InterHcclGroupSync names the object's own group, an unknown group, or a handle that never "
+    "finishes.",
     "The server gives up, or hangs.",
     Example(
         "hccl",
@@ -55,8 +57,10 @@ BAD_GROUP_SYNC = Rule(
 BAD_STEPS = Rule(
     "bad-steps",
     "error",
-    "A fine-grained AlltoAllV's stepSize or algConfig does not fit its ranks or its Iterate.",
-    "The counters overshoot, or blocks are reported before they arrive.",
+    "A fine-grained AlltoAllV is set up or iterated wrongly. Its stepSize must divide the number "
+    "of ranks and equal the length that Iterate asks for, and its algConfig must be the pairwise "
+    "one. Iterate takes no other kind of handle.",
+    "The counters overshoot, or Iterate reports blocks before they have arrived.",
     Example(
         "hccl",
         """
@@ -73,7 +77,7 @@ BAD_BATCH_WRITE = Rule(
     "bad-batch-write",
     "error",
     "A BatchWrite has too many records, an unknown queue, or a record that the chip cannot run.",
-    "The client checks none of it, and the result is undefined.",
+    "The Hccl object checks none of this, and the result is undefined.",
     Example(
         "batch write",
         """
@@ -93,8 +97,12 @@ BAD_BATCH_WRITE = Rule(
 BAD_QUEUE_MODE = Rule(
     "bad-queue-mode",
     "error",
-    "Queue mode is used with another op, queue or ending than it allows. A Wait only warns.",
-    "Wait returns at once and Query stays 0, so Finalize<true> hangs. A lone barrier times out.",
+    "A kernel whose tiling has BatchWrite queues breaks the rules of that mode. It may prepare "
+    "only BatchWrite, use only the queues that the tiling gives it, and must call QueueBarrier on "
+    "all of them or on none. It must end with Finalize<false>. Query is an error, and Wait is a "
+    "warning.",
+    "Wait returns at once and Query stays at 0, so Finalize<true> hangs. A barrier that some "
+    "queues lack times out.",
     Example(
         "batch write",
         """
@@ -113,8 +121,9 @@ BAD_QUEUE_MODE = Rule(
 CCU_OVERRIDE = Rule(
     "ccu-override",
     "error",
-    "On the CCU, a call's data type or reduce op differs from its tiling's.",
-    "The tiling wins, silently. Its default is INT8, so the length and the arithmetic are wrong.",
+    "With the CCU server, a Prepare's data type or reduce op differs from its tiling's.",
+    "The CCU silently uses the tiling's. The tiling's default type is INT8, so both the length and "
+    "the arithmetic can be wrong.",
     Example(
         "ccu",
         """
@@ -129,8 +138,10 @@ CCU_OVERRIDE = Rule(
 CCU_ORDER = Rule(
     "ccu-order",
     "error",
-    "On the CCU, Commits are out of Prepare order, or an early handle is not waited for.",
-    "Turns run in Commit order, but Wait goes by Prepare order: stale data or a hang (inferred).",
+    "With the CCU server, Commits do not follow the order of the Prepares, or a handle other than "
+    "the last is not waited for.",
+    "Turns run in the order of the Commits, but Wait goes by the order of the Prepares. So the "
+    "kernel reads stale data or hangs (inferred).",
     Example(
         "ccu",
         """

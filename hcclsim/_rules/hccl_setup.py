@@ -5,8 +5,9 @@ from hcclsim._rules.rule import Example, Rule
 HOST_CALL_FAILED = Rule(
     "host-call-failed",
     "warning",
-    "A host tiling call returns its failure value. Using what it left unfilled is an error.",
-    "The call changes nothing, and callers rarely check.",
+    "A tiling call in host code returns its failure value. It is an error if the kernel then uses "
+    "the tiling that the call left unfilled.",
+    "The call changes nothing, and callers rarely check its result.",
     Example(
         "hccl host",
         """
@@ -20,7 +21,9 @@ HOST_CALL_FAILED = Rule(
 HOST_SETTING_LOST = Rule(
     "host-setting-lost",
     "warning",
-    "A setter comes after the Mc2InitTiling was filled, or filling it again forgets its entries.",
+    "A setting of an Mc2CcTilingConfig does not reach the tiling. Either its setter is called "
+    "after the Mc2InitTiling was filled, or the Mc2InitTiling is filled again, which forgets the "
+    "earlier entries.",
     "The call returns 0, and the setting is silently lost.",
     Example(
         "hccl host",
@@ -36,8 +39,10 @@ HOST_SETTING_LOST = Rule(
 BAD_HCCL_INIT = Rule(
     "bad-hccl-init",
     "error",
-    "InitV2 has a null context or no local tiling, or an object or context is initialised twice.",
-    "A bad memory access, or messages that overwrite each other and a hang.",
+    "An Hccl object is initialised wrongly. Examples are a null context, a tiling that is not the "
+    "kernel's own copy, an object that is initialised twice, and two live objects on one context.",
+    "The kernel makes a bad memory access, or the messages overwrite each other and the kernel "
+    "hangs.",
     Example(
         "hccl set-up",
         """
@@ -52,8 +57,8 @@ BAD_HCCL_INIT = Rule(
 BAD_INIT_TILING = Rule(
     "bad-init-tiling",
     "error",
-    "The tiling given to InitV2 does not start with a filled Mc2InitTiling.",
-    "The server reads a garbage configuration and gives up.",
+    "The tiling that is given to InitV2 does not start with a filled Mc2InitTiling.",
+    "The server reads a meaningless configuration and gives up.",
     Example(
         "hccl set-up",
         """
@@ -69,7 +74,8 @@ HCCL_NOT_LIVE = Rule(
     "hccl-not-live",
     "error",
     "An Hccl call comes before InitV2, or after Finalize.",
-    "Before, it uses uninitialised pointers. After, nobody serves it, and the kernel hangs.",
+    "Before InitV2, the call uses uninitialised pointers. After Finalize, no server answers it, "
+    "and the kernel hangs.",
     Example(
         "hccl set-up",
         """
@@ -85,8 +91,10 @@ HCCL_NOT_LIVE = Rule(
 BAD_CC_TILING = Rule(
     "bad-cc-tiling",
     "error",
-    "SetCcTilingV2's offset is not that of a filled Mc2CcTiling. An unlisted one only warns.",
-    "The call usually returns 0 and sets the wrong slot; the next Prepare then has no tiling.",
+    "SetCcTilingV2 is given an offset at which there is no filled Mc2CcTiling. If the entry is "
+    "filled but the Mc2InitTiling does not list it, it is a warning.",
+    "The call usually returns 0 and selects the entry for the wrong op type. The next Prepare then "
+    "has no tiling.",
     Example(
         "hccl set-up",
         """
@@ -102,8 +110,8 @@ BAD_CC_TILING = Rule(
 NO_CC_TILING = Rule(
     "no-cc-tiling",
     "error",
-    "A Prepare's op type has no tiling set.",
-    "The server reads the wrong bytes as the tiling: it gives up, or computes wrong data.",
+    "A Prepare is called, but no tiling has been selected for its op type.",
+    "The server reads the wrong bytes as the tiling, and then gives up or computes wrong data.",
     Example(
         "hccl set-up",
         """
@@ -121,8 +129,9 @@ NO_CC_TILING = Rule(
 CC_TILING_OVERWRITTEN = Rule(
     "cc-tiling-overwritten",
     "warning",
-    "A tiling is replaced by another of its op type before any Prepare used it.",
-    "There is one slot for each op type, and the last tiling set wins, silently.",
+    "A selected tiling is replaced by another of the same op type before any Prepare has used it.",
+    "An Hccl object keeps one tiling for each op type, so the last one that was selected silently "
+    "wins.",
     Example(
         "job",
         """
@@ -170,7 +179,7 @@ WRONG_CC_TILING = Rule(
 TILING_FLAG_IGNORED = Rule(
     "tiling-flag-ignored",
     "warning",
-    "skipLocalRankCopy or skipBufferWindowCopy is set for a chip or op that ignores it.",
+    "skipLocalRankCopy or skipBufferWindowCopy is set for a chip or a collective that ignores it.",
     "The flag has no effect.",
     Example(
         "hccl tiling",
@@ -187,9 +196,10 @@ TILING_FLAG_IGNORED = Rule(
 WHAT_IF = Rule(
     "what-if",
     "note",
-    "A group has more ranks than the chip's Hccl takes, or (a warning) algConfig names an "
-    "algorithm that only host collectives have. It is simulated all the same.",
-    "The context has no room for the ranks, or the server refuses the tiling.",
+    "The job is simulated, although the hardware would not run it. It is a note if a group has "
+    "more ranks than the chip's Hccl takes. It is a warning if algConfig names an algorithm that "
+    "only host collectives have.",
+    "The context has no room for that many ranks, or the server refuses the tiling.",
     Example(
         "job",
         """
@@ -213,8 +223,9 @@ WHAT_IF = Rule(
 DEPRECATED_INIT = Rule(
     "deprecated-init",
     "warning",
-    "The deprecated Init is used with the 950's AI CPU server. Elsewhere it is silent.",
-    "It does nothing there, so the object stays uninitialised.",
+    "The deprecated Init is used with the 950's AI CPU server. With other servers and chips, Init "
+    "is not reported.",
+    "Init does nothing with that server, so the object stays uninitialised.",
     Example(
         "hccl set-up",
         """

@@ -6,7 +6,7 @@ SCRATCH_TOO_SMALL = Rule(
     "scratch-too-small",
     "error",
     "A high-level call has less temporary space than it needs.",
-    "It writes past that space, or divides by zero as it splits its work (inferred).",
+    "The call writes past that space, or divides by zero when it splits up its work (inferred).",
     Example(
         "vector",
         """

@@ -7,16 +7,16 @@ INTERNAL_ERROR = "internal-error"
 NODE_LOST = "node-lost"
 # Errors that are no fault of the job's, and so have no example.
 MISHAPS = {
-    COMPILE_ERROR: "The host's compiler refuses a C++ kernel. Its own message is shown.",
+    COMPILE_ERROR: "The host's compiler rejects C++ code. The report shows the compiler's message.",
     INTERNAL_ERROR: "hcclsim itself has failed. Please report it, with the traceback.",
-    NODE_LOST: "A node or the coordinator never came, was killed, froze, or cannot be reached.",
+    NODE_LOST: "A node or the coordinator never joined, was killed, froze, or cannot be reached.",
 }
 
 DEADLOCK = Rule(
     "deadlock",
     "error",
-    "Cores, servers or ranks wait for each other, or for one that has left.",
-    "Everything spins until a timeout ends the job, by default after 1836 seconds.",
+    "Cores, Hccl servers or ranks wait for each other, or for one that has already finished.",
+    "Everything that waits spins until a timeout ends the job, by default after 1836 seconds.",
     Example(
         "vector",
         """
@@ -50,7 +50,8 @@ RANK_FAILED = Rule(
 TIMEOUT = Rule(
     "timeout",
     "error",
-    "The job ran past --timeout. This is for endless loops, which cannot be proved endless.",
+    "The job ran for longer than --timeout allows. The option is there for endless loops that "
+    "hcclsim cannot prove to be endless.",
     "The kernel runs until the runtime's own timeout kills it.",
     Example(
         "vector",
@@ -67,7 +68,7 @@ TIMEOUT = Rule(
 UNSUPPORTED = Rule(
     "unsupported",
     "error",
-    "The chip lacks this call, type or mode.",
+    "The chosen chip does not have this call, type or mode.",
     "The kernel does not compile, or the call's effect is undefined.",
     Example(
         "vector",
@@ -83,8 +84,8 @@ UNSUPPORTED = Rule(
 WRONG_CORE = Rule(
     "wrong-core",
     "error",
-    "A cube core does vector work, or a vector core does cube work.",
-    "Undefined; many such calls silently do nothing.",
+    "A cube core calls a vector instruction, or a vector core calls a cube instruction.",
+    "The behaviour is undefined. Many such calls silently do nothing.",
     Example(
         "vector",
         """
@@ -100,8 +101,9 @@ WRONG_CORE = Rule(
 BAD_CALL = Rule(
     "bad-call",
     "error",
-    "A call's arguments make no sense: a null or unset tensor, mixed types, or a negative count.",
-    "The kernel does not compile, or it uses whatever the bits happen to mean.",
+    "A call is given arguments that make no sense. Examples are a null or unset tensor, operands "
+    "of different types, and a negative count.",
+    "The kernel does not compile, or it runs with whatever the arguments' bits happen to mean.",
     Example(
         "vector",
         """
@@ -116,8 +118,9 @@ BAD_CALL = Rule(
 NOT_MODELLED = Rule(
     "not-modelled",
     "error",
-    "The kernel reaches an Ascend C call that hcclsim lacks. It may well be a correct one.",
-    "The call runs.",
+    "The kernel reaches an Ascend C call that hcclsim does not have. The kernel may well be "
+    "correct.",
+    "The call runs as usual.",
     Example(
         "vector",
         """
@@ -132,8 +135,9 @@ NOT_MODELLED = Rule(
 UNMODELLED_CALLS = Rule(
     "unmodelled-calls",
     "note",
-    "A C++ kernel's source has calls that hcclsim lacks. A core that reaches one is stopped.",
-    "The calls run.",
+    "A C++ kernel's source contains calls that hcclsim does not have. The kernel still runs, and "
+    "is stopped only if a core reaches one of them.",
+    "The calls run as usual.",
     Example(
         "c++ kernel",
         """

@@ -5,8 +5,8 @@ from hcclsim._rules.rule import Example, Rule
 BAD_MATMUL_SHAPE = Rule(
     "bad-matmul-shape",
     "error",
-    "An org or single shape has a size that is not positive.",
-    "A debug build asserts. A release build computes addresses from it.",
+    "A Matmul's org shape or single-core shape has a size that is not positive.",
+    "A debug build fails an assertion. A release build computes addresses from that size.",
     Example(
         "matmul",
         """
@@ -22,7 +22,7 @@ ORG_SHAPE_TOO_SMALL = Rule(
     "org-shape-too-small",
     "error",
     "A core's block is wider than the row stride that the org shape gives.",
-    "Rows overlap, silently.",
+    "The rows silently overlap.",
     Example(
         "matmul",
         """
@@ -39,8 +39,8 @@ ORG_SHAPE_TOO_SMALL = Rule(
 BAD_CUBE_TILING = Rule(
     "bad-cube-tiling",
     "error",
-    "The TCubeTiling is unfilled, or has a size, depth or step that is not positive.",
-    "A debug build asserts on some. Otherwise the behaviour is undefined.",
+    "The TCubeTiling has not been filled, or has a size, depth or step that is not positive.",
+    "A debug build fails an assertion for some of these. Otherwise the behaviour is undefined.",
     Example(
         "matmul tiling",
         """
@@ -56,8 +56,8 @@ BAD_CUBE_TILING = Rule(
 MATMUL_TYPE_MISMATCH = Rule(
     "matmul-type-mismatch",
     "error",
-    "A call contradicts the object's MatmulType or its tiling.",
-    "A debug build asserts. A release build computes wrong values.",
+    "A Matmul call contradicts the object's MatmulType or its tiling.",
+    "A debug build fails an assertion. A release build computes wrong values.",
     Example(
         "matmul",
         """
@@ -71,9 +71,10 @@ MATMUL_TYPE_MISMATCH = Rule(
 MATMUL_NOT_READY = Rule(
     "matmul-not-ready",
     "error",
-    "A Matmul runs with no tiling or with an operand that was never set, or a call that needs "
-    "register_matmul comes before it or, in C++, after its scope.",
-    "It reads through uninitialised pointers.",
+    "A Matmul call needs something that has not been set up. The tiling, an operand or a workspace "
+    "may be missing. Or the call needs REGIST_MATMUL_OBJ (register_matmul in Python) and comes "
+    "before it, or in C++ after the end of its scope.",
+    "The call reads through uninitialised pointers.",
     Example(
         "matmul",
         """
@@ -89,9 +90,10 @@ MATMUL_NOT_READY = Rule(
 MATMUL_CALL_ORDER = Rule(
     "matmul-call-order",
     "error",
-    "Iterate and GetTensorC do not alternate, a pass is run again with no new operand, or a wait "
-    "has nothing to wait for. InitBuffer before REGIST_MATMUL_OBJ only warns.",
-    "A debug build asserts. Otherwise stale data or a hang (inferred).",
+    "Matmul's calls come in an order that cannot work. Iterate and GetTensorC do not alternate, or "
+    "a product is computed again with no new operand, or a wait has nothing to wait for. Calling "
+    "InitBuffer before REGIST_MATMUL_OBJ is a warning.",
+    "A debug build fails an assertion. A release build gives stale data or hangs (inferred).",
     Example(
         "matmul",
         """
@@ -108,8 +110,10 @@ MATMUL_CALL_ORDER = Rule(
 MATMUL_SETTING_LOST = Rule(
     "matmul-setting-lost",
     "error",
-    "In a mixed kernel, a setting never reaches the cube core. Elsewhere, the order only warns.",
-    "The pass runs with the old pointers or shapes (inferred).",
+    "In a mixed kernel, a Matmul setting never reaches the cube core. A later call discards it, or "
+    "the MatmulConfig switches it off. Where the same order of calls would do harm only in a mixed "
+    "kernel on the A2 or A3, it is a warning.",
+    "The product is computed with the old pointers or shapes (inferred).",
     Example(
         "matmul",
         """
@@ -125,8 +129,8 @@ MATMUL_SETTING_LOST = Rule(
 BIAS_DROPPED = Rule(
     "bias-dropped",
     "warning",
-    "In a mixed kernel, a later pass does not repeat SetBias.",
-    "That pass runs with no bias, though a cube-only kernel would keep it.",
+    "In a mixed kernel, a Matmul that has had a bias computes another product with no new SetBias.",
+    "That product gets no bias, although a cube-only kernel would keep the old one.",
     Example(
         "matmul",
         """
@@ -161,8 +165,10 @@ CUBE_TILING_LIMIT = Rule(
     "cube-tiling-limit",
     "error",
     "The TCubeTiling's blocks are misaligned or overflow a buffer, or its depths and steps "
-    "disagree. Without MDL, depths, steps and double-buffer flags only warn.",
-    "A debug build asserts on some. Otherwise buffers overflow, or the data is wrong (inferred).",
+    "disagree. Unless the Matmul uses the MDL template, a fault in the depths, the steps or the "
+    "double-buffer flags is a warning.",
+    "A debug build fails an assertion for some of these. Otherwise buffers overflow, or the data "
+    "is wrong (inferred).",
     Example(
         "matmul tiling",
         """
@@ -178,9 +184,9 @@ CUBE_TILING_LIMIT = Rule(
 HOST_KERNEL_MISMATCH = Rule(
     "host-kernel-mismatch",
     "warning",
-    "The host's tiler was given other types than the kernel's Matmul has. SetQuantVector without "
-    "DequantType.TENSOR is an error.",
-    "Buffers are sized for the wrong types, silently (inferred).",
+    "The host's tiler was given different types from those of the kernel's Matmul. Calling "
+    "SetQuantVector when the host did not set DequantType.TENSOR is an error.",
+    "The buffers are silently sized for the wrong types (inferred).",
     Example(
         "matmul tiling",
         """
@@ -197,9 +203,9 @@ HOST_KERNEL_MISMATCH = Rule(
 MATMUL_BAD_MODE = Rule(
     "matmul-bad-mode",
     "error",
-    "Matmul features are combined in a way that the library does not support, such as "
-    "enPartialSum over several tiles, an atomic write to UB, or a bias in every slice of K.",
-    "A debug build asserts on some. Otherwise the data is wrong (inferred).",
+    "Matmul's features are combined in a way that the library does not support. Examples are "
+    "enPartialSum over several tiles, an atomic write to UB, and a bias in every slice of K.",
+    "A debug build fails an assertion for some of these. Otherwise the data is wrong (inferred).",
     Example(
         "matmul",
         """
@@ -213,8 +219,8 @@ MATMUL_BAD_MODE = Rule(
 MATMUL_QUANT_MISSING = Rule(
     "matmul-quant-missing",
     "error",
-    "C's type needs a quant factor, and none was set before the pass.",
-    "The result is scaled by whatever the register holds (inferred).",
+    "C's type needs a quantisation factor, but none was set before the product is computed.",
+    "The result is scaled by whatever the factor's register holds (inferred).",
     Example(
         "job",
         """
@@ -261,7 +267,7 @@ NZ_SHAPE_UNALIGNED = Rule(
     "nz-shape-unaligned",
     "warning",
     "A core's block of an NZ input in GM is not made of whole fractals.",
-    "Whole fractals are read. The vendor asks for aligned shapes, and promises nothing else.",
+    "Whole fractals are read. The vendor asks for aligned shapes, and promises nothing for others.",
     Example(
         "job",
         """
@@ -287,7 +293,8 @@ NZ_SHAPE_UNALIGNED = Rule(
 MATMUL_STALE_OPERAND = Rule(
     "matmul-stale-operand",
     "error",
-    "A or B changes in GM during a pass, or between passes with no new SetTensor or End.",
+    "A or B changes in GM while a product is being computed, or between two products with no new "
+    "SetTensorA, SetTensorB or End.",
     "Blocks that are cached in L1 keep their old values (inferred).",
     Example(
         "matmul",
@@ -327,8 +334,8 @@ MATMUL_NOT_ENDED = Rule(
 MATMUL_BLOCKS_LEFT = Rule(
     "matmul-blocks-left",
     "warning",
-    "The tiling is for more cores than were launched, and part of the product is never computed.",
-    "That part of C keeps its old contents, silently (inferred).",
+    "The tiling is for more cores than were launched, so part of the product is never computed.",
+    "That part of C silently keeps its old contents (inferred).",
     Example(
         "matmul tiling",
         """

@@ -5,8 +5,9 @@ from hcclsim._rules.rule import Example, Rule
 OUT_OF_BOUNDS = Rule(
     "out-of-bounds",
     "error",
-    "An access leaves its GM allocation, or the local memory.",
-    "In GM it silently hits a neighbour, or faults. Beyond a local memory it faults (inferred).",
+    "An access goes outside its allocation in GM, or past the end of a local memory such as UB.",
+    "In GM, the access silently hits a neighbouring allocation, or faults. Past the end of a local "
+    "memory, it faults (inferred).",
     Example(
         "vector",
         """
@@ -20,9 +21,9 @@ OUT_OF_BOUNDS = Rule(
 ROUNDED_OVERRUN = Rule(
     "rounded-overrun",
     "warning",
-    "An access ends just past its array, within the bytes that the allocator adds.",
-    "aclrtMalloc rounds a size up to 32 bytes, and adds 32 more on the A2 and A3. So it is "
-    "harmless, unless the array is a slice of a larger one.",
+    "An access ends just past its array, within the padding that the allocator adds.",
+    "aclrtMalloc rounds a size up to a multiple of 32 bytes, and adds 32 more on the A2 and A3. So "
+    "the access is harmless, unless the array is a slice of a larger one.",
     Example(
         "vector",
         """
@@ -36,8 +37,8 @@ ROUNDED_OVERRUN = Rule(
 BUFFER_OVERRUN = Rule(
     "buffer-overrun",
     "error",
-    "An access leaves the local buffer that its tensor was given.",
-    "It silently reads or overwrites the next buffer.",
+    "An access goes outside the local buffer that its tensor was given.",
+    "The access silently reads or overwrites the next buffer.",
     Example(
         "vector",
         """
@@ -52,8 +53,8 @@ BUFFER_OVERRUN = Rule(
 LOCAL_MEMORY_FULL = Rule(
     "local-memory-full",
     "error",
-    "A core's buffers add up to more than its local memory.",
-    "The first access beyond the memory faults (inferred).",
+    "A core's buffers add up to more than its local memory holds.",
+    "The first access past the end of the memory faults (inferred).",
     Example(
         "vector",
         """
@@ -68,7 +69,8 @@ LOCAL_MEMORY_FULL = Rule(
 MISALIGNED = Rule(
     "misaligned",
     "error",
-    "A local address is not a multiple of 32 bytes, or a GM address not of its element's size.",
+    "A local address is not a multiple of 32 bytes, or a GM address is not a multiple of its "
+    "element's size.",
     "The core raises an exception (inferred).",
     Example(
         "vector",
@@ -83,7 +85,7 @@ USE_AFTER_RESET = Rule(
     "use-after-reset",
     "error",
     "A TBuf is used after its TPipe's Reset, and has not been given memory again.",
-    "It keeps its old address, which now may belong to another buffer (inferred).",
+    "The TBuf keeps its old address, which may by then belong to another buffer (inferred).",
     Example(
         "vector",
         """
@@ -117,9 +119,10 @@ USE_AFTER_FREE = Rule(
 UNINITIALISED_DATA = Rule(
     "uninitialised-data",
     "error",
-    "Bytes that were never given a value reach scalar code or a collective, or are left in an "
-    "array. Moving them is harmless, also through a window or a workspace.",
-    "Local memory holds whatever the last kernel left, so the results vary.",
+    "Bytes that were never given a value reach scalar code or a collective, or are left in one of "
+    "the launch's arrays. Merely moving such bytes is harmless, even through a window or a "
+    "workspace.",
+    "Local memory holds whatever the last kernel left in it, so the results vary from run to run.",
     Example(
         "vector",
         """
@@ -134,8 +137,10 @@ UNINITIALISED_DATA = Rule(
 PIPE_RACE = Rule(
     "pipe-race",
     "error",
-    "Two instructions of one core touch the same bytes, one writes, and nothing orders them.",
-    "Pipes run at once, and even copies on one pipe overlap, so the data depends on timing.",
+    "Two instructions of one core touch the same bytes, at least one of them writes, and nothing "
+    "orders them.",
+    "Pipes run at once, and even two copies on one pipe can overlap, so the data depends on "
+    "timing.",
     Example(
         "vector",
         """
@@ -150,7 +155,7 @@ PIPE_RACE = Rule(
 CORE_RACE = Rule(
     "core-race",
     "error",
-    "Two cores touch the same bytes of GM, one writes, and nothing orders them.",
+    "Two cores touch the same bytes of GM, at least one of them writes, and nothing orders them.",
     "The data depends on which core is faster.",
     Example(
         "vector",
@@ -169,8 +174,9 @@ CORE_RACE = Rule(
 UNFLUSHED_WRITE = Rule(
     "unflushed-write",
     "error",
-    "Bytes that SetValue left in one core's data cache are used by a copy, a core or a rank.",
-    "The cache is not coherent, so they see the old bytes.",
+    "A copy, another core or another rank uses bytes that SetValue has written only to one core's "
+    "data cache.",
+    "The cache is not coherent, so the reader gets the old bytes from GM.",
     Example(
         "vector",
         """
@@ -188,8 +194,9 @@ UNFLUSHED_WRITE = Rule(
 STALE_CACHE_LINE = Rule(
     "stale-cache-line",
     "error",
-    "GetValue hits a cached line, although the element has changed in GM since.",
-    "It returns the old value, for ever if it is in a polling loop.",
+    "GetValue reads an element from the data cache, although the element has changed in GM since "
+    "it was cached.",
+    "GetValue returns the old value. A polling loop therefore never sees the change.",
     Example(
         "vector",
         """
@@ -207,8 +214,10 @@ STALE_CACHE_LINE = Rule(
 CACHE_LINE_CLASH = Rule(
     "cache-line-clash",
     "error",
-    "SetValue dirties a 64-byte line that something else writes too.",
-    "The whole line is written back, so the other's bytes are lost, depending on timing.",
+    "SetValue writes to a 64-byte cache line, and something else writes to other bytes of the same "
+    "line.",
+    "The whole line is written back to GM, so the other writer's bytes can be lost, depending on "
+    "timing.",
     Example(
         "vector",
         """
@@ -222,8 +231,10 @@ CACHE_LINE_CLASH = Rule(
 WINDOW_RACE = Rule(
     "window-race",
     "error",
-    "Two accesses touch the same bytes of a rank's window, one writes, and nothing orders them.",
-    "Windows outlive a launch and give no ordering, so data and flags are lost at random.",
+    "Two accesses touch the same bytes of a rank's window, at least one of them writes, and "
+    "nothing orders them.",
+    "A window keeps its contents between launches and does not order its accesses, so data and "
+    "flags are lost at random.",
     Example(
         "hccl",
         """
@@ -244,7 +255,8 @@ WINDOW_RACE = Rule(
 FLAG_OVERTAKES_DATA = Rule(
     "flag-overtakes-data",
     "warning",
-    "A flag is copied to a window right after its data, with no barrier on their pipe.",
+    "A flag is copied to a window right after the data that it announces, with no barrier between "
+    "the two copies.",
     "Copies on one pipe may overlap, so the flag can arrive first (inferred).",
     Example(
         "hccl",

@@ -6,7 +6,7 @@ COPY_TAIL_DROPPED = Rule(
     "copy-tail-dropped",
     "error",
     "A copy's length is not a multiple of 32 bytes.",
-    "The length is rounded down, silently.",
+    "The length is silently rounded down, so the last elements are not copied.",
     Example(
         "vector",
         """
@@ -20,7 +20,8 @@ BAD_COPY_PARAMS = Rule(
     "bad-copy-params",
     "error",
     "A copy's burst count, length, spacing or padding is out of range.",
-    "Undefined; a value too large for its field loses its high bits (inferred).",
+    "The behaviour is undefined. A value that is too large for its field loses its high bits "
+    "(inferred).",
     Example(
         "vector",
         """
@@ -34,7 +35,8 @@ ATOMIC_LEFT_ON = Rule(
     "atomic-left-on",
     "warning",
     "The kernel ends with an atomic mode still on.",
-    "The mode outlives the kernel, so the next one's copies accumulate unless it resets the mode.",
+    "The mode stays on after the kernel, so the next kernel's copies accumulate unless it resets "
+    "the mode.",
     Example(
         "vector",
         """
@@ -50,7 +52,8 @@ ATOMIC_LEFT_ON = Rule(
 ATOMIC_TYPE_MISMATCH = Rule(
     "atomic-type-mismatch",
     "warning",
-    "An atomic copy moves a tensor whose type is not that of the atomic mode.",
+    "An atomic copy moves a tensor whose type differs from the type that the atomic mode was set "
+    "for.",
     "The bytes are combined as elements of the mode's type.",
     Example(
         "vector",
@@ -68,7 +71,8 @@ ATOMIC_TYPE_MISMATCH = Rule(
 OPERANDS_OVERLAP = Rule(
     "operands-overlap",
     "error",
-    "An instruction's destination overlaps a source in part. The very same elements are fine.",
+    "An instruction's destination partly overlaps one of its sources. Using exactly the same "
+    "elements for both is allowed.",
     "Some elements are overwritten before they are read, so the results are wrong.",
     Example(
         "vector",
@@ -83,10 +87,12 @@ OPERANDS_OVERLAP = Rule(
 BAD_VECTOR_PARAMS = Rule(
     "bad-vector-params",
     "error",
-    "A vector instruction's mask, repeats or stride is out of range, or Compare's count is not "
-    "whole groups of 256 bytes, or its mask is one that the chip ignores. Or a high-level call's "
-    "shape, count or tiling breaks a documented constraint.",
-    "The extra lanes are skipped. A value too large for its field loses its high bits (inferred).",
+    "A parameter of a vector instruction or a high-level call is out of range. For an instruction, "
+    "that may be its mask, its number of repeats or a stride. For Compare, it may also be a count "
+    "that is not a whole number of 256-byte groups, or a mask that the chip ignores. For a "
+    "high-level call, it is a shape, a count or a tiling that breaks a documented constraint.",
+    "Lanes beyond the limit are skipped. A value that is too large for its field loses its high "
+    "bits (inferred).",
     Example(
         "vector",
         """
@@ -101,8 +107,8 @@ COUNTER_MODE_LEFT_ON = Rule(
     "counter-mode-left-on",
     "warning",
     "The kernel ends with the vector mask still in counter mode.",
-    "The mode and the count outlive the kernel. Unless the next one makes a TPipe or calls "
-    "InitSocState, its calls with repeats work on the wrong number of elements.",
+    "The mode and the count stay set after the kernel. Unless the next kernel makes a TPipe or "
+    "calls InitSocState, its calls with repeats work on the wrong number of elements.",
     Example(
         "vector",
         """
@@ -118,8 +124,8 @@ COUNTER_MODE_LEFT_ON = Rule(
 WRONG_MASK_MODE = Rule(
     "wrong-mask-mode",
     "error",
-    "In counter mode, a vector instruction is given a mask of lanes in place of a count.",
-    "The mask's low bits are taken for a number of elements, so the instruction runs far past its "
+    "In counter mode, a vector instruction has a mask of lanes where it needs a count of elements.",
+    "The mask's low bits are read as a number of elements, so the instruction runs far past its "
     "tensors (inferred).",
     Example(
         "vector",
@@ -136,7 +142,7 @@ EMPTY_VECTOR_INSTRUCTION = Rule(
     "empty-vector-instruction",
     "warning",
     "On the 950, a vector instruction has a count of 0, or no repeats.",
-    "The A2 and A3 do nothing. The 950 is not guaranteed to leave the destination alone.",
+    "The 950 is not guaranteed to leave the destination alone, although the A2 and A3 do nothing.",
     Example(
         "vector",
         """

@@ -5,9 +5,10 @@ from hcclsim._rules.rule import Example, Rule
 TILING_FAILED = Rule(
     "tiling-failed",
     "error",
-    "A tiling function, InferShape or InferDataType returns a failure, or asks for blocks or a "
-    "workspace that no launch can have.",
-    "The call fails, and the reason is in the toolkit's log files.",
+    "A tiling function, InferShape or InferDataType returns a failure. The rule also covers a "
+    "tiling function that asks for a number of blocks, or a size of workspace, that no launch can "
+    "have.",
+    "The operator's call fails, and the reason appears only in the toolkit's log files.",
     Example(
         "tiling function",
         """
@@ -24,8 +25,8 @@ TILING_FAILED = Rule(
 HOST_CRASH = Rule(
     "host-crash",
     "error",
-    "Host code follows a bad pointer, divides by zero, throws, aborts or exits.",
-    "The calling process dies.",
+    "An operator's host code follows a bad pointer, divides by zero, throws, aborts or exits.",
+    "The process that called the operator dies.",
     Example(
         "tiling function",
         """
@@ -39,8 +40,9 @@ HOST_CRASH = Rule(
 TILING_OVERRUN = Rule(
     "tiling-overrun",
     "error",
-    "A tiling function writes past its tiling's size, or past the 64 KiB of its buffer.",
-    "The kernel never gets those bytes, or they overwrite other memory of the host.",
+    "A tiling function writes past the size of its tiling, or past the 64 KiB of the tiling's "
+    "buffer.",
+    "The kernel never gets those bytes, or they overwrite other memory on the host.",
     Example(
         "tiling function",
         """
@@ -56,8 +58,9 @@ TILING_OVERRUN = Rule(
 ATTRIBUTE_MISREAD = Rule(
     "attribute-misread",
     "warning",
-    "Host code reads an attribute as another type than the OpDef gives it, often by a wrong index.",
-    "The bytes are taken as they lie, so the value is meaningless (inferred).",
+    "Host code reads an attribute as a different type from the one in the OpDef. The usual cause "
+    "is a wrong index.",
+    "The bytes are read without conversion, so the value is meaningless (inferred).",
     Example(
         "tiling function",
         """
@@ -70,7 +73,8 @@ ATTRIBUTE_MISREAD = Rule(
 NO_KERNEL_FOR_KEY = Rule(
     "no-kernel-for-key",
     "error",
-    "The tiling key is none that the kernel names in TILING_KEY_IS or ASCENDC_TPL_SEL.",
+    "The tiling function sets a key that the kernel does not name in TILING_KEY_IS or "
+    "ASCENDC_TPL_SEL.",
     "The build has made no binary for that key, so the launch fails (inferred).",
     Example(
         "tiling function",
@@ -85,9 +89,10 @@ NO_KERNEL_FOR_KEY = Rule(
 NO_SYSTEM_WORKSPACE = Rule(
     "no-system-workspace",
     "warning",
-    "A tiling function asks for a workspace that is smaller than the system's own 16 MiB.",
-    "The kernel's part starts 16 MiB into the allocation, and so outside it (inferred from the "
-    "vendor's build scripts).",
+    "A tiling function asks for a workspace that is smaller than the 16 MiB that the system keeps "
+    "for itself.",
+    "The kernel's part of the workspace starts 16 MiB into the allocation, and so lies outside it "
+    "(inferred from the vendor's build scripts).",
     Example(
         "tiling function",
         """
@@ -115,9 +120,9 @@ CHIP_NOT_CONFIGURED = Rule(
 STRUCT_MISMATCH = Rule(
     "struct-mismatch",
     "error",
-    "A tiling's members are not in the order, or of the types, of the struct that the kernel "
-    "reads. A difference in sign alone is a warning.",
-    "The kernel takes the bytes as they lie, and computes with the wrong values.",
+    "The host and the kernel disagree on the order or the types of the tiling's members. If two "
+    "types differ only in their sign, it is a warning.",
+    "The kernel reads the bytes without conversion, and computes with the wrong values.",
     Example(
         "kernel's tiling",
         """
@@ -131,8 +136,9 @@ STRUCT_MISMATCH = Rule(
 UNWRITTEN_OUTPUT = Rule(
     "unwritten-output",
     "warning",
-    "A kernel leaves part of an output unwritten, and the caller did not pass that output in.",
-    "Those elements hold whatever the allocator's memory held before.",
+    "A kernel leaves part of an output unwritten. This is not reported for an output that the "
+    "caller passed in.",
+    "Those elements hold whatever was in that memory before it was allocated.",
     Example(
         "kernel's result",
         """

@@ -6,7 +6,8 @@ MISSING_WORK_WAIT = Rule(
     "missing-work-wait",
     "error",
     "A tensor is used while an asynchronous collective, isend or irecv may still be using it.",
-    "The call runs on a stream of its own, so the result depends on which is faster.",
+    "The communication runs on a stream of its own, so the result depends on which stream is "
+    "faster.",
     Example(
         "torch",
         """
@@ -22,7 +23,8 @@ SEND_RECV_ORDER = Rule(
     "send-recv-order",
     "warning",
     "Two ranks start their sends and receives to each other in orders that do not pair up.",
-    "The two share one stream, on which a send waits for its receive, so both hang (inferred).",
+    "A rank's sends and receives share one stream, on which a send waits for the peer's receive, "
+    "so both ranks hang (inferred).",
     Example(
         "torch",
         """

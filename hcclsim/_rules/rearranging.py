@@ -5,9 +5,9 @@ from hcclsim._rules.rule import Example, Rule
 BAD_OFFSETS = Rule(
     "bad-offsets",
     "error",
-    "An offset of Gather, Gatherb or Scatter is not aligned or is too large for the type, or two "
-    "offsets of a Scatter are equal.",
-    "Nothing stops the kernel, and the elements are displaced or undefined.",
+    "An offset of Gather, Gatherb or Scatter is misaligned or too large for the type, or two "
+    "offsets of one Scatter are equal.",
+    "The kernel goes on, and the elements land in the wrong places or are undefined.",
     Example(
         "vector",
         """
@@ -23,7 +23,7 @@ UNSORTED_QUEUE = Rule(
     "unsorted-queue",
     "error",
     "A queue that is given to MrgSort is not in descending order.",
-    "It always takes the largest of the queues' first scores, so the result is not sorted "
+    "MrgSort always takes the largest of the queues' first scores, so its result is not sorted "
     "(inferred).",
     Example(
         "vector",
@@ -39,9 +39,10 @@ UNSORTED_QUEUE = Rule(
 RESULT_NOT_READY = Rule(
     "result-not-ready",
     "error",
-    "Scalar code asks for a sum, an extreme or a count that no vector instruction has left for it, "
-    "asks with another type, or in the C API does not wait for the instruction.",
-    "It gets whatever the special register holds.",
+    "Scalar code reads a vector instruction's sum, extreme or count, but that result is not there. "
+    "Either no instruction has produced it, or it has another type, or a call of the C API does "
+    "not wait for the instruction.",
+    "The call returns whatever the special register holds.",
     Example(
         "vector",
         """
@@ -56,7 +57,7 @@ RESULT_NOT_READY = Rule(
 LOOP_MODE_LEFT_ON = Rule(
     "loop-mode-left-on",
     "warning",
-    "The kernel ends with the loop mode of copies still on.",
+    "The kernel ends with the loop mode that SetLoopModePara sets for copies still on.",
     "The loops apply to the next copy in that direction, even in another kernel (inferred).",
     Example(
         "vector",

@@ -5,7 +5,9 @@ from hcclsim._rules.rule import Example, Rule
 VECTOR_FUNCTION_MISUSE = Rule(
     "vector-function-misuse",
     "error",
-    "Register code is outside a vector function, or one reaches for GM, a struct or another API.",
+    "A register instruction is called outside a vector function, or a vector function does "
+    "something that it cannot. It may use only the register API, and take only UB pointers and "
+    "scalars, so it cannot reach GM or take a struct.",
     "The kernel does not compile.",
     Example(
         "vector function",
@@ -21,9 +23,10 @@ VECTOR_FUNCTION_MISUSE = Rule(
 ADDR_REG_LOOPS = Rule(
     "addr-reg-loops",
     "error",
-    "An addr_reg has more offsets than hardware loops around it, or more than 4 of either, or "
-    "an index of CreateAddrReg is not its loop's counter.",
-    "It has no counter to follow, so its value is undefined (inferred).",
+    "An addr_reg does not fit the hardware loops around it. It has more offsets than there are "
+    "loops, or there are more than 4 of either, or an index that is given to CreateAddrReg is not "
+    "its loop's counter.",
+    "The addr_reg has no counter to follow, so its value is undefined (inferred).",
     Example(
         "vector function",
         """
@@ -39,8 +42,10 @@ ADDR_REG_LOOPS = Rule(
 ADDR_REG_NOT_INNERMOST = Rule(
     "addr-reg-not-innermost",
     "warning",
-    "An addr_reg is set or used outside the innermost loop. Shipped kernels do this too.",
-    "The documents forbid it. It follows the loops around the call (inferred).",
+    "An addr_reg is set or used outside the innermost loop. Some of the vendor's kernels do this "
+    "too.",
+    "The vendor's documents forbid this. The addr_reg follows the loops that surround the call "
+    "(inferred).",
     Example(
         "vector function",
         """
@@ -57,8 +62,10 @@ ADDR_REG_NOT_INNERMOST = Rule(
 ADDR_REG_ORDER = Rule(
     "addr-reg-order",
     "note",
-    "Vendor sources disagree on the loop that offset0 follows, and here it matters.",
-    "The API page says the innermost. Shipped kernels and the C++ API suggest the outermost.",
+    "This kernel's result depends on which loop an addr_reg's offset0 follows, and the vendor's "
+    "sources disagree on that. --addr-reg-order chooses a reading.",
+    "The API page says that offset0 follows the innermost loop. The vendor's kernels and the C++ "
+    "API suggest the outermost.",
     Example(
         "vector function",
         """
@@ -75,8 +82,9 @@ ADDR_REG_ORDER = Rule(
 BRANCH_IN_LOOP = Rule(
     "branch-in-loop",
     "error",
-    "A loop that uses an addr_reg has a run-time branch. A branch on a parameter only warns.",
-    "The loop is no longer a hardware loop, so the addr_reg has no counter to follow.",
+    "A loop that uses an addr_reg contains a branch that is decided at run time. A branch on one "
+    "of the function's parameters is a warning.",
+    "Such a loop does not become a hardware loop, so the addr_reg has no counter to follow.",
     Example(
         "vector function",
         """
@@ -94,7 +102,7 @@ REGISTER_UNSET = Rule(
     "register-unset",
     "error",
     "A mask or an addr_reg is used before this vector function has assigned it.",
-    "It holds arbitrary bits.",
+    "The register holds arbitrary bits.",
     Example(
         "vector function",
         """
@@ -109,9 +117,10 @@ REGISTER_UNSET = Rule(
 REGISTER_PRESSURE = Rule(
     "register-pressure",
     "warning",
-    "More than 8 addr_regs, 8 masks or 32 vector registers are live at once. More than 4 "
-    "unalign registers of one kind are an error.",
-    "The results are right, but spills make the function slower. Unalign registers cannot spill.",
+    "More than 8 addr_regs, 8 masks or 32 vector registers are live at once. Having more than 4 "
+    "unalign registers of one kind is an error.",
+    "The results are right, but spilling the registers makes the function slower. Unalign "
+    "registers cannot be spilled.",
     Example(
         "vector function",
         """
@@ -127,9 +136,10 @@ REGISTER_PRESSURE = Rule(
 MISSING_MEM_BAR = Rule(
     "missing-mem-bar",
     "error",
-    "Two accesses of one vector function touch the same bytes of UB, one stores, and neither "
-    "asc_mem_bar nor a register orders them.",
-    "Loads and stores overtake each other, so the data depends on timing.",
+    "Two accesses of one vector function touch the same bytes of UB, at least one of them stores, "
+    "and nothing orders them. They are ordered by asc_mem_bar, or by a dependence through a "
+    "register.",
+    "Loads and stores can overtake each other, so the data depends on timing.",
     Example(
         "vector function",
         """
@@ -144,8 +154,9 @@ MISSING_MEM_BAR = Rule(
 UNALIGNED_SEQUENCE = Rule(
     "unaligned-sequence",
     "error",
-    "An unaligned load lacks its asc_loadunalign_pre, or an unaligned store is not ended by "
-    "asc_storeunalign_post with the same register and the end address.",
+    "An unaligned load has no asc_loadunalign_pre before it, or an unaligned store is not ended "
+    "properly. A store must end with asc_storeunalign_post, given the same register and the end "
+    "address.",
     "Up to 31 bytes are stale, lost or misplaced (inferred).",
     Example(
         "vector function",
@@ -161,8 +172,9 @@ UNALIGNED_SEQUENCE = Rule(
 UNDEFINED_OPERAND = Rule(
     "undefined-operand",
     "error",
-    "A register instruction has an integer divisor of 0, a negative shift, a count beyond the "
-    "register, one register for two results, or a CastTrait that lacks its SatMode.",
+    "A register instruction has an operand for which its result is undefined. That is an integer "
+    "divisor of 0, a negative shift, a count that is larger than the register, one register for "
+    "two results, or a CastTrait without the SatMode that it needs.",
     "The result is undefined.",
     Example(
         "vector function",
@@ -177,9 +189,10 @@ UNDEFINED_OPERAND = Rule(
 SATURATION_OVERRIDDEN = Rule(
     "saturation-overridden",
     "warning",
-    "A conversion meets a value that is out of range, and the control register overrides the "
-    "_sat in its name, or the lack of one.",
-    "While control bit 60 is set, as it is at launch, bits 48 and 59 decide.",
+    "A conversion meets a value that is out of range, and does not treat it as the instruction's "
+    "name says. The control register overrides the _sat in the name, or the lack of one.",
+    "While control bit 60 is set, as it is when a kernel starts, bits 48 and 59 decide whether a "
+    "conversion saturates.",
     Example(
         "vector function",
         """
@@ -193,8 +206,8 @@ SATURATION_OVERRIDDEN = Rule(
 NEGATIVE_TO_UNSIGNED = Rule(
     "negative-to-unsigned",
     "warning",
-    "A conversion without _sat turns a negative value into an unsigned type.",
-    "The documents call such an input abnormal. Saturation gives 0.",
+    "A conversion without _sat converts a negative value to an unsigned type.",
+    "The vendor's documents call such an input abnormal. With saturation, the result is 0.",
     Example(
         "vector function",
         """

@@ -5,7 +5,8 @@ from hcclsim._rules.rule import Example, Rule
 POOL_OVERFLOW = Rule(
     "pool-overflow",
     "error",
-    "A buffer does not fit its TBufPool, or the pool makes more buffers than its bufIDSize.",
+    "A buffer does not fit in its TBufPool, or the pool makes more buffers than its bufIDSize "
+    "allows.",
     "Nothing is checked, so the buffer overlaps its neighbours, or the pool's table overflows.",
     Example(
         "vector",
@@ -21,8 +22,8 @@ POOL_OVERFLOW = Rule(
 POOL_NOT_RESET = Rule(
     "pool-not-reset",
     "warning",
-    "A kernel turns from one TBufPool to another that shares its memory, without a Reset.",
-    "Nothing makes the new stage's writes wait for the old stage's reads.",
+    "A kernel switches from one TBufPool to another that shares its memory, without calling Reset.",
+    "Nothing makes the writes through the second pool wait for the reads through the first.",
     Example(
         "vector",
         """
@@ -42,7 +43,8 @@ SPM_OVERRUN = Rule(
     "spm-overrun",
     "error",
     "WriteSpmBuffer or ReadSpmBuffer goes past the size that InitSpmBuffer was given.",
-    "Nothing is checked, so it reaches what follows in GM, such as another core's share.",
+    "Nothing is checked, so the access reaches whatever follows in GM, such as another core's "
+    "share.",
     Example(
         "vector",
         """
@@ -58,8 +60,8 @@ SPM_OVERRUN = Rule(
 SYNC_OUT_OF_TURN = Rule(
     "sync-out-of-turn",
     "error",
-    "NotifyNextBlock has no WaitPreBlock before it, or more cores use a GroupBarrier than its "
-    "sizes say.",
+    "NotifyNextBlock has no WaitPreBlock before it, or more cores use a GroupBarrier than it was "
+    "made for.",
     "The cores are not ordered, so results vary from run to run, or a wait hangs.",
     Example(
         "vector",
@@ -93,7 +95,7 @@ DUMP_TOO_LARGE = Rule(
     "dump-too-large",
     "warning",
     "One DumpTensor or DumpAccChkPoint is given more than 30 KiB.",
-    "It prints nothing.",
+    "The call prints nothing.",
     Example(
         "vector",
         """
@@ -107,8 +109,9 @@ DUMP_TOO_LARGE = Rule(
 WATCHED_ACCESS = Rule(
     "watched-access",
     "error",
-    "An access hits a range that CheckLocalMemoryIA watches, or the watch outlives the kernel.",
-    "The core raises an exception, in this kernel or the next.",
+    "An access hits a range that CheckLocalMemoryIA watches, or the watch is still on when the "
+    "kernel ends.",
+    "The core raises an exception, in this kernel or in the next one.",
     Example(
         "vector",
         """
@@ -125,8 +128,8 @@ WATCHED_ACCESS = Rule(
 SIZE_NEVER_GIVEN = Rule(
     "size-never-given",
     "warning",
-    "GetSize is called on a GlobalTensor that SetGlobalBuffer gave no size.",
-    "The page says that it gives 0. Users have seen other values.",
+    "GetSize is called on a GlobalTensor whose SetGlobalBuffer was given no size.",
+    "The vendor's page says that GetSize returns 0, but users have seen other values.",
     Example(
         "vector",
         """

@@ -45,11 +45,16 @@ class Example:
 class Rule:
     name: str  # It never changes, since users put it in --allow and in their tests.
     severity: Severity
-    summary: str
+    summary: str  # The fault. Its first sentence must stand alone in a list of rules.
     hardware: str  # What a real device does. "(inferred)" marks what no vendor page states.
     example: Example
     fatal: bool = False  # The simulation cannot go on, so the rule cannot be allowed.
 
     @property
     def severity_text(self) -> str:
-        return self.severity + ", cannot be allowed" * self.fatal
+        return f"{self.severity}, cannot be allowed" if self.fatal else self.severity
+
+    @property
+    def headline(self) -> str:
+        """The first sentence of the summary."""
+        return self.summary.partition(". ")[0].removesuffix(".") + "."

@@ -72,7 +72,10 @@ _HCCL_LAUNCH = """
 kernel[BLOCKS](np.ones(256, np.float32), np.zeros(256, np.float32), tiling)
 """
 
-_HCCL_TERMS = "x and y are addresses of 256 floats. The tiling has entries at REDUCE and GATHER."
+_HCCL_TERMS = (
+    "x and y are GM addresses of 256 floats each. REDUCE and GATHER are the offsets of the "
+    "tiling's entries for AllReduce and AllGather."
+)
 
 _CUBE_TILER = """
 half = asc.MatmulType(TPosition.GM, CubeFormat.ND, asc.float16)
@@ -115,9 +118,9 @@ hcom = dist.group.WORLD._get_backend(x.device).get_hccl_comm_name(world.rank)
 """,
     ),
     "tiling function": Scaffold(
-        "This is C++, at the end of the tiling function of an operator with one input, of length "
-        "64, and one Float attribute. tiling points to its struct, which ends with counts[4]. The "
-        "kernel has the key 1.",
+        "This is C++, at the end of an operator's tiling function. The operator has one input, "
+        "whose length is 64, and one Float attribute. tiling points to the tiling struct, whose "
+        "last member is counts[4]. The kernel handles the tiling key 1.",
         job_with_hole("TILING FUNCTION"),
     ),
     "c++ kernel": Scaffold("This is C++, in a kernel.", job_with_hole("KERNEL'S BODY")),
@@ -127,12 +130,12 @@ hcom = dist.group.WORLD._get_backend(x.device).get_hccl_comm_name(world.rank)
     ),
     "op def": Scaffold("This is C++, in an OpDef's constructor.", job_with_hole("OP DEF")),
     "kernel's tiling": Scaffold(
-        "This is C++, in a kernel's source. The host's own struct starts with length.",
+        "This is C++, in a kernel's source. The host's struct has length before tail.",
         job_with_hole("KERNEL'S TILING"),
     ),
     "vector": Scaffold(
         "This is a kernel. x and y are GlobalTensors of 256 floats, u and v are LocalTensors of "
-        "64, and core is the block index.",
+        "64 floats, and core is the block index.",
         """
 @asc.jit(kernel_type=asc.KernelType.KERNEL_TYPE)
 def kernel(x, y):
@@ -145,7 +148,7 @@ kernel[BLOCKS](np.ones(256, np.float32), np.zeros(256, np.float32))
 """,
     ),
     "hccl": Scaffold(
-        f"This is a kernel that has initialised hccl and set both entries. {_HCCL_TERMS}",
+        f"This is a kernel that has initialised hccl and selected both tilings. {_HCCL_TERMS}",
         f"{_HCCL_TILING}{_HCCL_FILL}{_HCCL_KERNEL}{_HCCL_START}    ...\n{_HCCL_LAUNCH}",
     ),
     "hccl set-up": Scaffold(
@@ -157,7 +160,8 @@ kernel[BLOCKS](np.ones(256, np.float32), np.zeros(256, np.float32))
         f"{_HCCL_TILING}...\n",
     ),
     "hccl tiling": Scaffold(
-        "This is host code that fills the tiling of a kernel with one AllReduce, set at REDUCE.",
+        "This is host code that fills a tiling. A kernel then selects tiling.reduce, and runs one "
+        "AllReduce.",
         f"""{_HCCL_TILING}...
 
 {_HCCL_KERNEL}    hccl = asc.Hccl()
@@ -168,8 +172,8 @@ kernel[BLOCKS](np.ones(256, np.float32), np.zeros(256, np.float32))
 {_HCCL_LAUNCH}""",
     ),
     "ccu": Scaffold(
-        "This is a kernel whose hccl uses the CCU, with an AllReduce tiling for sums of floats. "
-        "x and y are addresses of 256 floats.",
+        "This is a kernel whose hccl uses the CCU server. Its tiling describes an AllReduce that "
+        "sums floats. x and y are GM addresses of 256 floats each.",
         f"""{_HCCL_TILING}config = host.Mc2CcTilingConfig(world.name, 2, "", SUM, FP32, FP32)
 config.get_tiling(tiling.init)
 config.get_tiling(tiling.reduce)
@@ -181,8 +185,8 @@ config.get_tiling(tiling.reduce)
 {_HCCL_LAUNCH}""",
     ),
     "batch write": Scaffold(
-        "This is a kernel whose hccl has one queue. x and y are addresses of 1024 bytes, and "
-        "records of 8 uint64 zeros.",
+        "This is a kernel whose hccl has one BatchWrite queue. x and y are GM addresses of 1024 "
+        "bytes each, and records is the address of 8 uint64 zeros.",
         """
 class Tiling(asc.Struct):
     init: asc.Mc2InitTiling
@@ -210,14 +214,14 @@ kernel[BLOCKS](np.ones(128), np.zeros(128), np.zeros(8, np.uint64), tiling)
 """,
     ),
     "matmul": Scaffold(
-        "This is a kernel. mm is registered with a tiling for a, b and c, which are GlobalTensors "
-        "of 64 x 64 halves.",
+        "This is a kernel. a, b and c are GlobalTensors of 64 x 64 halves, and mm is a Matmul that "
+        "has been registered with a tiling for them.",
         f"{_CUBE_TILER}tiler.enable_bias(True)\ntiler.get_tiling(tiling)\n{_CUBE_KERNEL}    ...\n"
         f"{_CUBE_LAUNCH}",
     ),
     "matmul tiling": Scaffold(
-        "This is host code. tiler has the types and shape of a 64 x 64 x 64 product of halves, "
-        "which a kernel then computes with tiling.",
+        "This is host code. tiler has been given the types and the shape of a 64 x 64 x 64 product "
+        "of halves. A kernel then uses tiling to compute that product.",
         f"""{_CUBE_TILER}...
 {_CUBE_KERNEL}    mm.set_tensor_a(a)
     mm.set_tensor_b(b)
@@ -226,7 +230,7 @@ kernel[BLOCKS](np.ones(128), np.zeros(128), np.zeros(8, np.uint64), tiling)
     ),
     "vector function": Scaffold(
         "This is a vector function. src and dst are LocalTensors of 1024 floats, r is a "
-        "vector_float, and mask has all lanes.",
+        "vector_float, and mask selects all lanes.",
         """
 @reg.simd_vf
 def function(dst, src):
@@ -248,10 +252,13 @@ kernel[BLOCKS]()
 
 
 def setting(example: Example) -> str:
+    """The sentences that introduce an example: its options, and the code around it."""
     scaffold = SCAFFOLDS[example.scaffold]
+    text = f"The example runs with `{example.flags()}`. {scaffold.setting}"
     if "KERNEL_TYPE" not in scaffold.code:
-        return scaffold.setting
-    return f"{scaffold.setting} It is launched as {example.kernel_type}[{example.blocks}]."
+        return text
+    blocks = "1 block" if example.blocks == 1 else f"{example.blocks} blocks"
+    return f"{text} The kernel's type is {example.kernel_type}, and it has {blocks}."
 
 
 def program(example: Example, repaired: bool) -> str:

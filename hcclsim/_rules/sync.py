@@ -5,7 +5,7 @@ from hcclsim._rules.rule import Example, Rule
 FLAG_NEVER_SET = Rule(
     "flag-never-set",
     "error",
-    "WaitFlag has no SetFlag of the same event and id.",
+    "A WaitFlag has no SetFlag with the same event and id.",
     "The pipe stalls until the kernel times out.",
     Example(
         "vector",
@@ -21,8 +21,9 @@ FLAG_NEVER_SET = Rule(
 FLAG_SET_TWICE = Rule(
     "flag-set-twice",
     "error",
-    "SetFlag raises a flag that is still raised.",
-    "Undefined: a flag is one bit, so a second wait or a later full barrier hangs.",
+    "SetFlag sets an event flag that is already set, because nothing has waited for it yet.",
+    "The behaviour is undefined. A flag is one bit, so the second wait, or a later full barrier, "
+    "hangs.",
     Example(
         "vector",
         """
@@ -40,8 +41,9 @@ FLAG_SET_TWICE = Rule(
 FLAG_LEFT_SET = Rule(
     "flag-left-set",
     "error",
-    "An event flag or a cross-core flag is set and never waited for, or a tensor is left queued.",
-    "The flag outlives the kernel, and lets a wait in the next one pass too early.",
+    "An event flag or a cross-core flag is set and never waited for, or a tensor is left in a "
+    "queue.",
+    "The flag stays set after the kernel, and lets a wait in the next kernel pass too early.",
     Example(
         "vector",
         """
@@ -54,8 +56,8 @@ FLAG_LEFT_SET = Rule(
 BAD_EVENT_ID = Rule(
     "bad-event-id",
     "error",
-    "An event id is above 7, or a mutex id above 31.",
-    "It collides with another id (inferred).",
+    "An event id is above 7, or a mutex id is above 31.",
+    "The id collides with another one (inferred).",
     Example(
         "vector",
         """
@@ -70,7 +72,8 @@ BAD_EVENT_ID = Rule(
 EVENT_ID_CLASH = Rule(
     "event-id-clash",
     "warning",
-    "A hand-picked event id is 6 or 7, which are reserved, or is one that a queue holds.",
+    "An event id that the kernel chose itself is reserved, or is in use by a queue. The reserved "
+    "ids are 6 and 7.",
     "The two uses may consume each other's flag.",
     Example(
         "vector",
@@ -86,8 +89,8 @@ EVENT_ID_CLASH = Rule(
 EVENT_IDS_EXHAUSTED = Rule(
     "event-ids-exhausted",
     "error",
-    "More than 8 ids of one event are in use, by AllocEventID or by queue buffers; or more than "
-    "28 mutex ids.",
+    "A kernel needs more than 8 ids of one event, or more than 28 mutex ids. Both AllocEventID and "
+    "the buffers of queues take event ids.",
     "The kernel hangs.",
     Example(
         "vector",
@@ -104,8 +107,9 @@ EVENT_IDS_EXHAUSTED = Rule(
 MUTEX_MISUSE = Rule(
     "mutex-misuse",
     "error",
-    "A lock and its unlock are unpaired, reversed, nested on one id, or differ in pipe or mode.",
-    "Undefined.",
+    "A mutex's lock and unlock do not pair up. One of them is missing, or they come in the wrong "
+    "order, or two locks of one id are nested, or the two calls differ in their pipe or mode.",
+    "The behaviour is undefined.",
     Example(
         "vector",
         """
@@ -121,8 +125,9 @@ MUTEX_MISUSE = Rule(
 SECOND_PIPE = Rule(
     "second-tpipe",
     "error",
-    "A core has two live TPipe objects.",
-    "They hand out the same memory and event ids: hangs or random results.",
+    "A core has two TPipe objects at the same time.",
+    "Both hand out the same memory and the same event ids, so the kernel hangs or gives random "
+    "results.",
     Example(
         "vector",
         """
@@ -137,7 +142,7 @@ TOO_MANY_BUFFERS = Rule(
     "too-many-buffers",
     "error",
     "A kernel makes more than 64 buffers.",
-    "Undefined; TPipe's table of buffers overflows (inferred).",
+    "The behaviour is undefined, because TPipe's table of buffers overflows (inferred).",
     Example(
         "vector",
         """
@@ -152,8 +157,8 @@ TOO_MANY_BUFFERS = Rule(
 QUEUE_STARVED = Rule(
     "queue-starved",
     "error",
-    "AllocTensor finds no free buffer, or DeQue finds no tensor.",
-    "AllocTensor spins for ever (inferred); DeQue returns an invalid tensor.",
+    "AllocTensor finds no free buffer, or DeQue finds no tensor in the queue.",
+    "AllocTensor spins for ever (inferred). DeQue returns an invalid tensor.",
     Example(
         "vector",
         """
@@ -170,9 +175,11 @@ QUEUE_STARVED = Rule(
 QUEUE_MISUSE = Rule(
     "queue-misuse",
     "error",
-    "EnQue on a full queue, a tensor freed twice or given to another queue, or an in-place call "
-    "that does not fit the depth.",
-    "EnQue returns false, which kernels rarely check. The others corrupt the queue (inferred).",
+    "A queue is used in a way that its state or its depth does not allow. Examples are an EnQue on "
+    "a full queue, a tensor that is freed twice or given to another queue, and an in-place call on "
+    "a queue whose depth is not 0.",
+    "On a full queue, EnQue returns false, which kernels rarely check. The other mistakes corrupt "
+    "the queue (inferred).",
     Example(
         "vector",
         """
@@ -190,7 +197,8 @@ QUEUE_MISUSE = Rule(
 BAD_BUFFER_VIEW = Rule(
     "bad-buffer-view",
     "error",
-    "A tensor taken from a TBuf is larger than it, or starts off a 32-byte boundary.",
+    "A tensor that is taken from a TBuf is larger than the TBuf, or does not start on a 32-byte "
+    "boundary.",
     "The tensor reaches into the next buffer, or its first use faults (inferred).",
     Example(
         "vector",
@@ -206,8 +214,9 @@ BAD_BUFFER_VIEW = Rule(
 SYNC_UNAVAILABLE = Rule(
     "sync-unavailable",
     "error",
-    "A barrier or cross-core flag does not fit the kernel's type, or its number of blocks.",
-    "Synchronisation is off in AIV_ONLY and AIC_ONLY kernels. Waiting for absent cores hangs.",
+    "A barrier or a cross-core flag cannot work in this type of kernel, or with this many blocks.",
+    "Synchronisation between cores is switched off in AIV_ONLY and AIC_ONLY kernels. A wait for "
+    "cores that are not running hangs.",
     Example(
         "job",
         """
@@ -223,8 +232,8 @@ SYNC_UNAVAILABLE = Rule(
 BAD_SYNC_WORKSPACE = Rule(
     "bad-sync-workspace",
     "error",
-    "The software SyncAll, IBSet, WaitPreBlock or a GroupBarrier has a workspace that is too "
-    "small or not prepared, or names too many cores.",
+    "The software SyncAll, IBSet, WaitPreBlock or a GroupBarrier is given a bad workspace, or too "
+    "many cores. A workspace is bad if it is too small or has not been initialised.",
     "Cores are released early, or hang (inferred).",
     Example(
         "vector",
@@ -240,8 +249,9 @@ BAD_SYNC_WORKSPACE = Rule(
 FLAG_COUNTER_OVERFLOW = Rule(
     "flag-counter-overflow",
     "error",
-    "A cross-core flag can be set 16 times before it is waited for.",
-    "Its counter holds 15, so the kernel faults or hangs when the receiver falls that far behind.",
+    "Nothing stops a cross-core flag from being set 16 times before it is waited for.",
+    "The flag's counter holds at most 15, so the kernel faults or hangs if the receiver falls that "
+    "far behind.",
     Example(
         "vector",
         """
@@ -261,7 +271,7 @@ BAD_FLAG_ID = Rule(
     "bad-flag-id",
     "error",
     "A cross-core flag id is above 15.",
-    "Only the low four bits count, so it aliases another flag.",
+    "Only the low four bits of the id count, so it refers to another flag.",
     Example(
         "vector",
         """
@@ -278,7 +288,8 @@ BAD_FLAG_ID = Rule(
 FLAG_ID_CLASH = Rule(
     "flag-id-clash",
     "warning",
-    "A cross-core flag id is shared with SyncAll or Matmul, or with a pending set in another mode.",
+    "A cross-core flag id is also in use by SyncAll or Matmul, or has a pending set in another "
+    "mode.",
     "The two uses may consume each other's counts.",
     Example(
         "vector",
