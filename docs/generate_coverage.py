@@ -64,18 +64,27 @@ _PAGE = """\
 
 <!-- Written by docs/generate.py. -->
 
-This page lists every call that hcclsim has, and the vendor's calls that it is known to lack. It is
-made from the same table as the Python API and the C++ headers. [Kernels](kernels.md) and
-[Registers](registers.md) describe the calls.
+Use this page to find out whether hcclsim has a call, and for which types. It lists every call that
+hcclsim has, and then [the vendor's calls that it is known to lack](#not-modelled). It is generated
+from the same table as the Python API and the C++ headers. [Kernels](kernels.md) and
+[Registers](registers.md) describe what the calls do.
 
-A cost is the time for 256 bytes of the widest operand, at the peak rates of the
-[chip's profile](time.md). *Documented* costs come from the vendor's tables of theoretical rates,
-and the others are *inferred*. None was measured.
+A call's *cost* is the number of cycles that it takes for 256 bytes of its widest operand, at the
+peak rates of the [chip's profile](time.md#profiles). A *documented* cost comes from the vendor's
+tables of theoretical rates, and any other is *inferred*. No cost was measured.
 
 ## Vector calls on UB
 
-The vendor's table covers the A2 and A3, so on the 950 all these costs are inferred. Among the
-types, `int` stands for all integers, and `int16+` for those of 16 bits or more.
+For example, the row of `Add` says that Python calls it `asc.add`. It takes int16, int32, float16
+and float32 on the A2 and A3, and on the 950 also bfloat16 and every other integer type. It costs
+one cycle for each 256 bytes.
+
+- `int` stands for all the integer types, and `int16+` for those of 16 bits or more.
+- "none" means that only the 950 has the call.
+- "by operand" means that no one list of types fits all the call's operands, as in a conversion.
+- "by the slow unit" means that the cost goes by [the number of elements](time.md#the-model).
+
+The vendor's table of rates covers only the A2 and A3, so on the 950 all these costs are inferred.
 
 | Ascend C | Python | Types on the A2 and A3 | The 950 adds | Cycles on the A2 and A3 |
 |---|---|---|---|---|
@@ -83,26 +92,31 @@ types, `int` stands for all integers, and `int16+` for those of 16 bits or more.
 
 ## High-level calls
 
-[High-level calls](high-level.md) and [Normalisation](normalisation.md) describe them. Their
+[High-level calls](high-level.md) and [Normalisation](normalisation.md) describe these calls. Their
 rounding and their costs are inferred.
 
 | Ascend C | Python | Types on the A2 and A3 | The 950 adds |
 |---|---|---|---|
 {high_level}
 
-Host code and `hcclsim.host` have their size and tiling functions: {host_functions}.
+The host's size and tiling functions for these calls are available both in C++ host code and in
+`hcclsim.host`: {host_functions}.
 
 ## Other functions
+
+These are the remaining functions of Ascend C, such as copies and synchronisation. The Python names
+are in `hcclsim.asc`, and an empty cell means that the name exists only in C++.
 
 | Ascend C | Python |
 |---|---|
 {functions}
 
-C++ also has the compiler's builtins {builtins}, and the helpers on the [C++ page](cpp.md).
+C++ kernels can also use the helpers on the [C++ page](cpp.md), and these builtins of the vendor's
+compiler: {builtins}.
 
 ## Classes
 
-In Python, a method's name is in snake_case.
+In Python, a method's name is in snake_case, so `AllocTensor` is `alloc_tensor`.
 
 | Class | Methods |
 |---|---|
@@ -110,14 +124,17 @@ In Python, a method's name is in snake_case.
 
 ## The C API outside vector functions
 
-{c_api}
+A kernel can call these functions of the C API from its scalar code: {c_api}
 
 ## The register API
 
-**{whole} of the vendor's {total} register families are modelled.** A family is one `asc_*.md` page
-directly in a group folder of `docs/zh/api/SIMD-API/C-API/reg/` in the vendor's `asc-devkit`
-repository, at the time of CANN 9.1. Names are given without `asc_`, and a star marks a deprecated
-family. The costs of the families in bold are documented.
+**{whole} of the vendor's {total} register families are modelled.** A *family* is the set of calls
+that one of the vendor's reference pages describes. We count each `asc_*.md` page that lies directly
+in a group's folder under `docs/zh/api/SIMD-API/C-API/reg/`, in the vendor's `asc-devkit` repository
+at the time of CANN 9.1.
+
+The table leaves out the prefix `asc_`. A star marks a deprecated family, and bold type marks a
+family whose cost is documented.
 
 | Group | Families |
 |---|---|
@@ -127,16 +144,19 @@ These older and newer names also work: {other_names}.
 
 ## The C++ register API
 
-These are in `AscendC::Reg` and `MicroAPI`, and in `hcclsim.reg.micro_api` in snake_case:
+C++ has these calls in the namespaces `AscendC::Reg` and `MicroAPI`. Python has them in
+`hcclsim.reg.micro_api`, in snake_case:
 {micro_api}.
 
 C++ also has these older names: {older_micro_api}.
 
 ## Not modelled
 
-A Python kernel that asks for one of these is told so. A C++ kernel compiles, and is stopped if a
-core reaches the call. Nothing of SIMT or of the Tensor API is modelled either.
-The C names are regular expressions, without their `asc_`.
+hcclsim does not have the calls below, nor any of SIMT or the Tensor API. A Python kernel that uses
+one of these calls gets a [`not-modelled`](rules.md#not-modelled) error. A C++ kernel that contains
+one still compiles, and gets that error only if a core reaches the call.
+
+The names in the row of the C API are regular expressions, without the prefix `asc_`.
 
 | Group | Names |
 |---|---|
