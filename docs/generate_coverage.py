@@ -105,7 +105,8 @@ The host's size and tiling functions for these calls are available both in C++ h
 ## Other functions
 
 These are the remaining functions of Ascend C, such as copies and synchronisation. The Python names
-are in `hcclsim.asc`, and an empty cell means that the name exists only in C++.
+are in `hcclsim.asc`. Where the cell is empty, Python has no function of its own for that name: for
+example, it spells `Mutex::Lock` as `Mutex.lock`, and `REGIST_MATMUL_OBJ` as `register_matmul`.
 
 | Ascend C | Python |
 |---|---|
