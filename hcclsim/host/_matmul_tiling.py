@@ -6,17 +6,10 @@ from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._data.enums import CubeFormat, TPosition
 from hcclsim._data.profile_files import load_chip
 from hcclsim._data.usage import UsageError, instance, integer, member
+from hcclsim._device.isa.cube.fractals import FRACTAL_ROWS, c0_of
 from hcclsim._device.library.matmul import tiler_settings
 from hcclsim._device.library.matmul.footprint import Footprint, footprint
-from hcclsim._device.library.matmul.types import (
-    CFG_MDL,
-    CFG_NORM,
-    FRACTAL,
-    Extent,
-    MatmulType,
-    Signature,
-    c0,
-)
+from hcclsim._device.library.matmul.types import CFG_MDL, CFG_NORM, Extent, MatmulType, Signature
 from hcclsim._job.context import current
 from hcclsim._rules.hccl_setup import HOST_CALL_FAILED
 from hcclsim._rules.matmul import TILING_SETTING_IGNORED
@@ -103,7 +96,7 @@ class MatmulApiTiling:
         sizes = Extent(*int32s("SetFixSplit", base_m_in, base_n_in, base_k_in))
         if 0 in sizes:
             return fail("SetFixSplit", "a size is 0; -1 leaves it to the tiler")
-        units = FRACTAL, FRACTAL, c0(self._types.a.dtype)
+        units = FRACTAL_ROWS, FRACTAL_ROWS, c0_of(self._types.a.dtype)
         for axis, size, unit in zip(sizes._fields, sizes, units, strict=True):
             if size != UNSET and (size < 0 or size % unit):
                 why = f"base{axis.upper()} is {size}, not a positive multiple of {unit}"

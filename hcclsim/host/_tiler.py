@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from hcclsim._data.arithmetic import ceil_div, round_up
 from hcclsim._data.enums import CubeFormat
+from hcclsim._device.isa.cube.fractals import FRACTAL_ROWS, c0_of
 from hcclsim._device.library.matmul.footprint import Footprint, base_k_unit, footprint
-from hcclsim._device.library.matmul.types import FRACTAL, Extent, Signature, c0
+from hcclsim._device.library.matmul.types import Extent, Signature
 
 UNSET = -1
 
@@ -58,9 +59,9 @@ def split_units(types: Signature) -> Extent:
     a_is_nz, b_is_nz = a.format is CubeFormat.NZ, b.format is CubeFormat.NZ
     c_is_padded = c.format in (CubeFormat.NZ, CubeFormat.ND_ALIGN)
     return Extent(
-        lcm(FRACTAL, c0(a.dtype) if a_is_nz and a.is_trans else 1),
-        lcm(FRACTAL, c0(b.dtype) if b_is_nz else 1, c0(c.dtype) if c_is_padded else 1),
-        lcm(c0(a.dtype), FRACTAL if a_is_nz or b_is_nz else 1),
+        lcm(FRACTAL_ROWS, c0_of(a.dtype) if a_is_nz and a.is_trans else 1),
+        lcm(FRACTAL_ROWS, c0_of(b.dtype) if b_is_nz else 1, c0_of(c.dtype) if c_is_padded else 1),
+        lcm(c0_of(a.dtype), FRACTAL_ROWS if a_is_nz or b_is_nz else 1),
     )
 
 
@@ -123,8 +124,8 @@ class Blocks(NamedTuple):
 
 
 def largest_base(types: Signature, single: Extent) -> tuple[int, int]:
-    n_unit = 2 * FRACTAL if types.b.dtype.bits <= 8 else FRACTAL
-    return round_up(single.m, FRACTAL), round_up(single.n, n_unit)
+    n_unit = 2 * FRACTAL_ROWS if types.b.dtype.bits <= 8 else FRACTAL_ROWS
+    return round_up(single.m, FRACTAL_ROWS), round_up(single.n, n_unit)
 
 
 @lru_cache(maxsize=256)
@@ -149,7 +150,7 @@ def choose_blocks(
         product(heights, widths),
         key=lambda tile: (tile[0] * tile[1] > _MAX_TILE, -tile[0] * tile[1], sum(tile), tile[0]),
     )
-    unit = lcm(base_k_unit(types), c0(types.a.dtype))
+    unit = lcm(base_k_unit(types), c0_of(types.a.dtype))
     deepest = min(_BASE_K_BITS // types.a.dtype.bits, single.k)
     slices = range(round_up(deepest, unit), 0, -unit)
     for (m, n), inputs, k in product(tiles, (2, 1), slices):

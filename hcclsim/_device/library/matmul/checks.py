@@ -3,10 +3,11 @@
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import DATA_BLOCK
 from hcclsim._data.enums import CubeFormat
+from hcclsim._device.isa.cube.fractals import FRACTAL_ROWS
 from hcclsim._device.library.matmul.addressing import Geometry, Operand
 from hcclsim._device.library.matmul.storage import Stored
 from hcclsim._device.library.matmul.tiler_settings import TilerSettings
-from hcclsim._device.library.matmul.types import FRACTAL, OrgShape, Signature
+from hcclsim._device.library.matmul.types import OrgShape, Signature
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._rules import matmul as rules
@@ -16,6 +17,7 @@ _VECTOR_ALIGNMENT = 16
 
 
 def refuse(call: Call, what: str, hint: str = "") -> None:
+    """Report a combination that the vendor's Matmul does not support."""
     call.report(rules.MATMUL_BAD_MODE, f"{call.name} does not support {what}", hint)
 
 
@@ -25,7 +27,8 @@ def check_org_shape(call: Call, org: OrgShape) -> None:
         if value <= 0:
             call.report(
                 rules.BAD_MATMUL_SHAPE,
-                f"{name} is {value} , which should be larger than 0",  # the vendor's assertion
+                # These are the words of the vendor's assertion, so that a search finds both.
+                f"{name} is {value} , which should be larger than 0",
                 hint="the org shape is the whole matrices' shape as they are stored",
             )
 
@@ -64,15 +67,15 @@ def check_operand(
 
 
 def checked_input(call: Call, name: str, stored: Stored, types: Signature) -> Stored:
-    """The block that the hardware would read."""
+    """Check the layout of A or B, and return the one that hardware would really read."""
     check_stride(call, name, stored)
     in_gm = stored.pointer.space is Space.GM
     if stored.strip:
-        if in_gm and (stored.rows % FRACTAL or stored.columns % stored.strip):
+        if in_gm and (stored.rows % FRACTAL_ROWS or stored.columns % stored.strip):
             call.report(
                 rules.NZ_SHAPE_UNALIGNED,
                 f"{name} is stored as {stored.rows} x {stored.columns} in NZ, which is made of "
-                f"{FRACTAL} x {stored.strip} fractals",
+                f"{FRACTAL_ROWS} x {stored.strip} fractals",
                 hint="pad the matrix with zeros to whole fractals, and tile the padded shape",
             )
     elif stored.pointer.dtype is dtypes.int4 and (stored.columns % 2 or stored.stride % 2):
@@ -92,8 +95,10 @@ def checked_input(call: Call, name: str, stored: Stored, types: Signature) -> St
 
 def check_stride(call: Call, name: str, stored: Stored) -> None:
     if stored.overlaps_itself:
-        size = f"strips are {stored.rows} rows tall" if stored.strip else ""
-        size = size or f"rows are {stored.columns} elements wide"
+        if stored.strip:
+            size = f"strips are {stored.rows} rows tall"
+        else:
+            size = f"rows are {stored.columns} elements wide"
         call.report(
             rules.ORG_SHAPE_TOO_SMALL,
             f"{name}'s {size} but, by the org shape, only {stored.stride} apart, so they overlap",

@@ -1,5 +1,7 @@
 """Checks that the cores together compute the whole product, and add the bias only once."""
 
+from typing import NamedTuple
+
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._device.library.matmul.tiler_settings import TilerSettings
 from hcclsim._device.machine.call import Call
@@ -8,20 +10,30 @@ from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._rules import matmul as rules
 
 
+class _Shortfall(NamedTuple):
+    """An Init whose tiling is for more cores than were launched."""
+
+    call: Call
+    planned_cores: int
+    volume: int  # M * N * K of the whole product.
+
+
 class MatmulCoverage(Extension[KernelRun]):
     """What the cores have computed between them."""
 
     def __init__(self, owner: KernelRun) -> None:
         super().__init__(owner)
         self._volume = 0
-        self._shortfall: tuple[Call, int, int] | None = None
-        # A's address, keyed by those of C and the bias
+        self._shortfall: _Shortfall | None = None
+        # The address of the slice of A that added a bias, by the addresses of C and that bias.
         self._biased: dict[tuple[int, int], int] = {}
         self._cores = len(owner.core_names(CoreKind.AIC if owner.cube_only else CoreKind.AIV))
 
     def expect(self, call: Call, planned_cores: int, host_settings: list[TilerSettings]) -> None:
+        """Too few cores are no fault yet, since each of them may compute several blocks."""
         if planned_cores > self._cores and host_settings and not self._shortfall:
-            self._shortfall = call, planned_cores, min(each.extent.volume for each in host_settings)
+            volume = min(each.extent.volume for each in host_settings)
+            self._shortfall = _Shortfall(call, planned_cores, volume)
 
     def count(self, volume: int) -> None:
         self._volume += volume

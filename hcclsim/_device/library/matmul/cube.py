@@ -52,13 +52,17 @@ class Result(NamedTuple):
 
 @dataclass
 class _Pass:
-    steps: deque[tuple[Tile, int]]  # each tile to come, and with partial output its first k
-    words: Matrix | None
-    factors: tuple[Matrix, Matrix] | None = None  # kept for partial output
-    sums: Matrix | None = None  # kept when the output is not partial
+    """What Iterate still has to hand out."""
+
+    steps: deque[tuple[Tile, int]]  # Each tile to come, with the first k of its slice.
+    words: Matrix | None  # A quant word for each column of the block.
+    factors: tuple[Matrix, Matrix] | None = None  # A and B, if the output is partial.
+    sums: Matrix | None = None  # The whole product, if the output is not partial.
 
 
 class Cube:
+    """Its methods take `sync` only to match `CubeClient`'s. A cube core's calls ignore it."""
+
     def __init__(self, types: Signature, pipes: Pipes) -> None:
         self.types = types
         self.datapath = Datapath(types, pipes)
@@ -67,9 +71,9 @@ class Cube:
         self.org = OrgShape(0, 0, 0, 0, 0)
         self.single = Extent(0, 0, 0)
         self.operands: dict[str, Operand] = {}  # "A", "B", "quant", and "bias" while it is on
-        self.held: Result | None = None  # in the accumulator, and not fetched yet
+        self.held: Result | None = None  # The tile in the accumulator, until it is fetched.
         self._pass: _Pass | None = None
-        self._batch_sums: Matrix | None = None  # what IterateBatch left in the accumulator
+        self._batch_sums: Matrix | None = None  # What IterateBatch left in the accumulator.
 
     @property
     def is_initialised(self) -> bool:
@@ -125,6 +129,7 @@ class Cube:
         self.datapath.hf32_mode = mode
 
     def rewind(self) -> None:
+        """Make the next Iterate start a new pass."""
         self._pass = None
 
     def iterate(self, call: Call, partial_sum: bool = False, sync: bool = True) -> bool:
@@ -133,14 +138,17 @@ class Cube:
         is_first = self._pass is None
         start = self._earlier_sums(call, None) if partial_sum else None
         self.drop_tile(call)
-        current = self._pass = self._pass or self._start(call, start)
+        if self._pass is None:
+            self._pass = self._start(call, start)
+        current = self._pass
         tile, k = current.steps.popleft()
         rows, columns = tile.slices
         depth = min(self.tiling.base_k, self.single.k - k) if current.factors else self.single.k
         self.datapath.clock.multiply(call, Extent(tile.height, tile.width, depth))
         if current.factors:
-            (a, b), ks = current.factors, slice(k, k + self.tiling.base_k)
-            sums = arithmetic.multiply(a.cut(rows, ks), b.cut(ks, columns), None, ks.stop - k)
+            (a, b), base_k = current.factors, self.tiling.base_k
+            along_k = slice(k, k + base_k)
+            sums = arithmetic.multiply(a.cut(rows, along_k), b.cut(along_k, columns), None, base_k)
         else:
             assert current.sums
             sums = current.sums.cut(rows, columns)
@@ -153,7 +161,8 @@ class Cube:
 
     def _earlier_sums(self, call: Call, left_over: Matrix | None) -> Matrix | None:
         """Take over the accumulator, for enPartialSum: the held tile, or else `left_over`."""
-        held, self.held, (m, n, _) = self.held, None, self.single
+        held, self.held = self.held, None
+        m, n, _ = self.single
         sums = held.sums if held else left_over
         if m > self.tiling.base_m or n > self.tiling.base_n:
             hint = "fix the tile to the block with set_fix_split, or add atomically in GM"
@@ -227,13 +236,15 @@ class Cube:
         first = geometry.output(output.dst, block if output.packed else None)
         group = batches.summed_per_output(types, tiling)
         for index in range(batch.size):
-            a, b = self._load(call, [self._locate(call, name, batch, index) for name in "AB"], True)
+            inputs = [self._locate(call, name, batch, index) for name in "AB"]
+            a, b = self._load(call, inputs, at_once=True)
             row = index // group if types.config.is_bias_batch else 0
             sums = arithmetic.multiply(a, b, sums or self._bias(call, row), tiling.base_k)
             self.datapath.multiply(call, self.single)
             if (index + 1) % group == 0 or index + 1 == batch.size:
                 stored = batches.member_of_batch(first, "C", index // group, types, tiling)
-                values, self._batch_sums = self._narrow(call, sums, None), sums
+                values = self._narrow(call, sums, None)
+                self._batch_sums = sums
                 sums = sums if partial_sum else None
                 self.datapath.store(call, values, stored, (0, 0), output.atomic, geometry)
         self._pass = _Pass(deque(), None)
@@ -263,11 +274,11 @@ class Cube:
         geometry, tile = self.geometry(call), result.tile
         values = self._narrow(call, result.sums, result.words)
         stored = geometry.output(output.dst, tile if output.packed else None)
-        at = (0, 0) if output.packed else tile[:2]
+        at = (0, 0) if output.packed else tile.corner
         self.datapath.store(call, values, stored, at, output.atomic, geometry)
         if output.atomic == "sum" and "bias" in self.operands and self.single.k < self.org.ka:
             bias, a = self.operands["bias"].source, self.operands["A"].source
-            if isinstance(bias, Pointer) and isinstance(a, Pointer) and tile[:2] == (0, 0):
+            if isinstance(bias, Pointer) and isinstance(a, Pointer) and tile.corner == (0, 0):
                 coverage = call.core.kernel_run.extension(MatmulCoverage)
                 coverage.add_biased_slice(call, output.dst.address, bias.address, a.address)
 
@@ -277,8 +288,11 @@ class Cube:
         return arithmetic.narrow(sums, self.types.c.dtype, control, words, can_shift)
 
     def _require_ready(self, call: Call) -> None:
-        missing = [f"SetTensor{name}" for name in "AB" if name not in self.operands]
-        for setter in missing if self.is_initialised else ["Init"]:
+        if self.is_initialised:
+            missing = [f"SetTensor{name}" for name in "AB" if name not in self.operands]
+        else:
+            missing = ["Init"]
+        for setter in missing:
             call.report(
                 rules.MATMUL_NOT_READY,
                 f"{call.name} runs before {setter}",
@@ -287,6 +301,7 @@ class Cube:
         call.core.extension(CubeBuffers).take(call, self)
 
     def _start(self, call: Call, earlier: Matrix | None, at_once: bool = False) -> _Pass:
+        """Begin a pass that adds to `earlier`. With `at_once`, it is not handed out in tiles."""
         self._require_ready(call)
         self._batch_sums = None
         config, base_k = self.types.config, self.tiling.base_k
@@ -305,15 +320,17 @@ class Cube:
     def _locate(
         self, call: Call, name: str, batch: batches.Batch | None = None, index: int = 0
     ) -> Stored | None:
+        """Where A or B lies for product `index` of a batch, or alone. A scalar A lies nowhere."""
         operand = self.operands[name]
         if not isinstance(operand.source, Pointer):
             return None
         stored = self.geometry(call).input(name, operand.source, operand.transposed, bool(batch))
         if not batch:
             return stored
-        count, distance = (each["AB".index(name)] for each in batch)
-        index //= batch.size // count
+        # If one operand has fewer matrices, each of them serves several products in a row.
+        index //= batch.size // batch.count_of(name)
         self.datapath.evict(name)
+        distance = batch.distance_of(name)
         return batches.member_of_batch(stored, name, index, self.types, self.tiling, distance)
 
     def _load(self, call: Call, inputs: list[Stored | None], at_once: bool) -> list[Matrix]:

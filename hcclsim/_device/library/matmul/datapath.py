@@ -21,17 +21,22 @@ from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.poison import PoisonOrigin
 from hcclsim._device.memory.snapshots import Snapshot
-from hcclsim._device.memory.spaces import Pointer, Runs, Space
+from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._engine.timeline import Awaited
 from hcclsim._rules import matmul as rules
 
 
 class Datapath:
-    clock: PassClock  # the clock of the latest pass
+    """Hardware keeps blocks of A and B in L1 during a pass, and may then miss a change in GM.
+
+    The model reads each operand once, and keeps a snapshot in order to report such a change.
+    """
+
+    clock: PassClock  # That of the latest pass.
 
     def __init__(self, types: Signature, pipes: Pipes) -> None:
         self.hf32_mode: int | None = None
-        self.caches = True  # whether operands stay in L1 after this call
+        self.caches = True  # Whether operands stay in L1 after this call.
         self._types = types
         self._pipes = pipes
         self._cached: dict[str, tuple[Snapshot, Call]] = {}
@@ -69,7 +74,7 @@ class Datapath:
         self.check_unchanged(call, name)
         if name and self.caches and stored.pointer.space is Space.GM:
             self.evict(name)
-            self._cached[name] = op.snapshot(stored.pointer, Runs(*stored.runs())), call
+            self._cached[name] = op.snapshot(stored.pointer, stored.runs()), call
         return op, matrix
 
     def check_unchanged(self, call: Call, name: str) -> None:
@@ -88,7 +93,8 @@ class Datapath:
     def evict(self, *names: str) -> None:
         for name in names:
             if name in self._cached:
-                self._cached.pop(name)[0].discard()
+                snapshot, _ = self._cached.pop(name)
+                snapshot.discard()
 
     def begin(
         self, call: Call, tiling: TCubeTiling, single: Extent, inputs: Iterable[Stored | None]
@@ -96,9 +102,9 @@ class Datapath:
         """Start the clock of a pass over A and B."""
         is_hf32 = self.hf32_mode is not None
         self.clock = PassClock(call, self._types, self._pipes, tiling, single, is_hf32)
-        for side, stored in enumerate(inputs):
+        for name, stored in zip("AB", inputs, strict=True):
             if stored:
-                self.clock.fill(call, side, stored)
+                self.clock.fill(call, name, stored)
 
     def multiply(self, call: Call, extent: Extent) -> None:
         """Order the product after its loads, and count it."""

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from hcclsim._data.arithmetic import round_up
-from hcclsim._device.library.matmul.types import FRACTAL, Extent, Signature, c0
+from hcclsim._device.isa.cube.fractals import FRACTAL_ROWS, c0_of
+from hcclsim._device.library.matmul.types import Extent, Signature
 from hcclsim._device.memory.spaces import Space
 
 _ACCUMULATOR_BYTES = 4
@@ -36,8 +37,8 @@ def footprint(
 ) -> Footprint:
     a, b = types.a, types.b
     # In L1 the stored rows fill whole 32-byte blocks. An operand in TSCM is there already.
-    m = round_up(base.m, c0(a.dtype)) if a.is_trans else base.m
-    n = base.n if b.is_trans else round_up(base.n, c0(b.dtype))
+    m = round_up(base.m, c0_of(a.dtype)) if a.is_trans else base.m
+    n = base.n if b.is_trans else round_up(base.n, c0_of(b.dtype))
     l1 = sum(
         size * base.k * depth * each.dtype.bits // 8
         for each, size, depth in zip((a, b), (m, n), depths, strict=True)
@@ -56,4 +57,4 @@ def footprint(
 def base_k_unit(types: Signature) -> int:
     """What baseK must be a multiple of."""
     k_is_innermost = types.b.is_trans and not types.a.is_trans
-    return c0(types.a.dtype) if k_is_innermost or types.a.dtype.bits == 4 else FRACTAL
+    return c0_of(types.a.dtype) if k_is_innermost or types.a.dtype.bits == 4 else FRACTAL_ROWS

@@ -1,7 +1,10 @@
-"""Matmul in a mixed kernel: a vector core stages its settings, and posts messages (KFC).
+"""Matmul in a mixed kernel, where a vector core posts messages to its cube core.
 
-Every message clears the staged settings, but only the first message of a pass carries them. An
-asynchronous call does its work at once too, but nothing is ordered after it until it is awaited.
+The vendor calls this KFC, for kernel function call. A setter posts nothing, and is only staged.
+Every message clears the staged settings, but only the first message of a pass carries them.
+
+The model does the cube core's work at once, as each message is posted. That holds for asynchronous
+calls too, but nothing is ordered after those until they are awaited.
 """
 
 from collections import deque
@@ -36,14 +39,18 @@ _ORDER_HINT = "start each pass in this order: set_org_shape, the other setters, 
 
 
 class _Staged(NamedTuple):
+    """A setter that no message has carried yet."""
+
     call: Call
     apply: Callable[[], None]
-    matters: bool  # Losing DisableBias changes nothing.
+    matters: bool  # Whether losing it is a fault. Losing DisableBias changes nothing.
 
 
-class _Packed(NamedTuple):
+class _ComputedTile(NamedTuple):
+    """A tile that the cube core has computed before the vector core asks for it."""
+
     result: Result
-    slot: Pointer | None  # The 950 needs no workspace.
+    slot: Pointer | None  # Its place in the workspace. The 950 needs no workspace.
     done: SyncPoint
 
 
@@ -54,19 +61,19 @@ class CubeClient:
         self._servers = core.kernel_run.extension(CubeServers)
         self._passes = core.kernel_run.extension(sharing.SharedPasses)
         self._pipe = pipe = self._servers.pipe_for(core)
-        # The vector core moves what lies in its UB itself, with its usual pipes.
         self._cube_core = Awaited("its cube core", *pipe.track)
-        self._inward, outward = core.pipes[PipeID.PIPE_MTE2], core.pipes[PipeID.PIPE_MTE3]
-        load = {Space.GM: pipe, Space.L1: pipe, Space.UB: outward}
-        self.cube = Cube(types, Pipes(load, pipe, {Space.GM: pipe, Space.UB: self._inward}))
-        self._registered: Call | None = None  # the latest REGIST_MATMUL_OBJ that named it
+        # The vector core moves what lies in its UB itself, with its usual pipes.
+        self._to_ub, from_ub = core.pipes[PipeID.PIPE_MTE2], core.pipes[PipeID.PIPE_MTE3]
+        load = {Space.GM: pipe, Space.L1: pipe, Space.UB: from_ub}
+        self.cube = Cube(types, Pipes(load, pipe, {Space.GM: pipe, Space.UB: self._to_ub}))
+        self._registered: Call | None = None  # The latest REGIST_MATMUL_OBJ that named it.
         self._is_connected = False
         self.workspace: Pointer | None = None
         self._staged: dict[str, _Staged] = {}
-        self._lost_at_end: dict[str, tuple[Call, Call]] = {}  # the setter, and the End
-        self._was_sync = False
-        self._ahead: deque[_Packed] = deque()  # the tiles computed ahead by Iterate<false>
-        self._turns = 0  # how many more times Iterate<false> returns true
+        self._lost_at_end: dict[str, tuple[Call, Call]] = {}  # Each setter, with the End.
+        self._was_sync = False  # Whether the latest pass began with a synchronous call.
+        self._tiles_ahead: deque[_ComputedTile] = deque()  # Iterate<false> computes them.
+        self._iterates_left = 0  # How many more times Iterate<false> returns true.
         self.batches = batch_loops.WaitingBatches()
         # The completions that WaitIterateAll has yet to await.
         self._promised: deque[SyncPoint] = deque()
@@ -75,7 +82,7 @@ class CubeClient:
         self._registered, self._is_connected = call, True
 
     def disconnect(self, call: Call) -> None:
-        self._drop_ahead(call)
+        self._drop_tiles_ahead(call)
         self.cube.end(call)
         self._is_connected = False
 
@@ -124,10 +131,12 @@ class CubeClient:
 
     def iterate(self, call: Call, partial_sum: bool = False, sync: bool = True) -> bool:
         sharing.refuse_if_both_shared(call, self.cube.types)
-        if self._turns and not self._is_first:
-            self._turns -= 1
+        if self._iterates_left and not self._has_new_operand:
+            self._iterates_left -= 1
             return True
-        if self.cube.is_exhausted and not self._is_first:  # The client counts the tiles itself.
+        if (
+            self.cube.is_exhausted and not self._has_new_operand
+        ):  # The client counts the tiles itself.
             return False
         with self._post(call, sync, starts_pass=True):
             self.cube.iterate(call, partial_sum)
@@ -136,16 +145,17 @@ class CubeClient:
         return True
 
     def _run_ahead(self, call: Call) -> None:
+        """Iterate<false> computes the rest of the pass after its first tile."""
         cube = self.cube
         if not call.core.chip._has.staged_matmul_calls:
             if not self.workspace:
                 checks.refuse(call, "sync=False without a workspace", "call set_workspace first")
             elif cube.types.c._space is not Space.UB:
                 checks.refuse(call, "sync=False unless C is in VECIN", "use iterate_all for GM")
-        self._ahead.extend(self._pack(call, self.workspace))
-        self._turns = len(self._ahead) - 1
+        self._tiles_ahead.extend(self._pack(call, self.workspace))
+        self._iterates_left = len(self._tiles_ahead) - 1
 
-    def _pack(self, call: Call, dst: Pointer | None, atomic: str = "") -> list[_Packed]:
+    def _pack(self, call: Call, dst: Pointer | None, atomic: str = "") -> list[_ComputedTile]:
         """Write the held tile and all later ones, each into the next slot of a full tile's size."""
         cube = self.cube
         slot_size = int(cube.tiling.base_m) * int(cube.tiling.base_n)
@@ -154,37 +164,37 @@ class CubeClient:
             cube.held = None
             if dst:
                 cube.write(call, result, Output(dst, atomic, packed=True))
-            packed.append(_Packed(result, dst, self._pipe.sync_point()))
+            packed.append(_ComputedTile(result, dst, self._pipe.sync_point()))
             dst = dst.advance(slot_size) if dst else None
             cube.iterate(call)
         return packed
 
     def get_tensor_c(self, call: Call, output: Output, sync: bool = True) -> None:
-        if not self._ahead:
+        if not self._tiles_ahead:
             with self._post(call, sync=True):
                 self.cube.get_tensor_c(call, output)
         else:
-            result, slot, done = self._ahead.popleft()
+            result, slot, done = self._tiles_ahead.popleft()
             if slot and output.dst.space is Space.UB:  # The packed tile is copied unchanged.
-                self._inward.join(done, call, self._cube_core)
+                self._to_ub.join(done, call, self._cube_core)
                 length = result.tile.height * result.tile.width * slot.dtype.sizeof()
-                call.issue(self._inward).read(slot, length)
+                call.issue(self._to_ub).read(slot, length)
                 output = output._replace(packed=True)
             self.cube.write(call, result, output)
         if output.dst.space is not Space.UB:
             call.core.scalar.join(self._pipe.sync_point(), call, self._cube_core)
         elif sync:
-            call.core.scalar.join(self._inward.sync_point(), call)
+            call.core.scalar.join(self._to_ub.sync_point(), call)
 
     @property
     def has_tiles_ahead(self) -> bool:
-        return bool(self._ahead)
+        return bool(self._tiles_ahead)
 
     def next_slot(self, call: Call) -> Pointer | None:
         """Await the next tile of Iterate<false>, and leave it in the workspace."""
-        if not (self._ahead and self._ahead[0].slot):
+        if not (self._tiles_ahead and self._tiles_ahead[0].slot):
             return None
-        _, slot, done = self._ahead.popleft()
+        _, slot, done = self._tiles_ahead.popleft()
         call.core.scalar.join(done, call, self._cube_core)
         return slot
 
@@ -238,7 +248,8 @@ class CubeClient:
 
     @contextmanager
     def _whole_pass(self, call: Call, output: Output, sync: bool) -> Iterator[None]:
-        if not self._is_first and self.cube.operands.keys() >= {"A", "B"}:
+        """Surround a message that computes a whole pass, such as IterateAll."""
+        if not self._has_new_operand and self.cube.operands.keys() >= {"A", "B"}:
             call.report(
                 rules.MATMUL_CALL_ORDER,
                 f"in a mixed kernel, {call.name} needs a new SetTensorA or SetTensorB",
@@ -249,7 +260,7 @@ class CubeClient:
             yield
             self.cube.end(call, keeps_sums=True)  # The cube core does this itself.
             if output.dst.space is Space.UB:
-                self._pipe.join(self._inward.sync_point())
+                self._pipe.join(self._to_ub.sync_point())
         self.cube.datapath.caches = True
 
     def promise(self) -> None:
@@ -275,18 +286,19 @@ class CubeClient:
                 if staged.matters:
                     self._lost_at_end[setting] = staged.call, call
             self._staged.clear()
-        self._drop_ahead(call)
+        self._drop_tiles_ahead(call)
         self.cube.end(call)
 
-    def _drop_ahead(self, call: Call) -> None:
-        if self._ahead:
-            self.cube.held = self._ahead[0].result
+    def _drop_tiles_ahead(self, call: Call) -> None:
+        if self._tiles_ahead:
+            self.cube.held = self._tiles_ahead[0].result
             self.cube.drop_tile(call)
-        self._ahead.clear()
-        self._turns = 0
+        self._tiles_ahead.clear()
+        self._iterates_left = 0
 
     @property
-    def _is_first(self) -> bool:
+    def _has_new_operand(self) -> bool:
+        """Whether the next message starts a pass, and so carries the staged settings."""
         return "A" in self._staged or "B" in self._staged
 
     def _stage(
@@ -308,15 +320,16 @@ class CubeClient:
         return True
 
     def _drop_staged(self, call: Call) -> None:
-        for staged in [each for each in self._staged.values() if each.matters][:1]:
-            _report_loss(staged.call, call)
+        if lost := [each for each in self._staged.values() if each.matters]:
+            _report_loss(lost[0].call, call)
         self._staged.clear()
 
     def _apply_staged(self, call: Call) -> None:
         cube = self.cube
         while self._lost_at_end:
-            _report_loss(*self._lost_at_end.popitem()[1])
-        self._drop_ahead(call)
+            _, (setter, end) = self._lost_at_end.popitem()
+            _report_loss(setter, end)
+        self._drop_tiles_ahead(call)
         had_bias = cube.operands.pop("bias", None)
         # An Iterate with enPartialSum adds to a held tile, and would drop the bias anyway.
         if had_bias and "bias" not in self._staged and not cube.held:
@@ -332,6 +345,7 @@ class CubeClient:
 
     @contextmanager
     def _post(self, call: Call, sync: bool, starts_pass: bool = False) -> Iterator[None]:
+        """Post a message. The body of the `with` is what the cube core does in answer."""
         core = call.core
         self._check_scope(call)
         if not self._registered:
@@ -344,7 +358,7 @@ class CubeClient:
         core.kernel_run.scheduler.give_way()  # The cube core takes the earlier message first.
         if starts_pass:
             self._was_sync = sync
-            if self._is_first:
+            if self._has_new_operand:
                 self._apply_staged(call)
         self._drop_staged(call)
         # The message is ordered after the core's stores.

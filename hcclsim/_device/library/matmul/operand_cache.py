@@ -11,7 +11,6 @@ from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.extension import Extension
 from hcclsim._device.machine.kernel_run import KernelRun
 from hcclsim._device.memory.snapshots import Snapshot
-from hcclsim._device.memory.spaces import Runs
 from hcclsim._device.memory.storage import Storage
 from hcclsim._engine.boxes import Box
 
@@ -20,7 +19,7 @@ _MOST_BYTES = 32 << 20  # With more, page faults cost what the further hits save
 
 
 class _Block(Snapshot):
-    """It is forgotten, rather than summed, when something is about to write its bytes."""
+    """A widened block. Memory takes a snapshot just before a write, and this one then expires."""
 
     def __init__(
         self, values: Array, extent: Box, storage: Storage, forget: Callable[[], None]
@@ -33,6 +32,8 @@ class _Block(Snapshot):
 
 
 class OperandCache(Extension[KernelRun]):
+    """A fast path: cores in one row or column of blocks would each convert the same operand."""
+
     def __init__(self, owner: KernelRun) -> None:
         super().__init__(owner)
         self._room = _MOST_BYTES
@@ -43,7 +44,8 @@ class OperandCache(Extension[KernelRun]):
         if not (dtype.is_float and matrix.values.size >= _FEWEST and self._is_watched(op, stored)):
             return arithmetic.widen(matrix, dtype)
         pointer, values = stored.pointer, matrix.values
-        key = pointer.address, dtype, pointer.dtype, stored[1:], values.shape, values.strides
+        layout = stored.rows, stored.columns, stored.stride, stored.strip
+        key = pointer.address, dtype, pointer.dtype, layout, values.shape, values.strides
         if block := self._blocks.pop(key, None):
             self._blocks[key] = block
             return matrix._replace(values=block.values)
@@ -51,7 +53,7 @@ class OperandCache(Extension[KernelRun]):
         matrix.values.flags.writeable = False
         storage = pointer.memory.shared
         assert isinstance(storage, Storage)
-        extent = Runs(*stored.runs()).at(pointer.memory.base + pointer.offset)
+        extent = stored.runs().at(pointer.memory.base + pointer.offset)
         self._blocks[key] = _Block(matrix.values, extent, storage, partial(self._forget, key))
         self._room -= matrix.values.nbytes
         while self._room < 0:
@@ -63,7 +65,7 @@ class OperandCache(Extension[KernelRun]):
         storage = stored.pointer.memory.shared
         if not isinstance(storage, Storage) or storage.is_window:
             return False
-        snapshot = op.snapshot(stored.pointer, Runs(*stored.runs()))
+        snapshot = op.snapshot(stored.pointer, stored.runs())
         is_untaken = snapshot in storage.snapshots  # A read that races has it taken at once.
         snapshot.discard()
         return is_untaken

@@ -25,10 +25,10 @@ from hcclsim._engine.timeline import Awaited
 
 
 class _Service(NamedTuple):
-    """A cube core's latest stay in REGIST_MATMUL_OBJ."""
+    """The latest time that a cube core entered REGIST_MATMUL_OBJ."""
 
     core: Core
-    number: int  # how many stays came before it
+    number: int  # How many times it had entered before.
     start: SyncPoint
 
 
@@ -67,7 +67,7 @@ class CubeServers(Extension[KernelRun]):
                 core.scalar.join(each[number], call, Awaited(f"{name} to end its Matmuls", name))
 
     def quit(self, client: Core) -> None:
-        """The client's last message. The scalar unit stores it, so it follows no copy."""
+        """Post the client's last message. It is a scalar store, so it is ordered after no copy."""
         self.clients.discard(client.name)
         done = latest([client.sync_point(), self.pipe_for(client).sync_point()])
         self._quits[client.name].append(done)

@@ -62,10 +62,8 @@ class SharedPasses(Extension[KernelRun]):
 
     def _await_partner(self, call: Call, pipe: Pipe, number: int) -> None:
         block, partner = call.core.block, 1 - call.core.sub_block
-        passes, name = (
-            self._passes[block, partner],
-            self.owner.core_names(CoreKind.AIV, block)[partner],
-        )
+        passes = self._passes[block, partner]
+        name = self.owner.core_names(CoreKind.AIV, block)[partner]
         why = Waiting(call.name, call.source, lambda: [name], _PAIR_HINT)
         self._changed.wait(lambda: number < len(passes), why)
         pipe.join(passes[number], call, Awaited(f"{name}, which shares an operand", name))
@@ -81,7 +79,7 @@ def check_fits_l1(call: Call, types: Signature, single: Extent) -> None:
 
 
 def refuse_if_both_shared(call: Call, types: Signature) -> None:
-    """For every way to compute but an IterateAll into GM."""
+    """With both operands shared, only an IterateAll into GM may compute. Other calls come here."""
     if not types.shares_both:
         return
     hint = "use iterate_all into GM"

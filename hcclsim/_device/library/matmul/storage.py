@@ -7,11 +7,11 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.arithmetic import ceil_div, round_up
 from hcclsim._data.dtypes import DATA_BLOCK, Array, Bytes
+from hcclsim._device.isa.cube.fractals import FRACTAL_ROWS
 from hcclsim._device.isa.cube.matrix import Matrix
 from hcclsim._device.isa.numerics.conversion import unpack_int4
-from hcclsim._device.library.matmul.types import FRACTAL
 from hcclsim._device.machine.access import Operation
-from hcclsim._device.memory.spaces import Pointer, Region
+from hcclsim._device.memory.spaces import Pointer, Region, Runs
 from hcclsim._device.memory.storage import Atomic
 
 
@@ -22,7 +22,7 @@ class Stored(NamedTuple):
     rows: int
     columns: int
     stride: int  # ND: elements from one row to the next. NZ: rows in one strip
-    strip: int = 0  # NZ: columns in one strip
+    strip: int = 0  # NZ: columns in one strip. ND: 0
 
     @property
     def overlaps_itself(self) -> bool:
@@ -40,13 +40,13 @@ class Stored(NamedTuple):
             tags = tags.repeat(2, 1) if dtype is dtypes.int4 else tags
         return Matrix(values, tags).cut(slice(None), slice(self.columns))
 
-    def runs(self) -> tuple[int, int, int]:
-        """Length, count and pitch in bytes. NZ is fetched in whole fractals."""
+    def runs(self) -> Runs:
+        """The bytes that a read touches. NZ is fetched in whole fractals."""
         if self.strip:
-            length = round_up(self.rows, FRACTAL) * DATA_BLOCK
-            return length, ceil_div(self.columns, self.strip), self.stride * DATA_BLOCK
+            length = round_up(self.rows, FRACTAL_ROWS) * DATA_BLOCK
+            return Runs(length, ceil_div(self.columns, self.strip), self.stride * DATA_BLOCK)
         bits = self.pointer.dtype.bits
-        return ceil_div(self.columns * bits, 8), self.rows, self.stride * bits // 8
+        return Runs(ceil_div(self.columns * bits, 8), self.rows, self.stride * bits // 8)
 
     def _by_row(self, runs: Bytes) -> Bytes:
         if not self.strip:
@@ -70,9 +70,9 @@ class Stored(NamedTuple):
             runs = Matrix(by_strip(block.values), tags)
             self._put(op, column * self.stride + row * strip, runs, self.stride * strip, atomic)
         else:  # Strips of 32 are written 16 columns at a time, so a tile may end within one.
-            for first in range(0, width, FRACTAL):
+            for first in range(0, width, FRACTAL_ROWS):
                 index, within = divmod(column + first, strip)
-                half = block.cut(slice(None), slice(first, first + FRACTAL))
+                half = block.cut(slice(None), slice(first, first + FRACTAL_ROWS))
                 self._put(op, (index * self.stride + row) * strip + within, half, strip, atomic)
 
     def _put(
@@ -81,7 +81,4 @@ class Stored(NamedTuple):
         target, size = self.pointer.advance(offset), self.pointer.dtype.sizeof()
         poison = None if runs.tags is None else runs.tags.repeat(size, 1)
         region = Region(np.ascontiguousarray(runs.values).view(np.uint8), poison)
-        if atomic:
-            op.write(target, region, stride * size, atomic=atomic)
-        else:
-            op.write(target, region, stride * size)
+        op.write(target, region, stride * size, atomic=atomic)

@@ -1,12 +1,14 @@
 """What Init checks: the tiling against the chip, and against what the host was told."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.cube_tiling import TCubeTiling
+from hcclsim._device.isa.cube.fractals import FRACTAL_ROWS
 from hcclsim._device.library.matmul.footprint import Footprint, base_k_unit, footprint
 from hcclsim._device.library.matmul.tiler_settings import TilerSettings
-from hcclsim._device.library.matmul.types import FRACTAL, Extent, Signature
+from hcclsim._device.library.matmul.types import Extent, Signature
 from hcclsim._device.machine.call import Call
 from hcclsim._rules import matmul as rules
 from hcclsim._rules.rule import Severity
@@ -27,33 +29,40 @@ def check_tiling(call: Call, tiling: TCubeTiling, types: Signature) -> None:
                 hint="check that the host's get_tiling did not return -1",
             )
     is_mdl = types.config.do_multi_data_load
+    errors = list(_block_faults(call, tiling, types))
+    if is_mdl:
+        errors += _mdl_faults(tiling)
     # Norm does not load by steps, and tilings written by hand for it often leave them out.
-    errors = [*_block_faults(call, tiling, types), *(_mdl_faults(tiling) if is_mdl else ())]
-    for fault in [*errors, *_buffering_faults(tiling)][:1]:
-        severity: Severity = "error" if errors or is_mdl else "warning"
-        call.report(rules.CUBE_TILING_LIMIT, f"the TCubeTiling {fault}", _HINT, severity=severity)
+    severity: Severity = "error" if errors or is_mdl else "warning"
+    if faults := errors or list(_buffering_faults(tiling)):
+        message = f"the TCubeTiling {faults[0]}"
+        call.report(rules.CUBE_TILING_LIMIT, message, _HINT, severity=severity)
 
 
-def _block_faults(call: Call, t: TCubeTiling, types: Signature) -> Iterator[str]:
+def _block_faults(call: Call, tiling: TCubeTiling, types: Signature) -> Iterator[str]:
     for field in ("is_bias", "iterate_order"):
-        if getattr(t, field) not in (0, 1):
-            yield f"has {field} {getattr(t, field)}, which must be 0 or 1"
-    base, chip = Extent(t.base_m, t.base_n, t.base_k), call.core.chip
-    for axis, size, unit in zip("mnk", base, (FRACTAL, FRACTAL, base_k_unit(types)), strict=True):
+        if getattr(tiling, field) not in (0, 1):
+            yield f"has {field} {getattr(tiling, field)}, which must be 0 or 1"
+    base, chip = Extent(tiling.base_m, tiling.base_n, tiling.base_k), call.core.chip
+    for axis, size, unit in zip(
+        "mnk", base, (FRACTAL_ROWS, FRACTAL_ROWS, base_k_unit(types)), strict=True
+    ):
         if size % unit:
             yield f"has base_{axis} {size}, which must be a multiple of {unit}"
-    buffers = (2 if (t.db_l0a, t.db_l0b) == (2, 2) else 1), (2 if int(t.db_l0c) == 2 else 1)
-    used = footprint(types, base, bool(t.is_bias), (t.depth_a1, t.depth_b1), *buffers)
+    input_buffers = 2 if (tiling.db_l0a, tiling.db_l0b) == (2, 2) else 1
+    output_buffers = 2 if int(tiling.db_l0c) == 2 else 1
+    depths = tiling.depth_a1, tiling.depth_b1
+    used = footprint(types, base, bool(tiling.is_bias), depths, input_buffers, output_buffers)
     room = Footprint(chip.l1_size, chip.l0a_size, chip.l0b_size, chip.l0c_size, chip.bt_size)
     for excess in used.excesses(room):
         yield f"needs {excess}"
 
 
-def _buffering_faults(t: TCubeTiling) -> Iterator[str]:
+def _buffering_faults(tiling: TCubeTiling) -> Iterator[str]:
     for field in ("db_l0a", "db_l0b", "db_l0c"):
-        if getattr(t, field) not in (1, 2):
-            yield f"has {field} {getattr(t, field)}, which must be 1 or 2"
-    for side, axis, depth, step, step_k in _sides(t):
+        if getattr(tiling, field) not in (1, 2):
+            yield f"has {field} {getattr(tiling, field)}, which must be 1 or 2"
+    for side, axis, depth, step, step_k in _sides(tiling):
         if depth not in (step * step_k, 2 * step * step_k):
             yield (
                 f"has depth_{side}1 {depth}, which must be once or twice "
@@ -61,20 +70,32 @@ def _buffering_faults(t: TCubeTiling) -> Iterator[str]:
             )
 
 
-def _mdl_faults(t: TCubeTiling) -> Iterator[str]:
-    slices = ceil_div(t.single_core_k, t.base_k)
-    for side, axis, _, step, step_k in _sides(t):
+def _mdl_faults(tiling: TCubeTiling) -> Iterator[str]:
+    slices = ceil_div(tiling.single_core_k, tiling.base_k)
+    for side, axis, _, step, step_k in _sides(tiling):
         if slices > step_k and step > 1:
             yield f"has step_{axis} {step}, but with MDL that needs step_k_{side} to cover all of K"
-    fewer, more = sorted(ceil_div(slices, max(step, 1)) for step in (t.step_k_a, t.step_k_b))
+    fewer, more = sorted(
+        ceil_div(slices, max(step, 1)) for step in (tiling.step_k_a, tiling.step_k_b)
+    )
     if more % fewer:
         yield f"loads the operands in {fewer} and {more} parts; with MDL one must divide the other"
 
 
-def _sides(t: TCubeTiling) -> list[tuple[str, str, int, int, int]]:
+class _Side(NamedTuple):
+    """How the tiling loads A or B into L1. The numbers count base blocks."""
+
+    operand: str
+    axis: str  # The one beside K.
+    depth: int
+    step: int
+    step_k: int
+
+
+def _sides(tiling: TCubeTiling) -> list[_Side]:
     return [
-        ("a", "m", t.depth_a1, t.step_m, t.step_k_a),
-        ("b", "n", t.depth_b1, t.step_n, t.step_k_b),
+        _Side("a", "m", tiling.depth_a1, tiling.step_m, tiling.step_k_a),
+        _Side("b", "n", tiling.depth_b1, tiling.step_n, tiling.step_k_b),
     ]
 
 
@@ -92,7 +113,7 @@ def check_host_settings(
 
 
 def _differences(host: Signature, kernel: Signature, has_bias: bool) -> Iterator[str]:
-    for name in ("A", "B", "C", "bias")[: 3 + has_bias]:
+    for name in ("A", "B", "C", "bias") if has_bias else ("A", "B", "C"):
         told, real = host.of(name), kernel.of(name)
         if (told._space, told.format, told.dtype) != (real._space, real.format, real.dtype):
             yield f"{name} as {told}, but the kernel has {real}"

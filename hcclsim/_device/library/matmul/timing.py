@@ -7,10 +7,12 @@ from hcclsim._device.library.matmul.storage import Stored
 from hcclsim._device.library.matmul.types import Extent, Signature
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.pipe import Pipe
-from hcclsim._device.memory.spaces import Runs, Space
+from hcclsim._device.memory.spaces import Space
 from hcclsim._device.timing import costs
 from hcclsim._engine.clock import SyncPoint, transfer_time
 from hcclsim._engine.timeline import Work
+
+_MEMORY_BOUND = 1.1  # A span is labelled so if it takes this many times the cube's own time.
 
 
 class Pipes(NamedTuple):
@@ -38,23 +40,23 @@ class PassClock:
         self._base_k = tiling.base_k
         self._output_size = types.c.dtype.sizeof()
         self._writes_gm = types.c._space is Space.GM
-        self._streams = [False, False]  # whether A and B come from GM
-        self._cold_bytes = 0
+        self._in_gm: set[str] = set()  # The names of the operands that come from GM.
+        self._cold_bytes = 0  # Those of their bytes that the L2 cache does not hold.
         self._buses = call.core.kernel_run.buses
         call.core.kernel_run.use("cube")
 
-    def fill(self, call: Call, side: int, stored: Stored) -> None:
-        """Fetch the start of A (side 0) or B (side 1)."""
+    def fill(self, call: Call, name: str, stored: Stored) -> None:
+        """Spend the time to fetch the first tile of A or B, which nothing overlaps."""
         space, bits = stored.pointer.space, self._product.dtype.bits
         pipe, nbytes = self._pipes.load.get(space), stored.rows * stored.columns * bits // 8
         if pipe is None or nbytes <= 0:  # The load itself reports the error.
             return
         if space is Space.GM:
-            self._streams[side] = True
-            if not self._buses.is_cached(stored.pointer, Runs(*stored.runs())):
+            self._in_gm.add(name)
+            if not self._buses.is_cached(stored.pointer, stored.runs()):
                 self._cold_bytes += nbytes
         if space is not Space.UB:  # An operand in UB is handed over whole.
-            width = self._product.base_n if side else self._product.base_m
+            width = self._product.base_m if name == "A" else self._product.base_n
             nbytes = min(nbytes, width * self._base_k * bits // 8)
         self._copy(call, call.core.catch_up(pipe), nbytes)
         multiply = self._pipes.multiply
@@ -62,10 +64,11 @@ class PassClock:
             multiply.join(SyncPoint(pipe.time, multiply.vector_clock, multiply.remote), call)
 
     def multiply(self, call: Call, part: Extent) -> None:
+        """Spend the time of `part` of the block, which the cube or the memory may bound."""
         core, chip = call.core, call.core.chip
         product = self._product._replace(m=part.m, n=part.n, k=part.k)
-        both = zip(product.streamed_bytes(), self._streams, strict=True)
-        streamed = sum(nbytes for nbytes, is_in_gm in both if is_in_gm)
+        bytes_of = dict(zip("AB", product.streamed_bytes(), strict=True))
+        streamed = sum(bytes_of[name] for name in self._in_gm)
         cold = self._cold_bytes * part.volume / self._volume
         written = part.m * part.n * self._output_size if self._writes_gm else 0
         cube = costs.cube(chip, product)
@@ -73,11 +76,11 @@ class PassClock:
         shared = costs.bus(chip, cold + written, max(streamed - cold, 0))
         pipe = core.catch_up(self._pipes.multiply)
         time = self._buses.occupy(core, pipe.time, own, shared) - pipe.time
-        name = f"{call.name} (memory-bound)" if time > 1.1 * cube else call.name
+        name = f"{call.name} (memory-bound)" if time > _MEMORY_BOUND * cube else call.name
         core.kernel_run.timeline.spend(pipe, time, Work.COMPUTE, name, call.source)
 
     def drain(self, call: Call, pipe: Pipe, elements: int) -> None:
-        """Store the last tile of that many elements of C."""
+        """Spend the time to store the last tile of `elements` of C, which nothing overlaps."""
         tile = self._product.base_m * self._product.base_n
         self._copy(call, pipe, min(elements, tile) * self._output_size)
 

@@ -4,17 +4,10 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 from hcclsim._data import dtypes
-from hcclsim._data.dtypes import DATA_BLOCK, DataType, data_type
+from hcclsim._data.dtypes import DataType, data_type
 from hcclsim._data.enums import CubeFormat, IterateOrder, LayoutMode, TPosition
 from hcclsim._data.usage import UsageError, member, suggestion
 from hcclsim._device.memory.spaces import SPACE_OF, Space
-
-FRACTAL = 16  # rows in the cube's smallest block
-
-
-def c0(dtype: DataType) -> int:
-    """Elements in 32 bytes, which is the width of that block."""
-    return DATA_BLOCK * 8 // dtype.bits
 
 
 @dataclass(frozen=True)
@@ -104,6 +97,8 @@ def _changed(config: MatmulConfig, changes: dict[str, Any]) -> MatmulConfig:
 
 
 class Signature(NamedTuple):
+    """All the template arguments of one Matmul object."""
+
     a: MatmulType
     b: MatmulType
     c: MatmulType
@@ -145,5 +140,7 @@ class Extent(NamedTuple):
 
 
 def needs_quant(types: Signature) -> bool:
-    c = types.c.dtype
-    return c.bits == 8 if types.a.dtype.is_float else c is not dtypes.int32
+    """Whether the sums can become elements of C only through a quant word."""
+    if types.a.dtype.is_float:
+        return types.c.dtype.bits == 8
+    return types.c.dtype is not dtypes.int32
