@@ -25,12 +25,12 @@ Output = Callable[[str, bytes], None]  # It is given "stdout" or "stderr", and w
 
 
 def write_to(stream: str, data: bytes) -> None:
-    if target := getattr(sys, stream):
-        if hasattr(target, "buffer"):
-            target.buffer.write(data)
-        else:
-            target.write(data.decode(errors="replace"))
-        target.flush()
+    target = getattr(sys, stream)
+    if hasattr(target, "buffer"):
+        target.buffer.write(data)
+    else:
+        target.write(data.decode(errors="replace"))
+    target.flush()
 
 
 class _Lines:

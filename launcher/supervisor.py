@@ -23,6 +23,7 @@ from hcclsim._launcher.outcome import Outcome
 from hcclsim._launcher.process import RankProcess, write_to
 from hcclsim._launcher.progress import Progress
 from hcclsim._launcher.service.node import Placement, Relay
+from hcclsim._launcher.standard_streams import replace_closed_streams
 from hcclsim._launcher.threads import one_thread_each
 from hcclsim._launcher.timeout import timeout_report
 from hcclsim._network.environment import read_settings
@@ -45,6 +46,7 @@ def supervise(
     main: Callable[[], object], size: int, options: Options, placement: Placement | None = None
 ) -> Outcome:
     """Run `main` on `size` ranks, or with a placement, on this node's share of them."""
+    replace_closed_streams()
     reserve_descriptors(size)
     read_settings()  # A bad variable is then reported once, rather than by each rank.
     supervisor = _Supervisor(size, options, placement)
@@ -88,7 +90,7 @@ class _Supervisor:
         secret = placement.secret if placement else None
         network = Network(placement.listen, secret, placement.local_rank) if placement else None
         self._progress = Progress(ranks)
-        for stream in filter(None, (sys.stdout, sys.stderr)):
+        for stream in (sys.stdout, sys.stderr):
             stream.flush()
         try:
             with uninterrupted():

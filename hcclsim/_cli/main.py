@@ -2,7 +2,6 @@
 
 import argparse
 import errno
-import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from hcclsim._data.usage import UsageError
 from hcclsim._data.version import __version__
 from hcclsim._diagnostics.errors import OUR_BUG
 from hcclsim._diagnostics.terminal import printable
+from hcclsim._launcher.standard_streams import discard_output, replace_closed_streams
 
 _BAD_USAGE = 2
 _SIGNALLED = 128  # Shells report death by a signal as this plus the signal's number.
@@ -44,6 +44,7 @@ def _terminate(number: int, frame: object) -> NoReturn:
 
 def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, _terminate)
+    replace_closed_streams()
     try:
         arguments = _parser().parse_args(argv)
         status: int = arguments.execute(arguments)
@@ -55,18 +56,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("hcclsim: interrupted", file=sys.stderr)
         return _SIGNALLED + signal.SIGINT
     except BrokenPipeError:  # The reader has gone, as with `| head`.
-        _discard_output()
+        discard_output()
         return _SIGNALLED + signal.SIGPIPE
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            _discard_output()
+            discard_output()
             print(f"hcclsim: cannot write: {error.strerror}; free some space", file=sys.stderr)
             return _BAD_USAGE
         error.add_note(OUR_BUG)
         raise
     return status
-
-
-def _discard_output() -> None:
-    """Redirect stdout, so that Python does not fail again when it flushes at exit."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

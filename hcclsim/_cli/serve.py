@@ -4,6 +4,7 @@ import argparse
 import time
 
 from hcclsim._diagnostics.terminal import printable
+from hcclsim._launcher.standard_streams import discard_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,4 +31,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 
 def _log(line: str) -> None:
-    print(time.strftime("%Y-%m-%d %H:%M:%S"), printable(line), flush=True)
+    try:
+        print(time.strftime("%Y-%m-%d %H:%M:%S"), printable(line), flush=True)
+    except OSError:  # The jobs must outlive the log's reader, its terminal and its disk.
+        discard_output()

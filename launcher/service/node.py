@@ -5,6 +5,7 @@ import os
 import socket
 import sys
 import time
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -84,6 +85,23 @@ def _notice(text: str) -> None:
     print(f"hcclsim: {printable(text)}", file=sys.stderr, flush=True)
 
 
+def terms_of(size: int, nodes: int, options: Options) -> Fields:
+    """What all nodes of a job must agree on, in words that a refusal can show."""
+    table = options.rank_table
+    layout = zlib.crc32(repr((table.servers, table.pods)).encode()) if table else None
+    return {
+        "-n": size,
+        "--nnodes": nodes,
+        "--chip": fingerprint(options.chip),
+        "--seed": options.seed,
+        "--check": options.check,
+        "--strict": "on" if options.strict else "off",
+        "--addr-reg-order": options.addr_reg_order or "unset",
+        "--rank-table": "unset" if layout is None else f"with layout {layout:08x}",
+        "version": __version__,
+    }
+
+
 class Relay:
     """Has the methods of `Coordinator` that a supervisor uses."""
 
@@ -105,14 +123,13 @@ class Relay:
         self._opened = time.monotonic()
         self._has_told = False
         self._uplink = Uplink(transport, placement.url, placement.title)
-        terms = {"-n": size, "--nnodes": placement.nodes, "--chip": fingerprint(options.chip)}
         self._uplink.send(
             "hello",
             protocol=PROTOCOL,
             job=placement.job,
             node=placement.node,
             host=socket.gethostname(),
-            terms=terms | {"--seed": options.seed, "version": __version__},
+            terms=terms_of(size, placement.nodes, options),
             connect_timeout=connect_timeout(),
             wants=wanted(options),
         )

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from hcclsim._records.collection import KINDS
 from hcclsim._records.totals import Totals
 
-PROTOCOL = 4
+PROTOCOL = 5
 
 
 class Either(NamedTuple):
@@ -71,6 +71,12 @@ _LAUNCH = {
 }
 _TOTALS = {name: int if type(value) is int else [str] for name, value in vars(Totals()).items()}
 _COUNTS = MapOf(int, int)
+# All nodes of a job must agree on these, since each changes the job's numbers or its verdict.
+_TERMS = {
+    **dict.fromkeys(("-n", "--nnodes", "--seed"), int),
+    **dict.fromkeys(("--chip", "--check", "--strict", "--addr-reg-order", "--rank-table"), str),
+    "version": str,
+}
 
 _SHAPES: dict[str, dict[str, Any]] = {
     "status": {"protocol": int},
@@ -79,7 +85,7 @@ _SHAPES: dict[str, dict[str, Any]] = {
         "job": str,
         "node": int,
         "host": str,
-        "terms": {"-n": int, "--nnodes": int, "--chip": str, "--seed": int, "version": str},
+        "terms": _TERMS,
         "connect_timeout": float,
         "wants": [set(KINDS)],
     },

@@ -7,12 +7,13 @@ import msgpack
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import hcclsim
 from hcclsim._comm.secret import Secret
 from hcclsim._comm.transport import MAX_CONTROL_BYTES, Transport, decode
+from hcclsim._launcher.service.node import terms_of
 from hcclsim._launcher.service.protocol import PROTOCOL
 from hcclsim._launcher.service.server import Service
 from hcclsim._launcher.service.uplink import Uplink
+from hcclsim._options import Options
 from support import GENEROUS_SECONDS
 from support.service import Cluster
 
@@ -24,7 +25,7 @@ WAITER |= {"exchange": "m", "members": [0], "idle": False, "is_suspect": False}
 
 
 def hello(job, **changes):
-    terms = {"-n": 1, "--nnodes": 1, "--chip": "950", "--seed": 0, "version": hcclsim.__version__}
+    terms = terms_of(1, 1, Options())
     fields = {"protocol": PROTOCOL, "job": job, "node": 0, "host": "h", "terms": terms}
     return {"type": "hello", **fields, "connect_timeout": 60.0, "wants": [], **changes}
 

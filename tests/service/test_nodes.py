@@ -121,11 +121,23 @@ def test_nodes_that_do_not_fit_are_refused_by_name(cluster, tmp_path):
         "it has -n 6, but node 0": cluster.node(1, job, ranks=6),
         "it has --chip A3, but node 0": cluster.node(1, "--chip", "A3", job),
         "it has --seed 5, but node 0": cluster.node(1, "--seed", 5, job),
+        "it has --check none, but node 0": cluster.node(1, "--check", "none", job),
+        "it has --strict on, but node 0": cluster.node(1, "--strict", job),
+        "it has --addr-reg-order outermost-first, but node 0": cluster.node(
+            1, "--addr-reg-order", "outermost-first", job
+        ),
     }
     for reason, node in misfits.items():
         result = finish(node)
         assert (result.returncode, reason in result.stderr) == (2, True), result.stderr
     assert [finish(node).returncode for node in (cluster.node(1, job), first)] == [0, 0]
+
+
+def test_the_service_outlives_the_reader_of_its_log(cluster, tmp_path):
+    cluster.service.stdout.close()
+    nodes = both(cluster, write_job(tmp_path, "import hcclsim; hcclsim.world().barrier()"))
+    assert [node.returncode for node in nodes] == [0, 0]
+    assert cluster.service.poll() is None
 
 
 def test_a_node_that_never_comes_is_named(cluster, tmp_path):
