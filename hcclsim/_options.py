@@ -17,6 +17,7 @@ MAX_RANKS = 256
 # What the launcher sets on each rank: its number in the job and on its host, and their sizes.
 RANK_VARIABLES = ("RANK", "RANK_ID", "LOCAL_RANK", "WORLD_SIZE", "RANK_SIZE", "LOCAL_WORLD_SIZE")
 OUTPUTS = ("report", "trace", "html")
+_SOURCE_SUFFIXES = (".py", ".ipynb", ".c", ".cc", ".cpp", ".asc", ".h", ".hpp", ".toml")
 CHOICES = {
     "check": ("all", "none"),
     "transport": ("auto", "zmq"),
@@ -55,12 +56,24 @@ class Options:
             if name in CHOICES and value not in CHOICES[name]:
                 raise UsageError(f"{name} must be {' or '.join(CHOICES[name])}, not {value!r}")
             values[name] = _PARSERS.get(name, str)(value)
-        paths = [values[name] for name in OUTPUTS if name in values]
-        if len(set(paths)) < len(paths):
-            raise UsageError("report, trace and html each need a file of their own")
         if values.get("gdb") and "debug" not in values:
             raise UsageError("--gdb needs the rank to debug, as in --debug 0 --gdb")
-        return cls(**values)
+        options = cls(**values)
+        options.require_separate_files()
+        return options
+
+    def require_separate_files(self, job: str | None = None, json: str | None = None) -> None:
+        """Refuse an output that is also an input or another output. `json` is a sweep's output."""
+        taken = {"the job": job, "the rank table": self.rank_table and self.rank_table.path}
+        outputs = {f"--{name}": getattr(self, name) for name in OUTPUTS} | {"--json": json}
+        for flag, path in outputs.items():
+            for owner, other in taken.items():
+                if path and other and _is_same_file(path, other):
+                    name = os.path.basename(path)
+                    raise UsageError(
+                        f"{flag} needs a file of its own, but {name!r} is that of {owner}"
+                    )
+            taken[flag] = path
 
     def flags(self) -> list[str]:
         """The command-line flags that reproduce a run with these options."""
@@ -112,6 +125,23 @@ def _path(value: object) -> str:
     return os.fsdecode(value)
 
 
+def _is_same_file(one: str, other: str) -> bool:
+    if os.path.exists(one) and os.path.exists(other):
+        return os.path.samefile(one, other)
+    return os.path.realpath(one) == os.path.realpath(other)
+
+
+def result_path(value: Any) -> str:
+    """Like `output_path`, for a job's results. A forgotten name must not cost a source file."""
+    path = output_path(value)
+    if os.path.isfile(path) and os.path.realpath(path).lower().endswith(_SOURCE_SUFFIXES):
+        raise UsageError(
+            f"writing the results to {str(value)!r} would overwrite a source file; "
+            "name a file of their own, as in `--report report.json job.py`"
+        )
+    return path
+
+
 def output_path(value: Any) -> str:
     """Refuse now what would fail to be written only after the job has run."""
     path = os.path.abspath(_path(value))
@@ -133,6 +163,6 @@ _PARSERS: dict[str, Any] = {
     "timeout": _seconds,
     "debug": _debugged_rank,
     "gdb": bool,
-    **dict.fromkeys(OUTPUTS, output_path),
+    **dict.fromkeys(OUTPUTS, result_path),
     "rank_table": lambda value: read_rank_table(_path(value)),
 }

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from hcclsim._cli import jobs
 from hcclsim._data.usage import UsageError, integer
+from hcclsim._options import MAX_RANKS, Options
 
 if TYPE_CHECKING:
     from hcclsim._data.dtypes import DataType
     from hcclsim._network.schedules import Pattern
-    from hcclsim._options import Options
     from hcclsim._tuning.benchmark_fabric import BenchmarkFabric
 
 _MAX_ROWS = 1000
@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    options = jobs.options_of(argparse.Namespace(chip=arguments.chip))
+    options = Options.parse(chip=arguments.chip)
 
     from hcclsim._data.arithmetic import round_up
     from hcclsim._engine.clock import PICOSECONDS_PER_US
@@ -132,7 +132,6 @@ def _check(
 ) -> list[str]:
     from hcclsim._diagnostics.render import render
     from hcclsim._launcher.supervisor import supervise
-    from hcclsim._options import MAX_RANKS
     from hcclsim._tuning.checked_run import check
 
     needed = _COPIES * fabric.size * counts[-1] * dtype.sizeof()

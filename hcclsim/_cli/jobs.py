@@ -89,7 +89,11 @@ def add_job_arguments(parser: argparse.ArgumentParser, can_debug: bool = False) 
 
 
 def options_of(arguments: argparse.Namespace) -> Options:
-    return Options.parse(**{each.name: vars(arguments).get(each.name) for each in fields(Options)})
+    given = {each.name: vars(arguments).get(each.name) for each in fields(Options)}
+    options = Options.parse(**given)
+    if job := [word for word in arguments.job if word != "--"]:
+        options.require_separate_files(job[0])
+    return options
 
 
 def size_of(arguments: argparse.Namespace, options: Options) -> int:

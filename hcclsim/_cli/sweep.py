@@ -4,7 +4,6 @@ import argparse
 import io
 import itertools
 import math
-import os
 import re
 import shlex
 import sys
@@ -20,7 +19,7 @@ from hcclsim._data.usage import UsageError, integer
 from hcclsim._data.user_files import replacing
 from hcclsim._diagnostics.terminal import printable
 from hcclsim._diagnostics.wording import counted
-from hcclsim._options import OUTPUTS, Options, output_path
+from hcclsim._options import Options, result_path
 
 if TYPE_CHECKING:
     from hcclsim._launcher.outcome import Outcome
@@ -140,11 +139,8 @@ def _rerun(
 
 
 def _json_path(given: str, options: Options, job_file: str) -> str:
-    path = output_path(given)
-    others = {f"--{name}": getattr(options, name) for name in OUTPUTS} | {"the job": job_file}
-    for name, other in others.items():
-        if other and os.path.realpath(other) == os.path.realpath(path):
-            raise UsageError(f"--json needs a file of its own, but {given!r} is that of {name}")
+    path = result_path(given)
+    options.require_separate_files(job_file, json=path)
     return path
 
 

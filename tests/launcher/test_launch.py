@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import hcclsim
-from support import HCCLSIM, command, complaints, error, run, write_job
+from support import GENEROUS_SECONDS, HCCLSIM, command, complaints, error, run, write_job
 
 
 def test_a_job_runs_as_with_python(tmp_path):
@@ -113,6 +113,10 @@ def test_a_temporary_folder_too_long_for_a_socket_is_avoided(tmp_path):
         ("launch -n 2 --timeout 0 job.py", "positive number of seconds"),
         ("launch -n 2 --check some job.py", "all or none"),
         ("launch -n 2 --report absent/r.json job.py", "its folder does not exist"),
+        ("launch -n 2 --report job.py job.py", "would overwrite a source file"),
+        ("launch -n 2 --html job.py", "would overwrite a source file"),
+        ("launch -n 2 --report a.json --trace ./a.json job.py", "that of --report"),
+        ("sweep -n 2 --param x=1,2 --json job.py job.py", "would overwrite a source file"),
         ("explain dedlock", "did you mean deadlock?"),
         ("", "required: COMMAND"),
     ],
@@ -126,6 +130,43 @@ def test_bad_usage_gets_one_line(words, message, tmp_path, monkeypatch, capsys):
     output, complaint = capsys.readouterr()
     assert (output, complaint.count("\n")) == ("", 1)
     assert message in complaint
+    assert (tmp_path / "job.py").read_text() == "print('ran')\n"
+
+
+@pytest.mark.parametrize("name", ["job", "linked", "ranks.json"])
+def test_an_output_may_not_be_an_input_under_any_name(name, tmp_path, monkeypatch, capsys):
+    from hcclsim._cli.main import main
+
+    monkeypatch.chdir(tmp_path)
+    os.link(write_job(tmp_path, "print('ran')", "job"), "linked")
+    table = {"server_list": [{"server_id": "a", "device": [{"device_id": "0", "rank_id": "0"}]}]}
+    (tmp_path / "ranks.json").write_text(json.dumps(table))
+    before = (tmp_path / name).read_text()
+    words = ["launch", "--rank-table", "ranks.json", "--trace", name, "job"]
+    assert run(lambda: main(words)) == [2]
+    assert "--trace needs a file of its own" in capsys.readouterr().err
+    assert (tmp_path / name).read_text() == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("closed", [(0,), (1,), (2,), (0, 1, 2)], ids=str)
+@pytest.mark.parametrize("starter", [[*HCCLSIM, "launch", "-n", "2"], [sys.executable]], ids=len)
+def test_a_job_runs_with_closed_standard_streams(starter, closed, tmp_path):
+    source = """
+        import os, sys, hcclsim
+        def job():
+            print("out"), print("err", file=sys.stderr)
+            open("sum", "w").write(str(hcclsim.world().all_reduce(1)))
+        job() if "RANK" in os.environ else hcclsim.run(job, 2)
+        """
+    result = subprocess.run(
+        [*starter, write_job(tmp_path, source)],
+        cwd=tmp_path,
+        capture_output=True,
+        timeout=GENEROUS_SECONDS,
+        preexec_fn=lambda: [os.close(each) for each in closed],
+    )
+    assert (result.returncode, (tmp_path / "sum").read_text()) == (0, "2"), result.stderr
 
 
 @pytest.mark.parametrize(("hard", "status"), [(64, 2), (4096, 0)])
