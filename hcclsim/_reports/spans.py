@@ -109,7 +109,7 @@ def _sorted(spans: Spans, table: Times) -> tuple[Spans, Times]:
     track = renumbered(table[:, 0], spans.tracks, tracks)
     label = renumbered(table[:, 1], spans.labels, labels)
     start, end = table[:, 2:].T
-    order = np.lexsort((end, start, track))
+    order = np.lexsort((label, end, start, track))
     moved = np.argsort(order)
     arrows = moved[spans.arrows]
     return replace(

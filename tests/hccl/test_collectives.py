@@ -242,3 +242,16 @@ def test_the_a2_can_skip_the_own_block():
         return recv.tolist()
 
     assert run(job, 2, chip="A2") == [[0, 0, 2, 2], [1, 1, 0, 0]]
+
+
+@pytest.mark.parametrize("stride", [2**31, 2**61, 2**64 - 8])
+def test_a_huge_stride_is_unused_on_one_rank_and_out_of_bounds_on_two(stride):
+    def gather(hccl, x, y):
+        hccl.wait(hccl.all_gather(x, y, 8, INT32, stride, commit=True))
+
+    def job():
+        launch(gather, np.arange(8, dtype=np.int32), y := np.zeros(16, np.int32))
+        return y[:8].tolist()
+
+    assert run(job) == [list(range(8))]
+    assert error(job, 2).rule == "out-of-bounds"

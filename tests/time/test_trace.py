@@ -15,7 +15,7 @@ from hcclsim._options import Options
 from hcclsim._records.segments import TraceSegment
 from hcclsim._reports.critical_path import CriticalPaths
 from hcclsim._reports.launches import launches_of, scopes_of
-from hcclsim._reports.spans import join_segments
+from hcclsim._reports.spans import Spans, Track, _sorted, join_segments
 from support import ROOT, command, errors, run
 from support.service import Cluster, finish
 from support.timing import LAUNCH_US, overlapped, round_chip
@@ -43,6 +43,28 @@ def test_slices_have_their_times_and_source_lines(trace):
     first = trace.slices["rank 1", "AIV 0 PIPE_V"][0]
     assert (first["name"], first["dur"]) == ("Duplicate", 0.1)
     assert "asc.duplicate(" in source_text(first)
+
+
+def test_arrows_are_numbered_alike_in_whatever_order_their_spans_were_recorded():
+    def arrows(order):
+        rows = [(0, 0, 5, 5), (0, 1, 5, 5), (1, 0, 7, 8), (1, 0, 9, 10)]  # The first two tie.
+        links = np.argsort(order)[[[0, 2], [1, 3]]]
+        tracks, nothing = [Track(0, "AIV 0", "PIPE_S"), Track(0, "AIV 1", "PIPE_S")], np.empty(0)
+        spans = Spans(tracks, ["Commit", "Wait"], *[nothing] * 4, links)
+        return _sorted(spans, np.array(rows)[list(order)])[0].arrows.tolist()
+
+    assert [arrows(order) for order in itertools.permutations(range(4))] == [[[0, 2], [1, 3]]] * 24
+
+
+@pytest.mark.slow
+def test_one_seed_gives_one_trace(tmp_path):
+    def trace():
+        assert (
+            command("launch", "-n", 4, "--trace", "t.json", EXAMPLE, cwd=tmp_path).returncode == 0
+        )
+        return (tmp_path / "t.json").read_bytes()
+
+    assert len({trace() for _ in range(4)}) == 1
 
 
 def test_arrows_lead_from_commit_to_the_turn_to_wait(trace):
