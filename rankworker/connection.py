@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
@@ -14,12 +14,13 @@ from hcclsim._comm.transport import Socket, Transport
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._engine.scheduler import Need, Request
 from hcclsim._job.context import DeadlockVerdict
+from hcclsim._rankworker.other_threads import CpuWatch, OtherThreads
 from hcclsim._rankworker.service_thread import ServiceThread
 
 _QUIET_SECONDS = 0.01  # Most waits are shorter than this, and never trouble the coordinator.
 _OVERDUE_SECONDS = 0.5
 _ANSWER_EVERY_SECONDS = 0.0005
-_ASLEEP_SECONDS = 5.0  # Host code that uses no CPU for so long is waiting for something else.
+_THREAD_CHECK_SECONDS = 0.1
 _PART_BYTES = 1 << 20
 
 
@@ -57,6 +58,8 @@ class Connection(Mailbox):
         self._must_describe = False
         self._is_awaited = False  # The coordinator cannot go on until this rank reports again.
         self._next_answer = 0.0
+        self._other_threads = OtherThreads()
+        self._untold: deque[dict[str, Any]] = deque()
         self._service_thread = ServiceThread(self._serve_for_host_code)
         self._transport.watch(self._service_thread.wake_fd)
         self._nudge_fd = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
@@ -78,6 +81,15 @@ class Connection(Mailbox):
 
     def tell(self, kind: str, **fields: Any) -> None:
         self._control.send({"type": kind, "rank": self.rank, **fields})
+
+    def tell_soon(self, kind: str, **fields: Any) -> None:
+        """Like `tell`, for a thread that cannot wait until another has left the sockets."""
+        self._untold.append({"kind": kind, **fields})
+        self.nudge()
+
+    def tell_untold(self) -> None:
+        while self._untold:
+            self.tell(**self._untold.popleft())
 
     def transmit(self, peer: int, message: Message) -> None:
         if peer not in self._outboxes:
@@ -135,26 +147,33 @@ class Connection(Mailbox):
         is_urgent = self.token or self._is_awaited or (request and request.need is not Need.TOKEN)
         ready = [] if is_urgent else self._transport.wait(_QUIET_SECONDS)
         self.token = Need.NOTHING
-        if not ready:
-            self._report(request)
-            ready = self._transport.wait(None)
-        self._dispatch(ready)
+        self._dispatch(ready or self._report_and_wait(request))
         self.wake_receivers()
 
+    def _report_and_wait(self, request: Request | None) -> list[Socket | int]:
+        """The coordinator proves a deadlock only among ranks whose place is "blocked"."""
+        progress = self._sent.total() + self._received.total() + self.launch
+        if self._other_threads.may_act(progress):
+            self._report(request, "blocked on one thread")
+            while self._other_threads.may_act(progress):
+                if ready := self._transport.wait(_THREAD_CHECK_SECONDS):
+                    return ready
+        self._report(request)
+        return self._transport.wait(None)
+
     def _serve_for_host_code(self) -> None:
-        place, checked, cpu_seconds = "host code", time.monotonic(), time.process_time()
+        place, watch = "host code", CpuWatch()
         while not self._service_thread.must_stop:
             self.advance_background()
             self._report(Request(Need.ROUND) if self.needs_round else None, place)
             ready: list[Socket | int] = []
             while not ready and place != "asleep":
-                ready = self._transport.wait(max(checked + _ASLEEP_SECONDS - time.monotonic(), 0))
-                if time.monotonic() >= checked + _ASLEEP_SECONDS:
-                    is_idle = time.process_time() - cpu_seconds < _ASLEEP_SECONDS / 100
-                    if is_idle and self.last_prompt() < checked:
+                ready = self._transport.wait(watch.seconds_left)
+                if not watch.seconds_left:
+                    if watch.was_idle and self.last_prompt() < watch.started:
                         place = "asleep"
                         self._report(Request(Need.ROUND) if self.needs_round else None, place)
-                    checked, cpu_seconds = time.monotonic(), time.process_time()
+                    watch.restart()
             self._dispatch(ready or self._transport.wait(None))
         if place == "asleep":
             self._report(None, "host code")
@@ -174,6 +193,7 @@ class Connection(Mailbox):
     def _dispatch(self, ready: list[Socket | int]) -> None:
         if self._nudge_fd in ready:
             os.eventfd_read(self._nudge_fd)
+            self.tell_untold()
         if self._inbox in ready:
             for _, message in self._inbox.drain():
                 self._take(message)

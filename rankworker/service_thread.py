@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable
 
+THREAD_NAME = "hcclsim-service"
 _DELAY_SECONDS = 0.02  # Most stays in host code are shorter, and never start the other thread.
 
 
@@ -25,7 +26,7 @@ class ServiceThread:
     def start(self) -> None:
         # The thread inherits this mask, which leaves every signal to the job's own thread.
         previous = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-        threading.Thread(target=self._run, name="hcclsim", daemon=True).start()
+        threading.Thread(target=self._run, name=THREAD_NAME, daemon=True).start()
         signal.pthread_sigmask(signal.SIG_SETMASK, previous)
         self._has_left.set()
 

@@ -64,6 +64,7 @@ class _WorkerContext(context.RankContext):
     def __init__(self, job: Assignment, connection: Connection) -> None:
         super().__init__(job.options, connection)
         self.clock.progress_counter = job.progress_counters[self.rank]
+        self.job_folder = job.folder
         self._connection = connection
         connection.pending_findings = self.pending_findings
 
@@ -114,6 +115,7 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
     if (debugger := job.debugger) and rank == job.options.debug:
         connection.last_prompt = lambda: debugger.last_prompt
     breakpoints.prepare(job.options, rank)
+    _fail_with_threads(connection)
     connection.join()
     here.record_spans()
     process = os.getpid()
@@ -128,11 +130,30 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
     _tidy_up()
     save_coverage()
     with connection.attended():
+        connection.tell_untold()
         connection.tell("totals", totals=vars(here.clock.totals))
         connection.tell("ended")
         # Peers may still send to this rank, and the coordinator must see those messages arrive.
         while not connection.dismissed:
             connection.listen(None)
+
+
+def _fail_with_threads(connection: Connection) -> None:
+    """Python only prints what ends a thread, so a rule that was broken there would pass the job."""
+    previous = threading.excepthook
+
+    def hook(ending: threading.ExceptHookArgs) -> None:
+        error = ending.exc_value
+        if isinstance(error, SimulationError):
+            outcome, findings = "broke a rule", error.diagnostics
+        elif isinstance(error, UsageError):
+            outcome, findings = "crashed", [failures.explain(connection.rank, error)]
+        else:
+            previous(ending)
+            return
+        connection.tell_soon("failing", outcome=outcome, findings=[f._to_dict() for f in findings])
+
+    threading.excepthook = hook
 
 
 def _keep_freed_memory() -> None:

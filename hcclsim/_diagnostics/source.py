@@ -34,7 +34,8 @@ _sites: dict[tuple[StackFrame, ...], CallSite] = {(): 0}
 # Code objects are slow to hash, so the keys are their ids. The values keep them alive.
 _by_offsets: dict[tuple[int, ...], tuple[CallSite, list[CodeType]]] = {}
 _lock = threading.Lock()
-_hidden: tuple[str, ...] = PACKAGE_FOLDER, contextlib.__file__
+_THREAD_POOLS = os.path.join(os.path.dirname(threading.__file__), "concurrent", "")
+_hidden: tuple[str, ...] = PACKAGE_FOLDER, contextlib.__file__, threading.__file__, _THREAD_POOLS
 
 
 def is_ours(filename: str) -> bool:

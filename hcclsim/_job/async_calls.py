@@ -66,7 +66,7 @@ class AsyncCall(BackgroundCall):
         self._polls = 0
         if self.windows.rounds.has_posted:  # Publishing then has to wait for a round.
             context.call_from_host(name, HostCall.publish)
-        with context.mailbox.attended():
+        with context.host_call(name):
             self._published = self.windows.publish()
             context.mailbox.start(self._task)
         context.unwaited.append(self)
@@ -77,9 +77,8 @@ class AsyncCall(BackgroundCall):
 
     def is_complete(self) -> bool:
         """It is false only once nothing else can happen, so that timing never decides."""
-        self._context.require_host_code(self.name)
-        self._polls += 1
-        with self._context.mailbox.attended():
+        with self._context.host_call(self.name):
+            self._polls += 1
             self._context.mailbox.run_until_idle(self._task, self._polls)
             is_done = self._task.is_done
         if is_done:

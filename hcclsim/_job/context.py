@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -53,16 +54,28 @@ class RankContext:
         self.windows = Windows(mailbox, self.device, self.new_findings, self._announce_new)
         self.clock = RankClock()
         self.findings: Findings | None = None  # The findings of the running launch or collective.
+        self.job_folder: str | None = None  # The launcher removes it, however the job ends.
         self._announced: set[object] = set()
+        self._calling_thread = threading.RLock()
 
     def new_findings(self) -> Findings:
         return Findings(self.options, self.rank, self.clock.mark)
 
     def require_host_code(self, what: str) -> None:
         if self.mailbox.is_busy:
-            raise UsageError(
-                f"{what} is host code: it cannot run inside a kernel, or on two threads at once"
-            )
+            raise _misplaced_call(what)
+
+    @contextmanager
+    def host_call(self, what: str) -> Iterator[None]:
+        """Give the rank to this thread. To wait for another thread's call could deadlock."""
+        self.require_host_code(what)
+        if not self._calling_thread.acquire(blocking=False):
+            raise _misplaced_call(what)
+        try:
+            with self.mailbox.attended():
+                yield
+        finally:
+            self._calling_thread.release()
 
     @contextmanager
     def simulating(self, scheduler: Scheduler, findings: Findings) -> Iterator[None]:
@@ -95,10 +108,9 @@ class RankContext:
 
     def call_from_host(self, what: str, work: Callable[[HostCall], T]) -> T:
         """Run `work`, which may wait for other ranks. Its deadlocks are proved as a core's are."""
-        self.require_host_code(what)
         source, findings = here(), self.new_findings()
         results: list[T] = []
-        with self.mailbox.attended(), self.clock.segment() as (timeline, agent):
+        with self.host_call(what), self.clock.segment() as (timeline, agent):
 
             def body() -> None:
                 results.append(work(HostCall(source, findings, timeline, agent, self.windows)))
@@ -166,6 +178,13 @@ class RankContext:
 
     def record_launch(self, describe: Callable[[], dict[str, Any]]) -> None:
         """Offer a launch to the job's report."""
+
+
+def _misplaced_call(what: str) -> UsageError:
+    return UsageError(
+        f"{what} is host code: it cannot run inside a kernel, or on two threads at once; "
+        "call it from the job's script, after any other thread's call has returned"
+    )
 
 
 _context: RankContext | None = None

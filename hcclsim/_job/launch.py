@@ -84,7 +84,7 @@ def launch(
     blocks = integer(blocks, "the number of blocks", 1, MAX_BLOCKS)
     domains, findings, device = _domains(groups), context.new_findings(), context.device
     scheduler = Scheduler(context.mailbox, context.options.seed, f"{context.rank}/{device.launch}")
-    with context.mailbox.attended():
+    with context.host_call("a kernel launch"):
         with context.clock.segment(kernel=name) as (timeline, host):
             run = KernelRun(device, scheduler, findings, timeline, build, blocks)
             context.mailbox.launch = device.launch

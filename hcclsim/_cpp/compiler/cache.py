@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from hcclsim._data.usage import UsageError
+from hcclsim._job import context
 
 DELETED = "the compiled code has been deleted from the cache since it was loaded; load it again"
 # The sections of the cache. An editor reads its headers without our knowing, so they never expire.
@@ -42,6 +43,12 @@ def folder(section: str = FOR_BUILDS) -> Path:
     )
 
 
+def scratch_folder() -> str:
+    """Where unfinished files go. A rank that is killed cannot remove them, but its launcher can."""
+    rank = context.existing()
+    return (rank and rank.job_folder) or tempfile.gettempdir()
+
+
 @contextlib.contextmanager
 def locked(key: str, section: str = FOR_BUILDS) -> Iterator[Path]:
     """Lock a path in the cache. The lock is released if its process dies."""
@@ -52,17 +59,17 @@ def locked(key: str, section: str = FOR_BUILDS) -> Iterator[Path]:
 
 
 def entry(key: str, fill: Callable[[Path], None], section: str = FOR_BUILDS) -> Path:
-    """Return the folder for `key`, calling `fill` to create it atomically if it is missing."""
+    """Return the folder for `key`, calling `fill` to create it if it is missing or incomplete."""
     with locked(key, section) as path:
         if not is_whole(path):
             shutil.rmtree(path, ignore_errors=True)
             if section == FOR_BUILDS:
                 _forget_unused(path.parent)
-            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            with tempfile.TemporaryDirectory(dir=scratch_folder()) as scratch:
                 (draft := Path(scratch, "draft")).mkdir()
                 fill(draft)
                 (draft / _CONTENTS).write_text(_listing(draft))
-                draft.rename(path)
+                shutil.move(draft, path)
         os.utime(path)
         return path
 

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from hcclsim._cpp.compiler.cache import scratch_folder
 from hcclsim._cpp.compiler.preprocessed import is_users
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.table.lacking import lacking, lacking_in_c
@@ -134,10 +135,14 @@ class Compiler(NamedTuple):
         """Run the commands in parallel. If several fail, only the first failure is raised."""
         from concurrent.futures import ThreadPoolExecutor
 
+        environment = os.environ | {"LC_ALL": "C", "TMPDIR": scratch_folder()}
+
         def attempt(flags: Sequence[str]) -> bytes:
-            words, environment = [*self.words, *flags], os.environ | {"LC_ALL": "C"}
             done = subprocess.run(
-                words, env=environment, capture_output=True, stdin=subprocess.DEVNULL
+                [*self.words, *flags],
+                env=environment,
+                capture_output=True,
+                stdin=subprocess.DEVNULL,
             )
             if done.returncode:
                 raise CompileError(
