@@ -11,12 +11,12 @@ struct ScaleTiling {
     Mc2CcTiling allGather;
 };
 
-extern "C" __global__ __aicore__ void scale(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tilingGM)
+extern "C" __global__ __aicore__ void scale(GM_ADDR x, GM_ADDR y, GM_ADDR workspace,
+                                            GM_ADDR tilingGM)
 {
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
     REGISTER_TILING_DEFAULT(ScaleTiling);
     GET_TILING_DATA(tiling, tilingGM);
-
     Hccl hccl;
     hccl.InitV2(GetHcclContext<0>(), &tiling);
     hccl.SetCcTilingV2(offsetof(ScaleTiling, allGather));

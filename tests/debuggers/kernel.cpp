@@ -1,6 +1,6 @@
 #include "kernel_operator.h"
 using namespace AscendC;
-// The tests name its lines by their numbers.
+// clang-format off: the tests name its lines by their numbers.
 __simd_vf__ inline void twice(__ubuf__ float* p) {
     vector_bool mask = asc_create_mask_b32(PAT_ALL);
     for (uint16_t i = 0; i < 8; ++i) {

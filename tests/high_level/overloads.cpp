@@ -9,10 +9,14 @@ struct Checks {
 
     explicit Checks(int* wrong_lines) : lines(wrong_lines) { pipe.InitBuffer(buffer, 128 * 1024); }
     template <typename T>
-    LocalTensor<T> slot(int number, int size = 256) { return buffer.GetWithOffset<T>(size, 8192 * number); }
+    LocalTensor<T> slot(int number, int size = 256)
+    {
+        return buffer.GetWithOffset<T>(size, 8192 * number);
+    }
     // It also wipes the result, so that the next call has to write its own.
     template <typename T>
-    void expect(const LocalTensor<T>& result, int index, float wanted, int line = __builtin_LINE()) {
+    void expect(const LocalTensor<T>& result, int index, float wanted, int line = __builtin_LINE())
+    {
         PipeBarrier<PIPE_ALL>();
         float error = float(result.GetValue(index)) - wanted;
         if (!(error < 1e-3 && error > -1e-3)) *++lines = line;
@@ -21,7 +25,8 @@ struct Checks {
     }
 };
 
-void shapes(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTensor<uint8_t> tmp) {
+void shapes(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTensor<uint8_t> tmp)
+{
     const uint32_t wide[] = {4, 8}, column[] = {4, 1}, row[] = {1, 8}, one[] = {1}, many[] = {32};
     Broadcast<float, 2, 1>(y, x, wide, column), c.expect(y, 17, 2);
     Broadcast<float, 2, 0, true>(y, x, wide, row, tmp), c.expect(y, 17, 1);
@@ -75,7 +80,8 @@ void shapes(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTensor<u
     DropOut<float, false, 3>(y, x, mask, tmp, 0.5f, info), c.expect(y, 4, 0), c.expect(y, 16, 32);
 }
 
-void reductions(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTensor<uint8_t> tmp) {
+void reductions(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTensor<uint8_t> tmp)
+{
     using AR = Pattern::Reduce::AR;
     using RA = Pattern::Reduce::RA;
     const uint32_t shape[] = {3, 8}, flags[] = {1, 2};
@@ -108,7 +114,8 @@ void reductions(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTens
     CumSum<float, down>(y, unused, x, tmp, CumSumInfo{2, 8}), c.expect(y, 9, 10);
 }
 
-void quantisation(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTensor<uint8_t> tmp) {
+void quantisation(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTensor<uint8_t> tmp)
+{
     auto q = c.slot<int8_t>(3, 64);
     auto twos = c.slot<float>(4, 32);
     auto h = c.slot<half>(5, 64), threes = c.slot<half>(6, 32);
@@ -130,10 +137,12 @@ void quantisation(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTe
     AscendQuant(q, x, tmp, twos, twos, 32, 32, 64), c.expect(q, 41, 84);
 
     AscendDequant(y, sums, twos, {2, 32, 32}), c.expect(y, 40, 80);
-    AscendDequant<float, float, DeQuantMode::DEQUANT_WITH_MULTI_ROW>(y, sums, twos, tmp, {1, 64, 32});
+    AscendDequant<float, float, DeQuantMode::DEQUANT_WITH_MULTI_ROW>(y, sums, twos, tmp,
+                                                                     {1, 64, 32});
     c.expect(y, 31, 62);
     AscendDequant(y, sums, 3.f, {2, 32, 32}), c.expect(y, 40, 120);
-    AscendDequant<float, bfloat16_t>(y, sums, bfloat16_t(3), tmp, {2, 32, 32}), c.expect(y, 41, 123);
+    AscendDequant<float, bfloat16_t>(y, sums, bfloat16_t(3), tmp, {2, 32, 32}),
+        c.expect(y, 41, 123);
     AscendDequant(y, sums, twos), c.expect(y, 63, 126);
     AscendDequant(y, sums, twos, tmp), c.expect(y, 62, 124);
     AscendDequant(y, sums, twos, 40), c.expect(y, 39, 78);
@@ -141,8 +150,10 @@ void quantisation(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTe
 
     AscendQuant(q, x, 1, 0);
     AscendAntiQuant<int8_t, half, false>(h, q, threes, threes, 2), c.expect(h, 40, 129);
-    AscendAntiQuant<int8_t, half, true>(h, q, threes, threes, tmp, 32, {2, 1, 2, 1}), c.expect(h, 41, 132);
-    AscendAntiQuant<int8_t, half, false>(h, q, threes, tmp, 2, {1, 32, 1, 32}), c.expect(h, 40, 120);
+    AscendAntiQuant<int8_t, half, true>(h, q, threes, threes, tmp, 32, {2, 1, 2, 1}),
+        c.expect(h, 41, 132);
+    AscendAntiQuant<int8_t, half, false>(h, q, threes, tmp, 2, {1, 32, 1, 32}),
+        c.expect(h, 40, 120);
     AscendAntiQuant<int8_t, half, false>(h, q, half(1), half(2), 2), c.expect(h, 40, 82);
     AscendAntiQuant<int8_t, half, false>(h, q, half(1), half(2), tmp, 2), c.expect(h, 41, 84);
     AscendAntiQuant<int8_t, half, false>(h, q, half(2), tmp, 2), c.expect(h, 40, 80);
@@ -154,8 +165,10 @@ void quantisation(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTe
     AntiQuantize<back>(h, q, half(2), half(1), tmp, {2, 32}), c.expect(h, 41, 84);
     static constexpr AscendAntiQuantConfig plain = {false, false};
     static constexpr auto back_by_row = AscendAntiQuantPolicy::PER_TOKEN;
-    AscendAntiQuant<half, int8_t, float, plain, back_by_row>(h, q, x, none, {2, 32, 64}), c.expect(h, 40, 40);
-    AscendAntiQuant<half, int8_t, float, plain, back_by_row>(h, q, x, none, tmp, {2, 32, 64}), c.expect(h, 9, 0);
+    AscendAntiQuant<half, int8_t, float, plain, back_by_row>(h, q, x, none, {2, 32, 64}),
+        c.expect(h, 40, 40);
+    AscendAntiQuant<half, int8_t, float, plain, back_by_row>(h, q, x, none, tmp, {2, 32, 64}),
+        c.expect(h, 9, 0);
 
     static constexpr DequantizeConfig by_row = {DequantizePolicy::PER_TOKEN};
     Dequantize<by_row>(y, sums, x[8], 0, {2, 32}), c.expect(y, 40, 360);
@@ -164,7 +177,8 @@ void quantisation(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTe
     static constexpr auto groups = AscendDeQuantPolicy::PER_GROUP;
     AscendDequant<float, int32_t, float, along_rows, groups>(y, sums, x[8], none, {1, 64, 64, 32});
     c.expect(y, 40, 360);
-    AscendDequant<float, int32_t, float, along_rows, groups>(y, sums, x[8], none, tmp, {1, 64, 64, 32});
+    AscendDequant<float, int32_t, float, along_rows, groups>(y, sums, x[8], none, tmp,
+                                                             {1, 64, 64, 32});
     c.expect(y, 2, 16);
 
     static constexpr QuantizeConfig up = {QuantizePolicy::PER_TENSOR, true, RoundMode::CAST_CEIL};
@@ -174,12 +188,17 @@ void quantisation(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTe
     static constexpr AscendQuantConfig with_offset = {true, 1};
     static constexpr auto rows = AscendQuantPolicy::PER_TOKEN;
     const AscendQuantParam matrix = {2, 32, 64};
-    AscendQuant<int8_t, float, float, false, with_offset, rows>(q, x, twos, twos, matrix), c.expect(q, 40, 82);
-    AscendQuant<int8_t, float, float, false, with_offset, rows>(q, x, tmp, twos, twos, matrix), c.expect(q, 41, 84);
-    AscendQuant<int8_t, float, float, false, with_offset, rows>(q, x, twos, 1.f, matrix), c.expect(q, 40, 81);
-    AscendQuant<int8_t, float, float, false, with_offset, rows>(q, x, tmp, twos, 1.f, matrix), c.expect(q, 41, 83);
+    AscendQuant<int8_t, float, float, false, with_offset, rows>(q, x, twos, twos, matrix),
+        c.expect(q, 40, 82);
+    AscendQuant<int8_t, float, float, false, with_offset, rows>(q, x, tmp, twos, twos, matrix),
+        c.expect(q, 41, 84);
+    AscendQuant<int8_t, float, float, false, with_offset, rows>(q, x, twos, 1.f, matrix),
+        c.expect(q, 40, 81);
+    AscendQuant<int8_t, float, float, false, with_offset, rows>(q, x, tmp, twos, 1.f, matrix),
+        c.expect(q, 41, 83);
 
-    auto tiny = q.ReinterpretCast<fp8_e4m3fn_t>();  // Its bits for 2, 4, 6 and 8 are 64, 72, 76 and 80.
+    // Its bits for 2, 4, 6 and 8 are 64, 72, 76 and 80.
+    auto tiny = q.ReinterpretCast<fp8_e4m3fn_t>();
     AscendQuant(tiny, x, 2, 0), c.expect(q, 1, 64);
     AscendQuant<fp8_e4m3fn_t, float>(tiny, x, tmp, 2, 0, 32), c.expect(q, 2, 72);
     AscendQuant(tiny, x, twos, 2.f), c.expect(q, 2, 76);
@@ -189,7 +208,8 @@ void quantisation(Checks& c, LocalTensor<float> x, LocalTensor<float> y, LocalTe
 #endif
 }
 
-void only_on_the_950(Checks& c, LocalTensor<float> x, LocalTensor<float> y) {
+void only_on_the_950(Checks& c, LocalTensor<float> x, LocalTensor<float> y)
+{
 #if __NPU_ARCH__ == 3510
     const uint32_t to[] = {2, 3, 4}, from[] = {2, 1, 4};
     BroadcastTiling tiling;
@@ -203,7 +223,8 @@ void only_on_the_950(Checks& c, LocalTensor<float> x, LocalTensor<float> y) {
 }
 
 // The first number says that the kernel got to its end, and the rest are the lines that failed.
-__global__ __aicore__ void overloads(int* lines) {
+__global__ __aicore__ void overloads(int* lines)
+{
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
     Checks c(lines);
     auto x = c.slot<float>(0), y = c.slot<float>(1);

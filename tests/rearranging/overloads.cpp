@@ -1,8 +1,12 @@
 // Each case fills a row of y. test_cpp_overloads.py has the expected rows, in the same order.
-template <typename U, typename T> auto as(LocalTensor<T> t) { return t.template ReinterpretCast<U>(); }
+template <typename U, typename T> auto as(LocalTensor<T> t)
+{
+    return t.template ReinterpretCast<U>();
+}
 template <typename T> T* raw(LocalTensor<T> t) { return (T*)t.GetPhyAddr(); }
 
-__global__ __aicore__ void kernel(float* x, float* y) {
+__global__ __aicore__ void kernel(float* x, float* y)
+{
     TPipe pipe;
     TBuf<> reserved;
     pipe.InitBuffer(reserved, 16384);
@@ -26,7 +30,8 @@ __global__ __aicore__ void kernel(float* x, float* y) {
     }
 
     TopkTiling tiling;  // It is for the best 8 of 4 rows of 64 floats.
-    tiling.tmpLocalSize = 320, tiling.allDataSize = 256, tiling.innerDataSize = 128, tiling.sortRepeat = 2;
+    tiling.tmpLocalSize = 320, tiling.allDataSize = 256, tiling.innerDataSize = 128,
+    tiling.sortRepeat = 2;
     tiling.kAlignFourBytes = 8, tiling.kAlignTwoBytes = 16, tiling.maskOffset = 32;
     tiling.maskVreducev2FourBytes = 16, tiling.maskVreducev2TwoBytes = 32;
     LocalTensor<int32_t> none;
@@ -40,7 +45,8 @@ __global__ __aicore__ void kernel(float* x, float* y) {
     };
 
     check("whole_sum", [&] { WholeReduceSum<float, true>(dst, src, bits, 4, 1, 1, 8); });
-    check("whole_min", [&] { WholeReduceMin(dst, src, 64, 4, 1, 1, 8, ReduceOrder::ORDER_ONLY_VALUE); });
+    check("whole_min",
+          [&] { WholeReduceMin(dst, src, 64, 4, 1, 1, 8, ReduceOrder::ORDER_ONLY_VALUE); });
     check("block_max_by_register", [&] {
         SetVectorMask<float>(57);
         BlockReduceMax<float, false>(dst, src, 1, MASK_PLACEHOLDER, 1, 1, 8);
@@ -49,10 +55,13 @@ __global__ __aicore__ void kernel(float* x, float* y) {
     check("pair_sum", [&] { PairReduceSum(dst, src, 4, bits, 1, 1, 8); });
     check("repeat_sum", [&] { RepeatReduceSum<float>(dst, src, 4, 64, 0, 1, 1, 8); });
     check("reduce_repeat", [&] {
-        ReduceRepeat<ReduceType::MAX, float>(dst, src, 64, 4, 1, 1, 8, ReduceOrder::ORDER_ONLY_INDEX);
+        ReduceRepeat<ReduceType::MAX, float>(dst, src, 64, 4, 1, 1, 8,
+                                             ReduceOrder::ORDER_ONLY_INDEX);
     });
-    check("reduce_data_block", [&] { ReduceDataBlock<ReduceType::MIN>(dst, src, bits, 4, 1, 1, 8); });
-    check("reduce_pair_elem", [&] { ReducePairElem<ReduceType::SUM, float, float, true>(dst, src, 64, 1, 1, 1, 8); });
+    check("reduce_data_block",
+          [&] { ReduceDataBlock<ReduceType::MIN>(dst, src, bits, 4, 1, 1, 8); });
+    check("reduce_pair_elem",
+          [&] { ReducePairElem<ReduceType::SUM, float, float, true>(dst, src, 64, 1, 1, 1, 8); });
     check("accumulated_sum", [&] {
         ReduceSum(dst, src, work, 100);
         dst(1) = GetAccVal<float>();
@@ -74,9 +83,11 @@ __global__ __aicore__ void kernel(float* x, float* y) {
         GatherMask<float, uint32_t>(dst, src, index[8], true, 32, {1, 1, 8, 0}, kept);
     });
     check("transpose", [&] { Transpose(shorts, as<uint16_t>(src)); });
-    check("images", [&] { Transpose(dst, src, bytes, {2, 4, 2, 8, TransposeType::TRANSPOSE_NCHW2NHWC}); });
+    check("images",
+          [&] { Transpose(dst, src, bytes, {2, 4, 2, 8, TransposeType::TRANSPOSE_NCHW2NHWC}); });
     check("blocks_as_tensors", [&] { TransDataTo5HD(targets, sources, {}); });
-    check("blocks_as_addresses", [&] { TransDataTo5HD<uint16_t>(addresses[0], addresses[1], {false, false, 1, 0, 0}); });
+    check("blocks_as_addresses",
+          [&] { TransDataTo5HD<uint16_t>(addresses[0], addresses[1], {false, false, 1, 0, 0}); });
     check("blocks_as_stored_addresses", [&] {
         auto kept = as<uint64_t>(work);
         for (int i = 0; i < 32; ++i) kept(i) = addresses[i / 16][i % 16];
@@ -111,13 +122,17 @@ __global__ __aicore__ void kernel(float* x, float* y) {
         Sort<float, true>(work, scores, index, tmp, 4);
         Extract(dst, as<uint32_t>(dst[128]), work, 4);
     });
-    check("largest", [&] { TopK<float>(dst, as<int32_t>(work), src, none, unfinished, bytes, 8, tiling, {4, 64, 64}); });
+    check("largest", [&] {
+        TopK<float>(dst, as<int32_t>(work), src, none, unfinished, bytes, 8, tiling, {4, 64, 64});
+    });
     check("smallest", [&] {
-        TopK<float, true, false, false, TopKMode::TOPK_NORMAL>(work, as<int32_t>(dst), src, as<int32_t>(index), unfinished,
-            8, tiling, {4, 64, 64}, false);
+        TopK<float, true, false, false, TopKMode::TOPK_NORMAL>(work, as<int32_t>(dst), src,
+                                                               as<int32_t>(index), unfinished, 8,
+                                                               tiling, {4, 64, 64}, false);
     });
     check("slice_in", [&] {
-        SliceInfo from[] = {{1, 18, 2, 1, 64}, {0, 2, 1, 1, 4}}, to[] = {{0, 15, 0, 1, 16}, {0, 1, 0, 1, 2}};
+        SliceInfo from[] = {{1, 18, 2, 1, 64}, {0, 2, 1, 1, 4}},
+                  to[] = {{0, 15, 0, 1, 16}, {0, 1, 0, 1, 2}};
         DataCopy(dst, gm(x), to, from, 2);
     });
     check("slice_out", [&] {
@@ -180,7 +195,8 @@ __global__ __aicore__ void kernel(float* x, float* y) {
         asc_reduce_sync((uint32_t*)d, (uint32_t*)s, raw(index[8]), 32);
         dst(1) = asc_get_rsvd_count();
     });
-    check("c_pack_by_pattern", [&] { asc_reduce((uint32_t*)d, (uint32_t*)s, raw(index), 2, 1, 3, 8, 0); });
+    check("c_pack_by_pattern",
+          [&] { asc_reduce((uint32_t*)d, (uint32_t*)s, raw(index), 2, 1, 3, 8, 0); });
     check("c_exhausted_merge", [&] {
         asc_bitsort_sync(raw(work), s, raw(index), 2);
         float* w = raw(work);
@@ -205,7 +221,8 @@ __global__ __aicore__ void kernel(float* x, float* y) {
     check("interleave", [&] { Interleave(dst, dst[64], src, src[64], 64); });
     check("de_interleave", [&] { DeInterleave(dst, dst[64], src, src[64], 64); });
     check("de_interleave_one", [&] { DeInterleave(dst, dst[64], src, 128); });
-    check("widening_sum", [&] { WholeReduceSum(as<uint32_t>(dst), as<uint16_t>(src), 128, 1, 1, 1, 8); });
+    check("widening_sum",
+          [&] { WholeReduceSum(as<uint32_t>(dst), as<uint16_t>(src), 128, 1, 1, 1, 8); });
     check("radix_sort", [&] { Sort(dst, src, 256); });
     check("merge_sort", [&] {
         static constexpr SortConfig down{SortType::MERGE_SORT, true};
@@ -215,11 +232,12 @@ __global__ __aicore__ void kernel(float* x, float* y) {
     check("made_indexes", [&] { Sort<float>(work, as<uint32_t>(dst), src, 256); });
     check("made_indexes_with_scratch", [&] { Sort(work, as<uint32_t>(dst), src, bytes, 256); });
     check("given_indexes", [&] { Sort<float, uint32_t>(work, as<uint32_t>(dst), src, back, 64); });
-    check("given_indexes_with_scratch", [&] { Sort(work, as<int32_t>(dst), src, as<int32_t>(index), bytes, 256); });
+    check("given_indexes_with_scratch",
+          [&] { Sort(work, as<int32_t>(dst), src, as<int32_t>(index), bytes, 256); });
     check("radix_select", [&] {
         static constexpr TopKConfig radix{TopKAlgo::RADIX_SELECT, TopKOrder::SMALLEST, true};
-        TopK<float, false, false, false, TopKMode::TOPK_NORMAL, radix>(dst, as<int32_t>(work), src, none, unfinished, bytes,
-            8, tiling, {4, 64, 64});
+        TopK<float, false, false, false, TopKMode::TOPK_NORMAL, radix>(
+            dst, as<int32_t>(work), src, none, unfinished, bytes, 8, tiling, {4, 64, 64});
     });
     check("nddma", [&] {
         NdDmaLoopInfo<2> loops{{1, 64}, {4, 1}, {8, 4}, {1, 0}, {0, 0}};

@@ -5,7 +5,8 @@ struct Tiling : PiecewiseTiling {
     TCubeTiling local;  // for the rank's own a, which is not cut into pieces
 };
 
-__global__ __mix__(1, 0) void all_gather_matmul(__gm__ half* a, __gm__ half* b, __gm__ half* gathered, __gm__ half* c,
+__global__ __mix__(1, 0) void all_gather_matmul(__gm__ half* a, __gm__ half* b,
+                                                __gm__ half* gathered, __gm__ half* c,
                                                 Tiling tiling)
 {
     const uint64_t m = tiling.m, k = tiling.k, n = tiling.n;
@@ -22,8 +23,8 @@ __global__ __mix__(1, 0) void all_gather_matmul(__gm__ half* a, __gm__ half* b, 
         const Pieces& run = tiling.runs[i];
         if (run.count > 0) {
             const uint64_t at = run.firstRow * k;
-            handles[i] = hccl.AllGather<true>((GM_ADDR)(a + at), (GM_ADDR)(gathered + at), run.rows * k,
-                                              HCCL_DATA_TYPE_FP16, m * k, run.count);
+            handles[i] = hccl.AllGather<true>((GM_ADDR)(a + at), (GM_ADDR)(gathered + at),
+                                              run.rows * k, HCCL_DATA_TYPE_FP16, m * k, run.count);
         }
     }
 

@@ -10,11 +10,13 @@ struct AllReduceTiling {
     uint64_t count;
 };
 
-extern "C" __global__ __aicore__ void all_reduce(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tilingGM)
+extern "C" __global__ __aicore__ void all_reduce(GM_ADDR x, GM_ADDR y, GM_ADDR workspace,
+                                                 GM_ADDR tilingGM)
 {
     REGISTER_TILING_DEFAULT(AllReduceTiling);
     GET_TILING_DATA(tiling, tilingGM);
-    constexpr auto type = IsSameType<DTYPE_X, half>::value ? HCCL_DATA_TYPE_FP16 : HCCL_DATA_TYPE_FP32;
+    constexpr auto type =
+        IsSameType<DTYPE_X, half>::value ? HCCL_DATA_TYPE_FP16 : HCCL_DATA_TYPE_FP32;
 
     Hccl hccl;
     hccl.InitV2(GetHcclContext<0>(), &tiling);

@@ -1,7 +1,8 @@
 // The twin of mc2/matmul_all_reduce.py.
 #include "piecewise.h"
 
-extern "C" __global__ __aicore__ void matmul_all_reduce(GM_ADDR aGM, GM_ADDR bGM, GM_ADDR yGM, GM_ADDR tilingGM)
+extern "C" __global__ __aicore__ void matmul_all_reduce(GM_ADDR aGM, GM_ADDR bGM, GM_ADDR yGM,
+                                                        GM_ADDR tilingGM)
 {
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_0);
     GET_TILING_DATA_WITH_STRUCT(PiecewiseTiling, tiling, tilingGM);
@@ -21,7 +22,8 @@ extern "C" __global__ __aicore__ void matmul_all_reduce(GM_ADDR aGM, GM_ADDR bGM
             const Pieces& run = tiling.runs[i];
             if (run.count > 0) {
                 GM_ADDR rows = (GM_ADDR)(y + run.firstRow * n);
-                handles[i] = hccl.AllReduce(rows, rows, run.rows * n, HCCL_DATA_TYPE_FP16, HCCL_REDUCE_SUM, run.count);
+                handles[i] = hccl.AllReduce(rows, rows, run.rows * n, HCCL_DATA_TYPE_FP16,
+                                            HCCL_REDUCE_SUM, run.count);
             }
         }
     }

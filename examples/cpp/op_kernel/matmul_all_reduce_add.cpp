@@ -15,7 +15,8 @@ struct Tiling {
     TCubeTiling cube;
 };
 
-__simd_vf__ inline void AddVectors(__ubuf__ half* dst, __ubuf__ half* src0, __ubuf__ half* src1, uint16_t vectors)
+__simd_vf__ inline void AddVectors(__ubuf__ half* dst, __ubuf__ half* src0, __ubuf__ half* src1,
+                                   uint16_t vectors)
 {
     vector_half x, y;
     vector_bool mask = asc_create_mask_b16(PAT_ALL);
@@ -28,7 +29,8 @@ __simd_vf__ inline void AddVectors(__ubuf__ half* dst, __ubuf__ half* src0, __ub
     }
 }
 
-__aicore__ inline LocalTensor<half> Load(TQue<TPosition::VECIN, 1>& queue, GlobalTensor<half> source, uint32_t count)
+__aicore__ inline LocalTensor<half> Load(TQue<TPosition::VECIN, 1>& queue,
+                                         GlobalTensor<half> source, uint32_t count)
 {
     LocalTensor<half> tensor = queue.AllocTensor<half>();
     DataCopy(tensor, source, count);
@@ -36,7 +38,8 @@ __aicore__ inline LocalTensor<half> Load(TQue<TPosition::VECIN, 1>& queue, Globa
     return queue.DeQue<half>();
 }
 
-extern "C" __global__ __aicore__ void matmul_all_reduce_add(GM_ADDR aGM, GM_ADDR bGM, GM_ADDR residualGM, GM_ADDR yGM,
+extern "C" __global__ __aicore__ void matmul_all_reduce_add(GM_ADDR aGM, GM_ADDR bGM,
+                                                            GM_ADDR residualGM, GM_ADDR yGM,
                                                             GM_ADDR tilingGM)
 {
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
@@ -59,7 +62,8 @@ extern "C" __global__ __aicore__ void matmul_all_reduce_add(GM_ADDR aGM, GM_ADDR
     if (hccl.SetCcTilingV2(offsetof(Tiling, allReduce)) != HCCL_SUCCESS) {
         return;
     }
-    HcclHandle handle = hccl.AllReduce(yGM, yGM, tileM * n, HCCL_DATA_TYPE_FP16, HCCL_REDUCE_SUM, TILES);
+    HcclHandle handle =
+        hccl.AllReduce(yGM, yGM, tileM * n, HCCL_DATA_TYPE_FP16, HCCL_REDUCE_SUM, TILES);
 
     const uint32_t core = GetBlockIdx(), column = core * tiling.cube.singleCoreN;
     for (uint32_t tile = 0; tile < TILES; ++tile) {
@@ -84,7 +88,8 @@ extern "C" __global__ __aicore__ void matmul_all_reduce_add(GM_ADDR aGM, GM_ADDR
         LocalTensor<half> summed = Load(sums, y[start], count);
         LocalTensor<half> extra = Load(residuals, residual[start], count);
         LocalTensor<half> result = results.AllocTensor<half>();
-        asc_vf_call<AddVectors>((__ubuf__ half*)result.GetPhyAddr(), (__ubuf__ half*)summed.GetPhyAddr(),
+        asc_vf_call<AddVectors>((__ubuf__ half*)result.GetPhyAddr(),
+                                (__ubuf__ half*)summed.GetPhyAddr(),
                                 (__ubuf__ half*)extra.GetPhyAddr(), count / LANES);
         sums.FreeTensor(summed);
         residuals.FreeTensor(extra);

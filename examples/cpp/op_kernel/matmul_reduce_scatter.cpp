@@ -5,8 +5,8 @@
 template <typename T>
 class MatmulReduceScatter {
 public:
-    __aicore__ inline void Init(GM_ADDR a, GM_ADDR b, GM_ADDR workspace, GM_ADDR y, GM_ADDR tilingGM,
-                                const PiecewiseTiling* tiling, TPipe* pipe)
+    __aicore__ inline void Init(GM_ADDR a, GM_ADDR b, GM_ADDR workspace, GM_ADDR y,
+                                GM_ADDR tilingGM, const PiecewiseTiling* tiling, TPipe* pipe)
     {
         a_ = (__gm__ T*)a;
         b_ = (__gm__ T*)b;
@@ -47,8 +47,8 @@ private:
             return INVALID_HANDLE_ID;
         }
         const uint64_t n = tiling_->n, at = run.firstRow * n;
-        return hccl_.ReduceScatter((GM_ADDR)(products_ + at), (GM_ADDR)(y_ + at), run.rows * n, HCCL_DATA_TYPE_FP16,
-                                   HCCL_REDUCE_SUM, share_ * n, run.count);
+        return hccl_.ReduceScatter((GM_ADDR)(products_ + at), (GM_ADDR)(y_ + at), run.rows * n,
+                                   HCCL_DATA_TYPE_FP16, HCCL_REDUCE_SUM, share_ * n, run.count);
     }
 
     __aicore__ inline void Compute(const Pieces& run, HcclHandle handle)
@@ -56,7 +56,8 @@ private:
         for (uint32_t piece = 0; piece < run.count; ++piece) {
             // The same piece of each destination's share.
             for (uint64_t row = run.firstRow + piece * run.rows; row < tiling_->m; row += share_) {
-                matmul_.Run(run.cube, a_ + row * tiling_->k, b_, products_ + row * tiling_->n, run.rows);
+                matmul_.Run(run.cube, a_ + row * tiling_->k, b_, products_ + row * tiling_->n,
+                            run.rows);
             }
             MeetCubeCores();  // Commit waits for no core and no pipe
             hccl_.Commit(handle);
@@ -70,8 +71,8 @@ private:
     Client hccl_;
 };
 
-extern "C" __global__ __aicore__ void matmul_reduce_scatter(GM_ADDR a, GM_ADDR b, GM_ADDR workspace, GM_ADDR y,
-                                                            GM_ADDR tilingGM)
+extern "C" __global__ __aicore__ void matmul_reduce_scatter(GM_ADDR a, GM_ADDR b, GM_ADDR workspace,
+                                                            GM_ADDR y, GM_ADDR tilingGM)
 {
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_0);
     REGISTER_TILING_DEFAULT(PiecewiseTiling);

@@ -5,8 +5,8 @@
 using namespace AscendC;
 
 struct MoeTiling {
-    uint32_t tokens;        // On each rank.
-    uint32_t hidden;        // A multiple of 16.
+    uint32_t tokens;  // On each rank.
+    uint32_t hidden;  // A multiple of 16.
     uint32_t topK;
     uint32_t localExperts;  // On each rank.
 };
@@ -41,47 +41,55 @@ constexpr uint32_t ROUND_WORDS = 768 << 10;  // Each core counts the rounds in a
 enum Origin { FROM_RANK, FROM_PAIR, ORIGIN_WORDS };
 
 template <HardEvent event>
-__aicore__ inline void Fence() {
+__aicore__ inline void Fence()
+{
     int32_t id = GetTPipePtr()->FetchEventID(event);
     SetFlag<event>(id);
     WaitFlag<event>(id);
 }
 
 template <typename T>
-__aicore__ inline GlobalTensor<T> At(GM_ADDR address) {
+__aicore__ inline GlobalTensor<T> At(GM_ADDR address)
+{
     GlobalTensor<T> tensor;
     tensor.SetGlobalBuffer((__gm__ T*)address);
     return tensor;
 }
 
 template <typename T>
-__aicore__ inline LocalTensor<T> Allocate(uint32_t elements) {
+__aicore__ inline LocalTensor<T> Allocate(uint32_t elements)
+{
     TBuf<> buffer;
     GetTPipePtr()->InitBuffer(buffer, elements * sizeof(T));
     return buffer.Get<T>();
 }
 
 template <typename T>
-__aicore__ inline void Load(LocalTensor<T> to, GlobalTensor<T> from, uint32_t elements) {
-    DataCopyPad(to, from, DataCopyExtParams{1, uint32_t(elements * sizeof(T)), 0, 0, 0}, {false, 0, 0, 0});
+__aicore__ inline void Load(LocalTensor<T> to, GlobalTensor<T> from, uint32_t elements)
+{
+    DataCopyPad(to, from, DataCopyExtParams{1, uint32_t(elements * sizeof(T)), 0, 0, 0},
+                {false, 0, 0, 0});
 }
 
 template <typename T>
-__aicore__ inline void Store(GlobalTensor<T> to, LocalTensor<T> from, uint32_t elements) {
+__aicore__ inline void Store(GlobalTensor<T> to, LocalTensor<T> from, uint32_t elements)
+{
     DataCopyPad(to, from, DataCopyExtParams{1, uint32_t(elements * sizeof(T)), 0, 0, 0});
 }
 
-// Waits until `count` flags in a row are set, leaves them in `flags`, and clears them in the window.
+// Waits until `count` flags in a row are set, keeps them in `flags`, and clears them in the window.
 class FlagWaiter {
 public:
     __aicore__ inline explicit FlagWaiter(uint32_t most)
         : flags(Allocate<float>(most * BLOCK_WORDS)), zeros_(Allocate<float>(most * BLOCK_WORDS)),
-          sum_(Allocate<float>(BLOCK_WORDS)), scratch_(Allocate<float>(most * BLOCK_WORDS)) {
+          sum_(Allocate<float>(BLOCK_WORDS)), scratch_(Allocate<float>(most * BLOCK_WORDS))
+    {
         Duplicate(zeros_, 0.0f, most * BLOCK_WORDS);
         Fence<HardEvent::V_MTE3>();
     }
 
-    __aicore__ inline void Wait(GM_ADDR first, uint32_t count) {
+    __aicore__ inline void Wait(GM_ADDR first, uint32_t count)
+    {
         do {
             DataCopy(flags, At<float>(first), count * BLOCK_WORDS);
             Fence<HardEvent::MTE2_V>();

@@ -6,7 +6,8 @@
 #include "moe.h"
 
 __aicore__ inline void SendBack(const MoeTiling& tiling, __gm__ HcclContext* context, GM_ADDR rows,
-                                GM_ADDR origins, GM_ADDR counts) {
+                                GM_ADDR origins, GM_ADDR counts)
+{
     uint32_t queues = context->ranks * tiling.localExperts, total = 0;
     auto lengths = Allocate<int32_t>(queues), origin = Allocate<int32_t>(ORIGIN_WORDS);
     auto row = Allocate<bfloat16_t>(tiling.hidden);
@@ -28,10 +29,13 @@ __aicore__ inline void SendBack(const MoeTiling& tiling, __gm__ HcclContext* con
     }
 }
 
-__aicore__ inline void AddUp(const MoeTiling& tiling, __gm__ PeerWindows* own, GM_ADDR weightsGm, GM_ADDR y) {
+__aicore__ inline void AddUp(const MoeTiling& tiling, __gm__ PeerWindows* own, GM_ADDR weightsGm,
+                             GM_ADDR y)
+{
     uint32_t hidden = tiling.hidden, topK = tiling.topK;
     FlagWaiter waiter(topK);
-    auto weights = Allocate<float>(topK), wide = Allocate<float>(hidden), sum = Allocate<float>(hidden);
+    auto weights = Allocate<float>(topK), wide = Allocate<float>(hidden);
+    auto sum = Allocate<float>(hidden);
     auto row = Allocate<bfloat16_t>(hidden), result = Allocate<bfloat16_t>(hidden);
     for (uint32_t token = GetBlockIdx(); token < tiling.tokens; token += GetBlockNum()) {
         Load(weights, At<float>(weightsGm)[token * topK], topK);
@@ -53,8 +57,9 @@ __aicore__ inline void AddUp(const MoeTiling& tiling, __gm__ PeerWindows* own, G
     }
 }
 
-extern "C" __global__ __aicore__ void moe_combine(GM_ADDR rows, GM_ADDR origins, GM_ADDR counts, GM_ADDR weights,
-                                                  GM_ADDR y, GM_ADDR tilingGm) {
+extern "C" __global__ __aicore__ void moe_combine(GM_ADDR rows, GM_ADDR origins, GM_ADDR counts,
+                                                  GM_ADDR weights, GM_ADDR y, GM_ADDR tilingGm)
+{
     GET_TILING_DATA_WITH_STRUCT(MoeTiling, tiling, tilingGm);
     TPipe pipe;
     auto context = (__gm__ HcclContext*)GetHcclContext<HCCL_GROUP_ID_0>();

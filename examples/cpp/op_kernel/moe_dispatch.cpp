@@ -8,11 +8,14 @@ public:
         : tiling_(tiling), context_((__gm__ HcclContext*)GetHcclContext<HCCL_GROUP_ID_0>()),
           rank_(context_->rank), ranks_(context_->ranks), queues_(ranks_ * tiling.localExperts),
           rowBytes_(tiling.hidden * sizeof(bfloat16_t)), messageBytes_(rowBytes_ + BLOCK_BYTES),
-          message_(Allocate<uint8_t>(messageBytes_)), block_(Allocate<int32_t>(BLOCK_WORDS)) {}
+          message_(Allocate<uint8_t>(messageBytes_)), block_(Allocate<int32_t>(BLOCK_WORDS))
+    {}
 
     // A fast rank can be a round ahead, so rounds alternate between two halves of each window.
-    __aicore__ inline void ChooseHalf() {
-        auto rounds = At<int32_t>(Windows(rank_)->status + ROUND_WORDS + GetBlockIdx() * BLOCK_BYTES);
+    __aicore__ inline void ChooseHalf()
+    {
+        auto rounds =
+            At<int32_t>(Windows(rank_)->status + ROUND_WORDS + GetBlockIdx() * BLOCK_BYTES);
         DataCopy(block_, rounds, BLOCK_WORDS);
         Fence<HardEvent::MTE2_S>();
         half_ = block_.GetValue(0);
@@ -23,7 +26,8 @@ public:
     }
 
     // The cores share out the experts. Each sends an expert's tokens, and then their number.
-    __aicore__ inline void Send(GM_ADDR x, GM_ADDR expertIds) {
+    __aicore__ inline void Send(GM_ADDR x, GM_ADDR expertIds)
+    {
         uint32_t pairs = tiling_.tokens * tiling_.topK;
         auto ids = Allocate<int32_t>(pairs);
         Load(ids, At<int32_t>(expertIds), pairs);
@@ -50,7 +54,8 @@ public:
     }
 
     // A queue holds one rank's tokens for one local expert. The cores share those out as well.
-    __aicore__ inline void Receive(GM_ADDR rows, GM_ADDR origins, GM_ADDR counts) {
+    __aicore__ inline void Receive(GM_ADDR rows, GM_ADDR origins, GM_ADDR counts)
+    {
         uint32_t share = Ceil(queues_, GetBlockNum()), first = min(GetBlockIdx() * share, queues_);
         uint32_t own = min(share, queues_ - first);
         FlagWaiter waiter(share);
@@ -58,7 +63,8 @@ public:
         if (own) {
             waiter.Wait(Flag(rank_, first), own);
             for (uint32_t i = 0; i < own; ++i) {
-                lengths.SetValue(i, waiter.flags.ReinterpretCast<int32_t>().GetValue(i * BLOCK_WORDS + 1));
+                lengths.SetValue(
+                    i, waiter.flags.ReinterpretCast<int32_t>().GetValue(i * BLOCK_WORDS + 1));
             }
             Fence<HardEvent::S_MTE3>();
             Store(At<int32_t>(counts)[first], lengths, own);
@@ -82,15 +88,22 @@ public:
     }
 
 private:
-    __aicore__ inline __gm__ PeerWindows* Windows(uint32_t rank) { return context_->peers[rank].onDevice; }
-
-    __aicore__ inline GlobalTensor<uint8_t> Slot(uint32_t rank, uint32_t queue, uint32_t place) {
-        uint64_t start = half_ * context_->windowSize / 2;
-        return At<uint8_t>(Windows(rank)->in + start + uint64_t(queue * tiling_.tokens + place) * messageBytes_);
+    __aicore__ inline __gm__ PeerWindows* Windows(uint32_t rank)
+    {
+        return context_->peers[rank].onDevice;
     }
 
-    __aicore__ inline GM_ADDR Flag(uint32_t rank, uint32_t queue) {
-        return Windows(rank)->status + DISPATCH_FLAGS + half_ * DISPATCH_FLAGS_HALF + queue * BLOCK_BYTES;
+    __aicore__ inline GlobalTensor<uint8_t> Slot(uint32_t rank, uint32_t queue, uint32_t place)
+    {
+        uint64_t start = half_ * context_->windowSize / 2;
+        return At<uint8_t>(Windows(rank)->in + start +
+                           uint64_t(queue * tiling_.tokens + place) * messageBytes_);
+    }
+
+    __aicore__ inline GM_ADDR Flag(uint32_t rank, uint32_t queue)
+    {
+        return Windows(rank)->status + DISPATCH_FLAGS + half_ * DISPATCH_FLAGS_HALF +
+               queue * BLOCK_BYTES;
     }
 
     const MoeTiling& tiling_;
@@ -100,9 +113,11 @@ private:
     LocalTensor<int32_t> block_;
 };
 
-// The rows come out by local expert, then by sending rank. `counts` has their numbers in that order.
-extern "C" __global__ __aicore__ void moe_dispatch(GM_ADDR x, GM_ADDR expertIds, GM_ADDR rows, GM_ADDR origins,
-                                                   GM_ADDR counts, GM_ADDR tilingGm) {
+// The rows come out by local expert, then by sending rank. `counts` has the same order.
+extern "C" __global__ __aicore__ void moe_dispatch(GM_ADDR x, GM_ADDR expertIds, GM_ADDR rows,
+                                                   GM_ADDR origins, GM_ADDR counts,
+                                                   GM_ADDR tilingGm)
+{
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
     GET_TILING_DATA_WITH_STRUCT(MoeTiling, tiling, tilingGm);
     TPipe pipe;

@@ -35,13 +35,17 @@ public:
     __aicore__ inline void Init(TPipe* pipe) { REGIST_MATMUL_OBJ(pipe, GetSysWorkSpacePtr(), mm_); }
 
     // This cube core's blocks of c[rows, N] = a[rows, K] @ b[K, N]. It may have none.
-    __aicore__ inline void Run(const TCubeTiling& cube, __gm__ T* a, __gm__ T* b, __gm__ T* c, int32_t rows)
+    __aicore__ inline void Run(const TCubeTiling& cube, __gm__ T* a, __gm__ T* b, __gm__ T* c,
+                               int32_t rows)
     {
         const int32_t k = cube.Ka, n = cube.N, across = Ceil(n, cube.singleCoreN);
         mm_.Init(&cube);
-        for (int32_t block = GetBlockIdx(); block < across * Ceil(rows, cube.singleCoreM); block += GetBlockNum()) {
-            const int64_t top = block / across * cube.singleCoreM, left = block % across * cube.singleCoreN;
-            mm_.SetTail(Std::min<int64_t>(cube.singleCoreM, rows - top), Std::min<int64_t>(cube.singleCoreN, n - left), k);
+        for (int32_t block = GetBlockIdx(); block < across * Ceil(rows, cube.singleCoreM);
+             block += GetBlockNum()) {
+            const int64_t top = block / across * cube.singleCoreM;
+            const int64_t left = block % across * cube.singleCoreN;
+            mm_.SetTail(Std::min<int64_t>(cube.singleCoreM, rows - top),
+                        Std::min<int64_t>(cube.singleCoreN, n - left), k);
             mm_.SetTensorA(At(a + top * k));
             mm_.SetTensorB(At(b + left));
             mm_.IterateAll(At(c + top * n + left));

@@ -10,13 +10,15 @@ struct Tiling {
     Mc2InitTiling init;
 };
 
-extern "C" __global__ __aicore__ void window_barrier(GM_ADDR tokensGM, int32_t token, GM_ADDR tilingGM)
+extern "C" __global__ __aicore__ void window_barrier(GM_ADDR tokensGM, int32_t token,
+                                                     GM_ADDR tilingGM)
 {
     GET_TILING_DATA_WITH_STRUCT(Tiling, tiling, tilingGM);
     Hccl hccl;
     hccl.InitV2(GetHcclContext<0>(), &tiling);
     const uint32_t rank = hccl.GetRankId(), ranks = hccl.GetRankDim();
-    LocalTensor<int32_t> own(TPosition::VECOUT, 0, SLOT), seen(TPosition::VECIN, SLOT * sizeof(int32_t), SLOT);
+    LocalTensor<int32_t> own(TPosition::VECOUT, 0, SLOT);
+    LocalTensor<int32_t> seen(TPosition::VECIN, SLOT * sizeof(int32_t), SLOT);
     GlobalTensor<int32_t> window, tokens;
     tokens.SetGlobalBuffer((__gm__ int32_t*)tokensGM);
 

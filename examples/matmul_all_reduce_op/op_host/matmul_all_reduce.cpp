@@ -14,8 +14,8 @@ constexpr int64_t FRACTAL = 16, MAX_TILES = 32;
 
 int64_t CeilDiv(int64_t value, int64_t divisor) { return (value + divisor - 1) / divisor; }
 
-bool TileMatmul(const platform_ascendc::PlatformAscendC& platform, ge::DataType type, int64_t rows, int64_t n,
-                int64_t k, bool hasBias, TCubeTiling& cube)
+bool TileMatmul(const platform_ascendc::PlatformAscendC& platform, ge::DataType type, int64_t rows,
+                int64_t n, int64_t k, bool hasBias, TCubeTiling& cube)
 {
     using matmul_tiling::CubeFormat, matmul_tiling::TPosition;
     const auto element = static_cast<matmul_tiling::DataType>(type);
@@ -44,7 +44,8 @@ ge::graphStatus Tile(gert::TilingContext* context)
     OP_CHECK_IF(bias != nullptr && bias->GetStorageShape() != gert::Shape({n}),
                 OP_LOGE(context, "the bias must have %ld elements", n), return ge::GRAPH_FAILED);
     OP_CHECK_IF(tiles < 1 || tiles > MAX_TILES || m % tiles != 0,
-                OP_LOGE(context, "%ld rows cannot be cut into %ld tiles", m, tiles), return ge::GRAPH_FAILED);
+                OP_LOGE(context, "%ld rows cannot be cut into %ld tiles", m, tiles),
+                return ge::GRAPH_FAILED);
 
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
     auto* tiling = context->GetTilingData<MatmulAllReduceTiling>();
@@ -59,7 +60,8 @@ ge::graphStatus Tile(gert::TilingContext* context)
     config.GetTiling(tiling->allReduce);
 
     const uint32_t vectorCores = CeilDiv(n, tiling->cube.singleCoreN);
-    context->SetBlockDim(platform.CalcTschBlockDim(vectorCores, platform.GetCoreNumAic(), platform.GetCoreNumAiv()));
+    context->SetBlockDim(
+        platform.CalcTschBlockDim(vectorCores, platform.GetCoreNumAic(), platform.GetCoreNumAiv()));
     context->SetTilingKey(bias == nullptr ? KEY_WITHOUT_BIAS : KEY_WITH_BIAS);
     context->GetWorkspaceSizes(1)[0] = platform.GetLibApiWorkSpaceSize();
     return ge::GRAPH_SUCCESS;
@@ -67,7 +69,8 @@ ge::graphStatus Tile(gert::TilingContext* context)
 
 ge::graphStatus InferShape(gert::InferShapeContext* context)
 {
-    const int64_t m = context->GetInputShape(INPUT_X1)->GetDim(0), n = context->GetInputShape(INPUT_X2)->GetDim(1);
+    const int64_t m = context->GetInputShape(INPUT_X1)->GetDim(0);
+    const int64_t n = context->GetInputShape(INPUT_X2)->GetDim(1);
     *context->GetOutputShape(0) = {m, n};
     return ge::GRAPH_SUCCESS;
 }
@@ -83,15 +86,28 @@ class MatmulAllReduce : public OpDef {
 public:
     explicit MatmulAllReduce(const char* name) : OpDef(name)
     {
-        Input("x1").ParamType(REQUIRED).DataType({ge::DT_FLOAT16, ge::DT_BF16}).FormatList({ge::FORMAT_ND});
-        Input("x2").ParamType(REQUIRED).DataType({ge::DT_FLOAT16, ge::DT_BF16}).FormatList({ge::FORMAT_ND});
+        Input("x1")
+            .ParamType(REQUIRED)
+            .DataType({ge::DT_FLOAT16, ge::DT_BF16})
+            .FormatList({ge::FORMAT_ND});
+        Input("x2")
+            .ParamType(REQUIRED)
+            .DataType({ge::DT_FLOAT16, ge::DT_BF16})
+            .FormatList({ge::FORMAT_ND});
         Input("bias").ParamType(OPTIONAL).DataTypeList({ge::DT_FLOAT}).FormatList({ge::FORMAT_ND});
-        Output("y").ParamType(REQUIRED).DataType({ge::DT_FLOAT16, ge::DT_BF16}).FormatList({ge::FORMAT_ND});
+        Output("y")
+            .ParamType(REQUIRED)
+            .DataType({ge::DT_FLOAT16, ge::DT_BF16})
+            .FormatList({ge::FORMAT_ND});
         Attr("group").AttrType(REQUIRED).String();
         Attr("tiles").AttrType(OPTIONAL).Int(4);
 
         SetInferShape(::InferShape).SetInferDataType(::InferDataType);
-        AICore().SetTiling(Tile).AddConfig("ascend910b").AddConfig("ascend910_93").AddConfig("ascend950");
+        AICore()
+            .SetTiling(Tile)
+            .AddConfig("ascend910b")
+            .AddConfig("ascend910_93")
+            .AddConfig("ascend950");
         MC2().HcclGroup("group");
     }
 };

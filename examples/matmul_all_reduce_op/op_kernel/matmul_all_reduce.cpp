@@ -8,7 +8,8 @@ using namespace AscendC;
 
 using Operand = MatmulType<TPosition::GM, CubeFormat::ND, DTYPE_X1>;
 using Bias = MatmulType<TPosition::GM, CubeFormat::ND, float>;
-constexpr HcclDataType WIRE_TYPE = ORIG_DTYPE_X1 == DT_BF16 ? HCCL_DATA_TYPE_BFP16 : HCCL_DATA_TYPE_FP16;
+constexpr HcclDataType WIRE_TYPE =
+    ORIG_DTYPE_X1 == DT_BF16 ? HCCL_DATA_TYPE_BFP16 : HCCL_DATA_TYPE_FP16;
 
 template <typename T>
 __aicore__ inline GlobalTensor<T> At(GM_ADDR address, uint64_t element)
@@ -19,7 +20,8 @@ __aicore__ inline GlobalTensor<T> At(GM_ADDR address, uint64_t element)
 }
 
 template <bool HAS_BIAS>
-__aicore__ inline void Run(GM_ADDR x1, GM_ADDR x2, GM_ADDR bias, GM_ADDR y, MatmulAllReduceTiling& tiling)
+__aicore__ inline void Run(GM_ADDR x1, GM_ADDR x2, GM_ADDR bias, GM_ADDR y,
+                           MatmulAllReduceTiling& tiling)
 {
     TPipe pipe;
     Matmul<Operand, Operand, Operand, Bias> mm;
@@ -29,7 +31,8 @@ __aicore__ inline void Run(GM_ADDR x1, GM_ADDR x2, GM_ADDR bias, GM_ADDR y, Matm
     Hccl hccl;
     hccl.InitV2(GetHcclContext<HCCL_GROUP_ID_0>(), &tiling);
     hccl.SetCcTilingV2(offsetof(MatmulAllReduceTiling, allReduce));
-    const HcclHandle handle = hccl.AllReduce(y, y, rows * n, WIRE_TYPE, HCCL_REDUCE_SUM, tiling.tiles);
+    const HcclHandle handle =
+        hccl.AllReduce(y, y, rows * n, WIRE_TYPE, HCCL_REDUCE_SUM, tiling.tiles);
 
     const uint64_t share = tiling.cube.singleCoreN, column = GetBlockIdx() * share;
     for (uint64_t tile = 0; tile < tiling.tiles; ++tile) {
@@ -56,8 +59,9 @@ __aicore__ inline void Run(GM_ADDR x1, GM_ADDR x2, GM_ADDR bias, GM_ADDR y, Matm
     hccl.Finalize();
 }
 
-extern "C" __global__ __aicore__ void matmul_all_reduce(GM_ADDR x1, GM_ADDR x2, GM_ADDR bias, GM_ADDR y,
-                                                        GM_ADDR workspace, GM_ADDR tilingGM)
+extern "C" __global__ __aicore__ void matmul_all_reduce(GM_ADDR x1, GM_ADDR x2, GM_ADDR bias,
+                                                        GM_ADDR y, GM_ADDR workspace,
+                                                        GM_ADDR tilingGM)
 {
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
     REGISTER_TILING_DEFAULT(MatmulAllReduceTiling);

@@ -3,7 +3,8 @@
 
 constexpr FixpipeConfig TO_UB = {CO2Layout::ROW_MAJOR, true};
 
-void on_cube(Product& p) {
+void on_cube(Product& p)
+{
     p.fetch();
     LoadData(p.a2, p.a1, LoadData2DParamsV2(0, 0, 2, 2, 2, 2, false, 0));
     for (int i = 0; i < 2; ++i) {
@@ -34,7 +35,8 @@ void on_cube(Product& p) {
     drain();
     auto a2 = at<fp8_e4m3fn_t>(TPosition::A2), b2 = at<fp8_e4m3fn_t>(TPosition::B2);
     LocalTensor<fp8_e4m3fn_t> pair[] = {a2, b2};
-    for (auto dst : pair) LoadData(dst, ones, scales, {0, 0, 2, 2, 2, 2, false, 0}, {0, 0, 2, 1, 1, 1});
+    for (auto dst : pair)
+        LoadData(dst, ones, scales, {0, 0, 2, 2, 2, 2, false, 0}, {0, 0, 2, 1, 1, 1});
     auto bias = at<float>(TPosition::C2);
     DataCopy(bias, p.words.ReinterpretCast<float>(), 32);
     drain();
@@ -47,10 +49,12 @@ void on_cube(Product& p) {
     drain();
 }
 
-extern "C" __global__ __aicore__ void kernel(GM_ADDR a, GM_ADDR b, GM_ADDR out) {
+extern "C" __global__ __aicore__ void kernel(GM_ADDR a, GM_ADDR b, GM_ADDR out)
+{
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
     Product p{gm((half*)a), gm((half*)b), gm((float*)out)};
-    if ASCEND_IS_AIC on_cube(p);
+    if ASCEND_IS_AIC
+        on_cube(p);
     SyncAll<false>();
     if ASCEND_IS_AIV {
         if (GetSubBlockIdx() == 1) DataCopy(p.out[5 * 1024], ub<float>(0, 1088), 1088);

@@ -3,13 +3,20 @@
 
 constexpr IsResetLoad3dConfig KEEP = {false, false};
 
-extern "C" __global__ __aicore__ void kernel(GM_ADDR a, GM_ADDR b, GM_ADDR out) {
+extern "C" __global__ __aicore__ void kernel(GM_ADDR a, GM_ADDR b, GM_ADDR out)
+{
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY);
     Product p{gm((half*)a), gm((half*)b), gm((float*)out)};
     p.fetch();
-    SetHF32Mode(false); SetHF32Mode(HF32Mode::DISABLE); SetHF32TransMode(HF32TransMode::NEAREST_EVEN);
-    SetHF32TransMode(true); SetMMRowMajor(); SetMMColumnMajor(); SetMMLayoutTransform(true);
-    SetLoadDataBoundary(0); SetLoadDataRepeat({0, 1, 0});
+    SetHF32Mode(false);
+    SetHF32Mode(HF32Mode::DISABLE);
+    SetHF32TransMode(HF32TransMode::NEAREST_EVEN);
+    SetHF32TransMode(true);
+    SetMMRowMajor();
+    SetMMColumnMajor();
+    SetMMLayoutTransform(true);
+    SetLoadDataBoundary(0);
+    SetLoadDataRepeat({0, 1, 0});
     for (int i = 0; i < 2; ++i) {
         LoadData(p.a2[i * 512], p.a1, LoadData2dParams(i, 2, 2, 0, 0, false, 0));
         LoadDataWithTranspose(p.b2[i * 512], p.b1, {i, 2, 2, 0, 0, 0});
@@ -68,8 +75,10 @@ extern "C" __global__ __aicore__ void kernel(GM_ADDR a, GM_ADDR b, GM_ADDR out) 
     Fill(p.a2.ReinterpretCast<int16_t>(), {1, 4, 0, 0x0101});
     drain();
     auto sums = at<int32_t>(TPosition::CO1);
-    LoadDataWithSparse(at<int8_t>(TPosition::B2), ones, ones[1024].ReinterpretCast<uint8_t>(), {0, 2, 0, 0, 0, 0, 0});
+    LoadDataWithSparse(at<int8_t>(TPosition::B2), ones, ones[1024].ReinterpretCast<uint8_t>(),
+                       {0, 2, 0, 0, 0, 0, 0});
     drain();
-    MmadWithSparse(sums, at<int8_t>(TPosition::A2), at<int8_t>(TPosition::B2), {32, 32, 64, 0, false, true});
+    MmadWithSparse(sums, at<int8_t>(TPosition::A2), at<int8_t>(TPosition::B2),
+                   {32, 32, 64, 0, false, true});
     Fixpipe(p.next().ReinterpretCast<int32_t>(), sums, {32, 32, 32, 32, false});  // 7
 }

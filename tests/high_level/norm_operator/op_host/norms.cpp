@@ -13,15 +13,19 @@ static bool AreOtherSizesRight(const platform_ascendc::PlatformAscendC& platform
     auto expect = [&](uint32_t wanted) { areRight &= most == wanted, most = 1; };
     GetBroadCastMaxMinTmpSize(platform, column, matrix, 4, false, most, least);
     expect(platform.GetSocVersion() == platform_ascendc::SocVersion::ASCEND910B ? 512 : 0);
-    GetReduceMaxMaxMinTmpSize(matrix, ge::DT_FLOAT, ReducePattern::RA, true, false, most, least), expect(1024);
+    GetReduceMaxMaxMinTmpSize(matrix, ge::DT_FLOAT, ReducePattern::RA, true, false, most, least),
+        expect(1024);
     GetMeanMaxMinTmpSize(32, 2, 4, false, most, least), expect(160);
     GetTransposeMaxMinTmpSize(ge::Shape({1, 2, 32, 16}), 2, 1, most, least), expect(1024);
     GetArithProgressionMaxMinTmpSize(most, least), expect(0);
-    GetAscendAntiQuantMaxMinTmpSize(matrix, scalar, false, ge::DT_INT8, ge::DT_BF16, most, least), expect(2048);
+    GetAscendAntiQuantMaxMinTmpSize(matrix, scalar, false, ge::DT_INT8, ge::DT_BF16, most, least),
+        expect(2048);
     most = GetSelectWithBytesMaskMaxTmpSize(matrix, scalar, 2, matrix, 1, true), expect(1536);
     const TransDataConfig config = {DataFormat::NCDHW, DataFormat::NDC1HWC0};
     const ge::Shape plain({1, 16, 1, 4, 4}), blocked({1, 1, 1, 4, 4, 16});
-    areRight &= GetTransDataMaxMinTmpSize(platform, plain, blocked, ge::DT_FLOAT16, config, most, least), expect(544);
+    areRight &=
+        GetTransDataMaxMinTmpSize(platform, plain, blocked, ge::DT_FLOAT16, config, most, least),
+        expect(544);
     GetAscendDequantTmpBufferFactorSize(matrix, live, extra);
     optiling::PadTiling pad;
     PadTilingFunc(matrix, matrix, 1024, 2, pad);
@@ -46,7 +50,8 @@ static ge::graphStatus Tile(gert::TilingContext* context)
     GetLayerNormGradNDTilingInfo(four, ROOM, 4, false, tiling.grad);
     GetLayerNormGradBetaNDTilingInfo(four, ROOM, 4, false, tiling.beta);
     isGood &= AreOtherSizesRight(platform_ascendc::PlatformAscendC(context->GetPlatformInfo()));
-    tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
+    tiling.SaveToBuffer(context->GetRawTilingData()->GetData(),
+                        context->GetRawTilingData()->GetCapacity());
     context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
     context->SetBlockDim(1);
     return isGood ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;

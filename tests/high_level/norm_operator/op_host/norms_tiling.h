@@ -13,4 +13,4 @@ TILING_DATA_FIELD_DEF_STRUCT(LayerNormGradTiling, grad);
 TILING_DATA_FIELD_DEF_STRUCT(LayerNormGradBetaTiling, beta);
 END_TILING_DATA_DEF;
 REGISTER_TILING_DATA_CLASS(Norms, NormsTiling)
-}
+}  // namespace optiling

@@ -1,4 +1,4 @@
-// y = alpha * x + shift, plus one offset for each row. It has a tiling of macros, and an OpDef alone.
+// y = alpha * x + shift, plus one offset for each row. It has a tiling of macros and a lone OpDef.
 #include "affine_tiling.h"
 #include "register/op_def_registry.h"
 
@@ -11,7 +11,8 @@ static ge::graphStatus Tile(gert::TilingContext* context)
     tiling.set_alpha(*context->GetAttrs()->GetFloat(0));
     tiling.share.set_blocks(shape.GetDim(0));
     tiling.share.set_length(shape.GetDim(1));
-    for (size_t row = 0; row < offsets->GetSize(); ++row) tiling.get_offsets()[row] = offsets->GetData()[row];
+    for (size_t row = 0; row < offsets->GetSize(); ++row)
+        tiling.get_offsets()[row] = offsets->GetData()[row];
     gert::TilingData* raw = context->GetRawTilingData();
     tiling.SaveToBuffer(raw->GetData(), raw->GetCapacity());
     raw->SetDataSize(tiling.GetDataSize());

@@ -32,15 +32,18 @@ static ge::graphStatus Tile(gert::TilingContext* context)
     if (fault == "data") tiling->words[0] = context->GetInputTensor(0)->GetData<float>()[0];
     if (fault == "index") tiling->words[fault.size()] = 1;
     if (fault == "size") context->GetRawTilingData()->SetDataSize(1 << 20);
-    if (fault == "tiler") matmul_tiling::MatmulApiTiling().SetTraverse(matmul_tiling::MatrixTraverse(9));
+    using matmul_tiling::MatmulApiTiling, matmul_tiling::MatrixTraverse;
+    if (fault == "tiler") MatmulApiTiling().SetTraverse(MatrixTraverse(9));
     if (fault == "attribute") tiling->words[0] = *context->GetAttrs()->GetAttrPointer<int>(0);
-    if (fault == "endless") for (volatile int spins = 0;;) spins = spins + 1;
+    if (fault == "endless")
+        for (volatile int spins = 0;;) spins = spins + 1;
     if (fault == "loop") {
         std::ofstream(std::getenv("LOOP_HAS_BEGUN")) << getpid() << std::endl;
         for (volatile int spins = 0;;) spins = spins + 1;
     }
     if (fault != "no blocks") context->SetBlockDim(1);
-    context->GetWorkspaceSizes(1)[0] = platform.GetLibApiWorkSpaceSize() + (fault == "workspace" ? 32 : 64);
+    context->GetWorkspaceSizes(1)[0] =
+        platform.GetLibApiWorkSpaceSize() + (fault == "workspace" ? 32 : 64);
     if (fault == "huge") context->GetWorkspaceSizes(1)[0] = -1;
     return ge::GRAPH_SUCCESS;
 }

@@ -23,10 +23,12 @@ static ge::graphStatus Tile(gert::TilingContext* context)
     tiling->cubeCores = platform.GetCoreNumAic();
     tiling->vectorCores = platform.GetCoreNumAiv();
     tiling->xColumns = context->GetInputShape(0)->GetStorageShape().GetDim(1);
-    if (const gert::Tensor* axes = context->GetOptionalInputTensor(1)) tiling->axis = axes->GetData<int64_t>()[1];
+    if (const gert::Tensor* axes = context->GetOptionalInputTensor(1))
+        tiling->axis = axes->GetData<int64_t>()[1];
     tiling->weight = attributes->GetListFloat(0)->GetData()[1];
     tiling->flag = attributes->GetAttrPointer<gert::TypedContinuousVector<bool>>(1)->GetData()[1];
-    tiling->nested = static_cast<const int64_t*>(attributes->GetListListInt(2)->Get(1)->GetData())[1];
+    tiling->nested =
+        static_cast<const int64_t*>(attributes->GetListListInt(2)->Get(1)->GetData())[1];
 
     matmul_tiling::MultiCoreMatmulTiling tiler(platform);
     tiler.SetDim(6);
@@ -48,8 +50,13 @@ static ge::graphStatus Tile(gert::TilingContext* context)
 struct Probe : ops::OpDef {
     explicit Probe(const char* name) : OpDef(name)
     {
-        Input("x").DataType({ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_INT4}).Format({ge::FORMAT_FRACTAL_NZ, ge::FORMAT_ND, ge::FORMAT_ND});
-        Input("axes").ParamType(ops::OPTIONAL).DataTypeList({ge::DT_INT64}).ValueDepend(ops::OPTIONAL);
+        Input("x")
+            .DataType({ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_INT4})
+            .Format({ge::FORMAT_FRACTAL_NZ, ge::FORMAT_ND, ge::FORMAT_ND});
+        Input("axes")
+            .ParamType(ops::OPTIONAL)
+            .DataTypeList({ge::DT_INT64})
+            .ValueDepend(ops::OPTIONAL);
         Output("y").Follow("x");
         Attr("weights").AttrType(ops::OPTIONAL).ListFloat({0.1, 2});
         Attr("flags").AttrType(ops::OPTIONAL).ListBool({true, false});

@@ -2,14 +2,16 @@
 
 using namespace AscendC;
 
-extern "C" __global__ __aicore__ void affine(GM_ADDR x, GM_ADDR shift, GM_ADDR y, GM_ADDR workspace, GM_ADDR tilingGM)
+extern "C" __global__ __aicore__ void affine(GM_ADDR x, GM_ADDR shift, GM_ADDR y, GM_ADDR workspace,
+                                             GM_ADDR tilingGM)
 {
     GET_TILING_DATA(tiling, tilingGM);
     const uint32_t length = tiling.share.length, row = GetBlockIdx();
     GlobalTensor<DTYPE_X> xs, shifts, ys;
     xs.SetGlobalBuffer(reinterpret_cast<__gm__ DTYPE_X*>(x) + row * length);
     ys.SetGlobalBuffer(reinterpret_cast<__gm__ DTYPE_Y*>(y) + row * length);
-    LocalTensor<DTYPE_X> values(TPosition::VECIN, 0, length), shifted(TPosition::VECIN, 4096, length);
+    LocalTensor<DTYPE_X> values(TPosition::VECIN, 0, length),
+        shifted(TPosition::VECIN, 4096, length);
 
     DataCopy(values, xs, length);
     if (TILING_KEY_IS(10)) {

@@ -4,7 +4,8 @@
 using namespace AscendC;
 
 template <bool LAST, int FACTOR>
-__global__ __aicore__ void ends(GM_ADDR tensors, GM_ADDR ends, GM_ADDR sizes, GM_ADDR workspace, GM_ADDR tilingGM)
+__global__ __aicore__ void ends(GM_ADDR tensors, GM_ADDR ends, GM_ADDR sizes, GM_ADDR workspace,
+                                GM_ADDR tilingGM)
 {
     REGISTER_TILING_DEFAULT(EndsTiling);
     GET_TILING_DATA(tiling, tilingGM);
@@ -15,7 +16,8 @@ __global__ __aicore__ void ends(GM_ADDR tensors, GM_ADDR ends, GM_ADDR sizes, GM
         tensor.SetShapeAddr(shape);
         list.GetDesc(tensor, index);
         for (uint32_t axis = 0; axis < tensor.GetDim(); ++axis) size *= tensor.GetShape(axis);
-        reinterpret_cast<__gm__ int32_t*>(ends)[index] = FACTOR * tensor.GetDataObj().GetValue(LAST ? size - 1 : 0);
+        reinterpret_cast<__gm__ int32_t*>(ends)[index] =
+            FACTOR * tensor.GetDataObj().GetValue(LAST ? size - 1 : 0);
         reinterpret_cast<__gm__ DTYPE_SIZES*>(sizes)[index] = size;
     }
 }

@@ -2,7 +2,8 @@
 
 using namespace AscendC;
 
-extern "C" __global__ __aicore__ void faulty(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling)
+extern "C" __global__ __aicore__ void faulty(GM_ADDR x, GM_ADDR y, GM_ADDR workspace,
+                                             GM_ADDR tiling)
 {
     LocalTensor<float> ones(TPosition::VECIN, 0, 16);
     GlobalTensor<float> scratch;

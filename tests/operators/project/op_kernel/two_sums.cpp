@@ -14,7 +14,8 @@ __aicore__ inline void Sum(GM_ADDR x, GM_ADDR y, TwoSumsTiling& tiling, uint64_t
     hccl.Finalize();
 }
 
-extern "C" __global__ __aicore__ void two_sums(GM_ADDR x, GM_ADDR across, GM_ADDR down, GM_ADDR workspace, GM_ADDR tilingGM)
+extern "C" __global__ __aicore__ void two_sums(GM_ADDR x, GM_ADDR across, GM_ADDR down,
+                                               GM_ADDR workspace, GM_ADDR tilingGM)
 {
     GET_TILING_DATA_WITH_STRUCT(TwoSumsTiling, tiling, tilingGM);
     Sum<0>(x, across, tiling, offsetof(TwoSumsTiling, across));

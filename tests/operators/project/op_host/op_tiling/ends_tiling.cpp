@@ -4,9 +4,11 @@
 
 static ge::graphStatus Tile(gert::TilingContext* context)
 {
-    context->GetTilingData<EndsTiling>()->count = context->GetIrInputInstanceInfo(0)->GetInstanceNum();
+    context->GetTilingData<EndsTiling>()->count =
+        context->GetIrInputInstanceInfo(0)->GetInstanceNum();
     context->SetBlockDim(1);
-    ASCENDC_TPL_SEL_PARAM(context, *context->GetAttrs()->GetBool(0), *context->GetAttrs()->GetInt(1));
+    ASCENDC_TPL_SEL_PARAM(context, *context->GetAttrs()->GetBool(0),
+                          *context->GetAttrs()->GetInt(1));
     return ge::GRAPH_SUCCESS;
 }
 
