@@ -174,6 +174,7 @@ SOURCE = """
         uint32_t shape[] = {1, 2};
         DumpTensor(out[7], 1, 2), DumpTensor(tile, 2, 2, ShapeInfo(2, shape));
         DumpAccChkPoint(tile, 3, 8, 1), PrintTimeStamp(65577);
+        printf("plain\\n"), AscendC::PRINTF("capitals %d\\n", 1);
         tile[8].Print(2);
     #if __NPU_ARCH__ == 3510
         MarkStamp<PIPE_V, 1>(), MarkStamp<PIPE_MTE2>(2);
@@ -193,7 +194,8 @@ def test_cpp(tmp_path, capfd):
     assert y[:20].tolist() == [*[0] * 8, *[5] * 8, 40, 5, TPosition.A1, 1]
     lines = capfd.readouterr().out.replace("AIV 0: ", "").splitlines()
     assert [*lines[1:6:2], lines[-1]] == ["[0, 5]", "[[0,0]]", "[5]", "0000: 5 5"]
-    assert lines[-2].startswith("descId is 65577")
+    assert lines[-4].startswith("descId is 65577")
+    assert lines[-3:-1] == ["plain", "capitals 1"]
 
 
 @needs_compiler
@@ -204,6 +206,5 @@ def test_dumps_can_be_turned_off(tmp_path, capfd):
         return kernel[1](np.ones(32, np.int32)).diagnostics
 
     assert on("A2", run) == []
-    printed = capfd.readouterr().out
-    assert "0000: 5 5" in printed
-    assert "desc" not in printed
+    [printed] = capfd.readouterr().out.splitlines()
+    assert printed.endswith("0000: 5 5")

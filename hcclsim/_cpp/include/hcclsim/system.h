@@ -81,6 +81,9 @@ inline void require(bool holds, const char* condition) {
 // The simulator prints the text, so that each line is labelled with its core.
 template <typename... Values>
 int hcclsim_printf(const char* format, const Values&... values) {
+#if defined(ASCENDC_DUMP) && ASCENDC_DUMP == 0
+    return 0;
+#else
     char* text = nullptr;
     // The last argument keeps compilers from warning of a format that has no others.
     int length = asprintf(&text, format, hcclsim::printable(values)..., 0);
@@ -88,6 +91,7 @@ int hcclsim_printf(const char* format, const Values&... values) {
     hcclsim::service("print", {(int64_t)text, length});
     __builtin_free(text);
     return length;
+#endif
 }
 template <typename... Values>
 void PRINTF(const char* format, const Values&... values) { hcclsim_printf(format, values...); }
