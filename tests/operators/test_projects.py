@@ -70,6 +70,23 @@ def test_auto_sync_follows_the_cmake_file_unless_it_is_given(saved, tmp_path):
     assert run(lambda: last_element(project, auto_sync=True), chip="A2") == [31.5]
 
 
+def test_kernel_options_may_stand_in_the_cmake_file_of_op_host(tmp_path):
+    project = affine_project(tmp_path)
+    (project / "op_host/extra").mkdir()
+    (project / "op_host/extra/more.h").write_text("constexpr int MORE = FIRST;")
+    edit(project / "op_kernel/affine.cpp", "using namespace", '#include "more.h"\nusing namespace')
+    edit(project / "op_kernel/affine.cpp", "tiling.offsets[row]", "MORE")
+    (project / "op_host/CMakeLists.txt").write_text("""
+        add_ops_compile_options(
+            OP_NAME Affine
+            OPTIONS --cce-auto-sync=off -DFIRST=100 -I${CMAKE_CURRENT_SOURCE_DIR}/extra
+        )
+        add_ops_compile_options(OP_NAME Other OPTIONS -DFIRST=2)
+        """)
+    assert {each.rule for each in errors(lambda: last_element(project), chip="A2")} == {"pipe-race"}
+    assert run(lambda: last_element(project, auto_sync=True), chip="A2") == [131.5]
+
+
 def test_host_sources_as_windows_saves_them(tmp_path):
     project = affine_project(tmp_path)
     for path, encoding in zip(sorted(project.glob("op_host/*")), ["utf-8-sig", "gbk"], strict=True):

@@ -63,35 +63,46 @@ class Project:
         return source_file(min(found, key=lambda each: (len(each.parts), each)), "a source")
 
     def kernel_options(self, operator: str, socs: list[str]) -> KernelOptions:
-        """Those in op_kernel/CMakeLists.txt that depend on no condition or variable."""
-        words = []
-        for arguments in self._option_commands():
-            targets, options = _split_at(arguments, "OPTIONS")
-            targets, units = _split_at(targets, "COMPUTE_UNIT")
-            if {"ALL", operator} & {*targets} and (not units or {*socs} & {*map(str.lower, units)}):
-                words += options
-        here = [word.replace("${CMAKE_CURRENT_SOURCE_DIR}", str(self.kernel)) for word in words]
-        words = [word for word in here if not re.search(r"\$\w*[{<]", word)]
-        macros = (word[2:].partition("=") for word in words if word.startswith("-D"))
-        folders = (self.kernel / word[2:] for word in words if word.startswith("-I"))
-        return KernelOptions(
-            {name: value if has_value else "1" for name, has_value, value in macros},
-            [str(each) for each in folders if each.is_dir()],
-            "--cce-auto-sync=off" not in words,
-        )
+        """The options in the CMake files that depend on no condition or variable.
 
-    def _option_commands(self) -> list[list[str]]:
-        path = self.kernel / "CMakeLists.txt"
-        try:
-            text = read_text(str(path), _MAX_CMAKE_BYTES) if path.exists() else ""
-        except BadFile as error:
-            raise UsageError(f"cannot read {str(path)!r}: {error}") from None
-        commands, depth = [], 0
-        for name, arguments in _CMAKE_COMMAND.findall(_CMAKE_COMMENT.sub(r"\1", text)):
-            depth += {"if": 1, "endif": -1}.get(name.lower(), 0)
-            if name.lower() in _OPTION_COMMANDS and depth == 0:
-                commands.append([word.strip('"') for word in arguments.split()])
-        return commands
+        A generated project keeps them in op_kernel, and an operator library in op_host.
+        """
+        defines, include_dirs, auto_sync = {}, [], True
+        for folder in self.host, self.kernel:
+            for option in _options_in(folder, operator, socs):
+                if option.startswith("-D"):
+                    name, has_value, value = option[2:].partition("=")
+                    defines[name] = value if has_value else "1"
+                elif option.startswith("-I") and (folder / option[2:]).is_dir():
+                    include_dirs.append(str(folder / option[2:]))
+                elif option == "--cce-auto-sync=off":
+                    auto_sync = False
+        return KernelOptions(defines, include_dirs, auto_sync)
+
+
+def _options_in(folder: Path, operator: str, socs: list[str]) -> list[str]:
+    """The options that the folder's CMakeLists.txt gives this operator on one of these chips."""
+    words = []
+    for arguments in _option_commands(folder / "CMakeLists.txt"):
+        targets, options = _split_at(arguments, "OPTIONS")
+        targets, units = _split_at(targets, "COMPUTE_UNIT")
+        if {"ALL", operator} & {*targets} and (not units or {*socs} & {*map(str.lower, units)}):
+            words += options
+    expanded = [word.replace("${CMAKE_CURRENT_SOURCE_DIR}", str(folder)) for word in words]
+    return [word for word in expanded if not re.search(r"\$\w*[{<]", word)]
+
+
+def _option_commands(path: Path) -> list[list[str]]:
+    try:
+        text = read_text(str(path), _MAX_CMAKE_BYTES) if path.exists() else ""
+    except BadFile as error:
+        raise UsageError(f"cannot read {str(path)!r}: {error}") from None
+    commands, depth = [], 0
+    for name, arguments in _CMAKE_COMMAND.findall(_CMAKE_COMMENT.sub(r"\1", text)):
+        depth += {"if": 1, "endif": -1}.get(name.lower(), 0)
+        if name.lower() in _OPTION_COMMANDS and depth == 0:
+            commands.append([word.strip('"') for word in arguments.split()])
+    return commands
 
 
 def snake_case(name: str) -> str:
