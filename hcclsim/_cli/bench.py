@@ -23,19 +23,71 @@ _HARDWARE_FLAGS = {"-z": "--zero_copy", "-m": "--symmetric_memory", "-s": "--nsl
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("collective", metavar="OP", help="all_reduce, all_gather, reduce_scatter or all_to_all")
-    add("-n", type=int, default=8, metavar="RANKS", help="ranks, not iterations (default 8)")
+    add(
+        "-n",
+        type=int,
+        default=8,
+        metavar="RANKS",
+        help="the number of ranks, and not of iterations as in hccl_test (default: 8)",
+    )
     add("--chip", help=jobs.CHIP_HELP)
-    add("-b", "--minbytes", metavar="SIZE", help="of the whole tensor (default 64M, or a lower -e)")
-    add("-e", "--maxbytes", metavar="SIZE", help="(default 64M, or -b if that is more)")
-    add("-i", "--stepbytes", metavar="SIZE", help="add this each time (default a tenth of the way)")
-    add("-f", "--stepfactor", type=float, metavar="FACTOR", help="multiply by this instead")
-    add("-p", "--npus", type=int, metavar="RANKS", help="in each server (default all that it has)")
-    add("-d", "--datatype", default="fp32", metavar="TYPE", help="as in int8, fp16 or bfp16")
-    add("-o", "--op", default="sum", choices=("sum", "prod", "max", "min"))
-    add("-c", "--check", type=int, default=1, choices=(0, 1, 2), help="0 moves no data")
-    add("--algorithm", metavar="NAME", help="use this one among all ranks, as in ring or NHR")
-    add("--engine", default="host", choices=("host", "kernel"), help="who issues the collective")
-    ignored = parser.add_argument_group("accepted, and without effect on a prediction").add_argument
+    add(
+        "-p",
+        "--npus",
+        type=int,
+        metavar="RANKS",
+        help="the number of ranks in each server (default: as many as a server holds)",
+    )
+    add(
+        "-d",
+        "--datatype",
+        default="fp32",
+        metavar="TYPE",
+        help="the type of the elements, such as int8, fp16 or bfp16 (default: fp32)",
+    )
+    add(
+        "-o",
+        "--op",
+        default="sum",
+        choices=("sum", "prod", "max", "min"),
+        help="the reduce op (default: sum)",
+    )
+    add(
+        "-c",
+        "--check",
+        type=int,
+        default=1,
+        choices=(0, 1, 2),
+        help="1 (the default) and 2 also move and check real data; 0 only predicts the time",
+    )
+    add("--algorithm", metavar="NAME", help="use this algorithm, such as ring, among all the ranks")
+    add(
+        "--engine",
+        default="host",
+        choices=("host", "kernel"),
+        help="whether host code (the default) or a kernel's Hccl server runs the collective",
+    )
+    add = parser.add_argument_group(
+        "sizes of the whole tensor, such as 512, 8K or 64M"
+    ).add_argument
+    add("-b", "--minbytes", metavar="SIZE", help="the first size (default: 64M, or -e if smaller)")
+    add("-e", "--maxbytes", metavar="SIZE", help="the last size (default: 64M, or -b if larger)")
+    add(
+        "-i",
+        "--stepbytes",
+        metavar="SIZE",
+        help="add this to the size for each row (default: a tenth of the range)",
+    )
+    add(
+        "-f",
+        "--stepfactor",
+        type=float,
+        metavar="FACTOR",
+        help="multiply the size by this for each row, instead of adding to it",
+    )
+    ignored = parser.add_argument_group(
+        "flags of hccl_test that are accepted, but do not change a prediction"
+    ).add_argument
     ignored("--iters", type=int, default=20, metavar="N")
     ignored("-w", "--warmup_iters", type=int, default=10, metavar="N")
     ignored("-r", "--root", type=int, metavar="RANK")

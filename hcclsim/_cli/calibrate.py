@@ -25,16 +25,24 @@ _POOR_FIT = 0.15
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = 'It needs SciPy. In a clone, install it with: pip install ".[calibrate]"'
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="as pasted from a terminal; - is standard input")
-    add("--chip", required=True, help="what was measured: 950, A3, A2, or a profile to refine")
+    add(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="the output of hccl_test, as pasted from a terminal; - reads standard input",
+    )
+    add(
+        "--chip",
+        required=True,
+        help="the chip that was measured: 950, A3, A2, or the path of a .toml profile to refine",
+    )
     add("-o", "--output", required=True, metavar="FILE.toml", help="the profile to write")
-    add_fallback = parser.add_argument_group(
-        "for tables pasted without their command line"
-    ).add_argument
-    add_fallback("--op", help="all_reduce, all_gather, reduce_scatter or all_to_all")
-    add_fallback("-n", type=int, metavar="RANKS")
-    add_fallback("-p", "--npus", type=int, metavar="RANKS", help="in each server")
+    add = parser.add_argument_group("for tables that lack their mpirun line").add_argument
+    add("--op", help="the collective: all_reduce, all_gather, reduce_scatter or all_to_all")
+    add("-n", type=int, metavar="RANKS", help="the number of ranks")
+    add("-p", "--npus", type=int, metavar="RANKS", help="the number of ranks in each server")
 
 
 def execute(arguments: argparse.Namespace) -> int:

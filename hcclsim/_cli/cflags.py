@@ -1,4 +1,4 @@
-"""Print the flags with which clangd, or a compiler, parses a kernel."""
+"""Print the flags that clangd or a compiler needs to parse Ascend C source."""
 
 import argparse
 import os
@@ -19,15 +19,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         default=".",
         metavar="PATH",
-        help="a source, a folder of them, or a project's op_kernel or op_host (default: here)",
+        help="a source file, a folder of them, or a project's op_kernel or op_host (default: the "
+        "current folder)",
     )
     add("--chip", help=CHIP_HELP)
-    add("--core", choices=_CORES, default="vector", help="whose macros are set (default vector)")
-    add("--operator", metavar="NAME", help="which one, if the project has several")
-    add("-D", action="append", default=[], dest="defines", metavar="NAME[=VALUE]", help="a macro")
-    add("-I", action="append", default=[], dest="folders", metavar="FOLDER", help="has headers")
-    add("--gcc", action="store_true", help="leave out the flags with which clang parses <<<>>>")
-    parser.epilog = "For clangd: hcclsim cflags op_kernel > op_kernel/compile_flags.txt"
+    add(
+        "--core",
+        choices=_CORES,
+        default="vector",
+        help="define the macros of this kind of core (default: vector)",
+    )
+    add("--operator", metavar="NAME", help="the operator to use, if the project has several")
+    add(
+        "-D",
+        action="append",
+        default=[],
+        dest="defines",
+        metavar="NAME[=VALUE]",
+        help="define this macro; may be repeated",
+    )
+    add(
+        "-I",
+        action="append",
+        default=[],
+        dest="folders",
+        metavar="FOLDER",
+        help="look for headers in this folder too; may be repeated",
+    )
+    add(
+        "--gcc",
+        action="store_true",
+        help="leave out the flags with which clang parses <<<>>>, because g++ refuses them",
+    )
+    parser.epilog = "To set up clangd: hcclsim cflags op_kernel > op_kernel/compile_flags.txt"
 
 
 def execute(arguments: argparse.Namespace) -> int:

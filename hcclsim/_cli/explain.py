@@ -1,4 +1,4 @@
-"""Explain a rule, or list them all."""
+"""Explain the rule that a report names, or list all the rules."""
 
 import argparse
 import textwrap

@@ -19,17 +19,17 @@ if TYPE_CHECKING:
     from hcclsim._launcher.outcome import Outcome
     from hcclsim._launcher.service.node import Placement
 
-CHIP_HELP = "950 (the default), A3, A2, or a profile of your own: FILE.toml"
+CHIP_HELP = "the chip to simulate: 950 (the default), A3, A2, or the path of a .toml profile"
 # Given a job's size and a suffix for its name, it finds this host's place in that job.
 Place = Callable[[int, str], AbstractContextManager["Placement | None"]]
 
 
-def add_coordinator_argument(parser: argparse.ArgumentParser) -> None:
+def add_coordinator_argument(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--coordinator",
         metavar="HOST:PORT",
         default=os.environ.get("HCCLSIM_COORDINATOR") or None,
-        help="where `hcclsim serve` listens (default: $HCCLSIM_COORDINATOR)",
+        help="the address at which `hcclsim serve` listens (default: $HCCLSIM_COORDINATOR)",
     )
 
 
@@ -39,9 +39,13 @@ def require_coordinator(arguments: argparse.Namespace) -> Endpoint:
     return Endpoint.parse(arguments.coordinator, "--coordinator")
 
 
-def add_service_arguments(parser: argparse.ArgumentParser) -> None:
+def add_service_arguments(parser: argparse._ActionsContainer) -> None:
     add_coordinator_argument(parser)
-    parser.add_argument("--job-id", metavar="NAME", help="tells this job from the service's others")
+    parser.add_argument(
+        "--job-id",
+        metavar="NAME",
+        help="a name that tells this job from the coordinator's others; use the same on every host",
+    )
 
 
 class _OnlyForLaunch(argparse.Action):
@@ -54,38 +58,70 @@ class _OnlyForLaunch(argparse.Action):
 
 def add_job_arguments(parser: argparse.ArgumentParser, can_debug: bool = False) -> None:
     add = parser.add_argument
-    if can_debug:
-        add("--debug", type=int, metavar="RANK", help="give it the terminal, for breakpoint()")
-        add("--gdb", action="store_true", help="with --debug, run that rank under gdb")
-    else:
-        for flag in ("--debug", "--gdb"):
-            add(flag, action=_OnlyForLaunch, nargs="?", help=argparse.SUPPRESS)
+    add("job", nargs=argparse.REMAINDER, help="the script that each rank runs, and its arguments")
     add("--chip", help=CHIP_HELP)
-    add("--seed", type=int, help="pick another legal interleaving of the cores (default 0)")
+    add(
+        "--rank-table",
+        metavar="FILE.json",
+        help="read the number of ranks, and the server of each, from this HCCL rank table",
+    )
+    add(
+        "--transport",
+        metavar="auto|zmq",
+        help="how large payloads travel: auto (the default) uses shared memory within a host, and "
+        "zmq always uses sockets",
+    )
+    add(
+        "--addr-reg-order",
+        metavar="ORDER",
+        help="which loop an addr_reg's offset0 follows on the 950: innermost-first (the default) "
+        "or outermost-first",
+    )
+    _add_checking_arguments(parser, can_debug)
+    add = parser.add_argument_group("files to write, even if the job fails").add_argument
+    add("--report", metavar="FILE.json", help="write the diagnostics and each launch's figures")
+    add("--trace", metavar="FILE.json", help="write the predicted timeline, for ui.perfetto.dev")
+    add("--html", metavar="FILE.html", help="write a page with the timeline and the diagnostics")
+
+
+def _add_checking_arguments(parser: argparse.ArgumentParser, can_debug: bool) -> None:
+    add = parser.add_argument_group("checking and debugging").add_argument
+    add(
+        "--seed",
+        type=int,
+        help="choose the order in which the cores interleave; the same seed gives the same run "
+        "(default: 0)",
+    )
     add(
         "--allow",
         action="append",
         metavar="RULE[:FILE[:LINE]]",
-        help="let a rule pass everywhere, or at one place; may be repeated",
+        help="do not report this rule, anywhere or only in that file or line; may be repeated",
     )
     add("--strict", action="store_true", help="treat warnings as errors")
-    add("--check", metavar="all|none", help="none keeps only the checks that a job cannot survive")
-    add("--timeout", type=float, metavar="SECONDS", help="end the job and show each rank's stack")
-    add("--report", metavar="FILE.json", help="write the diagnostics and launches, also on failure")
-    add("--trace", metavar="FILE.json", help="write the predicted timeline, for ui.perfetto.dev")
-    add("--html", metavar="FILE.html", help="write a page with the timeline and the diagnostics")
     add(
-        "--rank-table",
-        metavar="FILE.json",
-        help="take the number of ranks and their servers from it",
+        "--check",
+        metavar="all|none",
+        help="all (the default) checks every rule; none reports only the errors after which a job "
+        "cannot go on",
     )
-    add("--transport", metavar="auto|zmq", help="zmq keeps large payloads out of shared memory")
     add(
-        "--addr-reg-order",
-        metavar="ORDER",
-        help="the loop that offset0 follows: innermost-first (the default) or outermost-first",
+        "--timeout",
+        type=float,
+        metavar="SECONDS",
+        help="end the job after this much real time, and show where each rank is",
     )
-    add("job", nargs=argparse.REMAINDER, help="the script that each rank runs, and its arguments")
+    if can_debug:
+        add(
+            "--debug",
+            type=int,
+            metavar="RANK",
+            help="connect this rank to the terminal, so that breakpoint() works in it",
+        )
+        add("--gdb", action="store_true", help="with --debug, run that rank under gdb")
+    else:
+        for flag in ("--debug", "--gdb"):
+            add(flag, action=_OnlyForLaunch, nargs="?", help=argparse.SUPPRESS)
 
 
 def options_of(arguments: argparse.Namespace) -> Options:

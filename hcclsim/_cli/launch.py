@@ -1,4 +1,4 @@
-"""Run a job on several ranks, one process each."""
+"""Run a job, with one process for each rank, and report its faults and its predicted time."""
 
 import argparse
 import sys
@@ -20,17 +20,24 @@ _MAX_SEEDS = 10_000
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "hcclsim launch -n RANKS [options] job.py [job arguments]"
     add = parser.add_argument
-    add("-n", type=int, metavar="RANKS", help=f"the ranks of all nodes together, 1 to {MAX_RANKS}")
-    add("--nnodes", type=int, metavar="N", help="the hosts that run this command")
-    add("--node-rank", type=int, metavar="I", help="which of them this one is, from 0")
-    add("--seeds", type=int, metavar="N", help="run seeds 0 to N-1, and stop at the first failure")
+    add("-n", type=int, metavar="RANKS", help=f"the number of ranks in all, from 1 to {MAX_RANKS}")
+    add(
+        "--seeds",
+        type=int,
+        metavar="N",
+        help="run the job with each seed from 0 to N-1, and stop at the first failure",
+    )
     add(
         "--spawn",
         action="store_true",
         help="run the script once, and let its torch.multiprocessing.spawn start the ranks",
     )
-    jobs.add_service_arguments(parser)
     jobs.add_job_arguments(parser, can_debug=True)
+    hosts = parser.add_argument_group("a job on several hosts")
+    add = hosts.add_argument
+    add("--nnodes", type=int, metavar="N", help="the number of hosts that each run this command")
+    add("--node-rank", type=int, metavar="I", help="this host's number, from 0 to N-1")
+    jobs.add_service_arguments(hosts)
 
 
 def execute(arguments: argparse.Namespace) -> int:

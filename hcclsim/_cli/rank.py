@@ -1,4 +1,4 @@
-"""Run one rank of a job, placed by torchrun --no-python, mpiexec or srun."""
+"""Run one rank of a job that torchrun --no-python, mpiexec or srun starts."""
 
 import argparse
 import time

@@ -8,7 +8,16 @@ from hcclsim._launcher.standard_streams import discard_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--listen", required=True, metavar="HOST:PORT", help="port 0 picks one")
+    parser.add_argument(
+        "--listen",
+        required=True,
+        metavar="HOST:PORT",
+        help="the address to listen on; with port 0, a free port is chosen and printed",
+    )
+    parser.epilog = (
+        "Every host needs the same secret. Set HCCLSIM_SECRET_FILE to the file that holds it, "
+        "which this command creates if it is missing, or set HCCLSIM_SECRET to the secret."
+    )
 
 
 def execute(arguments: argparse.Namespace) -> int:

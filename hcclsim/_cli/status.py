@@ -1,4 +1,4 @@
-"""List a coordinator's jobs, nodes and what each rank waits for. Fails if it does not answer."""
+"""List a coordinator's jobs and their nodes, and say what each rank is waiting for."""
 
 import argparse
 import json
@@ -16,7 +16,8 @@ _TIMEOUT_SECONDS = 5
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_coordinator_argument(parser)
-    parser.add_argument("--json", action="store_true", help="print it as JSON")
+    parser.add_argument("--json", action="store_true", help="print the list as JSON")
+    parser.epilog = "The exit status is 1 if the coordinator does not answer."
 
 
 def execute(arguments: argparse.Namespace) -> int:

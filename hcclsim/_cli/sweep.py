@@ -47,23 +47,26 @@ class _Tail(io.StringIO):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "hcclsim sweep -n RANKS --param NAME=A,B,... [options] job.py [job arguments]"
     parser.epilog = "--report, --trace and --html are written for the fastest setting."
-    parser.add_argument("-n", type=int, metavar="RANKS")
+    parser.add_argument("-n", type=int, metavar="RANKS", help="the number of ranks")
     parser.add_argument(
         "--param",
         action="append",
         required=True,
         metavar="NAME=A,B,...",
-        help="pass --NAME A to the job, then --NAME B; with several, every combination runs",
+        help="run the job with --NAME A, then with --NAME B, and so on; if this option is "
+        "repeated, every combination runs",
     )
     parser.add_argument(
         "--extra-runs",
         type=int,
         default=_USUAL_EXTRA_RUNS,
         metavar="N",
-        help="the most runs with which to check the ranking against the uncertainty of the "
-        f"chip's figures (default {_USUAL_EXTRA_RUNS}); 0 makes none",
+        help="use at most N more runs to check whether errors in the chip's figures could change "
+        f"the ranking; 0 skips the check (default: {_USUAL_EXTRA_RUNS})",
     )
-    parser.add_argument("--json", metavar="FILE.json", help="write the table, with each verdict")
+    parser.add_argument(
+        "--json", metavar="FILE.json", help="write the ranking and its verdicts as JSON"
+    )
     jobs.add_job_arguments(parser)
 
 
