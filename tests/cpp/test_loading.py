@@ -127,3 +127,11 @@ def test_bad_usage(tmp_path, how, complaint):
     path = write(tmp_path, "__global__ void kernel() {}")
     with pytest.raises(ValueError, match=complaint):
         hcclsim.load_kernel(**{"path": path, "name": "kernel", **how})
+
+
+def test_a_misspelt_register_call_is_named_alone(tmp_path):
+    """The C++ register API is modelled, so the hint must not blame all of it."""
+    with pytest.raises(hcclsim.SimulationError) as failure:
+        load(tmp_path, "__global__ void kernel() { AscendC::MicroAPI::Addd(1); }")
+    [found] = failure.value.diagnostics
+    assert found.hint == "hcclsim does not model the Ascend C name MicroAPI::Addd"

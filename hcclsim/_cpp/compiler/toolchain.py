@@ -70,7 +70,6 @@ _HINTS = {
     "BEGIN_TILING_DATA_DEF needs REGISTER_TILING_DATA_CLASS with the operator's name, and for "
     "load_kernel its header",
     r"\bDTYPE_\w+": 'the vendor\'s build defines it; give it as in defines={"DTYPE_X": "half"}',
-    r"MicroAPI|__VEC_SCOPE__|RegTensor|\bReg'": "hcclsim has the register C API, not the C++ one",
     ONLY_FOR_CLANG.pattern: "only clang takes this, as the vendor's compiler does; install it, "
     "as with `apt install clang`, and leave CXX unset",
     r"\b(Simt|dim3|threadIdx|blockDim|Te)\b": "hcclsim does not model SIMT or the Tensor API",
