@@ -2,6 +2,7 @@
 
 import itertools
 import linecache
+import re
 
 import numpy as np
 import pytest
@@ -30,8 +31,11 @@ def compiled(before, body, after=(), iterations=12, **names):
     return reg.simd_vf(scope["function"])
 
 
-def saved_by(vector_function, calls):
-    """Each call gets new data in x and y, and finds in z what the last one left."""
+def saved_by(vector_function, calls, small=None):
+    """Each call gets new data in x and y, and finds in z what the last one left.
+
+    The data is random floats or, if `small` is a type, numbers of that type from 0 to 7.
+    """
 
     @asc.jit
     def kernel(data):
@@ -46,6 +50,9 @@ def saved_by(vector_function, calls):
             drain()
 
     data = np.random.default_rng(0).normal(size=calls * 3 * SIZE).astype(np.float32)
+    if small:
+        numbers = np.random.default_rng(0).integers(0, 8, data.nbytes // small.sizeof())
+        data = numbers.astype(small.numpy).view(np.float32)
     return savings(kernel[1], data)
 
 
@@ -160,29 +167,85 @@ def test_random_loops(before, body, after, count):
     replays(compiled([*set_up, *before], body, after))
 
 
-@pytest.mark.parametrize("name", REGISTER_FORMS)
-def test_every_instruction_works_on_rows(name):
+def is_register(kind):
+    return not isinstance(kind, tuple) and issubclass(kind, Vector | reg.vector_bool)
+
+
+def cases(batch_mode):
+    """For each instruction that has that mode, about three forms, spread over its types."""
+    for name, forms in REGISTER_FORMS.items():
+        forms = [
+            form
+            for form in forms
+            if form.batch_mode is batch_mode
+            and all(
+                isinstance(kind, tuple) or kind is asc.LocalTensor or is_register(kind)
+                for kind in classes_of(form)
+            )
+        ]
+        if forms:
+            yield pytest.param(name, forms[:: max(len(forms) // 3, 1)], id=name)
+
+
+def loaded(register, kind, offset):
+    """The lines that make a register of that kind, and fill it from x."""
+    view = f"{register}.reinterpret_cast(asc.float32)" if issubclass(kind, Vector) else register
+    return [f"{register} = {kind.__name__}()", f"asc_loadalign({view}, x + ({offset}))"]
+
+
+def stored(register, kind, buffer="y"):
+    if issubclass(kind, Vector):
+        return f"asc_storealign({buffer}, {register}.reinterpret_cast(asc.float32), i * 64, m)"
+    return f"asc_storealign({buffer}, {register}, i * 256)"
+
+
+ALL_LANES = "m = asc_create_mask_b8(PAT_ALL)"
+# These would report random bits as out of range, and a loop that reports anything is not batched.
+NEEDS_SMALL_NUMBERS = re.compile(r"asc_(half|u?int(16|32|64))2u?int|asc_shift(left|right)$")
+
+
+def assert_is_batched(before, body, small=None, **names):
+    """`saved_by` compares the results, which proves something only if a batch has run."""
+    function = compiled(before, [ALL_LANES, *body], iterations=7, **names)
+    assert saved_by(function, calls=3, small=small).batches[:1] == [4], body
+
+
+@pytest.mark.parametrize(("name", "forms"), list(cases(BatchMode.PURE)))
+def test_every_instruction_works_on_rows(name, forms):
     """Its first operand differs in each iteration. The others do so too, or do not."""
-    forms = [form for form in REGISTER_FORMS[name] if form.batch_mode is BatchMode.PURE]
-    forms = [
-        f
-        for f in forms
-        if all(
-            isinstance(p, tuple) or issubclass(p, Vector | reg.vector_bool) for p in classes_of(f)
-        )
-    ]
-    for form, pitch in zip(forms[:: max(len(forms) // 3, 1)], itertools.cycle([0, 64])):
-        body, words = ["m = asc_create_mask_b8(PAT_ALL)"], []
-        for at, kind in enumerate(classes_of(form)):
-            words.append("1" if isinstance(kind, tuple) else f"v{at}")
-            if not isinstance(kind, tuple):
-                loaded = f"v{at}" + ".reinterpret_cast(asc.float32)" * issubclass(kind, Vector)
-                body.append(f"v{at} = {kind.__name__}()")
-                body.append(f"asc_loadalign({loaded}, x, {8 * at} + i * {64 if at < 2 else pitch})")
-        body.append(f"{name}({', '.join(words)})")
-        stored = (
-            "v0.reinterpret_cast(asc.float32), i * 64, m"
-            if issubclass(classes_of(form)[0], Vector)
-            else "v0, i * 256"
-        )
-        saved_by(compiled([], [*body, f"asc_storealign(y, {stored})"], iterations=7), calls=3)
+    for form, pitch in zip(forms, itertools.cycle([0, 64])):
+        kinds, body, arguments = classes_of(form), [], []
+        for at, kind in enumerate(kinds):
+            arguments.append(f"v{at}" if is_register(kind) else "1")
+            if is_register(kind):
+                body += loaded(f"v{at}", kind, f"{8 * at} + i * {64 if at < 2 else pitch}")
+        small = kinds[1].dtype if NEEDS_SMALL_NUMBERS.match(name) else None
+        call = f"{name}({', '.join(arguments)})"
+        assert_is_batched([], [*body, call, stored("v0", kinds[0])], small)
+
+
+@pytest.mark.parametrize(("name", "forms"), list(cases(BatchMode.ACCESS)))
+def test_every_aligned_load_and_store_works_on_rows(name, forms):
+    is_load = "load" in name
+    for form in forms:
+        kinds = classes_of(form)
+        vectors = [kind for kind in kinds if is_register(kind) and issubclass(kind, Vector)]
+        dtype = vectors[0].dtype if vectors else asc.uint8 if "unpack" in name else asc.uint16
+        pointer = f"p = {'x' if is_load else 'y'}.reinterpret_cast(dtype)"
+        body, arguments, results = [], [], []
+        for at, kind in enumerate(kinds):
+            if kind is asc.LocalTensor:
+                arguments.append("p" if "postupdate" in name else "p + i * pitch")
+            elif kind is reg.vector_bool and vectors:
+                arguments.append("m")  # A store whose mask changes is not batched.
+            elif is_register(kind):
+                arguments.append(f"v{at}")
+                body += loaded(f"v{at}", kind, f"{8 * at} + i * 64")
+                results.append((f"v{at}", kind))
+            else:
+                arguments.append("pitch")
+        body.append(f"returned = {name}({', '.join(arguments)})")
+        if is_load:
+            results = results or [("returned", reg.vector_bool if "mask" in name else Vector)]
+            body += [stored(*result, buffer) for result, buffer in zip(results, "yz", strict=False)]
+        assert_is_batched([pointer], body, dtype=dtype, pitch=512 // dtype.sizeof())
