@@ -39,7 +39,8 @@ def test_only_that_line_passes(place, left):
 
 
 def test_a_whole_file_passes():
-    run(lambda: two_flags_left_set[1]().kernel, allow="flag-left-set:test_allowances.py")
+    allowed = "flag-left-set:test_allowances.py"
+    assert run(lambda: two_flags_left_set[1]().diagnostics, allow=allowed) == [[]]
 
 
 def test_a_comment_allows_its_own_line():
