@@ -1,4 +1,5 @@
 import shutil
+import signal
 from importlib.util import find_spec
 
 import pytest
@@ -15,6 +16,24 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    from support.cpp import HAS_COMPILER
+
+    if not HAS_COMPILER:
+        config.pluginmanager.import_plugin("support.no_compiler")
+    _stop_children_ignoring_signals()
+
+
+def _stop_children_ignoring_signals():
+    """`pytest &` and `nohup pytest` start with signals ignored, which tests send to their jobs.
+
+    A new program inherits an ignored signal, but gets the default action for a handled one.
+    """
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def pytest_runtest_setup(item):

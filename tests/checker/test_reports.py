@@ -3,8 +3,8 @@
 import os
 import pty
 import shlex
-import subprocess
 import sys
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -14,6 +14,7 @@ from hcclsim import asc
 from hcclsim._rules.registry import RULES
 from support import HCCLSIM, command, complaints, drain, errors, gm, run, ub, write_job
 from support.hccl import INT32, SUM, launch
+from support.processes import execute, read_until, started
 
 RACY_JOB = """
     import numpy as np
@@ -65,7 +66,7 @@ def test_the_last_line_reproduces_the_report(tmp_path):
 
 def test_plain_python_prints_the_report_and_no_traceback(tmp_path):
     job = write_job(tmp_path, RACY_JOB)
-    result = subprocess.run([sys.executable, job], capture_output=True, text=True, check=False)
+    result = execute(sys.executable, job)
     assert (result.returncode, result.stderr[:16]) == (1, "error[pipe-race]")
     assert "Traceback" not in result.stderr
 
@@ -75,12 +76,12 @@ def test_colour_on_a_terminal(no_color, coloured, tmp_path):
     screen, terminal = pty.openpty()
     environment = {**os.environ, "NO_COLOR": no_color, "TERM": "xterm"}
     words = [*HCCLSIM, "launch", "-n", "1", write_job(tmp_path, RACY_JOB)]
-    subprocess.run(words, stderr=terminal, env=environment, check=False)
-    shown = os.read(screen, 4096)
+    execute(*words, stderr=terminal, env=environment)
+    shown = read_until(screen, "Reproduce with")
     os.close(terminal)
     os.close(screen)
-    assert b"pipe-race" in shown
-    assert (b"\x1b[" in shown) == coloured
+    assert "pipe-race" in shown
+    assert ("\x1b[" in shown) == coloured
 
 
 def test_check_none_lets_a_race_pass(tmp_path):
@@ -128,13 +129,10 @@ def test_one_seed_gives_the_same_bits_and_report_under_load(seed):
         return results, errors(last_writer_wins, 4, seed=seed)
 
     calm = outcome()
-    load = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(3)]
-    try:
+    with ExitStack() as load:
+        for _ in range(3):
+            load.enter_context(started(sys.executable, "-c", "while True: pass"))
         assert [outcome(), outcome()] == [calm, calm]
-    finally:
-        for process in load:
-            process.kill()
-            process.wait()
 
 
 def test_a_kernel_that_retries_a_failing_call_for_ever_still_ends():

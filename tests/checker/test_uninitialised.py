@@ -5,7 +5,7 @@ import pytest
 
 import hcclsim
 from hcclsim import asc
-from support import drain, gm, lines_of, ub
+from support import drain, gm, lines_of, run, ub
 from support.hccl import INT32, SUM
 from support.hccl import launch as launch_with_hccl
 from support.kernels import launch, on
@@ -83,7 +83,7 @@ def test_padding_passes_through_a_peers_window(word):
     sent = "asc.data_copy(target.reinterpret_cast(asc.int32), message, 8)"
     lines = "gm(out).set_value(0, own.get_value(word))", sent, "message.set_value(0, 42)"
     used = [("uninitialised-data", *lines)]
-    assert hcclsim.run(job, 2, chip="A3", strict=True) == [used if word else 42] * 2
+    assert run(job, 2, chip="A3") == [used if word else 42] * 2
 
 
 @pytest.mark.parametrize(

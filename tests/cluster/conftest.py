@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import GENEROUS_SECONDS
+from support.processes import execute, read_line, started
 from support.service import Cluster
 
 
@@ -38,12 +39,11 @@ class Host:
         self.pid = holder.pid
         self.prefix = ["nsenter", f"--net=/proc/{self.pid}/ns/net"]
         self.address = "127.0.0.1"
-        assert holder.stdout.readline() == b"\n"  # so it has left this machine's network
+        assert read_line(holder.stdout) == "\n"  # so it has left this machine's network
         self.ip("link set lo up")
 
     def run(self, *words, script=None):
-        how = {"input": script, "stdout": subprocess.PIPE, "text": True, "check": True}
-        return subprocess.run([*self.prefix, *words], **how).stdout
+        return execute(*self.prefix, *words, input=script, stderr=None, check=True).stdout
 
     def ip(self, *commands):
         self.run("ip", "-batch", "-", script="\n".join(commands))
@@ -77,12 +77,12 @@ def cluster(tmp_path):
 @pytest.fixture
 def new_host(need, cluster):
     need("unshare", "nsenter", "ip")
-    if subprocess.run(["unshare", "--net", "true"], capture_output=True).returncode:
+    if execute("unshare", "--net", "true").returncode:
         _unavailable("root, to make network namespaces")
 
     def new_host():
         words = ["unshare", "--net", "sh", "-c", "echo; exec cat"]
-        holder = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        holder = started(*words, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         return Host(cluster.enter_context(holder))
 
     return new_host

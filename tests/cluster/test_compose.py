@@ -19,6 +19,7 @@ FAILING = """
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(11 * GENEROUS_SECONDS)
 def test_the_example_and_then_a_failing_job_of_ones_own(need, new_host, tmp_path):
     need("podman", "podman-compose", variable="HCCLSIM_BASE_IMAGE")
     host = new_host()

@@ -12,6 +12,7 @@ import time
 import pytest
 
 from support import ROOT, write_job
+from support.processes import read_line
 from support.service import finish
 
 pytestmark = pytest.mark.slow
@@ -82,8 +83,7 @@ def start(cluster, hosts, tmp_path):
 
 def under_way(nodes):
     """A rank of each node, with its process id, once it is past its first round."""
-    lines = [node.stdout.readline() for node in nodes]
-    assert all(lines), [finish(node).stderr for node in nodes]
+    lines = [read_line(node.stdout) for node in nodes]
     return [tuple(map(int, re.findall(r"\d+", line))) for line in lines]
 
 

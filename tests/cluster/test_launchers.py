@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import ROOT, write_job
+from support.processes import read_line
 from support.service import finish
 
 RANKS = 3
@@ -75,7 +76,7 @@ def test_a_failure_is_reported_once(launch, tmp_path):
 @pytest.mark.parametrize("coordinator", ["private"])
 def test_a_launcher_that_is_stopped_leaves_nothing(launch, tmp_path):
     def stop(process):
-        assert any("ready" in line for line in process.stdout)
+        read_line(process.stdout, "ready")
         process.terminate()
 
     source = "import hcclsim, signal; hcclsim.world().barrier(); print('ready'); signal.pause()"

@@ -1,7 +1,6 @@
 """A faulty C++ kernel is reported at its C++ lines."""
 
 import json
-import select
 import signal
 import subprocess
 import sys
@@ -13,6 +12,7 @@ import hcclsim
 from hcclsim import asc
 from support import GENEROUS_SECONDS, ROOT, command, error, errors, lines_of, run, write_job
 from support.cpp import KERNELS, load, needs_compiler, write
+from support.processes import read_line, started
 
 pytestmark = needs_compiler
 
@@ -165,15 +165,10 @@ def test_ctrl_c_ends_a_raw_spin(tmp_path):
     path = write(tmp_path, '__global__ void kernel() { printf("%s\\n", "in"); for (;;) {} }')
     source = f"import hcclsim; hcclsim.load_kernel({str(path)!r}, 'kernel')[1]()"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    # A shell starts a background job with SIGINT ignored, which its children would inherit.
-    source = f"import signal; signal.signal(2, signal.default_int_handler); {source}"
-    with subprocess.Popen([sys.executable, "-c", source], **pipes) as job:
-        try:
-            assert select.select([job.stdout], [], [], GENEROUS_SECONDS)[0]
-            job.send_signal(signal.SIGINT)
-            assert b"KeyboardInterrupt" in job.communicate(timeout=GENEROUS_SECONDS)[1]
-        finally:
-            job.kill()
+    with started(sys.executable, "-c", source, **pipes) as job:
+        assert read_line(job.stdout) == "AIV 0: in\n"
+        job.send_signal(signal.SIGINT)
+        assert b"KeyboardInterrupt" in job.communicate(timeout=GENEROUS_SECONDS)[1]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 import sys
 import time
 
@@ -11,6 +10,7 @@ import pytest
 import hcclsim
 from hcclsim._comm.transport import SILENCE_SECONDS
 from support import command, run, write_job
+from support.processes import execute
 from support.terminal import Screen, launch
 
 slow = pytest.mark.slow
@@ -333,7 +333,7 @@ def test_the_marker_takes_the_terminal_from_pytest(tmp_path):
 @slow
 def test_the_marker_refuses_to_debug_under_xdist(tmp_path):
     words = [*PYTEST, "-n", "1", write_job(tmp_path, MARKED, "test_it.py")]
-    result = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, input="")
+    result = execute(*words, cwd=tmp_path, input="")
     assert "has no terminal for debug=; run with -n 0" in result.stdout
 
 

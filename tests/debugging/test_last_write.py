@@ -13,7 +13,7 @@ import hcclsim
 from hcclsim import asc
 from hcclsim._device.memory import writers
 from hcclsim.testing import assert_close
-from support import ROOT, drain, gm, ub
+from support import ROOT, drain, gm, run, ub
 from support.cpp import load, needs_compiler
 
 
@@ -60,7 +60,7 @@ def test_questions_that_it_cannot_answer_are_refused():
     ]:
         with pytest.raises(ValueError, match=message):
             launch.last_write(array, index)
-    [from_a_rank] = hcclsim.run(lambda: fill[1](y), 1)
+    [from_a_rank] = run(lambda: fill[1](y))
     with pytest.raises(ValueError, match="only on the rank"):
         from_a_rank.last_write(y, 0)
     assert pickle.loads(pickle.dumps(launch)) == launch
@@ -74,7 +74,7 @@ def test_a_launch_keeps_its_own_writes_when_the_rank_has_forgotten_them(monkeypa
         fill[1](y, first=8)
         return first.last_write(y, 0).core, blame(y, 0)[0]
 
-    [(core, blamed)] = hcclsim.run(job, 1)
+    [(core, blamed)] = run(job)
     assert core == "AIV 0"
     assert "written by nothing on rank 0 in its latest launches" in blamed
 

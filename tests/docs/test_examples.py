@@ -2,13 +2,12 @@
 
 import re
 import shutil
-import subprocess
-import sys
 
 import pytest
 
 from support import ROOT, command, complaints
 from support.examples import EXAMPLES
+from support.processes import python
 
 pytestmark = pytest.mark.slow
 
@@ -47,11 +46,9 @@ def test_bug_is_reported_as_it_says_and_its_fix_is_clean(name, tmp_path):
 
 @pytest.mark.parametrize("folder", ["examples/matmul_all_reduce_op", "examples/cpp"])
 def test_the_cpp_guides_tests_pass(folder):
-    words = sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", folder
-    assert b"1 passed" in subprocess.check_output(words, cwd=ROOT)
+    assert "1 passed" in python("-m", "pytest", "-q", "-p", "no:cacheprovider", folder, cwd=ROOT)
 
 
 def test_the_main_job_on_one_and_two_ranks():
-    plain = subprocess.run([sys.executable, MAIN_JOB], cwd=ROOT, capture_output=True, check=True)
-    assert plain.stdout.startswith(b"correct on 1 ranks")
+    assert python(MAIN_JOB, cwd=ROOT).startswith("correct on 1 ranks")
     assert "correct on 2 ranks" in command("launch", "-n", 2, MAIN_JOB, cwd=ROOT).stdout

@@ -195,7 +195,9 @@ def test_a_tail_of_no_turns_only_warns():
 
         return {(each.rule, each.severity) for each in launch(body, ones()).diagnostics}
 
-    assert hcclsim.run(job, 1) == [{("repeat-out-of-range", "warning"), ("bad-handle", "warning")}]
+    assert run(job, strict=False) == [
+        {("repeat-out-of-range", "warning"), ("bad-handle", "warning")}
+    ]
 
 
 @pytest.mark.hcclsim(ranks=2, strict=True)

@@ -210,6 +210,6 @@ def test_an_unlisted_entry_only_warns():
 
         return kernel[1](tiling).diagnostics
 
-    [[found]] = hcclsim.run(job, 1)
+    [[found]] = run(job, strict=False)
     assert (found.rule, found.severity) == ("bad-cc-tiling", "warning")
     assert [each.rule for each in errors(job, strict=True)] == ["bad-cc-tiling"]

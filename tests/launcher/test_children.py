@@ -1,11 +1,11 @@
 """A process that a rank starts is no rank, and torch stays out of jobs that do not use it."""
 
 import multiprocessing
-import subprocess
 import sys
 
 import hcclsim
 from support import GENEROUS_SECONDS, command, run, write_job
+from support.processes import execute
 
 
 def what_a_child_sees():
@@ -29,8 +29,7 @@ def test_a_forked_child_knows_the_chip_but_is_no_rank():
 
 def test_a_new_interpreter_is_no_rank():
     def job():
-        words = sys.executable, "-c", "import hcclsim; hcclsim.world()"
-        return subprocess.run(words, capture_output=True, text=True, check=False).stderr
+        return execute(sys.executable, "-c", "import hcclsim; hcclsim.world()").stderr
 
     assert "started by rank 0, and is no rank" in run(job)[0]
 

@@ -12,6 +12,7 @@ import pytest
 import hcclsim
 from hcclsim import asc
 from support import GENEROUS_SECONDS, HCCLSIM, command, error, lines_of, run, write_job
+from support.processes import read_line, started
 
 
 @pytest.mark.parametrize(
@@ -98,22 +99,21 @@ def test_ending_the_launcher_leaves_nothing_behind(number, status, tmp_path_fact
     job = write_job(tmp_path_factory.mktemp("job"), STUCK_JOB)
     shared_before = set(os.listdir("/dev/shm"))
     ended, witness = os.pipe()  # every rank, and the process that one starts, holds it open
-    with subprocess.Popen(
-        [*HCCLSIM, "launch", "-n", "4", job],
+    with started(
+        *[*HCCLSIM, "launch", "-n", 4, job],
         env={**os.environ, "TMPDIR": str(temporary), "WITNESS": str(witness)},
         pass_fds=[witness],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as launcher:
         os.close(witness)
-        assert launcher.stdout.readline() == b"[rank 0] ready\n"
+        assert read_line(launcher.stdout) == "[rank 0] ready\n"
         assert any(temporary.glob("*/rank-0"))
         with open(f"/proc/{launcher.pid}/task/{launcher.pid}/children") as file:
             children = [os.pidfd_open(int(pid)) for pid in file.read().split()]
         launcher.send_signal(number)
-        assert launcher.wait(GENEROUS_SECONDS) == status
-        assert b"Traceback" not in launcher.stderr.read()
+        assert b"Traceback" not in launcher.communicate(timeout=GENEROUS_SECONDS)[1]
+        assert launcher.returncode == status
     assert len(children) == 5  # the ranks and the janitor
     for descriptor in (ended, *children):
         assert select.select([descriptor], [], [], GENEROUS_SECONDS)[0]

@@ -10,6 +10,7 @@ import pytest
 
 import hcclsim
 from support import GENEROUS_SECONDS, HCCLSIM, command, complaints, error, run, write_job
+from support.processes import execute
 
 
 def test_a_job_runs_as_with_python(tmp_path):
@@ -29,9 +30,7 @@ def test_a_job_runs_as_with_python(tmp_path):
         """
     write_job(tmp_path / "jobs", source)
     words, how = ["jobs/job.py", "-n", "3", "--help", "a b"], {"cwd": tmp_path, "input": "typed\n"}
-    plain = subprocess.run(
-        [sys.executable, *words], capture_output=True, text=True, check=True, **how
-    )
+    plain = execute(sys.executable, *words, check=True, **how)
 
     launched = command("launch", "-n", 1, *words, **how)
 
@@ -247,7 +246,6 @@ def test_256_ranks():
 def test_a_full_disk_gets_one_line(tmp_path, words):
     (tmp_path / "job.py").write_text("print(1)")
     with open("/dev/full", "w") as full:
-        how = {"stdout": full, "stderr": subprocess.PIPE, "text": True, "cwd": tmp_path}
-        result = subprocess.run([*HCCLSIM, *words], check=False, **how)
+        result = execute(*HCCLSIM, *words, stdout=full, cwd=tmp_path)
     assert result.returncode == 2
     assert result.stderr == "hcclsim: cannot write: No space left on device; free some space\n"

@@ -1,7 +1,6 @@
 """The pytest plugin: used for real here, and watched from outside where it must fail."""
 
 import os
-import subprocess
 import sys
 
 import numpy as np
@@ -9,6 +8,8 @@ import pytest
 
 import hcclsim
 from hcclsim import asc
+from support import GENEROUS_SECONDS
+from support.processes import python
 
 
 @pytest.fixture
@@ -95,7 +96,9 @@ class TestOldStyle(unittest.TestCase):
 @pytest.mark.parametrize("workers", [0, 2])
 def test_no_way_of_failing_passes(workers, pytester):
     pytester.makepyfile(FALSE_GREENS)
-    result = pytester.runpytest_subprocess("-n", str(workers), "-p", "no:hypothesispytest")
+    result = pytester.runpytest_subprocess(
+        "-n", str(workers), "-p", "no:hypothesispytest", timeout=GENEROUS_SECONDS
+    )
     result.assert_outcomes(passed=2, failed=5, skipped=1)
     for text in [
         "test_subtest (number=2)",
@@ -155,7 +158,9 @@ def test_warns():
 @pytest.mark.parametrize("workers", [0, 3])
 def test_failures_are_shown_by_rank_and_stay_apart(workers, pytester):
     pytester.makepyfile(SUITE)
-    result = pytester.runpytest_subprocess("-n", str(workers), "-p", "no:hypothesispytest")
+    result = pytester.runpytest_subprocess(
+        "-n", str(workers), "-p", "no:hypothesispytest", timeout=GENEROUS_SECONDS
+    )
     result.assert_outcomes(passed=7, failed=4, skipped=1, xfailed=1, warnings=1)
     output = result.stdout.str()
     for text in [
@@ -174,7 +179,4 @@ def test_failures_are_shown_by_rank_and_stay_apart(workers, pytester):
 
 def test_loading_the_plugin_imports_none_of_the_simulator():
     script = "import sys, hcclsim._pytest_plugin; print([m for m in sys.modules if m[:3] == 'hcc'])"
-    loaded = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    )
-    assert loaded.stdout == "['hcclsim', 'hcclsim._pytest_plugin']\n"
+    assert python("-c", script) == "['hcclsim', 'hcclsim._pytest_plugin']\n"

@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 
 import hcclsim
 from hcclsim._comm import collectives, exchange
-from support import HCCLSIM, ROOT, command, run, write_job
+from support import GENEROUS_SECONDS, HCCLSIM, ROOT, command, run, write_job
 from support.hccl import FP32, SUM, launch, make_tiling
+from support.processes import read_until, started
 
 pytestmark = pytest.mark.slow
 
@@ -34,19 +35,16 @@ def test_a_terminal_shows_progress_and_is_left_clean(tmp_path):
         patient[3]()
         """
     screen, terminal = pty.openpty()
-    words, how = [*HCCLSIM, "launch", "-n", "1", write_job(tmp_path, source)], {"stderr": terminal}
-    with subprocess.Popen(
-        words, stdin=subprocess.PIPE, env=os.environ | {"TERM": "xterm"}, **how
-    ) as job:
-        shown = b""
-        while b"launch 1 (patient), 2 of 3 cores done" not in shown:
-            shown += os.read(screen, 4096)
+    words = *HCCLSIM, "launch", "-n", 1, write_job(tmp_path, source)
+    environment = os.environ | {"TERM": "xterm"}
+    with started(*words, stdin=subprocess.PIPE, stderr=terminal, env=environment) as job:
+        read_until(screen, "launch 1 (patient), 2 of 3 cores done")
         job.stdin.close()
-        while b"hcclsim: compute" not in shown:
-            shown += os.read(screen, 4096)
+        shown = read_until(screen, "hcclsim: compute")
+        assert job.wait(GENEROUS_SECONDS) == 0
     os.close(screen)
     os.close(terminal)
-    assert b"\r\x1b[Khcclsim: predicted" in shown
+    assert "\r\x1b[Khcclsim: predicted" in shown
 
 
 def test_a_blocked_rank_does_not_wake():
@@ -62,6 +60,7 @@ def test_a_blocked_rank_does_not_wake():
     assert run(job, 2)[1] < 30
 
 
+@pytest.mark.timeout(1000)
 @pytest.mark.parametrize("launches", [200, 10_000])
 def test_launches_leave_nothing_behind(launches):
     def body(hccl, x):
@@ -107,6 +106,7 @@ def test_groups_take_turns_with_shared_memory():
     run(job, 3)
 
 
+@pytest.mark.timeout(1300)
 def test_the_main_job_on_256_ranks():
     result = command("launch", "-n", 256, ROOT / "examples/matmul_all_reduce_add.py", timeout=1200)
     assert "correct on 256 ranks" in result.stdout, result.stderr

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import hcclsim
 from hcclsim import asc, host
 from hcclsim.host import BatchMatmulTiling, MatmulApiTiling, MultiCoreMatmulTiling
+from support import run
 from support.matmul import FLOAT, HALF, filled, kind, tiler_for
 
 CLASSES = [MatmulApiTiling, MultiCoreMatmulTiling, BatchMatmulTiling]
@@ -86,7 +86,7 @@ def test_get_tiling_fails_and_says_why(calls, why, tmp_path):
         assert told(calls).get_tiling(tiling) == -1
         assert tiling == asc.TCubeTiling()
 
-    hcclsim.run(job, 1, report=tmp_path / "report.json")
+    run(job, strict=False, report=tmp_path / "report.json")
     warning = json.loads((tmp_path / "report.json").read_text())["diagnostics"][-1]
     assert warning["rule"] == "host-call-failed"
     assert why in warning["message"]

@@ -3,7 +3,6 @@
 import os
 import select
 import signal
-import subprocess
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ import hcclsim
 from support import GENEROUS_SECONDS, HCCLSIM, error, lines_of, write_job
 from support.cpp import needs_compiler
 from support.operators import PROJECT, X, operator
+from support.processes import execute, started
 
 pytestmark = needs_compiler
 
@@ -121,14 +121,8 @@ def test_host_code_that_never_returns_ends_with_its_job(ending, tmp_path):
         """,
     )
     os.mkfifo(begun := tmp_path / "begun")
-    launcher = subprocess.Popen(
-        [*HCCLSIM, "launch", "-n", "1", job], env={**os.environ, "LOOP_HAS_BEGUN": str(begun)}
-    )
-    try:
-        words = "head", "-n", "1", begun
-        host_process = os.pidfd_open(int(subprocess.check_output(words, timeout=GENEROUS_SECONDS)))
+    environment = os.environ | {"LOOP_HAS_BEGUN": str(begun)}
+    with started(*HCCLSIM, "launch", "-n", 1, job, env=environment) as launcher:
+        host_process = os.pidfd_open(int(execute("head", "-n", 1, begun).stdout))
         launcher.send_signal(ending)
         assert select.select([host_process], [], [], GENEROUS_SECONDS)[0]
-    finally:
-        launcher.kill()
-        launcher.wait()

@@ -1,8 +1,5 @@
 """The module as a whole: its coverage page, every overload, its examples and its start-up."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from register.harness import everything
@@ -10,6 +7,7 @@ from register.harness import everything
 from hcclsim import asc, reg
 from hcclsim._device.isa.register.registers import Register, Vector
 from support import ROOT, command, complaints, drain, error, gm, run, ub
+from support.processes import python
 from support.table import REGISTER_FORMS, classes_of
 
 
@@ -115,5 +113,8 @@ def test_example(name):
 
 
 def test_halves_and_floats_do_not_import_ml_dtypes():
-    script = "import runpy, sys; runpy.run_path(sys.argv[1]); sys.exit('ml_dtypes' in sys.modules)"
-    subprocess.run([sys.executable, "-c", script, ROOT / "examples" / "softmax.py"], check=True)
+    script = """import runpy, sys
+runpy.run_path(sys.argv[1], run_name="__main__")
+print("ml_dtypes" in sys.modules)"""
+    printed = python("-c", script, ROOT / "examples" / "softmax.py")
+    assert printed.endswith("matches NumPy\nFalse\n")

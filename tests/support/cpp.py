@@ -9,9 +9,9 @@ import hcclsim
 from support import ROOT
 
 KERNELS = ROOT / "examples/cpp/op_kernel"
-needs_compiler = pytest.mark.skipif(
-    not (shutil.which("g++") or shutil.which("clang++")), reason="no C++ compiler"
-)
+HAS_COMPILER = bool(shutil.which("g++") or shutil.which("clang++"))
+NO_COMPILER = "needs a C++ compiler, and neither g++ nor clang++ is installed"
+needs_compiler = pytest.mark.skipif(not HAS_COMPILER, reason=NO_COMPILER)
 PRELUDE = """\
 #include "kernel_operator.h"
 using namespace AscendC;

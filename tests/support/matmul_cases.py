@@ -11,6 +11,7 @@ import textwrap
 
 import hcclsim
 from hcclsim._rules.rule import Example
+from support import GENEROUS_SECONDS
 from support.matmul import DIRECT
 
 JOB = """
@@ -69,7 +70,7 @@ def _findings(diff, path, chip, repaired, folder):
         runpy.run_path(str(job), {"PATH": path})
 
     with contextlib.suppress(hcclsim.SimulationError):
-        hcclsim.run(main, 1, chip=chip, report=report)
+        hcclsim.run(main, 1, chip=chip, report=report, timeout=GENEROUS_SECONDS)
     lines = enumerate(source.splitlines(), 1)
     marked = {number for number, line in lines if line.endswith("# reported")}
     return json.loads(report.read_text())["diagnostics"], marked

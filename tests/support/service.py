@@ -5,6 +5,7 @@ import subprocess
 from contextlib import ExitStack
 
 from support import GENEROUS_SECONDS, HCCLSIM
+from support.processes import read_line
 
 
 class Cluster(ExitStack):
@@ -37,7 +38,7 @@ class Cluster(ExitStack):
         return self
 
     def await_log(self, text):
-        return next(line for line in self.service.stdout if text in line)
+        return read_line(self.service.stdout, text)
 
     def node(self, number, *words, job="job", nodes=2, ranks=4, **how):
         place = "--nnodes", nodes, "--node-rank", number, "--coordinator", self.address

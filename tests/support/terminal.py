@@ -80,7 +80,7 @@ class Screen:
 
     def __exit__(self, *_):
         self.process.kill()
-        self.process.wait()
+        self.process.wait(GENEROUS_SECONDS)
         os.close(self.outer)
         os.close(self.inner)
 

@@ -2,15 +2,15 @@
 
 import os
 import re
-import subprocess
 import sys
 
 import numpy as np
 import pytest
 
 import hcclsim
-from support import ROOT, write_job
+from support import GENEROUS_SECONDS, ROOT, write_job
 from support.cpp import load, needs_compiler
+from support.processes import execute
 
 KERNEL = """
     __global__ __aicore__ void kernel(float* x, bool reaches) {
@@ -106,8 +106,6 @@ def test_mypy_rejects_wrong_names_and_arguments_only(tmp_path):
     job = write_job(tmp_path, JOB)
     words = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", job.name]
     home = {"MYPYPATH": str(ROOT)}  # mypy cannot follow an editable install.
-    said = subprocess.run(
-        words, cwd=tmp_path, env=os.environ | home, capture_output=True, text=True
-    )
+    said = execute(*words, cwd=tmp_path, env=os.environ | home, timeout=4 * GENEROUS_SECONDS)
     wrong = {at for at, line in enumerate(job.read_text().split("\n"), 1) if "# wrong" in line}
     assert set(map(int, re.findall(r"job.py:(\d+): error", said.stdout))) == wrong, said.stdout

@@ -1,7 +1,6 @@
 """Which settings of a sweep cannot be told apart, against times that are worked out here."""
 
 import json
-import signal
 
 import pytest
 
@@ -139,9 +138,7 @@ def test_an_extra_run_that_fails_proves_nothing(sweep):
 
 
 @pytest.mark.slow
-def test_ctrl_c_keeps_the_verdicts_and_the_files(sweep, tmp_path, request):
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # `pytest &` ignores it
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
+def test_ctrl_c_keeps_the_verdicts_and_the_files(sweep, tmp_path):
     trace = tmp_path / "trace.json"
     text, _, table = sweep("1x8,2x8,3x8xstop", "--trace", trace, status=130)
     assert verdicts(table) == ["best", "slower", "unchecked"]

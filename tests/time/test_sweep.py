@@ -2,7 +2,6 @@
 
 import json
 import re
-import signal
 
 import pytest
 
@@ -44,9 +43,7 @@ def test_settings_are_ranked_and_failures_marked(tmp_path):
     assert json.loads(trace.read_text())["otherData"]["job"].endswith("--size 10")
 
 
-def test_ctrl_c_keeps_what_has_run(tmp_path, request):
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # `pytest &` ignores it
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
+def test_ctrl_c_keeps_what_has_run(tmp_path):
     job, trace = write_job(tmp_path, JOB), tmp_path / "best.json"
     table = tmp_path / "table.json"
     words = "--param", "size=10,13,1", "--trace", trace, "--json", table, job
