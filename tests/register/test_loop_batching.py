@@ -171,6 +171,15 @@ def is_register(kind):
     return not isinstance(kind, tuple) and issubclass(kind, Vector | reg.vector_bool)
 
 
+def vectors_in(kinds):
+    return [kind for kind in kinds if is_register(kind) and issubclass(kind, Vector)]
+
+
+def returned_by(form):
+    """The variable that holds its result, and that register's kind, if it returns one."""
+    return form.result and ("returned", form.result.classes[0])
+
+
 def cases(batch_mode):
     """For each instruction that has that mode, about three forms, spread over its types."""
     for name, forms in REGISTER_FORMS.items():
@@ -219,9 +228,10 @@ def test_every_instruction_works_on_rows(name, forms):
             arguments.append(f"v{at}" if is_register(kind) else "1")
             if is_register(kind):
                 body += loaded(f"v{at}", kind, f"{8 * at} + i * {64 if at < 2 else pitch}")
-        small = kinds[1].dtype if NEEDS_SMALL_NUMBERS.match(name) else None
-        call = f"{name}({', '.join(arguments)})"
-        assert_is_batched([], [*body, call, stored("v0", kinds[0])], small)
+        small = vectors_in(kinds)[-1].dtype if NEEDS_SMALL_NUMBERS.match(name) else None
+        body.append(f"returned = {name}({', '.join(arguments)})")
+        body.append(stored(*returned_by(form) or ("v0", kinds[0])))
+        assert_is_batched([], body, small)
 
 
 @pytest.mark.parametrize(("name", "forms"), list(cases(BatchMode.ACCESS)))
@@ -229,7 +239,7 @@ def test_every_aligned_load_and_store_works_on_rows(name, forms):
     is_load = "load" in name
     for form in forms:
         kinds = classes_of(form)
-        vectors = [kind for kind in kinds if is_register(kind) and issubclass(kind, Vector)]
+        vectors = vectors_in(kinds)
         dtype = vectors[0].dtype if vectors else asc.uint8 if "unpack" in name else asc.uint16
         pointer = f"p = {'x' if is_load else 'y'}.reinterpret_cast(dtype)"
         body, arguments, results = [], [], []
@@ -246,6 +256,6 @@ def test_every_aligned_load_and_store_works_on_rows(name, forms):
                 arguments.append("pitch")
         body.append(f"returned = {name}({', '.join(arguments)})")
         if is_load:
-            results = results or [("returned", reg.vector_bool if "mask" in name else Vector)]
+            results = results or [returned_by(form)]
             body += [stored(*result, buffer) for result, buffer in zip(results, "yz", strict=False)]
         assert_is_batched([pointer], body, dtype=dtype, pitch=512 // dtype.sizeof())

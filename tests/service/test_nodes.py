@@ -8,6 +8,7 @@ import stat
 import pytest
 
 from support import ROOT, command, write_job
+from support.processes import read_line
 from support.service import Cluster, finish
 
 pytestmark = pytest.mark.slow
@@ -85,7 +86,7 @@ def test_nodes_may_start_before_the_coordinator_and_its_secret(tmp_path):
         cluster.address = f"localhost:{reserved.getsockname()[1]}"
         job = write_job(tmp_path, "import hcclsim; print(hcclsim.world().all_reduce(1))")
         nodes = [cluster.node(number, job) for number in (1, 0)]
-        assert "secret file" in nodes[0].stderr.readline()
+        assert "secret file" in read_line(nodes[0].stderr)
         cluster.serve(cluster.address)
         assert [finish(node).stdout.split()[-1] for node in nodes] == ["4", "4"]
     assert stat.S_IMODE((tmp_path / "secret").stat().st_mode) == 0o600
@@ -94,7 +95,7 @@ def test_nodes_may_start_before_the_coordinator_and_its_secret(tmp_path):
 def test_status_and_a_failure_that_leaves_another_job_alone(cluster, tmp_path):
     os.mkfifo(tmp_path / "gate")
     held = [cluster.node(number, write_job(tmp_path, HELD), job="held") for number in (0, 1)]
-    assert held[0].stdout.readline() == "[rank 0] holding\n"
+    assert read_line(held[0].stdout) == "[rank 0] holding\n"
     failed = both(cluster, write_job(tmp_path, "1 / 0", "bad.py"), job="bad")
     assert ["ZeroDivisionError" in node.stderr for node in failed] == [True, True]
 
