@@ -1,4 +1,4 @@
-"""Host tiling: fills the structs that a kernel's Hccl and Matmul read."""
+"""Host code: the tilings of Hccl, Matmul and the high-level calls, and the sizes of scratch."""
 
 from hcclsim._data.usage import missing_names as _missing_names
 from hcclsim.host import (
@@ -8,6 +8,7 @@ from hcclsim.host import (
     _quantisation_functions,
     _reduction_functions,
     _shape_functions,
+    _softmax_functions,
     _sorting_functions,
 )
 from hcclsim.host._functions import HOST_FUNCTIONS as _HOST_FUNCTIONS
@@ -30,7 +31,7 @@ __all__ = [
     "ScheduleType",
     "get_ascendc_platform",
 ]
-# The imports above have made their rows.
+# Importing the modules above has filled the list of size and tiling functions.
 _FUNCTIONS = {row.python_name: _for_python(row) for row in _HOST_FUNCTIONS if row.python_name}
 globals().update(_FUNCTIONS)
 __all__ += _FUNCTIONS

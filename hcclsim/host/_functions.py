@@ -16,6 +16,8 @@ Shape = Sequence[int]  # In C++, a ge::Shape.
 
 
 class HostFunction(NamedTuple):
+    """One function of the host. `host_function` explains the fields."""
+
     name: str
     python_name: str  # It is empty for an overload that only C++ has.
     body: Callable[..., Any]
@@ -34,12 +36,17 @@ def host_function(
     outputs_before: str = "",
     returns: str = "void",
 ) -> Callable[[F], F]:
-    """A function of the host's AscendC, and of hcclsim.host under its own name or `python_name`.
+    """Offer a function to C++ as AscendC::`name`, and to Python in hcclsim.host.
+
+    Python uses the function's own name, unless `python_name` is given. An empty name leaves that
+    language out.
 
     A parameter is an int, bool, float, Shape, DataType or PlatformInfo, or an enum, dataclass or
-    Struct of hcclsim.asc. The function fills a Struct in place. With `outputs`, it gives a tuple,
-    or None to leave them unchanged; C++ has a `uint32_t&` for each, last or before the parameter
-    `outputs_before`, and a bool that it `returns` says whether they were set.
+    Struct of hcclsim.asc. The function fills a Struct in place.
+
+    With `outputs`, the function returns a tuple of them, or None to leave them unchanged. C++ takes
+    a `uint32_t&` for each, at the end or before the parameter `outputs_before`. If it `returns` a
+    bool, that says whether they were set.
     """
 
     def decorate(body: F) -> F:
@@ -91,5 +98,5 @@ def _checked(value: Any, kind: Any, what: str) -> Any:
 
 
 def refuse(name: str, what: str, hint: str) -> None:
-    """The vendor's function only logs such a mistake, which most host code then ignores."""
+    """Warn of a bad argument. It is no error, since the vendor's function only logs it."""
     current().warn(HOST_CALL_FAILED, f"{name} refuses {what}", hint=hint)

@@ -149,8 +149,8 @@ class MatmulApiTiling:
         schedule = member(schedule_type, ScheduleType, "schedule_type")
         if schedule is not ScheduleType.INNER_PRODUCT:
             raise UsageError(f"hcclsim does not model the {schedule.name} schedule")
-        config = (CFG_NORM, CFG_MDL)[integer(mm_config_type, "mm_config_type", 0, 1)]
-        self._types = self._types._replace(config=config)
+        is_mdl = integer(mm_config_type, "mm_config_type", 0, 1) == 1
+        self._types = self._types._replace(config=CFG_MDL if is_mdl else CFG_NORM)
         self.set_traverse(traverse)
 
     def set_mad_type(self, mad_type: MatrixMadType) -> int:
@@ -237,9 +237,9 @@ class MatmulApiTiling:
             cores, single = self._split(extent)
             self._check_fixed_sizes(single)
             self._check_batch(single)
-            spare = per_column * dtypes.uint64.sizeof()
+            word_bytes = dtypes.uint64.sizeof() if per_column else 0
             blocks = choose_blocks(
-                self._types, single, self._base, self._is_bias, self._room, spare
+                self._types, single, self._base, self._is_bias, self._room, word_bytes
             )
         except NoTiling as why:
             return fail("GetTiling", str(why))
@@ -262,8 +262,9 @@ class MatmulApiTiling:
     def _check_fixed_sizes(self, single: Extent) -> None:
         base, types = self._base, self._types
         given = Extent(*(max(size, 0) for size in base))
-        for excess in footprint(types, given, False)._replace(l1=0).excesses(self._room):
-            raise NoTiling(f"the fixed base block {tuple(base)} needs {excess}")
+        in_l0 = footprint(types, given, has_bias=False)._replace(l1=0)
+        if excesses := in_l0.excesses(self._room):
+            raise NoTiling(f"the fixed base block {tuple(base)} needs {excesses[0]}")
         if self._is_bias and not self._is_950 and base.n > _MAX_BIASED_BASE_N:
             raise NoTiling(f"with a bias, baseN can be {_MAX_BIASED_BASE_N}, not {base.n}")
         for axis, size, largest in zip("MN", base, largest_base(types, single), strict=False):
@@ -272,24 +273,27 @@ class MatmulApiTiling:
 
     def _check_batch(self, single: Extent) -> None:
         m, n, k = single
-        elements = self._batch_fields["batch_num"] * ((m + n) * k + self._is_bias * n)
+        bias = n if self._is_bias else 0
+        elements = self._batch_fields["batch_num"] * ((m + n) * k + bias)
         needed = elements * self._types.a.dtype.bits // 8
         if needed > self._space["L1"] and not self._is_normal_batch:
             raise NoTiling(f"a batch takes {needed} bytes, but L1 has {self._space['L1']}")
 
     def _struct(self, cores: int, single: Extent, blocks: Blocks) -> TCubeTiling:
-        t = TCubeTiling(used_core_num=cores, is_bias=self._is_bias, **self._batch_fields)
-        t.m, t.n, t.k_a, t.k_b = self._org
-        t.single_core_m, t.single_core_n, t.single_core_k = single
-        t.base_m, t.base_n, t.base_k = blocks.base
-        t.depth_a1 = t.depth_b1 = blocks.depth
-        t.step_k_a = t.step_k_b = blocks.step_k
-        t.step_m = t.step_n = t.batch_m = t.batch_n = t.single_batch_m = t.single_batch_n = 1
-        t.iterate_order = self._traverse is MatrixTraverse.FIRSTN
-        t.db_l0a = t.db_l0b = blocks.input_buffers
-        t.db_l0c = blocks.output_buffers
-        t.share_l1_size, t.share_l0c_size = blocks.used.l1, blocks.used.l0c // t.db_l0c
-        return t
+        tiling = TCubeTiling(used_core_num=cores, is_bias=self._is_bias, **self._batch_fields)
+        tiling.m, tiling.n, tiling.k_a, tiling.k_b = self._org
+        tiling.single_core_m, tiling.single_core_n, tiling.single_core_k = single
+        tiling.base_m, tiling.base_n, tiling.base_k = blocks.base
+        tiling.depth_a1 = tiling.depth_b1 = blocks.depth
+        tiling.step_k_a = tiling.step_k_b = blocks.step_k
+        tiling.step_m = tiling.step_n = 1
+        tiling.batch_m = tiling.batch_n = tiling.single_batch_m = tiling.single_batch_n = 1
+        tiling.iterate_order = self._traverse is MatrixTraverse.FIRSTN
+        tiling.db_l0a = tiling.db_l0b = blocks.input_buffers
+        tiling.db_l0c = blocks.output_buffers
+        tiling.share_l1_size = blocks.used.l1
+        tiling.share_l0c_size = blocks.used.l0c // blocks.output_buffers
+        return tiling
 
 
 def int32s(call: str, *values: int) -> tuple[int, ...]:

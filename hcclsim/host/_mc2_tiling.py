@@ -1,4 +1,4 @@
-"""Mc2CcTilingConfig."""
+"""Mc2CcTilingConfig, with which host code describes a kernel's collectives to the Hccl server."""
 
 from collections.abc import Container
 
@@ -17,7 +17,7 @@ from hcclsim._job.context import current
 from hcclsim._rules import hccl_setup as rules
 
 _SUCCESS, _FAILURE = 0, 1
-_U8, _U16, _U32 = range(2**8), range(2**16), range(2**32)
+_U8, _U16 = range(2**8), range(2**16)
 _OP_TYPES = range(1, HcclCMDType.HCCL_CMD_ALL)
 _REDUCE_TYPES = range(HcclReduceOp.HCCL_REDUCE_RESERVED)
 _DATA_TYPES = range(255)
@@ -63,7 +63,7 @@ class Mc2CcTilingConfig:
         return self._set("SetOpType", op_type=(op_type, _OP_TYPES))
 
     def set_group_name(self, group_name: str) -> int:
-        """SetGroupName."""
+        """SetGroupName: the communication group in which the collective runs."""
         text = instance(group_name, str, "group_name").encode()
         if len(text) > NAME_BYTES:
             return _fail("SetGroupName", f"the name is longer than {NAME_BYTES} bytes")
@@ -123,6 +123,7 @@ class Mc2CcTilingConfig:
         return self._set("SetCommBlockNum", comm_block_num=(num, _U16))
 
     def _set(self, call: str, **settings: tuple[int, Container[int]]) -> int:
+        """Each keyword names a field, and gives its new value and the values that it may have."""
         for field, (value, allowed) in settings.items():
             if integer(value, f"{call}'s {field}") not in allowed:
                 return _fail(call, f"{int(value)} is not a valid {field}")
@@ -164,29 +165,30 @@ class Mc2CcTilingConfig:
         entry, header = self._entry, self._filled
         if header is None:
             return _fail("GetTiling", "this object has not filled an Mc2InitTiling yet")
-        faults = {
-            f"a name is longer than {NAME_BYTES - 1} bytes": (
-                max(len(self._group_name), len(self._alg_config)) >= NAME_BYTES
-            ),
-            f"{entry.op_type} is not a valid op_type": entry.op_type not in _OP_TYPES,
-            f"{entry.reduce_type} is not a valid reduce_type": entry.reduce_type
-            not in _REDUCE_TYPES,
-            "a data type is the reserved one": (
-                max(entry.src_data_type, entry.dst_data_type) not in _DATA_TYPES
-            ),
-            f"there are {MAX_TILING_ENTRIES} entries already": (
-                header.mc2_hcomm_cnt >= MAX_TILING_ENTRIES
-            ),
-        }
-        if fault := next((fault for fault, applies in faults.items() if applies), None):
+        if fault := self._entry_fault(header):
             return _fail("GetTiling", fault)
         entry.group_name, entry.alg_config = self._group_name, self._alg_config
         tiling._assign(entry)
         # An entry of another struct lies at no meaningful distance.
         distance = tiling._offset - header._offset if tiling._storage is header._storage else -1
-        header.offset[header.mc2_hcomm_cnt] = distance % len(_U32)
+        header.offset[header.mc2_hcomm_cnt] = distance % 2**32
         header.mc2_hcomm_cnt += 1
         return _SUCCESS
+
+    def _entry_fault(self, header: Mc2InitTiling) -> str | None:
+        """Why the settings cannot become another entry."""
+        entry = self._entry
+        if max(len(self._group_name), len(self._alg_config)) >= NAME_BYTES:
+            return f"a name is longer than {NAME_BYTES - 1} bytes"
+        if entry.op_type not in _OP_TYPES:
+            return f"{entry.op_type} is not a valid op_type"
+        if entry.reduce_type not in _REDUCE_TYPES:
+            return f"{entry.reduce_type} is not a valid reduce_type"
+        if max(entry.src_data_type, entry.dst_data_type) not in _DATA_TYPES:
+            return "a data type is the reserved one"
+        if header.mc2_hcomm_cnt >= MAX_TILING_ENTRIES:
+            return f"there are {MAX_TILING_ENTRIES} entries already"
+        return None
 
 
 def _fail(call: str, reason: str) -> int:

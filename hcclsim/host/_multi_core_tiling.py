@@ -69,18 +69,22 @@ class MultiCoreMatmulTiling(MatmulApiTiling):
 
     def get_single_shape(self) -> tuple[int, int, int] | None:
         """GetSingleShape: singleCoreM, N and K of the last tiling; None where C++ returns -1."""
-        if (t := self._last) is None:
+        if (tiling := self._last) is None:
             too_early("GetSingleShape")
             return None
-        return t.single_core_m, t.single_core_n, t.single_core_k
+        return tiling.single_core_m, tiling.single_core_n, tiling.single_core_k
 
     def get_core_num(self) -> tuple[int, int, int] | None:
         """GetCoreNum: (dim, mDim, nDim). An axis that SetShape left at -1 counts 0 blocks."""
-        if (t := self._last) is None:
+        if (tiling := self._last) is None:
             too_early("GetCoreNum")
             return None
         m, n, _ = (max(size, 0) for size in self._shape)
-        return t.used_core_num, ceil_div(m, t.single_core_m), ceil_div(n, t.single_core_n)
+        return (
+            tiling.used_core_num,
+            ceil_div(m, tiling.single_core_m),
+            ceil_div(n, tiling.single_core_n),
+        )
 
     def _split(self, extent: Extent) -> tuple[int, Extent]:
         if self._single != _NO_SIZES:
@@ -93,7 +97,9 @@ class MultiCoreMatmulTiling(MatmulApiTiling):
         units = map(lcm, split_units(self._types), self._align)
         least = map(max, self._least, (self._base.m, self._base.n, UNSET))
         m, n, k = map(Axis, extent, units, least, self._most)
-        return split(m, n, k if self._splits_k else Axis(extent.k, extent.k), self._dim, self._base)
+        if not self._splits_k:
+            k = Axis(extent.k, unit=extent.k)
+        return split(m, n, k, self._dim, self._base)
 
 
 class BatchMatmulTiling(MatmulApiTiling):
@@ -101,11 +107,11 @@ class BatchMatmulTiling(MatmulApiTiling):
 
     def get_core_num(self) -> tuple[int, int, int, int, int] | None:
         """GetCoreNum: (dim, mDim, nDim, batchCoreM, batchCoreN)."""
-        if (t := self._last) is None:
+        if (tiling := self._last) is None:
             too_early("GetCoreNum")
             return None
-        blocks = ceil_div(t.m, t.single_core_m), ceil_div(t.n, t.single_core_n)
-        return t.used_core_num, *blocks, t.batch_m, t.batch_n
+        blocks = ceil_div(tiling.m, tiling.single_core_m), ceil_div(tiling.n, tiling.single_core_n)
+        return tiling.used_core_num, *blocks, tiling.batch_m, tiling.batch_n
 
 
 def _positive_or(sizes: tuple[int, ...], others: Extent) -> Extent:

@@ -10,29 +10,31 @@ from hcclsim._device.library.high_level.norms.welford import (
     welford_finalize_scratch,
     welford_update_scratch,
 )
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES, FLOATS_PER_REPEAT
 from hcclsim.host._functions import Shape, refuse
 from hcclsim.host._size_functions import Sizes, accepts, is_950, size_function
 
-FLOAT = 4
-_REGISTER_FLOATS = 64
 
-
-def padded(count: int, type_size: int = FLOAT) -> int:
+def padded(count: int, type_size: int = FLOAT_BYTES) -> int:
+    """That many elements, rounded up to whole 32-byte blocks."""
     return round_up(count, DATA_BLOCK // type_size)
 
 
 def arrays_for_rows(type_size: int, is_reuse_source: bool) -> int:
-    return 2 if is_reuse_source and type_size == FLOAT else 3
+    return 2 if is_reuse_source and type_size == FLOAT_BYTES else 3
 
 
 def arrays_for_gradient(type_size: int, is_reuse_source: bool) -> int:
-    return 9 if type_size != FLOAT else 4 if is_reuse_source else 6
+    if type_size != FLOAT_BYTES:
+        return 9
+    return 4 if is_reuse_source else 6
 
 
 def _for_rows(rows: int, columns: int, arrays: int) -> tuple[int, int]:
     """Arrays of all rows or of one, and the mean and the variance of every row."""
-    most, least = (arrays * padded(each) + 2 * padded(rows) for each in (rows * columns, columns))
-    return FLOAT * most, FLOAT * least
+    most = arrays * padded(rows * columns) + 2 * padded(rows)
+    least = arrays * padded(columns) + 2 * padded(rows)
+    return FLOAT_BYTES * most, FLOAT_BYTES * least
 
 
 def _refuse_basic_block(name: str, shape: Shape) -> None:
@@ -48,12 +50,12 @@ def get_rms_norm_max_min_tmp_size(
     name = "GetRmsNormMaxMinTmpSize"
     if not accepts(name, src_shape, (3,), type_size):
         return None
-    rows, columns, copies = src_shape[0] * src_shape[1], src_shape[2], FLOAT // type_size
+    rows, columns, copies = src_shape[0] * src_shape[1], src_shape[2], FLOAT_BYTES // type_size
     if is_basic_block and not is_basic_shape(rows, columns):
         _refuse_basic_block(name, src_shape)
         return None
     most = copies * rows * columns + padded(rows, type_size)
-    return FLOAT * most, FLOAT * (copies * columns + padded(1))
+    return FLOAT_BYTES * most, FLOAT_BYTES * (copies * columns + padded(1))
 
 
 @size_function("GetLayerNormMaxMinTmpSize", "")
@@ -75,22 +77,22 @@ def get_layer_norm_max_min_tmp_size(
     """GetLayerNormMaxMinTmpSize, for a shape [B, S, H, original H], or else [A, R]."""
     if len(src_shape) > 2:
         return _layer_norm_sizes(src_shape, type_size, is_reuse_source)
-    if not _accepts_rows("GetLayerNormMaxMinTmpSize", src_shape, type_size, is_only_output):
+    if not _accepts_matrix("GetLayerNormMaxMinTmpSize", src_shape, type_size, is_only_output):
         return None
     rows, columns = src_shape
     if is_950():
-        size = FLOAT * (_folds(columns) + (rows if is_compute_rstd else 2 * rows))
+        size = FLOAT_BYTES * (_folds(columns) + (rows if is_compute_rstd else 2 * rows))
         return size, size
     most, least = normalize_scratch(rows, padded(columns, type_size), type_size)
-    return most + FLOAT * padded(rows), least + FLOAT * padded(rows)
+    return most + FLOAT_BYTES * padded(rows), least + FLOAT_BYTES * padded(rows)
 
 
 def _folds(count: int) -> int:
     """The floats in which the 950 keeps the sum of each register of a row."""
-    return round_up(ceil_div(count, _REGISTER_FLOATS), 2 * _REGISTER_FLOATS)
+    return round_up(ceil_div(count, FLOATS_PER_REPEAT), 2 * FLOATS_PER_REPEAT)
 
 
-def _accepts_rows(name: str, shape: Shape, type_size: int, is_only_output: bool) -> bool:
+def _accepts_matrix(name: str, shape: Shape, type_size: int, is_only_output: bool) -> bool:
     if is_only_output:
         refuse(name, "isOnlyOutput", "it is reserved, and must be false")
     return not is_only_output and accepts(name, shape, (2,), type_size)
@@ -106,12 +108,12 @@ def get_normalize_max_min_tmp_size(
     is_only_output: bool,
 ) -> Sizes:
     """GetNormalizeMaxMinTmpSize. U is the type of gamma and beta, and T that of the rows."""
-    if not _accepts_rows("GetNormalizeMaxMinTmpSize", src_shape, type_size_t, is_only_output):
+    if not _accepts_matrix("GetNormalizeMaxMinTmpSize", src_shape, type_size_t, is_only_output):
         return None
     rows, columns = src_shape
-    return (
-        (0, 0) if is_950() else normalize_scratch(rows, padded(columns, type_size_t), type_size_u)
-    )
+    if is_950():
+        return 0, 0
+    return normalize_scratch(rows, padded(columns, type_size_t), type_size_u)
 
 
 @size_function("GetDeepNormMaxMinTmpSize", returns="bool")
@@ -146,8 +148,9 @@ def get_batch_norm_max_min_tmp_size(
         _refuse_basic_block(name, src_shape)
         return None
     fewest = BASIC_COLUMNS if is_basic_block else padded(1, type_size)
-    most, least = (3 * padded(rows * each) + 2 * padded(columns) for each in (columns, fewest))
-    return FLOAT * most, FLOAT * least
+    most = 3 * padded(rows * columns) + 2 * padded(columns)
+    least = 3 * padded(rows * fewest) + 2 * padded(columns)
+    return FLOAT_BYTES * most, FLOAT_BYTES * least
 
 
 @size_function("GetGroupNormMaxMinTmpSize")
@@ -175,7 +178,8 @@ def get_layer_norm_grad_max_min_tmp_size(
         return None
     columns = src_shape[2]
     if is_950():
-        size = 0 if is_reuse_source and type_size == FLOAT else 2 * FLOAT * padded(columns)
+        works_in_source = is_reuse_source and type_size == FLOAT_BYTES
+        size = 0 if works_in_source else 2 * FLOAT_BYTES * padded(columns)
         return size, size
     counts = math.prod(src_shape[:3]), columns * columns
     unit = arrays_for_gradient(type_size, is_reuse_source) * type_size
@@ -189,7 +193,7 @@ def get_layer_norm_grad_beta_max_min_tmp_size(
     """GetLayerNormGradBetaMaxMinTmpSize, for a shape [B, S, H, original H]."""
     if not accepts("GetLayerNormGradBetaMaxMinTmpSize", src_shape, (4,), type_size):
         return None
-    unit = FLOAT * (2 if type_size == FLOAT else 4)
+    unit = FLOAT_BYTES * (2 if type_size == FLOAT_BYTES else 4)
     return unit * math.prod(src_shape[:3]), unit * src_shape[2]
 
 
@@ -214,6 +218,6 @@ def get_welford_finalize_max_min_tmp_size(
     count = src_shape[-1]
     if not is_950():
         return welford_finalize_scratch(count)
-    folded = 1 << count.bit_length() - 1
-    size = FLOAT * (count + _folds(folded // _REGISTER_FLOATS * _REGISTER_FLOATS))
+    folded = 1 << (count.bit_length() - 1)  # The largest power of two within the row.
+    size = FLOAT_BYTES * (count + _folds(folded // FLOATS_PER_REPEAT * FLOATS_PER_REPEAT))
     return size, size

@@ -14,13 +14,13 @@ from hcclsim._device.library.high_level.norms.tilings import (
     LayerNormTiling,
     RmsNormTiling,
 )
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES, FLOATS_PER_REPEAT
 from hcclsim.host import _normalisation_functions as sizes
 from hcclsim.host._functions import Shape, host_function, refuse
-from hcclsim.host._normalisation_functions import FLOAT, padded
+from hcclsim.host._normalisation_functions import padded
 from hcclsim.host._size_functions import accepts, is_950
 
 _MAX_REPEATS = 255
-_REGISTER_FLOATS = 64
 
 
 def _fill(tiling: Struct, **values: float) -> None:
@@ -29,11 +29,11 @@ def _fill(tiling: Struct, **values: float) -> None:
         setattr(tiling, name, values[name])
 
 
-def _has_room(name: str, rows_at_once: int, stack_size: int) -> bool:
-    if rows_at_once <= 0:
+def _has_room(name: str, is_enough: bool, stack_size: int) -> bool:
+    if not is_enough:
         hint = "give it at least the minimum of the call's size function"
         refuse(name, f"a scratch of {stack_size} bytes", hint)
-    return rows_at_once > 0
+    return is_enough
 
 
 def _accepts_rows(name: str, columns: int, used: int, type_size: int) -> bool:
@@ -66,11 +66,11 @@ def _split_rows(
 
     Those rows are a multiple of `unit`, if so many fit.
     """
-    (rows, columns), floats = shape, stack_size // FLOAT
+    (rows, columns), floats = shape, stack_size // FLOAT_BYTES
     first = statistics * padded(rows)
     at_once = min((floats - first) // arrays // columns, rows)
     at_once = at_once // unit * unit or at_once
-    if not _has_room(name, at_once, stack_size):
+    if not _has_room(name, at_once > 0, stack_size):
         return False
     rounds, tail = divmod(rows, at_once)
     size = at_once * columns
@@ -102,9 +102,9 @@ def _split_rows(
     return True
 
 
-def _statistics(type_size: int) -> int:
-    """Means and variances of floats are computed in their own tensors."""
-    return 0 if type_size == FLOAT else 2
+def _floats_for_statistics(type_size: int) -> int:
+    """The floats of scratch for a row's mean and variance. Tensors of floats need none."""
+    return 0 if type_size == FLOAT_BYTES else 2
 
 
 def _fill_shape(tiling: Struct, b: int, s: int, h: int, used: int) -> None:
@@ -127,7 +127,7 @@ def get_rms_norm_tiling_info(
     if not _accepts_shapes(name, src_shape, origin_src_shape, type_size):
         return False
     b, s, h = src_shape
-    floats, per_row = stack_buffer_byte_size // FLOAT, h * FLOAT // type_size
+    floats, per_row = stack_buffer_byte_size // FLOAT_BYTES, h * FLOAT_BYTES // type_size
     at_once = min(floats // (per_row + 1), b * s)
     while at_once and at_once * per_row + padded(at_once) > floats:
         at_once -= 1
@@ -135,7 +135,7 @@ def get_rms_norm_tiling_info(
         at_once = at_once // BASIC_ROWS * BASIC_ROWS or at_once
     else:
         at_once = min(at_once, _MAX_REPEATS)
-    if not _has_room(name, at_once, stack_buffer_byte_size):
+    if not _has_room(name, at_once > 0, stack_buffer_byte_size):
         return False
     _fill_shape(tiling, b, s, h, origin_src_shape[2])
     tiling.reciprocal_of_h_length = 1 / origin_src_shape[2]
@@ -146,7 +146,7 @@ def get_rms_norm_tiling_info(
     return True
 
 
-@host_function("")
+@host_function("")  # Python has one function for the two overloads below.
 def get_layer_norm_nd_tiling_info(
     src_shape: Shape,
     stack_buffer_size: int,
@@ -174,9 +174,10 @@ def _layer_norm_tiling(
     if not accepts(name, src_shape, (4,), type_size):
         return
     b, s, h, used = src_shape
-    layout = sizes.arrays_for_rows(type_size, is_reuse_source), _statistics(type_size)
+    arrays = sizes.arrays_for_rows(type_size, is_reuse_source)
+    statistics = _floats_for_statistics(type_size)
     is_good = _accepts_rows(name, h, used, type_size)
-    if is_good and _split_rows(name, tiling, (b * s, h), stack_buffer_size, *layout):
+    if is_good and _split_rows(name, tiling, (b * s, h), stack_buffer_size, arrays, statistics):
         _fill_shape(tiling, b, s, h, used)
         tiling.last_dim_value_back = 1 / used
 
@@ -195,7 +196,7 @@ def _separate_tiling(
         return
     rows, used = src_shape
     if is_950():  # It folds a row at a power of two, and scales by another to avoid overflow.
-        head = max(1 << used.bit_length() - 1, _REGISTER_FLOATS)
+        head = max(1 << (used.bit_length() - 1), FLOATS_PER_REPEAT)
         scale = head if head >= used else 2 * head
         tiling.r_length, tiling.r_head_length = used, head
         tiling.one_tmp_size = head.bit_length() - 1
@@ -224,13 +225,14 @@ def get_deep_norm_tiling_info(
         hint = "the most is 2040, and a basic block has no padding"
         refuse(name, f"rows of {h} elements, of which {used} are used", hint)
         return False
-    layout = sizes.arrays_for_rows(type_size, is_reuse_source), _statistics(type_size)
+    arrays = sizes.arrays_for_rows(type_size, is_reuse_source)
+    statistics = _floats_for_statistics(type_size)
     unit = BASIC_ROWS if is_basic_block else 1
     if not _has_room(name, stack_buffer_size >= needed[1], stack_buffer_size):
         return False
     _fill_shape(tiling, b, s, h, used)
     tiling.last_dim_value_back = 1 / used
-    return _split_rows(name, tiling, (b * s, h), stack_buffer_size, *layout, unit)
+    return _split_rows(name, tiling, (b * s, h), stack_buffer_size, arrays, statistics, unit)
 
 
 @host_function("GetBatchNormNDTilingInfo", returns="bool")
@@ -255,7 +257,8 @@ def get_batch_norm_nd_tiling_info(
         return False
     # Its rows run across the batches, and it takes whole blocks of them.
     unit = BASIC_COLUMNS if is_basic_block else padded(1, type_size)
-    _split_rows(name, tiling, (features, batches), stack_size, 3, _statistics(type_size), unit)
+    arrays, statistics = 3, _floats_for_statistics(type_size)
+    _split_rows(name, tiling, (features, batches), stack_size, arrays, statistics, unit)
     tiling.original_b_length, tiling.first_dim_value_back = batches, 1 / batches
     tiling.input_tail_pos = tiling.mean_var_tail_pos
     tiling.sh_cur_length = tiling.one_tmp_size // batches
@@ -278,9 +281,11 @@ def get_group_norm_nd_tiling_info(
         return
     n, c, h, w = src_shape
     members, plane = c // group_num, padded(h * w, type_size)
-    layout = sizes.arrays_for_rows(type_size, is_reuse_source), _statistics(type_size)
+    arrays = sizes.arrays_for_rows(type_size, is_reuse_source)
+    statistics = _floats_for_statistics(type_size)
     shape = n * group_num, members * plane
-    if _split_rows("GetGroupNormNDTilingInfo", tiling, shape, stack_buffer_size, *layout):
+    name = "GetGroupNormNDTilingInfo"
+    if _split_rows(name, tiling, shape, stack_buffer_size, arrays, statistics):
         _fill(tiling, n=n, c=c, hw=h * w, g=group_num, d=members, factor=1 / (members * h * w))
         tiling.hw_align_size, tiling.dhw_align_size = plane, members * plane
 
@@ -299,9 +304,9 @@ def get_layer_norm_grad_nd_tiling_info(
         return
     b, s, h, used = src_shape
     arrays = sizes.arrays_for_gradient(type_size, is_reuse_source)
-    at_once = 1 if is_950() else padded(stack_buffer_size // FLOAT // arrays // h, type_size)
+    at_once = 1 if is_950() else padded(stack_buffer_size // FLOAT_BYTES // arrays // h, type_size)
     if not (
-        _accepts_rows(name, h, used, type_size) and _has_room(name, at_once, stack_buffer_size)
+        _accepts_rows(name, h, used, type_size) and _has_room(name, at_once > 0, stack_buffer_size)
     ):
         return
     size = 1 if is_950() else at_once * h
@@ -312,6 +317,7 @@ def get_layer_norm_grad_nd_tiling_info(
     in_source = ["x1_tensor", "x2_tensor"]
     names = ["tmp_tensor_bsh", "pd_var_tensor", "pd_mean_tensor", *in_source, "x3_tensor"]
     names += ["tmp_tensor", "tmp_tensor1", "tmp_tensor2"]
+    # With isReuseSource there are only four arrays, since two of the others lie in the sources.
     placed = [each for each in names if arrays > 4 or each not in in_source][:arrays]
     _fill(tiling, **{f"{each}_size": size for each in names})
     _fill(tiling, **{f"{each}_pos": at * size for at, each in enumerate(placed)})
@@ -331,11 +337,11 @@ def get_layer_norm_grad_beta_nd_tiling_info(
     name = "GetLayerNormGradBetaNDTilingInfo"
     if not accepts(name, src_shape, (4,), type_size):
         return
-    (b, s, h, used), floats = src_shape, stack_buffer_size // FLOAT
-    is_half = type_size != FLOAT  # Both results and both sources then become floats.
+    (b, s, h, used), floats = src_shape, stack_buffer_size // FLOAT_BYTES
+    is_half = type_size != FLOAT_BYTES  # Both results and both sources then become floats.
     at_once = min((floats - 2 * h) // (2 * h) if is_half else floats // h, b * s)
     if not (
-        _accepts_rows(name, h, used, type_size) and _has_room(name, at_once, stack_buffer_size)
+        _accepts_rows(name, h, used, type_size) and _has_room(name, at_once > 0, stack_buffer_size)
     ):
         return
     size, (rounds, tail) = at_once * h, divmod(b * s, at_once)

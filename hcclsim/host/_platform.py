@@ -20,6 +20,13 @@ class PlatformInfo:
 
 def get_ascendc_platform() -> PlatformInfo:
     """PlatformAscendC: the chip that this job simulates."""
-    c = chip()
-    soc_version = "ASCEND950" if on_950(c) else "ASCEND910B"
-    return PlatformInfo(soc_version, c.l1_size, c.l0c_size, c.ub_size, c.l0a_size, c.l0b_size)
+    simulated = chip()
+    soc_version = "ASCEND950" if on_950(simulated) else "ASCEND910B"
+    return PlatformInfo(
+        soc_version,
+        simulated.l1_size,
+        simulated.l0c_size,
+        simulated.ub_size,
+        simulated.l0a_size,
+        simulated.l0b_size,
+    )

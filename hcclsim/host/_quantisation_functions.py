@@ -8,6 +8,7 @@ from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._device.library.high_level.quantisation.antiquantise import LEAST_FOR_ANTI_QUANT
 from hcclsim._device.library.high_level.quantisation.quantise import LEAST_FOR_QUANT
 from hcclsim._device.library.high_level.quantisation.scales import FP4
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES
 from hcclsim.host._functions import Shape
 from hcclsim.host._size_functions import Factors, Sizes, accepts, factor_function, size_function
 
@@ -38,7 +39,8 @@ def get_ascend_dequant_max_min_tmp_size(src_shape: Shape, type_size: int) -> Siz
     if not accepts("GetAscendDequantMaxMinTmpSize", src_shape, (1, 2), type_size, _ANY_SIZE):
         return None
     for_scales = _SPARE_FLOATS + src_shape[-1]
-    return 4 * (for_scales + math.prod(src_shape)), 4 * (for_scales + src_shape[-1])
+    most, least = for_scales + math.prod(src_shape), for_scales + src_shape[-1]
+    return FLOAT_BYTES * most, FLOAT_BYTES * least
 
 
 @factor_function("GetDequantizeTmpBufferFactorSize", "get_dequantize_tmp_buffer_factor_size")
@@ -58,7 +60,7 @@ def get_ascend_anti_quant_tmp_buffer_factor_size(
     input_data_type: DataType,
     output_data_type: DataType,
 ) -> Factors:
-    """GetAscendAntiQuantTmpBufferFactorSize."""
+    """GetAscendAntiQuantTmpBufferFactorSize: how many arrays are live, and what is extra."""
     scales = math.prod(scale_shape)
     if input_data_type in FP4:
         return 0, 2 * round_up(scales, DATA_BLOCK) if is_transpose else 0
@@ -67,7 +69,8 @@ def get_ascend_anti_quant_tmp_buffer_factor_size(
     if scales == 1:
         return 1, 0
     # The scales and offsets become floats, and so do 64 elements of each row.
-    return 0, 4 * (80 * scales if is_transpose else 2 * scales + 64 * math.prod(src_shape[:1]))
+    floats = 80 * scales if is_transpose else 2 * scales + 64 * math.prod(src_shape[:1])
+    return 0, FLOAT_BYTES * floats
 
 
 @size_function("GetAscendAntiQuantMaxMinTmpSize", also_apart=True)
@@ -78,13 +81,15 @@ def get_ascend_anti_quant_max_min_tmp_size(
     input_data_type: DataType,
     output_data_type: DataType,
 ) -> Sizes:
-    """GetAscendAntiQuantMaxMinTmpSize."""
+    """GetAscendAntiQuantMaxMinTmpSize: the most and the fewest bytes of scratch."""
     if not accepts("GetAscendAntiQuantMaxMinTmpSize", src_shape, (), output_data_type.sizeof()):
         return None
     is_per_tensor, size = get_ascend_anti_quant_tmp_buffer_factor_size(
         src_shape, scale_shape, is_transpose, input_data_type, output_data_type
     )
-    return (4 * math.prod(src_shape), LEAST_FOR_ANTI_QUANT) if is_per_tensor else (size, size)
+    if is_per_tensor:
+        return FLOAT_BYTES * math.prod(src_shape), LEAST_FOR_ANTI_QUANT
+    return size, size
 
 
 @size_function("GetAntiQuantizeMaxMinTmpSize")
@@ -103,5 +108,5 @@ def get_anti_quantize_max_min_tmp_size(
 def get_anti_quantize_tmp_buffer_factor_size(
     src_shape: Shape, scale_shape: Shape, input_data_type: DataType, output_data_type: DataType
 ) -> Factors:
-    """GetAntiQuantizeTmpBufferFactorSize."""
+    """GetAntiQuantizeTmpBufferFactorSize: how many arrays are live, and what is extra."""
     return 0, 0

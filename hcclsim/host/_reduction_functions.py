@@ -83,7 +83,7 @@ def get_mean_max_min_tmp_size(
 
 @factor_function("GetMeanTmpBufferFactorSize")
 def get_mean_tmp_buffer_factor_size(type_size: int) -> Factors:
-    """GetMeanTmpBufferFactorSize."""
+    """GetMeanTmpBufferFactorSize: how many arrays are live, and what is extra."""
     return 1, 0
 
 
@@ -91,7 +91,7 @@ def get_mean_tmp_buffer_factor_size(type_size: int) -> Factors:
 def get_reduce_xor_sum_max_min_tmp_size(
     src_shape: Shape, type_size: int, is_reuse_source: bool
 ) -> Sizes:
-    """GetReduceXorSumMaxMinTmpSize."""
+    """GetReduceXorSumMaxMinTmpSize: the most and the fewest bytes of scratch."""
     if not accepts("GetReduceXorSumMaxMinTmpSize", src_shape, (), type_size, (2,)):
         return None
     size = xor_sum_scratch(math.prod(src_shape), is_reuse_source)

@@ -11,7 +11,7 @@ from hcclsim._data.usage import member
 from hcclsim._device.isa.vector.transposing import TransposeType
 from hcclsim._device.library.high_level.filtering import LEAST_FOR_DROP_OUT, LEAST_FOR_SELECT
 from hcclsim._device.library.high_level.shapes import transposing
-from hcclsim._device.library.high_level.shapes.broadcast import broadcast_scratch
+from hcclsim._device.library.high_level.shapes.broadcast import broadcast_scratch, can_broadcast
 from hcclsim._device.library.high_level.shapes.formats import Conversion, TransDataConfig
 from hcclsim._device.library.high_level.shapes.tilings import (
     ConfusionTransposeTiling,
@@ -37,10 +37,7 @@ def get_broad_cast_max_min_tmp_size(
 ) -> Sizes:
     """GetBroadCastMaxMinTmpSize. The 950 needs no scratch."""
     name = "GetBroadCastMaxMinTmpSize"
-    fits = len(src_shape) == len(dst_shape) and all(
-        0 < old in (1, new) for old, new in zip(src_shape, dst_shape, strict=True)
-    )
-    if not fits:
+    if not can_broadcast(src_shape, dst_shape) or min(src_shape, default=1) <= 0:
         hint = "each axis of the source must be 1, or as long as that of the result"
         refuse(name, f"the shapes {tuple(src_shape)} and {tuple(dst_shape)}", hint)
         return None
@@ -56,7 +53,7 @@ def get_broad_cast_max_min_tmp_size(
 
 @size_function("GetPadMaxMinTmpSize")
 def get_pad_max_min_tmp_size(src_shape: Shape, type_size: int) -> Sizes:
-    """GetPadMaxMinTmpSize."""
+    """GetPadMaxMinTmpSize: the most and the fewest bytes of scratch."""
     if not accepts("GetPadMaxMinTmpSize", src_shape, (2,), type_size):
         return None
     return 2 * _PAD_UNIT * ceil_div(math.prod(src_shape), 16), 2 * _PAD_UNIT
@@ -174,7 +171,7 @@ def get_trans_data_max_min_tmp_size(
     data_type: DataType,
     config: TransDataConfig,
 ) -> Sizes:
-    """GetTransDataMaxMinTmpSize."""
+    """GetTransDataMaxMinTmpSize: the most and the fewest bytes of scratch."""
     conversion = Conversion.of(config, src_shape, dst_shape)
     if conversion and data_type.bits == 16:
         return conversion.scratch(), conversion.scratch()
@@ -192,7 +189,7 @@ def get_arange_max_min_tmp_size() -> Sizes:
 
 @size_function("GetDropOutMaxMinTmpSize", also_apart=True)
 def get_drop_out_max_min_tmp_size(src_shape: Shape, type_size: int, is_reuse_source: bool) -> Sizes:
-    """GetDropOutMaxMinTmpSize."""
+    """GetDropOutMaxMinTmpSize: the most and the fewest bytes of scratch."""
     if not accepts("GetDropOutMaxMinTmpSize", src_shape, (), type_size):
         return None
     return max(8 * math.prod(src_shape), LEAST_FOR_DROP_OUT), LEAST_FOR_DROP_OUT
@@ -218,10 +215,11 @@ def get_select_max_min_tmp_size(
     is_good = accepts(name, shape, (), src_type_size)
     if not (is_good and accepts(name, mask_shape, (), mask_type_size, (1, 2, 4))):
         return None
-    count, is_copied = math.prod(shape), not is_reuse_mask and 1 < mask_shape[-1] != shape[-1]
+    count, mask_width = math.prod(shape), mask_shape[-1]
+    is_copied = not is_reuse_mask and mask_width not in (1, shape[-1])
     copy = round_up(count * mask_type_size, DATA_BLOCK) if is_copied else 0
-    most, least = (
-        copy + max(2 * round_up(each, DATA_BLOCK) + _SELECT_RESERVE, LEAST_FOR_SELECT)
-        for each in (count, min(count, _SELECT_ELEMENTS))
-    )
-    return most, least
+
+    def for_pass(elements: int) -> int:
+        return copy + max(2 * round_up(elements, DATA_BLOCK) + _SELECT_RESERVE, LEAST_FOR_SELECT)
+
+    return for_pass(count), for_pass(min(count, _SELECT_ELEMENTS))

@@ -2,7 +2,6 @@
 
 import math
 
-from hcclsim._data.chips import on_950
 from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._device.isa.table.types import types
 from hcclsim._device.isa.vector.sorting import GROUP, PAIR_BYTES
@@ -16,6 +15,7 @@ from hcclsim._device.library.high_level.topk_tiling import (
 from hcclsim._job.context import chip
 from hcclsim.host._functions import Shape, host_function, refuse
 from hcclsim.host._platform import PlatformInfo
+from hcclsim.host._size_functions import is_950
 
 _SCORE_SIZES = 2, 4
 _BOTH_SIZES = "most", "least"
@@ -42,7 +42,7 @@ def get_sort_tmp_size(platform: PlatformInfo, elem_count: int, data_type_size: i
 
 
 def _can_sort_by_radix(name: str, dtype: DataType) -> bool:
-    if not on_950(chip()):
+    if not is_950():
         refuse(name, f"the {chip().name}", hint="only the 950 takes a config")
     elif dtype not in types(RADIX_TYPES.on_950):
         refuse(name, f"values of {dtype}", hint="it takes integers, half, bfloat16 and float")
@@ -141,7 +141,7 @@ def topk_tiling_func(
 ) -> bool:
     """TopKTilingFunc: fill the tiling that the kernel gives to TopK."""
     selection = Selection(inner, outter, k, data_type_size, is_init_index, mode, is_largest)
-    _is_valid("TopKTilingFunc", selection, (1, 2, 4, 8) if on_950(chip()) else _SCORE_SIZES)
+    _is_valid("TopKTilingFunc", selection, (1, 2, 4, 8) if is_950() else _SCORE_SIZES)
     if not 0 < data_type_size <= DATA_BLOCK:
         return False
     for name, value in selection.tiling_fields(chip()).items():

@@ -97,7 +97,8 @@ def split(m: Axis, n: Axis, k: Axis, cores: int, fixed: Extent) -> tuple[int, Ex
         for each in _splits(m_cuts, n_cuts, k_cuts, cores)
         if work(each.single) <= work(fastest.single) and 2 * each.cores > fastest.cores
     ]
-    return min(even, default=fastest)[1:]
+    best = min(even, default=fastest)
+    return best.cores, best.single
 
 
 def _splits(m_cuts: Cuts, n_cuts: Cuts, k_cuts: Cuts, cores: int) -> list[_Split]:
@@ -128,28 +129,37 @@ def largest_base(types: Signature, single: Extent) -> tuple[int, int]:
     return round_up(single.m, FRACTAL_ROWS), round_up(single.n, n_unit)
 
 
+def _preference(tile: tuple[int, int]) -> tuple[bool, int, int, int]:
+    """A key that sorts the largest tile that fits in UB first, and of equal ones the squarest."""
+    height, width = tile
+    area = height * width
+    return area > _MAX_TILE, -area, height + width, height
+
+
 @lru_cache(maxsize=256)
 def choose_blocks(
-    types: Signature, single: Extent, fixed: Extent, has_bias: bool, room: Footprint, spare: int
+    types: Signature,
+    single: Extent,
+    fixed: Extent,
+    has_bias: bool,
+    room: Footprint,
+    word_bytes: int,
 ) -> Blocks:
     """The largest tile that fits, then double buffers, then depth in L1.
 
-    Each column of a tile also takes `spare` bytes of L1.
+    Each column of a tile also takes `word_bytes` of L1 for its quant word.
     """
 
     def fit(base: Extent, step_k: int, depth: int, inputs: int, outputs: int) -> Blocks | None:
         used = footprint(types, base, has_bias, (depth, depth), inputs, outputs)
-        used = used._replace(l1=used.l1 + spare * base.n)
+        used = used._replace(l1=used.l1 + word_bytes * base.n)
         return None if used.excesses(room) else Blocks(base, step_k, depth, inputs, outputs, used)
 
     heights, widths = (
         {min(size, largest) for size in _BASE_SIZES} if given == UNSET else {given}
         for given, largest in zip(fixed, largest_base(types, single), strict=False)
     )
-    tiles = sorted(
-        product(heights, widths),
-        key=lambda tile: (tile[0] * tile[1] > _MAX_TILE, -tile[0] * tile[1], sum(tile), tile[0]),
-    )
+    tiles = sorted(product(heights, widths), key=_preference)
     unit = lcm(base_k_unit(types), c0_of(types.a.dtype))
     deepest = min(_BASE_K_BITS // types.a.dtype.bits, single.k)
     slices = range(round_up(deepest, unit), 0, -unit)
@@ -164,5 +174,5 @@ def choose_blocks(
             )
             return next(filter(None, deeper), plain)
     least = footprint(types, Extent(min(heights), min(widths), unit), has_bias)
-    least = least._replace(l1=least.l1 + spare * min(widths))
+    least = least._replace(l1=least.l1 + word_bytes * min(widths))
     raise NoTiling(f"even the smallest base block needs {least.excesses(room)[0]}")

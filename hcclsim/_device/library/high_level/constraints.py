@@ -8,7 +8,10 @@ from hcclsim._rules.rule import Severity
 
 
 class Constraints:
-    """Those of one call. Its result is undefined once one is broken, so it then writes nothing."""
+    """The checks of one call. A broken constraint makes its result undefined.
+
+    A report need not stop the kernel, so the call tests `are_broken`, and then writes nothing.
+    """
 
     def __init__(self, call: Call) -> None:
         self.call = call
@@ -44,7 +47,7 @@ class Constraints:
         src_count: int,
         severity: Severity | None = None,
     ) -> None:
-        """The model reads all of a source before it writes, so the call can still go on."""
+        """Report an overlap. The call can go on, since it reads its sources before it writes."""
         start = max(dst.offset, src.offset)
         end = min(dst.advance(dst_count).offset, src.advance(src_count).offset)
         if start < end:
@@ -54,3 +57,19 @@ class Constraints:
                 hint="this call may not work in place; write to another buffer",
                 severity=severity,
             )
+
+
+def require_same_or_apart(call: Call, dst: Pointer, src: Pointer, count: int) -> bool:
+    """Whether two operands of `count` elements are the same. No call takes any other overlap."""
+    if dst.offset == src.offset and dst.dtype.bits == src.dtype.bits:
+        return True
+    start = max(dst.offset, src.offset)
+    end = min(each.offset + count * each.dtype.sizeof() for each in (dst, src))
+    if start < end:
+        call.report(
+            OPERANDS_OVERLAP,
+            f"{call.name}'s destination overlaps a source in part, within "
+            f"{span(dst.memory, start, end)}",
+            hint="give the destination a buffer of its own",
+        )
+    return False

@@ -22,8 +22,8 @@ from hcclsim._device.library.high_level.operation import (
     Scratch,
     ScratchSize,
     Work,
+    cost_of,
     high_level,
-    passes,
 )
 from hcclsim._device.library.high_level.parameters import LocalBytes
 from hcclsim._device.machine.call import Call
@@ -33,7 +33,7 @@ from hcclsim._device.timing.costs import REPEAT_BYTES
 _SELECT_TYPES = Types("f16 f32")
 _MASK_TYPES = types("bool i8 u8 i16 u16 i32 u32")
 _DROP_OUT_TYPES = Types("f16 f32", "bf16")
-_COST = passes(3)
+_COST = cost_of(3)
 LEAST_FOR_SELECT, LEAST_FOR_DROP_OUT = 1024, 512
 # DropOut's modes. With 0, it picks one by the shapes.
 _PADDED_BYTES, _PACKED_BYTES, _PACKED_BITS, _PADDED_BITS = 1, 2, 3, 4
@@ -145,7 +145,7 @@ def _mode_by_shapes(width: int, mask_width: int) -> int:
 def _drop_out_scratch(dtype: DataType, count: int, is_bits: bool, is_ready: bool) -> ScratchSize:
     """Bits need a repeat of zeros, unless the caller has set them up. Bytes are cast to dtype."""
     if is_bits:
-        return ScratchSize(0, 0) if is_ready else ScratchSize(REPEAT_BYTES, REPEAT_BYTES)
+        return ScratchSize.exactly(0 if is_ready else REPEAT_BYTES)
     most = round_up(count, DATA_BLOCK) * (2 if dtype.bits == 16 else 6)
     return ScratchSize(most, min(most, LEAST_FOR_DROP_OUT))
 

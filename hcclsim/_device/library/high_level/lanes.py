@@ -6,7 +6,7 @@ import numpy as np
 
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array, DataType
-from hcclsim._device.isa.numerics.arithmetic import ADD, Arithmetic, reduce_pairwise
+from hcclsim._device.isa.numerics.arithmetic import ADD, Arithmetic, reduce_pairwise, saturate
 from hcclsim._device.isa.numerics.control import IEEE, Control, ControlRegister
 from hcclsim._device.isa.numerics.conversion import Rounding, convert
 from hcclsim._device.isa.vector.operands import Lanes, poison_tag, spread_tags
@@ -21,7 +21,7 @@ def control_of(call: Call) -> Control:
 
 
 def rearranged(lanes: Lanes, move: Callable[[Array], Array]) -> Lanes:
-    """`move` only picks, repeats, reorders or adds zeros."""
+    """Apply `move` to values and tags alike. It may only pick, repeat, reorder or add zeros."""
     return Lanes(move(lanes.values), None if lanes.tags is None else move(lanes.tags))
 
 
@@ -30,7 +30,7 @@ def reshaped(lanes: Lanes, *shape: int) -> Lanes:
 
 
 def computed(values: Array, *sources: Lanes) -> Lanes:
-    """`values` come lane by lane from `sources`, which broadcast to their shape."""
+    """Give each of `values` the poison of the lanes of `sources` that broadcast to its place."""
     return spread_tags(values, merged_tags(each.tags for each in sources))
 
 
@@ -63,6 +63,14 @@ def converted(
     control = control_of(call)
     saturates, keeps_nan = control.saturates_conversion(target), control.keeps_nan(target)
     return Lanes(convert(lanes.values, source, target, rounding, saturates, keeps_nan), lanes.tags)
+
+
+def rounded(call: Call, values: Array, dtype: DataType) -> Array:
+    """To the nearest value of `dtype`. Halves saturate if the control register says so."""
+    with np.errstate(all="ignore"):
+        result = values.astype(dtype.numpy)
+    saturates = dtype is dtypes.float16 and control_of(call).saturates_half
+    return saturate(result, dtype) if saturates else result
 
 
 def constant(value: float, dtype: DataType) -> Lanes:

@@ -1,8 +1,4 @@
-"""What all high-level calls share: their overloads, their scratch space, and their operands.
-
-The vendor builds each from many vector instructions. Here it is one operation on PIPE_V, whose
-rounding and cost are inferred.
-"""
+"""What all high-level calls share: their overloads, their scratch space, and their operands."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, is_dataclass, replace
@@ -10,7 +6,7 @@ from itertools import combinations
 from typing import Annotated, Any, NamedTuple
 
 from hcclsim._data.chips import on_a2_a3
-from hcclsim._data.dtypes import DataType
+from hcclsim._data.dtypes import DATA_BLOCK, DataType
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.buffers.local_memory import own_ub
 from hcclsim._device.isa.buffers.stack import stack_buffer
@@ -39,6 +35,10 @@ class ScratchSize(NamedTuple):
     most: int  # More makes the call no quicker.
     least: int
 
+    @classmethod
+    def exactly(cls, nbytes: int) -> "ScratchSize":
+        return cls(nbytes, nbytes)
+
 
 def sized_tensor(element: str = "T") -> Kind:
     """A LocalTensor that the row gets whole, since it needs its size or shape."""
@@ -57,9 +57,9 @@ Scratch = Annotated[
 ]
 
 
-def passes(count: int) -> VectorCost:
-    """The cost of a call that is worth `count` simple instructions on each element."""
-    return VectorCost(VectorRate(count), is_documented=False)
+def cost_of(instructions: int) -> VectorCost:
+    """The cost of a call that is worth that many simple instructions on each element."""
+    return VectorCost(VectorRate(instructions), is_documented=False)
 
 
 def high_level(
@@ -88,13 +88,17 @@ def high_level(
 
 
 def overloads(form: Form, may_omit: Sequence[str] = ()) -> Iterator[Form]:
-    """The shortest come first: a flag from a C++ template would also pass for a count."""
+    """The form with and without each of its optional parameters.
+
+    The shortest come first, because a flag from a C++ template would also pass for a count.
+    """
     omissible = [each.name for each in form.parameters if each.name in (_SCRATCH, *may_omit)]
     for count in reversed(range(len(omissible) + 1)):
         yield from (_without(form, names) for names in combinations(omissible, count))
 
 
 def _without(form: Form, omitted: Sequence[str]) -> Form:
+    """An overload whose body passes None for the `omitted` parameters."""
     kept = [each for each in form.parameters if each.name not in omitted]
     for each in form.parameters:
         if each.name == _SCRATCH and _SCRATCH in omitted:
@@ -120,11 +124,12 @@ def _with_integers(call: Call, params: Any) -> Any:
     """Python lets a struct's count be a float, or a NumPy integer whose products would wrap."""
     if not _is_struct(type(params)):
         return params
-    converted = {
-        each.name: integer(value, f"{call.name}'s {type(params).__name__}.{each.name}")
-        for each in fields(params)
-        if each.type is int and type(value := getattr(params, each.name)) is not int
-    }
+    converted = {}
+    for each in fields(params):
+        value = getattr(params, each.name)
+        if each.type is int and type(value) is not int:
+            what = f"{call.name}'s {type(params).__name__}.{each.name}"
+            converted[each.name] = integer(value, what)
     return replace(params, **converted) if converted else params
 
 
@@ -160,6 +165,16 @@ class Work:
     def spoil(self, pointer: Pointer, length: int, what: str, hint: str) -> None:
         """Leave `length` bytes without a meaningful value. `what` is as in "its scratch"."""
         spoil(self.call, self.op, pointer, length, f"what {self.call.name} left in {what}", hint)
+
+    def spoil_source(self, src: Pointer, count: int, option: str = "isReuseSource") -> None:
+        """With that template argument, the call uses `count` elements of a source as scratch."""
+        hint = f"with {option}, the call works in its source; leave that false to keep the source"
+        self.spoil(src, count * src.dtype.sizeof(), f"its source, as {option} allows", hint)
+
+    def use_some_scratch(self, given: LocalTensor | None) -> None:
+        """For a call whose small need on the 950 is not modelled: spoil one block, if given."""
+        if given is not None:
+            self.use_scratch(given, ScratchSize(DATA_BLOCK, 0))
 
     def use_scratch(self, given: LocalTensor | None, size: ScratchSize) -> None:
         """Without a tensor, the call takes the UB that lies above the TPipe's buffers."""

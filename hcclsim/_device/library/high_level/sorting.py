@@ -43,7 +43,7 @@ from hcclsim._device.library.high_level.operation import (
     ScratchSize,
     Sized,
     Work,
-    passes,
+    cost_of,
     sized_tensor,
 )
 from hcclsim._device.machine.call import Call
@@ -53,7 +53,7 @@ from hcclsim._rules.movement import BAD_VECTOR_PARAMS
 
 RADIX_TYPES = Types("", "int f16 bf16 f32")
 _INDEX_TYPES = dtypes.int32, dtypes.uint32, dtypes.int64, dtypes.uint64
-_EXTRACT_COST = passes(4)
+_EXTRACT_COST = cost_of(4)
 _RADIX_PASSES = 16
 _BUCKET_BYTES = 512
 
@@ -83,7 +83,7 @@ def concat(
 def merge_sort_cost(groups: int) -> VectorCost:
     """For each pair: one round of Sort32, and those of MrgSort that join that many groups."""
     rounds = 1 + ceil_div(max(groups - 1, 0).bit_length(), 2)
-    return passes(SORT_COST.rate.cycles * rounds)
+    return cost_of(SORT_COST.rate.cycles * rounds)
 
 
 @ascendc(
@@ -115,11 +115,10 @@ def sort(
     work = Work(call, merge_sort_cost(repeat_time if is_full_sort else 1), dtypes.uint64, count)
     require_read_first(call, dst, repeat_time, concat, index)
     # The sources have been read before tmp is used, so it may overlap them.
-    pairs = read_pairs(
-        work.op, concat, index, *((1, count) if is_full_sort else (repeat_time, GROUP))
-    )
+    runs, run_length = (1, count) if is_full_sort else (repeat_time, GROUP)
+    pairs = read_pairs(work.op, concat, index, runs, run_length)
     if is_full_sort:
-        work.use_scratch(tmp, ScratchSize(count * PAIR_BYTES, count * PAIR_BYTES))
+        work.use_scratch(tmp, ScratchSize.exactly(count * PAIR_BYTES))
     work.write(dst.cast(dtypes.uint8), Lanes(*sorted_pairs(pairs, dtype)))
 
 
@@ -156,12 +155,9 @@ def extract(
     if on_a2_a3(call.core.chip):  # The scores are written before the indexes are read.
         require_disjoint(call, dst_value, length, source=(sorted, count * PAIR_BYTES))
     data, tags = op.read(sorted, PAIR_BYTES, count, PAIR_BYTES)
-    parts = [
-        Region(data[:, part].flatten(), None if tags is None else tags[:, part].flatten())
-        for part in (slice(dtype.sizeof()), slice(-INDEX_BYTES, None))
-    ]
-    op.write(dst_value, parts[0])
-    op.write(dst_index, parts[1])
+    for dst, part in (dst_value, slice(dtype.sizeof())), (dst_index, slice(-INDEX_BYTES, None)):
+        part_tags = None if tags is None else tags[:, part].flatten()
+        op.write(dst, Region(data[:, part].flatten(), part_tags))
 
 
 @cpp_enum()
@@ -190,11 +186,12 @@ def sort_scratch_bytes(
         return count * PAIR_BYTES
     makes_indexes = config.has_dst_index and not config.has_src_index
     if value_size == 1:  # One pass is enough, so nothing has a second copy.
-        each = 5 if makes_indexes else 7
+        per_element = 5 if makes_indexes else 7
     else:
-        copied = 0 if is_reuse_source else value_size + index_size * config.has_src_index
-        each = 7 + copied + INDEX_BYTES * makes_indexes
-    return round_up(count, GROUP) * each + _BUCKET_BYTES
+        per_element = 7 + (INDEX_BYTES if makes_indexes else 0)
+        if not is_reuse_source:  # The sources are copied.
+            per_element += value_size + (index_size if config.has_src_index else 0)
+    return round_up(count, GROUP) * per_element + _BUCKET_BYTES
 
 
 def ranking(scores: Array, is_descending: bool) -> Array:
@@ -226,7 +223,11 @@ def require_separate(
     call: Call, targets: Sequence[tuple[Pointer, int]], **sources: tuple[Pointer, int] | None
 ) -> None:
     """Each operand comes with its number of elements, and a source may be missing."""
-    given = {name: (x[0], x[1] * x[0].dtype.sizeof()) for name, x in sources.items() if x}
+    given = {}
+    for name, source in sources.items():
+        if source:
+            src, count = source
+            given[name] = src, count * src.dtype.sizeof()
     for dst, count in targets:
         length = count * dst.dtype.sizeof()
         require_disjoint(call, dst, length, **given)
@@ -234,7 +235,7 @@ def require_separate(
 
 
 @ascendc(
-    "Sort", cpp=None, chips=on_950, vector_only=True, types=RADIX_TYPES, cost=passes(_RADIX_PASSES)
+    "Sort", cpp=None, chips=on_950, vector_only=True, types=RADIX_TYPES, cost=cost_of(_RADIX_PASSES)
 )
 def sort_with_config(
     call: Call,
@@ -262,14 +263,14 @@ def sort_with_config(
     if is_merge:
         work = Work(call, merge_sort_cost(cal_count // GROUP), dtypes.uint64, cal_count)
     else:
-        work = Work(call, passes(_RADIX_PASSES * dtype.sizeof()), dtype, cal_count)
+        work = Work(call, cost_of(_RADIX_PASSES * dtype.sizeof()), dtype, cal_count)
     values = work.read(src, cal_count)
     indexes = work.read(src_index, cal_count) if src_index else None
     config = replace(config, has_src_index=bool(src_index), has_dst_index=bool(dst_index))
     size = sort_scratch_bytes(
         cal_count, dtype.sizeof(), index_type.sizeof(), is_reuse_source, config
     )
-    work.use_scratch(shared_tmp_buffer, ScratchSize(size, size))
+    work.use_scratch(shared_tmp_buffer, ScratchSize.exactly(size))
     order = (ranking if is_merge else _radix_ranking)(values.values, config.is_descend)
     results = [(dst, in_order(values, order, values))]
     if dst_index:
@@ -284,10 +285,10 @@ def sort_with_config(
             "a merge sort works in 8 bytes of dst for each element, and only the first are values"
         )
         work.spoil(dst, cal_count * PAIR_BYTES, "the rest of its dst", hint)
-    for each in (src, src_index) if is_reuse_source else ():
-        if each:
-            hint = "leave isReuseSource false to keep the source"
-            work.spoil(each, cal_count * each.dtype.sizeof(), "its source", hint)
+    if is_reuse_source:
+        work.spoil_source(src, cal_count)
+        if src_index:
+            work.spoil_source(src_index, cal_count)
     for pointer, lanes in results:
         work.write(pointer, lanes)
 

@@ -9,7 +9,7 @@ from hcclsim._data import dtypes
 from hcclsim._data.chips import on_950
 from hcclsim._data.cpp_types import CppStruct
 from hcclsim._data.dtypes import Array
-from hcclsim._data.usage import UsageError, integer
+from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.table.forms import Cpp
 from hcclsim._device.isa.tensors import Local, LocalTensor, tensor_kind
 from hcclsim._device.isa.vector.execution import require_same_type
@@ -82,7 +82,7 @@ def topk(
     dtype, by_radix = require_same_type(call, dst_value, src), _is_by_radix(call, config)
     (RADIX_TYPES if by_radix else SCORE_TYPES).require(call, dtype)
     require_type(call, "dst_index", dst_index, dtypes.int32)
-    rows, inner, n = (integer(x, f"{call.name}'s {name}") for name, x in vars(topk_info).items())
+    rows, inner, n = topk_info.outter, topk_info.inner, topk_info.n
     is_largest = config.takes_largest(is_largest)
     selection = Selection(inner, rows, k, dtype.sizeof(), is_init_index, topk_mode, is_largest)
     if not _has_valid_shape(call, selection, n, by_radix) or not rows:
@@ -100,7 +100,7 @@ def topk(
     src_index = _needed(call, "src_index", src_index, dtypes.int32) if is_init_index else None
     indexes = _indexes(work, src_index, selection)
     is_finished = _finished_rows(work, finish, selection, by_radix) if is_has_finish else None
-    work.use_scratch(shared_tmp_buffer, ScratchSize(size, size))
+    work.use_scratch(shared_tmp_buffer, ScratchSize.exactly(size))
 
     order = ranking(scores.values, is_largest)[:, :k]
     order = order if config.sorted else np.sort(order)
@@ -108,10 +108,8 @@ def topk(
     if is_finished is not None:
         tags = None if chosen.tags is None else chosen.tags * ~is_finished
         chosen = Lanes(np.where(is_finished, np.int32(n), chosen.values), tags)
-    value_pitch, index_pitch = (
-        selection.pitch(dtype.sizeof()),
-        selection.pitch(dtypes.int32.sizeof()),
-    )
+    value_pitch = selection.pitch(dtype.sizeof())
+    index_pitch = selection.pitch(dtypes.int32.sizeof())
     require_separate(
         call,
         [(dst_value, rows * value_pitch), (dst_index, rows * index_pitch)],
@@ -121,8 +119,7 @@ def topk(
     work.write(dst_value, in_order(scores, order, scores), value_pitch)
     work.write(dst_index, chosen, index_pitch)
     if is_reuse_src and on_950(call.core.chip) and (by_radix or dtype is dtypes.float32):
-        hint = "leave isReuseSrc false to keep the source"
-        work.spoil(src, rows * inner * dtype.sizeof(), "its source", hint)
+        work.spoil_source(src, rows * inner, "isReuseSrc")
 
 
 def _is_by_radix(call: Call, config: TopKConfig) -> bool:

@@ -23,6 +23,7 @@ from hcclsim._device.library.high_level.elementwise.rows import (
 )
 from hcclsim._device.library.high_level.elementwise.scratch import NO_BUFFERS, Buffers
 from hcclsim._device.library.high_level.elementwise.signatures import BINARY, COUNTED, UNARY
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES
 from hcclsim._device.machine.call import Call
 
 _TANH_LIMIT = 8.8
@@ -66,6 +67,14 @@ def _power(base: Array, exponent: Array) -> Array:
     return np.where(is_negative & (np.abs(base) != 1), 0, power)
 
 
+def _sign(x: Array) -> Array:
+    """Unlike NumPy's, it gives 0 for NaN."""
+    return np.select([x > 0, x < 0], [1, -1], 0)
+
+
+# Each `_for_...` function is the `variant` of a row: it adapts the row to one call's arguments.
+
+
 def _for_tanh(row: Row, call: Call, arguments: Arguments) -> Row:
     if arguments["config"].algo == configs.TanhAlgo.INTRINSIC:
         return row
@@ -85,7 +94,8 @@ def _for_exp(row: Row, call: Call, arguments: Arguments) -> Row:
     return row._replace(
         formula=partial(_taylor_exp, terms),
         instructions=row.instructions + 3 * terms,
-        buffers_on_950=Buffers(extra_bytes=4 * (terms - 1)),  # The 950 keeps the divisors there.
+        # The 950 keeps the divisors of the series in its scratch.
+        buffers_on_950=Buffers(extra_bytes=FLOAT_BYTES * (terms - 1)),
     )
 
 
@@ -104,9 +114,10 @@ def _for_fmod(row: Row, call: Call, arguments: Arguments) -> Row:
 
 def power_buffers(has_scalar: bool, is_integer: bool) -> Buffers:
     """A scalar is first spread over one buffer more."""
+    for_scalar = 1 if has_scalar else 0
     if is_integer:
-        return Buffers(0, 6 + has_scalar)
-    return Buffers(14, 4 + has_scalar, extra_bytes=256)
+        return Buffers(0, 6 + for_scalar)
+    return Buffers(14, 4 + for_scalar, extra_bytes=256)
 
 
 def _for_power(row: Row, call: Call, arguments: Arguments) -> Row:
@@ -183,8 +194,8 @@ ROWS = (
     Row("Fmod fmod", "src0 - Trunc(src0 / src1) * src1", lambda a, b: a - np.trunc(a / b) * b, 5,
         Buffers(8, 1), [_FMOD], computed_as=np.float32, in_place=InPlace.FAILS_FOR_FLOATS,
         variant=_for_fmod),
-    Row("Sign sign", "-1, 0 or 1, as x is below, at or above 0", lambda x: 1 * (x > 0) - (x < 0), 8,
-        Buffers(3, 3), types=Types("f16 f32", "i64"), computed_as=None, in_place=InPlace.FAILS),
+    Row("Sign sign", "-1, 0 or 1, as x is below, at or above 0", _sign, 8, Buffers(3, 3),
+        types=Types("f16 f32", "i64"), computed_as=None, in_place=InPlace.FAILS),
     Row("ClampMax clamp_max", "min(x, scalar)", np.minimum, 1, signatures=[signatures.CLAMPED],
         computed_as=None),
     Row("ClampMin clamp_min", "max(x, scalar)", np.maximum, 1, signatures=[signatures.CLAMPED],

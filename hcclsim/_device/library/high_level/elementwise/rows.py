@@ -17,10 +17,12 @@ from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.tensors import LocalTensor, pointer_of
 from hcclsim._device.isa.vector.execution import require_room, require_same_type
 from hcclsim._device.isa.vector.operands import Lanes, poison_tag
+from hcclsim._device.library.high_level.constraints import require_same_or_apart
 from hcclsim._device.library.high_level.elementwise.scratch import NO_BUFFERS, Buffers
 from hcclsim._device.library.high_level.elementwise.signatures import UNARY, Signature
-from hcclsim._device.library.high_level.operation import ScratchSize, Work, overloads, passes
-from hcclsim._device.library.high_level.results import require_same_or_apart, rounded
+from hcclsim._device.library.high_level.lanes import rounded
+from hcclsim._device.library.high_level.operation import ScratchSize, Work, cost_of, overloads
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, merged_tags
 from hcclsim._engine.history import WRITE
@@ -45,19 +47,22 @@ class InPlace(Enum):
 class Domain(NamedTuple):
     """The inputs for which the vendor promises a result."""
 
-    others: str  # It completes "inputs ...".
+    others: str  # The other inputs, in words that follow "inputs".
     excludes: Callable[..., Array]
 
 
 class Row(NamedTuple):
-    names: str  # In AscendC, and in Python if it is there.
-    meaning: str
+    """One element-wise call."""
+
+    names: str  # The C++ name, and then the Python name if there is one.
+    meaning: str  # It completes "dst = ..." in the call's docstring.
     formula: Callable[..., Any]  # It takes the sources and scalars, in the order of the call.
     instructions: int  # About how many simple ones the vendor spends on each element.
     buffers: Buffers = NO_BUFFERS
     signatures: Sequence[Signature] = (UNARY,)
     types: Types = FLOATS  # Those of the sources.
-    computed_as: type | None = np.float64  # For floats. With None, each step is rounded to theirs.
+    # The type in which floats are computed. With None, each step is rounded to the sources' type.
+    computed_as: type | None = np.float64
     domain: Domain | None = None
     in_place: InPlace = InPlace.WORKS
     buffers_on_950: Buffers = NO_BUFFERS  # Most calls keep everything in registers there.
@@ -90,7 +95,7 @@ def _forms(row: Row) -> Iterator[Form]:
             vector_only=True,
             cpp=Cpp(signature.templates),
             types=row.types,
-            cost=passes(row.instructions),
+            cost=cost_of(row.instructions),
         )
         if signature.needs_scratch:
             yield form
@@ -109,7 +114,7 @@ def _run(row: Row, signature: Signature, call: Call, *given: Any) -> None:
         if isinstance(arguments[name], LocalTensor)
     }
     outputs = [tensors[name] for name in signature.outputs]
-    sources = {n: tensors[n] for n in signature.inputs if n in tensors and n != "dst"}
+    sources = {name: pointer for name, pointer in tensors.items() if name not in signature.outputs}
     dtype = _checked_type(call, row, outputs, sources)
     count = arguments["count"]
     if count is None:
@@ -129,13 +134,14 @@ def _run(row: Row, signature: Signature, call: Call, *given: Any) -> None:
                 _report_in_place(call, row, dtype)
 
     is_widened = dtype.is_float and row.computed_as is not None
-    work = Work(call, passes(row.instructions), dtypes.float32 if is_widened else dtype, count)
-    inputs = [
-        work.read(tensors[name], 1 if name == row.single else count)
-        if name in tensors
-        else Lanes(dtypes.scalar(arguments[name], signature.scalar_type or dtype, name))
-        for name in signature.inputs
-    ]
+    work = Work(call, cost_of(row.instructions), dtypes.float32 if is_widened else dtype, count)
+    inputs = []
+    for name in signature.inputs:
+        if name in tensors:
+            inputs.append(work.read(tensors[name], 1 if name == row.single else count))
+        else:
+            scalar = dtypes.scalar(arguments[name], signature.scalar_type or dtype, name)
+            inputs.append(Lanes(scalar))
     results, tags = _computed(work, row, inputs, is_widened, count)
     _use_scratch(work, row, arguments, dtype, count)
     for dst, values in zip(outputs, results, strict=True):
@@ -216,7 +222,8 @@ def _invalid_tag(work: Work, domain: Domain) -> np.uint8:
 
 def _use_scratch(work: Work, row: Row, arguments: Arguments, dtype: DataType, count: int) -> None:
     given, size = arguments.get("shared_tmp_buffer"), dtype.sizeof()
-    is_reused = bool(row.buffers.with_source and arguments["is_reuse_source"]) and size == 4
+    can_reuse = bool(row.buffers.with_source) and size == FLOAT_BYTES
+    is_reused = can_reuse and arguments["is_reuse_source"]
     needed = row.buffers.needed(count, size, is_reused)
     if on_950(work.call.core.chip):
         # The pages let the call overwrite what it is given, although it needs little or none.
@@ -224,5 +231,4 @@ def _use_scratch(work: Work, row: Row, arguments: Arguments, dtype: DataType, co
         needed = ScratchSize(max(own.most, needed.most if given else 0), own.least)
     work.use_scratch(given, needed)
     if is_reused:
-        source, hint = pointer_of(arguments["src"], "src"), "leave isReuseSource false"
-        work.spoil(source, count * size, "its source, as isReuseSource allows", hint)
+        work.spoil_source(pointer_of(arguments["src"], "src"), count)

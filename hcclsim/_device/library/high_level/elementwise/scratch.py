@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK
 from hcclsim._device.library.high_level.operation import ScratchSize
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES
 from hcclsim._device.timing.costs import REPEAT_BYTES
 
 
@@ -22,7 +23,7 @@ class Buffers(NamedTuple):
     shortest_pass: int | None = 32  # In elements. None if the call takes all of them at once.
 
     def multiple(self, type_size: int, is_reuse_source: bool = False) -> int:
-        if type_size != 4:
+        if type_size != FLOAT_BYTES:
             return self.for_half
         return self.with_source if is_reuse_source and self.with_source else self.for_float
 

@@ -25,12 +25,12 @@ from hcclsim._device.library.high_level.norms.tilings import (
     LayerNormGradBetaTiling,
     LayerNormGradTiling,
 )
-from hcclsim._device.library.high_level.operation import Scratch, Work, high_level, passes
-from hcclsim._device.library.high_level.scratch import spoil_source
+from hcclsim._device.library.high_level.operation import Scratch, Work, cost_of, high_level
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES
 from hcclsim._device.machine.call import Call
 
 _TYPES = Types("f16 f32")
-_GRAD_COST, _BETA_COST = passes(24), passes(4)
+_GRAD_COST, _BETA_COST = cost_of(24), cost_of(4)
 _gradient = partial(high_level, cpp=Cpp("typename T, bool is_reuse_source = false"), types=_TYPES)
 
 
@@ -90,10 +90,10 @@ def layer_norm_grad(
 
     # The vendor's tiling rounds its arrays up, and may then place some beyond the buffer.
     last = max(tiling.x3_tensor_pos, tiling.tmp_tensor2_pos) + min(tiling.one_cal_size, count)
-    use_tiled_scratch(work, shared_tmp_buffer, min(last, tiling.stack_buffer_size // 4))
+    use_tiled_scratch(work, shared_tmp_buffer, min(last, tiling.stack_buffer_size // FLOAT_BYTES))
     if is_reuse_source and dtype is dtypes.float32:
-        spoil_source(work, input_dy, count)
-        spoil_source(work, input_x, count)
+        work.spoil_source(input_dy, count)
+        work.spoil_source(input_x, count)
     store(work, output_pd_x, of_x)
     store(work, res_for_gamma, standard)
 
@@ -128,6 +128,6 @@ def layer_norm_grad_beta(
         floats = tiling.res_for_gamma_tmp_tensor_pos + tiling.one_cal_size
         use_tiled_scratch(work, shared_tmp_buffer, floats)
     if reuses:
-        spoil_source(work, input_dy, rows * columns)
+        work.spoil_source(input_dy, rows * columns)
     store(work, output_pd_gamma, of_gamma)
     store(work, output_pd_beta, of_beta)

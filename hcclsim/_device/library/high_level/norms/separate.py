@@ -29,18 +29,18 @@ from hcclsim._device.library.high_level.operation import (
     Scratch,
     ScratchSize,
     Work,
+    cost_of,
     high_level,
-    passes,
 )
 from hcclsim._device.library.high_level.parameters import LocalFloats, LocalOfUOrUnused, needed
 from hcclsim._device.library.high_level.reductions.by_pattern import ReducePattern
+from hcclsim._device.library.high_level.sizes import BRCB_ROWS, FLOAT_BYTES
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
 
 _TYPES = Types("f16 f32", "bf16")
-_COST, _NORMALIZE_COST = passes(12), passes(6)
+_COST, _NORMALIZE_COST = cost_of(12), cost_of(6)
 _AGGREGATE = CppStruct(is_aggregate=True)
-_BRCB_ROWS = 8
 
 
 @dataclass(frozen=True)
@@ -94,9 +94,10 @@ _LAYER_NORM_CONFIG, _NORMALIZE_CONFIG = LayerNormConfig(), NormalizeConfig()
 
 def normalize_scratch(rows: int, padded: int, gamma_size: int) -> ScratchSize:
     """On the A2 and A3: two arrays of floats, and gamma and beta if they must be widened."""
-    row_bytes = round_up(4 * padded, DATA_BLOCK)
-    least = max((2 if gamma_size == 4 else 4) * row_bytes, round_up(4 * rows, DATA_BLOCK))
-    return ScratchSize(2 * row_bytes * (1 + round_up(rows, _BRCB_ROWS)), least)
+    row_bytes = round_up(FLOAT_BYTES * padded, DATA_BLOCK)
+    arrays = 2 if gamma_size == FLOAT_BYTES else 4
+    least = max(arrays * row_bytes, round_up(FLOAT_BYTES * rows, DATA_BLOCK))
+    return ScratchSize(2 * row_bytes * (1 + round_up(rows, BRCB_ROWS)), least)
 
 
 def _can_start(
@@ -233,7 +234,7 @@ def normalize(
     # On the 950, the statistics of a single row need not start a block.
     align = 4 if is_950 and config.a_length == 1 else 0
     mean, variance = (
-        Floats(decode(work.op.read(each, 4 * rows, align=align), each.dtype))[:, None]
+        Floats(decode(work.op.read(each, FLOAT_BYTES * rows, align=align), each.dtype))[:, None]
         for each in (input_mean, input_variance)
     )
     rstd = (variance + epsilon).inverse_root()
@@ -242,6 +243,6 @@ def normalize(
     if not is_950:
         weights = gamma or beta
         least = normalize_scratch(rows, pitch, weights.dtype.sizeof() if weights else 4).least
-        work.use_scratch(shared_tmp_buffer, ScratchSize(least, least))
+        work.use_scratch(shared_tmp_buffer, ScratchSize.exactly(least))
     store(work, output, y, pitch)
     work.op.write(output_rstd, encode(rstd.reshape(-1).lanes, dtypes.float32), align=align)

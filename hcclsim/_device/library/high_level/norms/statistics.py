@@ -20,14 +20,14 @@ from hcclsim._device.library.high_level.lanes import (
     reduced,
 )
 from hcclsim._device.library.high_level.operation import ScratchSize, Work
-from hcclsim._device.library.high_level.scratch import use_some_scratch
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
 
 
 @dataclass(frozen=True)
 class Floats:
-    """An array of floats with its poison tags, so that a formula can be written as one."""
+    """An array of floats whose operators carry its poison tags along, so formulas read plainly."""
 
     lanes: Lanes
 
@@ -77,15 +77,15 @@ def store(work: Work, pointer: Pointer, result: Floats, pitch: int = 0) -> None:
 
 
 def as_type(value: float, dtype: DataType) -> float:
-    """A scalar argument that has the type of the tensors."""
+    """Round a scalar argument, which in C++ has the type of the tensors."""
     return float(constant(value, dtype).values[0])
 
 
-def moments(rows: Floats, share: float) -> tuple[Floats, Floats]:
-    """The mean and the variance of each row. `share` is one over its length."""
-    mean = (rows * share).row_sums()
+def moments(rows: Floats, reciprocal: float) -> tuple[Floats, Floats]:
+    """The mean and the variance of each row. `reciprocal` is one over its length."""
+    mean = (rows * reciprocal).row_sums()
     centred = rows - mean
-    return mean, (centred * centred * share).row_sums()
+    return mean, (centred * centred * reciprocal).row_sums()
 
 
 def require_floats(call: Call, *statistics: Pointer) -> None:
@@ -112,6 +112,6 @@ def require_rows(constraints: Constraints, padded: int, used: int, dtype: DataTy
 def use_tiled_scratch(work: Work, given: LocalTensor | None, floats: int) -> None:
     """The A2 and A3 use the places that the tiling gives, whatever the size of the buffer."""
     if on_950(work.call.core.chip):
-        use_some_scratch(work, given)
+        work.use_some_scratch(given)
     else:
-        work.use_scratch(given, ScratchSize(4 * floats, 4 * floats))
+        work.use_scratch(given, ScratchSize.exactly(FLOAT_BYTES * floats))

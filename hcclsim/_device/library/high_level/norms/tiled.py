@@ -27,14 +27,13 @@ from hcclsim._device.library.high_level.norms.tilings import (
     LayerNormTiling,
     RmsNormTiling,
 )
-from hcclsim._device.library.high_level.operation import Scratch, Work, high_level, passes
-from hcclsim._device.library.high_level.scratch import spoil_source
+from hcclsim._device.library.high_level.operation import Scratch, Work, cost_of, high_level
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
 
 BASIC_ROWS, BASIC_COLUMNS, LONGEST_ROW = 8, 64, 2040
 _TYPES = Types("f16 f32")
-_RMS_COST, _COST = passes(6), passes(12)
+_RMS_COST, _COST = cost_of(6), cost_of(12)
 _norm = partial(high_level, types=_TYPES, cost=_COST)
 
 
@@ -61,7 +60,7 @@ def _row_count(call: Call, by_shape: int, in_loops: int, row_length: int) -> int
     return by_shape if on_950(call.core.chip) else in_loops // max(row_length, 1)
 
 
-def _finish(
+def _use_three_arrays(
     work: Work,
     scratch: LocalTensor | None,
     tiling: LayerNormTiling | DeepNormTiling | GroupNormTiling,
@@ -69,12 +68,12 @@ def _finish(
     count: int,
     is_reuse_source: bool,
 ) -> None:
-    """Of three arrays of floats, one can be the source itself, if that holds floats."""
+    """Use the scratch for three arrays of floats. A reused source of floats serves as one."""
     reuses = is_reuse_source and src.dtype is dtypes.float32
     last = tiling.second_tmp_start_pos if reuses else tiling.third_tmp_start_pos
     use_tiled_scratch(work, scratch, last + tiling.one_tmp_size)
     if reuses:
-        spoil_source(work, src, count)
+        work.spoil_source(src, count)
 
 
 @high_level(
@@ -115,12 +114,17 @@ def rms_norm(
 
 
 def _rows_of(
-    constraints: Constraints, tiling: LayerNormTiling | DeepNormTiling, dtype: DataType, maker: str
+    constraints: Constraints,
+    tiling: LayerNormTiling | DeepNormTiling,
+    dtype: DataType,
+    tiling_function: str,
 ) -> int:
     in_loops = tiling.loop_round * tiling.input_round_size + tiling.input_tail_size
     by_shape = tiling.b_length * tiling.s_length
     rows = _row_count(constraints.call, by_shape, in_loops, tiling.h_length)
-    require_tiling(constraints, maker, rows, tiling.original_h_length, tiling.last_dim_value_back)
+    require_tiling(
+        constraints, tiling_function, rows, tiling.original_h_length, tiling.last_dim_value_back
+    )
     require_rows(constraints, tiling.h_length, tiling.original_h_length, dtype)
     return rows
 
@@ -171,7 +175,7 @@ def layer_norm(
     work = Work(call, _COST, dtypes.float32, count)
     x = load(work, input_x, tiling.h_length, rows)
     results = _layer_normalised(work, x, gamma, beta, epsilon, tiling)
-    _finish(work, shared_tmp_buffer, tiling, input_x, count, is_reuse_source)
+    _use_three_arrays(work, shared_tmp_buffer, tiling, input_x, count, is_reuse_source)
     _store_all(work, targets, results)
 
 
@@ -208,7 +212,7 @@ def deep_norm(
     work = Work(call, _COST, dtypes.float32, count)
     x = load(work, src, columns, rows) * as_type(alpha, dtype) + load(work, gx, columns, rows)
     results = _layer_normalised(work, x, gamma, beta, epsilon, tiling)
-    _finish(work, shared_tmp_buffer, tiling, src, count, is_reuse_src)
+    _use_three_arrays(work, shared_tmp_buffer, tiling, src, count, is_reuse_src)
     _store_all(work, targets, results)
 
 
@@ -286,5 +290,5 @@ def group_norm(
         load(work, each, tiling.c).reshape(groups, members, 1) for each in (gamma, beta)
     )
     y = standard * scale + shift
-    _finish(work, shared_tmp_buffer, tiling, input_x, count, is_reuse_source)
+    _use_three_arrays(work, shared_tmp_buffer, tiling, input_x, count, is_reuse_source)
     _store_all(work, targets, (y, mean, variance))

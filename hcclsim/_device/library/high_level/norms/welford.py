@@ -21,19 +21,18 @@ from hcclsim._device.library.high_level.operation import (
     Scratch,
     ScratchSize,
     Work,
+    cost_of,
     high_level,
-    passes,
     sized_tensor,
 )
 from hcclsim._device.library.high_level.parameters import LocalFloats
-from hcclsim._device.library.high_level.scratch import spoil_source, use_some_scratch
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES, FLOATS_PER_BLOCK, HALF_BYTES
 from hcclsim._device.machine.call import Call
 from hcclsim._device.timing.costs import REPEAT_BYTES
 
 _TYPES = Types("f16 f32", "bf16")
-_COST = passes(7)
+_COST = cost_of(7)
 _AGGREGATE = CppStruct(is_aggregate=True)
-_FLOATS_PER_BLOCK = 8
 
 
 @dataclass(frozen=True)
@@ -84,15 +83,18 @@ _UPDATE_CONFIG, _FINALIZE_CONFIG = WelfordUpdateConfig(), WelfordFinalizeConfig(
 
 def welford_update_scratch(count: int, size: int, is_reuse_source: bool) -> ScratchSize:
     """On the A2 and A3, which work on at least one repeat of floats at a time."""
-    arrays = 3 if size == 2 else 1 if is_reuse_source else 2
+    for_floats = 1 if is_reuse_source else 2
+    arrays = 3 if size == HALF_BYTES else for_floats
     return ScratchSize(
-        arrays * REPEAT_BYTES * ceil_div(4 * count, REPEAT_BYTES), arrays * REPEAT_BYTES
+        arrays * REPEAT_BYTES * ceil_div(FLOAT_BYTES * count, REPEAT_BYTES), arrays * REPEAT_BYTES
     )
 
 
 def welford_finalize_scratch(count: int) -> ScratchSize:
     """On the A2 and A3."""
-    return ScratchSize(2 * REPEAT_BYTES + 2 * max(4 * count, REPEAT_BYTES), 4 * REPEAT_BYTES)
+    return ScratchSize(
+        2 * REPEAT_BYTES + 2 * max(FLOAT_BYTES * count, REPEAT_BYTES), 4 * REPEAT_BYTES
+    )
 
 
 @high_level(
@@ -140,7 +142,7 @@ def welford_update(
         size = welford_update_scratch(used, input_x.dtype.sizeof(), is_reuse_source)
         work.use_scratch(shared_tmp_buffer, size)
     if is_reuse_source and input_x.dtype is dtypes.float32:
-        spoil_source(work, input_x, used)
+        work.spoil_source(input_x, used)
     for output, old, new in (
         (output_mean, means, new_means),
         (output_variance, squares, new_squares),
@@ -216,9 +218,9 @@ def welford_finalize(
     share = para.r_rec_with_correction if config.is_correction else para.r_rec
     variance = (squares * share).row_sums()
     if is_950:
-        use_some_scratch(work, shared_tmp_buffer)
+        work.use_some_scratch(shared_tmp_buffer)
     else:
         work.use_scratch(shared_tmp_buffer, welford_finalize_scratch(length))
-    zeros = 0 if is_950 else _FLOATS_PER_BLOCK - 1  # The A2 and A3 clear the rest of the block.
+    zeros = 0 if is_950 else FLOATS_PER_BLOCK - 1  # The A2 and A3 clear the rest of the block.
     for output, result in (output_mean, mean), (output_variance, variance):
         work.write(output, rearranged(result.lanes, lambda each: np.pad(each[0], (0, zeros))))

@@ -25,8 +25,8 @@ from hcclsim._device.library.high_level.operation import (
     ScratchSize,
     SizedOfU,
     Work,
+    cost_of,
     high_level,
-    passes,
 )
 from hcclsim._device.library.high_level.parameters import unused_tensor_kind
 from hcclsim._device.library.high_level.quantisation.params import (
@@ -52,11 +52,12 @@ from hcclsim._device.library.high_level.quantisation.scales import (
     require_types,
     used_offset,
 )
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
 
 LEAST_FOR_ANTI_QUANT = 1024
-_COST = passes(3)
+_COST = cost_of(3)
 _NO_SHAPES = AntiQuantShapeInfo()
 _BYTES = "i8 hif8 e4m3 e5m2"
 _ON_A2_A3 = combinations(("i4 i8", "f16", "f16"), ("i4 i8", "bf16", "bf16"))
@@ -73,11 +74,11 @@ def _anti_quantise(
     offset: Factor | None,
     granularity: Granularity,
     given_as: DataType,
-    on_950_only: Collection[Combination],
+    types_on_950: Collection[Combination],
     scratch: LocalTensor | None = None,
 ) -> None:
     """Scales of half keep every step in half. With others, the steps are floats."""
-    require_types(call, (src.dtype, given_as, dst.dtype), on_950_only, _ON_A2_A3)
+    require_types(call, (src.dtype, given_as, dst.dtype), types_on_950, _ON_A2_A3)
     if src.dtype in FP4 and granularity.policy is not QuantizePolicy.PER_GROUP:
         raise UsageError(f"{call.name} takes {src.dtype} only for PER_GROUP")
     if not granularity.has_whole_blocks(call, src):
@@ -92,8 +93,8 @@ def _anti_quantise(
     lanes = applied(call, MUL, dtype, lanes, granularity.spread(work, scale, given_as, dtype))
     if dst.dtype is dtypes.bfloat16 and not on_950(call.core.chip):
         # With little room, the library converts a part of a row at a time.
-        size = min(4 * columns, LEAST_FOR_ANTI_QUANT)
-        work.use_scratch(scratch, ScratchSize(size, size))
+        size = min(FLOAT_BYTES * columns, LEAST_FOR_ANTI_QUANT)
+        work.use_scratch(scratch, ScratchSize.exactly(size))
     work.write(dst, converted(call, lanes, dtype, dst.dtype))
 
 
@@ -122,8 +123,12 @@ def _with_tensors(
     shape_info: AntiQuantShapeInfo,
     is_transpose: bool,
 ) -> None:
-    attached = (*scale.shape_info.shape, 0, 0)[is_transpose]
-    groups = (shape_info.scale_width if is_transpose else shape_info.scale_height) or attached or 1
+    # The number of groups comes from the call's struct, or else from the scale's own ShapeInfo.
+    height, width, *_ = (*scale.shape_info.shape, 0, 0)
+    if is_transpose:
+        groups = shape_info.scale_width or width or 1
+    else:
+        groups = shape_info.scale_height or height or 1
     source, scales = pointer_of(src, "src"), scale.pointer
     if source.dtype in FP4:
         groups = k // GROUP_UNIT
@@ -159,7 +164,8 @@ def anti_quantise_channels(
 ) -> None:
     """`scale * (src + offset)` for all of `src`, which is [k, n], or [n, k] if it is transposed."""
     rest = k, shape_info, is_transpose
-    if scale.pointer.dtype is dtypes.uint8:  # Only this type tells the next form from this one.
+    # The form with a scratch and no offset takes as many tensors, and only uint8 gives it away.
+    if scale.pointer.dtype is dtypes.uint8:
         scratch = LocalTensor._in(scale.pointer, src.get_position(), scale.size)
         _with_tensors(call, dst, src, None, offset, scratch, *rest)
     else:
@@ -195,10 +201,8 @@ def anti_quantise_tensor(
     is_transpose: bool = False,
 ) -> None:
     if count := src.get_size():
-        source, granularity = (
-            pointer_of(src, "src"),
-            Granularity(QuantizePolicy.PER_TENSOR, 1, count),
-        )
+        source = pointer_of(src, "src")
+        granularity = Granularity(QuantizePolicy.PER_TENSOR, 1, count)
         _anti_quantise(
             call, dst, source, scale, offset, granularity, dst.dtype, _BY_COLUMN, shared_tmp_buffer
         )

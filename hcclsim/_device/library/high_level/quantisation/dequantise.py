@@ -23,8 +23,8 @@ from hcclsim._device.library.high_level.operation import (
     ScratchSize,
     SizedOfU,
     Work,
+    cost_of,
     high_level,
-    passes,
     sized_tensor,
 )
 from hcclsim._device.library.high_level.parameters import LocalInts, unused_tensor_kind
@@ -49,11 +49,11 @@ from hcclsim._device.library.high_level.quantisation.scales import (
     combinations,
     require_types,
 )
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES, FLOATS_PER_BLOCK
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
 
-_COST = passes(3)
-_FLOATS_PER_BLOCK = 8
+_COST = cost_of(3)
 _BY_COLUMN = combinations(("i32", "u64", "f16"), ("i32", "bf16 f32", "bf16 f32"))
 _BY_ROW_OR_GROUP = combinations(
     ("i32 f32", "f16", "f16"), ("i32 f32", "bf16", "bf16"), ("i32 f32", "f32", "f16 bf16 f32")
@@ -103,8 +103,10 @@ def _by_column(
     pitch = round_up(columns, DATA_BLOCK // dst.dtype.sizeof())
     constraints.require_apart(dst, (rows - 1) * pitch + columns, src, rows * columns, "warning")
     if not on_950(call.core.chip):  # The scales and at least one row become floats there.
-        of_scales = round_up(used, _FLOATS_PER_BLOCK)
-        size = ScratchSize(4 * (of_scales + rows * columns), 4 * (of_scales + columns))
+        of_scales = round_up(used, FLOATS_PER_BLOCK)
+        size = ScratchSize(
+            FLOAT_BYTES * (of_scales + rows * columns), FLOAT_BYTES * (of_scales + columns)
+        )
         work.use_scratch(scratch, size)
     if last_row:
         rows -= 1

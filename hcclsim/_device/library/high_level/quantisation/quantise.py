@@ -24,8 +24,8 @@ from hcclsim._device.library.high_level.operation import (
     ScratchSize,
     SizedOfU,
     Work,
+    cost_of,
     high_level,
-    passes,
 )
 from hcclsim._device.library.high_level.parameters import unused_tensor_kind
 from hcclsim._device.library.high_level.quantisation.params import (
@@ -54,7 +54,7 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
 
 LEAST_FOR_QUANT = 512
-_COST = passes(4)
+_COST = cost_of(4)
 _DEFAULT_CONFIG = AscendQuantConfig()
 _NARROW = "i8 hif8 e4m3 e5m2 e2m1 e1m2"
 _TO_INT8 = combinations(("f16", "f16", "i8"), ("f32", "f32", "i8"))
@@ -65,7 +65,7 @@ _FP8 = dtypes.fp8_e4m3fn, dtypes.fp8_e5m2
 
 
 def _rounding(target: DataType, mode: RoundMode) -> Rounding:
-    """A mode that the type lacks stands for its default."""
+    """A rounding mode that the target type lacks is replaced by that type's default."""
     rounding = ROUNDINGS[mode]
     if target is dtypes.hifloat8:
         return rounding if rounding is Rounding.HYBRID else Rounding.NEAREST_AWAY
@@ -84,7 +84,7 @@ def _quantised(
     dtype: DataType,
     mode: RoundMode = RoundMode.CAST_RINT,
 ) -> Lanes:
-    """The factors are `given_as` one type, and each step is rounded to `dtype`."""
+    """The scale and offset have the type `given_as`, and each step is rounded to `dtype`."""
     call, columns = work.call, granularity.columns
     if target in FP4 and granularity.policy is not QuantizePolicy.PER_GROUP:
         raise UsageError(f"{call.name} gives {target} only for PER_GROUP")
@@ -138,7 +138,11 @@ def _forms(kinds: dict[str, Any] | None = None, **options: Any) -> Callable[[F],
 
 
 def _scale_in_place_of(scratch: LocalTensor | None) -> Pointer | None:
-    """A form with a scratch can look like the next without one. Only the type tells them apart."""
+    """The tensor of scales, if the argument in the place of the scratch is really that.
+
+    A form with a scratch takes as many tensors and numbers as the next form without one. Only the
+    tensor's type tells the two apart, and the caller then moves each argument on by one place.
+    """
     is_scale = scratch is not None and scratch.dtype.is_float
     return pointer_of(scratch, "the scale") if is_scale else None
 

@@ -66,12 +66,13 @@ def combinations(*rows: tuple[str, str, str]) -> frozenset[Combination]:
 def require_types(
     call: Call,
     given: Combination,
-    on_950_only: Collection[Combination],
-    on_others: Collection[Combination] = (),
+    types_on_950: Collection[Combination],
+    types_on_a2_a3: Collection[Combination] = (),
 ) -> None:
+    src, scale, dst = given
     call.require_chip(
-        lambda chip: given in (on_950_only if on_950(chip) else on_others),
-        f"{call.name} from {given[0]} to {given[2]} with scales of {given[1]}",
+        lambda chip: given in (types_on_950 if on_950(chip) else types_on_a2_a3),
+        f"{call.name} from {src} to {dst} with scales of {scale}",
     )
 
 
@@ -128,6 +129,7 @@ class Granularity:
         return not constraints.are_broken
 
     def scale_type(self, call: Call, scale: Factor | None, of_number: DataType) -> DataType:
+        """The type of a tensor of scales, or `of_number` if the policy takes one number."""
         is_number = self.policy is QuantizePolicy.PER_TENSOR
         if scale is None or isinstance(scale, Pointer) == is_number:
             wanted = "a number" if is_number else "a tensor"
@@ -135,7 +137,7 @@ class Granularity:
         return scale.dtype if isinstance(scale, Pointer) else of_number
 
     def spread(self, work: Work, factor: Factor, given_as: DataType, dtype: DataType) -> Lanes:
-        """Its values as `dtype`, in a shape that broadcasts to the matrix."""
+        """Read a scale or an offset as `dtype`, in a shape that broadcasts to the matrix."""
         if not isinstance(factor, Pointer):
             return converted(work.call, constant(factor, given_as), given_as, dtype)
         if factor.dtype is not given_as:
@@ -145,8 +147,10 @@ class Granularity:
             shape[self.axis] = ceil_div(shape[self.axis], self.group_size)
         elif self.policy is QuantizePolicy.PER_TENSOR:
             raise UsageError(f"{work.call.name}'s offset must be a number for PER_TENSOR")
+        elif self.policy is QuantizePolicy.PER_TOKEN:
+            shape = [self.rows, 1]
         else:
-            shape[self.policy is QuantizePolicy.PER_TOKEN] = 1
+            shape = [1, self.columns]
         lanes = work.read(factor, shape[0] * shape[1])
         if given_as is dtypes.uint64:  # The low half is a float, and the rest is not used.
             lanes, given_as = Lanes(lanes.values.view(np.float32)[::2], lanes.tags), dtypes.float32

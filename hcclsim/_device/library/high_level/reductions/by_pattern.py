@@ -32,16 +32,15 @@ from hcclsim._device.library.high_level.operation import (
     Scratch,
     ScratchSize,
     Work,
+    cost_of,
     high_level,
-    passes,
 )
 from hcclsim._device.library.high_level.parameters import array_kind
-from hcclsim._device.library.high_level.scratch import spoil_source, use_some_scratch
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES
 from hcclsim._device.machine.call import Call
 from hcclsim._device.timing.costs import REPEAT_BYTES
 
-_COST = passes(2)
-_FLOAT = 4
+_COST = cost_of(2)
 _ROWS_AT_ONCE = 248
 
 
@@ -58,6 +57,11 @@ def _folded(count: int) -> int:
     return 1 << max((count - 1).bit_length() - 1, 0)
 
 
+def _folded_row_bytes(rows: int, columns: int) -> int:
+    """For a single row, the vendor's figure does not halve a length that is a power of two."""
+    return _folded(columns + 1 if rows == 1 else columns) * FLOAT_BYTES
+
+
 def _scratch_by_row(rows: int, columns: int, size: int, is_reused: bool) -> int:
     """Each row is first folded into one block or one repeat."""
     if is_reused or columns * size <= DATA_BLOCK:
@@ -66,15 +70,15 @@ def _scratch_by_row(rows: int, columns: int, size: int, is_reused: bool) -> int:
 
 
 def _scratch_for_sums(rows: int, columns: int, size: int, is_reused: bool) -> int:
-    if is_reused or columns * _FLOAT <= REPEAT_BYTES:
+    if is_reused or columns * FLOAT_BYTES <= REPEAT_BYTES:
         return 0
-    return rows * _folded(columns + (rows == 1)) * _FLOAT
+    return rows * _folded_row_bytes(rows, columns)
 
 
 def _scratch_for_products(rows: int, columns: int, size: int, is_reused: bool) -> int:
     if is_reused:
         return REPEAT_BYTES
-    one_row = max(_folded(columns + (rows == 1)) * _FLOAT, DATA_BLOCK)
+    one_row = max(_folded_row_bytes(rows, columns), DATA_BLOCK)
     return REPEAT_BYTES + one_row + rows * DATA_BLOCK
 
 
@@ -125,7 +129,7 @@ def _touched(
     if pattern is ReducePattern.RA:
         return size if rows > 2 else 0
     if reduction.operation is ADD:
-        return min(size, min(rows, _ROWS_AT_ONCE) * _folded(columns) * _FLOAT)
+        return min(size, min(rows, _ROWS_AT_ONCE) * _folded(columns) * FLOAT_BYTES)
     return size
 
 
@@ -190,9 +194,9 @@ def reduce_by_pattern(
     constraints.require_apart(dst, result.values.size, src, reach, "warning")
     size = _touched(reduction, src_shape, dtype, pattern, is_reuse_source)
     if not is_950:
-        work.use_scratch(shared_tmp_buffer, ScratchSize(size, size))
+        work.use_scratch(shared_tmp_buffer, ScratchSize.exactly(size))
     elif size:
-        use_some_scratch(work, shared_tmp_buffer)
+        work.use_some_scratch(shared_tmp_buffer)
     if is_reuse_source:
-        spoil_source(work, src, reach)
+        work.spoil_source(src, reach)
     work.write(dst, result)

@@ -21,15 +21,15 @@ from hcclsim._device.library.high_level.operation import (
     Scratch,
     ScratchSize,
     Work,
+    cost_of,
     high_level,
-    passes,
 )
 from hcclsim._device.library.high_level.parameters import LocalOrUnused, needed
-from hcclsim._device.library.high_level.scratch import use_some_scratch
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES, HALF_BYTES
 from hcclsim._device.machine.call import Call
 
 _TYPES = Types("f16 f32")
-_COST = passes(4)
+_COST = cost_of(4)
 _TRANSPOSED_ROWS = 16
 
 
@@ -67,10 +67,10 @@ _DEFAULT_CONFIG = CumSumConfig(output_last_row=True)
 
 
 def cum_sum_scratch(rows: int, columns: int, size: int, is_last_axis: bool) -> ScratchSize:
-    is_half = size == 2
+    is_half = size == HALF_BYTES
     if not is_last_axis:  # Only halves need room, to be summed as floats.
-        as_floats = rows * columns * 4 if is_half else 0
-        return ScratchSize(as_floats, as_floats)
+        as_floats = rows * columns * FLOAT_BYTES if is_half else 0
+        return ScratchSize.exactly(as_floats)
     # Rows are transposed there and back, and halves take one copy more.
     row_bytes = columns * size * (3 if is_half else 2)
     return ScratchSize(round_up(rows, _TRANSPOSED_ROWS) * row_bytes, _TRANSPOSED_ROWS * row_bytes)
@@ -125,7 +125,7 @@ def cum_sum(
     if not is_950:
         work.use_scratch(shared_tmp_buffer, size)
     elif size.least:
-        use_some_scratch(work, shared_tmp_buffer)
+        work.use_some_scratch(shared_tmp_buffer)
     work.write(dst, result)
     if config.output_last_row:
         last_row = needed(call, "lastRowTensor", last_row)

@@ -34,19 +34,18 @@ from hcclsim._device.library.high_level.operation import (
     ScratchSize,
     SizedOfU,
     Work,
+    cost_of,
     high_level,
-    passes,
 )
-from hcclsim._device.library.high_level.scratch import spoil_source, use_some_scratch
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
 from hcclsim._device.timing.costs import REPEAT_BYTES
 from hcclsim._rules.movement import BAD_VECTOR_PARAMS
 
 _FLOATS = Types("f16 f32")
-_SUM_COST = passes(1)
+_SUM_COST = cost_of(1)
 _XOR_TYPES = Types("i16")
-_XOR_COST = passes(8)
+_XOR_COST = cost_of(8)
 
 
 @dataclass
@@ -79,11 +78,10 @@ def sum_scratch(n: int, size: int) -> int:
 def _read_rows(
     call: Call, dst: Pointer, src: Pointer, params: SumParams | MeanParams
 ) -> tuple[Work, Lanes] | None:
-    """It gives None if there is nothing to add."""
-    rows, inner, n = (
+    """Check the arguments, start the call and read its rows. With no rows to add, return None."""
+    for name, value in vars(params).items():
         integer(value, f"{call.name}'s {name}", 0, 2**32 - 1)
-        for name, value in vars(params).items()
-    )
+    rows, inner, n = params.outter, params.inner, params.n
     dtype = require_same_type(call, dst, src)
     require_ub(call, dst, src)
     _FLOATS.require(call, dtype)
@@ -105,9 +103,9 @@ def _use_scratch(work: Work, given: LocalTensor | None, size: int) -> None:
     if not size:
         return
     if on_950(core.chip):
-        use_some_scratch(work, given)
+        work.use_some_scratch(given)
     elif given is not None or core.extension(Allocator).opened:  # Else no UB is known to be free.
-        work.use_scratch(given, ScratchSize(size, size))
+        work.use_scratch(given, ScratchSize.exactly(size))
 
 
 def _partial_sums(n: int, dtype: DataType) -> int:
@@ -221,8 +219,8 @@ def reduce_xor_sum(
     if not on_950(call.core.chip):
         size = (2 if is_reuse_source else 3) * 2 * round_up(count, DATA_BLOCK)
         size = min(size, xor_sum_scratch(count, is_reuse_source))
-        work.use_scratch(shared_tmp_buffer, ScratchSize(size, size))
+        work.use_scratch(shared_tmp_buffer, ScratchSize.exactly(size))
     if is_reuse_source:
-        spoil_source(work, src0, count)
-        spoil_source(work, src1, count)
+        work.spoil_source(src0, count)
+        work.spoil_source(src1, count)
     work.write(dst, converted(call, total, dtypes.float32, dtype))

@@ -25,21 +25,27 @@ from hcclsim._device.library.high_level.operation import (
     Scratch,
     ScratchSize,
     Work,
+    cost_of,
     high_level,
-    passes,
 )
 from hcclsim._device.library.high_level.parameters import MAX_AXES, array_kind, passed_array
+from hcclsim._device.library.high_level.sizes import BRCB_ROWS, HALF_BYTES
 from hcclsim._device.machine.call import Call
 from hcclsim._engine.history import WRITE
 
 # The pages give the A2 and A3 fewer types, but their library only moves bits, and the vendor's own
 # samples use bfloat16.
 _TYPES = Types("i8 u8 i16 u16 i32 u32 f16 bf16 f32", "bool i64 u64 hif8 e4m3 e5m2 e8m0")
-_COST = passes(1)
-_BRCB_ROWS = 8
+_COST = cost_of(1)
 
 _Shape = Annotated[Sequence[int], array_kind("dim")]
 _TiledShape = Annotated[Sequence[int], array_kind("tiling->oriRank")]
+
+
+def can_broadcast(src: Sequence[int], dst: Sequence[int]) -> bool:
+    if len(src) != len(dst):
+        return False
+    return all(old in (1, new) for old, new in zip(src, dst, strict=True))
 
 
 def broadcast_scratch(src: Sequence[int], dst: Sequence[int], size: int) -> ScratchSize:
@@ -47,18 +53,16 @@ def broadcast_scratch(src: Sequence[int], dst: Sequence[int], size: int) -> Scra
     src_count, dst_count = math.prod(src), math.prod(dst)
     as_halves = 0
     if size == 1:  # Bytes are cast to halves and back.
-        size, as_halves = (
-            2,
-            round_up(2 * src_count, DATA_BLOCK) + round_up(2 * dst_count, DATA_BLOCK),
-        )
+        size = HALF_BYTES
+        as_halves = round_up(size * src_count, DATA_BLOCK) + round_up(size * dst_count, DATA_BLOCK)
     if src_count in (1, dst_count):
-        return ScratchSize(as_halves, as_halves)
+        return ScratchSize.exactly(as_halves)
     if src[1] != 1:
-        return ScratchSize(as_halves + DATA_BLOCK, as_halves + DATA_BLOCK)
+        return ScratchSize.exactly(as_halves + DATA_BLOCK)
     # Each element becomes a block. Rows that are not whole blocks are then built padded.
     rows, row_bytes = dst[0], dst[1] * size
     padded = round_up(row_bytes, DATA_BLOCK) if row_bytes % DATA_BLOCK else 0
-    most = round_up(rows, _BRCB_ROWS) * DATA_BLOCK + rows * padded
+    most = round_up(rows, BRCB_ROWS) * DATA_BLOCK + rows * padded
     least = DATA_BLOCK // size * (DATA_BLOCK + padded)
     return ScratchSize(as_halves + most, as_halves + least)
 
@@ -89,9 +93,7 @@ def broadcast(
     _TYPES.require(call, dtype)
     src_count, dst_count = math.prod(src_shape), math.prod(dst_shape)
     constraints, is_950 = Constraints(call), on_950(call.core.chip)
-    fits = len(src_shape) == len(dst_shape) and all(
-        old in (1, new) for old, new in zip(src_shape, dst_shape, strict=True)
-    )
+    fits = can_broadcast(src_shape, dst_shape)
     constraints.require(
         fits,
         f"shapes are {tuple(src_shape)} and {tuple(dst_shape)}",
@@ -186,10 +188,11 @@ def broadcast_tiled(
     *,
     const_rank: int = -1,
 ) -> None:
-    constraints, tiled = Constraints(call), (tiling.ori_dst_shape, tiling.ori_src_shape)
+    constraints = Constraints(call)
+    tiled_dst, tiled_src = tiling.ori_dst_shape, tiling.ori_src_shape
     constraints.require(
-        (dst_shape, src_shape) == tiled and const_rank in (-1, len(dst_shape)),
-        f"tiling is for the shapes {tiled[1]} and {tiled[0]}, which its arguments do not match",
+        (dst_shape, src_shape) == (tiled_dst, tiled_src) and const_rank in (-1, len(dst_shape)),
+        f"tiling is for the shapes {tiled_src} and {tiled_dst}, which its arguments do not match",
         "give GetBroadcastTilingInfo the same rank and shapes",
     )
     if not constraints.are_broken:

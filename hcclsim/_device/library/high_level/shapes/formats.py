@@ -23,16 +23,16 @@ from hcclsim._device.library.high_level.operation import (
     Scratch,
     ScratchSize,
     Work,
+    cost_of,
     high_level,
-    passes,
 )
 from hcclsim._device.library.high_level.parameters import checked_sizes, passed_array
+from hcclsim._device.library.high_level.sizes import HALF_BYTES
 from hcclsim._device.machine.call import Call
 
 _TYPES = Types("i16 u16 f16 bf16")
-_COST = passes(3)
+_COST = cost_of(3)
 _BLOCK = 16  # C0 and N0, and the elements in 32 bytes.
-_ELEMENT_BYTES = 2
 
 
 @dataclass(frozen=True)
@@ -101,13 +101,13 @@ class Conversion:
 
     def scratch(self) -> int:
         channels = round_up(self.c, _BLOCK)
-        volume = self.d * round_up(self.hw, _BLOCK) * _ELEMENT_BYTES
+        volume = self.d * round_up(self.hw, _BLOCK) * HALF_BYTES
         if not self.is_fractal:
             return channels * volume + (volume if self.to_blocks else 512)
         batches = round_up(self.n, _BLOCK)
         whole = batches * channels * volume
         if self.to_blocks:
-            return whole + max(self.c * volume, self.d * self.hw * batches * _ELEMENT_BYTES)
+            return whole + max(self.c * volume, self.d * self.hw * batches * HALF_BYTES)
         return whole if (batches, channels) == (self.n, self.c) else 2 * whole
 
 
@@ -162,5 +162,5 @@ def trans_data(
         origins[places[places >= 0]] = np.flatnonzero(places >= 0)
         result = gathered(work, source, origins)
     constraints.require_apart(dst, result.values.size, src, src_count)
-    work.use_scratch(shared_tmp_buffer, ScratchSize(conversion.scratch(), conversion.scratch()))
+    work.use_scratch(shared_tmp_buffer, ScratchSize.exactly(conversion.scratch()))
     work.write(dst, result)

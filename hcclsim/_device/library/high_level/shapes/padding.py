@@ -18,14 +18,14 @@ from hcclsim._device.library.high_level.operation import (
     Scratch,
     ScratchSize,
     Work,
+    cost_of,
     high_level,
-    passes,
 )
 from hcclsim._device.library.high_level.shapes.tilings import PadTiling, UnPadTiling
 from hcclsim._device.machine.call import Call
 
 _TYPES = Types("i16 u16 f16 i32 u32 f32")
-_COST = passes(1)
+_COST = cost_of(1)
 
 
 @dataclass
@@ -107,7 +107,7 @@ def pad(
         # The tiling splits the scratch in two, and of the second part a row's worth is used.
         second = tiling.tmp_buffer2_offset * dtype.sizeof()
         size = second + min(second, padded * DATA_BLOCK)
-        work.use_scratch(shared_tmp_buffer, ScratchSize(size, size))
+        work.use_scratch(shared_tmp_buffer, ScratchSize.exactly(size))
     work.write(dst, result)
 
 

@@ -20,16 +20,16 @@ from hcclsim._device.isa.tensors import Local
 from hcclsim._device.isa.vector.execution import require_room
 from hcclsim._device.isa.vector.operands import Lanes
 from hcclsim._device.library.high_level.constraints import Constraints
-from hcclsim._device.library.high_level.operation import Work, high_level, passes
+from hcclsim._device.library.high_level.operation import Work, cost_of, high_level
 from hcclsim._device.library.high_level.parameters import array_kind
 from hcclsim._device.machine.call import Call
 from hcclsim._device.timing.costs import REPEAT_BYTES
 from hcclsim._engine.history import WRITE
 
 _ARANGE_TYPES = Types("i16 f16 i32 f32", "i64")
-_ARANGE_COST = passes(1)
+_ARANGE_COST = cost_of(1)
 _RANDOM_TYPES = Types("i32 u32 f32")
-_RANDOM_COST = passes(20)
+_RANDOM_COST = cost_of(20)
 _PHILOX_MULTIPLIERS = 0xD2511F53, 0xCD9E8D57
 _PHILOX_KEY_STEPS = 0x9E3779B9, 0xBB67AE85
 _WORD = 2**32 - 1

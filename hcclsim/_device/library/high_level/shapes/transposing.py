@@ -25,8 +25,8 @@ from hcclsim._device.library.high_level.operation import (
     Scratch,
     ScratchSize,
     Work,
+    cost_of,
     high_level,
-    passes,
 )
 from hcclsim._device.library.high_level.shapes.tilings import ConfusionTransposeTiling
 from hcclsim._device.machine.call import Call
@@ -44,7 +44,7 @@ AXIS_ORDERS = {
     TransposeType.TRANSPOSE_ND2ND_210: (2, 1, 0),
 }
 _TYPES = Types("i16 u16 f16 i32 u32 f32", "i8 u8 bf16")
-_COST = passes(2)
+_COST = cost_of(2)
 _NO_SOURCE = -1
 
 
@@ -66,6 +66,7 @@ def _with_columns_padded(matrices: Array, as_strips: bool) -> Array:
 
 
 def _move(kind: TransposeType, tiling: ConfusionTransposeTiling) -> _Move:
+    """The vendor's fields have only numbers. `host.get_transpose_tiling_info` fills them."""
     if kind is TransposeType.TRANSPOSE_ND2ND_ONLY:
         return _Move((tiling.param1, tiling.param2), np.transpose)
     if kind in AXIS_ORDERS:
@@ -74,12 +75,13 @@ def _move(kind: TransposeType, tiling: ConfusionTransposeTiling) -> _Move:
     batches, heads, columns = tiling.param1, tiling.param2, tiling.param3
     strips = round_up(columns, STRIP) // STRIP
     if kind in SWAPS_HEADS:
-        axes = (0, 3, 1, 2, 4) if kind is SWAPS_HEADS[0] else (0, 3, 2, 1, 4)
+        axes = (0, 3, 1, 2, 4) if kind is TransposeType.TRANSPOSE_NZ2ND_0213 else (0, 3, 2, 1, 4)
         scratch = min(tiling.param6, tiling.param4 * STRIP)
         shape_by_head = batches, heads, strips, tiling.param4, STRIP
         return _Move(shape_by_head, partial(np.transpose, axes=axes), scratch)
-    as_strips = kind in (SPLITS_HEADS[0], JOINS_HEADS[0])
-    rows = STRIP * (tiling.param7 if kind is SPLITS_HEADS[0] else tiling.param6)
+    splits_into_nz = kind is TransposeType.TRANSPOSE_NZ2NZ_012_WITH_N
+    as_strips = splits_into_nz or kind is TransposeType.TRANSPOSE_NZ2NZ_012_WITHOUT_N
+    rows = STRIP * (tiling.param7 if splits_into_nz else tiling.param6)
 
     def split(source: Array) -> Array:
         by_head = _from_strips(source)[..., : heads * columns].reshape(batches, rows, heads, -1)
@@ -142,5 +144,5 @@ def transpose_with_tiling(
         constraints.require_apart(dst, origins.size, src, count)
     result = gathered(work, source, origins)
     size = move.scratch * dtype.sizeof()
-    work.use_scratch(shared_tmp_buffer, ScratchSize(size, size))
+    work.use_scratch(shared_tmp_buffer, ScratchSize.exactly(size))
     work.write(dst, result)

@@ -9,17 +9,22 @@ from hcclsim._data.usage import UsageError, integer
 from hcclsim._device.isa.table.forms import Cpp
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.tensors import Local, LocalOfU, ShapedLocal
-from hcclsim._device.library.high_level.operation import Scratch, high_level, passes
+from hcclsim._device.library.high_level.operation import Scratch, cost_of, high_level
+from hcclsim._device.library.high_level.sizes import (
+    FLOAT_BYTES,
+    FLOATS_PER_BLOCK,
+    FLOATS_PER_REPEAT,
+)
 from hcclsim._device.library.high_level.softmax import tiling as tilings
 from hcclsim._device.library.high_level.softmax.matrix import (
-    Matrix,
-    Needs,
-    Shape,
+    ScratchPerRow,
+    SoftmaxRows,
+    SoftmaxShape,
     checked_types,
-    configured,
     require_basic_block,
     shape_of,
-    tiled,
+    with_config,
+    with_tiling,
 )
 from hcclsim._device.library.high_level.softmax.parameters import (
     CONFIG,
@@ -46,7 +51,7 @@ from hcclsim._rules.movement import BAD_VECTOR_PARAMS
 # About how many simple instructions the vendor spends on each element.
 _FLASH, _FLASH_V2, _FLASH_V3 = 10, 6, 11
 _MEANS = 8  # SoftmaxFlashV3 takes this many of each row.
-_MIN_V3_K = _MEANS * tilings.REPEAT
+_MIN_V3_K = _MEANS * FLOATS_PER_REPEAT
 
 _FLAGS = flags("is_update is_reuse_source is_basic_block is_data_format_nz")
 _V2 = Cpp(f"typename T, {_FLAGS}, {CONFIG}")
@@ -81,7 +86,7 @@ def softmax_flash(
     is_basic_block: bool = False,
 ) -> None:
     """SoftMax over these columns and earlier ones. `exp_max` rescales the earlier results."""
-    shape = tiled(call, shape_of(call, src, shape_info), tiling)
+    shape = with_tiling(call, shape_of(call, src, shape_info), tiling)
     shape = shape._replace(rows=shape.m)
     if is_basic_block:
         require_basic_block(call, shape, dst.dtype)
@@ -90,7 +95,7 @@ def softmax_flash(
         return
     exp_max, in_sum, in_max = _given(call, exp_max, in_sum, in_max)
     sum_type = checked_types(call, [dst, src.pointer, exp_max], [sum, max, in_sum, in_max])
-    matrix = Matrix(call, shape, _FLASH)
+    matrix = SoftmaxRows(call, shape, _FLASH)
     values, old_maxima = matrix.read(src.pointer), matrix.read_column(in_max)
     with np.errstate(all="ignore"):
         maxima = np.maximum(matrix.maximum(values), old_maxima)
@@ -99,7 +104,7 @@ def softmax_flash(
         sums = old_sums + matrix.total(powers)
         results, factors = powers / sums, old_sums / sums
     reserved = tilings.flash_update_row(shape.k, sum_type.sizeof())
-    matrix.use_scratch(shared_tmp_buffer, Needs(reserved, shape.k, on_950=1))
+    matrix.use_scratch(shared_tmp_buffer, ScratchPerRow(reserved, shape.k, on_950=1))
     matrix.write(dst, results)
     for pointer, column in (sum, sums), (max, maxima), (exp_max, factors):
         matrix.write_column(pointer, column)
@@ -141,15 +146,15 @@ def softmax_flash_v2(
     _require_v2_mode(call, is_broadcast, is_data_format_nz, out_reduce_max is not None)
     shape = shape_of(call, src, shape_info, is_data_format_nz)
     if not is_data_format_nz:  # The NZ form always makes its own tiling.
-        shape = tiled(call, shape, tiling, bool(out_reduce_max) or not config.is_check_tiling)
+        shape = with_tiling(call, shape, tiling, bool(out_reduce_max) or not config.is_check_tiling)
     shape = shape._replace(rows=shape.m)
     if is_basic_block and not config.ori_src_k:
         require_basic_block(call, shape, dst.dtype)
     if is_broadcast:
-        shape = configured(call, shape, config, is_basic_block)
+        shape = with_config(call, shape, config, is_basic_block)
 
     sum_type = checked_types(call, [dst, src.pointer], [sum, max])
-    matrix = Matrix(call, shape, _FLASH_V2, is_broadcast or is_data_format_nz)
+    matrix = SoftmaxRows(call, shape, _FLASH_V2, is_broadcast or is_data_format_nz)
     values = matrix.read(src.pointer)
     maxima, old_sums = matrix.maximum(values), np.zeros(1)
     columns: list[tuple[Pointer, Array]] = []
@@ -170,9 +175,10 @@ def softmax_flash_v2(
     reserved = tilings.flash_v2_row(shape.k, dst.dtype.sizeof(), sum_type.sizeof(), is_basic_block)
     if is_data_format_nz:
         reserved = tilings.flash_v2_nz_row(shape.k)
-        if shared_tmp_buffer and shared_tmp_buffer.get_length() < reserved * tilings.FLOAT_SIZE:
+        if shared_tmp_buffer and shared_tmp_buffer.get_length() < reserved * FLOAT_BYTES:
             shared_tmp_buffer = None  # The vendor then takes the UB above the TPipe's buffers.
-    matrix.use_scratch(shared_tmp_buffer, Needs(reserved, matrix.touched(dst.dtype), on_950=1))
+    touched = matrix.touched(dst.dtype)
+    matrix.use_scratch(shared_tmp_buffer, ScratchPerRow(reserved, touched, on_950=1))
     matrix.write(dst, powers)
     for pointer, column in columns:
         matrix.write_column(pointer, column)
@@ -197,7 +203,7 @@ def _require_v2_mode(call: Call, is_broadcast: bool, is_nz: bool, has_reduce_max
     "SoftmaxFlashV3",
     cpp=Cpp(f"typename T, typename U, {_FLAGS}, {CONFIG}"),
     types=Types("f16"),
-    cost=passes(_FLASH_V3),
+    cost=cost_of(_FLASH_V3),
 )
 def softmax_flash_v3(
     call: Call,
@@ -226,8 +232,8 @@ def softmax_flash_v3(
         raise UsageError(f"{call.name} takes halves, and keeps its statistics as floats")
     shape = shape_of(call, src, params)
     _require_v3_shape(call, shape, params)
-    shape = tiled(call, shape, tiling, is_trusted=True)
-    matrix = Matrix(call, shape, _FLASH_V3)
+    shape = with_tiling(call, shape, tiling, is_trusted=True)
+    matrix = SoftmaxRows(call, shape, _FLASH_V3)
     values = matrix.read(src.pointer)
     columns: list[tuple[Pointer, Array]] = []
     with np.errstate(all="ignore"):
@@ -250,9 +256,9 @@ def softmax_flash_v3(
             columns.append((exp_max, factors))
         powers = np.exp(values - maxima)
         columns += [(mean, means), (sum, old_sums + matrix.total(powers)), (max, maxima)]
-    touched = shape.k + tilings.REPEAT
+    touched = shape.k + FLOATS_PER_REPEAT
     reserved = tilings.flash_v3_row(shape.k, sum_type.sizeof())
-    matrix.use_scratch(shared_tmp_buffer, Needs(reserved, touched, on_950=touched))
+    matrix.use_scratch(shared_tmp_buffer, ScratchPerRow(reserved, touched, on_950=touched))
     matrix.write(dst, powers)
     for pointer, column in columns:
         matrix.write_column(pointer, column)
@@ -265,17 +271,17 @@ def _local_means(values: Array) -> Array:
     """
     rows, k = values.shape
     first = values[:, :_MIN_V3_K].reshape(rows, _MEANS, -1).sum(2)
-    others = values[:, _MIN_V3_K:].reshape(rows, -1, _MEANS, tilings.REPEAT // _MEANS).sum((1, 3))
+    others = values[:, _MIN_V3_K:].reshape(rows, -1, _MEANS, FLOATS_PER_BLOCK).sum((1, 3))
     means: Array = (first + others) / (k // _MEANS)
     return means
 
 
-def _require_v3_shape(call: Call, shape: Shape, params: SoftMaxParams) -> None:
+def _require_v3_shape(call: Call, shape: SoftmaxShape, params: SoftMaxParams) -> None:
     m, k = shape.m, shape.k
-    if k < _MIN_V3_K or k % tilings.REPEAT or params.split_mean_cnt != _MEANS:
+    if k < _MIN_V3_K or k % FLOATS_PER_REPEAT or params.split_mean_cnt != _MEANS:
         raise UsageError(
             f"{call.name} is given rows of {k} and a splitMeanCnt of {params.split_mean_cnt}; it "
-            f"needs a multiple of {tilings.REPEAT} from {_MIN_V3_K} up, and {_MEANS}"
+            f"needs a multiple of {FLOATS_PER_REPEAT} from {_MIN_V3_K} up, and {_MEANS}"
         )
     if m % tilings.ROW_GROUP or (shape.rows, shape.columns) != (m, k):
         call.report(

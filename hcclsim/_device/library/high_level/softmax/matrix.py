@@ -13,21 +13,16 @@ from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.tensors import LocalTensor, Shaped
 from hcclsim._device.isa.vector.execution import require_same_type
 from hcclsim._device.isa.vector.operands import Lanes
-from hcclsim._device.library.high_level.lanes import rearranged
-from hcclsim._device.library.high_level.operation import ScratchSize, Work, passes
-from hcclsim._device.library.high_level.results import require_same_or_apart, rounded
+from hcclsim._device.library.high_level.constraints import require_same_or_apart
+from hcclsim._device.library.high_level.lanes import rearranged, rounded
+from hcclsim._device.library.high_level.operation import ScratchSize, Work, cost_of
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES, FLOATS_PER_REPEAT
 from hcclsim._device.library.high_level.softmax.structs import (
     SoftmaxConfig,
     SoftMaxShapeInfo,
     Tiling,
 )
-from hcclsim._device.library.high_level.softmax.tiling import (
-    FLOAT_SIZE,
-    MAX_BASIC_K,
-    NZ_COLUMNS,
-    REPEAT,
-    ROW_GROUP,
-)
+from hcclsim._device.library.high_level.softmax.tiling import MAX_BASIC_K, NZ_COLUMNS, ROW_GROUP
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, merged_tags
 from hcclsim._device.timing.costs import REPEAT_BYTES
@@ -37,7 +32,7 @@ from hcclsim._rules.movement import BAD_VECTOR_PARAMS
 FLOATS = Types("f16 f32")
 
 
-class Shape(NamedTuple):
+class SoftmaxShape(NamedTuple):
     m: int  # As stored, with any padding.
     k: int
     rows: int  # Those that are computed.
@@ -46,15 +41,15 @@ class Shape(NamedTuple):
     rows_per_pass: int | None = None  # None if the call makes a tiling of its own.
 
 
-class Needs(NamedTuple):
-    """A call's scratch, in floats."""
+class ScratchPerRow(NamedTuple):
+    """The floats of scratch that a call needs for each row."""
 
-    reserved: int  # For each row, by the tiling of the A2 and A3.
+    reserved: int  # What the tiling of the A2 and A3 sets aside.
     touched: int  # The part of that which is written for certain.
-    on_950: int  # For each row. The 950 takes them all in one pass.
+    on_950: int  # The 950 takes all rows in one pass.
 
 
-def shape_of(call: Call, src: Shaped, info: SoftMaxShapeInfo, is_nz: bool = False) -> Shape:
+def shape_of(call: Call, src: Shaped, info: SoftMaxShapeInfo, is_nz: bool = False) -> SoftmaxShape:
     m, k, rows, columns = info.src_m, info.src_k, info.ori_src_m, info.ori_src_k
     if not (m and k):
         stored, original = src.shape_info.shape, src.shape_info.original_shape
@@ -77,13 +72,16 @@ def shape_of(call: Call, src: Shaped, info: SoftMaxShapeInfo, is_nz: bool = Fals
             f"{call.name}'s srcK is {k}, which is not a multiple of {multiple}",
             hint="pad each row, and give its true length as oriSrcK",
         )
-    return Shape(m, k, rows, columns, is_nz)
+    return SoftmaxShape(m, k, rows, columns, is_nz)
 
 
-def tiled(call: Call, shape: Shape, tiling: Tiling, is_trusted: bool = False) -> Shape:
-    """A tiling for another shape is replaced, unless the call `is_trusted` to have the right one.
+def with_tiling(
+    call: Call, shape: SoftmaxShape, tiling: Tiling, is_trusted: bool = False
+) -> SoftmaxShape:
+    """The shape that the call works on, given its tiling.
 
-    With the tiling that it is given, a call also computes the rows of padding.
+    The vendor's code replaces a tiling for another shape, except in the forms where the tiling
+    `is_trusted`. A call that keeps its tiling also computes the rows of padding.
     """
     m, k = tiling.src_m, tiling.src_k
     if is_trusted and (k != shape.k or m < shape.rows):
@@ -97,7 +95,9 @@ def tiled(call: Call, shape: Shape, tiling: Tiling, is_trusted: bool = False) ->
     return shape
 
 
-def configured(call: Call, shape: Shape, config: SoftmaxConfig, is_basic_block: bool) -> Shape:
+def with_config(
+    call: Call, shape: SoftmaxShape, config: SoftmaxConfig, is_basic_block: bool
+) -> SoftmaxShape:
     """The A2 and A3 take the width from a config that has one. A basic block has no padding."""
     if shape.is_nz or on_950(call.core.chip):
         return shape
@@ -112,17 +112,17 @@ def configured(call: Call, shape: Shape, config: SoftmaxConfig, is_basic_block: 
     return shape._replace(columns=min(config.ori_src_k, shape.k))
 
 
-def require_basic_block(call: Call, shape: Shape, dtype: DataType) -> None:
+def require_basic_block(call: Call, shape: SoftmaxShape, dtype: DataType) -> None:
     """Only a width that is no multiple of a repeat is certain to give wrong results."""
     m, k, shortest = shape.m, shape.k, REPEAT_BYTES // dtype.sizeof()
     has_tail = m % (shape.rows_per_pass or ROW_GROUP) and m % ROW_GROUP
-    if not shape.is_nz and (k % REPEAT or has_tail or not shortest <= k < MAX_BASIC_K):
+    if not shape.is_nz and (k % FLOATS_PER_REPEAT or has_tail or not shortest <= k < MAX_BASIC_K):
         call.report(
             BAD_VECTOR_PARAMS,
             f"{call.name} is told that {m} x {k} of {dtype} is a basic block",
             hint=f"isBasicBlock needs a multiple of {ROW_GROUP} rows, whose length is a multiple "
-            f"of {REPEAT} from {shortest} to {MAX_BASIC_K - REPEAT}",
-            severity=None if k % REPEAT else "warning",
+            f"of {FLOATS_PER_REPEAT} from {shortest} to {MAX_BASIC_K - FLOATS_PER_REPEAT}",
+            severity=None if k % FLOATS_PER_REPEAT else "warning",
         )
 
 
@@ -136,15 +136,18 @@ def checked_types(call: Call, like_src: list[Pointer], like_sum: list[Pointer]) 
     return sum_type
 
 
-class Matrix:
-    """One call's accesses. Values are float64, and each row's own values are a column of them."""
+class SoftmaxRows:
+    """The reads and writes of one call, in float64. A column has one number for each row.
+
+    Poison in the reduced part of a row spreads to every result of that row.
+    """
 
     def __init__(
-        self, call: Call, shape: Shape, instructions: int, is_broadcast: bool = True
+        self, call: Call, shape: SoftmaxShape, instructions: int, is_broadcast: bool = True
     ) -> None:
         """With `is_broadcast`, each row's value is repeated over a 32-byte block."""
         self.call, self.shape, self.is_broadcast = call, shape, is_broadcast
-        self.work = Work(call, passes(instructions), float32, shape.rows * shape.k)
+        self.work = Work(call, cost_of(instructions), float32, shape.rows * shape.k)
         self._sources: list[Pointer] = []
         self._element_tags: list[Bytes | None] = []
         self._row_tags: Bytes | None = None  # Of all that has been read of each row.
@@ -202,7 +205,7 @@ class Matrix:
         repeated = rounded(self.call, values, dst.dtype).repeat(width)
         self.work.write(dst, Lanes(repeated, None if tags is None else tags.repeat(width)))
 
-    def use_scratch(self, given: LocalTensor | None, needs: Needs) -> None:
+    def use_scratch(self, given: LocalTensor | None, needs: ScratchPerRow) -> None:
         call, rows, rows_per_pass = self.call, self.shape.rows, self.shape.rows_per_pass
         if on_950(call.core.chip):
             least = rows * needs.on_950
@@ -217,12 +220,13 @@ class Matrix:
                     hint="give the tiling function at least the size function's minimum",
                 )
             most, least = rows_per_pass * needs.reserved, rows_per_pass * needs.touched
-        self.work.use_scratch(given, ScratchSize(most * FLOAT_SIZE, least * FLOAT_SIZE))
+        self.work.use_scratch(given, ScratchSize(most * FLOAT_BYTES, least * FLOAT_BYTES))
 
     def touched(self, dtype: DataType) -> int:
         """The scratch of a row that is reduced. A row within one repeat needs hardly any."""
         copy = self.shape.k if dtype is float16 or self.shape.is_nz else 0
-        return copy + (REPEAT if self.shape.columns > REPEAT and not self.shape.is_nz else 1)
+        is_long = self.shape.columns > FLOATS_PER_REPEAT and not self.shape.is_nz
+        return copy + (FLOATS_PER_REPEAT if is_long else 1)
 
     def _width(self, dtype: DataType) -> int:
         return DATA_BLOCK // dtype.sizeof() if self.is_broadcast else 1

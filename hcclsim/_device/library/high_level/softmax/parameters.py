@@ -8,7 +8,7 @@ from hcclsim._device.isa.table.forms import Cpp
 from hcclsim._device.isa.table.kinds import Kind, optional
 from hcclsim._device.isa.table.rows import F
 from hcclsim._device.isa.tensors import LocalTensor, Shaped, shaped_kind, tensor_kind
-from hcclsim._device.library.high_level.operation import high_level, passes
+from hcclsim._device.library.high_level.operation import cost_of, high_level
 from hcclsim._device.library.high_level.softmax.matrix import FLOATS
 from hcclsim._device.library.high_level.softmax.structs import SoftMaxShapeInfo
 from hcclsim._device.memory.spaces import Pointer
@@ -50,7 +50,7 @@ _MIXED = {
 def softmax_row(
     name: str, cpp: Cpp, instructions: int, kinds: Mapping[str, Any] = {}
 ) -> Callable[[F], F]:
-    return high_level(name, cpp=cpp, types=FLOATS, cost=passes(instructions), kinds=kinds)
+    return high_level(name, cpp=cpp, types=FLOATS, cost=cost_of(instructions), kinds=kinds)
 
 
 def with_float_sums(name: str, cpp: Cpp, instructions: int, **kinds: Any) -> Callable[[F], F]:

@@ -14,18 +14,18 @@ from hcclsim._device.isa.table.kinds import whole
 from hcclsim._device.isa.tensors import Local, ShapedLocal
 from hcclsim._device.isa.vector.execution import require_same_type
 from hcclsim._device.isa.vector.operands import Lanes, encode
-from hcclsim._device.library.high_level.operation import Scratch, Work, passes
+from hcclsim._device.library.high_level.operation import Scratch, Work, cost_of
 from hcclsim._device.library.high_level.softmax import tiling as tilings
 from hcclsim._device.library.high_level.softmax.matrix import (
     FLOATS,
-    Matrix,
-    Needs,
-    Shape,
+    ScratchPerRow,
+    SoftmaxRows,
+    SoftmaxShape,
     checked_types,
-    configured,
     require_basic_block,
     shape_of,
-    tiled,
+    with_config,
+    with_tiling,
 )
 from hcclsim._device.library.high_level.softmax.parameters import (
     CONFIG,
@@ -53,7 +53,7 @@ _SHORT = Cpp(f"typename T, {flags('is_reuse_source is_basic_block')}, {CONFIG}")
 _REUSE_AND_NZ = Cpp(f"typename T, {flags('is_reuse_source is_data_format_nz')}")
 
 
-def _reserved(shape: Shape, dtype: dtypes.DataType, sum_type: dtypes.DataType) -> int:
+def _reserved(shape: SoftmaxShape, dtype: dtypes.DataType, sum_type: dtypes.DataType) -> int:
     if shape.is_nz:
         return tilings.NZ_COLUMNS + shape.k
     return tilings.flash_v2_row(shape.k, dtype.sizeof(), sum_type.sizeof(), is_basic_block=True)
@@ -61,7 +61,7 @@ def _reserved(shape: Shape, dtype: dtypes.DataType, sum_type: dtypes.DataType) -
 
 def normalise(
     call: Call,
-    shape: Shape,
+    shape: SoftmaxShape,
     dst: Pointer,
     statistics: list[Pointer],
     src: Pointer,
@@ -71,7 +71,7 @@ def normalise(
 ) -> None:
     """The softmax of each row. `statistics` is empty, or takes the rows' sums and maxima."""
     sum_type = checked_types(call, [dst, src], statistics)
-    matrix = Matrix(call, shape, _LOGARITHM if then else _SOFTMAX)
+    matrix = SoftmaxRows(call, shape, _LOGARITHM if then else _SOFTMAX)
     values = matrix.read(src)
     with np.errstate(all="ignore"):
         maxima = matrix.maximum(values)
@@ -79,10 +79,9 @@ def normalise(
         sums = matrix.total(powers)
         results = then(powers / sums) if then else powers / sums
     reserved = _reserved(shape, src.dtype, sum_type if statistics else float32)
-    matrix.use_scratch(scratch, Needs(reserved, matrix.touched(src.dtype), on_950=shape.k))
+    matrix.use_scratch(scratch, ScratchPerRow(reserved, matrix.touched(src.dtype), on_950=shape.k))
     if spoils_source:
-        what, length = "its source, as isReuseSource allows", values.size * src.dtype.sizeof()
-        matrix.work.spoil(src, length, what, "leave isReuseSource false")
+        matrix.work.spoil_source(src, values.size)
     matrix.write(dst, results)
     for pointer, column in zip(statistics, (sums, maxima), strict=False):
         matrix.write_column(pointer, column)
@@ -105,10 +104,10 @@ def softmax(
     config: SoftmaxConfig = SOFTMAX_DEFAULT_CFG,
 ) -> None:
     """Each row becomes e ** (x - max) / sum. The sums and maxima may be kept as well."""
-    shape = tiled(call, shape_of(call, src, shape_info, is_data_format_nz), tiling)
+    shape = with_tiling(call, shape_of(call, src, shape_info, is_data_format_nz), tiling)
     if is_basic_block and not config.ori_src_k:
         require_basic_block(call, shape, dst.dtype)
-    shape = configured(call, shape, config, is_basic_block)
+    shape = with_config(call, shape, config, is_basic_block)
     normalise(call, shape, dst, [sum, max], src.pointer, shared_tmp_buffer)
 
 
@@ -125,8 +124,8 @@ def _softmax_alone(
     is_basic_block: bool = False,
     config: SoftmaxConfig = SOFTMAX_DEFAULT_CFG,
 ) -> None:
-    shape = tiled(call, shape_of(call, src, shape_info), tiling)
-    shape = configured(call, shape, config, is_basic_block=False)  # This form has no such path.
+    shape = with_tiling(call, shape_of(call, src, shape_info), tiling)
+    shape = with_config(call, shape, config, is_basic_block=False)  # This form has no such path.
     is_spoilt = is_reuse_source and dst.dtype is float32
     normalise(call, shape, dst, [], src.pointer, shared_tmp_buffer, spoils_source=is_spoilt)
 
@@ -174,22 +173,23 @@ def simple_softmax(
 ) -> None:
     """Each row becomes e ** (x - max) / sum, for the sums and maxima that it is given."""
     sum_type = checked_types(call, [dst, src.pointer], [row_sum, row_max])
-    shape = tiled(call, shape_of(call, src, shape_info, is_data_format_nz), tiling)
+    shape = with_tiling(call, shape_of(call, src, shape_info, is_data_format_nz), tiling)
     if is_basic_block:
         require_basic_block(call, shape, dst.dtype)
-    matrix = Matrix(call, shape, _SIMPLE)
+    matrix = SoftmaxRows(call, shape, _SIMPLE)
     values = matrix.read(src.pointer)
     matrix.forget_row_tags()
     with np.errstate(all="ignore"):
         results = np.exp(values - matrix.read_column(row_max)) / matrix.read_column(row_sum)
     copy = shape.k if dst.dtype is float16 else 0
-    matrix.use_scratch(shared_tmp_buffer, Needs(_reserved(shape, dst.dtype, sum_type), copy, 0))
+    reserved = _reserved(shape, dst.dtype, sum_type)
+    matrix.use_scratch(shared_tmp_buffer, ScratchPerRow(reserved, copy, on_950=0))
     matrix.write(dst, results)
 
 
 def _gradient(
     call: Call,
-    shape: Shape,
+    shape: SoftmaxShape,
     dst: Pointer,
     grad: Pointer,
     src: Pointer,
@@ -197,10 +197,10 @@ def _gradient(
     is_front: bool,
 ) -> None:
     checked_types(call, [dst, grad, src], [])
-    matrix = Matrix(call, shape, _FRONT if is_front else _GRAD)
+    matrix = SoftmaxRows(call, shape, _FRONT if is_front else _GRAD)
     gradients, values = matrix.read(grad), matrix.read(src)
     reserved = tilings.grad_row(shape.k, dst.dtype.sizeof(), is_front)
-    matrix.use_scratch(scratch, Needs(reserved, shape.k, on_950=0))
+    matrix.use_scratch(scratch, ScratchPerRow(reserved, shape.k, on_950=0))
     with np.errstate(all="ignore"):
         sums = matrix.total(gradients * values)
         if is_front:
@@ -224,7 +224,7 @@ def softmax_grad(
     is_data_format_nz: bool = False,
 ) -> None:
     """Each row becomes (grad - sum(grad * src)) * src, or with `is_front` just that sum."""
-    shape = tiled(call, shape_of(call, src, shape_info, is_data_format_nz), tiling)
+    shape = with_tiling(call, shape_of(call, src, shape_info, is_data_format_nz), tiling)
     _gradient(
         call, shape._replace(rows=shape.m), dst, grad, src.pointer, shared_tmp_buffer, is_front
     )
@@ -246,10 +246,10 @@ def softmax_grad_front(
     is_data_format_nz: bool = False,
 ) -> None:
     """The sum of grad * src for each row, repeated over a 32-byte block."""
-    shape = tiled(call, shape_of(call, src, shape_info, is_data_format_nz), tiling)
+    shape = with_tiling(call, shape_of(call, src, shape_info, is_data_format_nz), tiling)
     if is_basic_block:
         require_basic_block(call, shape, dst.dtype)
-    shape = configured(call, shape, SOFTMAX_DEFAULT_CFG, is_basic_block)
+    shape = with_config(call, shape, SOFTMAX_DEFAULT_CFG, is_basic_block)
     _gradient(call, shape._replace(rows=shape.m), dst, grad, src.pointer, shared_tmp_buffer, True)
 
 
@@ -278,7 +278,7 @@ def adjust_softmax_res(
     m, k, size = shape_info.src_m, shape_info.src_k, max.dtype.sizeof()
     if m <= 0 or k <= 0:
         return False
-    work = Work(call, passes(1), softmax_res.dtype, m * k)
+    work = Work(call, cost_of(1), softmax_res.dtype, m * k)
     step = 1 if step_size_mode else DATA_BLOCK // size
     maxima = work.read(max, 1, m, step)
     work.op.require_clean(encode(maxima, max.dtype), "choose the rows that are filled")

@@ -1,11 +1,13 @@
 """How the A2 and A3 split a SoftMax into passes. All of it is inferred from the vendor's source.
 
-Scratch is counted in floats. Each row of a pass needs the same number of them.
+Scratch is counted in floats. Each row of a pass needs the same number of them, which the
+functions named `..._row` give. Reducing a row takes one repeat of scratch.
 """
 
 from hcclsim._data.dtypes import DATA_BLOCK
 from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.table.rows import ascendc
+from hcclsim._device.library.high_level.sizes import FLOAT_BYTES, FLOATS_PER_REPEAT, HALF_BYTES
 from hcclsim._device.library.high_level.softmax.structs import (
     SoftMaxShapeInfo,
     SoftMaxTiling,
@@ -13,8 +15,6 @@ from hcclsim._device.library.high_level.softmax.structs import (
 )
 from hcclsim._device.machine.call import Call
 
-FLOAT_SIZE = 4
-REPEAT = 64  # Floats. Reducing a row takes one repeat of scratch.
 ROW_GROUP = 8  # A pass has a multiple of this many rows, if it can.
 NZ_COLUMNS = 16
 MAX_BASIC_K = 2048
@@ -28,9 +28,9 @@ def block_elements(type_size: int) -> int:
 def flash_v2_row(k: int, type_size: int, sum_size: int, is_basic_block: bool) -> int:
     """Halves are first copied there as floats."""
     block = block_elements(sum_size)
-    if type_size == FLOAT_SIZE:
-        return block + REPEAT
-    return block * (1 if is_basic_block else 2) + k + REPEAT
+    if type_size == FLOAT_BYTES:
+        return block + FLOATS_PER_REPEAT
+    return block * (1 if is_basic_block else 2) + k + FLOATS_PER_REPEAT
 
 
 def flash_v2_nz_row(k: int) -> int:
@@ -38,7 +38,7 @@ def flash_v2_nz_row(k: int) -> int:
 
 
 def flash_v3_row(k: int, sum_size: int) -> int:
-    return 5 * block_elements(sum_size) + 2 * k + REPEAT
+    return 5 * block_elements(sum_size) + 2 * k + FLOATS_PER_REPEAT
 
 
 def flash_update_row(k: int, sum_size: int) -> int:
@@ -47,13 +47,13 @@ def flash_update_row(k: int, sum_size: int) -> int:
 
 def grad_row(k: int, type_size: int, is_front: bool) -> int:
     block = block_elements(type_size)
-    if type_size == FLOAT_SIZE:
-        return block * (1 if is_front else 2) + k + REPEAT
-    return 2 * block + 3 * k + REPEAT
+    if type_size == FLOAT_BYTES:
+        return block * (1 if is_front else 2) + k + FLOATS_PER_REPEAT
+    return 2 * block + 3 * k + FLOATS_PER_REPEAT
 
 
 def is_basic_shape(m: int, k: int) -> bool:
-    return m % ROW_GROUP == 0 and k % REPEAT == 0
+    return m % ROW_GROUP == 0 and k % FLOATS_PER_REPEAT == 0
 
 
 def in_groups(rows: int, m: int, group: int = ROW_GROUP) -> int:
@@ -111,12 +111,15 @@ def softmax_flash_v2_tiling_func(
     is_flash_output_brc: bool = False,
 ) -> SoftMaxTiling:
     """The tiling of SoftmaxFlashV2, for a shape that only the kernel knows."""
-    if not {data_type_size1, data_type_size2} <= {2, FLOAT_SIZE}:
+    if not {data_type_size1, data_type_size2} <= {HALF_BYTES, FLOAT_BYTES}:
         raise UsageError(f"{call.name}'s type sizes must be 2 or 4")
     m, k, tiling = shape_info.src_m, shape_info.src_k, SoftMaxTiling()
     is_basic = is_basic_block and is_basic_shape(m, k) and not is_data_format_nz
-    row = flash_v2_row(k, data_type_size1, data_type_size2, is_basic)
-    rows = local_work_space_size // FLOAT_SIZE // (flash_v2_nz_row(k) if is_data_format_nz else row)
+    if is_data_format_nz:
+        row = flash_v2_nz_row(k)
+    else:
+        row = flash_v2_row(k, data_type_size1, data_type_size2, is_basic)
+    rows = local_work_space_size // FLOAT_BYTES // row
     rows = flash_v2_rows(m, k, rows, data_type_size1, is_basic, is_flash_output_brc)
     fill(tiling, m, k, data_type_size2, rows)
     return tiling
