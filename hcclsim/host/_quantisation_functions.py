@@ -9,7 +9,7 @@ from hcclsim._device.library.high_level.quantisation.antiquantise import LEAST_F
 from hcclsim._device.library.high_level.quantisation.quantise import LEAST_FOR_QUANT
 from hcclsim._device.library.high_level.quantisation.scales import FP4
 from hcclsim._device.library.high_level.sizes import FLOAT_BYTES
-from hcclsim.host._functions import Shape
+from hcclsim.host._functions import Shape, refuse
 from hcclsim.host._size_functions import Factors, Sizes, accepts, factor_function, size_function
 
 _ANY_SIZE = 1, 2, 4, 8
@@ -61,6 +61,10 @@ def get_ascend_anti_quant_tmp_buffer_factor_size(
     output_data_type: DataType,
 ) -> Factors:
     """GetAscendAntiQuantTmpBufferFactorSize: how many arrays are live, and what is extra."""
+    if min((*src_shape, *scale_shape), default=0) < 0:
+        what = f"the shapes {tuple(src_shape)} and {tuple(scale_shape)}"
+        refuse("GetAscendAntiQuantTmpBufferFactorSize", what, "no size is negative")
+        return 0, 0
     scales = math.prod(scale_shape)
     if input_data_type in FP4:
         return 0, 2 * round_up(scales, DATA_BLOCK) if is_transpose else 0

@@ -106,6 +106,7 @@ def get_cum_sum_max_min_tmp_size(
     if (
         len(shape) != 2
         or type_size not in (2, 4)
+        or shape[0] < 0
         or shape[1] <= 0
         or shape[1] * type_size % DATA_BLOCK
     ):

@@ -5,7 +5,8 @@ import pytest
 
 from hcclsim import asc, host
 from hcclsim._data.usage import UsageError
-from support.high_level import blank, findings, in_ub, normal, on_chips
+from support import error, run
+from support.high_level import blank, check_twins, findings, in_ub, normal, on_chips
 
 
 def refusal(body, *arrays):
@@ -77,3 +78,41 @@ def test_a_host_function_names_the_tilings_that_it_takes():
 def test_a_host_function_takes_numpys_numbers():
     plain = host.get_tanh_max_min_tmp_size((512, 512), 2)
     assert host.get_tanh_max_min_tmp_size(np.array([512, 512], np.uint16), np.uint8(2)) == plain
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments"),
+    [
+        (host.get_cum_sum_max_min_tmp_size, ((-16, 8), 4, True, False)),
+        (
+            host.get_ascend_anti_quant_max_min_tmp_size,
+            ((8, 32), (-1, 32), True, np.int8, np.float32),
+        ),
+    ],
+)
+def test_a_negative_axis_gives_a_warning_and_no_negative_size(function, arguments):
+    assert error(lambda: function(*arguments), strict=True).rule == "host-call-failed"
+    assert run(lambda: function(*arguments), allow="host-call-failed") in ([None], [(0, 0)])
+
+
+def test_a_kernels_softmax_tiling_refuses_a_negative_width():
+    shape = asc.SoftMaxShapeInfo(8, -80, 8, -80)
+    text = refusal(lambda: asc.softmax_flash_v2_tiling_func(shape, 2, 4, 1024))
+    assert "srcK must be at least 0" in text
+
+
+def test_adjust_softmax_res_needs_whole_strips_in_nz():
+    def body(faulty, results, maxima):
+        width = 24 if faulty else 32
+        shape = asc.SoftMaxShapeInfo(16, width, 16, width)
+        asc.adjust_softmax_res(results, maxima, 1, 0.0, shape, is_data_format_nz=True)
+
+    check_twins(body, [blank(16, 32), blank(16, 8)], "bad-vector-params", "not a multiple of 16")
+
+
+def test_dequantising_a_single_row_that_is_shorter_than_its_count():
+    def body(faulty, dst, src, scales):
+        asc.ascend_dequant(dst, src, scales, asc.DequantParams(1, 0 if faulty else 8, 8))
+
+    arrays = blank(8), blank(8, dtype=np.int32), blank(8)
+    check_twins(body, arrays, "bad-vector-params", "calCount is 8, and n is 0")

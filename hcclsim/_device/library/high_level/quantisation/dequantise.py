@@ -131,7 +131,8 @@ def dequantise_rows(
 ) -> None:
     """`src * deq_scale`, computed as floats. A tensor gives each column its scale."""
     used, lanes = params.cal_count, DATA_BLOCK // dst.dtype.sizeof()
-    if mode is _SINGLE_ROW and params.m == 1 and used > 0 and not (used % lanes or params.n % used):
+    has_whole_rows = 0 < used <= params.n and not (used % lanes or params.n % used)
+    if mode is _SINGLE_ROW and params.m == 1 and has_whole_rows:
         params = DequantParams(params.n // used, used, used)
     _by_column(call, dst, src, deq_scale, shared_tmp_buffer, params)
 

@@ -65,14 +65,17 @@ def shape_of(call: Call, src: Shaped, info: SoftMaxShapeInfo, is_nz: bool = Fals
             f"{call.name}'s original shape, {rows} x {columns}, must be at least 1 x 1 and lie "
             f"within its padded shape, {m} x {k}"
         )
-    multiple = NZ_COLUMNS if is_nz else DATA_BLOCK // src.pointer.dtype.sizeof()
+    require_row_multiple(call, k, NZ_COLUMNS if is_nz else DATA_BLOCK // src.pointer.dtype.sizeof())
+    return SoftmaxShape(m, k, rows, columns, is_nz)
+
+
+def require_row_multiple(call: Call, k: int, multiple: int) -> None:
     if k % multiple:
         call.report(
             BAD_VECTOR_PARAMS,
             f"{call.name}'s srcK is {k}, which is not a multiple of {multiple}",
             hint="pad each row, and give its true length as oriSrcK",
         )
-    return SoftmaxShape(m, k, rows, columns, is_nz)
 
 
 def with_tiling(

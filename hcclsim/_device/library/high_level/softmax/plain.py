@@ -23,6 +23,7 @@ from hcclsim._device.library.high_level.softmax.matrix import (
     SoftmaxShape,
     checked_types,
     require_basic_block,
+    require_row_multiple,
     shape_of,
     with_config,
     with_tiling,
@@ -278,6 +279,8 @@ def adjust_softmax_res(
     m, k, size = shape_info.src_m, shape_info.src_k, max.dtype.sizeof()
     if m <= 0 or k <= 0:
         return False
+    if is_data_format_nz:
+        require_row_multiple(call, k, tilings.NZ_COLUMNS)
     work = Work(call, cost_of(1), softmax_res.dtype, m * k)
     step = 1 if step_size_mode else DATA_BLOCK // size
     maxima = work.read(max, 1, m, step)

@@ -5,7 +5,7 @@ functions named `..._row` give. Reducing a row takes one repeat of scratch.
 """
 
 from hcclsim._data.dtypes import DATA_BLOCK
-from hcclsim._data.usage import UsageError
+from hcclsim._data.usage import UsageError, integer
 from hcclsim._device.isa.table.rows import ascendc
 from hcclsim._device.library.high_level.sizes import FLOAT_BYTES, FLOATS_PER_REPEAT, HALF_BYTES
 from hcclsim._device.library.high_level.softmax.structs import (
@@ -113,7 +113,8 @@ def softmax_flash_v2_tiling_func(
     """The tiling of SoftmaxFlashV2, for a shape that only the kernel knows."""
     if not {data_type_size1, data_type_size2} <= {HALF_BYTES, FLOAT_BYTES}:
         raise UsageError(f"{call.name}'s type sizes must be 2 or 4")
-    m, k, tiling = shape_info.src_m, shape_info.src_k, SoftMaxTiling()
+    m = integer(shape_info.src_m, f"{call.name}'s srcM", 0)
+    k = integer(shape_info.src_k, f"{call.name}'s srcK", 0)
     is_basic = is_basic_block and is_basic_shape(m, k) and not is_data_format_nz
     if is_data_format_nz:
         row = flash_v2_nz_row(k)
@@ -121,5 +122,6 @@ def softmax_flash_v2_tiling_func(
         row = flash_v2_row(k, data_type_size1, data_type_size2, is_basic)
     rows = local_work_space_size // FLOAT_BYTES // row
     rows = flash_v2_rows(m, k, rows, data_type_size1, is_basic, is_flash_output_brc)
+    tiling = SoftMaxTiling()
     fill(tiling, m, k, data_type_size2, rows)
     return tiling
