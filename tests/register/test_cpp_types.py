@@ -1,12 +1,11 @@
 """The C++ declarations of the register API are typed, so wrong operands do not compile."""
 
+import re
 import shutil
 
 import pytest
 
 import hcclsim
-from hcclsim._cpp.generate.functions import declarations
-from hcclsim._device.isa.table.instruction import TABLE
 from support.cpp import PRELUDE, load, needs_compiler
 from support.table import REGISTER_FORMS
 
@@ -78,12 +77,21 @@ def test_an_overload_that_is_not_modelled_is_refused_where_it_is_reached(tmp_pat
         kernel[1](True)
 
 
+def call_of(name, form):
+    """A call with arguments of just this form's types. A pointer to any type points to bytes."""
+    types = (re.sub(r"\bT\b", "uint8_t", each.kind.cpp) for each in form.parameters)
+    return f"{name}({', '.join(f'std::declval<{each}>()' for each in types)})"
+
+
 @pytest.mark.slow
-def test_every_overload_is_declared(tmp_path, compiler):
-    """Two forms with the same C++ parameters would hide each other."""
-    for name in REGISTER_FORMS:
-        text = " ".join(declarations(TABLE[name]))
-        assert text.count(f'call("{name}"') == len(TABLE[name].forms), name
-    named = " ".join(f"using ::{name};" for name in REGISTER_FORMS)
-    kernel = load(tmp_path, f"namespace all {{ {named} }} __global__ __vector__ void kernel() {{}}")
+def test_every_overload_can_be_called_and_has_its_result_type(tmp_path, compiler):
+    """The compile fails if an overload is missing, ambiguous or hidden by another."""
+    checks = [
+        f"static_assert(std::is_same_v<decltype({call_of(name, form)}), {result}>);"
+        for name, forms in REGISTER_FORMS.items()
+        for form in forms
+        for result in [form.result.classes[0].__name__ if form.result else "void"]
+    ]
+    assert len(checks) > 4000
+    kernel = load(tmp_path, "\n".join([*checks, "__global__ __vector__ void kernel() {}"]))
     assert not kernel[1]().diagnostics

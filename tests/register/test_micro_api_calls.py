@@ -5,11 +5,13 @@
 
 import re
 import shutil
+from unittest import mock
 
 import numpy as np
 import pytest
 from register.micro_api_cases import BITS, CASES, DATA_BYTES, OTHER_BITS, TYPES, Inputs, data_of
 
+from hcclsim._cpp.runtime import requests
 from hcclsim._device.isa.table.instruction import TABLE, Api
 from support.cpp import load, needs_compiler
 
@@ -79,6 +81,9 @@ def test_each_call_stores_what_numpy_computes(tmp_path, monkeypatch, compiler):
     memory = as_bytes((masks, *map(data_of, TYPES.values()), np.zeros(SLOT * len(CASES), "u1")))
     lines = "\n    ".join(line_of(at, case) for at, case in enumerate(CASES))
     kernel = load(tmp_path, KERNEL.replace("CASES", lines))
+    table = mock.MagicMock(wraps=TABLE)  # It notes each row that the kernel reaches.
+    table.__getitem__.side_effect = TABLE.__getitem__
+    monkeypatch.setattr(requests, "TABLE", table)
     assert not kernel[1](memory, memory.size).diagnostics
 
     wrong = []
@@ -88,8 +93,7 @@ def test_each_call_stores_what_numpy_computes(tmp_path, monkeypatch, compiler):
             wrong.append(case.code)
     assert not wrong
 
-
-def test_the_kernel_has_every_name():
-    names = {key.removeprefix("Reg::") for key, each in TABLE.items() if each.api is Api.REG}
+    called = {call.args[0] for call in table.__getitem__.call_args_list}
+    names = {key for key, each in TABLE.items() if each.api is Api.REG}
     assert len(names) > 100
-    assert names <= set(re.findall(r"\w+", " ".join(case.code for case in CASES)))
+    assert names - called == set()

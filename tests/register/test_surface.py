@@ -1,5 +1,7 @@
 """The module as a whole: its coverage page, every overload, its examples and its start-up."""
 
+import re
+
 import numpy as np
 import pytest
 from register.harness import everything
@@ -40,6 +42,15 @@ def argument(kind, pointer):
     return kind() if issubclass(kind, Register | reg.uint32) else next(iter(kind))
 
 
+FILL_NO_REGISTER = "^asc_store|scatter|mem_bar|ar_spr|(_init|_finalize|_pre)$|(addr|iter)_reg"
+
+
+def writers_of(values):
+    """For each vector or mask among them, the number of the instruction that last wrote it."""
+    registers = (each for each in values if isinstance(each, Vector | reg.vector_bool))
+    return [each._cell._written_by for each in registers]
+
+
 @reg.simd_vf
 def try_overload(memory, instruction, parameters):
     dtypes = [getattr(kind, "dtype", None) for kind in parameters if kind is not asc.LocalTensor]
@@ -52,10 +63,13 @@ def try_overload(memory, instruction, parameters):
             for _ in range(1):
                 for _ in range(1):  # An addr_reg needs a loop for each offset.
                     arguments = [argument(kind, pointer) for kind in parameters]
+                    given = writers_of(arguments)
                     results = [instruction(*arguments), *arguments]
     for register in results:
         if isinstance(register, Vector | reg.vector_bool):
             assert register._cell._value.data.shape == (256,), instruction
+    fills_a_register = not re.search(FILL_NO_REGISTER, instruction.__name__)
+    assert (writers_of(results) != given) == fills_a_register, (instruction, parameters)
 
 
 def test_every_overload_runs_and_fills_its_registers():
