@@ -8,6 +8,7 @@ import runpy
 import shlex
 import subprocess
 import sys
+import tomllib
 
 import numpy as np
 import pytest
@@ -18,7 +19,10 @@ from support import GENEROUS_SECONDS, ROOT, command
 from support.cpp import needs_compiler
 from support.table import REGISTER_FORMS
 
-PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    *(ROOT / name for name in ("README.md", "CONTRIBUTING.md", "examples/README.md")),
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 README = PAGES[0].read_text()
 
 
@@ -46,6 +50,7 @@ def python_examples():
 SESSIONS = dict(
     block.removeprefix("$ ").split("\n", 1)
     for page in PAGES
+    if page.name != "tutorial.md"  # test_walk_through.py follows that from its start.
     for block in blocks(page.read_text(), "console")
 )
 
@@ -67,14 +72,59 @@ def test_python_example_runs(page, code, tmp_path, monkeypatch):
         runpy.run_path(str(path), run_name="__main__")  # A new interpreter would cost a second.
 
 
+def readme_command(number):
+    return shlex.split(blocks(README, "sh")[0].splitlines()[number], comments=True)
+
+
+def test_the_readmes_first_command_needs_no_other_program(tmp_path):
+    words = readme_command(0)
+    assert words[:3] == ["uv", "run", "hcclsim"]
+    result = command(*words[3:], cwd=ROOT, env={"PATH": str(tmp_path)})
+    assert "correct on 8 ranks" in result.stdout, result.stderr
+
+
 @needs_compiler
-def test_the_readmes_two_commands():
-    launch, tests = (
-        shlex.split(line, comments=True) for line in blocks(README, "sh")[0].splitlines()
-    )
-    assert launch[:3] == ["uv", "run", "hcclsim"]
-    assert "correct on 8 ranks" in command(*launch[3:], cwd=ROOT).stdout
-    assert f"\n{shlex.join(tests)} #" in (ROOT / ".ci/run").read_text()
+def test_the_readmes_second_command_runs_the_operator():
+    words = readme_command(1)
+    assert words[:3] == ["uv", "run", "hcclsim"]
+    assert "correct on 8 ranks, with" in command(*words[3:], cwd=ROOT).stdout
+
+
+def test_ci_runs_the_readmes_test_command():
+    assert f"\n{shlex.join(readme_command(2))} #" in (ROOT / ".ci/run").read_text()
+
+
+def test_ci_tests_the_oldest_and_the_newest_python_that_we_claim():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    oldest, *_, newest = re.findall(r"Python :: (3\.\d+)", " ".join(project["classifiers"]))
+    assert project["requires-python"] == f">={oldest}"
+    assert f"Python {oldest} to {newest}" in README
+    assert f"oldest_python={oldest} newest_python={newest}" in (ROOT / ".ci/run").read_text()
+
+
+def test_the_chinese_readme_has_the_same_commands_links_and_figures():
+    def facts(text):
+        text = text.split("\n", 3)[3]  # Each links to the other under its title.
+        prose = re.sub(r"```.*?```", "", text, flags=re.DOTALL)
+        return {
+            "commands": [shlex.split(each, comments=True) for each in blocks(text, "sh")],
+            "blocks": blocks(text, "python") + blocks(text, "console"),
+            "code": sorted(re.findall(r"`[^`]+`", prose)),
+            "links": re.findall(r"\]\(([^)]*)\)", prose),
+            "figures": sorted(re.findall(r"\d+(?:\.\d+)?%?", prose)),
+            "headings": re.findall(r"^#+", prose, re.MULTILINE),
+        }
+
+    english = facts(README)
+    assert all(english.values())
+    assert facts((ROOT / "README.zh-CN.md").read_text(encoding="utf-8")) == english
+
+
+def test_the_paths_that_the_contributors_page_names_exist():
+    text = (ROOT / "CONTRIBUTING.md").read_text()
+    paths = re.findall(r"`((?:hcclsim|tests|\.ci|\.github)/[^` ]+)`", text)
+    assert len(paths) > 10
+    assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/cpp.md"])
