@@ -46,7 +46,7 @@ def simd_vf(function: F) -> F:
     @functools.wraps(function)
     def run(*args: Any, **kwargs: Any) -> Any:
         core = current_core(name)
-        if core.vector_function:
+        if core.vector_function:  # It is a __simd_callee__, and so part of its caller.
             return call_body(args, kwargs)
         arguments = (*args, *kwargs.values())
         key = inputs().key(core, (*arguments, *kwargs, len(args)))
@@ -67,9 +67,9 @@ def simd_vf(function: F) -> F:
 def enter_function(
     name: str, inputs: Hashable, arguments: Sequence[object] = (), is_method: bool = False
 ) -> Running | None:
-    """None if the function's code must not run.
+    """Check a call from Python or C++, and give the context in which its code runs.
 
-    Either a plan has done its work, or this is a mixed kernel's cube core, which skips it.
+    It is None if a plan has done the work, or on a mixed kernel's cube core, which skips the call.
     """
     call = Call.begin(name)
     core = call.core
@@ -111,6 +111,7 @@ def _check_arguments(call: Call, arguments: Sequence[object], is_method: bool) -
 
 
 def _hardware_range(*bounds: int) -> Iterator[int]:
+    """`range`, as a vector function sees it. It does not yield the iterations that a batch ran."""
     frame = sys._getframe(1)
     iterations = range(*(integer(bound, "a loop's bound") for bound in bounds))
     core = current_core("a hardware loop")
@@ -134,10 +135,10 @@ def _with_hardware_range(function: FunctionType) -> FunctionType:
     usual = scope.get("__builtins__", builtins)
     scope["__builtins__"] = {**vars(builtins), "range": _hardware_range}
     try:
-        twin = FunctionType(
+        copy = FunctionType(
             function.__code__, scope, None, function.__defaults__, function.__closure__
         )
     finally:
         scope["__builtins__"] = usual
-    twin.__kwdefaults__ = function.__kwdefaults__
-    return twin
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy

@@ -36,17 +36,19 @@ _own_keys = set(map(id, (None, *_FUNCTIONS, *Register.__subclasses__(), *VECTOR_
 
 
 class _Unknown(Exception):
-    pass
+    """The function may depend on something that a key cannot hold."""
 
 
 class Inputs:
+    """Makes the key of each call of one vector function."""
+
     def __init__(self, function: FunctionType) -> None:
         self._function = function
         self._outer = _outer_names(function.__code__)
         self._defaults = *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()
 
     def key(self, core: Core, arguments: Iterable[object]) -> Hashable:
-        """None if something else may matter too."""
+        """The values of the arguments and outer names, or None if more than those may matter."""
         function = self._function
         if self._outer is None:
             return None
@@ -63,6 +65,7 @@ class Inputs:
 
 
 def _key(core: Core, value: Any) -> object:
+    """A pointer's key names no core, so that one plan serves them all."""
     if isinstance(value, LocalTensor) and value._pointer and value._pointer.memory.owner is core:
         memory, offset, dtype, buffer = value._pointer
         bounds = buffer and (buffer.start, buffer.end, buffer.freed)
@@ -91,15 +94,16 @@ def _outer_names(code: CodeType) -> CodeType | None:
     return compile(f"({''.join(f'{name}, ' for name in names)})", __file__, "eval")
 
 
-def _reads(node: ast.AST, own: tuple[str, ...]) -> Iterator[str]:
+def _reads(node: ast.AST, local_names: tuple[str, ...]) -> Iterator[str]:
+    """The outer names in a statement. One that may have a side effect raises `_Unknown`."""
     if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
         raise _Unknown
-    if (path := dotted_name(node)) and path[0] not in own:
+    if (path := dotted_name(node)) and path[0] not in local_names:
         yield ".".join(path)
     elif isinstance(node, ast.Attribute) and node.attr in _PLAIN_ATTRIBUTES:
-        yield from _reads(node.value, own)
+        yield from _reads(node.value, local_names)
     elif isinstance(node, _PLAIN_NODES):
         for child in ast.iter_child_nodes(node):
-            yield from _reads(child, own)
+            yield from _reads(child, local_names)
     else:
         raise _Unknown

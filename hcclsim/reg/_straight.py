@@ -1,7 +1,8 @@
 """Tells from a loop's syntax tree whether its iterations differ only in their addresses.
 
 Such a body only calls instructions and names their results. It carries no name from one iteration
-to the next, and uses its counter only in sums and in products with constants.
+to the next, and uses its counter only in sums and in products with constants. The syntax cannot say
+what an outer name is, so each loop gets conditions on those names, which are tested as it starts.
 """
 
 import ast
@@ -15,7 +16,7 @@ from hcclsim._device.isa.table.instruction import Instruction
 from hcclsim._device.isa.tensors import LocalTensor
 
 Path = tuple[str, ...]  # a dotted name, such as reg.asc_add
-_NO_INTEGER = ("",)  # a term that no name can satisfy
+_NO_INTEGER = ("",)  # It stands for a value that is no integer, and so fails the test of a term.
 
 
 class _NotStraight(Exception):
@@ -25,8 +26,15 @@ class _NotStraight(Exception):
 class _Conditions(NamedTuple):
     """What the names must turn out to be when the loop runs."""
 
-    callees: set[Path]
-    terms: set[Path]  # the operands of sums and products with the counter
+    callees: set[Path]  # Each must be an instruction or a register type.
+    terms: set[Path]  # Each meets the counter in arithmetic, and must be an integer or a pointer.
+
+
+class _Value(NamedTuple):
+    """What the syntax tells of an expression in the loop's body."""
+
+    follows_counter: bool
+    terms: set[Path]  # the outer names that it is computed from
 
 
 def is_straight(frame: FrameType) -> bool:
@@ -34,11 +42,12 @@ def is_straight(frame: FrameType) -> bool:
     conditions = _conditions(frame.f_code, frame.f_code.co_filename, frame.f_lasti)
     if not conditions:
         return False
-    own = frame.f_locals
+    local_names = frame.f_locals
 
     def value(path: Path) -> Any:
-        found = own[path[0]] if path[0] in own else frame.f_globals.get(path[0])
-        for name in path[1:]:
+        first, *attributes = path
+        found = local_names[first] if first in local_names else frame.f_globals.get(first)
+        for name in attributes:
             found = getattr(found, name, None)
         return found
 
@@ -50,6 +59,7 @@ def is_straight(frame: FrameType) -> bool:
 
 @cache
 def _conditions(code: CodeType, filename: str, offset: int) -> _Conditions | None:
+    """For the loop whose `range` is called at bytecode `offset`. None if it is not straight."""
     line = next(at for start, end, at in code.co_lines() if start <= offset < end)
     for loop in ast.walk(definition(code, filename) or ast.Pass()):
         if isinstance(loop, ast.For) and loop.iter.lineno == line:
@@ -61,13 +71,14 @@ def _conditions(code: CodeType, filename: str, offset: int) -> _Conditions | Non
 
 
 class _Body:
+    """Reads a loop's statements in order, and collects its conditions or raises `_NotStraight`."""
+
     def __init__(self, loop: ast.For) -> None:
         if not (isinstance(loop.iter, ast.Call) and dotted_name(loop.iter.func) == ("range",)):
             raise _NotStraight
         self.conditions = _Conditions(set(), set())
-        self._varying = {_name(loop.target)}
-        # The terms of each local name.
-        self._made: dict[str, set[Path]] = {_name(loop.target): set()}
+        # The names that this iteration has assigned so far.
+        self._values = {_name(loop.target): _Value(True, set())}
         self._assigned = {
             each.id
             for each in ast.walk(loop)
@@ -78,30 +89,24 @@ class _Body:
                 case ast.Expr(value):
                     self._read(value)
                 case ast.Assign([ast.Name(name)], value):
-                    self._assign({name: self._read(value)})
+                    self._values[name] = self._read(value)
                 case ast.Assign([ast.Tuple(names)], ast.Tuple(values)) if len(names) == len(values):
                     pairs = zip(names, values, strict=True)
-                    self._assign({_name(name): self._read(value) for name, value in pairs})
+                    self._values |= {_name(name): self._read(value) for name, value in pairs}
                 case _:
                     raise _NotStraight
 
-    def _assign(self, results: dict[str, tuple[bool, set[Path]]]) -> None:
-        for name, (varies, terms) in results.items():
-            self._made[name] = terms
-            (self._varying.add if varies else self._varying.discard)(name)
-
-    def _read(self, node: ast.expr) -> tuple[bool, set[Path]]:
-        """Whether its value follows the counter, and the outer names that it is computed from."""
+    def _read(self, node: ast.expr) -> _Value:
         match node:
             case ast.Constant(value):
-                return False, set() if isinstance(value, int) else {_NO_INTEGER}
-            case ast.Name(name) if name in self._made:
-                return name in self._varying, self._made[name]
+                return _Value(False, set() if isinstance(value, int) else {_NO_INTEGER})
+            case ast.Name(name) if name in self._values:
+                return self._values[name]
             case ast.Name() | ast.Attribute():
                 path = self._outer(node)
                 if path[-1] == "value":  # Instructions change a uint32's value.
                     raise _NotStraight
-                return False, {path}
+                return _Value(False, {path})
             case ast.UnaryOp(ast.USub(), operand):
                 return self._read(operand)
             case ast.BinOp(left, operator, right):
@@ -117,23 +122,22 @@ class _Body:
                 self.conditions.callees.add(self._outer(callee))
                 for argument in (*arguments, *(each.value for each in keywords)):
                     self._read(argument)
-                return False, {_NO_INTEGER}
+                return _Value(False, {_NO_INTEGER})
         raise _NotStraight
 
-    def _combine(
-        self, left: ast.expr, operator: ast.operator, right: ast.expr
-    ) -> tuple[bool, set[Path]]:
-        (one, its_terms), (other, terms) = self._read(left), self._read(right)
-        is_linear = isinstance(operator, ast.Add | ast.Sub) or (
-            isinstance(operator, ast.Mult) and not (one and other)
-        )
-        if one or other:
-            if not is_linear:
+    def _combine(self, left: ast.expr, operator: ast.operator, right: ast.expr) -> _Value:
+        a, b = self._read(left), self._read(right)
+        result = _Value(a.follows_counter or b.follows_counter, a.terms | b.terms)
+        if result.follows_counter:
+            both_follow = a.follows_counter and b.follows_counter
+            is_scaling = isinstance(operator, ast.Mult) and not both_follow
+            if not (is_scaling or isinstance(operator, ast.Add | ast.Sub)):
                 raise _NotStraight
-            self.conditions.terms.update(terms, its_terms)
-        return one or other, terms | its_terms
+            self.conditions.terms.update(result.terms)
+        return result
 
     def _outer(self, node: ast.expr) -> Path:
+        """A name from outside the loop. One that the loop assigns later would carry a value."""
         path = dotted_name(node)
         if not path or path[0] in self._assigned:
             raise _NotStraight
@@ -141,6 +145,7 @@ class _Body:
 
 
 def dotted_name(node: ast.AST) -> Path:
+    """The parts of a name such as `reg.asc_add`. There are none for any other expression."""
     if isinstance(node, ast.Attribute):
         return (*base, node.attr) if (base := dotted_name(node.value)) else ()
     return (node.id,) if isinstance(node, ast.Name) else ()

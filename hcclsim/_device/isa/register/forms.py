@@ -1,6 +1,5 @@
 """The forms of register instructions, which are chosen by the types of their arguments alone."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -20,7 +19,7 @@ from hcclsim._device.isa.register.parameters import (
 )
 from hcclsim._device.isa.register.rates import INFERRED, Rates
 from hcclsim._device.isa.register.registers import Register, UbPointer, Vector, uint32
-from hcclsim._device.isa.register.step import Cell
+from hcclsim._device.isa.register.step import Cell, StepCost
 from hcclsim._device.isa.register.traces import BatchMode, Issued, Trace
 from hcclsim._device.isa.table import instruction
 from hcclsim._device.isa.table.forms import Form, Places, Runner, Scope
@@ -39,12 +38,11 @@ class RegisterForm(Form):
 
     def _runner(self, kinds: Sequence[type], places: Places, rest: list[Any]) -> Runner:
         assert self.cost
-        rate = self.cost.rate
-        price = rate.cycles, rate.is_slow, self.lanes
+        cost = StepCost(self.cost.rate.cycles, self.cost.rate.is_slow, self.lanes)
 
         def run(call: Call, arguments: Sequence[Any]) -> Any:
             function = call.core.vector_function
-            step, trace = function.step(call.name, call.source, price), function.port.trace
+            step, trace = function.step(call.name, call.source, cost), function.port.trace
             if trace and trace.can_replay:
                 return self._run_traced(trace, step, tuple(arguments))
             return self.body(step, *arguments)
@@ -52,12 +50,13 @@ class RegisterForm(Form):
         return run
 
     def _run_traced(self, trace: Trace, step: VectorStep, arguments: tuple[Any, ...]) -> Any:
+        """Run the body, and record it with its arguments sorted by what a replay makes of them."""
         constants, cells, moves = [], [], False
         for parameter, argument in zip(self.parameters, arguments, strict=True):
             if isinstance(parameter.kind, Variable) and isinstance(argument, UbPointer | uint32):
                 trace.induction_variables.setdefault(argument, argument._induction_value)
                 moves = True
-            elif isinstance(argument, uint32):
+            elif isinstance(argument, uint32):  # Its value could change before the replay.
                 trace.can_replay = False
             elif isinstance(argument, Register):
                 cells.append(argument._cell)
@@ -69,10 +68,12 @@ class RegisterForm(Form):
             constants = []  # An offset from a fixed pointer may follow the counter.
         result = self.body(step, *arguments)
         run = None if mode is BatchMode.INVARIANT else self.body
-        cell = result._cell if isinstance(result, Register) else None
-        kept = cell and Cell(cell.bank).take(cell)
-        cells += [cell] if cell else []
-        trace.extend([Issued(run, step, arguments, constants, cells, cell, kept)])
+        cell = first_value = None
+        if isinstance(result, Register):
+            cell = result._cell
+            first_value = Cell(cell.bank).copy_from(cell)
+            cells.append(cell)
+        trace.extend([Issued(run, step, arguments, constants, cells, cell, first_value)])
         return result
 
 
@@ -86,19 +87,27 @@ def overload(
     result: Kind | None = None,
     batch_mode: BatchMode = BatchMode.NEVER,
 ) -> RegisterForm:
-    """Parameters that share a name are numbered."""
-    names = [each.name for each in parameters]
-    repeats = Counter(names)
-    numbered = tuple(
-        each._replace(name=f"{each.name}{names[:at].count(each.name)}")
-        if repeats[each.name] > 1
-        else each
-        for at, each in enumerate(parameters)
+    """One form of an instruction. Its cost goes by the type of its first vector."""
+    kinds = [each.kind for each in parameters]
+    classes = [kind.classes[0] for kind in (*kinds, result) if kind]
+    return RegisterForm(
+        _numbered(parameters),
+        run,
+        result,
+        scope=Scope.VECTOR_FUNCTION,
+        batch_mode=batch_mode,
+        lanes=next((each.dtype for each in classes if issubclass(each, Vector)), bool_),
     )
-    classes = [kind.classes[0] for kind in (*(each.kind for each in parameters), result) if kind]
-    lanes = next((each.dtype for each in classes if issubclass(each, Vector)), bool_)
-    scope = Scope.VECTOR_FUNCTION
-    return RegisterForm(numbered, run, result, scope=scope, batch_mode=batch_mode, lanes=lanes)
+
+
+def _numbered(parameters: Sequence[Parameter]) -> tuple[Parameter, ...]:
+    """Parameters that share a name get a number each, as in `src0` and `src1`."""
+    names = [each.name for each in parameters]
+    numbered = list(parameters)
+    for at, name in enumerate(names):
+        if names.count(name) > 1:
+            numbered[at] = parameters[at]._replace(name=f"{name}{names[:at].count(name)}")
+    return tuple(numbered)
 
 
 def define(
@@ -115,7 +124,7 @@ def define(
 
 @cache
 def forms_in_registers(name: str) -> list[RegisterForm]:
-    """It is empty if no register instruction has that name."""
+    """The forms that `name` has inside a vector function. There may be none."""
     known = instruction.TABLE.get(name)
     return [each for each in known.forms if isinstance(each, RegisterForm)] if known else []
 
@@ -142,13 +151,13 @@ def computed(
     instruction reads its destination or, with `returns` false, the inputs leave its type open.
     """
     sources = [each if isinstance(each, Parameter) else source(each) for each in inputs]
-    first = 0 if reads_dst else len(outputs)
+    first_input = 0 if reads_dst else len(outputs)
 
     def evaluate(step: VectorStep, operands: Sequence[Any]) -> Any:
         return compute(step, *[x._read(step) if isinstance(x, Register) else x for x in operands])
 
     def into_one(step: VectorStep, *arguments: Any) -> None:
-        arguments[0]._cell.write(step, evaluate(step, arguments[first:]))
+        arguments[0]._cell.write(step, evaluate(step, arguments[first_input:]))
 
     def into_two(step: VectorStep, dst0: Register, dst1: Register, *operands: Any) -> None:
         if dst0._cell == dst1._cell:

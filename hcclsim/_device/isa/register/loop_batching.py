@@ -28,7 +28,7 @@ class BatchingFunction(Protocol):
 
     port: UbPort
 
-    def batching(self, rows: Any) -> AbstractContextManager[None]: ...
+    def batching(self, replay_port: Any) -> AbstractContextManager[None]: ...
 
 
 def run_batch(function: BatchingFunction, first: Trace, second: Trace, most: int) -> int:
@@ -42,13 +42,14 @@ def run_batch(function: BatchingFunction, first: Trace, second: Trace, most: int
     iterations = min([most, *limits])
     if iterations < 1:
         return 0
-    rows = _MiddleRows(function.port, _sweeps(first, second, 2, iterations))
+    port = _BatchPort(function.port, _sweeps(first, second, 2, iterations))
     try:
-        with function.batching(rows):
+        with function.batching(port):
             replay(second.issued)
-        rows.commit()
+        port.commit()
     except CannotBatch:
         iterations = 0
+    # The replay has moved the pointers once at most, whatever the number of iterations was.
     for variable, value in values.items():
         variable._induction_value = value + iterations * strides.get(variable, 0)
     for each in second.issued:
@@ -56,27 +57,31 @@ def run_batch(function: BatchingFunction, first: Trace, second: Trace, most: int
     return iterations
 
 
-def add_whole_loop(whole: Trace, first: Trace, second: Trace, last: Trace, count: int) -> None:
-    """Record a loop whose middle ran as a batch as one batch of all its `count` iterations."""
+def add_whole_loop(trace: Trace, first: Trace, second: Trace, last: Trace, count: int) -> None:
+    """Add a batched loop to its function's `trace`, as one batch of all `count` iterations."""
     sweeps = _sweeps(first, second, 0, count)
-    whole.can_replay &= (
+    last_starts = [sweep.start + (count - 1) * sweep.pitch for sweep in sweeps]
+    trace.can_replay &= (
         last.is_like(second)
-        and [x.start for x in last.accesses] == [x.start + (count - 1) * x.pitch for x in sweeps]
+        and [access.start for access in last.accesses] == last_starts
         and _have_same_masks(first, last)
         and not any(_interfere(*pair) for pair in combinations(sweeps, 2))
     )
-    cells = list({cell for each in last.issued for cell in each.cells})
-    ends = [Issued(keep_last_rows, each.step, (cells,), [], []) for each in last.issued[-1:]]
-    whole.extend([*last.issued, *ends], sweeps)
+    issued = list(last.issued)
+    if issued:
+        cells = list({cell for each in issued for cell in each.cells})
+        issued.append(Issued(keep_last_rows, issued[-1].step, (cells,), [], []))
+    trace.extend(issued, sweeps)
 
 
 def keep_last_rows(step: InstructionSite, cells: list[Cell]) -> None:
+    """Replayed after a batch, so that later instructions see only its last iteration's values."""
     for cell in cells:
         cell.keep_last_row()
 
 
 def _sweeps(first: Trace, second: Trace, skipped: int, iterations: int) -> list[Sweep]:
-    """The accesses of later iterations, if they go on as the first two began."""
+    """The accesses of the `iterations` after `skipped`, if they go on as the first two began."""
     sweeps = []
     for (step, kind, start, length, *_), later in zip(first.accesses, second.accesses, strict=True):
         pitch = later.start - start
@@ -99,12 +104,20 @@ def _overlap(earlier: Sweep, later: Sweep) -> bool:
 
 def _interfere(earlier: Sweep, later: Sweep) -> bool:
     """Whether the order of the iterations matters. It does not for an update in place."""
-    is_in_place = earlier.kind == VECTOR_LOAD and earlier[2:] == later[2:]
+    is_in_place = (
+        earlier.kind == VECTOR_LOAD
+        and (earlier.start, earlier.length) == (later.start, later.length)
+        and (earlier.iterations, earlier.pitch) == (later.iterations, later.pitch)
+    )
     return not is_in_place and _overlap(earlier, later)
 
 
-class Rows:
-    """Replaces the UB port during a replay. Its addresses are known, and its stores wait."""
+class ReplayPort:
+    """Stands in for the `UbPort` during a replay.
+
+    It ignores the addresses that it is given, and serves each access from the next of `places`.
+    Stores wait for `commit`, so that a replay can give up at any point.
+    """
 
     def __init__(self, ordering: Ordering, places: Sequence[Region]) -> None:
         self.ordering = ordering
@@ -150,8 +163,8 @@ class Rows:
             target.poison[...] = 0 if poison is None else poison
 
 
-class _MiddleRows(Rows):
-    """Its addresses are extrapolated, so each sweep must still meet the checks."""
+class _BatchPort(ReplayPort):
+    """The port of a batch. Its addresses are extrapolated, so each sweep must still be checked."""
 
     def __init__(self, port: UbPort, sweeps: list[Sweep]) -> None:
         super().__init__(port.ordering, ())
@@ -161,12 +174,15 @@ class _MiddleRows(Rows):
     def _access(self, pointer: Pointer, cells: Sequence[Cell]) -> Region:
         sweep = step, kind, start, length, iterations, pitch = next(self._sweeps)
         limit = pointer.buffer.end if pointer.buffer else pointer.memory.data.size
-        if pitch < (length if kind == VECTOR_STORE else 0) or sweep.box.end > limit:
+        # One site's stores must not overlap each other, and no sweep may run backwards.
+        least_pitch = length if kind == VECTOR_STORE else 0
+        if pitch < least_pitch or sweep.box.end > limit:
             raise CannotBatch
         number, follows = self.ordering.number(step, kind, cells)
         for other, its_number in self._made:
             is_ordered = follows >> its_number & 1
-            if (_interfere if is_ordered else _overlap)(other, sweep):
+            conflicts = _interfere if is_ordered else _overlap
+            if conflicts(other, sweep):
                 raise CannotBatch
         if self.ordering.may_race(sweep, follows):
             raise CannotBatch

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from operator import mul
 
 from hcclsim._device.isa.register.syntax import branches_by_loop
 from hcclsim._device.machine.call import Call
@@ -20,15 +21,16 @@ class HardwareLoop:
     iterations: range
     counter: int = 0
     has_inner_loop: bool = False
-    # The addr_reg updates directly in the loop's body.
+    # The calls directly in the loop's body that set an addr_reg. It is a set that keeps its order.
     updates: dict[Call, None] = field(default_factory=dict)
 
     @property
     def source(self) -> CallSite:
-        return source_at([self.place[:2]])
+        return source_at([(self.place.file, self.place.line)])
 
     @property
     def is_hardware(self) -> bool:
+        """The compiler makes any other loop a software loop, which no addr_reg can follow."""
         return (
             self.iterations.start == 0
             and self.iterations.step == 1
@@ -58,7 +60,10 @@ class LoopNest:
             self.loops.remove(loop)
 
     def address(self, call: Call, unit: int, offsets: list[int]) -> int:
-        """An addr_reg's value: a function of the n innermost counters, not an accumulator."""
+        """An addr_reg's value in bytes. Each offset is a loop's stride, in `unit` bytes.
+
+        The value depends only on the counters of the innermost loops, and accumulates nothing.
+        """
         loops = self.loops
         if not loops and offsets == [0]:  # This is the vendor's way to end an unaligned store.
             return 0
@@ -66,8 +71,8 @@ class LoopNest:
         if len(offsets) == 1:
             return unit * loops[-1].counter * offsets[0] % 2**32
         counters = [loop.counter for loop in loops[-len(offsets) :]]
-        outermost_first = sum(map(int.__mul__, counters, offsets))
-        innermost_first = sum(map(int.__mul__, counters, reversed(offsets)))
+        outermost_first = sum(map(mul, counters, offsets))
+        innermost_first = sum(map(mul, counters, reversed(offsets)))
         order = call.core.kernel_run.options.addr_reg_order
         if order is None and innermost_first != outermost_first:
             call.report(
@@ -90,9 +95,10 @@ class LoopNest:
                 f"loops around it are {counters}; hardware takes only the strides",
                 hint="give each loop's own counter, from the outermost to the innermost",
             )
-        return unit * sum(map(int.__mul__, indices, strides)) % 2**32
+        return unit * sum(map(mul, indices, strides)) % 2**32
 
     def _note_update(self, call: Call, offsets: list[int]) -> None:
+        """Check a call only in its loop's first iteration. Outside any loop, the check is fatal."""
         loops = self.loops
         if not loops or call not in loops[-1].updates:
             self._check(call, offsets)

@@ -3,6 +3,9 @@
 The hardware keeps register dependences but not memory ones. Each access gets a number, and a set
 of accesses is an int with those bits. Sets flow through registers with the data, so each access
 knows which earlier ones it follows; it races with any other that touches its bytes.
+
+Races are reported only when the function ends. A load always reads a whole register, and only then
+is it known whether a mask leaves the overlapping part unused.
 """
 
 from bisect import bisect_left, bisect_right
@@ -17,7 +20,7 @@ from hcclsim._rules import register as rules
 
 # The kinds of access, as asc_mem_bar spells them.
 VECTOR_LOAD, VECTOR_STORE, SCALAR_LOAD, SCALAR_STORE = "VLD", "VST", "LD", "ST"
-_PAGE_BITS = 8
+_PAGE_BITS = 8  # Accesses are listed by the 256-byte pages of UB that they touch.
 
 
 class _Access(NamedTuple):
@@ -43,7 +46,7 @@ class Sweep(NamedTuple):
 
     @property
     def box(self) -> Box:
-        return box(*self[2:])
+        return box(self.start, self.length, self.iterations, self.pitch)
 
     def starts(self, start: int, end: int) -> list[int]:
         """The start address of each access that touches these bytes."""
@@ -51,21 +54,28 @@ class Sweep(NamedTuple):
         return list(every[bisect_right(every, start - self.length) : bisect_left(every, end)])
 
 
-_Page = dict[tuple[InstructionSite, str, int, int], int]  # the number of the latest such access
+class _Race(NamedTuple):
+    bytes_before: float  # The bytes of the loaded register before the overlap; 0 for two stores.
+    first: _Access
+    second: _Access
+
+
+# The fields of an `_Access`. Every instruction makes one, and a plain tuple is quicker to make.
+_AccessFields = tuple[InstructionSite, str, int, int]
+_Page = dict[_AccessFields, int]  # the number of the latest such access
 
 
 class Ordering:
     def __init__(self) -> None:
         self._count = 0
         kinds = VECTOR_LOAD, VECTOR_STORE, SCALAR_LOAD, SCALAR_STORE
+        # For each kind, the set of its accesses so far, and the set that barriers make it wait for.
         self._issued = dict.fromkeys(kinds, 0)
         self._awaited = dict.fromkeys(kinds, 0)
         self._loads: defaultdict[int, _Page] = defaultdict(dict)
         self._stores: defaultdict[int, _Page] = defaultdict(dict)
         self._sweeps: dict[Sweep, tuple[int, int]] = {}  # each with its end and its number
-        self._races: dict[
-            tuple[InstructionSite, InstructionSite], tuple[float, _Access, _Access]
-        ] = {}
+        self._races: dict[tuple[InstructionSite, InstructionSite], _Race] = {}
         self.shortest_tail = VECTOR_BYTES  # the bytes of a register that are certainly used
 
     def barrier(self, earlier: Iterable[str], later: Iterable[str]) -> None:
@@ -99,6 +109,7 @@ class Ordering:
         runs: Iterable[tuple[int, int]],
         cells: Sequence[Cell],
     ) -> None:
+        """Record one instruction's access to `runs` of bytes, and keep the races that it has."""
         number, follows = self.number(step, kind, cells)
         is_store = kind in (VECTOR_STORE, SCALAR_STORE)
         for start, end in runs:
@@ -111,18 +122,21 @@ class Ordering:
                         self._compare(access, follows, self._loads[page])
                     self._stores[page][access] = number
                 elif kind == VECTOR_LOAD:
-                    # Scalar loads are left out: their users wait for them, which is not traced.
+                    # Scalar loads are left out. Code that uses one waits for it, and since that
+                    # dependence is not followed, a later store would seem to race.
                     self._loads[page][access] = number
             if not self._sweeps:
                 continue
             for other in self._unordered_sweeps(is_store, start, end, follows):
                 for at in other.starts(start, end):
-                    self._keep(_Access(*other[:2], at, at + other.length), _Access(*access))
+                    earlier = _Access(other.step, other.kind, at, at + other.length)
+                    self._keep(earlier, _Access(*access))
 
     def note_sweep(self, sweep: Sweep, number: int) -> None:
         self._sweeps[sweep] = sweep.box.end, number
 
     def may_race(self, sweep: Sweep, follows: int) -> bool:
+        """Whether a batch's sweep overlaps an earlier access that is not in `follows`."""
         extent, is_store = sweep.box, sweep.kind == VECTOR_STORE
         start, end = extent.start, extent.end
         low, high = start >> _PAGE_BITS, end >> _PAGE_BITS
@@ -148,29 +162,28 @@ class Ordering:
             and not follows >> number & 1
         ]
 
-    def _compare(
-        self, access: tuple[InstructionSite, str, int, int], follows: int, page: _Page
-    ) -> None:
+    def _compare(self, access: _AccessFields, follows: int, page: _Page) -> None:
         _, _, start, end = access
         for other, number in page.items():
-            if other[2] < end and start < other[3] and not follows >> number & 1:
+            _, _, its_start, its_end = other
+            if its_start < end and start < its_end and not follows >> number & 1:
                 self._keep(_Access(*other), _Access(*access))
 
     def _keep(self, first: _Access, second: _Access) -> None:
         """For each pair of sites, keep the overlap that begins nearest to the start of a load."""
-        lead = 0.0
+        bytes_before = 0.0
         for load in (first, second):
             if load.kind == VECTOR_LOAD:
                 skipped = max(first.start, second.start) - load.start
-                lead = skipped * VECTOR_BYTES / (load.end - load.start)
+                bytes_before = skipped * VECTOR_BYTES / (load.end - load.start)
         key = first.step, second.step
-        if key not in self._races or lead < self._races[key][0]:
-            self._races[key] = lead, first, second
+        if key not in self._races or bytes_before < self._races[key].bytes_before:
+            self._races[key] = _Race(bytes_before, first, second)
 
     def finish(self) -> None:
         """Report the races. An overlap with only the masked-off tail of a load is harmless."""
-        for lead, first, second in self._races.values():
-            if lead < self.shortest_tail:
+        for bytes_before, first, second in self._races.values():
+            if bytes_before < self.shortest_tail:
                 start, end = max(first.start, second.start), min(first.end, second.end)
                 second.step.report(
                     rules.MISSING_MEM_BAR,

@@ -18,7 +18,7 @@ from hcclsim._data.enums import PipeID
 from hcclsim._device.isa.buffers.local_memory import own_ub
 from hcclsim._device.isa.numerics.control import ControlRegister
 from hcclsim._device.isa.register.function import VectorFunction
-from hcclsim._device.isa.register.loop_batching import Rows, keep_last_rows
+from hcclsim._device.isa.register.loop_batching import ReplayPort, keep_last_rows
 from hcclsim._device.isa.register.ordering import VECTOR_LOAD, VECTOR_STORE
 from hcclsim._device.isa.register.port import Record
 from hcclsim._device.isa.register.step import CannotBatch
@@ -35,7 +35,7 @@ _MAX_PLANS = 256
 
 
 class Plan:
-    """It keeps the function that was traced, whose registers and call sites each replay uses."""
+    """A traced run of a vector function. Each replay uses that run's registers and steps."""
 
     def __init__(
         self, function: VectorFunction, trace: Trace, records: list[Record], time: int
@@ -46,7 +46,7 @@ class Plan:
         self._accesses, self._issued = trace.accesses, trace.issued
         self._ub: Memory | None = None  # The one that it last ran on, and has views of.
         if self._issued and self._issued[-1].run is keep_last_rows:
-            self._issued.pop()
+            self._issued.pop()  # No instruction follows that could read those registers.
         function.is_batching, function.nest.is_first_iteration = True, False
 
     @np.errstate(all="ignore")
@@ -58,17 +58,17 @@ class Plan:
                 view(Pointer(ub, start, uint8), length, rows if rows > 1 else None, pitch)
                 for _, _, start, length, rows, pitch in self._accesses
             ]
-        rows = self._function.port = Rows(self._ordering, self._places)
+        port = self._function.port = ReplayPort(self._ordering, self._places)
         try:
             replay(self._issued)
         except CannotBatch:
             return False
-        rows.commit()
+        port.commit()
         return True
 
 
 class Plans(Extension[KernelRun]):
-    """A function is traced at its second call with the same key, since many never have one."""
+    """A launch's plans. A key is traced only at its second call, since many never have one."""
 
     def __init__(self, owner: KernelRun) -> None:
         super().__init__(owner)
@@ -115,7 +115,10 @@ class Running:
 
 
 def start_function(call: Call, inputs: Hashable) -> Running | None:
-    """None if a plan has done the function's work. `inputs` is None if they are not all known."""
+    """The context in which to run the function's code, or None if a plan has done its work.
+
+    `inputs` is all that the code depends on, or None if that is not known.
+    """
     core, key = call.core, None
     op, ub = call.issue(PipeID.PIPE_V, in_order=True), own_ub(core)
     device = core.kernel_run.device
@@ -126,7 +129,8 @@ def start_function(call: Call, inputs: Hashable) -> Running | None:
         if (plan := plans.by_key.get(key)) and plan.run(ub):
             _complete(op, ub, plan.records, plan.time)
             return None
-        key = key if plans.should_trace(key) else None
+        if not plans.should_trace(key):
+            key = None
     return Running(call, op, ub, key)
 
 
@@ -140,6 +144,7 @@ def _loads_what_it_stored(trace: Trace) -> bool:
 
 
 def _complete(op: Operation, ub: Memory, records: list[Record], time: int) -> None:
+    """Give the function's accesses to the race detector, and its time to the vector pipe."""
     for name, source, mode, extent in records:
         op.part(name, source).track(mode, ub, extent)
     op.kernel_run.use("vector")

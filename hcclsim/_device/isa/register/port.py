@@ -26,7 +26,11 @@ Record = tuple[str, CallSite, Mode, Box]
 
 
 class UbPort:
-    """In each method, `pointer` gives the buffer and type, and `start` the address in bytes."""
+    """A vector function's only way to UB.
+
+    In each method, `pointer` gives the buffer and type, and `start` the address in bytes. `cells`
+    are the registers that are loaded or stored, whose accesses stay in order.
+    """
 
     def __init__(self, op: Operation, ub: Memory) -> None:
         self.ordering = Ordering()
@@ -34,7 +38,7 @@ class UbPort:
         self._op = op
         assert ub.poison is not None
         self._ub, self._poison = ub, ub.poison
-        self._modes: dict[InstructionSite, Mode] = {}
+        self._modes: dict[InstructionSite, Mode] = {}  # It has each step that has touched UB.
         # This has the length of each load whose pointer has no buffer.
         self._unbounded: dict[InstructionSite, int] = {}
 
@@ -122,6 +126,7 @@ class UbPort:
             self._part(step).require_clean(value, effect)
 
     def note_sweep(self, sweep: Sweep, number: int) -> None:
+        """Record the accesses that a batch has made without this port."""
         self.ordering.note_sweep(sweep, number)
         start, length, rows, pitch = sweep.box
         for row in range(rows):
@@ -168,6 +173,7 @@ class UbPort:
     def _check_all(
         self, step: InstructionSite, mode: Mode, pointer: Pointer, addresses: Array
     ) -> int:
+        """As `_check`, for scattered bytes. No replay can repeat such an access."""
         if self.trace:
             self.trace.can_replay = False
         if not addresses.size:
@@ -199,6 +205,7 @@ class UbPort:
 
 
 def _extend(runs: list[list[int]], start: int, end: int) -> None:
+    """Add some bytes to a list of [start, end] runs, as part of the last run if they touch it."""
     if not runs or not runs[-1][0] <= start <= runs[-1][1]:
         runs.append([start, end])
     elif end > runs[-1][1]:
@@ -206,15 +213,18 @@ def _extend(runs: list[list[int]], start: int, end: int) -> None:
 
 
 def _runs(addresses: Array) -> list[tuple[int, int]]:
+    """The start and the end of each run of consecutive addresses."""
     if not addresses.size:
         return []
     ordered = np.sort(addresses)
     gaps = np.flatnonzero(ordered[1:] - ordered[:-1] > 1)
     starts = [int(ordered[0]), *ordered[gaps + 1].tolist()]
-    return list(zip(starts, [*(ordered[gaps] + 1).tolist(), int(ordered[-1]) + 1], strict=True))
+    ends = [*(ordered[gaps] + 1).tolist(), int(ordered[-1]) + 1]
+    return list(zip(starts, ends, strict=True))
 
 
 def _past_the_buffer(step: InstructionSite) -> int:
+    """The poison tag for such bytes. A replay would not add it, so the function gets no plan."""
     step.function.can_plan = False
     origin = PoisonOrigin(
         "whatever lay beyond the buffer that a load ran past",

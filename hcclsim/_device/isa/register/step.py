@@ -15,13 +15,20 @@ from hcclsim._diagnostics.source import CallSite
 from hcclsim._rules import register as rules
 from hcclsim._rules.rule import Rule, Severity
 
-# An instruction's cycles, whether they are the slow unit's, and the type of its lanes.
-Price = tuple[int, bool, DataType]
-ONE_CYCLE: Price = 1, False, bool_
+
+class StepCost(NamedTuple):
+    """What one run of an instruction costs. Unlike a `VectorCost`, it can be a key."""
+
+    cycles: int
+    is_slow: bool  # The cycles are those of the slow unit, which has Exp and Div.
+    lanes: DataType
+
+
+ONE_CYCLE = StepCost(1, False, bool_)
 
 
 class CannotBatch(Exception):
-    """The instructions must run one by one."""
+    """A batch or a plan cannot go on, so its instructions must run one by one."""
 
 
 class Bank(NamedTuple):
@@ -29,7 +36,7 @@ class Bank(NamedTuple):
 
     name: str
     size: int
-    excess: Severity = "warning"  # Most kinds spill to memory.
+    severity: Severity = "warning"  # Using too many is only slow, if they can spill to memory.
 
 
 VECTORS = Bank("vector register", 32)
@@ -46,8 +53,8 @@ class FunctionState:
         self.core = core
         self.nest = LoopNest()
         self.pressure: defaultdict[Bank, Pressure] = defaultdict(Pressure)
-        self.instructions = 0
-        self.is_batching = False
+        self.instructions = 0  # The count so far, which is also the running instruction's number.
+        self.is_batching = False  # A trace is being replayed, for a batch or for a plan.
         self.uses_micro_api = False  # If so, reports use its names instead of the C API's.
         self.can_plan = True  # False once it has done what a plan could not repeat.
         # While a loop is traced, these are the numbers of the previous iteration's instructions.
@@ -57,15 +64,15 @@ class FunctionState:
 
 
 class InstructionSite(Call):
-    """A call site. It is made once for each run of its function, and serves every iteration."""
+    """A step: one call site, for one run of its function. It serves every iteration."""
 
-    __slots__ = ("accesses", "depends", "function", "price", "runs", "times")
+    __slots__ = ("accesses", "cost", "depends", "function", "runs", "times")
 
     def __init__(
-        self, name: str, function: FunctionState, source: CallSite, price: Price = ONE_CYCLE
+        self, name: str, function: FunctionState, source: CallSite, cost: StepCost = ONE_CYCLE
     ) -> None:
         super().__init__(name, function.core, source)
-        self.function, self.price = function, price
+        self.function, self.cost = function, cost
         self.times = 0  # how often it has run
         # These two are bit sets of UB accesses; see `ordering`.
         self.depends = 0  # The accesses that this iteration's operands were computed from.
@@ -73,6 +80,7 @@ class InstructionSite(Call):
         self.runs: list[list[int]] = []  # the bytes of UB that it has touched, as [start, end]
 
     def spelt(self, text: str) -> str:
+        """Messages are written with the C API's names, and translated for C++ API code."""
         return in_micro_api(text) if self.function.uses_micro_api else text
 
     def report(
@@ -84,7 +92,7 @@ class InstructionSite(Call):
         also: Notes = (),
         severity: Severity | None = None,
     ) -> None:
-        if self.function.is_batching:
+        if self.function.is_batching:  # The instructions will run again, and report it then.
             raise CannotBatch
         self.function.can_plan = False
         super().report(rule, self.spelt(message), self.spelt(hint), note, also, severity)
@@ -111,7 +119,7 @@ class Cell:
     def write(self, step: InstructionSite, value: Any) -> None:
         function = self._function = step.function
         self._value, self._depends, self._written_by = value, step.depends, function.instructions
-        # Later iterations repeat the first, so they reveal nothing new.
+        # Only first iterations count towards the pressure, since later ones repeat them.
         self._live_until = (
             function.pressure[self.bank].define() if function.nest.is_first_iteration else 0
         )
@@ -120,19 +128,24 @@ class Cell:
         """The value for a debugger, or None if there is none. It does not count as a use."""
         return None if self._function is None else self._value
 
-    def take(self, other: "Cell") -> "Cell":
+    def copy_from(self, other: "Cell") -> "Cell":
+        """Take another cell's value. It counts neither as a read nor as a write."""
         self._value, self._depends, self.accesses = other._value, other._depends, other.accesses
         return self
 
     def holds_same_bits(self, other: "Cell") -> bool:
-        """Addresses hold no bits, and equal masks are one object."""
+        """Whether two invariant instructions gave the same mask.
+
+        Masks are cached, so equal ones are one object. An addr_reg may differ, as a batch works
+        out its own addresses.
+        """
         return not isinstance(self._value, Region) or self._value is other._value
 
     def keep_last_row(self) -> None:
         """After a batch, the register holds what the last iteration left in it."""
         if isinstance(self._value, Region):
             self._value = Region._make(
-                x if x is None or x.ndim == 1 else x[-1] for x in self._value
+                rows if rows is None or rows.ndim == 1 else rows[-1] for rows in self._value
             )
 
     def read(self, step: InstructionSite) -> Any:

@@ -13,6 +13,8 @@ from hcclsim._rules import register as rules
 
 
 class _Carried(NamedTuple):
+    """The bytes in an unalign register, with their address and the step that left them there."""
+
     start: int
     value: Region
     step: InstructionSite
@@ -23,6 +25,8 @@ class _Carried(NamedTuple):
 
 
 class Streams:
+    """A vector function's unaligned accesses. A `carrier` is the cell of an unalign register."""
+
     def __init__(self, port: UbPort) -> None:
         self._port = port
         self._unwritten: dict[Cell, _Carried] = {}
@@ -76,15 +80,16 @@ class Streams:
         if held := self._take(step, carrier, start):
             start, value = held.start, values.joined(held.value, value)
         end = start + value.data.size
-        whole = max(end - end % DATA_BLOCK - start, 0)
-        if whole:
-            self._port.store(step, pointer, start, values.sliced(value, 0, whole), 1, [cell])
-        rest = _Carried(start + whole, values.sliced(value, whole), step)
+        length = max(end - end % DATA_BLOCK - start, 0)
+        if length:
+            self._port.store(step, pointer, start, values.sliced(value, 0, length), 1, [cell])
+        rest = _Carried(start + length, values.sliced(value, length), step)
         carrier.write(step, rest)
         if rest.value.data.size:
             self._unwritten[carrier] = rest
 
     def flush(self, step: InstructionSite, carrier: Cell, pointer: Pointer, end: int) -> None:
+        """End a stream of stores at `end`, and write the bytes that wait in `carrier`."""
         if held := self._take(step, carrier, end):
             self._port.store(step, pointer, held.start, held.value, 1, [carrier])
 

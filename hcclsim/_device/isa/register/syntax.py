@@ -13,10 +13,19 @@ from hcclsim._device.check.loops import CppLoops
 _BRANCHES = (ast.If, ast.IfExp, ast.While, ast.Match, ast.BoolOp)
 
 
-class Branch(NamedTuple):
-    line: int
+class _Cause(NamedTuple):
+    """Why a C++ compiler would not know a value."""
+
     depends_on: str  # for example, "the loop counter i"
     is_certain: bool  # False for a parameter, which may stand for a template argument
+
+
+class Branch(NamedTuple):
+    """A branch whose condition is known only at run time, with the fields of its `_Cause`."""
+
+    line: int
+    depends_on: str
+    is_certain: bool
 
 
 @cache
@@ -53,10 +62,10 @@ def branches_by_loop(code: Hashable, filename: str) -> dict[int, list[Branch]] |
     }
 
 
-def _varying_names(function: ast.FunctionDef) -> dict[str, tuple[str, bool]]:
+def _varying_names(function: ast.FunctionDef) -> dict[str, _Cause]:
     """Names whose value a C++ compiler would not know, and what each depends on."""
     varying = {
-        parameter.arg: (f"the parameter {parameter.arg}", False)
+        parameter.arg: _Cause(f"the parameter {parameter.arg}", is_certain=False)
         for parameter in ast.walk(function.args)
         if isinstance(parameter, ast.arg)
         and not (parameter.annotation and "ConstExpr" in ast.unparse(parameter.annotation))
@@ -65,23 +74,27 @@ def _varying_names(function: ast.FunctionDef) -> dict[str, tuple[str, bool]]:
     for loop in loops:
         for node in ast.walk(loop):
             if isinstance(node, ast.AugAssign):
-                varying |= {
-                    name: (f"the running value {name}", True) for name in _names(node.target)
-                }
-        varying |= {name: (f"the loop counter {name}", True) for name in _names(loop.target)}
-    assignments = [
-        (name, node.value)
-        for node in ast.walk(function)
-        if isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr) and node.value
-        for target in (node.targets if isinstance(node, ast.Assign) else [node.target])
-        for name in _names(target)
-    ]
+                for name in _names(node.target):
+                    varying[name] = _Cause(f"the running value {name}", is_certain=True)
+        for name in _names(loop.target):
+            varying[name] = _Cause(f"the loop counter {name}", is_certain=True)
+    assignments = list(_assignments(function))
     for _ in assignments:  # This gives enough rounds for the longest chain of assignments.
         for name, value in assignments:
-            cause = _cause(value, varying)
-            if cause and (name not in varying or cause[1] > varying[name][1]):
+            cause, known = _cause(value, varying), varying.get(name)
+            if cause and (not known or (cause.is_certain and not known.is_certain)):
                 varying[name] = cause
     return varying
+
+
+def _assignments(function: ast.FunctionDef) -> Iterator[tuple[str, ast.expr]]:
+    """Each name that is assigned, with the expression that it is assigned from."""
+    for node in ast.walk(function):
+        if isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr) and node.value:
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            for target in targets:
+                for name in _names(target):
+                    yield name, node.value
 
 
 def _is_range(loop: ast.For) -> bool:
@@ -92,22 +105,22 @@ def _names(node: ast.AST) -> list[str]:
     return [each.id for each in ast.walk(node) if isinstance(each, ast.Name)]
 
 
-def _cause(expression: ast.AST, varying: dict[str, tuple[str, bool]]) -> tuple[str, bool] | None:
+def _cause(expression: ast.AST, varying: dict[str, _Cause]) -> _Cause | None:
     """What makes an expression vary, preferring a certain cause. A dtype is a constant."""
     causes = []
     nodes = [expression]
-    for node in nodes:
+    for node in nodes:  # The list grows as the loop goes down the tree.
         attribute = node.attr if isinstance(node, ast.Attribute) else None
         if attribute in ("get_value", "value"):
-            causes.append(("data", True))
+            causes.append(_Cause("data", is_certain=True))
         elif isinstance(node, ast.Name) and node.id in varying:
             causes.append(varying[node.id])
         elif attribute != "dtype":
             nodes += ast.iter_child_nodes(node)
-    return max(causes, key=lambda cause: cause[1], default=None)
+    return max(causes, key=lambda cause: cause.is_certain, default=None)
 
 
-def _branches(loop: ast.For, varying: dict[str, tuple[str, bool]]) -> Iterator[Branch]:
+def _branches(loop: ast.For, varying: dict[str, _Cause]) -> Iterator[Branch]:
     for node in (each for statement in loop.body for each in ast.walk(statement)):
         if isinstance(node, _BRANCHES):
             if isinstance(node, ast.BoolOp):  # The last operand decides no branch.

@@ -20,6 +20,8 @@ class BatchMode(Enum):
 
 
 class Issued(NamedTuple):
+    """One instruction that has run, with all that is needed to run it again."""
+
     run: Callable[..., Any] | None  # None if it is invariant
     step: InstructionSite
     arguments: tuple[Any, ...]
@@ -30,7 +32,7 @@ class Issued(NamedTuple):
 
 
 class Trace:
-    """Of one iteration of a loop, or of a whole vector function."""
+    """What one iteration of a loop, or a whole vector function, has done."""
 
     def __init__(self) -> None:
         self.issued: list[Issued] = []
@@ -48,14 +50,21 @@ class Trace:
 
     def is_like(self, other: "Trace") -> bool:
         """Whether both can be replayed, and differ only in their addresses."""
-        own, its = ([(x.run, x.step, x.constants) for x in each.issued] for each in (self, other))
-        is_alike = own == its and len(self.accesses) == len(other.accesses)
-        return is_alike and self.can_replay and other.can_replay
+        return (
+            self.can_replay
+            and other.can_replay
+            and len(self.accesses) == len(other.accesses)
+            and self._without_addresses() == other._without_addresses()
+        )
+
+    def _without_addresses(self) -> list[tuple[object, ...]]:
+        return [(each.run, each.step, each.constants) for each in self.issued]
 
 
 def replay(issued: Iterable[Issued]) -> None:
     for run, step, arguments, _, _, result, first_value in issued:
         step.depends = 0
-        made = run(step, *arguments) if run else None
+        returned = run(step, *arguments) if run else None
+        # Later instructions name the register that was returned in the trace, so it gets the value.
         if result and first_value:
-            result.take(first_value if made is None else made._cell)
+            result.copy_from(first_value if returned is None else returned._cell)
