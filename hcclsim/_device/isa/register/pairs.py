@@ -13,7 +13,8 @@ from hcclsim._data.usage import UsageError
 from hcclsim._device.isa.register import across, values
 from hcclsim._device.isa.register.forms import RegisterForm
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.registers import B64, Register, Vector, vector_bool, vector_of
+from hcclsim._device.isa.register.lane_types import B64
+from hcclsim._device.isa.register.registers import Register, Vector, vector_bool, vector_of
 from hcclsim._device.isa.register.step import Cell
 from hcclsim._device.isa.register.traces import BatchMode
 from hcclsim._device.isa.register.values import VECTOR_BYTES

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from hcclsim._data.dtypes import DataType
+from hcclsim._device.isa.register.lane_types import ANY_LANES, INTEGER_LANES, NUMBER_LANES
 from hcclsim._device.isa.table.types import types
 from hcclsim._device.timing.costs import FULL_RATE, VectorCost, VectorRate
 
@@ -27,17 +28,23 @@ def slower_for(slower: str, others: str) -> Rates:
     return Rates(VectorRate(exceptions=dict.fromkeys(types(slower), 2)), f"{slower} {others}")
 
 
-INTEGER_LANES = "i8 u8 i16 u16 i32 u32"
-NUMBER_LANES = f"{INTEGER_LANES} f16 bf16 f32"
-ANY_LANES = f"{NUMBER_LANES} i4 e2m1 e1m2 hif8 e4m3 e5m2 e8m0"  # The vendor's b8, b16 and b32.
-
+# The C API and the C++ API share these.
 INFERRED = Rates()
 ON_MASKS = cycles(1, "bool")
 ON_FLOATS = cycles(1, "f16 f32")
+ON_INTEGERS = cycles(1, INTEGER_LANES)
 ON_NUMBERS = cycles(1, NUMBER_LANES)
 CONTIGUOUS = cycles(1, f"{ANY_LANES} bool")
 SCATTERED = cycles(2, ANY_LANES)
+BLOCK_GATHERS = cycles(2, f"{ANY_LANES} i64 u64")
 SUMS = slower_for(INTEGER_LANES, "f16 bf16 f32")
 PRODUCTS = slower_for(INTEGER_LANES, "f16 f32")
+LONG_ARITHMETIC = cycles(2, "i32 u32")  # It has a carry, or a result of two words.
+SUM_REDUCTIONS = slower_for("i16 u16", "i32 u32 f16 f32")
+ROUNDINGS = cycles(2, "f16 bf16 f32")
+PERMUTATIONS = cycles(4, ANY_LANES)
+SQUEEZES = cycles(5, f"{INTEGER_LANES} f16 f32")
+UNSQUEEZES = cycles(4, INTEGER_LANES)
+HISTOGRAMS = cycles(8, "u16")
 # It is 16 elements a cycle, which is half of the profile's rate for the slow unit.
 SLOW = Rates(VectorRate(2, is_slow=True), "f16 f32")

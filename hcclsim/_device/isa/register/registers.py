@@ -257,14 +257,3 @@ VECTOR_TYPES: dict[DataType, type[Vector]] = {
     )
     for dtype in types("i4 e2m1 e1m2 hif8 e4m3 e5m2 e8m0 int f16 bf16 f32")
 }
-B8 = types("i4 e2m1 e1m2 i8 u8 hif8 e4m3 e5m2 e8m0")
-B16 = types("i16 u16 f16 bf16")
-B32 = types("i32 u32 f32")
-B64 = types("i64 u64")
-UP_TO_B32 = B8 + B16 + B32
-INTEGERS = types("i8 u8 i16 u16 i32 u32")
-FLOATS = types("f16 f32")
-FP8 = types("hif8 e4m3 e5m2 e8m0")
-NUMBERS = INTEGERS + FLOATS + types("bf16")
-UNSIGNED_OF = {dtype.sizeof(): dtype for dtype in types("u8 u16 u32 u64")}
-SIGNED_OF = {dtype.sizeof(): dtype for dtype in types("i8 i16 i32 i64")}

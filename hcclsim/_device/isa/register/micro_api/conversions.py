@@ -125,7 +125,7 @@ def _exponents(source: DataType, target: DataType, position: int) -> Offered:
     return computed([target], [source, MASK], compute)
 
 
-@row("Truncate", "truncate", types=Types("f16 bf16 f32"), rates=cycles(2, "f16 bf16 f32"))
+@row("Truncate", "truncate", types=Types("f16 bf16 f32"), rates=rates.ROUNDINGS)
 def _truncate(
     call: Call,
     dst: Tensor,

@@ -7,6 +7,7 @@ from typing import Any
 from hcclsim._device.isa.register import rates
 from hcclsim._device.isa.register.forms import RegisterForm
 from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.lane_types import ANY_LANES
 from hcclsim._device.isa.register.micro_api.options import (
     DataCopyMode,
     PostLiteral,
@@ -21,7 +22,6 @@ from hcclsim._device.isa.register.micro_api.table import (
     row,
 )
 from hcclsim._device.isa.register.parameters import MASK
-from hcclsim._device.isa.register.rates import cycles
 from hcclsim._device.isa.register.registers import Vector
 from hcclsim._device.isa.register.rows import indexed
 from hcclsim._device.isa.table.types import Types, types
@@ -29,8 +29,8 @@ from hcclsim._device.machine.call import Call
 
 _UPDATE = PostLiteral.POST_MODE_UPDATE
 _scattered = partial(row, rates=rates.SCATTERED)
-_load_blocks = _scattered("LoadAlign DataCopy", "load_align", types=Types(rates.ANY_LANES))
-_store_blocks = _scattered("StoreAlign DataCopy", "store_align", types=Types(rates.ANY_LANES))
+_load_blocks = _scattered("LoadAlign DataCopy", "load_align", types=Types(ANY_LANES))
+_store_blocks = _scattered("StoreAlign DataCopy", "store_align", types=Types(ANY_LANES))
 
 
 def _without_repeat_stride(form: RegisterForm) -> RegisterForm:
@@ -113,7 +113,7 @@ def _gather(call: Call, dst: Tensor, src: Pointer, index: Tensor, mask: Mask) ->
     )
 
 
-@row("GatherB DataCopyGatherB", "gather_b", rates=cycles(2, f"{rates.ANY_LANES} i64 u64"))
+@row("GatherB DataCopyGatherB", "gather_b", rates=rates.BLOCK_GATHERS)
 def _gather_blocks(call: Call, dst: Tensor, src: Pointer, index: Tensor, mask: Mask) -> Offered:
     """Block k from byte index[k]."""
     return indexed.gather_blocks(dst.dtype)

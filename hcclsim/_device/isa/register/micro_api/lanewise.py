@@ -35,7 +35,7 @@ from hcclsim._device.isa.register.micro_api.table import (
     row,
     unsupported,
 )
-from hcclsim._device.isa.register.rates import Rates, cycles
+from hcclsim._device.isa.register.rates import Rates
 from hcclsim._device.isa.register.rows import arithmetic as forms
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.machine.call import Call
@@ -45,7 +45,7 @@ Family = Callable[[DataType], Offered]
 _LOG2, _LOG10 = replace(lanes.LN, formula=np.log2), replace(lanes.LN, formula=np.log10)
 _FLOATS, _NUMBERS, _SIGNED = "f16 f32", "int f16 bf16 f32", "i8 i16 i32 i64 f16 f32"
 _FACTORS = "int16+ f16 f32"
-_LONG, _BITS = cycles(2, "i32 u32"), cycles(1, rates.INTEGER_LANES)
+_LONG, _BITS = rates.LONG_ARITHMETIC, rates.ON_INTEGERS
 # These are made from several instructions, and are taken to cost what Ln does.
 _LIKE_LN = rates.SLOW._replace(documented="")
 _FOR_FLOAT_ONLY = {

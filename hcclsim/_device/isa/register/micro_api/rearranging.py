@@ -8,6 +8,7 @@ from hcclsim._data.dtypes import DATA_BLOCK
 from hcclsim._device.isa.numerics.arithmetic import ADD, MAX, MIN
 from hcclsim._device.isa.register import across, rates
 from hcclsim._device.isa.register.forms import computed
+from hcclsim._device.isa.register.lane_types import ANY_LANES, INTEGER_LANES
 from hcclsim._device.isa.register.micro_api.options import (
     GatherMaskMode,
     HighLowPart,
@@ -30,7 +31,6 @@ from hcclsim._device.isa.register.micro_api.table import (
     unsupported,
 )
 from hcclsim._device.isa.register.pairs import VectorPair
-from hcclsim._device.isa.register.rates import cycles
 from hcclsim._device.isa.register.rows import rearrange
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.vector.reduction_rows import ReduceType
@@ -112,7 +112,7 @@ def _interleave(
     return rearrange.interleave(dst0.dtype, across.deinterleave if undoes else across.interleave)
 
 
-@row("Gather", "gather", types=Types(rates.ANY_LANES), rates=cycles(4, rates.ANY_LANES))
+@row("Gather", "gather", types=Types(ANY_LANES), rates=rates.PERMUTATIONS)
 def _permute(call: Call, dst: Tensor, src: Tensor, index: Tensor) -> Offered:
     """Lane index[i] of a register, in lane i."""
     return rearrange.permute(dst.dtype)
@@ -132,7 +132,7 @@ def _pack(call: Call, dst: Tensor, src: Tensor, *, part: HighLowPart = _LOWEST) 
 @_moving("UnPack", "un_pack")
 def _unpack(call: Call, dst: Tensor, src: Tensor, *, part: HighLowPart = _LOWEST) -> Offered:
     """One half of the lanes, each widened."""
-    require_lanes(call, src, rates.INTEGER_LANES)
+    require_lanes(call, src, INTEGER_LANES)
     if not isinstance(dst, VectorPair):
         return rearrange.unpack(src.dtype, from_high=part is not _LOWEST)
     if part is not _LOWEST:
@@ -140,10 +140,7 @@ def _unpack(call: Call, dst: Tensor, src: Tensor, *, part: HighLowPart = _LOWEST
     return rearrange.widen(src.dtype)
 
 
-_SQUEEZABLE = f"{rates.INTEGER_LANES} f16 f32"
-
-
-@row("Squeeze GatherMask", "squeeze", types=Types(_SQUEEZABLE), rates=cycles(5, _SQUEEZABLE))
+@row("Squeeze GatherMask", "squeeze", types=Types(f"{INTEGER_LANES} f16 f32"), rates=rates.SQUEEZES)
 def _squeeze(
     call: Call,
     dst: Tensor,
@@ -159,15 +156,15 @@ def _squeeze(
 @row(
     "Unsqueeze PrefixSum",
     "unsqueeze",
-    types=Types(rates.INTEGER_LANES),
-    rates=cycles(4, rates.INTEGER_LANES),
+    types=Types(INTEGER_LANES),
+    rates=rates.UNSQUEEZES,
 )
 def _unsqueeze(call: Call, dst: Tensor, mask: Mask) -> Offered:
     """The number of active lanes below each lane."""
     return rearrange.unsqueeze(dst.dtype)
 
 
-@row("Histograms", "histograms", rates=cycles(8, "u16"))
+@row("Histograms", "histograms", rates=rates.HISTOGRAMS)
 def _histogram(
     call: Call,
     dst: Tensor,
@@ -194,7 +191,7 @@ def _reduction(
         offered = rearrange.reduce(src.dtype, _OPERATIONS[kind], size)
     else:
         offered = rearrange.extreme(src.dtype, _OPERATIONS[kind])
-    cost = rearrange.SUM_RATES if kind is ReduceType.SUM else rates.ON_NUMBERS
+    cost = rates.SUM_REDUCTIONS if kind is ReduceType.SUM else rates.ON_NUMBERS
     return priced(in_mode(call, offered, mode), cost, src.dtype)
 
 

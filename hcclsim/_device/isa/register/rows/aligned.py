@@ -18,6 +18,7 @@ from hcclsim._device.isa.register.forms import (
     report_one_destination,
 )
 from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.lane_types import B8, B16, B32, B64, UP_TO_B32
 from hcclsim._device.isa.register.parameters import (
     MASK,
     destination,
@@ -26,16 +27,7 @@ from hcclsim._device.isa.register.parameters import (
     source,
     stored_to,
 )
-from hcclsim._device.isa.register.registers import (
-    B8,
-    B16,
-    B32,
-    B64,
-    UP_TO_B32,
-    Register,
-    vector_bool,
-    vector_of,
-)
+from hcclsim._device.isa.register.registers import Register, vector_bool, vector_of
 from hcclsim._device.isa.register.rows.pointers import (
     AT_POINTER,
     FIXED,

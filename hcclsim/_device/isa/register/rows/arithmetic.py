@@ -17,17 +17,10 @@ from hcclsim._device.isa.numerics.arithmetic import Arithmetic, specialise
 from hcclsim._device.isa.register import rates, values
 from hcclsim._device.isa.register.forms import Forms, computed, define, for_types
 from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.lane_types import FLOATS, FP8, INTEGERS, NUMBERS, SIGNED_OF
 from hcclsim._device.isa.register.parameters import COUNT, MASK, NUMBER, source
-from hcclsim._device.isa.register.rates import Rates, cycles
-from hcclsim._device.isa.register.registers import (
-    FLOATS,
-    FP8,
-    INTEGERS,
-    NUMBERS,
-    SIGNED_OF,
-    scalar,
-    vector_bool,
-)
+from hcclsim._device.isa.register.rates import Rates
+from hcclsim._device.isa.register.registers import scalar, vector_bool
 from hcclsim._device.isa.register.values import UNSIGNED
 from hcclsim._device.isa.table.types import types
 from hcclsim._device.memory.spaces import Region
@@ -179,7 +172,7 @@ def _row(name: str, summary: str, lane_types: Sequence[DataType], cost: Rates, *
     define(f"asc_{name}", f"{summary}.", for_types, lane_types, *row, rates=cost)
 
 
-_LONG, _BITS = cycles(2, "i32 u32"), cycles(1, rates.INTEGER_LANES)
+_LONG, _BITS = rates.LONG_ARITHMETIC, rates.ON_INTEGERS
 _row("mull", "the low and the high word of a * b", _WORDS, _LONG, long_product)
 
 _CARRIES = "With a mask before dst, that takes the carry"

@@ -16,9 +16,10 @@ from hcclsim._device.isa.register import rates, values
 from hcclsim._device.isa.register.casts import Cast
 from hcclsim._device.isa.register.forms import Forms, computed, define, for_types
 from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.lane_types import ANY_LANES, UNSIGNED_OF
 from hcclsim._device.isa.register.parameters import MASK, NUMBER, member
 from hcclsim._device.isa.register.rates import Rates, cycles
-from hcclsim._device.isa.register.registers import UNSIGNED_OF, Position, Quarter, scalar
+from hcclsim._device.isa.register.registers import Position, Quarter, scalar
 from hcclsim._device.isa.table.types import types
 from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules
@@ -210,7 +211,7 @@ def _pair_rates(source: str, target: str) -> Rates:
     """Most pairs that the vendor lists take two cycles, so the others are taken to do so too."""
     for count, pairs in _DOCUMENTED_CYCLES.items():
         if target in pairs.get(source, "").split():
-            return cycles(count, f"{rates.ANY_LANES} i64")
+            return cycles(count, f"{ANY_LANES} i64")
     return cycles(2, "")
 
 
@@ -237,7 +238,7 @@ for _source, _targets, _roundings, _has_sat in _TABLE:
 for _name, _mode in zip(("rint", "round", "floor", "ceil", "trunc"), _FIVE.split(), strict=True):
     _summary = f"round to a whole number of the same type, in mode {_mode}."
     _row = types("f16 bf16 f32"), integral, Rounding(_mode)
-    define(f"asc_{_name}", _summary, for_types, *_row, rates=cycles(2, "f16 bf16 f32"))
+    define(f"asc_{_name}", _summary, for_types, *_row, rates=rates.ROUNDINGS)
 
 for _position, _lanes in enumerate(("even", "odd")):
     _suffix = _SUFFIXES[_position]

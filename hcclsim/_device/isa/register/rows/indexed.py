@@ -12,6 +12,7 @@ from hcclsim._data.usage import integer
 from hcclsim._device.isa.register import across, rates, values
 from hcclsim._device.isa.register.forms import Forms, RegisterForm, define, for_types, overload
 from hcclsim._device.isa.register.function import VectorStep
+from hcclsim._device.isa.register.lane_types import B16, B32, B64, NUMBERS, UNSIGNED_OF, UP_TO_B32
 from hcclsim._device.isa.register.parameters import (
     MASK,
     destination,
@@ -20,17 +21,7 @@ from hcclsim._device.isa.register.parameters import (
     stored_to,
     whole,
 )
-from hcclsim._device.isa.register.rates import cycles
-from hcclsim._device.isa.register.registers import (
-    B16,
-    B32,
-    B64,
-    NUMBERS,
-    UNSIGNED_OF,
-    UP_TO_B32,
-    Register,
-    Vector,
-)
+from hcclsim._device.isa.register.registers import Register, Vector
 from hcclsim._device.isa.register.rows.aligned import returning_loads, store_active
 from hcclsim._device.isa.register.rows.pointers import move, typed_pointer
 from hcclsim._device.isa.register.step import Cell
@@ -226,7 +217,7 @@ define(
     for_types,
     UP_TO_B32 + B64,
     gather_blocks,
-    rates=cycles(2, f"{rates.ANY_LANES} i64 u64"),
+    rates=rates.BLOCK_GATHERS,
 )
 _define("asc_scatter", "store lane i at element index[i].", for_types, NUMBERS, scatter)
 _STRIDED = "With two strides, it takes eight separate blocks.", for_types, UP_TO_B32 + B64[:1]

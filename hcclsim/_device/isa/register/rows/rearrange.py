@@ -11,25 +11,25 @@ from hcclsim._device.isa.numerics.arithmetic import ADD, MAX, MIN, Arithmetic, s
 from hcclsim._device.isa.register import across, rates, values
 from hcclsim._device.isa.register.forms import Family, Forms, computed, define, for_types, merging
 from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
-from hcclsim._device.isa.register.parameters import MASK, NUMBER, source
-from hcclsim._device.isa.register.rates import Rates, cycles
-from hcclsim._device.isa.register.registers import (
+from hcclsim._device.isa.register.lane_types import (
     FLOATS,
     FP8,
     INTEGERS,
+    NUMBER_LANES,
     NUMBERS,
     SIGNED_OF,
     UNSIGNED_OF,
     UP_TO_B32,
-    scalar,
 )
+from hcclsim._device.isa.register.parameters import MASK, NUMBER, source
+from hcclsim._device.isa.register.rates import Rates, cycles
+from hcclsim._device.isa.register.registers import scalar
 from hcclsim._device.isa.register.traces import BatchMode
 from hcclsim._device.isa.register.values import VECTOR_BYTES
 from hcclsim._device.isa.table.types import types
 from hcclsim._device.memory.spaces import Region
 
 _REDUCIBLE = types("i16 u16 i32 u32 f16 f32")
-SUM_RATES = rates.slower_for("i16 u16", "i32 u32 f16 f32")
 
 
 def select(dtype: DataType, merges: bool) -> Forms:
@@ -168,7 +168,7 @@ def _rows(lane_types: Sequence[DataType], cost: Rates, *rows: tuple[Any, ...]) -
 _MOVABLE = NUMBERS + FP8
 _rows(
     _MOVABLE,
-    cycles(1, f"{rates.NUMBER_LANES} hif8 e4m3 e5m2"),
+    cycles(1, f"{NUMBER_LANES} hif8 e4m3 e5m2"),
     ("select", "a in the active lanes, and b in the rest", select, False),
 )
 _rows(
@@ -198,7 +198,7 @@ _rows(
 )
 _rows(
     _REDUCIBLE,
-    SUM_RATES,
+    rates.SUM_REDUCTIONS,
     ("reduce_sum", "the sum, in lane 0", reduce, ADD, VECTOR_BYTES),
     ("reduce_sum_datablock", "block k's sum, in lane k", reduce, ADD, DATA_BLOCK),
 )
@@ -221,7 +221,7 @@ _rows(
 )
 _rows(
     _MOVABLE,
-    cycles(4, rates.ANY_LANES),
+    rates.PERMUTATIONS,
     ("gather", "lane index[i] of a register, in lane i", permute),
 )
 _rows(
@@ -238,13 +238,13 @@ _rows(
 )
 _rows(
     _MOVABLE,
-    cycles(5, f"{rates.INTEGER_LANES} f16 f32"),
+    rates.SQUEEZES,
     ("squeeze", "the active lanes, moved to the front", squeeze, False),
     ("squeeze_with_status squeeze_v2", "asc_squeeze, counting bytes", squeeze, True),
 )
 _rows(
     INTEGERS,
-    cycles(4, rates.INTEGER_LANES),
+    rates.UNSQUEEZES,
     ("unsqueeze", "the number of active lanes below each lane", unsqueeze),
 )
 
@@ -259,5 +259,5 @@ for _kind, _relation, _counts in (
             histogram,
             _counts,
             128 * _half,
-            rates=cycles(8, "u16"),
+            rates=rates.HISTOGRAMS,
         )

@@ -8,6 +8,7 @@ from hcclsim._data.dtypes import DataType
 from hcclsim._device.isa.register import across, rates, values
 from hcclsim._device.isa.register.forms import Forms, RegisterForm, define, for_types, overload
 from hcclsim._device.isa.register.function import SpecialRegisters, VectorStep
+from hcclsim._device.isa.register.lane_types import UP_TO_B32
 from hcclsim._device.isa.register.parameters import (
     ADDR_REG,
     COUNT,
@@ -18,7 +19,6 @@ from hcclsim._device.isa.register.parameters import (
     stored_to,
 )
 from hcclsim._device.isa.register.registers import (
-    UP_TO_B32,
     VECTOR_TYPES,
     Vector,
     addr_reg,
