@@ -42,8 +42,9 @@ def extreme_and_index(
     width, size = dtype.sizeof(), value.data.shape[-1]
     reduced = reduce_groups(operation, dtype, dtype, size, IEEE, value, mask)
     best, lanes = values.sliced(reduced, 0, width), value.typed(dtype)
-    has_it = (bits_of(lanes) == bits_of(best.typed(dtype))) | (lanes != lanes)  # NaN wins
-    index = (has_it & values.active(mask, width)).argmax(-1, keepdims=True)
+    is_nan = lanes != lanes  # If any lane is NaN, so is the result, but perhaps with other bits.
+    is_best = (bits_of(lanes) == bits_of(best.typed(dtype))) | is_nan
+    index = (is_best & values.active(mask, width)).argmax(-1, keepdims=True)
     found = values.from_lanes(index.astype(UNSIGNED[width]), values.tags(best, width))
     if dtype is float16 and control.saturates_half:
         best = values.lanewise(lambda lane: saturate(lane, dtype), dtype.numpy, [best])
@@ -61,7 +62,7 @@ def squeeze(width: int, value: Region, mask: Region) -> Region:
     # Only the lanes that were taken before the first poisoned mask bit are certain.
     certain = (flags & (np.maximum.accumulate(mask_poison, -1) == 0)).sum(-1, keepdims=True)
     is_later = np.arange(flags.shape[-1]) >= certain
-    return values.tainted(result, mask_poison.max(-1, keepdims=True) * is_later)
+    return values.tainted(result, np.where(is_later, mask_poison.max(-1, keepdims=True), 0))
 
 
 def unsqueeze(dtype: DataType, mask: Region) -> Region:
@@ -91,8 +92,17 @@ def deinterleave(width: int, *parts: Region) -> tuple[Region, Region]:
     return every(2, 0, width, both), every(2, 1, width, both)
 
 
-def every(step: int, first: int, width: int, value: Region) -> Region:
-    return values.shuffled(lambda lanes: lanes[..., first::step], width, value)
+def every(spacing: int, first: int, width: int, value: Region) -> Region:
+    """The lanes `first`, `first + spacing` and so on, side by side."""
+    return values.shuffled(lambda lanes: lanes[..., first::spacing], width, value)
+
+
+def half_of(value: Region, is_high: bool) -> Region:
+    """The high or the low 128 bytes of a register."""
+    middle = VECTOR_BYTES // 2
+    return (
+        values.sliced(value, middle, VECTOR_BYTES) if is_high else values.sliced(value, 0, middle)
+    )
 
 
 def pack(width: int, to_high: bool, value: Region) -> Region:
@@ -104,8 +114,7 @@ def pack(width: int, to_high: bool, value: Region) -> Region:
 
 def unpack(source: DataType, target: DataType, from_high: bool, value: Region) -> Region:
     """One half of the lanes, each widened."""
-    start = from_high * VECTOR_BYTES // 2
-    return widen(source, target, values.sliced(value, start, start + VECTOR_BYTES // 2))
+    return widen(source, target, half_of(value, from_high))
 
 
 def widen(source: DataType, target: DataType, value: Region) -> Region:

@@ -24,14 +24,16 @@ _WORD = 4
 
 
 class _Cells(NamedTuple):
+    """A pair's two cells, with the members of one `Cell` that instructions use."""
+
     low: Cell
     high: Cell
 
     def write(self, step: VectorStep, value: Region) -> None:
         """A reduction gives only the first lanes, and the others are 0."""
-        words = across.deinterleave(_WORD, values.padded(value, VectorPair._BYTES))
-        self.low.write(step, words[0])
-        self.high.write(step, words[1])
+        low, high = across.deinterleave(_WORD, values.padded(value, VectorPair._BYTES))
+        self.low.write(step, low)
+        self.high.write(step, high)
 
     def peek(self) -> Region | None:
         words = self.low.peek(), self.high.peek()
@@ -82,7 +84,10 @@ def pair_of(dtype: DataType) -> type[VectorPair]:
 
 
 class _Spread(Register):
-    """A register whose word i belongs to lane i of a pair. It is its own cell."""
+    """Shows a register of 64 words as 512 bytes, so that word i lines up with lane i of a pair.
+
+    It is its own cell, so it also narrows what an instruction writes.
+    """
 
     __slots__ = ("_register",)
     _cell: Any

@@ -30,6 +30,7 @@ def register_class(holds: Holds) -> type[Register]:
 
 
 def register_kind(holds: Holds, cpp: str = "{}") -> Kind:
+    """`cpp` is the type in C++, with {} for the register's own."""
     kind = register_class(holds)
     return Kind((kind,), kind.__name__, cpp.format(kind.__name__))
 
@@ -43,7 +44,7 @@ def destination(holds: Holds, name: str = "dst") -> Parameter:
 
 
 def _pointer(name: str, qualifier: str, dtype: DataType | None, moves: bool) -> Parameter:
-    """With a `dtype` of None, it may point to any type."""
+    """With a `dtype` of None, it may point to any type. If it `moves`, C++ takes a reference."""
     element, deduces = (dtype.cpp, ()) if dtype else ("T", ("T",))
     if moves:
         kind: Kind = Variable((LocalTensor,), "LocalTensor", f"{element}*&", passed=_BY_REFERENCE)
@@ -63,7 +64,7 @@ def stored_to(dtype: DataType | None, moves: bool = False) -> Parameter:
 _INTEGER = Kind((int, np.integer, uint32), "int", "int64_t")
 
 
-def whole(name: str) -> Parameter:
+def integer_parameter(name: str) -> Parameter:
     return Parameter(name, _INTEGER)
 
 
@@ -77,6 +78,6 @@ def member(name: str, enum: type[Enum]) -> Parameter:
 
 MASK = source(vector_bool, "mask")
 ADDR_REG = source(addr_reg, "offset")
-OFFSET, COUNT = whole("offset"), whole("count")
+OFFSET, COUNT = integer_parameter("offset"), integer_parameter("count")
 NUMBER = Parameter("value", Kind((float, int, np.generic), "float", "hcclsim::Scalar"))
 REMAINING = Parameter("count", Variable((uint32,), "uint32", "uint32_t&", passed=_BY_REFERENCE))

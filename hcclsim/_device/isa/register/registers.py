@@ -52,6 +52,7 @@ class Register:
         return self._unassigned(step) if value is None else value
 
     def _unassigned(self, step: VectorStep) -> Any:
+        """The rule is fatal, so this does not return. Only a vector has a value to go on with."""
         step.report(
             rules.REGISTER_UNSET,
             f"{step.name} uses {'an' if isinstance(self, addr_reg) else 'a'} {self._BANK.name} "
@@ -78,9 +79,9 @@ class Vector(Register):
         return list_lanes(value, self.dtype)
 
     def _unassigned(self, step: VectorStep) -> Region:
-        kernel_run, step.function.can_plan = step.core.kernel_run, False
+        step.function.can_plan = False
         origin = PoisonOrigin("a register that was never assigned", "load it first", step.source)
-        poison = np.full(VECTOR_BYTES, kernel_run.poison.tag(origin), np.uint8)
+        poison = np.full(VECTOR_BYTES, step.core.kernel_run.poison.tag(origin), np.uint8)
         data = np.full(VECTOR_BYTES, POISON_BYTE, np.uint8)
         return Region(data, poison)
 
@@ -99,10 +100,11 @@ class addr_reg(Register):  # noqa: N801 - the C name
     """An address register: a byte offset that follows the hardware loops."""
 
     __slots__ = ()
-    _BANK = banks.ADDRESSES
+    _BANK = banks.ADDRESSES  # Its cell holds the offset, and the loop in which that was set.
 
     def _text(self, held: tuple[int, HardwareLoop | None]) -> str:
-        return f"byte {held[0]}"
+        offset, _ = held
+        return f"byte {offset}"
 
     def _offset(self, step: VectorStep) -> int:
         if step.function.is_batching:  # The batch has its addresses already.
@@ -148,6 +150,8 @@ class uint32:  # noqa: N801 - the C name
 
     def __repr__(self) -> str:
         return f"uint32({self.value})"
+
+    # A batch moves a count or a pointer on through these members; see `run_batch`.
 
     @property
     def _induction_value(self) -> int:

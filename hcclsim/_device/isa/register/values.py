@@ -36,6 +36,7 @@ def tags(value: Region, width: int) -> Bytes | None:
 
 
 def mask_tags(mask: Region, width: int) -> Bytes | None:
+    """A poison tag for each lane of a mask. Only the lane's lowest bit counts."""
     return None if mask.poison is None else mask.poison[..., ::width]
 
 
@@ -76,7 +77,10 @@ def lanewise(
 
 
 def shuffled(move: Callable[..., Array], width: int, *operands: Region) -> Region:
-    """`move` only copies, drops or zeroes bytes of its lanes, so it can move the poison too."""
+    """Rearrange lanes of `width` bytes with `move`, which gets an array for each operand.
+
+    `move` may only copy, drop or zero bytes, so that it can rearrange the poison in the same way.
+    """
 
     def moved(arrays: Iterable[Bytes]) -> Bytes:
         lanes = move(*(each.view(UNSIGNED[width]) for each in arrays))
@@ -128,6 +132,8 @@ def sliced(value: Region, start: int, end: int | None = None) -> Region:
 
 
 def joined(*parts: Region) -> Region:
+    """The parts end to end. In a batch, a part with one row is repeated for each iteration."""
+
     def join(*arrays: Array) -> Array:
         rows = max(each.shape[:-1] for each in arrays)
         return np.concatenate([np.broadcast_to(x, (*rows, x.shape[-1])) for x in arrays], -1)

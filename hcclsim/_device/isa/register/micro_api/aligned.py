@@ -14,13 +14,13 @@ from hcclsim._device.isa.register.micro_api.options import (
     StoreDist,
 )
 from hcclsim._device.isa.register.micro_api.table import (
+    Integer,
     Mask,
     MovingPointer,
-    Offered,
     Offset,
+    Overloads,
     Pointer,
     Tensor,
-    Whole,
     row,
     unsupported,
 )
@@ -89,7 +89,7 @@ _load = partial(row, "LoadAlign DataCopy", "load_align", rates=rates.CONTIGUOUS)
 _store = partial(row, "StoreAlign DataCopy", "store_align", rates=rates.CONTIGUOUS)
 
 
-def _loads(call: Call, dst: Vector, dist: LoadDist, mode: Addressing) -> Offered:
+def _loads(call: Call, dst: Vector, dist: LoadDist, mode: Addressing) -> Overloads:
     if dist not in _LOADS:
         raise unsupported(call, dist, " with one register")
     if dst.dtype.bits == 64 and dist is not LoadDist.DIST_NORM:
@@ -103,7 +103,7 @@ def _loads(call: Call, dst: Vector, dist: LoadDist, mode: Addressing) -> Offered
 @_load(takes_pairs=True)
 def _load_at_pointer(
     call: Call, dst: Tensor, src: Pointer, *, dist: LoadDist = LoadDist.DIST_NORM
-) -> Offered:
+) -> Overloads:
     """Load a register, two registers or a mask from an aligned address, as `dist` lays it out."""
     return _loads(call, dst, dist, AT_POINTER)
 
@@ -113,29 +113,29 @@ def _load_by_stride(
     call: Call,
     dst: Tensor,
     src: MovingPointer,
-    stride: Whole,
+    stride: Integer,
     *,
     post_mode: PostLiteral,
     dist: LoadDist = LoadDist.DIST_NORM,
-) -> Offered:
+) -> Overloads:
     return _loads(call, dst, dist, _POST_MODES[post_mode])
 
 
 @_load()
 def _load_at_register(
     call: Call, dst: Tensor, src: Pointer, offset: Offset, *, dist: LoadDist = LoadDist.DIST_NORM
-) -> Offered:
+) -> Overloads:
     return _loads(call, dst, dist, AT_REGISTER)
 
 
-def _double_loads(call: Call, dst: Vector, dist: LoadDist, mode: Addressing) -> Offered:
+def _double_loads(call: Call, dst: Vector, dist: LoadDist, mode: Addressing) -> Overloads:
     if dist not in _DOUBLE_LOADS:
         raise unsupported(call, dist, " with two registers")
     return [aligned.deinterleaving_load(dst.dtype, _DOUBLE_LOADS[dist], mode)]
 
 
 @_load()
-def _load_two(call: Call, dst0: Tensor, dst1: Tensor, src: Pointer, *, dist: LoadDist) -> Offered:
+def _load_two(call: Call, dst0: Tensor, dst1: Tensor, src: Pointer, *, dist: LoadDist) -> Overloads:
     return _double_loads(call, dst0, dist, AT_POINTER)
 
 
@@ -145,25 +145,25 @@ def _load_two_by_stride(
     dst0: Tensor,
     dst1: Tensor,
     src: MovingPointer,
-    stride: Whole,
+    stride: Integer,
     *,
     post_mode: PostLiteral,
     dist: LoadDist,
-) -> Offered:
+) -> Overloads:
     return _double_loads(call, dst0, dist, _POST_MODES[post_mode])
 
 
 @_load()
 def _load_two_at_register(
     call: Call, dst0: Tensor, dst1: Tensor, src: Pointer, offset: Offset, *, dist: LoadDist
-) -> Offered:
+) -> Overloads:
     return _double_loads(call, dst0, dist, AT_REGISTER)
 
 
 @_load()
 def _load_mask(
     call: Call, dst: Mask, src: Pointer, *, dist: MaskDist = MaskDist.DIST_NORM
-) -> Offered:
+) -> Overloads:
     return [aligned.load(_MASK_LOADS[dist], None, 1, AT_POINTER)]
 
 
@@ -172,18 +172,18 @@ def _load_mask_by_stride(
     call: Call,
     dst: Mask,
     src: MovingPointer,
-    stride: Whole,
+    stride: Integer,
     *,
     post_mode: PostLiteral,
     dist: MaskDist = MaskDist.DIST_NORM,
-) -> Offered:
+) -> Overloads:
     return [aligned.load(_MASK_LOADS[dist], None, 1, _POST_MODES[post_mode])]
 
 
 @_load()
 def _load_mask_at_register(
     call: Call, dst: Mask, src: Pointer, offset: Offset, *, dist: MaskDist = MaskDist.DIST_NORM
-) -> Offered:
+) -> Overloads:
     return [aligned.load(_MASK_LOADS[dist], None, 1, AT_REGISTER)]
 
 
@@ -194,7 +194,7 @@ def _ignoring_mask(form: RegisterForm) -> RegisterForm:
     return replace(form, parameters=(*form.parameters, MASK), body=run)
 
 
-def _stores(call: Call, src: Vector, dist: StoreDist, mode: Addressing) -> Offered:
+def _stores(call: Call, src: Vector, dist: StoreDist, mode: Addressing) -> Overloads:
     if dist is StoreDist.DIST_NORM:
         return [aligned.store(aligned.STORE, src.dtype, src.dtype.sizeof(), mode)]
     if dist not in _STORES:
@@ -211,7 +211,7 @@ def _stores(call: Call, src: Vector, dist: StoreDist, mode: Addressing) -> Offer
 @_store(takes_pairs=True)
 def _store_at_pointer(
     call: Call, dst: Pointer, src: Tensor, mask: Mask, *, dist: StoreDist = StoreDist.DIST_NORM
-) -> Offered:
+) -> Overloads:
     """Store a register, two registers or a mask at an aligned address, as `dist` lays it out."""
     return _stores(call, src, dist, AT_POINTER)
 
@@ -221,12 +221,12 @@ def _store_by_stride(
     call: Call,
     dst: MovingPointer,
     src: Tensor,
-    stride: Whole,
+    stride: Integer,
     mask: Mask,
     *,
     post_mode: PostLiteral,
     dist: StoreDist = StoreDist.DIST_NORM,
-) -> Offered:
+) -> Overloads:
     return _stores(call, src, dist, _POST_MODES[post_mode])
 
 
@@ -239,11 +239,11 @@ def _store_at_register(
     mask: Mask,
     *,
     dist: StoreDist = StoreDist.DIST_NORM,
-) -> Offered:
+) -> Overloads:
     return _stores(call, src, dist, AT_REGISTER)
 
 
-def _double_stores(call: Call, src: Vector, dist: StoreDist, mode: Addressing) -> Offered:
+def _double_stores(call: Call, src: Vector, dist: StoreDist, mode: Addressing) -> Overloads:
     if dist not in _DOUBLE_STORES:
         raise unsupported(call, dist, " with two registers")
     return [
@@ -254,7 +254,7 @@ def _double_stores(call: Call, src: Vector, dist: StoreDist, mode: Addressing) -
 @_store()
 def _store_two(
     call: Call, dst: Pointer, src0: Tensor, src1: Tensor, mask: Mask, *, dist: StoreDist
-) -> Offered:
+) -> Overloads:
     return _double_stores(call, src0, dist, AT_POINTER)
 
 
@@ -268,11 +268,11 @@ def _store_two_at_register(
     mask: Mask,
     *,
     dist: StoreDist,
-) -> Offered:
+) -> Overloads:
     return _double_stores(call, src0, dist, AT_REGISTER)
 
 
-def _mask_stores(call: Call, dist: MaskDist, mode: Addressing) -> Offered:
+def _mask_stores(call: Call, dist: MaskDist, mode: Addressing) -> Overloads:
     if dist not in _MASK_STORES:
         raise unsupported(call, dist, " in a store")
     return [aligned.mask_store(_MASK_STORES[dist].mask_spacing, mode)]
@@ -281,7 +281,7 @@ def _mask_stores(call: Call, dist: MaskDist, mode: Addressing) -> Offered:
 @_store()
 def _store_mask(
     call: Call, dst: Pointer, src: Mask, *, dist: MaskDist = MaskDist.DIST_NORM
-) -> Offered:
+) -> Overloads:
     return _mask_stores(call, dist, AT_POINTER)
 
 
@@ -290,16 +290,16 @@ def _store_mask_by_stride(
     call: Call,
     dst: MovingPointer,
     src: Mask,
-    stride: Whole,
+    stride: Integer,
     *,
     post_mode: PostLiteral,
     dist: MaskDist = MaskDist.DIST_NORM,
-) -> Offered:
+) -> Overloads:
     return _mask_stores(call, dist, _POST_MODES[post_mode])
 
 
 @_store()
 def _store_mask_at_register(
     call: Call, dst: Pointer, src: Mask, offset: Offset, *, dist: MaskDist = MaskDist.DIST_NORM
-) -> Offered:
+) -> Overloads:
     return _mask_stores(call, dist, AT_REGISTER)

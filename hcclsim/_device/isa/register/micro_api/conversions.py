@@ -23,7 +23,7 @@ from hcclsim._device.isa.register.micro_api.table import (
     ZEROING,
     Mask,
     Number,
-    Offered,
+    Overloads,
     Tensor,
     in_mode,
     priced,
@@ -35,7 +35,7 @@ from hcclsim._device.isa.register.pairs import VectorPair, spread_words
 from hcclsim._device.isa.register.parameters import MASK
 from hcclsim._device.isa.register.rates import cycles
 from hcclsim._device.isa.register.rows import conversions
-from hcclsim._device.isa.register.rows.conversions import Pair
+from hcclsim._device.isa.register.rows.conversions import ConversionRow
 from hcclsim._device.isa.table.kinds import Kind
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.vector.casts import ROUNDINGS
@@ -45,23 +45,23 @@ from hcclsim._rules import register as rules
 
 _SEVERAL_INSTRUCTIONS = cycles(4, "")
 # The C API lacks the last three.
-_PAIRS = conversions.PAIRS | {
-    (dtypes.int16, dtypes.int4): Pair((), True, cycles(2, "")),
-    (dtypes.bfloat16, dtypes.fp8_e8m0): Pair((), False, _SEVERAL_INSTRUCTIONS),
-    (dtypes.fp8_e8m0, dtypes.bfloat16): Pair((), False, _SEVERAL_INSTRUCTIONS),
+_CONVERSIONS = conversions.CONVERSIONS | {
+    (dtypes.int16, dtypes.int4): ConversionRow((), True, cycles(2, "")),
+    (dtypes.bfloat16, dtypes.fp8_e8m0): ConversionRow((), False, _SEVERAL_INSTRUCTIONS),
+    (dtypes.fp8_e8m0, dtypes.bfloat16): ConversionRow((), False, _SEVERAL_INSTRUCTIONS),
 }
 _Trait = Annotated[CastTrait, Kind((CastTrait,), "CastTrait")]
 
 
 @row("Cast", "cast", takes_pairs=True)
-def _cast(call: Call, dst: Tensor, src: Tensor, mask: Mask, *, trait: _Trait) -> Offered:
+def _cast(call: Call, dst: Tensor, src: Tensor, mask: Mask, *, trait: _Trait) -> Overloads:
     """Convert each active lane of the source. The trait says where the narrow lanes are."""
     source, target = src.dtype, dst.dtype
-    if not (pair := _PAIRS.get((source, target))):
+    if not (conversion := _CONVERSIONS.get((source, target))):
         return ()
     between = f" from {source.cpp} to {target.cpp}"
-    rounding = ROUNDINGS.get(trait.round_mode) if pair.roundings else Rounding.NEAREST_EVEN
-    if rounding is None or rounding not in (pair.roundings or [rounding]):
+    rounding = ROUNDINGS.get(trait.round_mode) if conversion.roundings else Rounding.NEAREST_EVEN
+    if rounding is None or (conversion.roundings and rounding not in conversion.roundings):
         raise unsupported(call, trait.round_mode, between)
     cast = Cast(source, target, rounding)
     has_pair = isinstance(dst, VectorPair) or isinstance(src, VectorPair)
@@ -69,12 +69,12 @@ def _cast(call: Call, dst: Tensor, src: Tensor, mask: Mask, *, trait: _Trait) ->
     if dtypes.fp8_e8m0 in (source, target):
         offered = _exponents(source, target, position)
     else:
-        asks = trait.sat_mode is SatMode.SAT if pair.has_sat else None
-        offered = conversions.conversion(cast, asks, position)
-    if pair.has_sat and trait.sat_mode is SatMode.UNKNOWN:
+        has_sat_suffix = trait.sat_mode is SatMode.SAT if conversion.has_sat else None
+        offered = conversions.conversion(cast, has_sat_suffix, position)
+    if conversion.has_sat and trait.sat_mode is SatMode.UNKNOWN:
         offered = (_without_sat_mode(each, between) for each in offered)
     can_merge = position == 0 and 4 not in (source.bits, target.bits)
-    offered = priced(in_mode(call, offered, trait.mrg_mode, can_merge), pair.rates)
+    offered = priced(in_mode(call, offered, trait.mrg_mode, can_merge), conversion.rates)
     return map(spread_words, offered) if has_pair else offered
 
 
@@ -109,7 +109,7 @@ def _power_of(exponent: Array) -> Array:
     return np.where(exponent == 0xFF, 0x7FC0, exponent << 7).astype(np.uint16)
 
 
-def _exponents(source: DataType, target: DataType, position: int) -> Offered:
+def _exponents(source: DataType, target: DataType, position: int) -> Overloads:
     """An fp8_e8m0_t is the exponent field of a bfloat16_t, so these two only move bits."""
     narrows = target is dtypes.fp8_e8m0
     bits = (dtypes.uint16, dtypes.uint8) if narrows else (dtypes.uint8, dtypes.uint16)
@@ -134,7 +134,7 @@ def _truncate(
     *,
     round_mode: RoundMode,
     mode: MaskMergeMode = ZEROING,
-) -> Offered:
+) -> Overloads:
     """Round to a whole number of the same type."""
     if not RoundMode.CAST_RINT <= round_mode <= RoundMode.CAST_TRUNC:
         raise unsupported(call, round_mode)
@@ -150,7 +150,7 @@ def _scaled(
     mask: Mask,
     *,
     layout: RegLayout = RegLayout.ZERO,
-) -> Offered:
+) -> Overloads:
     """Floats times a scalar, rounded to halves in the even or the odd lanes."""
     return conversions.scaled_to_half(_position(call, layout, 2))
 
@@ -165,7 +165,7 @@ def _exp_sub(
     *,
     layout: RegLayout = RegLayout.ZERO,
     mode: MaskMergeMode = ZEROING,
-) -> Offered:
+) -> Overloads:
     """The floats exp(a - b). Of halves, it takes the even or the odd lanes."""
     require_lanes(call, src0, "f16 f32")
     position = _position(call, layout, 4 // src0.dtype.sizeof())

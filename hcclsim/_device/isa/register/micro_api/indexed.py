@@ -8,17 +8,14 @@ from hcclsim._device.isa.register import rates
 from hcclsim._device.isa.register.forms import RegisterForm
 from hcclsim._device.isa.register.function import VectorStep
 from hcclsim._device.isa.register.lane_types import ANY_LANES
-from hcclsim._device.isa.register.micro_api.options import (
-    DataCopyMode,
-    PostLiteral,
-)
+from hcclsim._device.isa.register.micro_api.options import DataCopyMode, PostLiteral
 from hcclsim._device.isa.register.micro_api.table import (
+    Integer,
     Mask,
     MovingPointer,
-    Offered,
+    Overloads,
     Pointer,
     Tensor,
-    Whole,
     row,
 )
 from hcclsim._device.isa.register.parameters import MASK
@@ -45,11 +42,11 @@ def _strided_load(
     call: Call,
     dst: Tensor,
     src: Pointer,
-    block_stride: Whole,
+    block_stride: Integer,
     mask: Mask,
     *,
     data_mode: DataCopyMode,
-) -> Offered:
+) -> Overloads:
     """With DATA_BLOCK_COPY, it takes eight separate blocks."""
     return map(_without_repeat_stride, indexed.strided_load(dst.dtype, moves=False))
 
@@ -59,13 +56,13 @@ def _repeated_strided_load(
     call: Call,
     dst: Tensor,
     src: MovingPointer,
-    block_stride: Whole,
-    repeat_stride: Whole,
+    block_stride: Integer,
+    repeat_stride: Integer,
     mask: Mask,
     *,
     data_mode: DataCopyMode,
     post_mode: PostLiteral,
-) -> Offered:
+) -> Overloads:
     return indexed.strided_load(dst.dtype, moves=post_mode is _UPDATE)
 
 
@@ -74,11 +71,11 @@ def _strided_store(
     call: Call,
     dst: Pointer,
     src: Tensor,
-    block_stride: Whole,
+    block_stride: Integer,
     mask: Mask,
     *,
     data_mode: DataCopyMode,
-) -> Offered:
+) -> Overloads:
     """With DATA_BLOCK_COPY, it stores eight separate blocks."""
     return map(_without_repeat_stride, indexed.strided_store(src.dtype, moves=False))
 
@@ -88,13 +85,13 @@ def _repeated_strided_store(
     call: Call,
     dst: MovingPointer,
     src: Tensor,
-    block_stride: Whole,
-    repeat_stride: Whole,
+    block_stride: Integer,
+    repeat_stride: Integer,
     mask: Mask,
     *,
     data_mode: DataCopyMode,
     post_mode: PostLiteral,
-) -> Offered:
+) -> Overloads:
     return indexed.strided_store(src.dtype, moves=post_mode is _UPDATE)
 
 
@@ -104,7 +101,7 @@ def _has_an_index_for_each(data: Vector, index: Vector) -> bool:
 
 
 @_scattered("Gather DataCopyGather", "gather", takes_pairs=True)
-def _gather(call: Call, dst: Tensor, src: Pointer, index: Tensor, mask: Mask) -> Offered:
+def _gather(call: Call, dst: Tensor, src: Pointer, index: Tensor, mask: Mask) -> Overloads:
     """From UB, element index[i] in lane i; bytes are zero-extended."""
     if dst.dtype.bits < 64:
         return indexed.gathers()
@@ -114,13 +111,13 @@ def _gather(call: Call, dst: Tensor, src: Pointer, index: Tensor, mask: Mask) ->
 
 
 @row("GatherB DataCopyGatherB", "gather_b", rates=rates.BLOCK_GATHERS)
-def _gather_blocks(call: Call, dst: Tensor, src: Pointer, index: Tensor, mask: Mask) -> Offered:
+def _gather_blocks(call: Call, dst: Tensor, src: Pointer, index: Tensor, mask: Mask) -> Overloads:
     """Block k from byte index[k]."""
     return indexed.gather_blocks(dst.dtype)
 
 
 @_scattered("Scatter DataCopyScatter", "scatter", types=Types("int f16 bf16 f32"), takes_pairs=True)
-def _scatter(call: Call, dst: Pointer, src: Tensor, index: Tensor, mask: Mask) -> Offered:
+def _scatter(call: Call, dst: Pointer, src: Tensor, index: Tensor, mask: Mask) -> Overloads:
     """Store lane i at element index[i]."""
     if src.dtype.bits < 64:
         return indexed.scatter(src.dtype)

@@ -26,11 +26,11 @@ from hcclsim._device.isa.register import rates
 from hcclsim._device.isa.register.micro_api.options import MaskMergeMode
 from hcclsim._device.isa.register.micro_api.table import (
     ZEROING,
+    Integer,
     Mask,
     Number,
-    Offered,
+    Overloads,
     Tensor,
-    Whole,
     in_mode,
     row,
     unsupported,
@@ -40,7 +40,7 @@ from hcclsim._device.isa.register.rows import arithmetic as forms
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.machine.call import Call
 
-Family = Callable[[DataType], Offered]
+Family = Callable[[DataType], Overloads]
 
 _LOG2, _LOG10 = replace(lanes.LN, formula=np.log2), replace(lanes.LN, formula=np.log10)
 _FLOATS, _NUMBERS, _SIGNED = "f16 f32", "int f16 bf16 f32", "i8 i16 i32 i64 f16 f32"
@@ -64,7 +64,7 @@ def _unary(
     mask: Mask,
     *,
     mode: MaskMergeMode = ZEROING,
-) -> Offered:
+) -> Overloads:
     return in_mode(call, family(dst.dtype), mode)
 
 
@@ -77,7 +77,7 @@ def _binary(
     mask: Mask,
     *,
     mode: MaskMergeMode = ZEROING,
-) -> Offered:
+) -> Overloads:
     return in_mode(call, family(dst.dtype), mode)
 
 
@@ -90,7 +90,7 @@ def _mergeable(
     mask: Mask,
     *,
     mode: MaskMergeMode = ZEROING,
-) -> Offered:
+) -> Overloads:
     return in_mode(call, family(dst.dtype), mode, can_merge=True)
 
 
@@ -103,7 +103,7 @@ def _with_scalar(
     mask: Mask,
     *,
     mode: MaskMergeMode = ZEROING,
-) -> Offered:
+) -> Overloads:
     return in_mode(call, family(dst.dtype), mode)
 
 
@@ -112,16 +112,15 @@ def _with_count(
     call: Call,
     dst: Tensor,
     src: Tensor,
-    count: Whole,
+    count: Integer,
     mask: Mask,
     *,
     mode: MaskMergeMode = ZEROING,
-) -> Offered:
+) -> Overloads:
     return in_mode(call, family(dst.dtype), mode)
 
 
 def _formula(formula: Arithmetic, inputs: str) -> Family:
-    """Among the inputs, a and b are sources, s is the scalar, and d the destination."""
     return lambda dtype: forms.arithmetic(dtype, formula, inputs)
 
 
@@ -133,6 +132,8 @@ def _shift(shift: Any, by_scalar: bool) -> Family:
     return lambda dtype: forms.shifts(dtype, shift, by_scalar)
 
 
+# The columns are the C++ names, the Python name, the result, the signature, the overloads, the
+# types and the rates.
 # fmt: off
 _ROWS: tuple[tuple[str, str, str, Any, Family, str, Rates], ...] = (
     ("Add", "add", "a + b", _mergeable, _formula(lanes.ADD, "ab"), _NUMBERS, rates.SUMS),
@@ -176,7 +177,7 @@ _ROWS: tuple[tuple[str, str, str, Any, Family, str, Rates], ...] = (
      "int", _BITS),
 )
 # fmt: on
-for _names, _python_name, _meaning, _body, _family, _types, _rates in _ROWS:
+for _names, _python_name, _meaning, _signature, _family, _types, _rates in _ROWS:
     _summary = f"dst = {_meaning}, in each active lane."
     row(
         _names,
@@ -186,12 +187,12 @@ for _names, _python_name, _meaning, _body, _family, _types, _rates in _ROWS:
         types=Types(_types),
         rates=_rates,
         takes_pairs=True,
-    )(_body)
+    )(_signature)
 
 
 def _by_algorithm(
     call: Call, dtype: DataType, formula: Arithmetic, inputs: str, algo: Algorithm
-) -> Offered:
+) -> Overloads:
     if algo.name in _FOR_FLOAT_ONLY and dtype is not dtypes.float32:
         raise unsupported(call, algo, f" for {dtype.cpp}")
     return forms.arithmetic(dtype, formula, inputs, algo.keeps_subnormals)
@@ -218,7 +219,7 @@ def _define_slow(
         *,
         mode: MaskMergeMode = ZEROING,
         algo: Algorithm = default,
-    ) -> Offered:
+    ) -> Overloads:
         return in_mode(call, _by_algorithm(call, dst.dtype, formula, "a", algo), mode)
 
 
@@ -240,7 +241,7 @@ def _divide(
     *,
     mode: MaskMergeMode = ZEROING,
     algo: DivAlgo = DivAlgo.INTRINSIC,
-) -> Offered:
+) -> Overloads:
     """Dst = a / b, in each active lane."""
     return in_mode(call, _by_algorithm(call, dst.dtype, lanes.DIV, "ab", algo), mode)
 
@@ -252,7 +253,7 @@ _on_words = partial(row, types=Types("i32 u32"), rates=_LONG)
 @_on_words("Sub SubCarryOut", "sub", True)
 def _carry_out(
     subtracts: bool, call: Call, carry: Mask, dst: Tensor, src0: Tensor, src1: Tensor, mask: Mask
-) -> Offered:
+) -> Overloads:
     """With a mask before dst, that takes the carry."""
     return forms.with_carry(dst.dtype, subtracts, takes_carry=False)
 
@@ -268,14 +269,14 @@ def _carry_in(
     src1: Tensor,
     carry_src: Mask,
     mask: Mask,
-) -> Offered:
+) -> Overloads:
     return forms.with_carry(dst.dtype, subtracts, takes_carry=True)
 
 
 @_on_words("Mull", "mull")
 def _long_product(
     call: Call, dst0: Tensor, dst1: Tensor, src0: Tensor, src1: Tensor, mask: Mask
-) -> Offered:
+) -> Overloads:
     """The low and the high word of a * b."""
     return forms.long_product(dst0.dtype)
 
@@ -286,14 +287,16 @@ _comparing = partial(row, types=Types(_NUMBERS), rates=rates.ON_NUMBERS, takes_p
 @_comparing("Compare", "compare")
 def _compare(
     call: Call, dst: Mask, src0: Tensor, src1: Tensor, mask: Mask, *, mode: CMPMODE = CMPMODE.EQ
-) -> Offered:
+) -> Overloads:
     """The mask of the active lanes in which the comparison holds."""
-    return forms.compare(src0.dtype, forms.COMPARISONS[mode][1], with_scalar=False)
+    _, holds = forms.COMPARISONS[mode]
+    return forms.compare(src0.dtype, holds, with_scalar=False)
 
 
 @_comparing("Compares CompareScalar", "compares")
 def _compare_scalar(
     call: Call, dst: Mask, src: Tensor, scalar: Number, mask: Mask, *, mode: CMPMODE = CMPMODE.EQ
-) -> Offered:
+) -> Overloads:
     """The mask of the active lanes in which the comparison with a scalar holds."""
-    return forms.compare(src.dtype, forms.COMPARISONS[mode][1], with_scalar=True)
+    _, holds = forms.COMPARISONS[mode]
+    return forms.compare(src.dtype, holds, with_scalar=True)

@@ -15,11 +15,11 @@ from hcclsim._device.isa.register.micro_api.options import (
     RegTrait,
 )
 from hcclsim._device.isa.register.micro_api.table import (
+    Integer,
     Mask,
-    Offered,
+    Overloads,
     Remaining,
     Tensor,
-    Whole,
     row,
     with_last,
 )
@@ -53,7 +53,7 @@ def _require_bits(call: Call, dtype: DataType, *allowed: int) -> int:
 @_making("CreateMask", "create_mask")
 def _create(
     call: Call, *, dtype: DataType, mode: MaskPattern = MaskPattern.ALL, reg_trait: RegTrait = _ONE
-) -> Offered:
+) -> Overloads:
     """A mask from a pattern."""
     pattern = masks.Pattern[f"PAT_{mode.name}"]
     return with_last(masks.create(_lane_bits(call, dtype, reg_trait)), pattern)
@@ -62,13 +62,13 @@ def _create(
 @_making("UpdateMask", "update_mask")
 def _update(
     call: Call, count: Remaining, *, dtype: DataType, reg_trait: RegTrait = _ONE
-) -> Offered:
+) -> Overloads:
     """A mask of the first `count` lanes at most, which are then taken off that reg.uint32."""
     return masks.update(_lane_bits(call, dtype, reg_trait))
 
 
 @_making("MoveMask", "move_mask", rates=rates.ON_MASKS)
-def _from_special_register(call: Call, *, dtype: DataType) -> Offered:
+def _from_special_register(call: Call, *, dtype: DataType) -> Overloads:
     """The mask that SetVectorMask set."""
     return masks.from_special_register(_require_bits(call, dtype, 16, 32))
 
@@ -79,7 +79,7 @@ def _from_special_register(call: Call, *, dtype: DataType) -> Offered:
     types=Types("i16 u16 f16 bf16 i32 u32 f32"),
     rates=cycles(4, ""),
 )
-def _from_vector(call: Call, dst: Mask, src: Tensor, *, offset: int) -> Offered:
+def _from_vector(call: Call, dst: Mask, src: Tensor, *, offset: int) -> Overloads:
     """A mask from one bit for each lane, in the part of a register that `offset` names."""
     return with_last(masks.from_vector(src.dtype), offset)
 
@@ -92,28 +92,28 @@ _BITWISE = "On masks, it works bit by bit."
 @_on_masks("Xor MaskXor", "bitwise_xor", np.bitwise_xor, summary=_BITWISE)
 def _logic(
     operation: np.ufunc, call: Call, dst: Mask, src0: Mask, src1: Mask, mask: Mask
-) -> Offered:
+) -> Overloads:
     return masks.logic(operation)
 
 
 @_on_masks("Not MaskNot", "bitwise_not", summary=_BITWISE)
-def _invert(call: Call, dst: Mask, src: Mask, mask: Mask) -> Offered:
+def _invert(call: Call, dst: Mask, src: Mask, mask: Mask) -> Overloads:
     return masks.logic(np.invert)
 
 
 @_on_masks("Select MaskSel", "select", summary=_BITWISE)
-def _select(call: Call, dst: Mask, src0: Mask, src1: Mask, mask: Mask) -> Offered:
+def _select(call: Call, dst: Mask, src0: Mask, src1: Mask, mask: Mask) -> Overloads:
     return masks.on_masks(3, masks.select)
 
 
 @_on_masks("Move MaskMov", "move")
-def _move(call: Call, dst: Mask, src: Mask) -> Offered:
+def _move(call: Call, dst: Mask, src: Mask) -> Overloads:
     """A mask may be copied whole."""
     return masks.on_masks(1, lambda bits: bits)
 
 
 @_on_masks("Move MaskMov", "move")
-def _move_active(call: Call, dst: Mask, src: Mask, mask: Mask) -> Offered:
+def _move_active(call: Call, dst: Mask, src: Mask, mask: Mask) -> Overloads:
     """Under a mask, its other bits become 0."""
     return masks.on_masks(2, lambda bits, mask: values.select(mask, 1, bits))
 
@@ -122,20 +122,22 @@ def _move_active(call: Call, dst: Mask, src: Mask, mask: Mask) -> Offered:
 @_on_masks("DeInterleave MaskDeInterleave", "de_interleave", True)
 def _interleave(
     undoes: bool, call: Call, dst0: Mask, dst1: Mask, src0: Mask, src1: Mask, *, dtype: DataType
-) -> Offered:
+) -> Overloads:
     """On masks, it moves the bits of each lane of `dtype`."""
     move = across.deinterleave if undoes else across.interleave
     return masks.on_masks(2, partial(move, _require_bits(call, dtype, 8, 16, 32)), results=2)
 
 
 @_on_masks("Pack MaskPack", "pack")
-def _pack(call: Call, dst: Mask, src: Mask, *, part: HighLowPart = HighLowPart.LOWEST) -> Offered:
+def _pack(call: Call, dst: Mask, src: Mask, *, part: HighLowPart = HighLowPart.LOWEST) -> Overloads:
     """Of a mask, it takes the even bits."""
     return masks.on_masks(1, partial(across.pack, 2, part is HighLowPart.HIGHEST))
 
 
 @_on_masks("UnPack MaskUnPack", "un_pack")
-def _unpack(call: Call, dst: Mask, src: Mask, *, part: HighLowPart = HighLowPart.LOWEST) -> Offered:
+def _unpack(
+    call: Call, dst: Mask, src: Mask, *, part: HighLowPart = HighLowPart.LOWEST
+) -> Overloads:
     """In a mask, they become the even bits."""
     return masks.on_masks(1, partial(masks.unpack, part is HighLowPart.HIGHEST))
 
@@ -149,46 +151,52 @@ _addressing = row(
 
 
 @_addressing
-def _in_one_loop(call: Call, index0: Whole, stride0: Whole, *, dtype: DataType) -> Offered:
+def _in_one_loop(call: Call, index0: Integer, stride0: Integer, *, dtype: DataType) -> Overloads:
     return indexed_update(dtype.sizeof(), 1)
 
 
 @_addressing
 def _in_two_loops(
-    call: Call, index0: Whole, stride0: Whole, index1: Whole, stride1: Whole, *, dtype: DataType
-) -> Offered:
+    call: Call,
+    index0: Integer,
+    stride0: Integer,
+    index1: Integer,
+    stride1: Integer,
+    *,
+    dtype: DataType,
+) -> Overloads:
     return indexed_update(dtype.sizeof(), 2)
 
 
 @_addressing
 def _in_three_loops(
     call: Call,
-    index0: Whole,
-    stride0: Whole,
-    index1: Whole,
-    stride1: Whole,
-    index2: Whole,
-    stride2: Whole,
+    index0: Integer,
+    stride0: Integer,
+    index1: Integer,
+    stride1: Integer,
+    index2: Integer,
+    stride2: Integer,
     *,
     dtype: DataType,
-) -> Offered:
+) -> Overloads:
     return indexed_update(dtype.sizeof(), 3)
 
 
 @_addressing
 def _in_four_loops(
     call: Call,
-    index0: Whole,
-    stride0: Whole,
-    index1: Whole,
-    stride1: Whole,
-    index2: Whole,
-    stride2: Whole,
-    index3: Whole,
-    stride3: Whole,
+    index0: Integer,
+    stride0: Integer,
+    index1: Integer,
+    stride1: Integer,
+    index2: Integer,
+    stride2: Integer,
+    index3: Integer,
+    stride3: Integer,
     *,
     dtype: DataType,
-) -> Offered:
+) -> Overloads:
     return indexed_update(dtype.sizeof(), 4)
 
 
@@ -200,12 +208,12 @@ _ACCESSES = {
     MemType.VEC_ALL: "VLD VST",
     MemType.SCALAR_ALL: "LD ST",
 }
-# The C API also has barriers between scalar accesses, and this one has not.
+# Unlike the C API, the C++ API has no barrier between two scalar accesses.
 _BARRIERS = {kind.value: kind for kind in system.MemType if "V" in "".join(kind.value)}
 
 
 @row("LocalMemBar", "local_mem_bar")
-def _barrier(call: Call, *, src: MemType, dst: MemType) -> Offered:
+def _barrier(call: Call, *, src: MemType, dst: MemType) -> Overloads:
     """Later UB accesses of the kind `dst` wait for earlier ones of the kind `src`."""
     if not (kind := _BARRIERS.get((_ACCESSES[src], _ACCESSES[dst]))):
         raise UsageError(f"{call.name} has no barrier from {src.name} to {dst.name}")
@@ -213,6 +221,6 @@ def _barrier(call: Call, *, src: MemType, dst: MemType) -> Offered:
 
 
 @row("ClearSpr", "clear_spr")
-def _clear(call: Call, *, spr: SpecialPurposeReg) -> Offered:
+def _clear(call: Call, *, spr: SpecialPurposeReg) -> Overloads:
     """Reset the count of squeezed bytes."""
     return [overload((), system.clear_count)]

@@ -22,7 +22,7 @@ from hcclsim._device.isa.register.micro_api.table import (
     ZEROING,
     Mask,
     Number,
-    Offered,
+    Overloads,
     Tensor,
     in_mode,
     priced,
@@ -41,13 +41,13 @@ _LOWEST = HighLowPart.LOWEST
 
 
 @_moving("Select", "select")
-def _select(call: Call, dst: Tensor, src0: Tensor, src1: Tensor, mask: Mask) -> Offered:
+def _select(call: Call, dst: Tensor, src0: Tensor, src1: Tensor, mask: Mask) -> Overloads:
     """The first source in the active lanes, and the second in the rest."""
-    return rearrange.select(dst.dtype, merges=False)
+    return rearrange.select(dst.dtype)
 
 
 @_moving("Move Copy", "move")
-def _move(call: Call, dst: Tensor, src: Tensor) -> Offered:
+def _move(call: Call, dst: Tensor, src: Tensor) -> Overloads:
     """Copy a register."""
     return computed([dst.dtype], [dst.dtype], lambda step, value: value)
 
@@ -55,15 +55,15 @@ def _move(call: Call, dst: Tensor, src: Tensor) -> Offered:
 @_moving("Move Copy", "move")
 def _move_active(
     call: Call, dst: Tensor, src: Tensor, mask: Mask, *, mode: MaskMergeMode = MaskMergeMode.MERGING
-) -> Offered:
+) -> Overloads:
     """Under a mask, the inactive lanes keep their value."""
     if mode is not MaskMergeMode.MERGING:
         raise unsupported(call, mode)
-    return rearrange.select(dst.dtype, merges=True)
+    return rearrange.masked_copy(dst.dtype)
 
 
 @_moving("Duplicate", "duplicate")
-def _fill(call: Call, dst: Tensor, scalar: Number) -> Offered:
+def _fill(call: Call, dst: Tensor, scalar: Number) -> Overloads:
     """A scalar, or one lane of a register, in each active lane."""
     return rearrange.duplicate_scalar(dst.dtype, dst._BYTES)
 
@@ -71,7 +71,7 @@ def _fill(call: Call, dst: Tensor, scalar: Number) -> Offered:
 @_moving("Duplicate", "duplicate")
 def _fill_active(
     call: Call, dst: Tensor, scalar: Number, mask: Mask, *, mode: MaskMergeMode = ZEROING
-) -> Offered:
+) -> Overloads:
     return in_mode(call, rearrange.duplicate_scalar(dst.dtype, dst._BYTES), mode, can_merge=True)
 
 
@@ -84,7 +84,7 @@ def _duplicate(
     *,
     pos: HighLowPart = _LOWEST,
     mode: MaskMergeMode = ZEROING,
-) -> Offered:
+) -> Overloads:
     return in_mode(call, rearrange.duplicate(dst.dtype, pos is not _LOWEST), mode, can_merge=True)
 
 
@@ -97,7 +97,7 @@ def _duplicate(
 )
 def _arange(
     call: Call, dst: Tensor, scalar: Number, *, order: IndexOrder = IndexOrder.INCREASE_ORDER
-) -> Offered:
+) -> Overloads:
     """The scalar plus i in lane i, or those lanes in reverse."""
     return rearrange.arange(dst.dtype, 1 if order is IndexOrder.INCREASE_ORDER else -1, dst._BYTES)
 
@@ -106,20 +106,20 @@ def _arange(
 @_moving("DeInterleave", "de_interleave", True, summary="the even and the odd lanes of a, then b.")
 def _interleave(
     undoes: bool, call: Call, dst0: Tensor, dst1: Tensor, src0: Tensor, src1: Tensor
-) -> Offered:
+) -> Overloads:
     if dst0.dtype.bits == 64 and not isinstance(dst0, VectorPair):
         return ()
     return rearrange.interleave(dst0.dtype, across.deinterleave if undoes else across.interleave)
 
 
 @row("Gather", "gather", types=Types(ANY_LANES), rates=rates.PERMUTATIONS)
-def _permute(call: Call, dst: Tensor, src: Tensor, index: Tensor) -> Offered:
+def _permute(call: Call, dst: Tensor, src: Tensor, index: Tensor) -> Overloads:
     """Lane index[i] of a register, in lane i."""
     return rearrange.permute(dst.dtype)
 
 
 @_moving("Pack", "pack")
-def _pack(call: Call, dst: Tensor, src: Tensor, *, part: HighLowPart = _LOWEST) -> Offered:
+def _pack(call: Call, dst: Tensor, src: Tensor, *, part: HighLowPart = _LOWEST) -> Overloads:
     """Each lane's low half, into one half of the result."""
     require_lanes(call, src, "int16+")
     if not isinstance(src, VectorPair):
@@ -130,7 +130,7 @@ def _pack(call: Call, dst: Tensor, src: Tensor, *, part: HighLowPart = _LOWEST) 
 
 
 @_moving("UnPack", "un_pack")
-def _unpack(call: Call, dst: Tensor, src: Tensor, *, part: HighLowPart = _LOWEST) -> Offered:
+def _unpack(call: Call, dst: Tensor, src: Tensor, *, part: HighLowPart = _LOWEST) -> Overloads:
     """One half of the lanes, each widened."""
     require_lanes(call, src, INTEGER_LANES)
     if not isinstance(dst, VectorPair):
@@ -148,7 +148,7 @@ def _squeeze(
     mask: Mask,
     *,
     store: GatherMaskMode = GatherMaskMode.NO_STORE_REG,
-) -> Offered:
+) -> Overloads:
     """The active lanes, moved to the front."""
     return rearrange.squeeze(dst.dtype, counts=store is GatherMaskMode.STORE_REG)
 
@@ -159,7 +159,7 @@ def _squeeze(
     types=Types(INTEGER_LANES),
     rates=rates.UNSQUEEZES,
 )
-def _unsqueeze(call: Call, dst: Tensor, mask: Mask) -> Offered:
+def _unsqueeze(call: Call, dst: Tensor, mask: Mask) -> Overloads:
     """The number of active lanes below each lane."""
     return rearrange.unsqueeze(dst.dtype)
 
@@ -173,7 +173,7 @@ def _histogram(
     *,
     mode: HistogramsBinType,
     type: HistogramsType,
-) -> Offered:
+) -> Overloads:
     """Add to each of 128 bins the number of active bytes that are in it, or not above it."""
     counts = np.equal if type is HistogramsType.FREQUENCY else np.less_equal
     return rearrange.histogram(counts, 128 * mode.value)
@@ -184,7 +184,7 @@ _OPERATIONS = {ReduceType.SUM: ADD, ReduceType.MAX: MAX, ReduceType.MIN: MIN}
 
 def _reduction(
     call: Call, src: Tensor, kind: ReduceType, size: int, mode: MaskMergeMode
-) -> Offered:
+) -> Overloads:
     if kind not in _OPERATIONS:
         raise unsupported(call, kind)
     if kind is ReduceType.SUM or size == DATA_BLOCK:
@@ -204,7 +204,7 @@ def _reduce(
     *,
     type: ReduceType = ReduceType.SUM,
     mode: MaskMergeMode = ZEROING,
-) -> Offered:
+) -> Overloads:
     """The result in lane 0. The index of a maximum or minimum is in lane 1."""
     require_lanes(call, src, "int16+ f16 f32")
     return _reduction(call, src, type, src._BYTES, mode)
@@ -222,7 +222,7 @@ def _reduce_blocks(
     *,
     type: ReduceType = ReduceType.SUM,
     mode: MaskMergeMode = ZEROING,
-) -> Offered:
+) -> Overloads:
     """The result of block k, in lane k."""
     require_lanes(call, src, "i16 u16 i32 u32 f16 f32")
     return _reduction(call, src, type, DATA_BLOCK, mode)
@@ -242,6 +242,6 @@ def _reduce_pairs(
     *,
     type: PairReduce = PairReduce.SUM,
     mode: MaskMergeMode = ZEROING,
-) -> Offered:
+) -> Overloads:
     """The sum of lanes 2i and 2i + 1, in lane i."""
     return in_mode(call, rearrange.reduce(dst.dtype, ADD, None), mode)

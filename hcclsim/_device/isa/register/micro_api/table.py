@@ -46,11 +46,11 @@ StoreCarrier = Annotated[vector_store_unalign, register_kind(vector_store_unalig
 Pointer = Annotated[LocalTensor, parameters.loaded_from(None).kind]
 MovingPointer = Annotated[LocalTensor, parameters.loaded_from(None, moves=True).kind]
 Number = Annotated[float, parameters.NUMBER.kind]
-Whole = Annotated[int, parameters.COUNT.kind]
+Integer = Annotated[int, parameters.COUNT.kind]
 Remaining = Annotated[uint32, parameters.REMAINING.kind]
 
-Offered = Iterable[RegisterForm]
-F = TypeVar("F", bound=Callable[..., Offered])
+Overloads = Iterable[RegisterForm]
+F = TypeVar("F", bound=Callable[..., Overloads])
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +61,15 @@ class ChoosingForm(Form):
     takes_pairs: bool = False
 
     def _runner(self, kinds: Sequence[type], places: Places, rest: list[Any]) -> Runner:
-        count = sum(not each.is_keyword_only for each in self.parameters)
+        operand_count = sum(not each.is_keyword_only for each in self.parameters)
         runners: dict[tuple[Any, ...], Runner] = {}
 
         def run(call: Call, arguments: Sequence[Any]) -> Any:
-            operands, options = arguments[:count], (*arguments[count:], *rest)
+            operands, options = arguments[:operand_count], (*arguments[operand_count:], *rest)
             runner = runners.get(options)
             if runner is None:
-                runner = runners[options] = self._choose(call, operands, options)._runner(
-                    (), [], []
-                )
+                form = self._choose(call, operands, options)
+                runner = runners[options] = form._runner((), [], [])
             call.core.vector_function.uses_micro_api = True
             return runner(call, operands)
 
@@ -82,9 +81,8 @@ class ChoosingForm(Form):
         offered = self.body(call, *operands, *options)
         form = next((each for each in offered if _takes(each, operands)), None)
         # An index may be a pair whatever the other registers are, and is read as it is.
-        data = _vectors(
-            x for x, each in zip(operands, self.parameters, strict=False) if each.name != "index"
-        )
+        named = zip(self.parameters, operands, strict=False)
+        data = _vectors(operand for parameter, operand in named if parameter.name != "index")
         is_pair = [isinstance(each, VectorPair) for each in data if each.dtype.bits == 64]
         if form is None or (any(is_pair) and not (all(is_pair) and self.takes_pairs)):
             given = " and ".join(dict.fromkeys(map(_type_name, _vectors(operands))))
@@ -127,21 +125,20 @@ def row(
             given = tuple(x._replace(kind=replace(x.kind, check=None)) for x in plain.parameters)
             yield ChoosingForm(given, plain.body, scope=Scope.VECTOR_FUNCTION, cpp=None, **options)
 
-        for at, name in enumerate(names.split()):
-            define(
-                Api.REG, PREFIX + name, "" if at else python_name, summary or summary_of(body), make
-            )
+        name, *older_names = names.split()
+        text = summary or summary_of(body)
+        define(Api.REG, PREFIX + name, python_name, text, make)
+        for older in older_names:  # Python has only the present name.
+            define(Api.REG, PREFIX + older, "", text, make)
         return body
 
     return decorate
 
 
-def require_lanes(call: Call, vector: Vector, allowed: str, condition: str = "") -> None:
+def require_lanes(call: Call, vector: Vector, allowed: str) -> None:
     if vector.dtype not in types(allowed):
         listed = ", ".join(each.cpp for each in types(allowed))
-        raise UsageError(
-            f"{call.name} has no form for {_type_name(vector)}{condition}; it takes {listed}"
-        )
+        raise UsageError(f"{call.name} has no form for {_type_name(vector)}; it takes {listed}")
 
 
 def unsupported(call: Call, option: Enum, condition: str = "") -> UsageError:
@@ -151,7 +148,10 @@ def unsupported(call: Call, option: Enum, condition: str = "") -> UsageError:
     )
 
 
-def in_mode(call: Call, offered: Offered, mode: MaskMergeMode, can_merge: bool = False) -> Offered:
+def in_mode(
+    call: Call, offered: Overloads, mode: MaskMergeMode, can_merge: bool = False
+) -> Overloads:
+    """The overloads for a MaskMergeMode. Only a few calls `can_merge`."""
     if mode is MaskMergeMode.ZEROING:
         return offered
     if mode is MaskMergeMode.MERGING and can_merge:
@@ -159,7 +159,7 @@ def in_mode(call: Call, offered: Offered, mode: MaskMergeMode, can_merge: bool =
     raise unsupported(call, mode)
 
 
-def with_last(offered: Offered, argument: Any) -> Offered:
+def with_last(offered: Overloads, argument: Any) -> Overloads:
     """For a template argument that the overloads take as their last argument."""
 
     def bound(form: RegisterForm) -> RegisterForm:
@@ -171,7 +171,7 @@ def with_last(offered: Offered, argument: Any) -> Offered:
     return map(bound, offered)
 
 
-def priced(offered: Offered, rates: Rates, dtype: DataType | None = None) -> Offered:
+def priced(offered: Overloads, rates: Rates, dtype: DataType | None = None) -> Overloads:
     """For a call whose cost depends on its template arguments. It goes by the lanes of `dtype`."""
     for form in offered:
         lanes = dtype or form.lanes

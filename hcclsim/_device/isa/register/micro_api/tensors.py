@@ -1,4 +1,4 @@
-"""RegTensor."""
+"""RegTensor, which makes the C API's registers under the C++ API's name."""
 
 from hcclsim._data.dtypes import DataType, data_type
 from hcclsim._data.usage import member

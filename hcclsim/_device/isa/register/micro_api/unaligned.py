@@ -8,46 +8,41 @@ from hcclsim._data.usage import NotModelled
 from hcclsim._device.isa.register import rates
 from hcclsim._device.isa.register.forms import RegisterForm
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.micro_api.options import (
-    PostLiteral,
-)
+from hcclsim._device.isa.register.micro_api.options import PostLiteral
 from hcclsim._device.isa.register.micro_api.table import (
+    Integer,
     LoadCarrier,
     Mask,
     MovingPointer,
-    Offered,
     Offset,
+    Overloads,
     Pointer,
     StoreCarrier,
     Tensor,
-    Whole,
     row,
     unsupported,
 )
 from hcclsim._device.isa.register.rows import unaligned
-from hcclsim._device.isa.register.rows.pointers import (
-    AT_OFFSET,
-    THEN_MOVE,
-)
+from hcclsim._device.isa.register.rows.pointers import AT_OFFSET, THEN_MOVE
 from hcclsim._device.machine.call import Call
 
 _UPDATE = PostLiteral.POST_MODE_UPDATE
 
 
 @row("Load", "load")
-def _load_anywhere(call: Call, dst: Tensor, src: Pointer) -> Offered:
+def _load_anywhere(call: Call, dst: Tensor, src: Pointer) -> Overloads:
     """Load a register from any element."""
     return unaligned.whole_loads()
 
 
 @row("Store", "store", takes_pairs=True)
-def _store_anywhere(call: Call, dst: Pointer, src: Tensor) -> Offered:
+def _store_anywhere(call: Call, dst: Pointer, src: Tensor) -> Overloads:
     """Store all lanes, or the first `count`, at any element."""
     return unaligned.whole_stores(src.dtype)
 
 
 @row("Store", "store", takes_pairs=True)
-def _store_first(call: Call, dst: Pointer, src: Tensor, count: Whole) -> Offered:
+def _store_first(call: Call, dst: Pointer, src: Tensor, count: Integer) -> Overloads:
     return unaligned.whole_stores(src.dtype)
 
 
@@ -59,13 +54,13 @@ _flush = _contiguous("StoreUnAlignPost DataCopyUnAlignPost", "store_un_align_pos
 
 
 @_prime
-def _prime_at_pointer(call: Call, ureg: LoadCarrier, src: Pointer) -> Offered:
+def _prime_at_pointer(call: Call, ureg: LoadCarrier, src: Pointer) -> Overloads:
     """Fetch the block in which the next unaligned load starts."""
     return unaligned.primes()
 
 
 @_prime
-def _prime_at_register(call: Call, ureg: LoadCarrier, src: Pointer, offset: Offset) -> Offered:
+def _prime_at_register(call: Call, ureg: LoadCarrier, src: Pointer, offset: Offset) -> Overloads:
     return unaligned.primes()
 
 
@@ -75,7 +70,7 @@ def _require_update(call: Call, post_mode: PostLiteral) -> None:
 
 
 @_load_next()
-def _load_at_pointer_next(call: Call, dst: Tensor, ureg: LoadCarrier, src: Pointer) -> Offered:
+def _load_at_pointer_next(call: Call, dst: Tensor, ureg: LoadCarrier, src: Pointer) -> Overloads:
     """Load a register, whose first bytes come from the fetched block."""
     return unaligned.next_loads(dst.dtype)
 
@@ -86,18 +81,18 @@ def _load_and_move(
     dst: Tensor,
     ureg: LoadCarrier,
     src: MovingPointer,
-    stride: Whole,
+    stride: Integer,
     *,
     post_mode: PostLiteral = _UPDATE,
-) -> Offered:
+) -> Overloads:
     _require_update(call, post_mode)
     return unaligned.next_loads(dst.dtype)
 
 
 @_load_next()
 def _load_at_register_next(
-    call: Call, dst: Tensor, ureg: LoadCarrier, src: Pointer, offset: Offset, inc: Whole
-) -> Offered:
+    call: Call, dst: Tensor, ureg: LoadCarrier, src: Pointer, offset: Offset, inc: Integer
+) -> Overloads:
     return unaligned.next_loads(dst.dtype)
 
 
@@ -117,10 +112,10 @@ def _store_and_move(
     dst: MovingPointer,
     src: Tensor,
     ureg: StoreCarrier,
-    stride: Whole,
+    stride: Integer,
     *,
     post_mode: PostLiteral = _UPDATE,
-) -> Offered:
+) -> Overloads:
     """Store `stride` lanes, or those last squeezed. What follows the last block boundary waits."""
     _require_update(call, post_mode)
     return map(_carrier_second, unaligned.next_stores(src.dtype))
@@ -135,7 +130,7 @@ def _store_at_register_next(
     offset: Offset,
     *,
     post_mode: PostLiteral = _UPDATE,
-) -> Offered:
+) -> Overloads:
     _require_update(call, post_mode)
     return map(_carrier_second, unaligned.next_stores(src.dtype))
 
@@ -143,7 +138,7 @@ def _store_at_register_next(
 @_store_next()
 def _store_squeezed(
     call: Call, dst: Pointer, src: Tensor, ureg: StoreCarrier, *, post_mode: PostLiteral = _UPDATE
-) -> Offered:
+) -> Overloads:
     if post_mode is not _UPDATE:
         raise NotModelled(
             f"hcclsim does not model {call.name} by the AR register with POST_MODE_NORMAL"
@@ -152,7 +147,7 @@ def _store_squeezed(
 
 
 @_store_next()
-def _store_mask_bits(call: Call, dst: MovingPointer, src: Mask, ureg: StoreCarrier) -> Offered:
+def _store_mask_bits(call: Call, dst: MovingPointer, src: Mask, ureg: StoreCarrier) -> Overloads:
     """Of a mask, it stores a bit for each lane."""
     return map(_carrier_second, unaligned.mask_stores())
 
@@ -162,19 +157,19 @@ def _flush_by_stride(
     call: Call,
     dst: MovingPointer,
     ureg: StoreCarrier,
-    stride: Whole,
+    stride: Integer,
     *,
     post_mode: PostLiteral = _UPDATE,
-) -> Offered:
+) -> Overloads:
     """Store what still waits."""
     return unaligned.flushes([THEN_MOVE if post_mode is _UPDATE else AT_OFFSET])
 
 
 @_flush
-def _flush_at_register(call: Call, dst: Pointer, ureg: StoreCarrier, offset: Offset) -> Offered:
+def _flush_at_register(call: Call, dst: Pointer, ureg: StoreCarrier, offset: Offset) -> Overloads:
     return unaligned.flushes(unaligned.ENDS)
 
 
 @_flush
-def _flush_squeezed(call: Call, dst: Pointer, ureg: StoreCarrier) -> Offered:
+def _flush_squeezed(call: Call, dst: Pointer, ureg: StoreCarrier) -> Overloads:
     return unaligned.flushes(unaligned.ENDS)

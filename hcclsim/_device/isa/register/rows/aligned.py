@@ -45,15 +45,15 @@ from hcclsim._device.isa.tensors import LocalTensor
 from hcclsim._device.memory.spaces import Pointer, Region
 from hcclsim._engine.history import Mode
 
-_ELEMENT, _EIGHT_ELEMENTS = -1, -8  # sizes that depend on the type
-_Access = partial(overload, batch_mode=BatchMode.ACCESS)
+_access = partial(overload, batch_mode=BatchMode.ACCESS)
 
 
 class LoadRow(NamedTuple):
     dtypes: Sequence[DataType]
-    size: int  # In bytes, or in elements if negative. It is also the alignment, up to one block.
+    size: int  # What one load reads. It is also the alignment, up to one block.
     spread: Callable[[Array], Array] | None  # from the elements in memory to the lanes
     mask_size: int = 0  # the size for the overload that loads a mask, if there is one
+    counts_elements: bool = False  # Otherwise the size is in bytes.
 
 
 class StoreRow(NamedTuple):
@@ -76,8 +76,10 @@ def _loads(row: LoadRow, modes: Sequence[Addressing]) -> Forms:
 
 def load(row: LoadRow, dtype: DataType | None, width: int, mode: Addressing) -> RegisterForm:
     """It moves lanes of `width` bytes. A `dtype` of None is a mask, whose offsets are in bytes."""
-    unit = dtype.sizeof() if dtype else 1
-    size = max(row.size, -row.size * width) if dtype else row.mask_size
+    if dtype is None:
+        unit, size = 1, row.mask_size
+    else:
+        unit, size = dtype.sizeof(), row.size * width if row.counts_elements else row.size
     align, spread, locate = min(size, DATA_BLOCK), row.spread, mode.locate
 
     def run(step: VectorStep, dst: Register, src: LocalTensor, *offset: Any) -> None:
@@ -89,7 +91,7 @@ def load(row: LoadRow, dtype: DataType | None, width: int, mode: Addressing) -> 
         cell.write(step, values.shuffled(spread, width, value) if spread else value)
 
     pointer = loaded_from(dtype, mode.moves)
-    return _Access((destination(dtype or vector_bool), pointer, *mode.offset), run)
+    return _access((destination(dtype or vector_bool), pointer, *mode.offset), run)
 
 
 def returning_loads(
@@ -123,7 +125,7 @@ def _returning_mask_load(row: LoadRow) -> Forms:
         form.body(step, mask, src)
         return mask
 
-    yield _Access(form.parameters[1:], run, register_kind(vector_bool))
+    yield _access(form.parameters[1:], run, register_kind(vector_bool))
 
 
 def _deinterleaving_loads(dtypes: Sequence[DataType], modes: Sequence[Addressing]) -> Forms:
@@ -138,12 +140,12 @@ def deinterleaving_load(dtype: DataType, width: int, mode: Addressing) -> Regist
         if even._cell is odd._cell:
             report_one_destination(step)
         start = mode.locate(step, src, dtype.sizeof(), *offset)
-        both = step.function.port.load(step, pointer, start, 512, DATA_BLOCK, cells)
+        both = step.function.port.load(step, pointer, start, 2 * VECTOR_BYTES, DATA_BLOCK, cells)
         for cell, half in zip(cells, across.deinterleave(width, both), strict=True):
             cell.write(step, half)
 
-    halves = [destination(dtype)] * 2
-    return _Access((*halves, loaded_from(dtype, mode.moves), *mode.offset), run)
+    destinations = [destination(dtype)] * 2
+    return _access((*destinations, loaded_from(dtype, mode.moves), *mode.offset), run)
 
 
 def _stores(row: StoreRow, modes: Sequence[Addressing]) -> Forms:
@@ -155,9 +157,10 @@ def _stores(row: StoreRow, modes: Sequence[Addressing]) -> Forms:
 
 def store(row: StoreRow, dtype: DataType, width: int, mode: Addressing) -> RegisterForm:
     """It moves lanes of `width` bytes, and reads its mask at that width too."""
-    mask, make = ([MASK], _masked_store) if row.is_masked else ([], _whole_store)
-    parameters = stored_to(dtype, mode.moves), *[source(dtype)] * row.sources, *mode.offset, *mask
-    return _Access(parameters, make(row, dtype, width, mode.locate))
+    parameters = stored_to(dtype, mode.moves), *[source(dtype)] * row.sources, *mode.offset
+    if row.is_masked:
+        return _access((*parameters, MASK), _masked_store(row, dtype, width, mode.locate))
+    return _access(parameters, _whole_store(row, dtype, width, mode.locate))
 
 
 def _masked_store(
@@ -216,10 +219,11 @@ def mask_store(spacing: int, mode: Addressing) -> RegisterForm:
         value = values.pack_bits(across.every(spacing, 0, 1, src._read(step)))
         step.function.port.store(step, pointer, start, value, value.data.shape[-1], [src._cell])
 
-    return _Access((stored_to(None, mode.moves), source(vector_bool), *mode.offset), run)
+    return _access((stored_to(None, mode.moves), source(vector_bool), *mode.offset), run)
 
 
 def _row(names: str, summary: str, family: Callable[..., Forms], row: object) -> None:
+    """Define each name with its fixed addressing modes, and again with _postupdate."""
     for name in names.split():
         define(f"asc_{name}", f"{summary}.", family, row, FIXED, rates=rates.CONTIGUOUS)
         then = f"{summary}; the pointer then moves by the offset."
@@ -235,9 +239,9 @@ def _fill_blocks(elements: Array) -> Array:
 
 
 LOAD = LoadRow(UP_TO_B32 + B64, 256, None, mask_size=32)
-BROADCAST_ELEMENT = LoadRow(UP_TO_B32, _ELEMENT, _fill)
+BROADCAST_ELEMENT = LoadRow(UP_TO_B32, 1, _fill, counts_elements=True)
 BROADCAST_BLOCK = LoadRow(UP_TO_B32, DATA_BLOCK, _fill)
-ELEMENTS_TO_BLOCKS = LoadRow(B16 + B32, _EIGHT_ELEMENTS, _fill_blocks)
+ELEMENTS_TO_BLOCKS = LoadRow(B16 + B32, 8, _fill_blocks, counts_elements=True)
 UPSAMPLE = LoadRow(B8 + B16, 128, lambda x: x.repeat(2, -1), mask_size=16)
 DOWNSAMPLE = LoadRow(B8 + B16, 512, lambda x: x[..., ::2], mask_size=64)
 UNPACK = LoadRow(UP_TO_B32, 128, lambda x: values.disperse(x, 2))

@@ -61,10 +61,15 @@ def define_in_registers(row: InRegisters, summary: str, formula: Arithmetic, inp
 def arithmetic(
     dtype: DataType, operation: Arithmetic, inputs: str, keeps_subnormals: bool = False
 ) -> Forms:
-    """The call takes the destination, the other vectors and the scalar, in that order."""
+    """The overloads of a formula.
+
+    `inputs` has a letter for each of the formula's operands, in order: a and b are vectors, s is
+    the scalar, and d is the destination. The call always takes them in the order d, a, b, s.
+    """
     width = dtype.sizeof()
     operands = sorted(inputs, key=lambda letter: (letter != "d", letter))
     has_scalar = "s" in inputs
+    # For each of the formula's operands, its place in the call. It is empty if the orders agree.
     places = [operands.index(letter) for letter in inputs] if operands != [*inputs] else []
     is_integer_division = operation is lanes.DIV and not dtype.is_float
 
@@ -76,7 +81,9 @@ def arithmetic(
             sources = [sources[place] for place in places]
         if is_integer_division:
             is_zero = sources[1].typed(dtype) == 0
-            _refuse(step, is_zero & values.matters(mask, width, sources[1]), "divides by zero")
+            _report_lanes(
+                step, is_zero & values.matters(mask, width, sources[1]), "divides by zero"
+            )
         control = step.function.control
         if keeps_subnormals:
             control = control._replace(flushes_subnormals=False)
@@ -104,9 +111,12 @@ def shifts(dtype: DataType, shift: Callable[[Array, Array], Array], by_scalar: b
     def compute(step: VectorStep, value: Region, counts: Any, mask: Region) -> Region:
         if by_scalar:
             count = integer(counts, f"{step.name}'s count", -(2**15), 2**15 - 1)
+            # The lane type may be too narrow for the count, and all beyond these limits act alike.
             counts = scalar(step, max(min(count, dtype.bits), -1), signed)
         is_negative = counts.typed(signed) < 0
-        _refuse(step, is_negative & values.matters(mask, width, counts), "has a negative count")
+        _report_lanes(
+            step, is_negative & values.matters(mask, width, counts), "has a negative count"
+        )
         result = values.lanewise(
             lambda a, n: shift(a, n.view(signed.numpy)), dtype.numpy, [value, counts]
         )
@@ -128,7 +138,9 @@ def compare(dtype: DataType, holds: np.ufunc, with_scalar: bool) -> Forms:
     return computed([vector_bool], inputs, compute)
 
 
-def _halves(total: Callable[..., Array], dtype: DataType, *given: Region) -> tuple[Region, Region]:
+def _low_and_high(
+    total: Callable[..., Array], dtype: DataType, *given: Region
+) -> tuple[Region, Region]:
     """The low and the high word of a 64-bit result."""
     *sources, mask = given
     wide = values.lanewise(total, dtype.numpy, sources)
@@ -138,15 +150,17 @@ def _halves(total: Callable[..., Array], dtype: DataType, *given: Region) -> tup
 
 
 def with_carry(dtype: DataType, subtracts: bool, takes_carry: bool) -> Forms:
+    """A subtraction is a + ~b + carry, so without a carry from the caller it adds 1."""
+
     def total(a: Array, b: Array, carry: Array | int = int(subtracts)) -> Array:
         result: Array = a.astype(np.uint64) + (~b if subtracts else b) + (carry & 1)
         return result
 
     def compute(step: VectorStep, *given: Region) -> tuple[Region, Region]:
-        result, carry = _halves(total, dtypes.uint32, *given)
+        result, carry = _low_and_high(total, dtypes.uint32, *given)
         return carry, result
 
-    carry = [source(vector_bool, "carry")] * takes_carry
+    carry = [source(vector_bool, "carry")] if takes_carry else []
     return computed([vector_bool, dtype], [dtype, dtype, *carry, MASK], compute)
 
 
@@ -156,10 +170,12 @@ def long_product(dtype: DataType) -> Forms:
         return result
 
     inputs = dtype, dtype, MASK
-    return computed([dtype, dtype], inputs, lambda step, *given: _halves(product, dtype, *given))
+    return computed(
+        [dtype, dtype], inputs, lambda step, *given: _low_and_high(product, dtype, *given)
+    )
 
 
-def _refuse(step: VectorStep, faulty: Array, fault: str) -> None:
+def _report_lanes(step: VectorStep, faulty: Array, fault: str) -> None:
     if faulty.any():
         step.report(
             rules.UNDEFINED_OPERAND,

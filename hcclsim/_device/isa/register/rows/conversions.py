@@ -24,29 +24,40 @@ from hcclsim._device.isa.table.types import types
 from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules
 
-_SPELLINGS = "half bfloat16 float int4x2 int8 int16 int32 int64 uint8 uint16 uint32 hif8 e4m3 e5m2"
-_TYPES = dict(
-    zip(
-        f"{_SPELLINGS} e2m1x2 e1m2x2".split(),
-        types("f16 bf16 f32 i4 i8 i16 i32 i64 u8 u16 u32 hif8 e4m3 e5m2 e2m1 e1m2"),
-        strict=True,
-    )
-)
-_FIVE = "rn rna rd ru rz"
+# The types, as the names of the conversions spell them.
+_TYPES = {
+    "half": dtypes.float16,
+    "bfloat16": dtypes.bfloat16,
+    "float": dtypes.float32,
+    "int4x2": dtypes.int4,
+    "int8": dtypes.int8,
+    "int16": dtypes.int16,
+    "int32": dtypes.int32,
+    "int64": dtypes.int64,
+    "uint8": dtypes.uint8,
+    "uint16": dtypes.uint16,
+    "uint32": dtypes.uint32,
+    "hif8": dtypes.hifloat8,
+    "e4m3": dtypes.fp8_e4m3fn,
+    "e5m2": dtypes.fp8_e5m2,
+    "e2m1x2": dtypes.fp4_e2m1,
+    "e1m2x2": dtypes.fp4_e1m2,
+}
+_USUAL_ROUNDINGS = "rn rna rd ru rz"
 _SUFFIXES = ("", "_v2", "_v3", "_v4")
 
 # The columns are the source, the targets, the rounding modes, and whether there is a _sat form.
 _TABLE = (
-    ("float", "half", f"{_FIVE} ro", True),
-    ("float", "bfloat16 int16 int32 int64", _FIVE, True),
+    ("float", "half", f"{_USUAL_ROUNDINGS} ro", True),
+    ("float", "bfloat16 int16 int32 int64", _USUAL_ROUNDINGS, True),
     ("float", "e4m3 e5m2", "rn", True),
     ("float", "hif8", "rna rh", True),
-    ("half", "int4x2 int8 uint8 int16", _FIVE, True),
-    ("half", "int32 bfloat16", _FIVE, False),
+    ("half", "int4x2 int8 uint8 int16", _USUAL_ROUNDINGS, True),
+    ("half", "int32 bfloat16", _USUAL_ROUNDINGS, False),
     ("half", "hif8", "rna rh", True),
     ("half", "float", "", False),
-    ("bfloat16", "half int32", _FIVE, True),
-    ("bfloat16", "e2m1x2 e1m2x2", _FIVE, False),
+    ("bfloat16", "half int32", _USUAL_ROUNDINGS, True),
+    ("bfloat16", "e2m1x2 e1m2x2", _USUAL_ROUNDINGS, False),
     ("bfloat16", "float", "", False),
     ("hif8", "half float", "", False),
     ("e4m3", "float", "", False),
@@ -56,16 +67,16 @@ _TABLE = (
     ("int4x2", "half bfloat16 int16", "", False),
     ("int8", "half int16 int32", "", False),
     ("uint8", "half uint16 uint32", "", False),
-    ("int16", "half", _FIVE, False),
+    ("int16", "half", _USUAL_ROUNDINGS, False),
     ("int16", "uint8", "", True),
     ("int16", "float int32 uint32", "", False),
     ("uint16", "uint8", "", True),
     ("uint16", "uint32", "", False),
-    ("int32", "float", _FIVE, False),
+    ("int32", "float", _USUAL_ROUNDINGS, False),
     ("int32", "uint8 int16 uint16", "", True),
     ("int32", "int64", "", False),
     ("uint32", "uint8 int16 uint16", "", True),
-    ("int64", "float", _FIVE, False),
+    ("int64", "float", _USUAL_ROUNDINGS, False),
     ("int64", "int32", "", True),
 )
 # The cycles for a register of the wider type, and for each source the targets that take as many.
@@ -93,7 +104,7 @@ _DOCUMENTED_CYCLES = {
 }
 
 
-class Pair(NamedTuple):
+class ConversionRow(NamedTuple):
     """What a conversion between two types offers."""
 
     roundings: tuple[Rounding, ...]  # There are none if it is exact.
@@ -101,23 +112,31 @@ class Pair(NamedTuple):
     rates: Rates
 
 
-PAIRS: dict[tuple[DataType, DataType], Pair] = {}  # by source and target
+CONVERSIONS: dict[tuple[DataType, DataType], ConversionRow] = {}  # by source and target
 
 
 def _convert(
-    step: VectorStep, cast: Cast, asks: bool | None, position: int, value: Region, mask: Region
+    step: VectorStep,
+    cast: Cast,
+    has_sat_suffix: bool | None,
+    position: int,
+    value: Region,
+    mask: Region,
 ) -> Region:
-    """`asks` is whether the name has `_sat`; None if the pair has no such choice."""
+    """`has_sat_suffix` is None if this pair of types has no `_sat` form."""
     control, target = step.function.control, cast.target
     operand = cast.operand(position, value, mask)
     is_unsigned = target in UNSIGNED_OF.values()
-    is_abnormal = not asks and is_unsigned and _has_negative(step, cast, operand)
-    if asks is None:
+    was_reported = not has_sat_suffix and is_unsigned and _report_negative(step, cast, operand)
+    if has_sat_suffix is None:
         return cast.result(position, operand, not target.is_float, keep_nan=True)
-    saturates, keep_nan = control.saturates_conversion(target, asks), control.keeps_nan(target)
+    saturates, keep_nan = (
+        control.saturates_conversion(target, has_sat_suffix),
+        control.keeps_nan(target),
+    )
     result = cast.result(position, operand, saturates, keep_nan)
-    if saturates != asks and not is_abnormal:
-        differs = result.data != cast.result(position, operand, asks, keep_nan).data
+    if saturates != has_sat_suffix and not was_reported:
+        differs = result.data != cast.result(position, operand, has_sat_suffix, keep_nan).data
         if np.any(differs if result.poison is None else differs & (result.poison == 0)):
             step.report(
                 rules.SATURATION_OVERRIDDEN,
@@ -130,7 +149,8 @@ def _convert(
     return result
 
 
-def _has_negative(step: VectorStep, cast: Cast, operand: Region) -> bool:
+def _report_negative(step: VectorStep, cast: Cast, operand: Region) -> bool:
+    """Report a lane that no unsigned type can hold, and say whether there was one."""
     is_negative = to_float64(operand.typed(cast.source), cast.source) <= -1
     if (tags := values.tags(operand, cast.source.sizeof())) is not None:
         is_negative &= tags == 0
@@ -156,9 +176,9 @@ def _positioned(
         )
 
 
-def conversion(cast: Cast, asks: bool | None, position: int) -> Forms:
+def conversion(cast: Cast, has_sat_suffix: bool | None, position: int) -> Forms:
     def compute(step: VectorStep, position: int, value: Region, mask: Region) -> Region:
-        return _convert(step, cast, asks, position, value, mask)
+        return _convert(step, cast, has_sat_suffix, position, value, mask)
 
     return _positioned(cast.target, [cast.source, MASK], cast.ratio, position, compute)
 
@@ -181,7 +201,7 @@ def scaled_to_half(position: int) -> Forms:
         operand = cast.operand(
             position, values.lanewise(np.multiply, np.dtype("f4"), sources), mask
         )
-        return cast.result(position, operand, step.function.control.saturates_half, False)
+        return cast.result(position, operand, step.function.control.saturates_half, keep_nan=False)
 
     return _positioned(cast.target, [cast.source, NUMBER, MASK], 2, position, compute)
 
@@ -194,6 +214,7 @@ def exp_sub(dtype: DataType, position: int) -> Forms:
         sources = [cast.result(0, cast.operand(position, x, mask), False, True) for x in (a, b)]
         exp = specialise(EXP, single, step.function.control)
         result = values.lanewise(lambda x, y: exp(x - y), single.numpy, sources)
+        # The mask is read at the source's lanes, so for the odd ones it moves down by a lane.
         at_source = values.padded(values.sliced(mask, position * width)) if position else mask
         return values.select(at_source, 4, result)
 
@@ -217,25 +238,33 @@ def _pair_rates(source: str, target: str) -> Rates:
 
 def _define_pair(source: str, target: str, roundings: str, has_sat: bool) -> None:
     cost = _pair_rates(source, target)
-    PAIRS[_TYPES[source], _TYPES[target]] = Pair(
+    CONVERSIONS[_TYPES[source], _TYPES[target]] = ConversionRow(
         tuple(map(Rounding, roundings.split())), has_sat, cost
     )
-    for mode, asks in product(roundings.split() or [""], (False, True) if has_sat else [None]):
+    for mode, has_sat_suffix in product(
+        roundings.split() or [""], (False, True) if has_sat else [None]
+    ):
         cast = Cast(_TYPES[source], _TYPES[target], Rounding(mode or "rn"))
-        stem = f"asc_{source}2{target}" + (f"_{mode}" if mode else "") + ("_sat" if asks else "")
+        stem = (
+            f"asc_{source}2{target}"
+            + (f"_{mode}" if mode else "")
+            + ("_sat" if has_sat_suffix else "")
+        )
         for position, suffix in enumerate(_SUFFIXES[: cast.ratio]):
             where = ""
             if cast.ratio > 1:
                 where = f", with the narrow one in lanes {cast.ratio}i + {position}"
             summary = f"convert {source} to {target}{where}."
-            define(stem + suffix, summary, conversion, cast, asks, position, rates=cost)
+            define(stem + suffix, summary, conversion, cast, has_sat_suffix, position, rates=cost)
 
 
 for _source, _targets, _roundings, _has_sat in _TABLE:
     for _target in _targets.split():
         _define_pair(_source, _target, _roundings, _has_sat)
 
-for _name, _mode in zip(("rint", "round", "floor", "ceil", "trunc"), _FIVE.split(), strict=True):
+for _name, _mode in zip(
+    ("rint", "round", "floor", "ceil", "trunc"), _USUAL_ROUNDINGS.split(), strict=True
+):
     _summary = f"round to a whole number of the same type, in mode {_mode}."
     _row = types("f16 bf16 f32"), integral, Rounding(_mode)
     define(f"asc_{_name}", _summary, for_types, *_row, rates=rates.ROUNDINGS)

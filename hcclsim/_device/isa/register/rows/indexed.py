@@ -16,10 +16,10 @@ from hcclsim._device.isa.register.lane_types import B16, B32, B64, NUMBERS, UNSI
 from hcclsim._device.isa.register.parameters import (
     MASK,
     destination,
+    integer_parameter,
     loaded_from,
     source,
     stored_to,
-    whole,
 )
 from hcclsim._device.isa.register.registers import Register, Vector
 from hcclsim._device.isa.register.rows.aligned import returning_loads, store_active
@@ -33,7 +33,7 @@ from hcclsim._device.memory.spaces import Pointer, Region
 from hcclsim._engine.history import Mode
 
 _BLOCKS = VECTOR_BYTES // DATA_BLOCK
-_STRIDES = whole("block_stride"), whole("repeat_stride")
+_STRIDES = integer_parameter("block_stride"), integer_parameter("repeat_stride")
 _WIDENED = dict(zip(types("i8 u8"), types("i16 u16"), strict=True))
 
 
@@ -122,7 +122,7 @@ def gather_blocks(dtype: DataType) -> Forms:
 
         def starts(flags: Array) -> Array:
             found = pointer.offset + _indices(step, index, flags)
-            worst = int(found[(found % DATA_BLOCK).argmax()])
+            worst = int(found[(found % DATA_BLOCK).argmax()])  # It is misaligned, if any is.
             step.function.port.require_aligned(step, Mode.READ, pointer, worst, DATA_BLOCK)
             return found
 
@@ -135,18 +135,22 @@ def gather_blocks(dtype: DataType) -> Forms:
 
 def _block_starts(step: VectorStep, tensor: Any, strides: tuple[int, int], moves: bool) -> Array:
     block, repeat = (integer(each, f"{step.name}'s stride", 0, 2**16 - 1) for each in strides)
-    first = tensor._pointer.offset + (0 if moves else repeat * DATA_BLOCK)
+    first = tensor._pointer.offset
     if moves:
         move(step, tensor, repeat * DATA_BLOCK)
+    else:
+        first += repeat * DATA_BLOCK
     starts: Array = first + np.arange(_BLOCKS) * block * DATA_BLOCK
     return starts
 
 
 def strided_load(dtype: DataType, moves: bool) -> Forms:
-    def run(step: VectorStep, dst: Register, src: LocalTensor, *rest: Any) -> None:
+    def run(
+        step: VectorStep, dst: Register, src: LocalTensor, block: int, repeat: int, mask: Register
+    ) -> None:
         pointer = _base(step, Mode.READ, src, dtype)
-        starts = _block_starts(step, src, rest[:2], moves)
-        _load_blocks(step, pointer, lambda flags: starts, dst, rest[2])
+        starts = _block_starts(step, src, (block, repeat), moves)
+        _load_blocks(step, pointer, lambda flags: starts, dst, mask)
 
     yield overload((destination(dtype), loaded_from(dtype, moves), *_STRIDES, MASK), run)
 
@@ -157,11 +161,13 @@ def _returning_strided_loads() -> Forms:
 
 
 def strided_store(dtype: DataType, moves: bool) -> Forms:
-    def run(step: VectorStep, dst: LocalTensor, src: Register, *rest: Any) -> None:
+    def run(
+        step: VectorStep, dst: LocalTensor, src: Register, block: int, repeat: int, mask: Register
+    ) -> None:
         pointer = _base(step, Mode.WRITE, dst, dtype)
-        addresses = _bytes_at(_block_starts(step, dst, rest[:2], moves), DATA_BLOCK)
-        value, mask = src._read(step), rest[2]._read(step)
-        store_active(step, pointer, addresses, value, mask, dtype.sizeof(), src._cell)
+        addresses = _bytes_at(_block_starts(step, dst, (block, repeat), moves), DATA_BLOCK)
+        value, bits = src._read(step), mask._read(step)
+        store_active(step, pointer, addresses, value, bits, dtype.sizeof(), src._cell)
 
     yield overload((stored_to(dtype, moves), source(dtype), *_STRIDES, MASK), run)
 
@@ -205,8 +211,7 @@ def _collisions(step: VectorStep, indices: Array, value: Region, size: int) -> A
         "give each active lane its own index",
         step.source,
     )
-    tags: Array = collides * np.uint8(step.core.kernel_run.poison.tag(origin))
-    return tags
+    return np.where(collides, np.uint8(step.core.kernel_run.poison.tag(origin)), np.uint8(0))
 
 
 _define = partial(define, rates=rates.SCATTERED)
@@ -220,7 +225,11 @@ define(
     rates=rates.BLOCK_GATHERS,
 )
 _define("asc_scatter", "store lane i at element index[i].", for_types, NUMBERS, scatter)
-_STRIDED = "With two strides, it takes eight separate blocks.", for_types, UP_TO_B32 + B64[:1]
+_STRIDED = (
+    "With two strides, it takes eight separate blocks.",
+    for_types,
+    (*UP_TO_B32, dtypes.int64),
+)
 for _suffix, _moves in (("", False), ("_postupdate", True)):
     _define(f"asc_loadalign{_suffix}", *_STRIDED, strided_load, _moves)
     _define(f"asc_storealign{_suffix}", *_STRIDED, strided_store, _moves)

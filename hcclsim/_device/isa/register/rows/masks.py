@@ -11,7 +11,13 @@ from hcclsim._data.usage import integer
 from hcclsim._device.isa.register import across, rates, values
 from hcclsim._device.isa.register.forms import Forms, computed, define, for_types, overload
 from hcclsim._device.isa.register.function import VectorStep
-from hcclsim._device.isa.register.parameters import MASK, REMAINING, member, register_kind, whole
+from hcclsim._device.isa.register.parameters import (
+    MASK,
+    REMAINING,
+    integer_parameter,
+    member,
+    register_kind,
+)
 from hcclsim._device.isa.register.rates import cycles
 from hcclsim._device.isa.register.registers import uint32, vector_bool
 from hcclsim._device.isa.register.traces import BatchMode
@@ -27,7 +33,11 @@ _DECISIVE_BITS: dict[np.ufunc, int] = {np.bitwise_and: 0, np.bitwise_or: 1}
 
 
 class Pattern(Enum):
-    """A mask pattern. Its value is the lane limit, the part of the register, and the spacing."""
+    """A mask pattern. Its value is (lanes, part, spacing).
+
+    Every `spacing`-th lane is active, among the first `lanes` and in the first 1 / `part` of the
+    register.
+    """
 
     PAT_ALL = 256, 1, 1
     PAT_ALLF = 0, 1, 1
@@ -48,6 +58,7 @@ class Pattern(Enum):
 
 @cache
 def _bits(end: int, spacing: int) -> Region:
+    """Plans compare masks by identity, so the cache is needed for more than speed."""
     bits = np.zeros(VECTOR_BYTES, np.uint8)
     bits[:end:spacing] = 1
     return Region(bits)
@@ -99,7 +110,7 @@ def from_vector(dtype: DataType) -> Forms:
         part = integer(part, f"{step.name}'s part", 0, dtype.bits - 1)
         return _widened_bits(value, dtype.sizeof(), part)
 
-    return computed(_MASK, [dtype, whole("part")], compute)
+    return computed(_MASK, [dtype, integer_parameter("part")], compute)
 
 
 def logic(operation: np.ufunc) -> Forms:
@@ -110,14 +121,16 @@ def logic(operation: np.ufunc) -> Forms:
         data, poison = values.lanewise(lambda *bits: operation(*bits) & 1, UNSIGNED[1], sources)
         if poison is not None and decisive is not None:
             for bits, tags in sources:
-                poison = poison * ((bits != decisive) | (tags is not None and tags != 0))
+                decides = bits == decisive if tags is None else (bits == decisive) & (tags == 0)
+                poison = np.where(decides, np.uint8(0), poison)
         return values.select(mask, 1, Region(data, poison))
 
     return computed(_MASK, [*_MASK * operation.nin, MASK], compute)
 
 
 def on_masks(arity: int, function: Callable[..., object], results: int = 1) -> Forms:
-    # A returning form could not be told from another overload, as all operands are masks.
+    """The overloads of a function of `arity` masks."""
+    # With two operands, the returning form would look like asc_copy(dst, src).
     return computed(
         _MASK * results, _MASK * arity, lambda step, *masks: function(*masks), returns=arity != 2
     )
@@ -128,22 +141,23 @@ def select(first: Region, second: Region, mask: Region) -> Region:
 
 
 def unpack(from_high: bool, mask: Region) -> Region:
-    half = values.sliced(mask, from_high * VECTOR_BYTES // 2, (from_high + 1) * VECTOR_BYTES // 2)
-    return values.shuffled(lambda bits: values.disperse(bits, 2), 1, half)
+    return values.shuffled(
+        lambda bits: values.disperse(bits, 2), 1, across.half_of(mask, from_high)
+    )
 
 
 def _define_for(width: int) -> None:
-    b = f"b{8 * width}"
-    define(f"asc_create_mask_{b}", "a mask from a pattern such as PAT_ALL.", create, width)
+    suffix = f"b{8 * width}"
+    define(f"asc_create_mask_{suffix}", "a mask from a pattern such as PAT_ALL.", create, width)
     define(
-        f"asc_update_mask_{b}",
+        f"asc_update_mask_{suffix}",
         "a mask of the first `count` lanes at most, which are then taken off that reg.uint32.",
         update,
         width,
     )
     for name, move in (("intlv", across.interleave), ("deintlv", across.deinterleave)):
         define(
-            f"asc_{name}_{b}",
+            f"asc_{name}_{suffix}",
             f"asc_{name} on masks, in groups of {width} bits.",
             on_masks,
             2,
@@ -153,7 +167,13 @@ def _define_for(width: int) -> None:
         )
     if width > 1:
         summary = "the mask that asc_set_vector_mask set."
-        define(f"asc_get_mask_spr_{b}", summary, from_special_register, width, rates=rates.ON_MASKS)
+        define(
+            f"asc_get_mask_spr_{suffix}",
+            summary,
+            from_special_register,
+            width,
+            rates=rates.ON_MASKS,
+        )
 
 
 for _width in (1, 2, 4):

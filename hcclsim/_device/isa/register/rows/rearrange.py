@@ -32,13 +32,18 @@ from hcclsim._device.memory.spaces import Region
 _REDUCIBLE = types("i16 u16 i32 u32 f16 f32")
 
 
-def select(dtype: DataType, merges: bool) -> Forms:
-    """asc_copy is a selection between its source and its destination."""
-
+def select(dtype: DataType) -> Forms:
     def compute(step: VectorStep, a: Region, b: Region, mask: Region) -> Region:
-        return values.select(mask, dtype.sizeof(), *((b, a) if merges else (a, b)))
+        return values.select(mask, dtype.sizeof(), a, b)
 
-    return computed([dtype], (*[dtype] * (2 - merges), MASK), compute, reads_dst=merges)
+    return computed([dtype], [dtype, dtype, MASK], compute)
+
+
+def masked_copy(dtype: DataType) -> Forms:
+    def compute(step: VectorStep, dst: Region, src: Region, mask: Region) -> Region:
+        return values.select(mask, dtype.sizeof(), src, dst)
+
+    return computed([dtype], [dtype, MASK], compute, reads_dst=True)
 
 
 def duplicate(dtype: DataType, from_last: bool = False) -> Forms:
@@ -151,6 +156,7 @@ def histogram(counts: np.ufunc, first: int) -> Forms:
 def _pure(
     outputs: Sequence[Any], inputs: Sequence[Any], function: Any, *fixed: Any, **options: Any
 ) -> Forms:
+    """The overloads of `function`, which needs no step, with `fixed` as its first arguments."""
     return computed(outputs, inputs, lambda step, *given: function(*fixed, *given), **options)
 
 
@@ -169,12 +175,12 @@ _MOVABLE = NUMBERS + FP8
 _rows(
     _MOVABLE,
     cycles(1, f"{NUMBER_LANES} hif8 e4m3 e5m2"),
-    ("select", "a in the active lanes, and b in the rest", select, False),
+    ("select", "a in the active lanes, and b in the rest", select),
 )
 _rows(
     NUMBERS,
     rates.ON_NUMBERS,
-    ("copy", "a in the active lanes; the rest keep their value", select, True),
+    ("copy", "a in the active lanes; the rest keep their value", masked_copy),
 )
 _rows(
     _MOVABLE,

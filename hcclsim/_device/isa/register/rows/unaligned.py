@@ -48,8 +48,8 @@ from hcclsim._device.memory.spaces import Region
 from hcclsim._rules import register as rules
 
 _RATES = rates.CONTIGUOUS
-_FETCHED = destination(vector_load_unalign, "carrier")
-_WAITING = destination(vector_store_unalign, "carrier")
+_LOAD_CARRIER = destination(vector_load_unalign, "carrier")
+_STORE_CARRIER = destination(vector_store_unalign, "carrier")
 
 
 def _load(step: VectorStep, dst: Vector, src: LocalTensor) -> None:
@@ -71,6 +71,7 @@ def _store(step: VectorStep, dst: LocalTensor, src: Vector, count: int | None = 
 
 
 def _first(step: VectorStep, src: Vector, count: int, at_least: int = 0) -> Region:
+    """The first `count` lanes of a register that is to be stored."""
     count, width = index(count), src.dtype.sizeof()
     if not at_least <= count <= src._BYTES // width:
         step.report(
@@ -91,7 +92,7 @@ def primes() -> Forms:
             start = locate(step, src, src.dtype.sizeof(), *offset)
             step.function.streams.prime(step, carrier._cell, typed_pointer(step, src, None), start)
 
-        return overload((_FETCHED, loaded_from(None, moves), *parameters), run)
+        return overload((_LOAD_CARRIER, loaded_from(None, moves), *parameters), run)
 
     return (form(*mode) for mode in FIXED)
 
@@ -118,7 +119,7 @@ def _load_and_move(
     move(step, src, advance)
 
 
-def _load_and_count(
+def _load_and_advance_register(
     step: VectorStep, dst: Vector, carrier: Any, src: LocalTensor, offset: addr_reg, count: int
 ) -> None:
     start, advance = offset._offset(step), index(count) * dst.dtype.sizeof()
@@ -164,7 +165,8 @@ def _store_mask(step: VectorStep, dst: LocalTensor, carrier: Any, src: vector_bo
 
 def _store_squeezed(step: VectorStep, dst: LocalTensor, carrier: Any, src: Vector) -> None:
     """The AR register gives the place, so the pointer stays."""
-    size, step.function.last_squeeze = step.function.last_squeeze, None
+    size = step.function.last_squeeze
+    step.function.last_squeeze = None
     if size is None:
         step.report(
             rules.UNALIGNED_SEQUENCE,
@@ -176,7 +178,7 @@ def _store_squeezed(step: VectorStep, dst: LocalTensor, carrier: Any, src: Vecto
     _append(step, dst, carrier, src, start, values.sliced(src._read(step), 0, size), src.dtype)
 
 
-def _store_and_count(
+def _store_and_advance_register(
     step: VectorStep, dst: LocalTensor, carrier: Any, src: Vector, offset: addr_reg
 ) -> None:
     """A whole register. The addr_reg moves on, and the pointer stays."""
@@ -186,7 +188,8 @@ def _store_and_count(
 
 def _after_loop(step: VectorStep, tensor: LocalTensor, unit: int, offset: addr_reg) -> int:
     """A stream ends with the addr_reg that its last store left, though that loop is over."""
-    return at_offset(step, tensor, 1, offset._read(step)[0])
+    end, _ = offset._read(step)
+    return at_offset(step, tensor, 1, end)
 
 
 def _after_squeezed(step: VectorStep, tensor: LocalTensor, unit: int) -> int:
@@ -201,7 +204,7 @@ def flushes(modes: Sequence[Addressing]) -> Forms:
             end = locate(step, dst, dst.dtype.sizeof(), *offset)
             step.function.streams.flush(step, carrier._cell, typed_pointer(step, dst, None), end)
 
-        return overload((stored_to(None, moves), _WAITING, *parameters), run)
+        return overload((stored_to(None, moves), _STORE_CARRIER, *parameters), run)
 
     return (form(*mode) for mode in modes)
 
@@ -218,11 +221,11 @@ def whole_stores(dtype: DataType) -> Forms:
 
 
 def _next_load(dtype: DataType, run: Callable[..., None], moves: bool, *rest: Parameter) -> Forms:
-    yield overload((destination(dtype), _FETCHED, loaded_from(dtype, moves), *rest), run)
+    yield overload((destination(dtype), _LOAD_CARRIER, loaded_from(dtype, moves), *rest), run)
 
 
 def _next_store(dtype: DataType, run: Callable[..., None], moves: bool, *rest: Parameter) -> Forms:
-    yield overload((stored_to(dtype, moves), _WAITING, source(dtype), *rest), run)
+    yield overload((stored_to(dtype, moves), _STORE_CARRIER, source(dtype), *rest), run)
 
 
 def next_loads(dtype: DataType) -> Forms:
@@ -236,7 +239,7 @@ def next_stores(dtype: DataType) -> Forms:
     """Those of the C++ API."""
     yield from _next_store(dtype, _store_and_move, True, COUNT)
     yield from _next_store(dtype, _store_squeezed, False)
-    yield from _next_store(dtype, _store_and_count, False, ADDR_REG)
+    yield from _next_store(dtype, _store_and_advance_register, False, ADDR_REG)
 
 
 def _squeeze_and_store(dtype: DataType) -> Forms:
@@ -248,12 +251,12 @@ def _squeeze_and_store(dtype: DataType) -> Forms:
         into_register(step, squeezed, *sources)
         _store_squeezed(step, dst, carrier, squeezed)
 
-    registers = destination(dtype, "squeezed"), _WAITING, source(dtype), MASK
+    registers = destination(dtype, "squeezed"), _STORE_CARRIER, source(dtype), MASK
     yield overload((stored_to(dtype), *registers), run)
 
 
 def mask_stores() -> Forms:
-    yield overload((stored_to(None, moves=True), _WAITING, source(vector_bool)), _store_mask)
+    yield overload((stored_to(None, moves=True), _STORE_CARRIER, source(vector_bool)), _store_mask)
 
 
 def _row(name: str, summary: str, *families: tuple[Any, ...]) -> None:
@@ -285,7 +288,7 @@ _row(
     "loadunalign_postupdate",
     "asc_loadunalign; the pointer, or the addr_reg, then moves by `count` elements",
     (_next_load, _load_and_move, True, COUNT),
-    (_next_load, _load_and_count, False, ADDR_REG, COUNT),
+    (_next_load, _load_and_advance_register, False, ADDR_REG, COUNT),
 )
 _row(
     "storeunalign",
@@ -298,15 +301,16 @@ _row(
     "with an addr_reg, all lanes, and the addr_reg moves",
     (_next_store, _store_and_move, True, COUNT),
     (_next_store, _store_squeezed, False),
-    (_next_store, _store_and_count, False, ADDR_REG),
+    (_next_store, _store_and_advance_register, False, ADDR_REG),
 )
 _MASK_BITS = "Of a mask, it stores a bit for each lane."
 define("asc_storeunalign_postupdate", _MASK_BITS, mask_stores, rates=_RATES)
 _FLUSH = "store what still waits."
-ENDS = Addressing((), _after_squeezed), AT_OFFSET, Addressing((ADDR_REG,), _after_loop)
+_AFTER_SQUEEZED = Addressing((), _after_squeezed)
+ENDS = _AFTER_SQUEEZED, AT_OFFSET, Addressing((ADDR_REG,), _after_loop)
 define("asc_storeunalign_post", _FLUSH, flushes, ENDS, rates=_RATES)
 define("asc_storeunalign_post_postupdate", _FLUSH, flushes, POST_UPDATE, rates=_RATES)
-define("asc_squeeze_and_storeunalign_finalize", _FLUSH, flushes, ENDS[:1], rates=_RATES)
+define("asc_squeeze_and_storeunalign_finalize", _FLUSH, flushes, [_AFTER_SQUEEZED], rates=_RATES)
 define(
     "asc_squeeze_and_storeunalign",
     "asc_squeeze_with_status, and then store the lanes that it kept after the earlier ones.",
