@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from register.harness import (
     ALL,
+    SUFFIX_DECIDES,
     Mask,
     assert_bits,
     call,
@@ -152,6 +153,8 @@ REFUSED = {
     "SqrtAlgo::FAST_INVERSE for half": lambda p, x, k: m.sqrt(halves(), halves(), k, algo=asc.SqrtAlgo.FAST_INVERSE),
     "RegLayout::TWO from float to half": lambda p, x, k: m.cast(halves(), x, k, trait=trait("TWO")),
     "RoundMode::UNKNOWN from float to half": lambda p, x, k: m.cast(halves(), x, k, trait=trait(rounding="UNKNOWN")),
+    "layout_mode must be a member of RegLayout, not SatMode.SAT": lambda p, x, k: m.cast(halves(), x, k, trait=m.CastTrait(m.SatMode.SAT, m.RegLayout.ZERO, ZEROING, asc.RoundMode.CAST_RINT)),
+    "round_mode must be a member of RoundMode, not 'rn'": lambda p, x, k: m.cast(halves(), x, k, trait=m.CastTrait(m.RegLayout.ZERO, m.SatMode.SAT, ZEROING, "rn")),
     "Reg::Cast has no form for RegTensor<int8_t> and": lambda p, x, k: m.cast(m.RegTensor(asc.int8), x, k, trait=trait()),
     "RoundMode::CAST_ODD": lambda p, x, k: m.truncate(x, x, k, round_mode=asc.RoundMode.CAST_ODD),
     "DIST_DINTLV_B32 with one register": lambda p, x, k: m.load_align(x, p, dist=m.LoadDist.DIST_DINTLV_B32),
@@ -172,6 +175,18 @@ def test_a_form_that_the_vendor_lacks_is_refused_by_name(words):
 
     with pytest.raises((hcclsim.SimulationError, ValueError), match=words):
         execute(function, floats())
+
+
+def test_a_cast_trait_may_give_its_fields_as_numbers():
+    @reg.simd_vf
+    def function(dst, src):
+        y = halves()
+        m.cast(y, loaded(src), everything(), trait=m.CastTrait(1, 1, 2, 1))  # ONE, SAT, RINT
+        m.store_align(dst, y, everything())
+
+    y = np.zeros(128, "f2")
+    execute(function, y, np.full(64, 1e6, "f4"), ctrl=SUFFIX_DECIDES)
+    assert y.tolist() == [0, 65504] * 64
 
 
 def test_the_newer_duplicates_take_the_last_lane_or_merge():

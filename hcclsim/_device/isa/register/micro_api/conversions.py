@@ -8,6 +8,7 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array, DataType
 from hcclsim._data.enums import RoundMode
+from hcclsim._data.usage import member
 from hcclsim._device.isa.numerics.conversion import Rounding
 from hcclsim._device.isa.register import rates, values
 from hcclsim._device.isa.register.casts import Cast
@@ -56,7 +57,7 @@ _Trait = Annotated[CastTrait, Kind((CastTrait,), "CastTrait")]
 @row("Cast", "cast", takes_pairs=True)
 def _cast(call: Call, dst: Tensor, src: Tensor, mask: Mask, *, trait: _Trait) -> Overloads:
     """Convert each active lane of the source. The trait says where the narrow lanes are."""
-    source, target = src.dtype, dst.dtype
+    source, target, trait = src.dtype, dst.dtype, _checked(trait)
     if not (conversion := _CONVERSIONS.get((source, target))):
         return ()
     between = f" from {source.cpp} to {target.cpp}"
@@ -76,6 +77,16 @@ def _cast(call: Call, dst: Tensor, src: Tensor, mask: Mask, *, trait: _Trait) ->
     can_merge = position == 0 and 4 not in (source.bits, target.bits)
     offered = priced(in_mode(call, offered, trait.mrg_mode, can_merge), conversion.rates)
     return map(spread_words, offered) if has_pair else offered
+
+
+def _checked(trait: CastTrait) -> CastTrait:
+    """The same trait, with a member of the right enum in each field."""
+    return CastTrait(
+        member(trait.layout_mode, RegLayout, "a CastTrait's layout_mode"),
+        member(trait.sat_mode, SatMode, "a CastTrait's sat_mode"),
+        member(trait.mrg_mode, MaskMergeMode, "a CastTrait's mrg_mode"),
+        member(trait.round_mode, RoundMode, "a CastTrait's round_mode"),
+    )
 
 
 def _position(call: Call, layout: RegLayout, ratio: int, condition: str = "") -> int:
