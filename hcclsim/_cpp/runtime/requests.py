@@ -6,6 +6,7 @@ import struct
 from collections.abc import Callable
 from enum import Enum
 from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,13 @@ import numpy as np
 from hcclsim import asc, reg
 from hcclsim._cpp.generate.tags import Tag, Target
 from hcclsim._cpp.runtime.library import Library
-from hcclsim._cpp.runtime.values import MEMORY, Values, text_at
+from hcclsim._cpp.runtime.values import MEMORY, TensorWithoutMemory, Values, text_at
 from hcclsim._data import dtypes
 from hcclsim._device.isa.c_rows import C_ENUMS
 from hcclsim._device.isa.register.micro_api.table import PREFIX
+from hcclsim._device.isa.table.forms import Form
 from hcclsim._device.isa.table.instruction import TABLE
+from hcclsim._diagnostics.wording import series
 from hcclsim.reg import micro_api
 
 # These are the layouts of binding.h.
@@ -61,11 +64,46 @@ class CallShape:
         arguments = [*words[::3]]
         for at, constant in self._constants:
             arguments[at] = constant
-        for at, word, decode, kind in self._decoders:
-            arguments[at] = decode(values, words[word], words[word + 1], words[word + 2], kind)
+        try:
+            for at, word, decode, kind in self._decoders:
+                arguments[at] = decode(values, words[word], words[word + 1], words[word + 2], kind)
+        except TensorWithoutMemory:
+            raise TensorWithoutMemory.named(self._tensor_name(at, len(arguments))) from None
         for fields, make in self._structs:
             arguments[fields] = [make(*arguments[fields][1:])]
         return arguments
+
+    def _tensor_name(self, at: int, count: int) -> str:
+        """What to call the LocalTensor that is value `at` of `count`.
+
+        No overload has been chosen yet, so it gets its name in each one that could take it.
+        """
+        if self.instruction is None:
+            return "a LocalTensor"
+        arguments = [{index} for index in range(count)]  # the values that make up each argument
+        for fields, _ in self._structs:
+            arguments[fields] = [set().union(*arguments[fields])]
+        place = next(place for place, indices in enumerate(arguments) if at in indices)
+        tensors = [
+            {index} for index, _, decode, _ in self._decoders if decode is Values.local_tensor
+        ]
+        names = dict.fromkeys(
+            form.parameters[place].name
+            for form in self.instruction.forms
+            if _could_take(form, [each in tensors for each in arguments])
+        )
+        if not names or "self" in names:
+            return f"the LocalTensor of {self.name}"
+        argument = f"{self.name}'s {series(list(names), 'or')}"
+        return argument if arguments[place] == {at} else f"a LocalTensor in {argument}"
+
+
+def _could_take(form: Form, is_tensor: list[bool]) -> bool:
+    """Whether a form takes that many arguments, with LocalTensors in those places."""
+    return form.places([object] * len(is_tensor), ()) is not None and all(
+        issubclass(asc.LocalTensor, parameter.kind.classes)
+        for parameter in compress(form.parameters, is_tensor)
+    )
 
 
 @cache

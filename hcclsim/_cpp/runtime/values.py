@@ -7,7 +7,7 @@ import ctypes
 import itertools
 import struct
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -32,6 +32,17 @@ _LEASE_BITS, _INDEX_BITS = 16, 24
 _SERIAL_SHIFT = _LEASE_BITS + _INDEX_BITS
 _FIRST_SERIAL, _SERIALS = 0x5E0000, 1 << 16  # They are high, so no number looks like a handle.
 _serials = itertools.count()
+
+
+class TensorWithoutMemory(UsageError):
+    """A C++ LocalTensor that was only declared. Whoever knows its name raises this again."""
+
+    @classmethod
+    def named(cls, what: str) -> Self:
+        return cls(
+            f"{what} is used before it has been given memory; assign it the result of AllocTensor, "
+            "DeQue or a TBuf's Get first"
+        )
 
 
 @cache
@@ -110,7 +121,7 @@ class Values:
         elif position:
             base = LocalTensor(dtypes.uint8, position)  # type: ignore[arg-type]
         else:
-            raise UsageError("a LocalTensor is used before it has been given memory")
+            raise TensorWithoutMemory.named("a LocalTensor")
         assert base._pointer
         memory, its_offset, its_dtype, buffer = base._pointer
         size = length * 8 // dtype.bits
