@@ -210,7 +210,9 @@ def stored(register, kind, buffer="y"):
 
 ALL_LANES = "m = asc_create_mask_b8(PAT_ALL)"
 # These would report random bits as out of range, and a loop that reports anything is not batched.
-NEEDS_SMALL_NUMBERS = re.compile(r"asc_(half|u?int(16|32|64))2u?int|asc_shift(left|right)$")
+NEEDS_SMALL_NUMBERS = re.compile(
+    r"asc_(half|bfloat16|u?int(16|32|64))2u?int|asc_(half|bfloat16)2\w+_sat|asc_shift(left|right)$"
+)
 
 
 def assert_is_batched(before, body, small=None, **names):
