@@ -8,7 +8,7 @@ import pytest
 
 import hcclsim
 from hcclsim import asc
-from support import drain, gm, run, ub
+from support import drain, gm, run, slow, ub
 from support.hccl import launch
 from support.protocols import (
     COUNTERS,
@@ -116,25 +116,24 @@ def test_the_programs_have_every_verdict():
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
-@pytest.mark.parametrize("part", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+@pytest.mark.parametrize("part", [0, *slow(1, 2, 3, 4, 5)])
 def test_in_gm(part, spelling):
     seed = (spelling + part) % 4
     programs = [
         each
-        for each in PROGRAMS[part::3]
+        for each in PROGRAMS[part::6]
         if not masked_by_late_pollers(oracle(each)[0], seed)
         # A counting loop takes many rounds to prove endless, so one test of that will do.
         and not (spelling == 1 and oracle(each)[0] != "correct")
     ]
+    assert programs
     [found] = run(
         lambda: [in_gm(render(each, spelling)) for each in programs], seed=seed, strict=False
     )
     assert found == [oracle(each) for each in programs]
 
 
-@pytest.mark.parametrize(
-    "spelling", [2, *(pytest.param(n, marks=pytest.mark.slow) for n in SPELLINGS if n != 2)]
-)
+@pytest.mark.parametrize("spelling", [2, *slow(*(n for n in SPELLINGS if n != 2))])
 def test_correct_programs_in_a_window(spelling):
     programs = [each for each in PROGRAMS[spelling::3] if oracle(each)[0] == "correct"]
 
@@ -148,9 +147,7 @@ def test_correct_programs_in_a_window(spelling):
 FAULTY = [number for number, each in enumerate(PROGRAMS) if oracle(each)[0] != "correct"]
 
 
-@pytest.mark.parametrize(
-    "number", [*FAULTY[:6], *(pytest.param(n, marks=pytest.mark.slow) for n in FAULTY[6:])]
-)
+@pytest.mark.parametrize("number", [*FAULTY[:6], *slow(*FAULTY[6:])])
 def test_faulty_programs_in_a_window(number):
     launches = render(PROGRAMS[number], (0, 2, 3, 4, 5)[number % 5])
     with pytest.raises(hcclsim.SimulationError) as failure:

@@ -8,7 +8,7 @@ import pytest
 import hcclsim
 from hcclsim import asc
 from hcclsim.asc import HardEvent, PipeID
-from support import drain, error, errors, gm, lines_of, run, ub
+from support import drain, error, errors, gm, lines_of, run, slow, ub
 from support.hccl import INT32, SUM, launch, mixed
 
 PIPE_OF = {"load": "MTE2", "store": "MTE3", "fill": "V"}
@@ -86,7 +86,7 @@ def interpret(x, steps):
                 asc.duplicate(here, 1, 8 * rows)
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize("seed", [1, *slow(0, 2)])
 def test_random_kernels_agree_with_a_brute_force_oracle(seed):
     programs = [random_program(random.Random(number)) for number in range(400)]
 
@@ -143,7 +143,7 @@ SERVER_RACES = {
 }
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2, 3])
+@pytest.mark.parametrize("seed", [0, *slow(1, 2, 3)])
 @pytest.mark.parametrize(("script", "message"), SERVER_RACES.values(), ids=SERVER_RACES)
 def test_core_against_the_hccl_server(script, message, seed):
     def job(steps):

@@ -12,7 +12,7 @@ import pytest
 import hcclsim
 from hcclsim import asc
 from hcclsim._rules.registry import RULES
-from support import HCCLSIM, command, complaints, drain, errors, gm, run, ub, write_job
+from support import HCCLSIM, command, complaints, drain, errors, gm, run, slow, ub, write_job
 from support.hccl import INT32, SUM, launch
 from support.processes import execute, read_until, started
 
@@ -122,7 +122,7 @@ def test_seeds_explore_other_interleavings():
     assert len(results) > 2
 
 
-@pytest.mark.parametrize("seed", [0, 5])
+@pytest.mark.parametrize("seed", [5, *slow(0)])
 def test_one_seed_gives_the_same_bits_and_report_under_load(seed):
     def outcome():
         results = run(last_writer_wins, 4, seed=seed, allow="core-race")

@@ -10,7 +10,7 @@ import pytest
 
 import hcclsim
 from hcclsim import asc
-from support import GENEROUS_SECONDS, ROOT, command, error, errors, lines_of, run, write_job
+from support import GENEROUS_SECONDS, ROOT, command, error, errors, lines_of, run, slow, write_job
 from support.cpp import KERNELS, load, needs_compiler, write
 from support.processes import read_line, started
 
@@ -175,13 +175,15 @@ def test_ctrl_c_ends_a_raw_spin(tmp_path):
     ("name", "old", "new", "rule", "code"),
     [
         ("matmul_all_reduce", "MeetCubeCores();  //", "//", "hccl-buffer-race", "hccl.Commit("),
-        ("all_gather_matmul", "hccl.Wait(handles[i]);", "", "hccl-buffer-race", "IterateAll"),
-        (
-            "matmul_reduce_scatter",
-            "hccl_.Commit(handle);",
-            "",
-            "wait-without-commit",
-            "hccl_.Wait(",
+        *slow(
+            ("all_gather_matmul", "hccl.Wait(handles[i]);", "", "hccl-buffer-race", "IterateAll"),
+            (
+                "matmul_reduce_scatter",
+                "hccl_.Commit(handle);",
+                "",
+                "wait-without-commit",
+                "hccl_.Wait(",
+            ),
         ),
     ],
 )
@@ -220,11 +222,13 @@ def test_a_compile_error_is_shown_once(tmp_path):
     ("statement", "hint"),
     [
         ("auto call = &asc_mmad_mx;", "does not model the Ascend C name asc_mmad_mx"),
-        ("MmadBitModeParams p;", "does not model the Ascend C name MmadBitModeParams"),
-        ("TQue<TPosition::VECIN, 1>().NotYetInvented();", "TQue::NotYetInvented"),
-        ("if (TILING_KEY_IS(1)) {}", '"TILING_KEY_VAR"'),
-        ("GET_TILING_DATA(tiling, nullptr);", "REGISTER_TILING_DEFAULT"),
-        ('\n#include "mine.h"\n', "include_dirs"),
+        *slow(
+            ("MmadBitModeParams p;", "does not model the Ascend C name MmadBitModeParams"),
+            ("TQue<TPosition::VECIN, 1>().NotYetInvented();", "TQue::NotYetInvented"),
+            ("if (TILING_KEY_IS(1)) {}", '"TILING_KEY_VAR"'),
+            ("GET_TILING_DATA(tiling, nullptr);", "REGISTER_TILING_DEFAULT"),
+            ('\n#include "mine.h"\n', "include_dirs"),
+        ),
     ],
 )
 def test_a_compile_error_has_a_hint(tmp_path, statement, hint):

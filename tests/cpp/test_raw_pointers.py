@@ -5,7 +5,7 @@ import pytest
 
 import hcclsim
 from hcclsim import asc
-from support import drain, errors, gm, lines_of, run, ub
+from support import drain, errors, gm, lines_of, run, slow, ub
 from support.cpp import needs_compiler, write
 from support.hccl import make_tiling
 
@@ -300,7 +300,7 @@ def one_by_one(steps, x, sums):
     asc.write_gm_by_pass_dcache(sums + me, np.int64(total).astype(np.int32))
 
 
-@pytest.mark.parametrize("check", ["all", "none"])
+@pytest.mark.parametrize("check", ["all", *slow("none")])
 def test_accesses_in_bulk_equal_single_ones(programs, check):
     kernel = hcclsim.load_kernel(programs, "kernel")
 

@@ -190,6 +190,7 @@ def test_all_to_all_v_with_a_query_loop_and_a_copied_tiling(tmp_path):
     assert run(job, 2, chip="A3") == [[0, 10, 11], [2, 12, 13]]
 
 
+@pytest.mark.slow
 def test_batch_write_takes_addresses_that_the_kernel_has_stored(tmp_path):
     source = """
         struct Tiling { Mc2InitTiling init; Mc2CcTiling entry; };

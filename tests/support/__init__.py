@@ -16,6 +16,12 @@ HCCLSIM = [sys.executable, "-m", "hcclsim"]
 GENEROUS_SECONDS = 120  # only there so that a hang fails its test instead of stalling the run
 
 
+def slow(*values):
+    """Values for `parametrize` that only `-m slow` runs. A tuple holds several arguments."""
+    cases = (each if isinstance(each, tuple) else (each,) for each in values)
+    return [pytest.param(*each, marks=pytest.mark.slow) for each in cases]
+
+
 def gm(address):
     tensor = asc.GlobalTensor()
     tensor.set_global_buffer(address)
