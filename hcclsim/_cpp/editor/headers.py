@@ -22,7 +22,8 @@ _PLAIN_MACROS = {
     "REGISTER_TILING_FOR_TILINGKEY": "static_assert(sizeof(__VA_ARGS__) != 0)",
     "REGISTER_TILING_DATA_CLASS": "",
 }
-_DEFINITION = re.compile(r"^(#define (\w+)(?:\([^)]*\))?) (.*)", re.M)
+# A macro's head, its name, and its meaning, which may go on over several lines.
+_DEFINITION = re.compile(r"^(#define (\w+)(?:\([^)]*\))?) ((?:.*\\\n)*.*)", re.M)
 _MARK = re.compile(r"__\w+__(\(.*\))?")
 _TEMPLATE_HEADS = (
     "typename...",

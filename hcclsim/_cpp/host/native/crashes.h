@@ -26,11 +26,15 @@ int crash_descriptor;
 
     static int64_t words[3 + MAX_FRAMES] = {signal, int64_t(address)};
     int used = 2;
-    if (place) words[used++] = static_cast<char*>(place) + 1 - __executable_start;  // as if a return address
-    for (void** frame = first == frames + count ? frames : first + 1; frame < frames + count; ++frame) {
+    if (place)
+        words[used++] =
+            static_cast<char*>(place) + 1 - __executable_start;  // as if a return address
+    for (void** frame = first == frames + count ? frames : first + 1; frame < frames + count;
+         ++frame) {
         words[used++] = static_cast<char*>(*frame) - __executable_start;
     }
-    const unsigned char head[] = {0x92, 0xA5, 'c', 'r', 'a', 's', 'h', 0xC5, uint8_t(8 * used >> 8), uint8_t(8 * used)};
+    const unsigned char head[] = {
+        0x92, 0xA5, 'c', 'r', 'a', 's', 'h', 0xC5, uint8_t(8 * used >> 8), uint8_t(8 * used)};
     write(crash_descriptor, head, sizeof head);
     write(crash_descriptor, words, 8 * used);
     _exit(1);
@@ -56,13 +60,15 @@ __attribute__((constructor(101))) void catch_crashes() {
 
     void* frame;
     backtrace(&frame, 1);         // Its first use loads a library, which a handler must not do.
-    static char room[256 << 10];  // The handler needs its own stack, since the fault may be a stack overflow.
+    static char room[256 << 10];  // The handler needs its own stack, since the fault may be a stack
+                                  // overflow.
     const stack_t stack{room, 0, sizeof room};
     sigaltstack(&stack, nullptr);
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_sigaction = on_signal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    for (int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGXFSZ}) sigaction(signal, &action, nullptr);
+    for (int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGXFSZ})
+        sigaction(signal, &action, nullptr);
     std::atexit([] { report_crash(0, nullptr, nullptr); });
 }
 
@@ -71,8 +77,10 @@ __attribute__((constructor(102))) void record_lines() {
     const char* given = std::getenv("HCCLSIM_BREAKPOINTS");
     if (!given) return;
     const int file = std::atoi(given);
-    void* table = mmap(nullptr, lseek(file, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (table != MAP_FAILED) hcclsim_set_breakpoints((breakpoints::Table*)table, __executable_start);
+    void* table =
+        mmap(nullptr, lseek(file, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (table != MAP_FAILED)
+        hcclsim_set_breakpoints((breakpoints::Table*)table, __executable_start);
     close(file);
     unsetenv("HCCLSIM_BREAKPOINTS");
 }

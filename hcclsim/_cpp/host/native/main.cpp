@@ -1,4 +1,5 @@
-// The host program: a project's op_host is linked with this file, which runs its functions on request.
+// The host program: a project's op_host is linked with this file, which runs its functions on
+// request.
 #include <sys/mman.h>
 
 #include "hcclsim/host/host.h"
@@ -35,9 +36,11 @@ State& state() {
 }
 
 Fields start(const Item& platform, size_t capacity) {
-    for (const Item& entry : platform.items) state().platform.sections[entry[0].text][entry[1].text] = entry[2].text;
+    for (const Item& entry : platform.items)
+        state().platform.sections[entry[0].text][entry[1].text] = entry[2].text;
     size_t size = capacity + (1 + MAX_TENSORS) * UNREADABLE_BYTES;
-    char* memory = static_cast<char*>(mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+    char* memory = static_cast<char*>(
+        mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
     mprotect(memory, capacity, PROT_READ | PROT_WRITE);
     state().tiling_end = memory + capacity;
     state().capacity = capacity;
@@ -46,14 +49,21 @@ Fields start(const Item& platform, size_t capacity) {
     for (const Registration& each : state().operators) {
         Fields fields = each.define();
         const Functions& functions = functions_of(each.type);
-        fields.insert({{"name", each.type}, {"place", each.here}, {"has_tiling", bool(functions.tiling)},
+        fields.insert({{"name", each.type},
+                       {"place", each.here},
+                       {"has_tiling", bool(functions.tiling)},
                        {"tiling_places", functions.tiling_places},
-                       {"infers_shapes", bool(functions.infer_shape)}, {"infers_types", bool(functions.infer_type)},
-                       {"value_inputs", std::vector<int32_t>(functions.value_inputs.begin(), functions.value_inputs.end())}});
+                       {"infers_shapes", bool(functions.infer_shape)},
+                       {"infers_types", bool(functions.infer_type)},
+                       {"value_inputs", std::vector<int32_t>(functions.value_inputs.begin(),
+                                                             functions.value_inputs.end())}});
         operators.push_back(fields);
     }
-    return Fields{{"operators", operators}, {"configs", state().configs}, {"tilings", state().tilings},
-                  {"tiling_end", uintptr_t(state().tiling_end)}, {"unreadable_bytes", UNREADABLE_BYTES}};
+    return Fields{{"operators", operators},
+                  {"configs", state().configs},
+                  {"tilings", state().tilings},
+                  {"tiling_end", uintptr_t(state().tiling_end)},
+                  {"unreadable_bytes", UNREADABLE_BYTES}};
 }
 
 // A tensor arrives as its type, format, sizes, and its data if host code may read that.
@@ -65,10 +75,12 @@ Tensors read_tensors(const Item& parameters) {
             gert::Tensor& tensor = tensors.given.emplace_back();
             tensor.type = ge::DataType(given[0].number);
             tensor.format.format = ge::Format(given[1].number);
-            for (const Item& size : given[2].items) tensor.shape.MutableOriginShape().AppendDim(size.number);
+            for (const Item& size : given[2].items)
+                tensor.shape.MutableOriginShape().AppendDim(size.number);
             tensor.shape.MutableStorageShape() = tensor.GetOriginShape();
             char* on_device = state().tiling_end + tensors.parameters.size() * UNREADABLE_BYTES;
-            tensor.address = given[3].kind == Item::NONE ? on_device : const_cast<char*>(given[3].text.data());
+            tensor.address =
+                given[3].kind == Item::NONE ? on_device : const_cast<char*>(given[3].text.data());
         }
     }
     return tensors;
@@ -76,12 +88,15 @@ Tensors read_tensors(const Item& parameters) {
 
 // An attribute arrives as its bytes, as a list's length and bytes, or as a list of such lists.
 std::shared_ptr<const void> read_attribute(const Item& given) {
-    auto list = [](const Item& each) { return gert::ContinuousVector{size_t(each[0].number), each[1].text}; };
+    auto list = [](const Item& each) {
+        return gert::ContinuousVector{size_t(each[0].number), each[1].text};
+    };
     if (given.kind != Item::LIST) {
         auto bytes = std::make_shared<std::string>(given.text);
         return {bytes, bytes->data()};
     }
-    if (!given.items.empty() && given[0].kind != Item::LIST) return std::make_shared<gert::ContinuousVector>(list(given));
+    if (!given.items.empty() && given[0].kind != Item::LIST)
+        return std::make_shared<gert::ContinuousVector>(list(given));
     auto lists = std::make_shared<gert::ContinuousVectorVector>();
     for (const Item& row : given.items) lists->rows.push_back(list(row));
     return lists;
@@ -89,23 +104,29 @@ std::shared_ptr<const void> read_attribute(const Item& given) {
 
 Node read_node(const Item& given) {
     Node node{given[0].text, read_tensors(given[1]), read_tensors(given[2])};
-    for (const Item& attribute : given[3].items) node.attributes.hcclsim_append(read_attribute(attribute));
+    for (const Item& attribute : given[3].items)
+        node.attributes.hcclsim_append(read_attribute(attribute));
     state().attribute_types = given[4].items;
     return node;
 }
 
-Fields failure_of(const char* function) { return {{"failed", function}, {"returns", state().failures}}; }
+Fields failure_of(const char* function) {
+    return {{"failed", function}, {"returns", state().failures}};
+}
 
 Fields infer(Node node) {
     const Functions& functions = functions_of(node.type);
     gert::InferDataTypeContext types(node);
     gert::InferShapeContext shapes(node);
-    if (functions.infer_type && functions.infer_type(&types) != ge::GRAPH_SUCCESS) return failure_of("InferDataType");
-    if (functions.infer_shape && functions.infer_shape(&shapes) != ge::GRAPH_SUCCESS) return failure_of("InferShape");
+    if (functions.infer_type && functions.infer_type(&types) != ge::GRAPH_SUCCESS)
+        return failure_of("InferDataType");
+    if (functions.infer_shape && functions.infer_shape(&shapes) != ge::GRAPH_SUCCESS)
+        return failure_of("InferShape");
     Items outputs;
     for (const gert::Tensor& output : node.outputs.given) {
         bool has_shape = node.inferred_shapes.count(outputs.size());
-        outputs.push_back(Items{output.type, has_shape ? Item(output.GetOriginShape().hcclsim_dims()) : Item()});
+        outputs.push_back(
+            Items{output.type, has_shape ? Item(output.GetOriginShape().hcclsim_dims()) : Item()});
     }
     return Fields{{"outputs", outputs}};
 }
@@ -123,12 +144,19 @@ Fields tile(Node node, size_t room) {
     if (functions.tiling(&context) != ge::GRAPH_SUCCESS) return failure_of("tiling function");
 
     size_t size = std::min(context.GetRawTilingData()->GetDataSize(), room);
-    bool is_rest_zero = size == room || (buffer[size] == 0 && std::memcmp(buffer + size, buffer + size + 1, room - size - 1) == 0);
+    bool is_rest_zero =
+        size == room ||
+        (buffer[size] == 0 && std::memcmp(buffer + size, buffer + size + 1, room - size - 1) == 0);
     Fields lines = context.hcclsim_lines;
     size_t workspace = context.GetWorkspaceNum() ? *context.GetWorkspaceSizes(1) : 0;
-    return Fields{{"data", Item::bytes(buffer, size)}, {"struct", state().tiling_struct}, {"overruns", !is_rest_zero},
-                  {"key", context.GetTilingKey()}, {"blocks", context.GetBlockDim()}, {"workspace", workspace},
-                  {"needs_atomic", context.NeedAtomic()}, {"lines", lines}};
+    return Fields{{"data", Item::bytes(buffer, size)},
+                  {"struct", state().tiling_struct},
+                  {"overruns", !is_rest_zero},
+                  {"key", context.GetTilingKey()},
+                  {"blocks", context.GetBlockDim()},
+                  {"workspace", workspace},
+                  {"needs_atomic", context.NeedAtomic()},
+                  {"lines", lines}};
 }
 
 Item answer(const Item& request) {
@@ -136,7 +164,8 @@ Item answer(const Item& request) {
     state().misreads.clear();
     if (request[0].text == "start") return start(request[1], request[2].number);
     Node node = read_node(request[1]);
-    Fields fields = request[0].text == "infer" ? infer(std::move(node)) : tile(std::move(node), request[2].number);
+    Fields fields = request[0].text == "infer" ? infer(std::move(node))
+                                               : tile(std::move(node), request[2].number);
     fields["misreads"] = state().misreads;
     return fields;
 }
@@ -157,7 +186,9 @@ bool add_config(const char* type, const char* soc, ops::OpAICoreConfig (*make)()
     return true;
 }
 
-void register_tiling(const char* operator_and_key, const char* name) { state().tilings.push_back(Items{operator_and_key, name}); }
+void register_tiling(const char* operator_and_key, const char* name) {
+    state().tilings.push_back(Items{operator_and_key, name});
+}
 
 void note_struct(const void* address, const char* name) {
     if (address == state().tiling_start) state().tiling_struct = name;
@@ -167,7 +198,8 @@ void check_attribute_read(size_t index, const char* read_as, Here here) {
     constexpr size_t KEPT = 16;
     const std::string& type = state().attribute_types[index][1].text;
     bool fits = type == "Bool" ? std::strcmp(read_as, "Int") == 0 : type.rfind(read_as, 0) == 0;
-    if (!fits && state().misreads.size() < KEPT) state().misreads.push_back(Items{index, read_as, here});
+    if (!fits && state().misreads.size() < KEPT)
+        state().misreads.push_back(Items{index, read_as, here});
 }
 
 void note_failure(Here here) {

@@ -107,6 +107,8 @@ Item call(const char* service, Here here, const Items& arguments) {
     return socket().receive();
 }
 
-void post(const char* service, Here here, const Items& arguments) { socket().queue(Items{"post", service, here, arguments}); }
+void post(const char* service, Here here, const Items& arguments) {
+    socket().queue(Items{"post", service, here, arguments});
+}
 
 }  // namespace hcclsim

@@ -1,6 +1,8 @@
-// Scalar accesses to device memory, by GetValue, SetValue or a raw pointer. accesses.py reads these layouts.
+// Scalar accesses to device memory, by GetValue, SetValue or a raw pointer. accesses.py reads these
+// layouts.
 //
-// An access within a grant is only marked in a log. Any other is a miss, which the model makes itself.
+// An access within a grant is only marked in a log. Any other is a miss, which the model makes
+// itself.
 #pragma once
 
 #include <setjmp.h>
@@ -11,10 +13,14 @@ namespace hcclsim {
 
 // An access is a load or a store, plus the way in which the source spells it.
 enum : int64_t { LOAD, STORE, BY_POINTER = 0, BY_NAME = 2, BY_OPERATOR = 4, FLUSH = 6, FIND_UB };
-enum : int64_t { RAW_KEY = 0, GLOBAL_KEY = -1 };  // A LocalTensor's key is its handle, or else 1 + its position.
+enum : int64_t {
+    RAW_KEY = 0,
+    GLOBAL_KEY = -1
+};  // A LocalTensor's key is its handle, or else 1 + its position.
 enum : uint8_t { NO_LOAD = 1, NO_STORE = 2 };
 constexpr int64_t GRANT_BYTES = 16384, MAX_GRANTS = 16, MAX_ENTRIES = 64;
-constexpr int64_t MOST_HITS = 1 << 17;  // A core that stays within its grants for longer may be spinning.
+constexpr int64_t MOST_HITS =
+    1 << 17;  // A core that stays within its grants for longer may be spinning.
 
 struct Access {
     int64_t kind, key, address, size, alignment;
@@ -67,8 +73,13 @@ HCCLSIM_UNHOOKED inline int64_t list_callers(void** callers, void** frame) {
 HCCLSIM_UNHOOKED inline bool ask_model(const Access& access) {
     Core* core = running;
     void** frame = (void**)__builtin_frame_address(0);
-    Miss miss{false, access, (int64_t)frame, access_log.misses, access_log.hits > MOST_HITS,
-              access_log.last_store, access_log.last_store_size};
+    Miss miss{false,
+              access,
+              (int64_t)frame,
+              access_log.misses,
+              access_log.hits > MOST_HITS,
+              access_log.last_store,
+              access_log.last_store_size};
     access_log.misses = access_log.hits = access_log.last_store_size = 0;
     miss.depth = list_callers(miss.callers, frame);
     running = nullptr;
@@ -82,13 +93,15 @@ HCCLSIM_UNHOOKED inline bool ask_model(const Access& access) {
 HCCLSIM_UNHOOKED inline void ask_or_leave(const Access& access) {
     if (ask_model(access) || std::uncaught_exceptions()) return;
     if (access.value) throw Unwind{};
-    siglongjmp(*(sigjmp_buf*)running->escape, 1);  // The compiler takes it that a hook never throws.
+    siglongjmp(*(sigjmp_buf*)running->escape,
+               1);  // The compiler takes it that a hook never throws.
 }
 
 // If this fails, so does the call that follows it.
 HCCLSIM_UNHOOKED inline void flush_accesses() {
     if (access_log.entry_count || access_log.has_open_store) ask_model({FLUSH});
-    access_log.grant_count = access_log.misses = access_log.hits = access_log.last_store_size = access_log.ub = 0;
+    access_log.grant_count = access_log.misses = access_log.hits = access_log.last_store_size =
+        access_log.ub = 0;
 }
 
 // Null if the log is full.
@@ -101,12 +114,14 @@ HCCLSIM_UNHOOKED inline Entry* entry_for(int64_t grant, int64_t kind) {
     }
     int64_t at = access_log.entry_count;
     while (at--) {
-        if (access_log.hashes[at] == hash && access_log.entries[at].grant == grant) return access_log.entries + at;
+        if (access_log.hashes[at] == hash && access_log.entries[at].grant == grant)
+            return access_log.entries + at;
     }
     if (access_log.entry_count == MAX_ENTRIES) return nullptr;
     access_log.hashes[access_log.entry_count] = hash;
     Entry* entry = access_log.entries + access_log.entry_count++;
-    entry->grant = grant, entry->kind = kind, entry->count = entry->end = 0, entry->first = GRANT_BYTES;
+    entry->grant = grant, entry->kind = kind, entry->count = entry->end = 0,
+    entry->first = GRANT_BYTES;
     entry->depth = list_callers(entry->callers, frame);
     return entry;
 }
@@ -117,7 +132,8 @@ HCCLSIM_UNHOOKED inline bool log_if_granted(const Access& access) {
     do {
         if (!number--) return false;
         grant = access_log.grants + number;
-    } while (access.address < grant->start || access.address + access.size > grant->end || access.key != grant->key);
+    } while (access.address < grant->start || access.address + access.size > grant->end ||
+             access.key != grant->key);
     if (access.address & (access.alignment - 1)) return false;
     int64_t first = access.address - grant->start, end = first + access.size;
     bool is_store = access.kind & STORE;
@@ -157,16 +173,19 @@ constexpr int64_t alignment_of = alignof(T) < 8 ? alignof(T) : 8;
 template <typename T>
 HCCLSIM_UNHOOKED std::remove_cv_t<T> load(int64_t spelling, Place place) {
     std::remove_cv_t<T> value{};
-    make_access({spelling | LOAD, place.key, place.address, sizeof(T), alignment_of<T>, type_name<T>, &value});
+    make_access({spelling | LOAD, place.key, place.address, sizeof(T), alignment_of<T>,
+                 type_name<T>, &value});
     return value;
 }
 
 template <typename T>
 HCCLSIM_UNHOOKED void store(int64_t spelling, Place place, T value) {
-    make_access({spelling | STORE, place.key, place.address, sizeof(T), alignment_of<T>, type_name<T>, &value});
+    make_access({spelling | STORE, place.key, place.address, sizeof(T), alignment_of<T>,
+                 type_name<T>, &value});
 }
 
-HCCLSIM_UNHOOKED __attribute__((always_inline)) inline bool is_on_device(const volatile void* pointer) {
+HCCLSIM_UNHOOKED __attribute__((always_inline)) inline bool is_on_device(
+    const volatile void* pointer) {
     if (!running) return false;
     for (const int64_t* span = access_log.spans; *span; span += 2) {
         if ((int64_t)pointer < span[1] && (int64_t)pointer >= span[0]) return true;
@@ -174,11 +193,14 @@ HCCLSIM_UNHOOKED __attribute__((always_inline)) inline bool is_on_device(const v
     return false;
 }
 
-HCCLSIM_UNHOOKED inline void raw_access(int64_t kind, const volatile void* pointer, int64_t size, int64_t alignment = 1) {
-    if (size && is_on_device(pointer)) make_access({kind, RAW_KEY, (int64_t)pointer, size, alignment});
+HCCLSIM_UNHOOKED inline void raw_access(int64_t kind, const volatile void* pointer, int64_t size,
+                                        int64_t alignment = 1) {
+    if (size && is_on_device(pointer))
+        make_access({kind, RAW_KEY, (int64_t)pointer, size, alignment});
 }
 
-// The rewrite passes the operand of each cast to a __ubuf__ pointer through this, since it may be an offset.
+// The rewrite passes the operand of each cast to a __ubuf__ pointer through this, since it may be
+// an offset.
 struct UbAddress {
     uint64_t address;
 
@@ -187,7 +209,9 @@ struct UbAddress {
     template <typename T, When<std::is_convertible_v<T, uint64_t>> = 0>
     UbAddress(const T& number) : address(in_ub(number)) {}
     template <typename T>
-    operator T*() const { return (T*)address; }
+    operator T*() const {
+        return (T*)address;
+    }
 
     HCCLSIM_UNHOOKED static uint64_t in_ub(uint64_t address) {
         if (address >> 32 || !running) return address;
@@ -196,7 +220,9 @@ struct UbAddress {
     }
 };
 template <typename Pointer, typename T>
-Pointer ub_cast(const T& operand) { return UbAddress(operand); }
+Pointer ub_cast(const T& operand) {
+    return UbAddress(operand);
+}
 
 // g++ has no hook for a struct that is an argument or a result of a call. So the rewrite puts
 // `Argument(),` before the one and `Result(),` before the other. For other types these do nothing.
@@ -211,7 +237,9 @@ constexpr T& operator,(Argument, T& value) {
     return value;
 }
 template <typename T, When<is_plain_struct<T, sizeof(T)>> = 0>
-constexpr T&& operator,(Result, T&& value) { return static_cast<T&&>(value); }
+constexpr T&& operator,(Result, T&& value) {
+    return static_cast<T&&>(value);
+}
 #endif
 
 }  // namespace hcclsim

@@ -40,14 +40,18 @@ struct Value {
 };
 
 template <typename T>
-Value type_of() { return {Tag::TYPE, 0, type_name<T>}; }
+Value type_of() {
+    return {Tag::TYPE, 0, type_name<T>};
+}
 inline Value text(const char* characters) { return {Tag::TEXT, characters}; }
 // An object of that class, whose fields are the next `count` values.
 inline Value made_of(const char* name, int count) { return {Tag::MADE, 0, name, count}; }
 // A list, whose elements are the next `count` values.
 inline Value list_of(int count) { return made_of("_tuple_of", count); }
 
-inline bool lacks_memory(const Value& given) { return given.tag == Tag::LOCAL && !given.word && !given.place; }
+inline bool lacks_memory(const Value& given) {
+    return given.tag == Tag::LOCAL && !given.word && !given.place;
+}
 // A tensor that a call does not use may never have been given memory.
 inline Value or_nothing(Value given) { return lacks_memory(given) ? nullptr : given; }
 
@@ -59,7 +63,8 @@ struct Reply {
     T as() const {
         Value::Bits bits;
         bits.word = word;
-        if constexpr (std::is_pointer_v<T> || std::is_integral_v<T> || std::is_enum_v<T>) return (T)word;
+        if constexpr (std::is_pointer_v<T> || std::is_integral_v<T> || std::is_enum_v<T>)
+            return (T)word;
         else if constexpr (std::is_constructible_v<T, Reply>) return T(*this);
         else if constexpr (sizeof(T) == 1) return T{(uint8_t)word};
         else return T(bits.number);
@@ -107,9 +112,11 @@ inline void walk(Request& request, void** frame, void** top) {
 inline uint64_t opcode_of(const Request& request, const Value* values) {
     constexpr uint64_t ODD = 0x9E3779B97F4A7C15;
     uint64_t hash = (uint64_t)request.name * ODD;
-    for (int at = 0; at < request.depth; ++at) hash = (hash ^ hash >> 29 ^ (uint64_t)request.callers[at]) * ODD;
+    for (int at = 0; at < request.depth; ++at)
+        hash = (hash ^ hash >> 29 ^ (uint64_t)request.callers[at]) * ODD;
     for (int at = 0; at < request.count; ++at) {
-        hash = (hash ^ hash >> 29 ^ (uint64_t)values[at].type << 8 ^ (uint64_t)values[at].tag) * ODD;
+        hash =
+            (hash ^ hash >> 29 ^ (uint64_t)values[at].type << 8 ^ (uint64_t)values[at].tag) * ODD;
     }
     return hash;
 }
@@ -123,12 +130,15 @@ inline void submit(Core* core, Request& request, const Value* values) {
 
 inline Reply send(Target target, const char* name, const Value* values, int count) {
     Core* core = running;
-    if (!core) return {};  // This is a global's constructor. The model sees the object when a core first uses it.
+    if (!core)
+        return {};  // This is a global's constructor. The model sees the object when a core first
+                    // uses it.
     flush_accesses();
     Request request{{}, target, name, count};
     walk(request, (void**)__builtin_frame_address(0), core->top);
     submit(core, request, values);
-    // The exception never crosses into Python. During unwinding, the model refuses calls without blocking.
+    // The exception never crosses into Python. During unwinding, the model refuses calls without
+    // blocking.
     if (!request.reply.has_succeeded && !std::uncaught_exceptions()) throw Unwind{};
     return request.reply;
 }
@@ -137,7 +147,9 @@ template <Target target>
 struct Caller {
     Reply operator()(const char* name) const { return send(target, name, nullptr, 0); }
     template <int count>
-    Reply operator()(const char* name, const Value (&values)[count]) const { return send(target, name, values, count); }
+    Reply operator()(const char* name, const Value (&values)[count]) const {
+        return send(target, name, values, count);
+    }
 };
 constexpr Caller<Target::INSTRUCTION> call;
 constexpr Caller<Target::CLASS> make;
@@ -146,7 +158,9 @@ constexpr Caller<Target::SERVICE> service;
 // The result of an unsupported call. It is never used, since reaching the call ends the launch.
 struct Anything {
     template <typename T>
-    operator T() const { __builtin_trap(); }
+    operator T() const {
+        __builtin_trap();
+    }
 };
 template <typename Result>
 Result lacking(const char* name) {

@@ -80,7 +80,7 @@ extern "C" bool hcclsim_set_breakpoints(hcclsim::breakpoints::Table* table, char
     uint64_t end = (uint64_t)(table->code(table->end()[-1]) + 1);
     if (mprotect((void*)start, end - start, PROT_READ | PROT_WRITE | PROT_EXEC)) return false;
     if (!tables) {
-        struct sigaction action {};
+        struct sigaction action{};
         action.sa_sigaction = on_trap;
         action.sa_flags = SA_SIGINFO | SA_ONSTACK;  // So it leaves no bytes on the kernel's stack.
         sigaction(SIGTRAP, &action, &earlier);

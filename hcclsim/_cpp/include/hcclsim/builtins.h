@@ -21,7 +21,9 @@ constexpr int64_t bcnt0(uint64_t bits) { return bcnt1(~bits); }
 constexpr int64_t clz(uint64_t bits) { return bits ? __builtin_clzll(bits) : 64; }
 constexpr int64_t sff1(uint64_t bits) { return __builtin_ffsll(bits) - 1; }
 constexpr int64_t sff0(uint64_t bits) { return sff1(~bits); }
-constexpr uint64_t sbitset1(uint64_t bits, int64_t index) { return bits | uint64_t(1) << (index & 63); }
+constexpr uint64_t sbitset1(uint64_t bits, int64_t index) {
+    return bits | uint64_t(1) << (index & 63);
+}
 constexpr uint64_t sbitset0(uint64_t bits, int64_t index) { return ~sbitset1(~bits, index); }
 
 // g++ would expand these in place, where no hook sees them.
@@ -32,10 +34,18 @@ extern "C" void *__wrap_memmove(void*, const void*, size_t), *__wrap_memset(void
 
 // As with Ceil, the empty pack lets a kernel's own template win.
 template <typename A, typename B, typename... None>
-constexpr std::common_type_t<A, B> min(A a, B b, None...) { return b < a ? b : a; }
+constexpr std::common_type_t<A, B> min(A a, B b, None...) {
+    return b < a ? b : a;
+}
 template <typename A, typename B, typename... None>
-constexpr std::common_type_t<A, B> max(A a, B b, None...) { return a < b ? b : a; }
+constexpr std::common_type_t<A, B> max(A a, B b, None...) {
+    return a < b ? b : a;
+}
 template <typename T, typename... None>
-constexpr T abs(T value, None...) { return value < 0 ? T(-value) : value; }
+constexpr T abs(T value, None...) {
+    return value < 0 ? T(-value) : value;
+}
 template <typename T, typename... None>
-T sqrt(T value, None...) { return __builtin_sqrt(value); }
+T sqrt(T value, None...) {
+    return __builtin_sqrt(value);
+}

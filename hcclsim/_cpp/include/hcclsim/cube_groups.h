@@ -2,7 +2,8 @@
 // workspace and are polled with ordinary loads, so the model checks them like any other flag.
 #pragma once
 
-HCCLSIM_IF_NAMED(KfcWorkspace, CubeResGroupHandle, CreateCubeResGroup, CubeGroupMsgHead, CubeMsgState)
+HCCLSIM_IF_NAMED(KfcWorkspace, CubeResGroupHandle, CreateCubeResGroup, CubeGroupMsgHead,
+                 CubeMsgState)
 namespace AscendC {
 
 enum class CubeMsgState : uint8_t { FREE, VALID, QUIT, FAKE };
@@ -47,7 +48,8 @@ class CubeResGroupHandle {
         return message->head.msgState;
     }
     static void await(Message* message, CubeMsgState state) {
-        while (state_of(message) != state) {}
+        while (state_of(message) != state) {
+        }
     }
     uint16_t announce(Message* message, CubeMsgState state) {
         message->head.msgState = state;
@@ -55,13 +57,19 @@ class CubeResGroupHandle {
         return message - first_;
     }
     void require_queue() const {
-        if (!first_) hcclsim::service("refuse", {hcclsim::text("a vector core needs AssignQueue before it posts messages")});
+        if (!first_)
+            hcclsim::service(
+                "refuse",
+                {hcclsim::text("a vector core needs AssignQueue before it posts messages")});
     }
-    int own_columns() const { return queues_ - cube_ * columns_ < columns_ ? queues_ - cube_ * columns_ : columns_; }
+    int own_columns() const {
+        return queues_ - cube_ * columns_ < columns_ ? queues_ - cube_ * columns_ : columns_;
+    }
 
 public:
     CubeResGroupHandle() = default;
-    CubeResGroupHandle(uint8_t* workspace, uint8_t start, uint8_t size, uint8_t queues, uint8_t = 0) {
+    CubeResGroupHandle(uint8_t* workspace, uint8_t start, uint8_t size, uint8_t queues,
+                       uint8_t = 0) {
         hcclsim::call("CreateCubeResGroup", {start, size, queues, sizeof(Message)});
         area_ = reinterpret_cast<Message*>(workspace);
         cubes_ = size / 2, queues_ = queues, columns_ = (queues + cubes_ - 1) / cubes_;
@@ -74,7 +82,9 @@ public:
 
     void AssignQueue(uint8_t queue) {
         if (IS_CUBE) return;
-        if (queue >= queues_) hcclsim::service("refuse", {hcclsim::text("AssignQueue's id must be below msgQueueSize")});
+        if (queue >= queues_)
+            hcclsim::service("refuse",
+                             {hcclsim::text("AssignQueue's id must be below msgQueueSize")});
         cube_ = queue / columns_, column_ = queue % columns_;
         first_ = area_ + cube_ * ROWS * columns_ + column_;
     }
@@ -95,12 +105,16 @@ public:
             SetFlag<HardEvent::MTE3_S>(id);
             WaitFlag<HardEvent::MTE3_S>(id);
         }
-        for (size_t at = 0; at < sizeof(Message) / 8; ++at) ((uint64_t*)message)[at] = ((uint64_t*)&contents)[at];
+        for (size_t at = 0; at < sizeof(Message) / 8; ++at)
+            ((uint64_t*)message)[at] = ((uint64_t*)&contents)[at];
         // The line with the state goes last.
-        for (int at = sizeof(Message); at > 0;) refresh((uint8_t*)message + (at -= CACHE_LINE_SIZE));
+        for (int at = sizeof(Message); at > 0;)
+            refresh((uint8_t*)message + (at -= CACHE_LINE_SIZE));
         return message - first_;
     }
-    uint16_t PostFakeMsg(Message* message) { return IS_CUBE ? 0 : announce(message, CubeMsgState::FAKE); }
+    uint16_t PostFakeMsg(Message* message) {
+        return IS_CUBE ? 0 : announce(message, CubeMsgState::FAKE);
+    }
     void SetQuit(Message* message) {
         if (IS_CUBE) return;
         message->head.aivID = column_;
@@ -115,7 +129,9 @@ public:
         return true;
     }
 
-    uint16_t FreeMessage(Message* message) { return IS_CUBE ? announce(message, CubeMsgState::FREE) : 0; }
+    uint16_t FreeMessage(Message* message) {
+        return IS_CUBE ? announce(message, CubeMsgState::FREE) : 0;
+    }
     uint16_t FreeMessage(Message* message, CubeMsgState awaited) {
         if (IS_CUBE) await(message, awaited);
         return FreeMessage(message);
@@ -124,7 +140,9 @@ public:
         if (!IS_CUBE) return;
         column_ += count;
         if (column_ >= own_columns()) {
-            hcclsim::service("refuse", {hcclsim::text("SetSkipMsg skips past the last queue of this cube core")});
+            hcclsim::service(
+                "refuse",
+                {hcclsim::text("SetSkipMsg skips past the last queue of this cube core")});
         }
     }
 
@@ -141,7 +159,8 @@ public:
             if (open >> column_ & 1) {
                 Message* message = first_ + row_ * columns_ + column_;
                 CubeMsgState state;
-                while ((state = state_of(message)) == CubeMsgState::FREE) {}
+                while ((state = state_of(message)) == CubeMsgState::FREE) {
+                }
                 if (state == CubeMsgState::QUIT) open &= ~(uint64_t(1) << column_);
                 else callback.Call(matmul, message, *this);
             }
@@ -151,11 +170,12 @@ public:
 };
 
 template <int group, class Matmul, template <class, class> class Callback, typename Message>
-CubeResGroupHandle<Message> CreateCubeResGroup(KfcWorkspace& workspace, uint8_t start, uint8_t size, uint8_t queues,
-                                               uint8_t* tiling) {
+CubeResGroupHandle<Message> CreateCubeResGroup(KfcWorkspace& workspace, uint8_t start, uint8_t size,
+                                               uint8_t queues, uint8_t* tiling) {
     CubeResGroupHandle<Message> handle(workspace.GetKfcWorkspace(), start, size, queues);
     workspace.UpdateKfcWorkspace(handle.hcclsim_bytes());
-    if ASCEND_IS_AIC handle.template hcclsim_serve<Matmul, Callback<Matmul, Message>>(tiling);
+    if ASCEND_IS_AIC
+        handle.template hcclsim_serve<Matmul, Callback<Matmul, Message>>(tiling);
     return handle;
 }
 

@@ -1,4 +1,5 @@
-// The entry points for library.py, compiled after the user's source. HCCLSIM_KERNEL names the kernel.
+// The entry points for library.py, compiled after the user's source. HCCLSIM_KERNEL names the
+// kernel.
 #include <signal.h>
 #include <ucontext.h>
 
@@ -14,15 +15,19 @@ extern "C" __attribute__((weak, visibility("hidden"))) char __start_hcclsim_bloc
 namespace hcclsim {
 
 struct Parameter {
-    const char* type;  // null for a struct
+    const char* type;          // null for a struct
     int64_t is_pointer, size;  // For a pointer, size is that of the struct that it points to.
     const char* struct_name;
 };
 
 template <typename T, size_t = sizeof(T)>
-constexpr int64_t struct_size(int) { return std::is_class_v<T> && !type_name<T> ? sizeof(T) : 0; }
+constexpr int64_t struct_size(int) {
+    return std::is_class_v<T> && !type_name<T> ? sizeof(T) : 0;
+}
 template <typename T>
-constexpr int64_t struct_size(long) { return 0; }
+constexpr int64_t struct_size(long) {
+    return 0;
+}
 
 template <typename T>
 Parameter parameter() {
@@ -45,12 +50,15 @@ T argument(char** next) {
 }
 
 template <typename... Rest, typename Kernel, typename... Taken>
-void enter(void (*)(), Kernel kernel, char**, Taken&... taken) { kernel(taken...); }
+void enter(void (*)(), Kernel kernel, char**, Taken&... taken) {
+    kernel(taken...);
+}
 template <typename First, typename... Rest, typename Kernel, typename... Taken>
 void enter(void (*)(First, Rest...), Kernel kernel, char** next, Taken&... taken) {
     auto value = argument<std::decay_t<First>>(next);
-    if constexpr (std::is_class_v<decltype(value)>) service("note_argument", {(int64_t)next, (int64_t)&value, sizeof(value)});
-    enter((void (*)(Rest...))nullptr, kernel, next + 1, taken..., value);
+    if constexpr (std::is_class_v<decltype(value)>)
+        service("note_argument", {(int64_t)next, (int64_t)&value, sizeof(value)});
+    enter((void (*)(Rest...)) nullptr, kernel, next + 1, taken..., value);
 }
 
 inline struct sigaction earlier_actions[NSIG];
@@ -63,13 +71,15 @@ inline void on_signal(int number, siginfo_t* info, void* context) {
     if (!core) {
         // The previous handler may belong to the library for the other kind of core.
         if (earlier.sa_flags & SA_SIGINFO) earlier.sa_sigaction(number, info, context);
-        else if (is_fault || earlier.sa_handler == SIG_DFL) sigaction(number, &earlier, nullptr), raise(number);
+        else if (is_fault || earlier.sa_handler == SIG_DFL)
+            sigaction(number, &earlier, nullptr), raise(number);
         else if (earlier.sa_handler != SIG_IGN) earlier.sa_handler(number);
         return;
     }
     mcontext_t& machine = ((ucontext_t*)context)->uc_mcontext;
 #ifdef __x86_64__
-    uint64_t place = machine.gregs[REG_RIP], frame = machine.gregs[REG_RBP], stack = machine.gregs[REG_RSP];
+    uint64_t place = machine.gregs[REG_RIP], frame = machine.gregs[REG_RBP],
+             stack = machine.gregs[REG_RSP];
 #else
     uint64_t place = machine.pc, frame = machine.regs[29], stack = machine.sp;
 #endif
@@ -91,15 +101,19 @@ void* hcclsim_access_log = &hcclsim::access_log;
 
 const void* hcclsim_parameters() { return hcclsim::parameters(&HCCLSIM_KERNEL); }
 
-char* hcclsim_own_variables(bool end) { return end ? __stop_hcclsim_block_local : __start_hcclsim_block_local; }
+char* hcclsim_own_variables(bool end) {
+    return end ? __stop_hcclsim_block_local : __start_hcclsim_block_local;
+}
 
 void hcclsim_guard(int number, bool is_on) {
-    static char room[1 << 20];  // The handler needs its own stack, since the fault may be a stack overflow.
+    static char
+        room[1 << 20];  // The handler needs its own stack, since the fault may be a stack overflow.
     stack_t stack{room, 0, sizeof room};
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_sigaction = hcclsim::on_signal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-    if (is_on) sigaltstack(&stack, nullptr), sigaction(number, &action, &hcclsim::earlier_actions[number]);
+    if (is_on)
+        sigaltstack(&stack, nullptr), sigaction(number, &action, &hcclsim::earlier_actions[number]);
     else sigaction(number, &hcclsim::earlier_actions[number], nullptr);
 }
 
@@ -120,8 +134,8 @@ void hcclsim_run(hcclsim::Serve serve, char** arguments, int block, int blocks) 
 }
 
 // gdb finds the running core by this frame, and reads its variables; see gdb_view.py.
-HCCLSIM_UNHOOKED void hcclsim_run_for_gdb(hcclsim::Serve serve, char** arguments, int block, int blocks,
-                                          const int64_t* view, int stack_gap) {
+HCCLSIM_UNHOOKED void hcclsim_run_for_gdb(hcclsim::Serve serve, char** arguments, int block,
+                                          int blocks, const int64_t* view, int stack_gap) {
     hcclsim::AccessLog* log = &hcclsim::access_log;
     void* gap = __builtin_alloca(stack_gap);
     auto kernel = &::HCCLSIM_KERNEL;

@@ -28,10 +28,12 @@ HCCLSIM_UNHOOKED inline void move_in_pieces(char* to, const char* from, size_t s
 }  // namespace hcclsim
 
 #define HCCLSIM_HOOK extern "C" HCCLSIM_UNHOOKED
-#define HCCLSIM_ALIAS(name, target) extern "C" __attribute__((alias(#target))) decltype(target) name;
+#define HCCLSIM_ALIAS(name, target) \
+    extern "C" __attribute__((alias(#target))) decltype(target) name;
 
 HCCLSIM_HOOK void* __wrap_memmove(void* to, const void* from, size_t size) {
-    if (!hcclsim::is_on_device(to) && !hcclsim::is_on_device(from)) return __real_memmove(to, from, size);
+    if (!hcclsim::is_on_device(to) && !hcclsim::is_on_device(from))
+        return __real_memmove(to, from, size);
     hcclsim::move_in_pieces((char*)to, (const char*)from, size);
     return to;
 }
@@ -83,8 +85,12 @@ HCCLSIM_SIZED_HOOKS(write, STORE, 8)
 HCCLSIM_SIZED_HOOKS(unaligned_read, LOAD, 1)
 HCCLSIM_SIZED_HOOKS(unaligned_write, STORE, 1)
 #else
-HCCLSIM_HOOK void __tsan_read_range(void* at, long size) { hcclsim::raw_access(hcclsim::LOAD, at, size); }
-HCCLSIM_HOOK void __tsan_write_range(void* at, long size) { hcclsim::raw_access(hcclsim::STORE, at, size); }
+HCCLSIM_HOOK void __tsan_read_range(void* at, long size) {
+    hcclsim::raw_access(hcclsim::LOAD, at, size);
+}
+HCCLSIM_HOOK void __tsan_write_range(void* at, long size) {
+    hcclsim::raw_access(hcclsim::STORE, at, size);
+}
 #endif
 
 // The rest are made of ordinary accesses, which have their own hooks.
@@ -106,24 +112,27 @@ extern "C" int __wrap_strcmp(const unsigned char* one, const unsigned char* othe
         *(T*)at = result;                                                        \
         return old;                                                              \
     }
-#define HCCLSIM_COMPARE_EXCHANGE(bits, T, name)                                                          \
-    extern "C" bool __tsan_atomic##bits##_##name(volatile void* at, void* expected, T value, int, int) { \
-        T old = *(T*)at;                                                                                 \
-        bool is_equal = old == *(T*)expected;                                                            \
-        *(T*)(is_equal ? at : expected) = is_equal ? value : old;                                        \
-        return is_equal;                                                                                 \
+#define HCCLSIM_COMPARE_EXCHANGE(bits, T, name)                                                   \
+    extern "C" bool __tsan_atomic##bits##_##name(volatile void* at, void* expected, T value, int, \
+                                                 int) {                                           \
+        T old = *(T*)at;                                                                          \
+        bool is_equal = old == *(T*)expected;                                                     \
+        *(T*)(is_equal ? at : expected) = is_equal ? value : old;                                 \
+        return is_equal;                                                                          \
     }
-#define HCCLSIM_ATOMICS(bits, T)                                                                      \
-    extern "C" T __tsan_atomic##bits##_load(const volatile void* at, int) { return *(T*)at; }         \
-    extern "C" void __tsan_atomic##bits##_store(volatile void* at, T value, int) { *(T*)at = value; } \
-    HCCLSIM_UPDATE(bits, T, exchange, value)                                                          \
-    HCCLSIM_UPDATE(bits, T, fetch_add, old + value)                                                   \
-    HCCLSIM_UPDATE(bits, T, fetch_sub, old - value)                                                   \
-    HCCLSIM_UPDATE(bits, T, fetch_and, old & value)                                                   \
-    HCCLSIM_UPDATE(bits, T, fetch_or, old | value)                                                    \
-    HCCLSIM_UPDATE(bits, T, fetch_xor, old ^ value)                                                   \
-    HCCLSIM_UPDATE(bits, T, fetch_nand, ~(old & value))                                               \
-    HCCLSIM_COMPARE_EXCHANGE(bits, T, compare_exchange_strong)                                        \
+#define HCCLSIM_ATOMICS(bits, T)                                                              \
+    extern "C" T __tsan_atomic##bits##_load(const volatile void* at, int) { return *(T*)at; } \
+    extern "C" void __tsan_atomic##bits##_store(volatile void* at, T value, int) {            \
+        *(T*)at = value;                                                                      \
+    }                                                                                         \
+    HCCLSIM_UPDATE(bits, T, exchange, value)                                                  \
+    HCCLSIM_UPDATE(bits, T, fetch_add, old + value)                                           \
+    HCCLSIM_UPDATE(bits, T, fetch_sub, old - value)                                           \
+    HCCLSIM_UPDATE(bits, T, fetch_and, old& value)                                            \
+    HCCLSIM_UPDATE(bits, T, fetch_or, old | value)                                            \
+    HCCLSIM_UPDATE(bits, T, fetch_xor, old ^ value)                                           \
+    HCCLSIM_UPDATE(bits, T, fetch_nand, ~(old & value))                                       \
+    HCCLSIM_COMPARE_EXCHANGE(bits, T, compare_exchange_strong)                                \
     HCCLSIM_COMPARE_EXCHANGE(bits, T, compare_exchange_weak)
 HCCLSIM_ATOMICS(8, uint8_t)
 HCCLSIM_ATOMICS(16, uint16_t)

@@ -4,8 +4,13 @@
 enum class BatchMode { NONE, BATCH_LESS_THAN_L1, BATCH_LARGE_THAN_L1, SINGLE_LARGE_THAN_L1 };
 enum class BatchOutMode { SINGLE_BATCH, MULTI_BATCH, DYNAMIC };
 enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT };
-enum IterateMode { ITERATE_MODE_NORMAL = 1, ITERATE_MODE_ALL, ITERATE_MODE_BATCH = 4, ITERATE_MODE_N_BATCH = 8,
-                   ITERATE_MODE_DEFAULT = 255 };
+enum IterateMode {
+    ITERATE_MODE_NORMAL = 1,
+    ITERATE_MODE_ALL,
+    ITERATE_MODE_BATCH = 4,
+    ITERATE_MODE_N_BATCH = 8,
+    ITERATE_MODE_DEFAULT = 255
+};
 enum class MatmulConfigMode { CONFIG_NORM, CONFIG_MDL, CONFIG_SPECIALMDL, CONFIG_IBSHARE };
 
 // The fields have the vendor's order. Those that matmul.h does not read affect only speed.
@@ -21,10 +26,12 @@ struct MatmulConfig {
     bool enableEnd = true, enableGetTensorC = true, enableSetOrgShape = true, enableSetBias = true;
     bool enableSetTail = true, enableQuantVector = true, enableSetDefineData = true;
     uint8_t iterateMode = ITERATE_MODE_DEFAULT;
-    bool enableReuse = true, enableUBReuse = true, enableL1CacheUB = false, intraBlockPartSum = false;
+    bool enableReuse = true, enableUBReuse = true, enableL1CacheUB = false;
+    bool intraBlockPartSum = false;
     IterateOrder iterateOrder = IterateOrder::UNDEF;
     ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
-    bool enableDoubleCache = false, isBiasBatch = true, enableStaticPadZeros = false, isPartialOutput = false;
+    bool enableDoubleCache = false, isBiasBatch = true, enableStaticPadZeros = false;
+    bool isPartialOutput = false;
     bool enableMixDualMaster = false, isA2B2Shared = false, isEnableChannelSplit = false;
     bool enableKdimReorderLoad = false, isCO1Shared = false;
     uint32_t sharedCO1BufferSize = 1 << 16;
@@ -32,49 +39,55 @@ struct MatmulConfig {
     bool enableL1BankConflictOptimise = false, enableRelu = false, isMsgReuse = true;
 };
 
-constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchLoop = false, bool = false,
-                                       BatchMode = BatchMode::BATCH_LESS_THAN_L1, bool = true,
-                                       IterateOrder order = IterateOrder::UNDEF,
+constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                       bool = false, BatchMode = BatchMode::BATCH_LESS_THAN_L1,
+                                       bool = true, IterateOrder order = IterateOrder::UNDEF,
                                        ScheduleType = ScheduleType::INNER_PRODUCT, bool = true,
-                                       bool mixDualMaster = false, BatchOutMode = BatchOutMode::SINGLE_BATCH) {
+                                       bool mixDualMaster = false,
+                                       BatchOutMode = BatchOutMode::SINGLE_BATCH) {
     MatmulConfig config;
     config.intrinsicsCheck = intrinsicsLimit, config.iterateOrder = order;
     config.isNBatch = batchLoop, config.enableMixDualMaster = mixDualMaster;
     return config;
 }
 
-constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false, uint32_t = 0,
-                                    bool = false, bool = false, bool = false, bool = false, bool = true,
-                                    bool = true, bool = false, bool mixDualMaster = false, bool = false,
-                                    bool = false) {
+constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                    uint32_t = 0, bool = false, bool = false, bool = false,
+                                    bool = false, bool = true, bool = true, bool = false,
+                                    bool mixDualMaster = false, bool = false, bool = false) {
     MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop);
-    config.doMultiDataLoad = true, config.doNorm = false, config.enableMixDualMaster = mixDualMaster;
+    config.doMultiDataLoad = true, config.doNorm = false,
+    config.enableMixDualMaster = mixDualMaster;
     return config;
 }
 
-constexpr MatmulConfig GetSpecialMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false, uint32_t = 0,
-                                           bool = false, bool = false, bool = false) {
+constexpr MatmulConfig GetSpecialMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                           uint32_t = 0, bool = false, bool = false, bool = false) {
     MatmulConfig config = GetMDLConfig(intrinsicsLimit, batchLoop);
     config.doSpecialMDL = true;
     return config;
 }
 
-constexpr MatmulConfig GetIBShareNormConfig(bool intrinsicsLimit = false, bool batchLoop = false, bool = false,
-                                            BatchMode = BatchMode::BATCH_LESS_THAN_L1, bool = false, bool = true) {
+constexpr MatmulConfig GetIBShareNormConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                            bool = false, BatchMode = BatchMode::BATCH_LESS_THAN_L1,
+                                            bool = false, bool = true) {
     MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop);
     config.doNorm = false, config.doIBShareNorm = true;
     return config;
 }
 
-constexpr MatmulConfig GetBasicConfig(uint32_t m, uint32_t n, uint32_t k, bool intrinsicsLimit = false,
-                                      bool batchLoop = false, BatchMode = BatchMode::BATCH_LESS_THAN_L1) {
+constexpr MatmulConfig GetBasicConfig(uint32_t m, uint32_t n, uint32_t k,
+                                      bool intrinsicsLimit = false, bool batchLoop = false,
+                                      BatchMode = BatchMode::BATCH_LESS_THAN_L1) {
     MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop);
-    config.doNorm = false, config.doBasicBlock = true, config.basicM = m, config.basicN = n, config.basicK = k;
+    config.doNorm = false, config.doBasicBlock = true, config.basicM = m, config.basicN = n,
+    config.basicK = k;
     return config;
 }
 
 constexpr MatmulConfig CFG_NORM = GetNormalConfig(), CFG_MDL = GetMDLConfig();
-constexpr MatmulConfig CFG_IBSHARE_NORM = GetIBShareNormConfig(), MM_CFG_BB = GetBasicConfig(128, 128, 128);
+constexpr MatmulConfig CFG_IBSHARE_NORM = GetIBShareNormConfig();
+constexpr MatmulConfig MM_CFG_BB = GetBasicConfig(128, 128, 128);
 
 struct MatmulShapeParams {
     uint32_t singleCoreM, singleCoreN, singleCoreK, basicM, basicN, basicK;
@@ -102,7 +115,8 @@ struct MatmulBatchParams {
     }
 };
 struct MatmulFuncParams {
-    bool intrinsicsLimit = false, enVecND2NZ = false, enableDoubleCache = false, enableL1CacheUB = false;
+    bool intrinsicsLimit = false, enVecND2NZ = false, enableDoubleCache = false;
+    bool enableL1CacheUB = false;
     uint32_t doMTE2Preload = 0;
     IterateOrder iterateOrder = IterateOrder::UNDEF;
     ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
@@ -130,7 +144,8 @@ template <MatmulConfigMode mode, typename... Params>
 constexpr MatmulConfig GetMMConfig(const Params&... params) {
     bool is_special = mode == MatmulConfigMode::CONFIG_SPECIALMDL;
     MatmulConfig config = is_special || mode == MatmulConfigMode::CONFIG_MDL ? CFG_MDL : CFG_NORM;
-    config.doSpecialMDL = is_special, config.doIBShareNorm = mode == MatmulConfigMode::CONFIG_IBSHARE;
+    config.doSpecialMDL = is_special,
+    config.doIBShareNorm = mode == MatmulConfigMode::CONFIG_IBSHARE;
     (params.apply(config), ...);
     return config;
 }
@@ -145,7 +160,7 @@ namespace hcclsim_globals {
 using ::CFG_MDL, ::CFG_NORM, ::GetBasicConfig, ::GetMDLConfig, ::GetMMConfig, ::GetNormalConfig;
 using ::CFG_IBSHARE_NORM, ::GetIBShareNormConfig, ::GetSpecialMDLConfig, ::MM_CFG_BB;
 using ::MatmulApiStaticTiling, ::MatmulConfig;
-}
+}  // namespace hcclsim_globals
 
 namespace AscendC {
 
@@ -153,11 +168,13 @@ using namespace hcclsim_globals;
 
 // It loads one base block at a time, with two buffers wherever they fit.
 template <typename A, typename B, typename C, typename Bias>
-constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t l1_size = 1 << 19) {
+constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config,
+                                                   int32_t l1_size = 1 << 19) {
     MatmulApiStaticTiling t;
     t.cfg = config;
     if (config.singleCoreM && config.singleCoreN && config.singleCoreK) {
-        t.singleCoreM = config.singleCoreM, t.singleCoreN = config.singleCoreN, t.singleCoreK = config.singleCoreK;
+        t.singleCoreM = config.singleCoreM, t.singleCoreN = config.singleCoreN,
+        t.singleCoreK = config.singleCoreK;
     }
     if (!(config.basicM && config.basicN && config.basicK)) return t;
     t.baseM = config.basicM, t.baseN = config.basicN, t.baseK = config.basicK;

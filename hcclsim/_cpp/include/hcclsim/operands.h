@@ -5,8 +5,9 @@ namespace hcclsim {
 
 // A number of any type. The model converts it to the type of the tensors.
 struct Scalar : Value {
-    template <typename T, When<!std::is_pointer_v<T> && !std::is_base_of_v<Local, T> && !std::is_base_of_v<Global, T> &&
-                               !std::is_base_of_v<Register, T>> = 0>
+    template <typename T,
+              When<!std::is_pointer_v<T> && !std::is_base_of_v<Local, T> &&
+                   !std::is_base_of_v<Global, T> && !std::is_base_of_v<Register, T>> = 0>
     Scalar(const T& number) : Value(number) {}
 };
 
@@ -18,7 +19,9 @@ struct Mask : Value {
 };
 
 // A tensor that has no address yet may stand for the entire data cache.
-inline Value line_of(Value tensor) { return tensor.tag == Tag::GLOBAL && !tensor.word ? nullptr : tensor; }
+inline Value line_of(Value tensor) {
+    return tensor.tag == Tag::GLOBAL && !tensor.word ? nullptr : tensor;
+}
 
 }  // namespace hcclsim
 

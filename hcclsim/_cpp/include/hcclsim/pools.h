@@ -39,7 +39,9 @@ struct TBufPool {
     }
     template <typename Pool, typename... Shared>
     bool InitBufPool(Pool& pool, int64_t length, Shared&... shared) {
-        return hcclsim::call("TBufPool::InitBufPool", {tBufPoolImpl, pool.tBufPoolImpl, length, shared.tBufPoolImpl...}).word;
+        return hcclsim::call("TBufPool::InitBufPool",
+                             {tBufPoolImpl, pool.tBufPoolImpl, length, shared.tBufPoolImpl...})
+            .word;
     }
     void Reset() { tBufPoolImpl.Reset(); }
 };
@@ -47,15 +49,21 @@ struct TBufPool {
 }  // namespace AscendC
 HCCLSIM_END_IF
 
-#define EXTERN_IMPL_BUFPOOL(Class, position, most_buffers)                                                    \
-public:                                                                                                       \
-    static constexpr AscendC::TPosition poolPos = position;                                                   \
-    static constexpr int bufIDSize = most_buffers;                                                            \
-    void Init() {}                                                                                            \
-    void Reset() { tBufPoolImpl.Reset(); }                                                                    \
-    AscendC::TBufHandle GetBufHandle(uint8_t index) { return tBufPoolImpl.handle_at(index); }                 \
-    uint32_t GetCurAddr() { return hcclsim::call("TBufPool::GetCurAddr", {tBufPoolImpl}).word; }              \
-    void SetCurAddr(uint32_t address) { hcclsim::call("TBufPool::SetCurAddr", {tBufPoolImpl, address}); }     \
-    uint8_t GetCurBufSize() { return hcclsim::call("TBufPool::GetCurBufSize", {tBufPoolImpl}).word; }         \
-    void SetCurBufSize(uint8_t count) { hcclsim::call("TBufPool::SetCurBufSize", {tBufPoolImpl, count}); }    \
+#define EXTERN_IMPL_BUFPOOL(Class, position, most_buffers)                                       \
+public:                                                                                          \
+    static constexpr AscendC::TPosition poolPos = position;                                      \
+    static constexpr int bufIDSize = most_buffers;                                               \
+    void Init() {}                                                                               \
+    void Reset() { tBufPoolImpl.Reset(); }                                                       \
+    AscendC::TBufHandle GetBufHandle(uint8_t index) { return tBufPoolImpl.handle_at(index); }    \
+    uint32_t GetCurAddr() { return hcclsim::call("TBufPool::GetCurAddr", {tBufPoolImpl}).word; } \
+    void SetCurAddr(uint32_t address) {                                                          \
+        hcclsim::call("TBufPool::SetCurAddr", {tBufPoolImpl, address});                          \
+    }                                                                                            \
+    uint8_t GetCurBufSize() {                                                                    \
+        return hcclsim::call("TBufPool::GetCurBufSize", {tBufPoolImpl}).word;                    \
+    }                                                                                            \
+    void SetCurBufSize(uint8_t count) {                                                          \
+        hcclsim::call("TBufPool::SetCurBufSize", {tBufPoolImpl, count});                         \
+    }                                                                                            \
     hcclsim::CustomPool<position, most_buffers> tBufPoolImpl

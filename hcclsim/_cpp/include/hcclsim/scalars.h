@@ -26,7 +26,8 @@ To bit_cast(From from) {
 template <int fraction_bits>
 struct Float16 {
     static constexpr int bias = (1 << (14 - fraction_bits)) - 1;
-    static constexpr int one = 1 << fraction_bits, infinity = 0x7FFF & -one, quiet_nan = infinity | one >> 1;
+    static constexpr int one = 1 << fraction_bits, infinity = 0x7FFF & -one;
+    static constexpr int quiet_nan = infinity | one >> 1;
     static constexpr int dropped_bits = 52 - fraction_bits;  // of a double's fraction
     uint16_t bits;
 
@@ -40,7 +41,9 @@ struct Float16 {
     template <typename = void>
     Float16(const volatile Float16& other) : bits(other.bits) {}
     template <typename = void>
-    void operator=(const Float16& other) volatile { bits = other.bits; }
+    void operator=(const Float16& other) volatile {
+        bits = other.bits;
+    }
     static constexpr Float16 from_bits(uint16_t bits) {
         Float16 value = 0;
         value.bits = bits;
@@ -56,7 +59,9 @@ struct Float16 {
         value *= power((field ? field : 1) - bias - fraction_bits);
         if (rest == infinity) value = __builtin_inf();
         if (rest == quiet_nan) value = __builtin_nan("");
-        else if (rest > infinity) value = bit_cast<double>(uint64_t(0x7FF) << 52 | uint64_t(rest - infinity) << dropped_bits);
+        else if (rest > infinity)
+            value =
+                bit_cast<double>(uint64_t(0x7FF) << 52 | uint64_t(rest - infinity) << dropped_bits);
         return bits >> 15 ? -value : value;
     }
     constexpr Float16& operator+=(float other) { return *this = *this + other; }
@@ -87,7 +92,9 @@ struct Float16 {
     static constexpr uint16_t encode(double value) {
         int sign = __builtin_copysign(1.0, value) < 0 ? 0x8000 : 0, field = 0;
         if (value != value) {  // A constant expression cannot see the payload.
-            int payload = __builtin_constant_p(value) ? 0 : bit_cast<uint64_t>(value) >> dropped_bits & (one - 1);
+            int payload = __builtin_constant_p(value)
+                              ? 0
+                              : bit_cast<uint64_t>(value) >> dropped_bits & (one - 1);
             return sign | (payload ? infinity | payload : quiet_nan);
         }
         double units = sign ? -value : value;

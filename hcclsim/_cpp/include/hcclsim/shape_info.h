@@ -11,8 +11,8 @@ struct ShapeInfo {
     ShapeInfo() = default;
     ShapeInfo(uint8_t axes, const uint32_t* sizes, DataFormat format = DataFormat::ND)
         : ShapeInfo(axes, sizes, axes, sizes, format) {}
-    ShapeInfo(uint8_t axes, const uint32_t* sizes, uint8_t original_axes, const uint32_t* original_sizes,
-              DataFormat format)
+    ShapeInfo(uint8_t axes, const uint32_t* sizes, uint8_t original_axes,
+              const uint32_t* original_sizes, DataFormat format)
         : shapeDim(axes), originalShapeDim(original_axes), dataFormat(format) {
         if (axes > K_MAX_DIM || original_axes > K_MAX_DIM) {
             hcclsim::service("refuse", {hcclsim::text("a ShapeInfo has at most 8 axes")});

@@ -22,33 +22,40 @@ constexpr uint32_t without_tail(uint32_t rows, uint32_t m, uint32_t k) {
 }
 
 // `computed` of the `m` rows are worked through, in passes of `rows`.
-constexpr AscendC::tiling::SoftMaxTiling tiling(uint32_t m, uint32_t k, uint32_t block, uint32_t rows, uint32_t computed) {
+constexpr AscendC::tiling::SoftMaxTiling tiling(uint32_t m, uint32_t k, uint32_t block,
+                                                uint32_t rows, uint32_t computed) {
     uint32_t passes = rows ? computed / rows : 0, tail = rows ? computed % rows : 0;
-    return {m, k, m * k, m, block, m * block, rows, k, rows * k, rows, block, rows * block, passes, tail, tail * k, tail * block};
+    return {m,    k,     m * k,        m,      block, m * block, rows,        k, rows * k,
+            rows, block, rows * block, passes, tail,  tail * k,  tail * block};
 }
 
 }  // namespace hcclsim::softmax
 
 namespace AscendC {
 
-constexpr tiling::SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shapeInfo, uint32_t dataTypeSize1, uint32_t dataTypeSize2,
-                                                         uint32_t localWorkSpaceSize, bool isUpdate = false, bool isBasicBlock = false,
-                                                         bool isDataFormatNZ = false, bool isFlashOutputBrc = false) {
+constexpr tiling::SoftMaxTiling SoftMaxFlashV2TilingFunc(
+    const SoftMaxShapeInfo& shapeInfo, uint32_t dataTypeSize1, uint32_t dataTypeSize2,
+    uint32_t localWorkSpaceSize, bool isUpdate = false, bool isBasicBlock = false,
+    bool isDataFormatNZ = false, bool isFlashOutputBrc = false) {
     namespace softmax = hcclsim::softmax;
     uint32_t m = shapeInfo.srcM, k = shapeInfo.srcK, block = softmax::BLOCK / dataTypeSize2;
-    bool isBasic = isBasicBlock && !isDataFormatNZ && m % softmax::ROW_GROUP == 0 && k % softmax::REPEAT == 0;
+    bool isBasic =
+        isBasicBlock && !isDataFormatNZ && m % softmax::ROW_GROUP == 0 && k % softmax::REPEAT == 0;
     uint32_t row = block + softmax::REPEAT;
     if (dataTypeSize1 == sizeof(half)) row += isBasic ? k : k + block;
     if (isDataFormatNZ) row = 3 * softmax::NZ_COLUMNS + k;
     uint32_t rows = localWorkSpaceSize / sizeof(float) / row;
     if (isBasic) rows = softmax::without_tail(rows, m, k);
-    rows = softmax::in_groups(rows, m, isFlashOutputBrc ? softmax::BLOCK / dataTypeSize1 : softmax::ROW_GROUP);
+    rows = softmax::in_groups(
+        rows, m, isFlashOutputBrc ? softmax::BLOCK / dataTypeSize1 : softmax::ROW_GROUP);
     return softmax::tiling(m, k, block, rows, m);
 }
 
 // Unlike the others, it counts its workspace in floats.
-inline bool SoftMaxTilingFunc(uint32_t workLocalSize, const SoftMaxShapeInfo& shapeInfo, tiling::SoftMaxTiling& result, uint32_t dataTypeSize1,
-                              uint32_t dataTypeSize2, bool isBasicBlock = false, bool isDataFormatNZ = false) {
+inline bool SoftMaxTilingFunc(uint32_t workLocalSize, const SoftMaxShapeInfo& shapeInfo,
+                              tiling::SoftMaxTiling& result, uint32_t dataTypeSize1,
+                              uint32_t dataTypeSize2, bool isBasicBlock = false,
+                              bool isDataFormatNZ = false) {
     namespace softmax = hcclsim::softmax;
     uint32_t m = shapeInfo.srcM, k = shapeInfo.srcK, block = softmax::BLOCK / dataTypeSize2;
     uint32_t row = block + softmax::REPEAT + (dataTypeSize1 == sizeof(half) ? k : 0);

@@ -5,6 +5,8 @@ namespace hcclsim {
 
 // The result is a whole signature. It ends in "T = Name]".
 template <typename T>
-constexpr const char* struct_name() { return __PRETTY_FUNCTION__; }
+constexpr const char* struct_name() {
+    return __PRETTY_FUNCTION__;
+}
 
 }  // namespace hcclsim

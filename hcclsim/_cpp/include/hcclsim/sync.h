@@ -16,8 +16,12 @@ inline void Barrier() {}
 using MutexID = uint8_t;
 
 struct Mutex {
-    template <pipe_t pipe> static void Lock(MutexID id) { hcclsim::call("Mutex::Lock", {id, pipe}); }
-    template <pipe_t pipe> static void Unlock(MutexID id) { hcclsim::call("Mutex::Unlock", {id, pipe}); }
+    template <pipe_t pipe> static void Lock(MutexID id) {
+        hcclsim::call("Mutex::Lock", {id, pipe});
+    }
+    template <pipe_t pipe> static void Unlock(MutexID id) {
+        hcclsim::call("Mutex::Unlock", {id, pipe});
+    }
 };
 
 }  // namespace AscendC

@@ -32,7 +32,9 @@ inline void MetricsProfStop() {}
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetVecLen() { return ONE_REPEAT_BYTE_SIZE; }
 
-constexpr uint32_t Ceil(hcclsim::Operand a, hcclsim::Operand b) { return b.bits ? (a.bits + b.bits - 1) / b.bits : 0; }
+constexpr uint32_t Ceil(hcclsim::Operand a, hcclsim::Operand b) {
+    return b.bits ? (a.bits + b.bits - 1) / b.bits : 0;
+}
 constexpr uint32_t DivCeil(hcclsim::Operand a, hcclsim::Operand b) { return Ceil(a, b); }
 constexpr uint32_t ConstCeil(hcclsim::Operand a, hcclsim::Operand b) { return Ceil(a, b); }
 constexpr uint32_t AlignUp(hcclsim::Operand a, hcclsim::Operand b) { return Ceil(a, b) * b.bits; }
@@ -43,26 +45,41 @@ constexpr int32_t CeilDivision(hcclsim::Operand a, hcclsim::Operand b) {
 // The vendor's Matmul headers bring these. The empty pack lets a kernel's own template win.
 HCCLSIM_IF_NAMED(Align, AlignDown, CeilAlign, CeilAlignT, CeilT)
 template <typename T, typename... None>
-constexpr T CeilT(T a, T b, None...) { return (a + b - 1) / b; }
+constexpr T CeilT(T a, T b, None...) {
+    return (a + b - 1) / b;
+}
 template <typename T, typename... None>
-constexpr T Align(T a, T b, None...) { return b ? (a + b - 1) / b * b : 0; }
+constexpr T Align(T a, T b, None...) {
+    return b ? (a + b - 1) / b * b : 0;
+}
 template <typename T, typename... None>
-constexpr T AlignDown(T a, T b, None...) { return b ? a / b * b : 0; }
+constexpr T AlignDown(T a, T b, None...) {
+    return b ? a / b * b : 0;
+}
 template <typename T, typename... None>
-constexpr T CeilAlign(T a, T b, None...) { return Align(a, b); }
+constexpr T CeilAlign(T a, T b, None...) {
+    return Align(a, b);
+}
 template <typename T, typename... None>
-constexpr T CeilAlignT(T a, T b, None...) { return Align(a, b); }
+constexpr T CeilAlignT(T a, T b, None...) {
+    return Align(a, b);
+}
 HCCLSIM_END_IF
 
 template <typename A, typename B> using IsSameType = std::is_same<A, B>;
 template <bool which, typename A, typename B> using Conditional = std::conditional<which, A, B>;
 template <typename T, typename... Among>
-constexpr bool SupportType() { return (std::is_same_v<T, Among> || ...); }
+constexpr bool SupportType() {
+    return (std::is_same_v<T, Among> || ...);
+}
 template <auto value, auto... among>
-constexpr bool SupportEnum() { return ((value == among) || ...); }
+constexpr bool SupportEnum() {
+    return ((value == among) || ...);
+}
 template <typename T, int... among>
-constexpr bool SupportBytes() { return ((sizeof(T) == among) || ...); }
-
+constexpr bool SupportBytes() {
+    return ((sizeof(T) == among) || ...);
+}
 
 }  // namespace AscendC
 
@@ -94,7 +111,9 @@ int hcclsim_printf(const char* format, const Values&... values) {
 #endif
 }
 template <typename... Values>
-void PRINTF(const char* format, const Values&... values) { hcclsim_printf(format, values...); }
+void PRINTF(const char* format, const Values&... values) {
+    hcclsim_printf(format, values...);
+}
 // No overload could win over the C library's own when there is only a format.
 #define printf(...) hcclsim_printf(__VA_ARGS__)
 

@@ -34,7 +34,9 @@ class ListTensorDesc {
     uint32_t count_ = 0;
 
     static uint32_t axes_of(const uint64_t* shape) { return uint32_t(*shape); }
-    static const uint64_t* next(const uint64_t* shape) { return shape + 1 + (axes_of(shape) ? axes_of(shape) : 1); }
+    static const uint64_t* next(const uint64_t* shape) {
+        return shape + 1 + (axes_of(shape) ? axes_of(shape) : 1);
+    }
 
 public:
     ListTensorDesc() {}
@@ -61,7 +63,8 @@ public:
         for (uint32_t skipped = 0; skipped < index; ++skipped) shape = next(shape);
         desc.index_ = index;
         desc.axes_ = axes_of(shape);
-        for (uint32_t axis = 0; desc.shape_ && axis < desc.axes_; ++axis) desc.shape_[axis] = shape[1 + axis];
+        for (uint32_t axis = 0; desc.shape_ && axis < desc.axes_; ++axis)
+            desc.shape_[axis] = shape[1 + axis];
     }
 };
 

@@ -10,8 +10,8 @@ using TTagType = int32_t;
 
 struct TBuffAddr {
     uint32_t dataLen = 0, bufferAddr = 0;  // Both are in bytes.
-    TBufHandle bufferHandle = nullptr;     // It names the buffer that the model checks bounds against.
-    uint8_t logicPos = 0;                  // A TPosition.
+    TBufHandle bufferHandle = nullptr;  // It names the buffer that the model checks bounds against.
+    uint8_t logicPos = 0;               // A TPosition.
 };
 }  // namespace AscendC
 
@@ -108,7 +108,9 @@ struct Typed : Base {
     Element<T> operator()(int64_t index) const { return {this->place(index * sizeof(T))}; }
     T GetValue(int64_t index) const { return load<T>(BY_NAME, this->place(index * sizeof(T))); }
     template <typename U>
-    void SetValue(int64_t index, U value) const { store(BY_NAME, this->place(index * sizeof(T)), T(value)); }
+    void SetValue(int64_t index, U value) const {
+        store(BY_NAME, this->place(index * sizeof(T)), T(value));
+    }
 };
 
 }  // namespace hcclsim
@@ -140,11 +142,14 @@ struct GlobalTensor : hcclsim::Typed<std::remove_cv_t<T>, hcclsim::GlobalOf<std:
     template <typename U>
     GlobalTensor<U> ReinterpretCast() const {
         GlobalTensor<U> cast;
-        cast.SetGlobalBuffer((U*)this->address, this->size * hcclsim::bits_of<T> / hcclsim::bits_of<U>);
+        cast.SetGlobalBuffer((U*)this->address,
+                             this->size * hcclsim::bits_of<T> / hcclsim::bits_of<U>);
         cast.lacks_size = this->lacks_size;
         return cast;
     }
-    T* GetPhyAddr(int64_t offset = 0) const { return (T*)(this->address + offset * hcclsim::bits_of<T> / 8); }
+    T* GetPhyAddr(int64_t offset = 0) const {
+        return (T*)(this->address + offset * hcclsim::bits_of<T> / 8);
+    }
     template <CacheRwMode = CacheRwMode::RW>
     void SetL2CacheHint(CacheMode) {}
 };
@@ -153,13 +158,17 @@ template <typename T>
 struct LocalTensor : hcclsim::Typed<std::remove_cv_t<T>, hcclsim::Local> {
     LocalTensor() {}
     explicit LocalTensor(hcclsim::Reply reply) {
-        this->address_ = {uint32_t(reply.size), uint32_t(reply.place >> 8), TBufHandle(reply.word), uint8_t(reply.place)};
+        this->address_ = {uint32_t(reply.size), uint32_t(reply.place >> 8), TBufHandle(reply.word),
+                          uint8_t(reply.place)};
     }
     LocalTensor(TPosition position, uint32_t address, uint32_t size)
-        : LocalTensor(hcclsim::make("LocalTensor", {hcclsim::type_of<T>(), position, address, size})) {}
+        : LocalTensor(
+              hcclsim::make("LocalTensor", {hcclsim::type_of<T>(), position, address, size})) {}
     // This is `dst = a + b`; the operators are in families/arithmetic.h.
     template <typename Expression, typename = typename Expression::IsTensorExpression>
-    void operator=(const Expression& expression) { expression.assign(*this); }
+    void operator=(const Expression& expression) {
+        expression.assign(*this);
+    }
     LocalTensor operator[](int64_t offset) const {
         LocalTensor moved = *this;
         int64_t bytes = offset * hcclsim::bits_of<T> / 8, length = this->address_.dataLen;
@@ -185,34 +194,44 @@ struct LocalTensor : hcclsim::Typed<std::remove_cv_t<T>, hcclsim::Local> {
         this->address_.bufferAddr += offset * sizeof(U);
     }
     void InitBuffer(uint32_t address, uint32_t size) {
-        uint8_t position = this->address_.logicPos ? this->address_.logicPos : uint8_t(TPosition::VECCALC);
+        uint8_t position =
+            this->address_.logicPos ? this->address_.logicPos : uint8_t(TPosition::VECCALC);
         this->address_ = {size * hcclsim::bits_of<T> / 8, address, nullptr, position};
     }
     void SetUserTag(TTagType tag) { hcclsim::call("LocalTensor::SetUserTag", {*this, tag}); }
     TTagType GetUserTag() const { return hcclsim::call("LocalTensor::GetUserTag", {*this}).word; }
-    void Print(hcclsim::Value size = nullptr) const { hcclsim::call("LocalTensor::Print", {*this, size}); }
+    void Print(hcclsim::Value size = nullptr) const {
+        hcclsim::call("LocalTensor::Print", {*this, size});
+    }
     template <typename Name>
-    int32_t ToFile(const Name&) const { return hcclsim::lacking<int32_t>("LocalTensor::ToFile"); }
+    int32_t ToFile(const Name&) const {
+        return hcclsim::lacking<int32_t>("LocalTensor::ToFile");
+    }
 };
 
 template <typename T, TPosition position>
 bool PopStackBuffer(LocalTensor<T>& tensor) {
-    tensor.address_ = LocalTensor<T>(hcclsim::call("PopStackBuffer", {hcclsim::type_of<T>(), position})).address_;
+    tensor.address_ =
+        LocalTensor<T>(hcclsim::call("PopStackBuffer", {hcclsim::type_of<T>(), position})).address_;
     return true;
 }
 
 template <Hardware memory = Hardware::UB>
 struct LocalMemAllocator : hcclsim::Object {
     hcclsim::Value hcclsim_value() const { return made("LocalMemAllocator", {memory}); }
-    uint32_t GetCurAddr() const { return hcclsim::call("LocalMemAllocator::GetCurAddr", {*this}).word; }
+    uint32_t GetCurAddr() const {
+        return hcclsim::call("LocalMemAllocator::GetCurAddr", {*this}).word;
+    }
 
     template <TPosition position, typename T, uint32_t fixed_size = 0>
     LocalTensor<T> Alloc(uint32_t size = fixed_size) {
-        return LocalTensor<T>(hcclsim::call("LocalMemAllocator::Alloc", {*this, position, hcclsim::type_of<T>(), size}));
+        return LocalTensor<T>(hcclsim::call("LocalMemAllocator::Alloc",
+                                            {*this, position, hcclsim::type_of<T>(), size}));
     }
     template <typename T, uint32_t fixed_size = 0>
     LocalTensor<T> Alloc(uint32_t size = fixed_size) {
-        return LocalTensor<T>(hcclsim::call("LocalMemAllocator::Alloc", {*this, nullptr, hcclsim::type_of<T>(), size}));
+        return LocalTensor<T>(hcclsim::call("LocalMemAllocator::Alloc",
+                                            {*this, nullptr, hcclsim::type_of<T>(), size}));
     }
 };
 

@@ -14,14 +14,16 @@ T* tiling_in_gm(const void* address, const char* name) {
 
 template <typename T>
 void copy_tiling(T& copy, const void* address, const char* name) {
-    service("note_tiling", {tiling_in_gm<T>(address, name), (int64_t)&copy, sizeof(T)});  // It fills the copy.
+    service("note_tiling",
+            {tiling_in_gm<T>(address, name), (int64_t)&copy, sizeof(T)});  // It fills the copy.
 }
 
 }  // namespace hcclsim
 
 // The rewrite reads these macros, and replaces registered_tiling with the struct that they choose.
 #define REGISTER_TILING_DEFAULT(...) __tiling__(, "", __VA_ARGS__)
-#define REGISTER_TILING_FOR_TILINGKEY(condition, ...) __tiling__(TILING_KEY_VAR, condition, __VA_ARGS__)
+#define REGISTER_TILING_FOR_TILINGKEY(condition, ...) \
+    __tiling__(TILING_KEY_VAR, condition, __VA_ARGS__)
 #define REGISTER_NONE_TILING
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #define TILING_KEY_LIST(...)
@@ -52,9 +54,12 @@ void copy_tiling(T& copy, const void* address, const char* name) {
 
 // A template's tiling keys tell the build which instances to make. Here the kernel's name does.
 #define ASCENDC_TPL_ARGS_DECL(...)
-#define ASCENDC_TPL_SEL(...) HCCLSIM_AS_TEXT(__VA_ARGS__)  // kernel_type.py reads it, with its constants expanded.
+#define ASCENDC_TPL_SEL(...) \
+    HCCLSIM_AS_TEXT(__VA_ARGS__)  // kernel_type.py reads it, with its constants expanded.
 #define HCCLSIM_AS_TEXT(...) static_assert(true, #__VA_ARGS__);
 
 // load_operator puts the structs that the host defines here.
-namespace optiling { __generated_tilings__ }
+namespace optiling {
+__generated_tilings__
+}
 using namespace optiling;

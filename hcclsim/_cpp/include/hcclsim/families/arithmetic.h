@@ -66,13 +66,27 @@ HCCLSIM_OPERATOR(!=, Comparison, CMPMODE::NE)
 #undef HCCLSIM_OPERATOR
 
 struct BinaryDefaultType {};
-struct BinaryConfig { int8_t scalarTensorIndex = 1; };
-struct ExpConfig { ExpAlgo algo = ExpAlgo::INTRINSIC; };
-struct LnConfig { LnAlgo algo = LnAlgo::INTRINSIC; };
-struct ReciprocalConfig { ReciprocalAlgo algo = ReciprocalAlgo::INTRINSIC; };
-struct SqrtConfig { SqrtAlgo algo = SqrtAlgo::INTRINSIC; };
-struct RsqrtConfig { RsqrtAlgo algo = RsqrtAlgo::INTRINSIC; };
-struct DivConfig { DivAlgo algo = DivAlgo::INTRINSIC; };
+struct BinaryConfig {
+    int8_t scalarTensorIndex = 1;
+};
+struct ExpConfig {
+    ExpAlgo algo = ExpAlgo::INTRINSIC;
+};
+struct LnConfig {
+    LnAlgo algo = LnAlgo::INTRINSIC;
+};
+struct ReciprocalConfig {
+    ReciprocalAlgo algo = ReciprocalAlgo::INTRINSIC;
+};
+struct SqrtConfig {
+    SqrtAlgo algo = SqrtAlgo::INTRINSIC;
+};
+struct RsqrtConfig {
+    RsqrtAlgo algo = RsqrtAlgo::INTRINSIC;
+};
+struct DivConfig {
+    DivAlgo algo = DivAlgo::INTRINSIC;
+};
 
 constexpr BinaryConfig DEFAULT_BINARY_CONFIG{};
 constexpr ExpConfig DEFAULT_EXP_CONFIG{};
@@ -123,12 +137,15 @@ inline void set_deq_table(Value table, const AscendC::VdeqInfo& info) {
 namespace AscendC {
 
 template <typename T>
-void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& info) { hcclsim::set_deq_table(vdeq, info); }
+void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& info) {
+    hcclsim::set_deq_table(vdeq, info);
+}
 
 }  // namespace AscendC
 
 constexpr int ASC_VDEQ_SIZE = AscendC::VDEQ_TENSOR_SIZE;
-inline void asc_set_deq_scale(uint64_t* tmp, const float* scales, const int16_t* offsets, const bool* sign_modes) {
+inline void asc_set_deq_scale(uint64_t* tmp, const float* scales, const int16_t* offsets,
+                              const bool* sign_modes) {
     hcclsim::set_deq_table(tmp, {scales, offsets, sign_modes});
 }
 HCCLSIM_END_IF

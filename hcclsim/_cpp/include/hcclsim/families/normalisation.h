@@ -4,7 +4,9 @@
 namespace hcclsim {
 
 // An array's length is known only to its call, which passes nine elements whatever it is.
-inline uint32_t element(const uint32_t* array, int64_t length, int at) { return at < length ? array[at] : 0; }
+inline uint32_t element(const uint32_t* array, int64_t length, int at) {
+    return at < length ? array[at] : 0;
+}
 
 // A scratch that the call does not use need not have memory. It then counts as 0 bytes of UB.
 inline Value or_empty(Value scratch) {
@@ -41,9 +43,10 @@ struct BroadcastTiling {
 };
 
 // The vendor's also works out strides, which the model does for itself.
-template <typename T, int constRank = -1, uint32_t* constDstShape = nullptr, uint32_t* constSrcShape = nullptr>
-void GetBroadcastTilingInfo(uint32_t rank, const uint32_t* dstShape, const uint32_t* srcShape, bool srcInnerPad,
-                            BroadcastTiling& tiling) {
+template <typename T, int constRank = -1, uint32_t* constDstShape = nullptr,
+          uint32_t* constSrcShape = nullptr>
+void GetBroadcastTilingInfo(uint32_t rank, const uint32_t* dstShape, const uint32_t* srcShape,
+                            bool srcInnerPad, BroadcastTiling& tiling) {
     tiling.oriRank = rank;
     for (int axis = 0; axis < 9; ++axis) {
         tiling.oriDstShape[axis] = hcclsim::element(dstShape, rank, axis);
@@ -67,11 +70,17 @@ struct Layout {
 };
 
 template <typename... Sizes>
-constexpr Shape<Sizes...> MakeShape(Sizes... sizes) { return {{uint32_t(sizes)...}}; }
+constexpr Shape<Sizes...> MakeShape(Sizes... sizes) {
+    return {{uint32_t(sizes)...}};
+}
 template <typename... Steps>
-constexpr Stride<Steps...> MakeStride(Steps...) { return {}; }
+constexpr Stride<Steps...> MakeStride(Steps...) {
+    return {};
+}
 template <typename ShapeType, typename StrideType>
-constexpr Layout<ShapeType, StrideType> MakeLayout(const ShapeType& shape, const StrideType&) { return {shape}; }
+constexpr Layout<ShapeType, StrideType> MakeLayout(const ShapeType& shape, const StrideType&) {
+    return {shape};
+}
 
 template <typename T, typename U>
 struct TransDataParams {
@@ -103,8 +112,10 @@ HCCLSIM_IF_NAMED(NLCFG_NORM, NLCFG_NOBETA, NLCFG_NOGAMMA, NLCFG_NOOPT, GetNormal
 constexpr NormalizeConfig GetNormalizeConfig(bool isNoBeta, bool isNoGamma) {
     return {ReducePattern::AR, -1, isNoBeta, isNoGamma};
 }
-constexpr NormalizeConfig NLCFG_NORM = GetNormalizeConfig(false, false), NLCFG_NOBETA = GetNormalizeConfig(true, false);
-constexpr NormalizeConfig NLCFG_NOGAMMA = GetNormalizeConfig(false, true), NLCFG_NOOPT = GetNormalizeConfig(true, true);
+constexpr NormalizeConfig NLCFG_NORM = GetNormalizeConfig(false, false);
+constexpr NormalizeConfig NLCFG_NOBETA = GetNormalizeConfig(true, false);
+constexpr NormalizeConfig NLCFG_NOGAMMA = GetNormalizeConfig(false, true);
+constexpr NormalizeConfig NLCFG_NOOPT = GetNormalizeConfig(true, true);
 HCCLSIM_END_IF
 
 HCCLSIM_IF_NAMED(WFUPDATE_DEFAULT_CFG)

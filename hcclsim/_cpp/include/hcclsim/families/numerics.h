@@ -13,20 +13,27 @@ inline bfloat16_t ToBfloat16(float value) { return value; }
 HCCLSIM_IF_NAMED(Cast, ScalarCast, ToFloat)
 template <int n>
 float ToFloat(hcclsim::Stored<n> value) {
-    return hcclsim::call("ToFloat", {value, hcclsim::type_of<hcclsim::Stored<n>>()}).template as<float>();
+    return hcclsim::call("ToFloat", {value, hcclsim::type_of<hcclsim::Stored<n>>()})
+        .template as<float>();
 }
 
 template <typename T, typename U, RoundMode mode>
 U ScalarCast(T value) {
-    static_assert(std::is_same_v<T, float>, "a scalar Cast with a rounding mode converts only a float");
+    static_assert(std::is_same_v<T, float>,
+                  "a scalar Cast with a rounding mode converts only a float");
     return hcclsim::call("ScalarCast", {value, hcclsim::type_of<U>(), mode}).template as<U>();
 }
 
 template <typename T, typename U, RoundMode mode>
-U Cast(T value) { return ScalarCast<T, U, mode>(value); }
+U Cast(T value) {
+    return ScalarCast<T, U, mode>(value);
+}
 inline bfloat16_t Cast(const float& value) { return value; }
-template <typename T, typename U = float, hcclsim::When<std::is_class_v<T> && !std::is_same_v<T, half>> = 0>
-U Cast(T value) { return ToFloat(value); }
+template <typename T, typename U = float,
+          hcclsim::When<std::is_class_v<T> && !std::is_same_v<T, half>> = 0>
+U Cast(T value) {
+    return ToFloat(value);
+}
 HCCLSIM_END_IF
 
 HCCLSIM_IF_NAMED(Async)

@@ -17,7 +17,8 @@ inline Value counts(uint16_t* array) { return {Tag::SLICES, array, nullptr, 4}; 
 
 HCCLSIM_IF_NAMED(defaultGatherMaskMode)
 namespace AscendC {
-constexpr auto defaultGatherMaskMode = __NPU_ARCH__ == 2201 ? GatherMaskMode::VERSION_V2 : GatherMaskMode::VERSION_V1;
+constexpr auto defaultGatherMaskMode =
+    __NPU_ARCH__ == 2201 ? GatherMaskMode::VERSION_V2 : GatherMaskMode::VERSION_V1;
 }
 HCCLSIM_END_IF
 
@@ -29,7 +30,8 @@ HCCLSIM_IF_NAMED(Order_t, VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX)
 enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 HCCLSIM_END_IF
 
-HCCLSIM_IF_NAMED(GetReduceMaxMinCount, GetReduceRepeatMaxMinSpr, asc_get_reduce_max_cnt, asc_get_reduce_min_cnt)
+HCCLSIM_IF_NAMED(GetReduceMaxMinCount, GetReduceRepeatMaxMinSpr, asc_get_reduce_max_cnt,
+                 asc_get_reduce_min_cnt)
 namespace hcclsim {
 
 // Ascend C gives the index as the bits of an element, and the C API as a number.
@@ -47,19 +49,31 @@ void get_extreme(const char* name, T& value, Index& index) {
 namespace AscendC {
 
 template <typename T>
-void GetReduceMaxMinCount(T& value, T& index) { hcclsim::get_extreme("GetReduceMaxMinCount", value, index); }
+void GetReduceMaxMinCount(T& value, T& index) {
+    hcclsim::get_extreme("GetReduceMaxMinCount", value, index);
+}
 template <typename T>
-void GetReduceRepeatMaxMinSpr(T& value, T& index) { hcclsim::get_extreme("GetReduceRepeatMaxMinSpr", value, index); }
+void GetReduceRepeatMaxMinSpr(T& value, T& index) {
+    hcclsim::get_extreme("GetReduceRepeatMaxMinSpr", value, index);
+}
 // Only other chips have these two.
 template <typename T>
-void GetReduceMaxMinCount(T&) { hcclsim::lacking<int>("GetReduceMaxMinCount without an index"); }
+void GetReduceMaxMinCount(T&) {
+    hcclsim::lacking<int>("GetReduceMaxMinCount without an index");
+}
 template <typename T>
-void GetReduceRepeatMaxMinSpr(T&) { hcclsim::lacking<int>("GetReduceRepeatMaxMinSpr without an index"); }
+void GetReduceRepeatMaxMinSpr(T&) {
+    hcclsim::lacking<int>("GetReduceRepeatMaxMinSpr without an index");
+}
 
 }  // namespace AscendC
 
 template <typename T>
-void asc_get_reduce_max_cnt(T& value, uint32_t& index) { hcclsim::get_extreme("asc_get_reduce_max_cnt", value, index); }
+void asc_get_reduce_max_cnt(T& value, uint32_t& index) {
+    hcclsim::get_extreme("asc_get_reduce_max_cnt", value, index);
+}
 template <typename T>
-void asc_get_reduce_min_cnt(T& value, uint32_t& index) { hcclsim::get_extreme("asc_get_reduce_min_cnt", value, index); }
+void asc_get_reduce_min_cnt(T& value, uint32_t& index) {
+    hcclsim::get_extreme("asc_get_reduce_min_cnt", value, index);
+}
 HCCLSIM_END_IF

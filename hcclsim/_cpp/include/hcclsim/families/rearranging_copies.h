@@ -28,19 +28,21 @@ HCCLSIM_IF_NAMED(SliceInfo)
 namespace hcclsim {
 
 template <typename Dst, typename Src>
-void copy_slices(const Dst& dst, const Src& src, const AscendC::SliceInfo* to, const AscendC::SliceInfo* from, uint32_t axes) {
+void copy_slices(const Dst& dst, const Src& src, const AscendC::SliceInfo* to,
+                 const AscendC::SliceInfo* from, uint32_t axes) {
     constexpr uint32_t MAX_AXES = 8;  // The model refuses more.
     Arguments arguments;
     auto add_tensor = [&](Value tensor, const AscendC::ShapeInfo& info) {
-        arguments.add({made_of("_with_shape_info", 2), tensor, made_of("ShapeInfo", 1), list_of(info.shapeDim)});
+        arguments.add({made_of("_with_shape_info", 2), tensor, made_of("ShapeInfo", 1),
+                       list_of(info.shapeDim)});
         for (int at = 0; at < info.shapeDim; ++at) arguments.add({info.shape[at]});
     };
     auto add_slices = [&](const AscendC::SliceInfo* slices) {
         uint32_t count = axes < MAX_AXES ? axes : MAX_AXES;
         arguments.add({list_of(count)});
         for (auto each = slices; each < slices + count; ++each) {
-            arguments.add({made_of("SliceInfo", 5), each->startIndex, each->endIndex, each->stride, each->burstLen,
-                           each->shapeValue});
+            arguments.add({made_of("SliceInfo", 5), each->startIndex, each->endIndex, each->stride,
+                           each->burstLen, each->shapeValue});
         }
     };
     add_tensor(dst, dst.GetShapeInfo());
@@ -69,7 +71,8 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Slice
 }  // namespace AscendC
 HCCLSIM_END_IF
 
-HCCLSIM_IF_NAMED(NdDmaParams, NdDmaLoopInfo, MultiCopyParams, MultiCopyLoopInfo, kDefaultNdDmaConfig, kDefaultMultiCopyConfig)
+HCCLSIM_IF_NAMED(NdDmaParams, NdDmaLoopInfo, MultiCopyParams, MultiCopyLoopInfo,
+                 kDefaultNdDmaConfig, kDefaultMultiCopyConfig)
 namespace AscendC {
 
 constexpr NdDmaConfig kDefaultNdDmaConfig, kDefaultMultiCopyConfig;
@@ -93,16 +96,18 @@ template <typename T, uint8_t dim>
 using NdDmaParams = MultiCopyParams<T, dim>;
 
 template <typename T, uint8_t dim, const NdDmaConfig& config = kDefaultNdDmaConfig>
-void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const MultiCopyParams<T, dim>& params) {
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
+              const MultiCopyParams<T, dim>& params) {
     hcclsim::Arguments arguments;
-    arguments.add({dst, src, hcclsim::made_of("NdDmaParams", 2), hcclsim::made_of("NdDmaLoopInfo", 5)});
+    arguments.add(
+        {dst, src, hcclsim::made_of("NdDmaParams", 2), hcclsim::made_of("NdDmaLoopInfo", 5)});
     arguments.add_list(params.loopInfo.loopSrcStride);
     arguments.add_list(params.loopInfo.loopDstStride);
     arguments.add_list(params.loopInfo.loopSize);
     arguments.add_list(params.loopInfo.loopLpSize);
     arguments.add_list(params.loopInfo.loopRpSize);
-    arguments.add({params.constantValue, hcclsim::made_of("NdDmaConfig", 3), config.isNearestValueMode, config.loopLpSize,
-                   config.loopRpSize});
+    arguments.add({params.constantValue, hcclsim::made_of("NdDmaConfig", 3),
+                   config.isNearestValueMode, config.loopLpSize, config.loopRpSize});
     arguments.call("DataCopy");
 }
 
@@ -122,6 +127,11 @@ HCCLSIM_END_IF
 // It is unscoped here, so that the calls which take the mode as a number take it too.
 HCCLSIM_IF_NAMED(asc_load_l2_cache_mode)
 enum asc_load_l2_cache_mode : uint8_t {
-    NORMAL_FIRST_VICTIM, NORMAL_LAST_VICTIM, NORMAL_PERSISTENT, NOTALLOC_KEEP = 4, NOTALLOC_CLEAN, NOTALLOC_DROP
+    NORMAL_FIRST_VICTIM,
+    NORMAL_LAST_VICTIM,
+    NORMAL_PERSISTENT,
+    NOTALLOC_KEEP = 4,
+    NOTALLOC_CLEAN,
+    NOTALLOC_DROP
 };
 HCCLSIM_END_IF

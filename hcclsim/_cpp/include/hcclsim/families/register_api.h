@@ -1,4 +1,5 @@
-// The C++ register API. Each function passes its arguments, and then its template arguments, to its row.
+// The C++ register API. Each function passes its arguments, and then its template arguments, to its
+// row.
 #pragma once
 
 HCCLSIM_IF_NAMED(VF_CALL)
@@ -18,7 +19,8 @@ HCCLSIM_IF_NAMED(Reg, MicroAPI)
 
 // A function that has an older name too is a macro, which is expanded once for each name.
 #define HCCLSIM_CALL(Name, ...) hcclsim::call("Reg::" #Name, {__VA_ARGS__})
-#define HCCLSIM_HOLDS(Tensor, T) static_assert(hcclsim::holds<Tensor, T>, "the type is not that of the RegTensor")
+#define HCCLSIM_HOLDS(Tensor, T) \
+    static_assert(hcclsim::holds<Tensor, T>, "the type is not that of the RegTensor")
 
 #include "hcclsim/micro_api/computing.h"
 #include "hcclsim/micro_api/masks.h"

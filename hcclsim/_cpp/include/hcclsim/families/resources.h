@@ -11,7 +11,8 @@ constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
 
 template <bool is_aiv_only, const SyncAllConfig& config>
 void SyncAll() {
-    hcclsim::call("SyncAll", {hcclsim::made_of("SyncAllConfig", 2), config.triggerPipe, config.waitPipe, is_aiv_only});
+    hcclsim::call("SyncAll", {hcclsim::made_of("SyncAllConfig", 2), config.triggerPipe,
+                              config.waitPipe, is_aiv_only});
 }
 HCCLSIM_END_IF
 
@@ -25,13 +26,17 @@ struct GroupBarrier {
     hcclsim::Value hcclsim_value() const { return {hcclsim::Tag::OBJECT, handle}; }
     void Arrive(uint32_t index) { hcclsim::call("GroupBarrier::Arrive", {*this, index}); }
     void Wait(uint32_t index) { hcclsim::call("GroupBarrier::Wait", {*this, index}); }
-    uint64_t GetWorkspaceLen() { return hcclsim::call("GroupBarrier::GetWorkspaceLen", {*this}).word; }
+    uint64_t GetWorkspaceLen() {
+        return hcclsim::call("GroupBarrier::GetWorkspaceLen", {*this}).word;
+    }
 };
 HCCLSIM_END_IF
 
 // The message that ffts_cross_core_sync takes.
 HCCLSIM_IF_NAMED(GetffstMsg)
-constexpr uint16_t GetffstMsg(uint16_t mode, uint16_t flag) { return 1 | (mode & 3) << 4 | (flag & 15) << 8; }
+constexpr uint16_t GetffstMsg(uint16_t mode, uint16_t flag) {
+    return 1 | (mode & 3) << 4 | (flag & 15) << 8;
+}
 HCCLSIM_END_IF
 
 // The flags between cores need no address here.

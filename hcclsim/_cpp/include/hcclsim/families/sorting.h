@@ -19,7 +19,8 @@ struct MrgSort4Info {
         : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
           ifExhaustedSuspension(suspends), validBit(valid), repeatTimes(repeats) {}
     // Kernels also give the lengths as a list in braces.
-    MrgSort4Info(uint16_t (&&lengths)[MRG_SORT_ELEMENT_LEN], bool suspends, uint16_t valid, int64_t repeats)
+    MrgSort4Info(uint16_t (&&lengths)[MRG_SORT_ELEMENT_LEN], bool suspends, uint16_t valid,
+                 int64_t repeats)
         : MrgSort4Info(&lengths[0], suspends, valid, repeats) {}
 };
 
@@ -28,21 +29,23 @@ struct MrgSortSrcList {
     LocalTensor<T> src1, src2, src3, src4;
 
     MrgSortSrcList() {}
-    MrgSortSrcList(const LocalTensor<T>& first, const LocalTensor<T>& second, const LocalTensor<T>& third,
-                   const LocalTensor<T>& fourth)
+    MrgSortSrcList(const LocalTensor<T>& first, const LocalTensor<T>& second,
+                   const LocalTensor<T>& third, const LocalTensor<T>& fourth)
         : src1(first), src2(second), src3(third), src4(fourth) {}
 };
 
 template <typename T, bool isExhaustedSuspension = false>
-void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& queues, const uint16_t* lengths, uint32_t* sortedNum,
-             uint16_t validBit, int32_t repeatTime) {
+void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& queues, const uint16_t* lengths,
+             uint32_t* sortedNum, uint16_t validBit, int32_t repeatTime) {
     using hcclsim::or_nothing;
     uint16_t taken[MRG_SORT_ELEMENT_LEN] = {};
-    hcclsim::call("MrgSort", {dst, hcclsim::made_of("MrgSortSrcList", 4), or_nothing(queues.src1),
-                              or_nothing(queues.src2), or_nothing(queues.src3), or_nothing(queues.src4),
-                              hcclsim::list_of(4), lengths[0], lengths[1], lengths[2], lengths[3],
-                              hcclsim::counts(taken), validBit, repeatTime, isExhaustedSuspension});
-    for (int at = 0; isExhaustedSuspension && at < MRG_SORT_ELEMENT_LEN; ++at) sortedNum[at] = taken[at];
+    hcclsim::call("MrgSort",
+                  {dst, hcclsim::made_of("MrgSortSrcList", 4), or_nothing(queues.src1),
+                   or_nothing(queues.src2), or_nothing(queues.src3), or_nothing(queues.src4),
+                   hcclsim::list_of(4), lengths[0], lengths[1], lengths[2], lengths[3],
+                   hcclsim::counts(taken), validBit, repeatTime, isExhaustedSuspension});
+    for (int at = 0; isExhaustedSuspension && at < MRG_SORT_ELEMENT_LEN; ++at)
+        sortedNum[at] = taken[at];
 }
 HCCLSIM_END_IF
 
@@ -59,7 +62,8 @@ HCCLSIM_END_IF
 
 HCCLSIM_IF_NAMED(Concat)
 template <typename T>
-void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor<T>& tmp, int32_t repeatTime) {
+void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const LocalTensor<T>& tmp,
+            int32_t repeatTime) {
     hcclsim::call("Concat", {nullptr, src, hcclsim::or_nothing(tmp), repeatTime});
     concat = src;
 }
@@ -74,10 +78,10 @@ HCCLSIM_END_IF
 HCCLSIM_IF_NAMED(Sort, DEFAULT_SORT_CONFIG)
 namespace hcclsim {
 
-inline void sort(Value dst, Value dst_index, Value src, Value src_index, Value scratch, int64_t count, bool reuses_source,
-                 const AscendC::SortConfig& config) {
-    call("Sort", {dst, src, count, dst_index, src_index, scratch, reuses_source, made_of("SortConfig", 2), config.type,
-                  config.isDescend});
+inline void sort(Value dst, Value dst_index, Value src, Value src_index, Value scratch,
+                 int64_t count, bool reuses_source, const AscendC::SortConfig& config) {
+    call("Sort", {dst, src, count, dst_index, src_index, scratch, reuses_source,
+                  made_of("SortConfig", 2), config.type, config.isDescend});
 }
 
 }  // namespace hcclsim
@@ -91,24 +95,28 @@ void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) 
     hcclsim::sort(dst, nullptr, src, nullptr, nullptr, count, isReuseSource, config);
 }
 template <typename T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
-void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch, uint32_t count) {
+void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,
+          uint32_t count) {
     hcclsim::sort(dst, nullptr, src, nullptr, scratch, count, isReuseSource, config);
 }
 template <typename T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
-void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex, const LocalTensor<T>& src, uint32_t count) {
+void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex,
+          const LocalTensor<T>& src, uint32_t count) {
     hcclsim::sort(dst, dstIndex, src, nullptr, nullptr, count, isReuseSource, config);
 }
 template <typename T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
-void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex, const LocalTensor<T>& src,
-          const LocalTensor<uint8_t>& scratch, uint32_t count) {
+void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex,
+          const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch, uint32_t count) {
     hcclsim::sort(dst, dstIndex, src, nullptr, scratch, count, isReuseSource, config);
 }
-template <typename T, typename U, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <typename T, typename U, bool isReuseSource = false,
+          const SortConfig& config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src,
           const LocalTensor<U>& srcIndex, uint32_t count) {
     hcclsim::sort(dst, dstIndex, src, srcIndex, nullptr, count, isReuseSource, config);
 }
-template <typename T, typename U, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <typename T, typename U, bool isReuseSource = false,
+          const SortConfig& config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src,
           const LocalTensor<U>& srcIndex, const LocalTensor<uint8_t>& scratch, uint32_t count) {
     hcclsim::sort(dst, dstIndex, src, srcIndex, scratch, count, isReuseSource, config);

@@ -3,7 +3,8 @@
 
 namespace hcclsim {
 
-// Reports a read that cannot give the attribute's value. Integers of any width can, as memory is little-endian.
+// Reports a read that cannot give the attribute's value. Integers of any width can, as memory is
+// little-endian.
 void check_attribute_read(size_t index, const char* read_as, Here here);
 
 template <typename T>
@@ -29,16 +30,32 @@ public:
     template <typename T>
     const T* GetAttrPointer(size_t index, Here here = {}) const {
         if (index >= values_.size()) return nullptr;
-        if (!std::is_void_v<T>) hcclsim::check_attribute_read(index, hcclsim::attribute_type<std::remove_cv_t<T>>(), here);
+        if (!std::is_void_v<T>)
+            hcclsim::check_attribute_read(index, hcclsim::attribute_type<std::remove_cv_t<T>>(),
+                                          here);
         return static_cast<const T*>(values_[index].get());
     }
-    const int64_t* GetInt(size_t index, Here here = {}) const { return GetAttrPointer<int64_t>(index, here); }
-    const float* GetFloat(size_t index, Here here = {}) const { return GetAttrPointer<float>(index, here); }
-    const bool* GetBool(size_t index, Here here = {}) const { return GetAttrPointer<bool>(index, here); }
-    const char* GetStr(size_t index, Here here = {}) const { return GetAttrPointer<char>(index, here); }
-    auto* GetListInt(size_t index, Here here = {}) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index, here); }
-    auto* GetListFloat(size_t index, Here here = {}) const { return GetAttrPointer<TypedContinuousVector<float>>(index, here); }
-    auto* GetListListInt(size_t index, Here here = {}) const { return GetAttrPointer<ContinuousVectorVector>(index, here); }
+    const int64_t* GetInt(size_t index, Here here = {}) const {
+        return GetAttrPointer<int64_t>(index, here);
+    }
+    const float* GetFloat(size_t index, Here here = {}) const {
+        return GetAttrPointer<float>(index, here);
+    }
+    const bool* GetBool(size_t index, Here here = {}) const {
+        return GetAttrPointer<bool>(index, here);
+    }
+    const char* GetStr(size_t index, Here here = {}) const {
+        return GetAttrPointer<char>(index, here);
+    }
+    auto* GetListInt(size_t index, Here here = {}) const {
+        return GetAttrPointer<TypedContinuousVector<int64_t>>(index, here);
+    }
+    auto* GetListFloat(size_t index, Here here = {}) const {
+        return GetAttrPointer<TypedContinuousVector<float>>(index, here);
+    }
+    auto* GetListListInt(size_t index, Here here = {}) const {
+        return GetAttrPointer<ContinuousVectorVector>(index, here);
+    }
 };
 
 // Where the tensors of one parameter of the OpDef lie among those that were given.
@@ -59,7 +76,9 @@ struct Tensors {
     std::vector<gert::AnchorInstanceInfo> parameters;
 
     gert::Tensor* at(size_t index) { return index < given.size() ? &given[index] : nullptr; }
-    gert::AnchorInstanceInfo* parameter(size_t index) { return index < parameters.size() ? &parameters[index] : nullptr; }
+    gert::AnchorInstanceInfo* parameter(size_t index) {
+        return index < parameters.size() ? &parameters[index] : nullptr;
+    }
     gert::Tensor* of_parameter(size_t index, size_t instance = 0) {
         const gert::AnchorInstanceInfo* found = parameter(index);
         return found && instance < found->count ? at(found->start + instance) : nullptr;
@@ -90,8 +109,12 @@ public:
     const RuntimeAttrs* GetAttrs() const { return &node_.attributes; }
     size_t GetComputeNodeInputNum() const { return node_.inputs.given.size(); }
     size_t GetComputeNodeOutputNum() const { return node_.outputs.given.size(); }
-    const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t index) const { return node_.inputs.parameter(index); }
-    const AnchorInstanceInfo* GetIrOutputInstanceInfo(size_t index) const { return node_.outputs.parameter(index); }
+    const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t index) const {
+        return node_.inputs.parameter(index);
+    }
+    const AnchorInstanceInfo* GetIrOutputInstanceInfo(size_t index) const {
+        return node_.outputs.parameter(index);
+    }
 
     // The vendor has a class of its own for these, with some of the methods above.
     const ExtendedKernelContext* GetComputeNodeInfo() const { return this; }
@@ -99,32 +122,58 @@ public:
     size_t GetOutputsNum() const { return GetComputeNodeOutputNum(); }
     size_t GetIrInputsNum() const { return node_.inputs.parameters.size(); }
     size_t GetIrOutputsNum() const { return node_.outputs.parameters.size(); }
-    const AnchorInstanceInfo* GetInputInstanceInfo(size_t index) const { return GetIrInputInstanceInfo(index); }
-    const AnchorInstanceInfo* GetOutputInstanceInfo(size_t index) const { return GetIrOutputInstanceInfo(index); }
+    const AnchorInstanceInfo* GetInputInstanceInfo(size_t index) const {
+        return GetIrInputInstanceInfo(index);
+    }
+    const AnchorInstanceInfo* GetOutputInstanceInfo(size_t index) const {
+        return GetIrOutputInstanceInfo(index);
+    }
 
     const Tensor* GetInputTensor(size_t index) const { return node_.inputs.at(index); }
-    const Tensor* GetRequiredInputTensor(size_t index) const { return node_.inputs.of_parameter(index); }
-    const Tensor* GetOptionalInputTensor(size_t index) const { return node_.inputs.of_parameter(index); }
-    const Tensor* GetDynamicInputTensor(size_t index, size_t instance) const { return node_.inputs.of_parameter(index, instance); }
+    const Tensor* GetRequiredInputTensor(size_t index) const {
+        return node_.inputs.of_parameter(index);
+    }
+    const Tensor* GetOptionalInputTensor(size_t index) const {
+        return node_.inputs.of_parameter(index);
+    }
+    const Tensor* GetDynamicInputTensor(size_t index, size_t instance) const {
+        return node_.inputs.of_parameter(index, instance);
+    }
 
     const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return GetInputTensor(index); }
-    const CompileTimeTensorDesc* GetRequiredInputDesc(size_t index) const { return GetRequiredInputTensor(index); }
-    const CompileTimeTensorDesc* GetOptionalInputDesc(size_t index) const { return GetOptionalInputTensor(index); }
-    const CompileTimeTensorDesc* GetDynamicInputDesc(size_t index, size_t instance) const { return GetDynamicInputTensor(index, instance); }
-    const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return node_.outputs.at(index); }
+    const CompileTimeTensorDesc* GetRequiredInputDesc(size_t index) const {
+        return GetRequiredInputTensor(index);
+    }
+    const CompileTimeTensorDesc* GetOptionalInputDesc(size_t index) const {
+        return GetOptionalInputTensor(index);
+    }
+    const CompileTimeTensorDesc* GetDynamicInputDesc(size_t index, size_t instance) const {
+        return GetDynamicInputTensor(index, instance);
+    }
+    const CompileTimeTensorDesc* GetOutputDesc(size_t index) const {
+        return node_.outputs.at(index);
+    }
 };
 using ComputeNodeInfo = ExtendedKernelContext;
 
 class InferShapeContext : public ExtendedKernelContext {
-    static const Shape* shape_of(const Tensor* tensor) { return tensor ? &tensor->GetOriginShape() : nullptr; }
+    static const Shape* shape_of(const Tensor* tensor) {
+        return tensor ? &tensor->GetOriginShape() : nullptr;
+    }
 
 public:
     using ExtendedKernelContext::ExtendedKernelContext;
 
     const Shape* GetInputShape(size_t index) const { return shape_of(GetInputTensor(index)); }
-    const Shape* GetRequiredInputShape(size_t index) const { return shape_of(GetRequiredInputTensor(index)); }
-    const Shape* GetOptionalInputShape(size_t index) const { return shape_of(GetOptionalInputTensor(index)); }
-    const Shape* GetDynamicInputShape(size_t index, size_t instance) const { return shape_of(GetDynamicInputTensor(index, instance)); }
+    const Shape* GetRequiredInputShape(size_t index) const {
+        return shape_of(GetRequiredInputTensor(index));
+    }
+    const Shape* GetOptionalInputShape(size_t index) const {
+        return shape_of(GetOptionalInputTensor(index));
+    }
+    const Shape* GetDynamicInputShape(size_t index, size_t instance) const {
+        return shape_of(GetDynamicInputTensor(index, instance));
+    }
     Shape* GetOutputShape(size_t index) {
         Tensor* output = node_.outputs.at(index);
         node_.inferred_shapes.insert(index);
@@ -133,15 +182,23 @@ public:
 };
 
 class InferDataTypeContext : public ExtendedKernelContext {
-    static ge::DataType type_of(const Tensor* tensor) { return tensor ? tensor->type : ge::DT_UNDEFINED; }
+    static ge::DataType type_of(const Tensor* tensor) {
+        return tensor ? tensor->type : ge::DT_UNDEFINED;
+    }
 
 public:
     using ExtendedKernelContext::ExtendedKernelContext;
 
     ge::DataType GetInputDataType(size_t index) const { return type_of(GetInputTensor(index)); }
-    ge::DataType GetRequiredInputDataType(size_t index) const { return type_of(GetRequiredInputTensor(index)); }
-    ge::DataType GetOptionalInputDataType(size_t index) const { return type_of(GetOptionalInputTensor(index)); }
-    ge::DataType GetDynamicInputDataType(size_t index, size_t instance) const { return type_of(GetDynamicInputTensor(index, instance)); }
+    ge::DataType GetRequiredInputDataType(size_t index) const {
+        return type_of(GetRequiredInputTensor(index));
+    }
+    ge::DataType GetOptionalInputDataType(size_t index) const {
+        return type_of(GetOptionalInputTensor(index));
+    }
+    ge::DataType GetDynamicInputDataType(size_t index, size_t instance) const {
+        return type_of(GetDynamicInputTensor(index, instance));
+    }
     ge::DataType GetOutputDataType(size_t index) const { return type_of(node_.outputs.at(index)); }
     ge::graphStatus SetOutputDataType(size_t index, ge::DataType type) {
         Tensor* output = node_.outputs.at(index);
@@ -179,7 +236,9 @@ public:
     const void* GetData() const { return data_; }
     size_t GetCapacity() const { return capacity_; }
     size_t GetDataSize() const { return size_; }
-    void SetDataSize(size_t size, hcclsim::Here here = {}) { hcclsim_resize("SetDataSize", size, here); }
+    void SetDataSize(size_t size, hcclsim::Here here = {}) {
+        hcclsim_resize("SetDataSize", size, here);
+    }
     void* Expand(size_t size, hcclsim::Here here = {}) {
         hcclsim_resize("Expand", size_ + size, here);
         return data_ + size_ - size;
@@ -191,7 +250,9 @@ public:
         return ge::GRAPH_SUCCESS;
     }
     template <typename T>
-    ge::graphStatus Append(const T& value, hcclsim::Here here = {}) { return Append(&value, 1, here); }
+    ge::graphStatus Append(const T& value, hcclsim::Here here = {}) {
+        return Append(&value, 1, here);
+    }
 
     void hcclsim_resize(const char* call, size_t size, hcclsim::Here here) {
         if (size > capacity_) hcclsim::overrun_tiling(call, size, capacity_, here);
@@ -203,17 +264,22 @@ class TilingParseContext : public ExtendedKernelContext {
     void* compile_info_;
 
 public:
-    TilingParseContext(hcclsim::Node& node, void* compile_info) : ExtendedKernelContext(node), compile_info_(compile_info) {}
+    TilingParseContext(hcclsim::Node& node, void* compile_info)
+        : ExtendedKernelContext(node), compile_info_(compile_info) {}
 
     fe::PlatFormInfos* GetPlatformInfo() const { return &hcclsim::platform(); }
     const char* GetCompiledJson() const { return "{}"; }
     template <typename T>
-    T* GetCompiledInfo() { return static_cast<T*>(compile_info_); }
+    T* GetCompiledInfo() {
+        return static_cast<T*>(compile_info_);
+    }
 };
 
 class TilingContext : public ExtendedKernelContext {
     static constexpr size_t MAX_WORKSPACES = 16;
-    static const StorageShape* shape_of(const Tensor* tensor) { return tensor ? &tensor->shape : nullptr; }
+    static const StorageShape* shape_of(const Tensor* tensor) {
+        return tensor ? &tensor->shape : nullptr;
+    }
 
     TilingData tiling_;
     const void* compile_info_;
@@ -235,16 +301,28 @@ public:
     TilingContext(hcclsim::Node& node, TilingData tiling, const void* compile_info)
         : ExtendedKernelContext(node), tiling_(tiling), compile_info_(compile_info) {}
 
-    const StorageShape* GetInputShape(size_t index) const { return shape_of(GetInputTensor(index)); }
-    const StorageShape* GetRequiredInputShape(size_t index) const { return shape_of(GetRequiredInputTensor(index)); }
-    const StorageShape* GetOptionalInputShape(size_t index) const { return shape_of(GetOptionalInputTensor(index)); }
-    const StorageShape* GetDynamicInputShape(size_t index, size_t instance) const { return shape_of(GetDynamicInputTensor(index, instance)); }
-    const StorageShape* GetOutputShape(size_t index) const { return shape_of(node_.outputs.at(index)); }
+    const StorageShape* GetInputShape(size_t index) const {
+        return shape_of(GetInputTensor(index));
+    }
+    const StorageShape* GetRequiredInputShape(size_t index) const {
+        return shape_of(GetRequiredInputTensor(index));
+    }
+    const StorageShape* GetOptionalInputShape(size_t index) const {
+        return shape_of(GetOptionalInputTensor(index));
+    }
+    const StorageShape* GetDynamicInputShape(size_t index, size_t instance) const {
+        return shape_of(GetDynamicInputTensor(index, instance));
+    }
+    const StorageShape* GetOutputShape(size_t index) const {
+        return shape_of(node_.outputs.at(index));
+    }
 
     fe::PlatFormInfos* GetPlatformInfo() const { return &hcclsim::platform(); }
     int32_t GetDeterministic() const { return 0; }
     template <typename T = void>
-    const T* GetCompileInfo() const { return static_cast<const T*>(compile_info_); }
+    const T* GetCompileInfo() const {
+        return static_cast<const T*>(compile_info_);
+    }
 
     TilingData* GetRawTilingData() { return &tiling_; }
     template <typename T>
@@ -272,7 +350,9 @@ public:
         return set(blocks_, blocks);
     }
     uint32_t GetBlockDim() const { return blocks_; }
-    ge::graphStatus SetSimdNumBlocks(uint32_t blocks, hcclsim::Here here = {}) { return SetBlockDim(blocks, here); }
+    ge::graphStatus SetSimdNumBlocks(uint32_t blocks, hcclsim::Here here = {}) {
+        return SetBlockDim(blocks, here);
+    }
     uint32_t GetSimdNumBlocks() const { return blocks_; }
     ge::graphStatus SetNeedAtomic(bool needs_atomic) { return set(needs_atomic_, needs_atomic); }
     bool NeedAtomic() const { return needs_atomic_; }

@@ -63,7 +63,9 @@ public:
     }
     // Unlike gert::Shape's, it is 0 for a scalar.
     int64_t GetShapeSize() const {
-        return dims_.empty() ? 0 : std::accumulate(dims_.begin(), dims_.end(), int64_t(1), std::multiplies<>());
+        return dims_.empty()
+                   ? 0
+                   : std::accumulate(dims_.begin(), dims_.end(), int64_t(1), std::multiplies<>());
     }
 };
 
@@ -93,10 +95,14 @@ struct Shape {
         SetDim(count_, size);
         return *this;
     }
-    int64_t GetShapeSize() const { return std::accumulate(dims_, end(), int64_t(1), std::multiplies<>()); }
+    int64_t GetShapeSize() const {
+        return std::accumulate(dims_, end(), int64_t(1), std::multiplies<>());
+    }
     int64_t& operator[](size_t axis) { return dims_[axis]; }
     const int64_t& operator[](size_t axis) const { return dims_[axis]; }
-    bool operator==(const Shape& other) const { return std::equal(dims_, end(), other.dims_, other.end()); }
+    bool operator==(const Shape& other) const {
+        return std::equal(dims_, end(), other.dims_, other.end());
+    }
     bool operator!=(const Shape& other) const { return !(*this == other); }
 
     std::vector<int64_t> hcclsim_dims() const { return {dims_, end()}; }
@@ -113,14 +119,17 @@ class StorageShape {
 
 public:
     StorageShape() = default;
-    StorageShape(const std::initializer_list<int64_t>& origin, const std::initializer_list<int64_t>& storage)
+    StorageShape(const std::initializer_list<int64_t>& origin,
+                 const std::initializer_list<int64_t>& storage)
         : origin_(origin), storage_(storage) {}
     const Shape& GetOriginShape() const { return origin_; }
     const Shape& GetStorageShape() const { return storage_; }
     const Shape& GetShape() const { return origin_; }
     Shape& MutableOriginShape() { return origin_; }
     Shape& MutableStorageShape() { return storage_; }
-    bool operator==(const StorageShape& other) const { return origin_ == other.origin_ && storage_ == other.storage_; }
+    bool operator==(const StorageShape& other) const {
+        return origin_ == other.origin_ && storage_ == other.storage_;
+    }
     bool operator!=(const StorageShape& other) const { return !(*this == other); }
 };
 
@@ -152,7 +161,9 @@ struct Tensor : CompileTimeTensorDesc {
     size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), type); }
     const void* GetAddr() const { return address; }
     template <typename T>
-    const T* GetData() const { return static_cast<const T*>(address); }
+    const T* GetData() const {
+        return static_cast<const T*>(address);
+    }
 };
 
 // The elements of a list attribute.
@@ -174,7 +185,9 @@ struct ContinuousVectorVector {
     std::vector<ContinuousVector> rows;
 
     size_t GetSize() const { return rows.size(); }
-    const ContinuousVector* Get(size_t index) const { return index < rows.size() ? &rows[index] : nullptr; }
+    const ContinuousVector* Get(size_t index) const {
+        return index < rows.size() ? &rows[index] : nullptr;
+    }
 };
 
 }  // namespace gert

@@ -1,4 +1,5 @@
-// The logging and checking macros of the vendor's operator libraries, for a project that has no copy of them.
+// The logging and checking macros of the vendor's operator libraries, for a project that has no
+// copy of them.
 #pragma once
 
 #include "hcclsim/host/log_library.h"
@@ -28,6 +29,8 @@
 #define OP_TILING_CHECK OP_CHECK_IF
 #define OPS_ERR_IF OP_CHECK_IF
 #define OPS_CHECK OP_CHECK_IF
-#define OPS_LOG_E_IF_NULL(name, pointer, action) OP_CHECK_IF((pointer) == nullptr, OP_LOGE(name, "%s is null", #pointer), action)
-#define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) OPS_LOG_E_IF_NULL(context, pointer, return ge::GRAPH_FAILED)
+#define OPS_LOG_E_IF_NULL(name, pointer, action) \
+    OP_CHECK_IF((pointer) == nullptr, OP_LOGE(name, "%s is null", #pointer), action)
+#define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) \
+    OPS_LOG_E_IF_NULL(context, pointer, return ge::GRAPH_FAILED)
 #define OPS_CHECK_NULL_WITH_CONTEXT OP_CHECK_NULL_WITH_CONTEXT

@@ -2,8 +2,16 @@
 #pragma once
 
 enum class NpuArch : uint32_t {
-    DAV_1001 = 1001, DAV_2002 = 2002, DAV_2201 = 2201, DAV_3002 = 3002, DAV_3003 = 3003, DAV_3102 = 3102,
-    DAV_3113 = 3113, DAV_3510 = 3510, DAV_5102 = 5102, DAV_RESV = 0xFFFF
+    DAV_1001 = 1001,
+    DAV_2002 = 2002,
+    DAV_2201 = 2201,
+    DAV_3002 = 3002,
+    DAV_3003 = 3003,
+    DAV_3102 = 3102,
+    DAV_3113 = 3113,
+    DAV_3510 = 3510,
+    DAV_5102 = 5102,
+    DAV_RESV = 0xFFFF
 };
 
 namespace fe {
@@ -13,27 +21,34 @@ enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
 struct PlatFormInfos {
     std::map<std::string, std::map<std::string, std::string>> sections;
 
-    bool GetPlatformResWithLock(const std::string& section, const std::string& key, std::string& value) const {
+    bool GetPlatformResWithLock(const std::string& section, const std::string& key,
+                                std::string& value) const {
         auto found = sections.find(section);
         if (found == sections.end() || !found->second.count(key)) return false;
         value = found->second.at(key);
         return true;
     }
-    bool GetPlatformRes(const std::string& section, const std::string& key, std::string& value) const {
+    bool GetPlatformRes(const std::string& section, const std::string& key,
+                        std::string& value) const {
         return GetPlatformResWithLock(section, key, value);
     }
     uint32_t GetCoreNum() const { return hcclsim_number("SoCInfo", "vector_core_cnt"); }
     uint32_t GetCoreNumByType(const std::string& type) const {
-        return hcclsim_number("SoCInfo", type == "VectorCore" ? "vector_core_cnt" : "cube_core_cnt");
+        return hcclsim_number("SoCInfo",
+                              type == "VectorCore" ? "vector_core_cnt" : "cube_core_cnt");
     }
-    void GetLocalMemSize(LocalMemType memory, uint64_t& size) const { size = hcclsim_number("sizes", int(memory)); }
+    void GetLocalMemSize(LocalMemType memory, uint64_t& size) const {
+        size = hcclsim_number("sizes", int(memory));
+    }
 
     uint64_t hcclsim_number(const std::string& section, const std::string& key) const {
         std::string value = "0";
         GetPlatformResWithLock(section, key, value);
         return std::stoull(value);
     }
-    uint64_t hcclsim_number(const std::string& section, int key) const { return hcclsim_number(section, std::to_string(key)); }
+    uint64_t hcclsim_number(const std::string& section, int key) const {
+        return hcclsim_number(section, std::to_string(key));
+    }
 };
 
 }  // namespace fe
@@ -47,9 +62,23 @@ namespace platform_ascendc {
 enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
 enum class ReservedSize { RESERVED_SIZE_8K, RESERVED_SIZE_16K, RESERVED_SIZE_32K };
 enum class SocVersion {
-    ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B, ASCEND950, ASCEND910_55, ASCEND910_95 = ASCEND950,
-    AS31XM1 = ASCEND910_55 + 1, ASCEND031, ASCEND035, ASCEND310, ASCEND610, ASCEND610Lite, ASCEND910_93,
-    KIRINX90 = 20, KIRIN9030, RESERVED_VERSION = 99999
+    ASCEND910,
+    ASCEND910B,
+    ASCEND310P,
+    ASCEND310B,
+    ASCEND950,
+    ASCEND910_55,
+    ASCEND910_95 = ASCEND950,
+    AS31XM1 = ASCEND910_55 + 1,
+    ASCEND031,
+    ASCEND035,
+    ASCEND310,
+    ASCEND610,
+    ASCEND610Lite,
+    ASCEND910_93,
+    KIRINX90 = 20,
+    KIRIN9030,
+    RESERVED_VERSION = 99999
 };
 
 class PlatformAscendC {
@@ -63,12 +92,21 @@ public:
     uint32_t GetCoreNumAic() const { return platform_->GetCoreNumByType("CubeCore"); }
     uint32_t GetCoreNumAiv() const { return platform_->GetCoreNumByType("VectorCore"); }
     uint32_t GetCoreNumVector() const { return 0; }  // Only the 310P has such cores.
-    NpuArch GetCurNpuArch() const { return NpuArch(platform_->hcclsim_number("version", "NpuArch")); }
-    uint32_t GetVecRegLen() const { return platform_->hcclsim_number("AICoreSpec", "vector_reg_width"); }
+    NpuArch GetCurNpuArch() const {
+        return NpuArch(platform_->hcclsim_number("version", "NpuArch"));
+    }
+    uint32_t GetVecRegLen() const {
+        return platform_->hcclsim_number("AICoreSpec", "vector_reg_width");
+    }
     // The A3 calls itself a 910B here.
-    SocVersion GetSocVersion() const { return GetCurNpuArch() == NpuArch::DAV_3510 ? SocVersion::ASCEND950 : SocVersion::ASCEND910B; }
+    SocVersion GetSocVersion() const {
+        return GetCurNpuArch() == NpuArch::DAV_3510 ? SocVersion::ASCEND950
+                                                    : SocVersion::ASCEND910B;
+    }
 
-    uint32_t GetLibApiWorkSpaceSize() const { return platform_->hcclsim_number("workspace", "system"); }
+    uint32_t GetLibApiWorkSpaceSize() const {
+        return platform_->hcclsim_number("workspace", "system");
+    }
     uint32_t GetResCubeGroupWorkSpaceSize() const { return 1 << 20; }
     uint32_t GetResGroupBarrierWorkSpaceSize() const { return 1 << 20; }
 
@@ -83,7 +121,8 @@ public:
     }
     void ReserveLocalMemory(ReservedSize size) { reserved_ub_ = 8192 << int(size); }
 
-    // The blocks that give `slices` vector cores. It is 0 if they need more cube cores than there are.
+    // The blocks that give `slices` vector cores. It is 0 if they need more cube cores than there
+    // are.
     uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubes, uint32_t vectors) const {
         if (cubes == 0 || cubes > vectors) return slices;
         uint32_t ratio = vectors / cubes, blocks = (slices + ratio - 1) / ratio;

@@ -57,7 +57,18 @@ enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
 enum class DependScope { ALL, TILING };
 enum class FormatCheckOption { DEFAULT, STRICT };
 enum HcclServerType : uint32_t { AICPU, AICORE, CCU, MAX };
-enum class ScalarType { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
+enum class ScalarType {
+    UINT64,
+    INT64,
+    UINT32,
+    INT32,
+    UINT16,
+    INT16,
+    UINT8,
+    INT8,
+    FLOAT32,
+    FLOAT16
+};
 
 struct ScalarVar {
     hcclsim::Item value;
@@ -81,15 +92,21 @@ struct OpParamDef : hcclsim::Settings<OpParamDef> {
         if (what == FollowType::ALL || what == FollowType::SHAPE) hcclsim_set("shape_of", input);
         return *this;
     }
-    OpParamDef& ValueDepend(Option, DependScope = DependScope::ALL) { return hcclsim_set("is_value", true); }
+    OpParamDef& ValueDepend(Option, DependScope = DependScope::ALL) {
+        return hcclsim_set("is_value", true);
+    }
     OpParamDef& Scalar() { return hcclsim_set("is_scalar", true); }
     OpParamDef& ScalarList() { return hcclsim_set("is_scalar", true); }
     OpParamDef& To(ge::DataType type) { return hcclsim_set("any_type", Types{type}); }
     OpParamDef& To(const char* input) { return Follow(input, FollowType::DTYPE); }
     OpParamDef& AutoContiguous() { return hcclsim_set("auto_contiguous", true); }
     OpParamDef& OutputShapeDependOnCompute() { return hcclsim_set("has_computed_shape", true); }
-    OpParamDef& InitValue(uint64_t value) { return InitValue(ScalarVar(ScalarType::UINT64, value)); }
-    OpParamDef& InitValue(const ScalarVar& value) { return InitValue(std::vector<ScalarVar>(1, value)); }
+    OpParamDef& InitValue(uint64_t value) {
+        return InitValue(ScalarVar(ScalarType::UINT64, value));
+    }
+    OpParamDef& InitValue(const ScalarVar& value) {
+        return InitValue(std::vector<ScalarVar>(1, value));
+    }
     OpParamDef& InitValue(const std::vector<ScalarVar>& values) {
         hcclsim::Items numbers;
         for (const ScalarVar& each : values) numbers.push_back(each.value);
@@ -106,7 +123,9 @@ struct OpParamDef : hcclsim::Settings<OpParamDef> {
 };
 
 class OpAttrDef : public hcclsim::Settings<OpAttrDef> {
-    OpAttrDef& typed(const char* type, const hcclsim::Item& value) { return hcclsim_set("type", type).hcclsim_set("default", value); }
+    OpAttrDef& typed(const char* type, const hcclsim::Item& value) {
+        return hcclsim_set("type", type).hcclsim_set("default", value);
+    }
 
 public:
     OpAttrDef& AttrType(Option option) { return hcclsim_set("option", option); }
@@ -117,7 +136,9 @@ public:
     OpAttrDef& ListBool(std::vector<bool> values = {}) { return typed("ListBool", values); }
     OpAttrDef& ListFloat(std::vector<float> values = {}) { return typed("ListFloat", values); }
     OpAttrDef& ListInt(std::vector<int64_t> values = {}) { return typed("ListInt", values); }
-    OpAttrDef& ListListInt(std::vector<std::vector<int64_t>> values = {}) { return typed("ListListInt", values); }
+    OpAttrDef& ListListInt(std::vector<std::vector<int64_t>> values = {}) {
+        return typed("ListListInt", values);
+    }
     OpAttrDef& Version(uint32_t) { return *this; }
     OpAttrDef& Comment(const char*) { return *this; }
 };
@@ -138,7 +159,9 @@ struct Parameters {
 struct OpAICoreConfig : Parameters, hcclsim::Settings<OpAICoreConfig> {
     OpAICoreConfig() = default;
     OpAICoreConfig(const char*) {}
-    OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value) { return hcclsim_set(key, value); }
+    OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value) {
+        return hcclsim_set(key, value);
+    }
 
     // These matter only to graphs.
     OpAICoreConfig& DynamicCompileStaticFlag(bool) { return *this; }
@@ -166,10 +189,13 @@ struct OpMC2Def {
     std::vector<std::string> hcclsim_groups;
 
     OpMC2Def& HcclGroup(const char* attribute) { return HcclGroup({attribute, nullptr}); }
-    OpMC2Def& HcclGroup(std::initializer_list<const char*> attributes) { return HcclGroup(std::vector<const char*>(attributes)); }
+    OpMC2Def& HcclGroup(std::initializer_list<const char*> attributes) {
+        return HcclGroup(std::vector<const char*>(attributes));
+    }
     OpMC2Def& HcclGroup(const std::vector<const char*>& attributes) {
         for (const char* each : attributes) {
-            if (each && !std::count(hcclsim_groups.begin(), hcclsim_groups.end(), each)) hcclsim_groups.push_back(each);
+            if (each && !std::count(hcclsim_groups.begin(), hcclsim_groups.end(), each))
+                hcclsim_groups.push_back(each);
         }
         return *this;
     }
@@ -203,11 +229,14 @@ public:
     OpDef& FormatMatchMode(FormatCheckOption) { return *this; }
     OpDef& EnableFallBack() { return *this; }
     template <typename... Anything>
-    OpDef& Comment(Anything...) { return *this; }
+    OpDef& Comment(Anything...) {
+        return *this;
+    }
 
     hcclsim::Fields hcclsim_register() const {
         if (ai_core_.hcclsim_tiling) hcclsim::functions_of(type_).tiling = ai_core_.hcclsim_tiling;
-        return hcclsim_described({{"attributes", attributes_.described()}, {"configs", ai_core_.hcclsim_settings},
+        return hcclsim_described({{"attributes", attributes_.described()},
+                                  {"configs", ai_core_.hcclsim_settings},
                                   {"groups", mc2_.hcclsim_groups}});
     }
 };
@@ -230,7 +259,8 @@ class OpImplRegisterV2 {
 public:
     explicit OpImplRegisterV2(const char* type) : functions_(&hcclsim::functions_of(type)) {}
 
-    OpImplRegisterV2& Tiling(hcclsim::Function<TilingContext> function, size_t = 0, hcclsim::Here here = {}) {
+    OpImplRegisterV2& Tiling(hcclsim::Function<TilingContext> function, size_t = 0,
+                             hcclsim::Here here = {}) {
         if (function != functions_->tiling) functions_->tiling_places.push_back(here);
         functions_->tiling = function;
         return *this;
@@ -257,7 +287,9 @@ public:
         functions_->value_inputs.insert(inputs);
         return *this;
     }
-    OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t> inputs) { return InputsDataDependency(inputs); }
+    OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t> inputs) {
+        return InputsDataDependency(inputs);
+    }
 };
 
 }  // namespace gert
@@ -265,11 +297,13 @@ public:
 #define HCCLSIM_PASTE(left, right) left##right
 #define HCCLSIM_UNIQUE(counter) HCCLSIM_PASTE(hcclsim_registration, counter)
 
-#define OP_ADD(Type, ...) \
-    static bool HCCLSIM_UNIQUE(__COUNTER__) = hcclsim::add_operator(#Type, {}, [] { return Type(#Type).hcclsim_register(); });
+#define OP_ADD(Type, ...)                     \
+    static bool HCCLSIM_UNIQUE(__COUNTER__) = \
+        hcclsim::add_operator(#Type, {}, [] { return Type(#Type).hcclsim_register(); });
 #define REGISTER_OP_AICORE_CONFIG(Type, soc, make) \
     static bool HCCLSIM_UNIQUE(__COUNTER__) = hcclsim::add_config(#Type, #soc, make)
-#define IMPL_OP(Type) static gert::OpImplRegisterV2 HCCLSIM_UNIQUE(__COUNTER__) = gert::OpImplRegisterV2(#Type)
+#define IMPL_OP(Type) \
+    static gert::OpImplRegisterV2 HCCLSIM_UNIQUE(__COUNTER__) = gert::OpImplRegisterV2(#Type)
 #define IMPL_OP_OPTILING(Type) IMPL_OP(Type)
 #define IMPL_OP_INFERSHAPE(Type) IMPL_OP(Type)
 // A tiling that is sunk to the device is also registered for the host, where a single call runs it.

@@ -12,7 +12,9 @@ inline errno_t memmove_s(void* target, size_t room, const void* source, size_t s
     std::memmove(target, source, size);
     return EOK;
 }
-inline errno_t memcpy_s(void* target, size_t room, const void* source, size_t size) { return memmove_s(target, room, source, size); }
+inline errno_t memcpy_s(void* target, size_t room, const void* source, size_t size) {
+    return memmove_s(target, room, source, size);
+}
 inline errno_t memset_s(void* target, size_t room, int byte, size_t size) {
     if (!target) return EINVAL;
     std::memset(target, byte, std::min(room, size));
@@ -27,7 +29,9 @@ inline errno_t strncpy_s(char* target, size_t room, const char* source, size_t m
     target[length] = '\0';
     return EOK;
 }
-inline errno_t strcpy_s(char* target, size_t room, const char* source) { return strncpy_s(target, room, source, room); }
+inline errno_t strcpy_s(char* target, size_t room, const char* source) {
+    return strncpy_s(target, room, source, room);
+}
 inline errno_t strcat_s(char* target, size_t room, const char* source) {
     size_t used = strnlen(target, room);
     return strcpy_s(target + used, room - used, source);
@@ -47,4 +51,6 @@ inline int snprintf_s(char* target, size_t room, size_t most, const char* format
     return length;
 }
 template <typename... Values>
-int sprintf_s(char* target, size_t room, const char* format, Values... values) { return snprintf_s(target, room, room, format, values...); }
+int sprintf_s(char* target, size_t room, const char* format, Values... values) {
+    return snprintf_s(target, room, room, format, values...);
+}

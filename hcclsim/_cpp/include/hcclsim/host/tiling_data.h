@@ -13,7 +13,8 @@ template <typename Tiling>
 struct TilingMethods {
     size_t GetDataSize() const { return sizeof(Tiling); }
     void SaveToBuffer(void* buffer, size_t capacity, Here here = {}) const {
-        if (sizeof(Tiling) > capacity) overrun_tiling("SaveToBuffer", sizeof(Tiling), capacity, here);
+        if (sizeof(Tiling) > capacity)
+            overrun_tiling("SaveToBuffer", sizeof(Tiling), capacity, here);
         std::memcpy(buffer, static_cast<const Tiling*>(this), sizeof(Tiling));
         note_struct(buffer, struct_name<Tiling>());
     }
@@ -21,7 +22,9 @@ struct TilingMethods {
 
 // It clears the padding too, so that a tiling's bytes repeat from run to run.
 template <typename Tiling>
-void clear(Tiling* tiling) { std::memset(static_cast<void*>(tiling), 0, sizeof(Tiling)); }
+void clear(Tiling* tiling) {
+    std::memset(static_cast<void*>(tiling), 0, sizeof(Tiling));
+}
 
 template <typename Tiling>
 struct TilingRegistration {
@@ -33,19 +36,23 @@ struct TilingRegistration {
 
 }  // namespace hcclsim
 
-#define BEGIN_TILING_DATA_DEF(Type)                                \
+#define BEGIN_TILING_DATA_DEF(Type)                               \
     class alignas(8) Type : public hcclsim::TilingMethods<Type> { \
-    public:                                                        \
+    public:                                                       \
         Type() { hcclsim::clear(this); }
 #define TILING_DATA_FIELD_DEF(Type, name)                         \
     Type name;                                                    \
     void set_##name(Type hcclsim_value) { name = hcclsim_value; } \
     Type get_##name() const { return name; }
-#define TILING_DATA_FIELD_DEF_ARR(Type, length, name)                                             \
-    Type name[length];                                                                            \
-    void set_##name(const Type* hcclsim_values) { std::memmove(name, hcclsim_values, sizeof name); } \
+#define TILING_DATA_FIELD_DEF_ARR(Type, length, name)    \
+    Type name[length];                                   \
+    void set_##name(const Type* hcclsim_values) {        \
+        std::memmove(name, hcclsim_values, sizeof name); \
+    }                                                    \
     Type* get_##name() const { return const_cast<Type*>(name); }
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name) alignas(8) Type name;
-#define END_TILING_DATA_DEF };
+#define END_TILING_DATA_DEF \
+    }                       \
+    ;
 #define REGISTER_TILING_DATA_CLASS(Operator, Type) \
     static hcclsim::TilingRegistration<Type> hcclsim_tiling_##Operator##Type(#Operator);

@@ -15,7 +15,8 @@ struct Here {
     const char* file;
     int line;
 
-    Here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) : file(file), line(line) {}
+    Here(const char* file = __builtin_FILE(), int line = __builtin_LINE())
+        : file(file), line(line) {}
 };
 
 // A value of a message. Messages travel as msgpack.
@@ -30,14 +31,16 @@ struct Item {
 
     Item() = default;
     template <typename T, std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>, int> = 0>
-    Item(T value) : kind(std::is_unsigned_v<T> ? UNSIGNED : SIGNED), number(static_cast<int64_t>(value)) {}
+    Item(T value)
+        : kind(std::is_unsigned_v<T> ? UNSIGNED : SIGNED), number(static_cast<int64_t>(value)) {}
     Item(double value);
     Item(const char* characters);
     Item(const std::string& characters);
     Item(Here here);
     template <typename T>
     Item(const std::vector<T>& values) : kind(LIST) {
-        for (size_t at = 0; at < values.size(); ++at) items.push_back(Item(static_cast<T>(values[at])));
+        for (size_t at = 0; at < values.size(); ++at)
+            items.push_back(Item(static_cast<T>(values[at])));
     }
     Item(const std::map<std::string, Item>& fields);
 

@@ -5,22 +5,29 @@ namespace hcclsim {
 
 // A register of bools holds bytes.
 template <typename T>
-using Lane = std::conditional_t<std::is_same_v<std::remove_cv_t<T>, bool>, uint8_t, std::remove_cv_t<T>>;
+using Lane =
+    std::conditional_t<std::is_same_v<std::remove_cv_t<T>, bool>, uint8_t, std::remove_cv_t<T>>;
 
 template <typename T>
-Value lanes_at(T* pointer) { return (Lane<T>*)pointer; }
+Value lanes_at(T* pointer) {
+    return (Lane<T>*)pointer;
+}
 template <typename T>
-Value moving(T*& pointer) { return by_reference((Lane<T>*&)pointer); }
+Value moving(T*& pointer) {
+    return by_reference((Lane<T>*&)pointer);
+}
 
 // Masks and address registers depend only on the size of their type.
 template <typename T>
 Value sized_like() {
     using Long = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
-    return type_of<std::conditional_t<sizeof(T) == 1, uint8_t, std::conditional_t<sizeof(T) == 2, uint16_t, Long>>>();
+    return type_of<std::conditional_t<sizeof(T) == 1, uint8_t,
+                                      std::conditional_t<sizeof(T) == 2, uint16_t, Long>>>();
 }
 
-// A CastTrait with a byte for each field. Cast takes this instead of a reference, since g++ 12 crashes if a template
-// gives its own static variable to a call that depends on none of its parameters.
+// A CastTrait with a byte for each field. Cast takes this instead of a reference, since g++ 12
+// crashes if a template gives its own static variable to a call that depends on none of its
+// parameters.
 enum class CastCode : int64_t {};
 
 // The vendor has one type for the unalign registers of loads and of stores.
@@ -55,7 +62,9 @@ struct DefaultType {};
 struct RegTrait {
     int REG_NUM = 1;
 
-    hcclsim::Value hcclsim_value() const { return {hcclsim::Tag::MEMBER, REG_NUM, "Reg::RegTrait"}; }
+    hcclsim::Value hcclsim_value() const {
+        return {hcclsim::Tag::MEMBER, REG_NUM, "Reg::RegTrait"};
+    }
 };
 constexpr RegTrait RegTraitNumOne = {1}, RegTraitNumTwo = {2};
 
@@ -82,24 +91,24 @@ struct CastTrait {
     RoundMode roundMode = RoundMode::UNKNOWN;
 
     constexpr operator hcclsim::CastCode() const {
-        return hcclsim::CastCode{uint8_t(layoutMode) | uint8_t(satMode) << 8 | uint8_t(mrgMode) << 16 | int64_t(roundMode) << 24};
+        return hcclsim::CastCode{uint8_t(layoutMode) | uint8_t(satMode) << 8 |
+                                 uint8_t(mrgMode) << 16 | int64_t(roundMode) << 24};
     }
 };
 constexpr CastTrait castTrait = {};
 
-#define HCCLSIM_SPECIFIC_MODE(Name, precision)          \
-    struct Name##SpecificMode {                         \
-        MaskMergeMode mrgMode = MaskMergeMode::ZEROING; \
-        precision                                       \
-        Name##Algo algo = Name##Algo::INTRINSIC;        \
+#define HCCLSIM_SPECIFIC_MODE(Name, precision)             \
+    struct Name##SpecificMode {                            \
+        MaskMergeMode mrgMode = MaskMergeMode::ZEROING;    \
+        precision Name##Algo algo = Name##Algo::INTRINSIC; \
     };
-HCCLSIM_SPECIFIC_MODE(Exp, )
-HCCLSIM_SPECIFIC_MODE(Ln, )
-HCCLSIM_SPECIFIC_MODE(Log, )
-HCCLSIM_SPECIFIC_MODE(Log2, )
-HCCLSIM_SPECIFIC_MODE(Log10, )
-HCCLSIM_SPECIFIC_MODE(Div, bool precisionMode = false;)
-HCCLSIM_SPECIFIC_MODE(Sqrt, bool precisionMode = false;)
+HCCLSIM_SPECIFIC_MODE(Exp, );
+HCCLSIM_SPECIFIC_MODE(Ln, );
+HCCLSIM_SPECIFIC_MODE(Log, );
+HCCLSIM_SPECIFIC_MODE(Log2, );
+HCCLSIM_SPECIFIC_MODE(Log10, );
+HCCLSIM_SPECIFIC_MODE(Div, bool precisionMode = false;);
+HCCLSIM_SPECIFIC_MODE(Sqrt, bool precisionMode = false;);
 
 }  // namespace Reg
 
@@ -110,7 +119,8 @@ namespace MicroAPI = Reg;
 namespace hcclsim {
 
 template <typename Tensor, typename T>
-constexpr bool holds = std::is_same_v<T, AscendC::Reg::DefaultType> || std::is_same_v<std::remove_cv_t<T>, typename Tensor::ActualT>;
+constexpr bool holds = std::is_same_v<T, AscendC::Reg::DefaultType> ||
+                       std::is_same_v<std::remove_cv_t<T>, typename Tensor::ActualT>;
 
 // The mode of Exp and its like is a MaskMergeMode, or the address of a struct that has one.
 template <typename Specific, auto mode>
