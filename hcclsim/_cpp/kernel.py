@@ -155,6 +155,8 @@ class NativeKernel:
             arena = scope.enter_context(Arena())
             for library in program.libraries.values():
                 scope.enter_context(library.guarding())
+            # These come last, since their handler must see each SIGTRAP before the guards' does.
+            for library in program.libraries.values():
                 scope.enter_context(recording(library.path))
             bind = partial(_bind, program, given, arena)
             how = Build(program.kernel_type, program.cube_only, self._auto_sync)

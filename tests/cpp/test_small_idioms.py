@@ -83,3 +83,15 @@ def test_enums_are_as_the_vendors_headers_have_them(tmp_path):
         """
     load(tmp_path, source)[1](y := np.zeros(8, np.int32))
     assert y.tolist() == [1, 1, 1, 4, 13, 8, 40, 2]
+
+
+def test_an_element_takes_the_operators_of_a_reference(tmp_path):
+    source = """
+        __global__ void kernel(__gm__ int* y) {
+            auto t = gm(y);
+            t(5) = t(0)--;
+            --t(0), t(1) ^= 6, t(2) %= 4, t(3) <<= 2, t(4) >>= 1;
+        }
+        """
+    load(tmp_path, source)[1](y := np.full(6, 11, np.int32))
+    assert y.tolist() == [9, 13, 3, 44, 5, 11]

@@ -24,6 +24,7 @@ from hcclsim._cpp.compiler.toolchain import (
     DEBUG_INFO,
     LANGUAGE,
     ONLY_FOR_CLANG,
+    SAME_ARITHMETIC,
     CompileError,
     Compiler,
 )
@@ -64,6 +65,7 @@ def _preprocess(request: BuildRequest) -> dict[str, Preprocessed]:
     def flags(core: str) -> list[str]:
         macros = kernel_macros(request.architecture, core, request.defines)
         return [
+            *SAME_ARITHMETIC,
             *(f"-I{each}" for each in request.include_dirs),
             *(f"-D{each}" for each in (f"HCCLSIM_KERNEL={request.name}", *macros)),
             *("-include", str(declarations.INCLUDE / "kernel_operator.h")),
@@ -131,7 +133,8 @@ def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Pa
 def _compile_libraries(
     compiler: Compiler, texts: dict[str, bytes], sources: dict[str, Preprocessed], folder: Path
 ) -> None:
-    flags = [*LANGUAGE, *CODE, *DEBUG_INFO, _ALL_STRUCTS, *compiler.own_flags]
+    flags = [*LANGUAGE, *CODE, *SAME_ARITHMETIC, *DEBUG_INFO, _ALL_STRUCTS]
+    flags += compiler.cpu_flags + compiler.hook_flags
     commands = [[f"{folder}/{kind}.ii", *flags, "-o", f"{folder}/{kind}.so"] for kind in texts]
     templates: list[str] = []
     while True:

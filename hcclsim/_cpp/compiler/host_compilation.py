@@ -93,8 +93,9 @@ def _compile(compiler: Compiler, source: Preprocessed, flags: list[str], folder:
     text = folder / "unit.ii"
     code, _ = only_what_is_named(source.text)
     text.write_bytes(_FAILING_RETURN.sub(noted, code) if has_api else code)
+    flags = [*LANGUAGE, *flags, *compiler.cpu_flags, "-fPIE"]
     try:
-        compiler.run([str(text), *LANGUAGE, *flags, "-fPIE", "-c", "-o", str(folder / _OBJECT)])
+        compiler.run([str(text), *flags, "-c", "-o", str(folder / _OBJECT)])
     except CompileError as error:
         if not error.is_in_source:
             raise

@@ -23,7 +23,10 @@ LANGUAGE = [*DIALECT, "-w"]
 # Unoptimised code compiles fastest, and keeps a frame and a line for every call.
 CODE = """-O0 -fno-omit-frame-pointer -fno-access-control -fno-threadsafe-statics
     -fwrapv -fvisibility=hidden -fPIC -shared -Wl,-z,defs""".split()  # noqa: SIM905
-# It gives the lines, and the layouts of structs.
+# A kernel gives the same bits on x86-64 and AArch64. On the latter, a char is otherwise unsigned,
+# and clang fuses a multiplication with an addition.
+SAME_ARITHMETIC = ["-fsigned-char", "-ffp-contract=off"]
+# The debug information gives the lines, and the layouts of structs.
 DEBUG_INFO = ["-g", "-gdwarf-4"]
 # The thread sanitizer's calls go to hooks.h, so its runtime stays out.
 _HOOKS = [
@@ -38,6 +41,13 @@ _FROM_GCC_11 = ["--param=tsan-instrument-func-entry-exit=0"]
 # clang would stop after 20 errors, and leave out the load of `*p += 1`.
 _FOR_CLANG = """-ferror-limit=0 -fno-sanitize-link-runtime -fno-sanitize-thread-func-entry-exit
     -fno-sanitize-thread-atomics -mllvm -tsan-instrument-read-before-write""".split()  # noqa: SIM905
+# AArch64 gives 0 for a division by zero, where x86-64 has a fault that we report. Reports also need
+# a frame for each function, with a return address that is not signed.
+_FOR_AARCH64 = [
+    "-fsanitize=integer-divide-by-zero",
+    "-mno-omit-leaf-frame-pointer",
+    "-mbranch-protection=none",
+]
 
 _OLDEST = {"g++": 9, "clang": 11}
 ONLY_FOR_CLANG = re.compile("explicit specialization in non-namespace scope")
@@ -115,15 +125,20 @@ class Compiler(NamedTuple):
         return self.words, status.st_size, status.st_mtime_ns
 
     @property
-    def own_flags(self) -> list[str]:
-        """Those that differ between compilers. They name libraries, so they follow the source."""
-        family, version = _release(self)
+    def cpu_flags(self) -> list[str]:
+        """The flags that kernels and host code need for the CPU that they are compiled for."""
+        return _FOR_AARCH64 if _release(self).is_for_aarch64 else []
+
+    @property
+    def hook_flags(self) -> list[str]:
+        """The flags that give a kernel its hooks. They name libraries, so they go last."""
+        family, version, _ = _release(self)
         if family == "clang":
             return _HOOKS + _FOR_CLANG
         return _HOOKS + (_FROM_GCC_11 if version >= 11 else []) + _FOR_GCC
 
     def require_recent(self) -> None:
-        family, version = _release(self)
+        family, version, _ = _release(self)
         if version < _OLDEST[family]:
             raise UsageError(
                 f"{self.words[0]!r} is {family} {version}, but hcclsim needs at least "
@@ -153,14 +168,21 @@ class Compiler(NamedTuple):
             return list(pool.map(attempt, flag_lists))
 
 
+class _Release(NamedTuple):
+    family: str
+    major_version: int
+    is_for_aarch64: bool
+
+
 @functools.cache
-def _release(compiler: Compiler) -> tuple[str, int]:
-    """Its family and its major version, which it gives in its own macros."""
+def _release(compiler: Compiler) -> _Release:
+    """What a compiler says of itself in its predefined macros."""
     [macros] = compiler.run(["-E", "-dM", "-x", "c++", "-"])
     versions = dict(re.findall(rb"#define __(GNUC|clang_major)__ (\d+)", macros))
+    is_for_aarch64 = b"#define __aarch64__ " in macros
     if b"clang_major" in versions:
-        return "clang", int(versions[b"clang_major"])
-    return "g++", int(versions.get(b"GNUC", 0))
+        return _Release("clang", int(versions[b"clang_major"]), is_for_aarch64)
+    return _Release("g++", int(versions.get(b"GNUC", 0)), is_for_aarch64)
 
 
 def explain(output: str, path: str) -> Diagnostic:

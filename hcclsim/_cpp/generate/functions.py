@@ -62,7 +62,7 @@ def _function(name: str, form: Form, cpp: Cpp) -> tuple[tuple[str, ...], str]:
     templates |= {each: f"typename {each}" for each in deduced if each not in templates}
 
     types = [each.kind.cpp.format(each.name) for each in given]
-    declared = [f"{kind} {each.name}" for kind, each in zip(types, given, strict=True)]
+    declared = [_parameter(kind, each) for kind, each in zip(types, given, strict=True)]
     for at in reversed(range(len(given))):
         if given[at].default is REQUIRED or given[at].default is None or cpp.out:
             break
@@ -78,6 +78,12 @@ def _function(name: str, form: Form, cpp: Cpp) -> tuple[tuple[str, ...], str]:
     head = f"template <{', '.join(templates.values())}>" if templates else "inline"
     arity = [each.split()[0] for each in templates.values()]
     return (*types, *arity), f"{head} {returns} {name}({', '.join(declared)}) {{ {body}{call}; }}"
+
+
+def _parameter(cpp_type: str, parameter: Parameter) -> str:
+    """A parameter that the vendor reserves does not reach the model."""
+    attribute = "" if "{}" in parameter.kind.passed else "[[maybe_unused]] "
+    return f"{attribute}{cpp_type} {parameter.name}"
 
 
 def _refusals(name: str, templates: dict[str, str], honoured: set[str]) -> str:

@@ -76,7 +76,8 @@ def declaration(number: int) -> Iterator[str]:
             declared, outputs = declared + outputs, []
         has_default = each.default is not each.empty and not outputs
         default = f" = {literal(each.default)}" if has_default else ""
-        declared.append(f"{passing.cpp} {each.name}{default}")
+        name = each.name if "{}" in passing.sent else ""  # The model knows the platform already.
+        declared.append(f"{passing.cpp} {name}{default}")
         sent.append(passing.sent.replace("{}", each.name))
         if passing.cpp.startswith("tiling::"):
             tilings.append(each.name)

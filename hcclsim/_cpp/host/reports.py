@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from hcclsim._cpp.runtime.library import user_lines
+from hcclsim._cpp.runtime.library import ILLEGAL_INSTRUCTION, user_lines
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._diagnostics.errors import Abort, SimulationError
 from hcclsim._diagnostics.source import here, positions, source_at
@@ -20,7 +20,8 @@ _CAUSES = {
     0: "calls exit",
     signal.SIGSEGV: "has a segmentation fault (a null or wild pointer, or a full stack)",
     signal.SIGFPE: "divides an integer by zero",
-    signal.SIGILL: "reaches an illegal instruction, as when a function lacks its return",
+    signal.SIGILL: f"reaches {ILLEGAL_INSTRUCTION}",
+    signal.SIGTRAP: f"reaches {ILLEGAL_INSTRUCTION}",
     signal.SIGABRT: "aborts",
     signal.SIGXFSZ: "writes more than 64 MiB to its log or to a file",
 }

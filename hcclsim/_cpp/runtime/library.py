@@ -13,7 +13,10 @@ from hcclsim._cpp.structs import name_in
 from hcclsim._device.check.loops import CppLoops
 from hcclsim._diagnostics.source import STACK_SIGNAL, CallSite, StackFrame, intern
 
-_FAULTS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
+_FAULTS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGTRAP)
+# What is reported for the instruction with which a compiler ends a path that must not be reached.
+# It raises SIGILL on x86-64, and SIGTRAP on AArch64.
+ILLEGAL_INSTRUCTION = "an illegal instruction, as when a function lacks its return"
 
 
 class Parameter(NamedTuple):
@@ -46,7 +49,7 @@ class Library:
         self.path = path
         self._native = native = ctypes.PyDLL(str(path))  # PyDLL keeps the GIL during calls.
         native.hcclsim_parameters.restype = ctypes.POINTER(_Parameter)
-        native.hcclsim_own_variables.restype = ctypes.c_int64
+        native.hcclsim_block_local_bound.restype = ctypes.c_int64
         self.run, self.run_for_gdb = native.hcclsim_run, native.hcclsim_run_for_gdb
         self.access_log = ctypes.c_int64.in_dll(native, "hcclsim_access_log").value
         self._sites: dict[tuple[int, ...], CallSite] = {}
@@ -55,7 +58,7 @@ class Library:
         self._lines = lines
         self._loops = loops
         self.decoded: dict[int, Any] = {}  # What the model knows of each opcode.
-        start, end = map(native.hcclsim_own_variables, (0, 1))
+        start, end = map(native.hcclsim_block_local_bound, (0, 1))
         self._block_local = (ctypes.c_char * (end - start)).from_address(start)
         self._initial = self._block_local.raw if end > start else b""
         self.has_block_local = end > start
@@ -91,8 +94,9 @@ class Library:
 
         Python sees neither a fault in native code, nor a signal while native code spins.
         """
-        numbers = [*_FAULTS, signal.SIGINT, STACK_SIGNAL]
-        numbers = numbers if threading.current_thread() is threading.main_thread() else [*_FAULTS]
+        numbers: list[int] = [*_FAULTS]
+        if threading.current_thread() is threading.main_thread():
+            numbers += [signal.SIGINT, STACK_SIGNAL]
         for number in numbers:
             self._native.hcclsim_guard(int(number), 1)
         try:

@@ -17,7 +17,7 @@ from hcclsim._cpp.runtime.accesses import ScalarAccesses
 from hcclsim._cpp.runtime.addresses import Addresses
 from hcclsim._cpp.runtime.arguments import PlacedArguments, short_tiling
 from hcclsim._cpp.runtime.gdb_view import GdbView
-from hcclsim._cpp.runtime.library import Library
+from hcclsim._cpp.runtime.library import ILLEGAL_INSTRUCTION, Library
 from hcclsim._cpp.runtime.requests import REPLY, REQUEST_BYTES, CallShape, constructor
 from hcclsim._cpp.runtime.struct_check import check_struct, first_member_past
 from hcclsim._cpp.runtime.values import MEMORY, Values
@@ -44,7 +44,8 @@ _Serve = ctypes.PYFUNCTYPE(None, ctypes.c_uint64, ctypes.c_int64, ctypes.c_int64
 _MAX_OPCODES = 1 << 16
 _FAULTS = {
     signal.SIGFPE: "an integer division by zero",
-    signal.SIGILL: "an illegal instruction, as when a function lacks its return",
+    signal.SIGILL: ILLEGAL_INSTRUCTION,
+    signal.SIGTRAP: ILLEGAL_INSTRUCTION,
 }
 _MOST_STACK_BYTES = 1 << 20
 _SCOPES = "__VEC_SCOPE__", "VF_CALL"

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/uio.h>
 #include <ucontext.h>
 
 #include "hcclsim/breakpoints.h"
@@ -26,17 +27,17 @@ int crash_descriptor;
 
     static int64_t words[3 + MAX_FRAMES] = {signal, int64_t(address)};
     int used = 2;
-    if (place)
-        words[used++] =
-            static_cast<char*>(place) + 1 - __executable_start;  // as if a return address
+    // It goes as a return address, which lies just past its instruction.
+    if (place) words[used++] = static_cast<char*>(place) + 1 - __executable_start;
     for (void** frame = first == frames + count ? frames : first + 1; frame < frames + count;
          ++frame) {
         words[used++] = static_cast<char*>(*frame) - __executable_start;
     }
-    const unsigned char head[] = {
+    unsigned char head[] = {
         0x92, 0xA5, 'c', 'r', 'a', 's', 'h', 0xC5, uint8_t(8 * used >> 8), uint8_t(8 * used)};
-    write(crash_descriptor, head, sizeof head);
-    write(crash_descriptor, words, 8 * used);
+    // If this fails, hcclsim says that the program has ended without a report.
+    iovec parts[] = {{head, sizeof head}, {words, sizeof(int64_t) * used}};
+    [[maybe_unused]] ssize_t written = writev(crash_descriptor, parts, 2);
     _exit(1);
 }
 
@@ -59,16 +60,17 @@ __attribute__((constructor(101))) void catch_crashes() {
     setrlimit(RLIMIT_FSIZE, &file_size);
 
     void* frame;
-    backtrace(&frame, 1);         // Its first use loads a library, which a handler must not do.
-    static char room[256 << 10];  // The handler needs its own stack, since the fault may be a stack
-                                  // overflow.
+    backtrace(&frame, 1);  // Its first use loads a library, which a handler must not do.
+    // The handler needs its own stack, since the fault may be a stack overflow.
+    static char room[256 << 10];
     const stack_t stack{room, 0, sizeof room};
     sigaltstack(&stack, nullptr);
     struct sigaction action{};
     action.sa_sigaction = on_signal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    for (int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGXFSZ})
+    for (int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGXFSZ}) {
         sigaction(signal, &action, nullptr);
+    }
     std::atexit([] { report_crash(0, nullptr, nullptr); });
 }
 
@@ -79,10 +81,14 @@ __attribute__((constructor(102))) void record_lines() {
     const int file = std::atoi(given);
     void* table =
         mmap(nullptr, lseek(file, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (table != MAP_FAILED)
+    if (table != MAP_FAILED) {
         hcclsim_set_breakpoints((breakpoints::Table*)table, __executable_start);
+    }
     close(file);
     unsetenv("HCCLSIM_BREAKPOINTS");
 }
 
 }  // namespace hcclsim
+
+// Where a CPU gives 0 for a division by zero, the compiler adds a test that calls this.
+extern "C" void __ubsan_handle_divrem_overflow(void*, void*, void*) { raise(SIGFPE); }

@@ -1,5 +1,4 @@
-// The host program: a project's op_host is linked with this file, which runs its functions on
-// request.
+// The host program. It is linked with a project's op_host, whose functions it runs on request.
 #include <sys/mman.h>
 
 #include "hcclsim/host/host.h"
@@ -36,8 +35,9 @@ State& state() {
 }
 
 Fields start(const Item& platform, size_t capacity) {
-    for (const Item& entry : platform.items)
+    for (const Item& entry : platform.items) {
         state().platform.sections[entry[0].text][entry[1].text] = entry[2].text;
+    }
     size_t size = capacity + (1 + MAX_TENSORS) * UNREADABLE_BYTES;
     char* memory = static_cast<char*>(
         mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
@@ -75,8 +75,9 @@ Tensors read_tensors(const Item& parameters) {
             gert::Tensor& tensor = tensors.given.emplace_back();
             tensor.type = ge::DataType(given[0].number);
             tensor.format.format = ge::Format(given[1].number);
-            for (const Item& size : given[2].items)
+            for (const Item& size : given[2].items) {
                 tensor.shape.MutableOriginShape().AppendDim(size.number);
+            }
             tensor.shape.MutableStorageShape() = tensor.GetOriginShape();
             char* on_device = state().tiling_end + tensors.parameters.size() * UNREADABLE_BYTES;
             tensor.address =
@@ -95,17 +96,19 @@ std::shared_ptr<const void> read_attribute(const Item& given) {
         auto bytes = std::make_shared<std::string>(given.text);
         return {bytes, bytes->data()};
     }
-    if (!given.items.empty() && given[0].kind != Item::LIST)
+    if (!given.items.empty() && given[0].kind != Item::LIST) {
         return std::make_shared<gert::ContinuousVector>(list(given));
+    }
     auto lists = std::make_shared<gert::ContinuousVectorVector>();
     for (const Item& row : given.items) lists->rows.push_back(list(row));
     return lists;
 }
 
 Node read_node(const Item& given) {
-    Node node{given[0].text, read_tensors(given[1]), read_tensors(given[2])};
-    for (const Item& attribute : given[3].items)
+    Node node{given[0].text, read_tensors(given[1]), read_tensors(given[2]), {}, {}};
+    for (const Item& attribute : given[3].items) {
         node.attributes.hcclsim_append(read_attribute(attribute));
+    }
     state().attribute_types = given[4].items;
     return node;
 }
@@ -118,10 +121,12 @@ Fields infer(Node node) {
     const Functions& functions = functions_of(node.type);
     gert::InferDataTypeContext types(node);
     gert::InferShapeContext shapes(node);
-    if (functions.infer_type && functions.infer_type(&types) != ge::GRAPH_SUCCESS)
+    if (functions.infer_type && functions.infer_type(&types) != ge::GRAPH_SUCCESS) {
         return failure_of("InferDataType");
-    if (functions.infer_shape && functions.infer_shape(&shapes) != ge::GRAPH_SUCCESS)
+    }
+    if (functions.infer_shape && functions.infer_shape(&shapes) != ge::GRAPH_SUCCESS) {
         return failure_of("InferShape");
+    }
     Items outputs;
     for (const gert::Tensor& output : node.outputs.given) {
         bool has_shape = node.inferred_shapes.count(outputs.size());
@@ -198,8 +203,9 @@ void check_attribute_read(size_t index, const char* read_as, Here here) {
     constexpr size_t KEPT = 16;
     const std::string& type = state().attribute_types[index][1].text;
     bool fits = type == "Bool" ? std::strcmp(read_as, "Int") == 0 : type.rfind(read_as, 0) == 0;
-    if (!fits && state().misreads.size() < KEPT)
+    if (!fits && state().misreads.size() < KEPT) {
         state().misreads.push_back(Items{index, read_as, here});
+    }
 }
 
 void note_failure(Here here) {

@@ -46,7 +46,8 @@ class Socket {
     }
 
 public:
-    Socket() { std::freopen("/dev/null", "r", stdin); }
+    // Host code that reads its standard input must not take our messages.
+    Socket() { [[maybe_unused]] FILE* empty = std::freopen("/dev/null", "r", stdin); }
 
     void queue(const Item& item) {
         switch (item.kind) {

@@ -1,36 +1,34 @@
-// Scalar accesses to device memory, by GetValue, SetValue or a raw pointer. accesses.py reads these
-// layouts.
+// Scalar accesses to device memory, by GetValue, SetValue or a raw pointer.
 //
-// An access within a grant is only marked in a log. Any other is a miss, which the model makes
-// itself.
+// A call to the model for each access would be slow. So the model grants a core ranges of bytes in
+// which no check could find anything, and an access within a grant is only marked in a log. Any
+// other access is a miss, which the model makes itself. accesses.py reads these layouts.
 #pragma once
 
 #include <setjmp.h>
 
-#define HCCLSIM_UNHOOKED __attribute__((no_sanitize("thread")))
-
 namespace hcclsim {
 
-// An access is a load or a store, plus the way in which the source spells it.
+// An access's kind is LOAD or STORE, plus the way in which the source spells it. FLUSH and FIND_UB
+// are no accesses: they ask the model to empty the log, and to set its `ub`.
 enum : int64_t { LOAD, STORE, BY_POINTER = 0, BY_NAME = 2, BY_OPERATOR = 4, FLUSH = 6, FIND_UB };
-enum : int64_t {
-    RAW_KEY = 0,
-    GLOBAL_KEY = -1
-};  // A LocalTensor's key is its handle, or else 1 + its position.
+// A key says what an address is relative to. A LocalTensor's is its handle, or 1 + its position.
+enum : int64_t { RAW_KEY = 0, GLOBAL_KEY = -1 };
 enum : uint8_t { NO_LOAD = 1, NO_STORE = 2 };
 constexpr int64_t GRANT_BYTES = 16384, MAX_GRANTS = 16, MAX_ENTRIES = 64;
-constexpr int64_t MOST_HITS =
-    1 << 17;  // A core that stays within its grants for longer may be spinning.
+// A core that stays within its grants for longer may be spinning.
+constexpr int64_t MAX_HITS = 1 << 17;
 
 struct Access {
-    int64_t kind, key, address, size, alignment;
-    const char* type;
-    void* value;  // It is null for a raw access, which the compiled code makes after the hook.
+    int64_t kind, key = 0, address = 0, size = 0, alignment = 0;
+    const char* type = nullptr;
+    void* value = nullptr;  // A raw access has none: the compiled code makes it after the hook.
 };
 
 struct Grant {
     int64_t key, start, end;
-    uint8_t *data, *denied;
+    uint8_t* data;
+    uint8_t* denied;  // NO_LOAD and NO_STORE for each byte
 };
 
 // What one call site has done within one grant.
@@ -43,15 +41,18 @@ struct Entry {
 struct Miss {
     int64_t has_succeeded;
     Access access;
-    int64_t stack, misses, is_spin, last_store, last_store_size, depth;
-    void* callers[MAX_DEPTH];
+    int64_t stack;  // The variables of the code that made the access start here.
+    int64_t misses, is_spin, last_store, last_store_size, depth = 0;
+    void* callers[MAX_DEPTH] = {};
 };
 
 // All cores share it, since the model empties it before it lets another core run.
 struct AccessLog {
     void (*serve)(Miss*);
     const int64_t* spans;  // The start and end of each range of device addresses, and then a zero.
-    int64_t grant_count, entry_count, has_open_store, ub;
+    int64_t grant_count, entry_count;
+    int64_t has_open_store;  // The model has checked a raw store to GM, and awaits its value.
+    int64_t ub;              // the address of the running core's UB, or 0 until it is asked for
     Grant grants[MAX_GRANTS];
     Entry entries[MAX_ENTRIES];
     uint64_t hashes[MAX_ENTRIES];
@@ -61,23 +62,18 @@ struct AccessLog {
 };
 inline AccessLog access_log;
 
-HCCLSIM_UNHOOKED inline int64_t list_callers(void** callers, void** frame) {
-    int64_t depth = 0;
-    for (; frame < running->top && depth < MAX_DEPTH; frame = (void**)frame[0]) {
-        callers[depth++] = frame[1];
-        if ((void**)frame[0] <= frame) break;
-    }
-    return depth;
-}
-
 HCCLSIM_UNHOOKED inline bool ask_model(const Access& access) {
     Core* core = running;
     void** frame = (void**)__builtin_frame_address(0);
+    // The counts in `miss` must not pass for the kernel's progress. g++ for AArch64 puts them above
+    // this function's frame pointer, so the stack is taken from its caller's.
+    int64_t stack = (int64_t)frame[0];
+    bool is_spin = access_log.hits > MAX_HITS;
     Miss miss{false,
               access,
-              (int64_t)frame,
+              stack,
               access_log.misses,
-              access_log.hits > MOST_HITS,
+              is_spin,
               access_log.last_store,
               access_log.last_store_size};
     access_log.misses = access_log.hits = access_log.last_store_size = 0;
@@ -90,37 +86,40 @@ HCCLSIM_UNHOOKED inline bool ask_model(const Access& access) {
     return miss.has_succeeded;
 }
 
-HCCLSIM_UNHOOKED inline void ask_or_leave(const Access& access) {
+HCCLSIM_UNHOOKED inline void ask_or_unwind(const Access& access) {
     if (ask_model(access) || std::uncaught_exceptions()) return;
     if (access.value) throw Unwind{};
-    siglongjmp(*(sigjmp_buf*)running->escape,
-               1);  // The compiler takes it that a hook never throws.
+    // The compiler assumes that a hook never throws.
+    siglongjmp(*(sigjmp_buf*)running->escape, 1);
 }
 
 // If this fails, so does the call that follows it.
 HCCLSIM_UNHOOKED inline void flush_accesses() {
     if (access_log.entry_count || access_log.has_open_store) ask_model({FLUSH});
-    access_log.grant_count = access_log.misses = access_log.hits = access_log.last_store_size =
-        access_log.ub = 0;
+    access_log.grant_count = access_log.misses = access_log.hits = 0;
+    access_log.last_store_size = access_log.ub = 0;
 }
 
-// Null if the log is full.
+// The entry of this call site and grant. It is null if the log is full.
 HCCLSIM_UNHOOKED inline Entry* entry_for(int64_t grant, int64_t kind) {
     void** frame = (void**)__builtin_frame_address(0);
     uint64_t hash = grant;
     for (void **each = frame, **top = running->top; each < top; each = (void**)each[0]) {
-        hash = (hash ^ hash >> 29 ^ (uint64_t)each[1]) * 0x9E3779B97F4A7C15;
+        hash = (hash ^ hash >> 29 ^ (uint64_t)each[1]) * HASH_FACTOR;
         if ((void**)each[0] <= each) break;
     }
     int64_t at = access_log.entry_count;
     while (at--) {
-        if (access_log.hashes[at] == hash && access_log.entries[at].grant == grant)
+        if (access_log.hashes[at] == hash && access_log.entries[at].grant == grant) {
             return access_log.entries + at;
+        }
     }
     if (access_log.entry_count == MAX_ENTRIES) return nullptr;
     access_log.hashes[access_log.entry_count] = hash;
     Entry* entry = access_log.entries + access_log.entry_count++;
-    entry->grant = grant, entry->kind = kind, entry->count = entry->end = 0,
+    entry->grant = grant;
+    entry->kind = kind;
+    entry->count = entry->end = 0;
     entry->first = GRANT_BYTES;
     entry->depth = list_callers(entry->callers, frame);
     return entry;
@@ -157,7 +156,7 @@ HCCLSIM_UNHOOKED inline bool log_if_granted(const Access& access) {
 
 HCCLSIM_UNHOOKED inline void make_access(const Access& access) {
     if (!running) return;
-    if (++access_log.hits > MOST_HITS || !log_if_granted(access)) ask_or_leave(access);
+    if (++access_log.hits > MAX_HITS || !log_if_granted(access)) ask_or_unwind(access);
     access_log.last_store = access.address;
     access_log.last_store_size = access.kind == (BY_POINTER | STORE) ? access.size : 0;
 }
@@ -195,12 +194,13 @@ HCCLSIM_UNHOOKED __attribute__((always_inline)) inline bool is_on_device(
 
 HCCLSIM_UNHOOKED inline void raw_access(int64_t kind, const volatile void* pointer, int64_t size,
                                         int64_t alignment = 1) {
-    if (size && is_on_device(pointer))
+    if (size && is_on_device(pointer)) {
         make_access({kind, RAW_KEY, (int64_t)pointer, size, alignment});
+    }
 }
 
-// The rewrite passes the operand of each cast to a __ubuf__ pointer through this, since it may be
-// an offset.
+// A kernel may cast an offset to a __ubuf__ pointer, so the rewrite passes each such cast's operand
+// through this.
 struct UbAddress {
     uint64_t address;
 
@@ -215,7 +215,7 @@ struct UbAddress {
 
     HCCLSIM_UNHOOKED static uint64_t in_ub(uint64_t address) {
         if (address >> 32 || !running) return address;
-        if (!access_log.ub) ask_or_leave({FIND_UB});
+        if (!access_log.ub) ask_or_unwind({FIND_UB});
         return access_log.ub + address;
     }
 };

@@ -1,6 +1,9 @@
 // Every call from a kernel to the model goes through here. values.py reads these layouts.
 #pragma once
 
+// The compiler calls no hook of hooks.h for the accesses of such a function.
+#define HCCLSIM_UNHOOKED __attribute__((no_sanitize("thread")))
+
 namespace std {
 int uncaught_exceptions() noexcept;  // Declared here because <exception> is slow to compile.
 }
@@ -63,8 +66,8 @@ struct Reply {
     T as() const {
         Value::Bits bits;
         bits.word = word;
-        if constexpr (std::is_pointer_v<T> || std::is_integral_v<T> || std::is_enum_v<T>)
-            return (T)word;
+        constexpr bool is_word = std::is_pointer_v<T> || std::is_integral_v<T> || std::is_enum_v<T>;
+        if constexpr (is_word) return (T)word;
         else if constexpr (std::is_constructible_v<T, Reply>) return T(*this);
         else if constexpr (sizeof(T) == 1) return T{(uint8_t)word};
         else return T(bits.number);
@@ -77,8 +80,8 @@ struct Request {
     Reply reply;
     Target target;
     const char* name;
-    int64_t count, depth;
-    void* callers[MAX_DEPTH];
+    int64_t count, depth = 0;
+    void* callers[MAX_DEPTH] = {};
 };
 using Serve = void (*)(uint64_t opcode, Request*, const Value*);
 
@@ -87,36 +90,45 @@ struct Block {
 };
 inline Block block;  // the running core's block
 
-// It lives on its core's stack. `running` is null whenever Python, and so another core, may run.
+// Each core has one on its stack. `running` is null whenever Python, and so another core, may run.
 struct Core {
     Serve serve;
-    void** top;  // the frame below the kernel's
-    void* escape;
+    void** top;    // the frame below the kernel's
+    void* escape;  // the sigjmp_buf that leaves the kernel where no exception can
     Block block;
-    void* pipe;  // its live TPipe
+    void* pipe = nullptr;  // its live TPipe
 };
 inline Core* running;
 
+// It is thrown through the kernel when the model has failed a call.
 struct Unwind {};
 inline void flush_accesses();
 
-inline void walk(Request& request, void** frame, void** top) {
-    for (; frame < top && request.depth < MAX_DEPTH; frame = (void**)frame[0]) {
-        request.callers[request.depth++] = frame[1];
+// Lists the return addresses from `frame` up to the kernel's, and returns their number. On x86-64
+// and AArch64 alike, a frame pointer leads to the caller's frame pointer and then the return
+// address.
+HCCLSIM_UNHOOKED inline int64_t list_callers(void** callers, void** frame,
+                                             int64_t most = MAX_DEPTH) {
+    int64_t depth = 0;
+    for (; frame < running->top && depth < most; frame = (void**)frame[0]) {
+        callers[depth++] = frame[1];
         if ((void**)frame[0] <= frame) break;
     }
+    return depth;
 }
+
+constexpr uint64_t HASH_FACTOR = 0x9E3779B97F4A7C15;
 
 // The opcode stands for all that stays the same from one pass of a line to the next, so the model
 // decodes that only once: the name, the callers, and the tags and types of the values.
 inline uint64_t opcode_of(const Request& request, const Value* values) {
-    constexpr uint64_t ODD = 0x9E3779B97F4A7C15;
-    uint64_t hash = (uint64_t)request.name * ODD;
-    for (int at = 0; at < request.depth; ++at)
-        hash = (hash ^ hash >> 29 ^ (uint64_t)request.callers[at]) * ODD;
+    uint64_t hash = (uint64_t)request.name * HASH_FACTOR;
+    for (int at = 0; at < request.depth; ++at) {
+        hash = (hash ^ hash >> 29 ^ (uint64_t)request.callers[at]) * HASH_FACTOR;
+    }
     for (int at = 0; at < request.count; ++at) {
-        hash =
-            (hash ^ hash >> 29 ^ (uint64_t)values[at].type << 8 ^ (uint64_t)values[at].tag) * ODD;
+        hash = (hash ^ hash >> 29 ^ (uint64_t)values[at].type << 8 ^ (uint64_t)values[at].tag) *
+               HASH_FACTOR;
     }
     return hash;
 }
@@ -130,15 +142,13 @@ inline void submit(Core* core, Request& request, const Value* values) {
 
 inline Reply send(Target target, const char* name, const Value* values, int count) {
     Core* core = running;
-    if (!core)
-        return {};  // This is a global's constructor. The model sees the object when a core first
-                    // uses it.
+    // A global's constructor runs on no core. The model sees the object when a core first uses it.
+    if (!core) return {};
     flush_accesses();
     Request request{{}, target, name, count};
-    walk(request, (void**)__builtin_frame_address(0), core->top);
+    request.depth = list_callers(request.callers, (void**)__builtin_frame_address(0));
     submit(core, request, values);
-    // The exception never crosses into Python. During unwinding, the model refuses calls without
-    // blocking.
+    // The exception never crosses into Python. While it unwinds, the model fails each call at once.
     if (!request.reply.has_succeeded && !std::uncaught_exceptions()) throw Unwind{};
     return request.reply;
 }
@@ -154,6 +164,9 @@ struct Caller {
 constexpr Caller<Target::INSTRUCTION> call;
 constexpr Caller<Target::CLASS> make;
 constexpr Caller<Target::SERVICE> service;
+
+// A mistake of the kernel's that a header finds. The model reports it and ends the launch.
+inline void refuse(const char* message) { service("refuse", {text(message)}); }
 
 // The result of an unsupported call. It is never used, since reaching the call ends the launch.
 struct Anything {

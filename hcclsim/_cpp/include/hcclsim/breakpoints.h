@@ -11,12 +11,12 @@ namespace hcclsim::breakpoints {
 
 #ifdef __x86_64__
 using Instruction = uint8_t;
-constexpr Instruction TRAP = 0xcc;
+constexpr Instruction TRAP = 0xcc;  // int3
 constexpr int TRAP_ADVANCES = 1;
 inline auto& program_counter(mcontext_t& machine) { return machine.gregs[REG_RIP]; }
 #else
 using Instruction = uint32_t;
-constexpr Instruction TRAP = 0xd4200000;
+constexpr Instruction TRAP = 0xd4200000;  // AArch64's brk
 constexpr int TRAP_ADVANCES = 0;
 inline auto& program_counter(mcontext_t& machine) { return machine.pc; }
 #endif
@@ -82,7 +82,10 @@ extern "C" bool hcclsim_set_breakpoints(hcclsim::breakpoints::Table* table, char
     if (!tables) {
         struct sigaction action{};
         action.sa_sigaction = on_trap;
-        action.sa_flags = SA_SIGINFO | SA_ONSTACK;  // So it leaves no bytes on the kernel's stack.
+        // On its own stack, it leaves no bytes on the kernel's. The earlier handler may never
+        // return,
+        // so the signal must not be blocked meanwhile.
+        action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
         sigaction(SIGTRAP, &action, &earlier);
     }
     table->next = tables;

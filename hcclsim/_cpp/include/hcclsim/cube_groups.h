@@ -57,10 +57,7 @@ class CubeResGroupHandle {
         return message - first_;
     }
     void require_queue() const {
-        if (!first_)
-            hcclsim::service(
-                "refuse",
-                {hcclsim::text("a vector core needs AssignQueue before it posts messages")});
+        if (!first_) hcclsim::refuse("a vector core needs AssignQueue before it posts messages");
     }
     int own_columns() const {
         return queues_ - cube_ * columns_ < columns_ ? queues_ - cube_ * columns_ : columns_;
@@ -72,7 +69,9 @@ public:
                        uint8_t = 0) {
         hcclsim::call("CreateCubeResGroup", {start, size, queues, sizeof(Message)});
         area_ = reinterpret_cast<Message*>(workspace);
-        cubes_ = size / 2, queues_ = queues, columns_ = (queues + cubes_ - 1) / cubes_;
+        cubes_ = size / 2;
+        queues_ = queues;
+        columns_ = (queues + cubes_ - 1) / cubes_;
         int place = GetBlockIdx() - start / 2;
         if (IS_CUBE && place >= 0 && place < cubes_) {
             cube_ = place;
@@ -82,10 +81,9 @@ public:
 
     void AssignQueue(uint8_t queue) {
         if (IS_CUBE) return;
-        if (queue >= queues_)
-            hcclsim::service("refuse",
-                             {hcclsim::text("AssignQueue's id must be below msgQueueSize")});
-        cube_ = queue / columns_, column_ = queue % columns_;
+        if (queue >= queues_) hcclsim::refuse("AssignQueue's id must be below msgQueueSize");
+        cube_ = queue / columns_;
+        column_ = queue % columns_;
         first_ = area_ + cube_ * ROWS * columns_ + column_;
     }
     template <PipeMode = PipeMode::SCALAR_MODE>
@@ -105,11 +103,13 @@ public:
             SetFlag<HardEvent::MTE3_S>(id);
             WaitFlag<HardEvent::MTE3_S>(id);
         }
-        for (size_t at = 0; at < sizeof(Message) / 8; ++at)
+        for (size_t at = 0; at < sizeof(Message) / 8; ++at) {
             ((uint64_t*)message)[at] = ((uint64_t*)&contents)[at];
+        }
         // The line with the state goes last.
-        for (int at = sizeof(Message); at > 0;)
-            refresh((uint8_t*)message + (at -= CACHE_LINE_SIZE));
+        for (int end = sizeof(Message); end > 0; end -= CACHE_LINE_SIZE) {
+            refresh((uint8_t*)message + end - CACHE_LINE_SIZE);
+        }
         return message - first_;
     }
     uint16_t PostFakeMsg(Message* message) {
@@ -140,9 +140,7 @@ public:
         if (!IS_CUBE) return;
         column_ += count;
         if (column_ >= own_columns()) {
-            hcclsim::service(
-                "refuse",
-                {hcclsim::text("SetSkipMsg skips past the last queue of this cube core")});
+            hcclsim::refuse("SetSkipMsg skips past the last queue of this cube core");
         }
     }
 
@@ -164,7 +162,10 @@ public:
                 if (state == CubeMsgState::QUIT) open &= ~(uint64_t(1) << column_);
                 else callback.Call(matmul, message, *this);
             }
-            if (++column_ == own_columns()) column_ = 0, row_ = (row_ + 1) % ROWS;
+            if (++column_ == own_columns()) {
+                column_ = 0;
+                row_ = (row_ + 1) % ROWS;
+            }
         }
     }
 };

@@ -1,6 +1,8 @@
 // What -fsanitize=thread calls before each access through a pointer. Its own runtime is not linked.
 #pragma once
 
+#include <signal.h>
+
 // The linker sends the C library's functions on bytes here too.
 extern "C" {
 void* __real_memmove(void*, const void*, size_t);
@@ -32,8 +34,9 @@ HCCLSIM_UNHOOKED inline void move_in_pieces(char* to, const char* from, size_t s
     extern "C" __attribute__((alias(#target))) decltype(target) name;
 
 HCCLSIM_HOOK void* __wrap_memmove(void* to, const void* from, size_t size) {
-    if (!hcclsim::is_on_device(to) && !hcclsim::is_on_device(from))
+    if (!hcclsim::is_on_device(to) && !hcclsim::is_on_device(from)) {
         return __real_memmove(to, from, size);
+    }
     hcclsim::move_in_pieces((char*)to, (const char*)from, size);
     return to;
 }
@@ -93,6 +96,9 @@ HCCLSIM_HOOK void __tsan_write_range(void* at, long size) {
 }
 #endif
 
+// Where a CPU gives 0 for a division by zero, the compiler adds a test that calls this.
+HCCLSIM_HOOK void __ubsan_handle_divrem_overflow(void*, void*, void*) { raise(SIGFPE); }
+
 // The rest are made of ordinary accesses, which have their own hooks.
 
 extern "C" size_t __wrap_strlen(const char* text) {
@@ -101,7 +107,7 @@ extern "C" size_t __wrap_strlen(const char* text) {
     return length;
 }
 extern "C" int __wrap_strcmp(const unsigned char* one, const unsigned char* other) {
-    while (*one && *one == *other) ++one, ++other;
+    for (; *one && *one == *other; ++one) ++other;
     return *one - *other;
 }
 

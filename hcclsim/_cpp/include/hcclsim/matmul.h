@@ -5,6 +5,7 @@
 
 namespace hcclsim {
 
+// The part of a Matmul that knows its compile-time tiling, if it has one.
 struct Tiled : Object {
     const MatmulApiStaticTiling* fixed = nullptr;
     mutable TCubeTiling merged;
@@ -12,16 +13,19 @@ struct Tiled : Object {
     Tiled(const MatmulConfig&) {}
     Tiled(const MatmulApiStaticTiling& config) : fixed(&config) {}
 
+    // The given tiling, with the members that the compile-time one sets in place of its own.
     Value cube_tiling(const TCubeTiling* given) const {
         if (fixed && (given || fixed->singleCoreM > 0)) {
             merged = given ? *given : TCubeTiling();
             for (size_t at = 0; at < sizeof merged / 4; ++at) {
-                if (int32_t word = ((const int32_t*)fixed)[at]; word != -1)
+                if (int32_t word = ((const int32_t*)fixed)[at]; word != -1) {
                     ((int32_t*)&merged)[at] = word;
+                }
             }
             if (!given) {
-                merged.M = merged.singleCoreM, merged.N = merged.singleCoreN;
-                merged.Ka = merged.Kb = merged.singleCoreK,
+                merged.M = merged.singleCoreM;
+                merged.N = merged.singleCoreN;
+                merged.Ka = merged.Kb = merged.singleCoreK;
                 merged.isBias = fixed->cfg.enableSetBias;
             }
             given = &merged;

@@ -46,8 +46,10 @@ constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchL
                                        bool mixDualMaster = false,
                                        BatchOutMode = BatchOutMode::SINGLE_BATCH) {
     MatmulConfig config;
-    config.intrinsicsCheck = intrinsicsLimit, config.iterateOrder = order;
-    config.isNBatch = batchLoop, config.enableMixDualMaster = mixDualMaster;
+    config.intrinsicsCheck = intrinsicsLimit;
+    config.iterateOrder = order;
+    config.isNBatch = batchLoop;
+    config.enableMixDualMaster = mixDualMaster;
     return config;
 }
 
@@ -56,7 +58,8 @@ constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop
                                     bool = false, bool = true, bool = true, bool = false,
                                     bool mixDualMaster = false, bool = false, bool = false) {
     MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop);
-    config.doMultiDataLoad = true, config.doNorm = false,
+    config.doMultiDataLoad = true;
+    config.doNorm = false;
     config.enableMixDualMaster = mixDualMaster;
     return config;
 }
@@ -72,7 +75,8 @@ constexpr MatmulConfig GetIBShareNormConfig(bool intrinsicsLimit = false, bool b
                                             bool = false, BatchMode = BatchMode::BATCH_LESS_THAN_L1,
                                             bool = false, bool = true) {
     MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop);
-    config.doNorm = false, config.doIBShareNorm = true;
+    config.doNorm = false;
+    config.doIBShareNorm = true;
     return config;
 }
 
@@ -80,7 +84,10 @@ constexpr MatmulConfig GetBasicConfig(uint32_t m, uint32_t n, uint32_t k,
                                       bool intrinsicsLimit = false, bool batchLoop = false,
                                       BatchMode = BatchMode::BATCH_LESS_THAN_L1) {
     MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop);
-    config.doNorm = false, config.doBasicBlock = true, config.basicM = m, config.basicN = n,
+    config.doNorm = false;
+    config.doBasicBlock = true;
+    config.basicM = m;
+    config.basicN = n;
     config.basicK = k;
     return config;
 }
@@ -93,15 +100,20 @@ struct MatmulShapeParams {
     uint32_t singleCoreM, singleCoreN, singleCoreK, basicM, basicN, basicK;
 
     constexpr void apply(MatmulConfig& to) const {
-        to.singleCoreM = singleCoreM, to.singleCoreN = singleCoreN, to.singleCoreK = singleCoreK;
-        to.basicM = basicM, to.basicN = basicN, to.basicK = basicK;
+        to.singleCoreM = singleCoreM;
+        to.singleCoreN = singleCoreN;
+        to.singleCoreK = singleCoreK;
+        to.basicM = basicM;
+        to.basicN = basicN;
+        to.basicK = basicK;
     }
 };
 struct MatmulQuantParams {
     bool isPerTensor, hasAntiQuantOffset;
 
     constexpr void apply(MatmulConfig& to) const {
-        to.isPerTensor = isPerTensor, to.hasAntiQuantOffset = hasAntiQuantOffset;
+        to.isPerTensor = isPerTensor;
+        to.hasAntiQuantOffset = hasAntiQuantOffset;
     }
 };
 struct MatmulBatchParams {
@@ -111,7 +123,9 @@ struct MatmulBatchParams {
     BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH;
 
     constexpr void apply(MatmulConfig& to) const {
-        to.isNBatch = isNBatch, to.batchMode = batchMode, to.isBiasBatch = isBiasBatch;
+        to.isNBatch = isNBatch;
+        to.batchMode = batchMode;
+        to.isBiasBatch = isBiasBatch;
     }
 };
 struct MatmulFuncParams {
@@ -125,9 +139,12 @@ struct MatmulFuncParams {
     bool enableL1BankConflictOptimise = false, enableRelu = false;
 
     constexpr void apply(MatmulConfig& to) const {
-        to.intrinsicsCheck = intrinsicsLimit, to.scheduleType = scheduleType;
-        to.isPartialOutput = isPartialOutput, to.isEnableChannelSplit = isEnableChannelSplit;
-        to.iterateOrder = iterateOrder, to.enableRelu = enableRelu;
+        to.intrinsicsCheck = intrinsicsLimit;
+        to.scheduleType = scheduleType;
+        to.isPartialOutput = isPartialOutput;
+        to.isEnableChannelSplit = isEnableChannelSplit;
+        to.iterateOrder = iterateOrder;
+        to.enableRelu = enableRelu;
     }
 };
 struct MatmulBiasParams {
@@ -144,7 +161,7 @@ template <MatmulConfigMode mode, typename... Params>
 constexpr MatmulConfig GetMMConfig(const Params&... params) {
     bool is_special = mode == MatmulConfigMode::CONFIG_SPECIALMDL;
     MatmulConfig config = is_special || mode == MatmulConfigMode::CONFIG_MDL ? CFG_MDL : CFG_NORM;
-    config.doSpecialMDL = is_special,
+    config.doSpecialMDL = is_special;
     config.doIBShareNorm = mode == MatmulConfigMode::CONFIG_IBSHARE;
     (params.apply(config), ...);
     return config;
@@ -170,20 +187,24 @@ using namespace hcclsim_globals;
 template <typename A, typename B, typename C, typename Bias>
 constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config,
                                                    int32_t l1_size = 1 << 19) {
-    MatmulApiStaticTiling t;
-    t.cfg = config;
+    MatmulApiStaticTiling tiling;
+    tiling.cfg = config;
     if (config.singleCoreM && config.singleCoreN && config.singleCoreK) {
-        t.singleCoreM = config.singleCoreM, t.singleCoreN = config.singleCoreN,
-        t.singleCoreK = config.singleCoreK;
+        tiling.singleCoreM = config.singleCoreM;
+        tiling.singleCoreN = config.singleCoreN;
+        tiling.singleCoreK = config.singleCoreK;
     }
-    if (!(config.basicM && config.basicN && config.basicK)) return t;
-    t.baseM = config.basicM, t.baseN = config.basicN, t.baseK = config.basicK;
-    int64_t a = t.baseM * t.baseK * hcclsim::bits_of<typename A::T> / 8;
-    int64_t b = t.baseN * t.baseK * hcclsim::bits_of<typename B::T> / 8;
-    t.stepM = t.stepN = t.stepKa = t.stepKb = t.dbL0C = 1;
-    t.depthA1 = t.depthB1 = 1 + (2 * (a + b) <= l1_size);
-    t.dbL0A = t.dbL0B = 1 + (a <= 1 << 15 && b <= 1 << 15);
-    return t;
+    if (!(config.basicM && config.basicN && config.basicK)) return tiling;
+    tiling.baseM = config.basicM;
+    tiling.baseN = config.basicN;
+    tiling.baseK = config.basicK;
+    int64_t a = tiling.baseM * tiling.baseK * hcclsim::bits_of<typename A::T> / 8;
+    int64_t b = tiling.baseN * tiling.baseK * hcclsim::bits_of<typename B::T> / 8;
+    tiling.stepM = tiling.stepN = tiling.stepKa = tiling.stepKb = tiling.dbL0C = 1;
+    constexpr int64_t HALF_OF_L0 = 32 * 1024;
+    tiling.depthA1 = tiling.depthB1 = 2 * (a + b) <= l1_size ? 2 : 1;
+    tiling.dbL0A = tiling.dbL0B = a <= HALF_OF_L0 && b <= HALF_OF_L0 ? 2 : 1;
+    return tiling;
 }
 
 }  // namespace AscendC

@@ -65,10 +65,9 @@ struct Queue : BufferOwner {
     void check_sizes(int64_t count, int64_t length) const {
         if ((config.bufferNumber && config.bufferNumber != count) ||
             (config.bufferLen && config.bufferLen != length)) {
-            service(
-                "refuse",
-                {text(
-                    "InitBuffer's num and len must be the bufferNumber and bufferLen of the TQueConfig")});
+            refuse(
+                "InitBuffer's num and len must be the bufferNumber and bufferLen of the "
+                "TQueConfig");
         }
     }
     void InitStartBufHandle(AscendC::TBufHandle first, uint8_t count, uint32_t) {
@@ -282,9 +281,9 @@ struct TPipe {
 
 inline AscendC::TPipe* GetTPipePtr() {
     if (!hcclsim::running) return nullptr;
-    if (!hcclsim::running->pipe)
-        hcclsim::service("refuse",
-                         {hcclsim::text("GetTPipePtr is called, but this core has no TPipe")});
+    if (!hcclsim::running->pipe) {
+        hcclsim::refuse("GetTPipePtr is called, but this core has no TPipe");
+    }
     return (AscendC::TPipe*)hcclsim::running->pipe;
 }
 namespace AscendC {

@@ -45,12 +45,17 @@ template <typename... T> constexpr bool are_plain = (is_plain<std::remove_cv_t<T
 // The bits of a vector function's argument, and whether they are an address.
 template <typename T>
 Value input(const T& argument) {
-    if constexpr (std::is_floating_point_v<T>)
+    if constexpr (std::is_floating_point_v<T>) {
         return {Tag::BITS, Value::Bits{(double)argument}.word};
-    else if constexpr (std::is_pointer_v<T>) return {Tag::BITS, argument, nullptr, true};
-    else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) return {Tag::BITS, argument};
-    else if constexpr (std::is_class_v<T> && is_plain<T>) return {Tag::BITS, argument.bits};
-    else return {Tag::BITS, 0};
+    } else if constexpr (std::is_pointer_v<T>) {
+        return {Tag::BITS, argument, nullptr, true};
+    } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+        return {Tag::BITS, argument};
+    } else if constexpr (std::is_class_v<T> && is_plain<T>) {
+        return {Tag::BITS, argument.bits};
+    } else {
+        return {Tag::BITS, 0};
+    }
 }
 
 // The rewrite puts one at the start of each __simd_vf__ function.

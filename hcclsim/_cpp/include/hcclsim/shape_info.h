@@ -15,7 +15,7 @@ struct ShapeInfo {
               const uint32_t* original_sizes, DataFormat format)
         : shapeDim(axes), originalShapeDim(original_axes), dataFormat(format) {
         if (axes > K_MAX_DIM || original_axes > K_MAX_DIM) {
-            hcclsim::service("refuse", {hcclsim::text("a ShapeInfo has at most 8 axes")});
+            hcclsim::refuse("a ShapeInfo has at most 8 axes");
             return;
         }
         for (int axis = 0; axis < axes; ++axis) shape[axis] = sizes[axis];

@@ -35,7 +35,7 @@ namespace AscendC {
 
 constexpr tiling::SoftMaxTiling SoftMaxFlashV2TilingFunc(
     const SoftMaxShapeInfo& shapeInfo, uint32_t dataTypeSize1, uint32_t dataTypeSize2,
-    uint32_t localWorkSpaceSize, bool isUpdate = false, bool isBasicBlock = false,
+    uint32_t localWorkSpaceSize, bool /* isUpdate */ = false, bool isBasicBlock = false,
     bool isDataFormatNZ = false, bool isFlashOutputBrc = false) {
     namespace softmax = hcclsim::softmax;
     uint32_t m = shapeInfo.srcM, k = shapeInfo.srcK, block = softmax::BLOCK / dataTypeSize2;

@@ -63,8 +63,9 @@ public:
         for (uint32_t skipped = 0; skipped < index; ++skipped) shape = next(shape);
         desc.index_ = index;
         desc.axes_ = axes_of(shape);
-        for (uint32_t axis = 0; desc.shape_ && axis < desc.axes_; ++axis)
+        for (uint32_t axis = 0; desc.shape_ && axis < desc.axes_; ++axis) {
             desc.shape_[axis] = shape[1 + axis];
+        }
     }
 };
 

@@ -68,6 +68,7 @@ struct Tensor {
     Value hcclsim_value() const { return view; }
 };
 
+// What `tensor(index)` gives in place of the vendor's T&, so that the model sees each access.
 template <typename T>
 struct Element {
     struct Never {};
@@ -89,10 +90,21 @@ struct Element {
     Element& operator/=(T value) { return *this = get() / value; }
     Element& operator|=(T value) { return *this = get() | value; }
     Element& operator&=(T value) { return *this = get() & value; }
+    Element& operator^=(T value) { return *this = get() ^ value; }
+    Element& operator%=(T value) { return *this = get() % value; }
+    Element& operator<<=(int bits) { return *this = get() << bits; }
+    Element& operator>>=(int bits) { return *this = get() >> bits; }
     Element& operator++() { return *this += 1; }
+    Element& operator--() { return *this -= 1; }
     T operator++(int) {
         T old = get();
-        return *this = old + 1, old;
+        *this = old + 1;
+        return old;
+    }
+    T operator--(int) {
+        T old = get();
+        *this = old - 1;
+        return old;
     }
 };
 

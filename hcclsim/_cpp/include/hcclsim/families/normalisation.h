@@ -46,7 +46,7 @@ struct BroadcastTiling {
 template <typename T, int constRank = -1, uint32_t* constDstShape = nullptr,
           uint32_t* constSrcShape = nullptr>
 void GetBroadcastTilingInfo(uint32_t rank, const uint32_t* dstShape, const uint32_t* srcShape,
-                            bool srcInnerPad, BroadcastTiling& tiling) {
+                            bool /* srcInnerPad */, BroadcastTiling& tiling) {
     tiling.oriRank = rank;
     for (int axis = 0; axis < 9; ++axis) {
         tiling.oriDstShape[axis] = hcclsim::element(dstShape, rank, axis);

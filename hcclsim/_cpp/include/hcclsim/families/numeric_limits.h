@@ -1,5 +1,4 @@
-// NumericLimits: the extreme and special values of a type. They are constants, so they bypass the
-// model.
+// The extreme and special values of a type. They are constants, so they bypass the model.
 #pragma once
 
 HCCLSIM_IF_NAMED(NumericLimits)

@@ -1,5 +1,4 @@
-// The C++ register API. Each function passes its arguments, and then its template arguments, to its
-// row.
+// The C++ register API. A function passes its row its arguments, and then its template arguments.
 #pragma once
 
 HCCLSIM_IF_NAMED(VF_CALL)

@@ -43,7 +43,7 @@ HCCLSIM_END_IF
 inline void SetSyncBaseAddr(uint64_t) {}
 
 HCCLSIM_IF_NAMED(PrintTimeStamp)
-inline void PrintTimeStamp(uint32_t id) {
+inline void PrintTimeStamp([[maybe_unused]] uint32_t id) {
 #ifdef ASCENDC_TIME_STAMP_ON
     hcclsim::call("PrintTimeStamp", {id});
 #endif

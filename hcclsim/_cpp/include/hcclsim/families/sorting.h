@@ -44,8 +44,9 @@ void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& queues, const u
                    or_nothing(queues.src2), or_nothing(queues.src3), or_nothing(queues.src4),
                    hcclsim::list_of(4), lengths[0], lengths[1], lengths[2], lengths[3],
                    hcclsim::counts(taken), validBit, repeatTime, isExhaustedSuspension});
-    for (int at = 0; isExhaustedSuspension && at < MRG_SORT_ELEMENT_LEN; ++at)
+    for (int at = 0; isExhaustedSuspension && at < MRG_SORT_ELEMENT_LEN; ++at) {
         sortedNum[at] = taken[at];
+    }
 }
 HCCLSIM_END_IF
 

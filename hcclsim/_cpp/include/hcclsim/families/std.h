@@ -80,8 +80,7 @@ T sqrt(T value) {
 }  // namespace AscendC::Std
 HCCLSIM_END_IF
 
-// These are written out because <tuple> and <utility> would slow every compile, even one that drops
-// them.
+// These are written out, because including <tuple> and <utility> would slow every compile.
 HCCLSIM_IF_NAMED(index_sequence, make_index_sequence, IntegerSequence, MakeIntegerSequence)
 namespace AscendC::Std {
 

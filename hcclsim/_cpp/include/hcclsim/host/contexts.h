@@ -30,9 +30,10 @@ public:
     template <typename T>
     const T* GetAttrPointer(size_t index, Here here = {}) const {
         if (index >= values_.size()) return nullptr;
-        if (!std::is_void_v<T>)
+        if (!std::is_void_v<T>) {
             hcclsim::check_attribute_read(index, hcclsim::attribute_type<std::remove_cv_t<T>>(),
                                           here);
+        }
         return static_cast<const T*>(values_[index].get());
     }
     const int64_t* GetInt(size_t index, Here here = {}) const {

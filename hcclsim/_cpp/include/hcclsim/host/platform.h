@@ -121,8 +121,7 @@ public:
     }
     void ReserveLocalMemory(ReservedSize size) { reserved_ub_ = 8192 << int(size); }
 
-    // The blocks that give `slices` vector cores. It is 0 if they need more cube cores than there
-    // are.
+    // The blocks that give `slices` vector cores, or 0 if there are too few cube cores for them.
     uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubes, uint32_t vectors) const {
         if (cubes == 0 || cubes > vectors) return slices;
         uint32_t ratio = vectors / cubes, blocks = (slices + ratio - 1) / ratio;

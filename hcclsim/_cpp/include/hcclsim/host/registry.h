@@ -194,8 +194,9 @@ struct OpMC2Def {
     }
     OpMC2Def& HcclGroup(const std::vector<const char*>& attributes) {
         for (const char* each : attributes) {
-            if (each && !std::count(hcclsim_groups.begin(), hcclsim_groups.end(), each))
+            if (each && !std::count(hcclsim_groups.begin(), hcclsim_groups.end(), each)) {
                 hcclsim_groups.push_back(each);
+            }
         }
         return *this;
     }

@@ -27,8 +27,9 @@ protected:
     int32_t get_numbers(const char* name, Here here,
                         std::initializer_list<int32_t*> targets) const {
         Item result = call_method(name, here, {});
-        for (size_t at = 0; at < result.items.size(); ++at)
+        for (size_t at = 0; at < result.items.size(); ++at) {
             *targets.begin()[at] = result[at].number;
+        }
         return result.kind == Item::NONE ? -1 : 0;
     }
 

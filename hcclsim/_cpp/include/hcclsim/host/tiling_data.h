@@ -13,8 +13,9 @@ template <typename Tiling>
 struct TilingMethods {
     size_t GetDataSize() const { return sizeof(Tiling); }
     void SaveToBuffer(void* buffer, size_t capacity, Here here = {}) const {
-        if (sizeof(Tiling) > capacity)
+        if (sizeof(Tiling) > capacity) {
             overrun_tiling("SaveToBuffer", sizeof(Tiling), capacity, here);
+        }
         std::memcpy(buffer, static_cast<const Tiling*>(this), sizeof(Tiling));
         note_struct(buffer, struct_name<Tiling>());
     }
@@ -51,8 +52,8 @@ struct TilingRegistration {
     }                                                    \
     Type* get_##name() const { return const_cast<Type*>(name); }
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name) alignas(8) Type name;
-#define END_TILING_DATA_DEF \
-    }                       \
-    ;
+// clang-format off
+#define END_TILING_DATA_DEF };
+// clang-format on
 #define REGISTER_TILING_DATA_CLASS(Operator, Type) \
     static hcclsim::TilingRegistration<Type> hcclsim_tiling_##Operator##Type(#Operator);

@@ -1,4 +1,4 @@
-// How the host program talks to hcclsim. program.py is the other end.
+// How the host program talks to hcclsim. process.py is the other end.
 #pragma once
 
 #include <cstdint>
@@ -39,8 +39,9 @@ struct Item {
     Item(Here here);
     template <typename T>
     Item(const std::vector<T>& values) : kind(LIST) {
-        for (size_t at = 0; at < values.size(); ++at)
+        for (size_t at = 0; at < values.size(); ++at) {
             items.push_back(Item(static_cast<T>(values[at])));
+        }
     }
     Item(const std::map<std::string, Item>& fields);
 
@@ -51,7 +52,7 @@ struct Item {
 using Items = std::vector<Item>;
 using Fields = std::map<std::string, Item>;
 
-// Calls a function of services.py, and returns its result.
+// Calls a method of `Services` in process.py, and returns its result.
 Item call(const char* service, Here here, const Items& arguments);
 // Like `call`, but the message waits for the next one, which saves a round trip.
 void post(const char* service, Here here, const Items& arguments);

@@ -196,16 +196,20 @@ HCCLSIM_MOVE(Copy);
 template <typename T = DefaultType, typename U, typename S>
 void Duplicate(S& dst, U scalar) {
     HCCLSIM_HOLDS(S, T);
-    if constexpr (std::is_class_v<U> && sizeof(U) == 1)
+    if constexpr (std::is_class_v<U> && sizeof(U) == 1) {
         Duplicate((RegTensor<uint8_t>&)dst, scalar.bits);
-    else HCCLSIM_CALL(Duplicate, dst, scalar);
+    } else {
+        HCCLSIM_CALL(Duplicate, dst, scalar);
+    }
 }
 template <typename T = DefaultType, HCCLSIM_ZEROING, typename U, typename S>
 void Duplicate(S& dst, U scalar, const MaskReg& mask) {
     HCCLSIM_HOLDS(S, T);
-    if constexpr (std::is_class_v<U> && sizeof(U) == 1)
+    if constexpr (std::is_class_v<U> && sizeof(U) == 1) {
         Duplicate<uint8_t, mode>((RegTensor<uint8_t>&)dst, scalar.bits, mask);
-    else HCCLSIM_CALL(Duplicate, dst, scalar, mask, mode);
+    } else {
+        HCCLSIM_CALL(Duplicate, dst, scalar, mask, mode);
+    }
 }
 template <typename T = DefaultType, HighLowPart pos = HighLowPart::LOWEST, HCCLSIM_ZEROING,
           typename S>
