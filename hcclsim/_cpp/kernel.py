@@ -78,7 +78,7 @@ class Program(NamedTuple):
     libraries: dict[str, Library]  # by kind of core
     tiling_keys: list[int | None]  # what TILING_KEY_IS asks for; None if that is no plain number
     names_its_tiling: bool
-    refused: list[tuple[str, str, int]]  # the name, file and line of each call that is not modelled
+    unmodelled_calls: list[tuple[str, str, int]]  # the name, file and line of each
 
     @property
     def binary(self) -> Path:
@@ -88,23 +88,24 @@ class Program(NamedTuple):
 
 @cache
 def _load(entry: Path) -> Program:
-    told = json.loads((entry / DESCRIPTION).read_text())
-    libraries = {
-        kind: Library(entry / f"{kind}.so", lines, CppLoops(told["loops"][kind], told["branches"]))
-        for kind, lines in told["lines"].items()
-    }
-    kinds = list(next(iter(libraries.values())).parameters())
-    names = [each or str(at) for at, each in enumerate(told["parameters"])]
-    names = names if len(set(names)) == len(kinds) else list(map(str, range(len(kinds))))
-    parameters = dict(zip(names, kinds, strict=True))
+    description = json.loads((entry / DESCRIPTION).read_text())
+    libraries = {}
+    for kind, lines in description["lines"].items():
+        loops = CppLoops(description["loops"][kind], description["branches"])
+        libraries[kind] = Library(entry / f"{kind}.so", lines, loops)
+    types = list(next(iter(libraries.values())).parameters())
+    names = [each or str(at) for at, each in enumerate(description["parameters"])]
+    if len(set(names)) != len(types):  # The source has not told their names, so they get numbers.
+        names = [str(at) for at in range(len(types))]
+    parameters = dict(zip(names, types, strict=True))
     return Program(
-        KernelType[told["kernel_type"]],
-        told["cube_only"],
+        KernelType[description["kernel_type"]],
+        description["cube_only"],
         parameters,
         libraries,
-        told["tiling_keys"],
-        told["names_its_tiling"],
-        told["refused"],
+        description["tiling_keys"],
+        description["names_its_tiling"],
+        description["unmodelled_calls"],
     )
 
 
@@ -137,7 +138,7 @@ class NativeKernel:
             with current().mailbox.attended():
                 entry = build(self._request._replace(architecture=architecture))
             self._programs[architecture] = program = _load(entry)
-            _list_refused(self._request.name, program)
+            _warn_of_unmodelled_calls(self._request.name, program)
         return self._programs[architecture]
 
     def _launch(
@@ -159,13 +160,13 @@ class NativeKernel:
             for library in program.libraries.values():
                 scope.enter_context(recording(library.path))
             bind = partial(_bind, program, given, arena)
-            how = Build(program.kernel_type, program.cube_only, self._auto_sync)
-            return launch(name, bind, blocks, how, groups)
+            options = Build(program.kernel_type, program.cube_only, self._auto_sync)
+            return launch(name, bind, blocks, options, groups)
 
 
-def _list_refused(kernel: str, program: Program) -> None:
+def _warn_of_unmodelled_calls(kernel: str, program: Program) -> None:
     """Otherwise the user would meet them one at a time, as cores reach them."""
-    first_uses = {name: (file, line) for name, file, line in reversed(program.refused)}
+    first_uses = {name: (file, line) for name, file, line in reversed(program.unmodelled_calls)}
     if first_uses:
         names = sorted(first_uses)
         current().warn(
@@ -180,6 +181,7 @@ def _list_refused(kernel: str, program: Program) -> None:
 def _bind(
     program: Program, given: dict[str, Any], arena: Arena, kernel_run: KernelRun
 ) -> Callable[[], None]:
+    """Put the arguments on the device, and return what each core runs."""
     kernel_run.gm.move_to(arena)
     parameters = {f"argument {name!r}": each for name, each in program.parameters.items()}
     values = dict(zip(parameters, map(given.get, program.parameters), strict=True))
@@ -190,7 +192,7 @@ def _bind(
             check_struct(
                 kernel_run.findings, label, value, program.binary, parameters[label].struct
             )
-        elif not program.names_its_tiling:  # It casts the address, perhaps to a namesake.
+        elif not program.names_its_tiling:  # It may cast the address to a struct of that name.
             check_struct(kernel_run.findings, label, value, program.binary, type(value).__name__)
     placed = arguments.place(kernel_run, parameters, values)
 

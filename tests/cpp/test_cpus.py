@@ -1,9 +1,11 @@
 """A kernel behaves alike on x86-64 and AArch64. `.ci/aarch64` runs these tests on the latter."""
 
+import linecache
+
 import numpy as np
 import pytest
 
-from support import error, lines_of
+from support import error
 from support.cpp import load, needs_compiler
 
 pytestmark = [needs_compiler, pytest.mark.slow, pytest.mark.usefixtures("each_compiler")]
@@ -49,5 +51,7 @@ def test_a_fault_is_reported_at_its_line(folder, which, words, code):
     kernel = load(folder, SOURCE)
     found = error(lambda: kernel[1](np.zeros(3, np.float32), which, 0))
     assert words in str(found)
-    assert code in lines_of(found)[0]
-    assert f"case {which}:" in str(found)
+    site = found.sites[0]
+    lines = [linecache.getline(*each) for each in [(site.file, site.line), *site.callers]]
+    assert code in lines[0]
+    assert any(f"case {which}:" in line for line in lines)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import hcclsim
-from support import run
+from support import error, run
 from support.cpp import load, needs_compiler
 
 pytestmark = [needs_compiler, pytest.mark.slow]
@@ -148,3 +148,14 @@ def test_loading_lists_every_refused_call(tmp_path, capfd):
     assert said.count("note[unmodelled-calls]") == 1
     assert "4 calls that hcclsim does not model: Conv2D, Simt::VF_CALL, Te::Copy and the" in said
     assert "kernel.cpp:8" in said
+
+
+def test_a_source_under_usr_keeps_its_lines_and_a_standard_header_does_not(tmp_path):
+    source = """
+        #include <algorithm>
+        #line 7 "/usr/src/app/kernel.cpp"
+        __global__ void kernel(__gm__ float* y) { std::fill(y, y + 100, 1.0f); }
+        """
+    kernel = load(tmp_path, source)
+    [site] = error(lambda: kernel[1](np.zeros(8, np.float32))).sites
+    assert (site.file, site.line) == ("/usr/src/app/kernel.cpp", 7)

@@ -93,7 +93,9 @@ def macros(defines: Any) -> tuple[str, ...]:
 
 
 def _macro(name: object, value: object) -> str:
-    text = str(1 if value is None else int(value) if isinstance(value, int) else value)
+    if value is None:
+        value = 1
+    text = str(int(value) if isinstance(value, int) else value)  # A bool or an enum is a number.
     if not (isinstance(name, str) and name.isidentifier() and text.isprintable()):
         raise UsageError(f"defines must map names of macros to one line of text, not {name!r}")
     return f"{name}={text}"

@@ -97,4 +97,5 @@ def _forget_unused(root: Path) -> None:
     for path in root.iterdir():
         with contextlib.suppress(OSError):
             if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+                remove = shutil.rmtree if path.is_dir() else os.unlink
+                remove(path)

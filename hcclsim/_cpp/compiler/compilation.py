@@ -88,12 +88,11 @@ def _with_tilings(text: bytes, own: bytes, tilings: GeneratedTilings) -> bytes:
 
 def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Path) -> None:
     name = bare_name(request.name)
-    rewritten = {
-        kind: rewrite(source, request.name, not request.kernel_type)
-        for kind, source in sources.items()
-    }
-    both = [facts for _, facts in rewritten.values()]
-    kernels = sorted({each for facts in both for each in facts.kernels})
+    plain, facts = {}, {}  # by kind of core
+    for kind, source in sources.items():
+        plain[kind], facts[kind] = rewrite(source, request.name, not request.kernel_type)
+    both = facts.values()
+    kernels = sorted({kernel for each in both for kernel in each.kernels})
     declared = request.kernel_type or next(
         (each.kernel_type for each in both if each.kernel_type), None
     )
@@ -101,7 +100,7 @@ def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Pa
     shape = SHAPES[KernelType[kernel_type]]
     kinds = [kind for kind, count in (("AIC", shape.aics), ("AIV", shape.aivs)) if count]
     texts = {
-        kind: with_functions(_with_tilings(rewritten[kind][0], sources[kind].own, request.tilings))
+        kind: with_functions(_with_tilings(plain[kind], sources[kind].own, request.tilings))
         for kind in kinds
     }
     try:
@@ -119,11 +118,11 @@ def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Pa
     description = {
         "kernel_type": kernel_type,
         "cube_only": any(each.cube_only for each in both),
-        "parameters": rewritten[kinds[0]][1].parameters,
+        "parameters": facts[kinds[0]].parameters,
         "tiling_keys": [key for each in both for key in each.tiling_keys],
         "names_its_tiling": any(each.names_its_tiling for each in both),
-        "refused": sorted({call for each in both for call in each.refused}),
-        "loops": {kind: rewritten[kind][1].loops for kind in kinds},
+        "unmodelled_calls": sorted({call for each in both for call in each.unmodelled_calls}),
+        "loops": {kind: facts[kind].loops for kind in kinds},
         "branches": [branch for each in both for branch in each.branches],
         "lines": {kind: line_table(folder / f"{kind}.so") for kind in kinds},
     }
@@ -133,6 +132,7 @@ def _compile(request: BuildRequest, sources: dict[str, Preprocessed], folder: Pa
 def _compile_libraries(
     compiler: Compiler, texts: dict[str, bytes], sources: dict[str, Preprocessed], folder: Path
 ) -> None:
+    """Compile a library for each kind of core, again for as long as stand-in templates help."""
     flags = [*LANGUAGE, *CODE, *SAME_ARITHMETIC, *DEBUG_INFO, _ALL_STRUCTS]
     flags += compiler.cpu_flags + compiler.hook_flags
     commands = [[f"{folder}/{kind}.ii", *flags, "-o", f"{folder}/{kind}.so"] for kind in texts]

@@ -17,6 +17,11 @@ Entry = Any  # one of pyelftools' debugging information entries
 # a dtype. The form is JSON, so that the cache can keep it.
 Layout = dict[str, Any]
 
+# Debug information does not mark the headers of the system and the compiler. Not all of /usr
+# counts, since a container often has its project in /usr/src.
+_SYSTEM_HEADER = re.compile(
+    r"(^|/sysroot)/usr/(local/|[\w-]+-gnu/)?include/|/include/c\+\+/|/lib(64)?/(gcc|clang|llvm)\b"
+)
 _STRUCTS = ("DW_TAG_structure_type", "DW_TAG_class_type", "DW_TAG_union_type")
 _ALIASES = ("DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type")
 _LIBRARY_NAMESPACES = ("std", "__gnu_cxx", "hcclsim", "gert")
@@ -37,7 +42,7 @@ def line_table(binary: Path) -> list[tuple[int, str, int]]:
         for program in filter(None, map(dwarf.line_program_for_CU, dwarf.iter_CUs())):
             folders = [os.path.abspath(each) for each in (b"", *program["include_directory"])]
             paths = [os.path.join(folders[f.dir_index], f.name) for f in program["file_entry"]]
-            files = [path if is_users(path) else "" for path in map(os.fsdecode, paths)]
+            files = [path if _is_users_source(path) else "" for path in map(os.fsdecode, paths)]
             is_first, is_dropped = True, False
             for state in (entry.state for entry in program.get_entries() if entry.state):
                 # The linker keeps one copy of an inline function, and puts the others' lines at 0.
@@ -48,6 +53,10 @@ def line_table(binary: Path) -> list[tuple[int, str, int]]:
                 is_code = state.line and not state.end_sequence
                 rows.append((state.address, files[state.file - 1] if is_code else "", state.line))
     return sorted(rows, key=lambda row: (row[0], bool(row[1])))
+
+
+def _is_users_source(path: str) -> bool:
+    return is_users(path) and not _SYSTEM_HEADER.search(os.path.normpath(path))
 
 
 def struct_layout(binary: Path, name: str) -> Layout:

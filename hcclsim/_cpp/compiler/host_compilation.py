@@ -87,6 +87,7 @@ def _compile_unit(request: HostRequest, vendor: VendorHeaders, tools: object, pa
 
 def _compile(compiler: Compiler, source: Preprocessed, flags: list[str], folder: Path) -> None:
     def noted(found: re.Match[bytes]) -> bytes:
+        """Let a `return GRAPH_FAILED` record its line. The other matches are strings."""
         return b"return ::hcclsim::note_failure()," if found[1] else found[0]
 
     has_api = b"void note_failure(" in source.text

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from hcclsim._cpp.compiler.qualifiers import Qualifier
 from hcclsim._cpp.compiler.tiling_keys import integer_literal
 from hcclsim._cpp.graph_types import ELEMENT_TYPES, TYPE_NUMBERS
 from hcclsim._cpp.host.template_keys import listed_values
@@ -22,23 +23,22 @@ _CUBE_WORK = re.compile(
 _VECTOR_WORK = re.compile(rb"\b(VEC(IN|OUT|CALC)|__ubuf__|__simd_vf__)\b|\bTBuf\s*<\s*>")
 _HARD_SYNC = re.compile(rb"\bSyncAll\s*(<\s*true\s*>\s*)?\(\s*\)")
 
-Mark = re.Match[bytes]  # A qualifier or a macro, as rewrite.py finds it.
-
 
 def declared_type(
-    name: str, own: bytes, qualifiers: Sequence[Mark], macros: Sequence[Mark]
+    name: str, own: bytes, qualifiers: Sequence[Qualifier], macros: Sequence[Qualifier]
 ) -> str | None:
     """A template's selection comes first, then the type of the tiling key, and then the default.
 
     Of two `macros` of one kind, the later holds.
     """
     chosen = None
-    for mark in qualifiers:
-        kind = (mark[1] or mark[2]).decode()
-        if kind in ("mix", *_PLAIN_TYPES):
-            chosen = _PLAIN_TYPES.get(kind) or _MIXES.get(_given(mark), f"__mix__({_given(mark)})")
-    for mark in sorted(macros, key=lambda mark: mark[2] == b"keyed_kernel_type"):
-        *keys, named = _given(mark).split(",")
+    for each in qualifiers:
+        if each.kind == "mix":
+            chosen = _MIXES.get(each.arguments, f"__mix__({each.arguments})")
+        elif each.kind in _PLAIN_TYPES:
+            chosen = _PLAIN_TYPES[each.kind]
+    for each in sorted(macros, key=lambda macro: macro.kind == "keyed_kernel_type"):
+        *keys, named = each.arguments.split(",")  # The keys are the build's and the macro's.
         if not keys or _key(keys[0]) == _key(keys[1]):
             chosen = named.rpartition("KERNEL_TYPE_")[2]
     chosen = _selected_type(name, own) or chosen
@@ -75,11 +75,11 @@ def _selected_type(name: str, own: bytes) -> str | None:
 
 
 def _lists(kind: str, listed: list[str], argument: int | None) -> bool | None:
-    """None if the words are not all numbers."""
+    """Whether a selection lists an argument. None if some of the words are not numbers."""
     numbers = [number for number in map(_number, listed) if number is not None]
     if argument is None or len(numbers) < len(listed):
         return None
-    return listed_values(kind.lower(), numbers).allow(argument)
+    return listed_values(kind.lower(), numbers).allows(argument)
 
 
 def _number(word: str) -> int | None:
@@ -94,10 +94,6 @@ def inferred_type(own: bytes) -> str:
     if has_cube_work:
         return "MIX_AIC_1_0" if re.search(rb"\bSyncAll\b", own) else "AIC_ONLY"
     return "MIX_AIV_1_0" if _HARD_SYNC.search(own) else "AIV_ONLY"
-
-
-def _given(mark: Mark) -> str:
-    return "".join((mark[3] or b"").decode(errors="replace").split())
 
 
 def _key(expression: str) -> int:

@@ -10,7 +10,6 @@ from hcclsim._diagnostics.source import is_ours
 _MARKER = re.compile(rb'^# (\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)\n', re.M)
 _WIDE_SPACE = re.compile(rb'("(?:[^"\\\n]|\\.)*")|\xc2\xa0|\xe3\x80\x80')  # outside strings
 _CODE_LINE = re.compile(rb"^(?!#).+", re.M)
-Edit = tuple[int, int, bytes]  # The start and end of some text, and what replaces it.
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
@@ -19,6 +18,7 @@ def is_users(file: str) -> bool:
 
 
 def blank(text: bytes) -> bytes:
+    """Spaces in place of all but the line breaks, so that offsets and lines stay as they are."""
     return text.translate(_BLANKS)
 
 
@@ -33,31 +33,33 @@ def _plain_spaces(text: bytes) -> bytes:
 
 
 class Preprocessed:
+    """`text` is the whole source. `own` is the same with all but the user's code blanked out."""
+
     def __init__(self, text: bytes) -> None:
         self.text = text = _plain_spaces(text)
         self.files: set[str] = set()  # all but the system headers
         self._starts: list[int] = []
         self._origins: list[tuple[str, int]] = []
-        markers, pieces, system = list(_MARKER.finditer(text)), [], set()
-        for marker, end in zip(
-            markers, [*(m.start() for m in markers[1:]), len(text)], strict=True
-        ):
+        markers = list(_MARKER.finditer(text))
+        ends = [*(each.start() for each in markers[1:]), len(text)]
+        pieces, system = [blank(text[: markers[0].start()])], set()
+        for marker, end in zip(markers, ends, strict=True):
             file, flags = os.fsdecode(codecs.escape_decode(marker[2])[0]), marker[3].split()
             if b"1" in flags and b"3" in flags:
-                # A system macro expanded in the user's file has only flag 3.
+                # Flag 1 enters a file, and 3 marks system code. A system macro that is expanded in
+                # the user's file has only flag 3.
                 system.add(file)
             if file not in system and os.path.isfile(file):
                 self.files.add(file)
             self._starts.append(marker.end())
             self._origins.append((file, int(marker[1])))
             body = text[marker.end() : end]
-            pieces += [
-                blank(marker[0]),
-                body if file not in system and is_users(file) else blank(body),
-            ]
-        self.own = blank(text[: markers[0].start()]) + b"".join(pieces)  # at the same offsets
+            is_own = file not in system and is_users(file)
+            pieces += [blank(marker[0]), body if is_own else blank(body)]
+        self.own = b"".join(pieces)
 
     def place(self, offset: int) -> tuple[str, int]:
+        """The file and the line that the byte at an offset came from."""
         at = bisect_right(self._starts, offset) - 1
         file, line = self._origins[at]
         return file, line + self.text.count(b"\n", self._starts[at], offset)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
-from hcclsim._cpp.compiler.syntax import find, part, text
+from hcclsim._cpp.compiler.syntax import find, part, root_of, text
 from hcclsim._device.isa.register.forms import forms_in_registers
 from hcclsim._device.isa.register.micro_api.table import PREFIX
 from hcclsim._device.isa.table.forms import Form
@@ -26,12 +26,6 @@ def forms_of_callee(callee: Node | None) -> Sequence[Form]:
         return forms_in_registers(name)
     is_ours = scopes[-1] in NAMESPACES if scopes else name not in _own_names(root_of(callee))
     return known.forms if is_ours else []
-
-
-def root_of(node: Node) -> Node:
-    while node.parent:
-        node = node.parent
-    return node
 
 
 @lru_cache(1)

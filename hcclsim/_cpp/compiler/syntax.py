@@ -28,6 +28,7 @@ def find(root: Node, *kinds: str) -> list[Node]:
 
 
 def within(node: Node | None, *kinds: str) -> Iterator[Node]:
+    """Find nodes by walking the tree, which is the faster way for a small one."""
     pending = [node] if node else []
     while pending:
         if (each := pending.pop()).type in kinds:
@@ -36,11 +37,22 @@ def within(node: Node | None, *kinds: str) -> Iterator[Node]:
 
 
 def text(node: Node | None) -> str:
+    """Its code on one line."""
     return " ".join((node.text or b"").decode(errors="replace").split()) if node else ""
 
 
 def part(node: Node | None, field: str) -> Node | None:
     return node.child_by_field_name(field) if node else None
+
+
+def root_of(node: Node) -> Node:
+    while node.parent:
+        node = node.parent
+    return node
+
+
+def is_constexpr_if(node: Node) -> bool:
+    return node.type == "if_statement" and any(each.type == "constexpr" for each in node.children)
 
 
 def names(*nodes: Node | None) -> set[str]:
@@ -50,8 +62,8 @@ def names(*nodes: Node | None) -> set[str]:
 def loop_extents(root: Node) -> Iterator[tuple[int, int]]:
     """The first and last byte of each loop, be it a statement or a jump back to a label."""
     for loop in find(root, "for_statement", "for_range_loop", "while_statement", "do_statement"):
+        # `do ... while (0)` only wraps a macro.
         if text(part(loop, "condition")).strip("() ") not in ("0", "false"):
-            # `do ... while (0)` only wraps a macro.
             yield loop.start_byte, loop.end_byte - 1
     ends: dict[int, int] = {}
     for jump in find(root, "goto_statement"):

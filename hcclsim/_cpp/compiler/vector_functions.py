@@ -7,9 +7,10 @@ from typing import Any
 from tree_sitter import Node
 
 from hcclsim._cpp.compiler import syntax, vector_loops
-from hcclsim._cpp.compiler.preprocessed import Edit, Preprocessed
+from hcclsim._cpp.compiler.edits import Edit, insertion
+from hcclsim._cpp.compiler.function_inputs import guard_inputs
+from hcclsim._cpp.compiler.preprocessed import Preprocessed
 from hcclsim._cpp.compiler.syntax import part, text
-from hcclsim._cpp.runtime.function_inputs import guard_inputs
 
 _SCOPE = b"hcclsim_scope"  # the variable that __VEC_SCOPE__ declares
 _REGISTER_TYPE = re.compile(rb"\b(?:RegTensor|MaskReg|AddrReg)\b")
@@ -33,18 +34,21 @@ def vector_function_edits(
 
 
 def _guard(function: Node, name: str) -> Iterator[Edit]:
-    """Only a void function needs one, since the others can only be called from such a function."""
+    """Declare the object whose lifetime tells the model that a vector function is running.
+
+    Only a void function needs one, since the others can only be called from such a function.
+    """
     if text(part(function, "type")) == "void" and (body := part(function, "body")):
         given = ", ".join([f'"{name}"', *guard_inputs(function)])
         guard = f"::hcclsim::VectorFunction hcclsim_function({given});"
-        yield _insert(body.start_byte + 1, f"{guard} if (!hcclsim_function.entry) return;")
+        yield insertion(body.start_byte + 1, f"{guard} if (!hcclsim_function.entry) return;")
 
 
 def _direct_calls(own: bytes, marked: Mapping[Node, str]) -> Iterator[Edit]:
     """A function with a guard needs no scope around it, and without one it can have a plan."""
     for call in _VF_CALL.finditer(own):
         if call[1].decode() in marked.values():
-            yield call.start(), call.end(), b"asc_vf_call"
+            yield Edit(*call.span(), b"asc_vf_call")
 
 
 def _other_register_code(own: bytes, root: Node) -> Iterator[Node]:
@@ -68,13 +72,9 @@ def _loop_edits(source: Preprocessed, loop: Node, branches: list[Any]) -> Iterat
     types = ", ".join(f"decltype({term})" for term in vector_loops.terms(loop))
     can_batch = f"::hcclsim::are_whole<{types}>" if is_straight else "false"
     iteration = ", ".join([*counter, can_batch]) if counter else ""
-    yield _insert(loop.start_byte, f"for (::hcclsim::Loop {name}; {name}.once();) ")
-    yield _insert(test.start_byte, "(")
-    yield _insert(test.end_byte, f") && {name}.next_iteration({iteration})")
+    yield insertion(loop.start_byte, f"for (::hcclsim::Loop {name}; {name}.once();) ")
+    yield insertion(test.start_byte, "(")
+    yield insertion(test.end_byte, f") && {name}.next_iteration({iteration})")
     for branch, *cause in vector_loops.branches(loop):
         line = source.place(branch.start_byte)[1]
         branches.append([*source.place(test.end_byte), line, *cause])
-
-
-def _insert(at: int, code: str) -> Edit:
-    return at, at, code.encode()

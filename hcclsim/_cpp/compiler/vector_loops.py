@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from hcclsim._cpp.compiler.register_calls import forms_of_callee
-from hcclsim._cpp.compiler.syntax import names, part, text, within
+from hcclsim._cpp.compiler.syntax import is_constexpr_if, names, part, text, within
 from hcclsim._device.isa.register.parameters import Variable
 
 _PURE_CALL = re.compile(
@@ -31,8 +31,8 @@ _COMPILE_TIME = (
 _WIDE_TYPES = re.compile(r"auto|int|u?int(32|64)_t|vector_\w+|addr_reg|iter_reg")
 
 
-def _calls(*nodes: Node | None) -> bool:
-    calls = (each for node in nodes for each in within(node, "call_expression"))
+def _has_impure_call(node: Node) -> bool:
+    calls = within(node, "call_expression")
     return any(not _PURE_CALL.match(text(part(call, "function"))) for call in calls)
 
 
@@ -73,19 +73,15 @@ def branches(loop: Node) -> Iterator[tuple[Node, str, bool]]:
     varying = _changed_names(loop)
     for branch in within(body, *kinds, "while_statement"):
         used = names(part(branch, "condition"))
-        if used and not _is_constexpr(branch):
+        if used and not is_constexpr_if(branch):
             yield branch, f"the value {min(used & varying or used)}", bool(used & varying)
-
-
-def _is_constexpr(node: Node) -> bool:
-    return node.type == "if_statement" and any(each.type == "constexpr" for each in node.children)
 
 
 def terms(loop: Node) -> list[str]:
     """The operands of the sums and products. A float among them may round, which is not linear."""
     body, leaves = part(loop, "body"), ("identifier", "number_literal", "qualified_identifier")
-    declared = list(within(body, "init_declarator"))
-    values = [value for each in declared if (value := part(each, "value")) and not _calls(value)]
+    initialisers = (part(each, "value") for each in within(body, "init_declarator"))
+    values = [each for each in initialisers if each and not _has_impure_call(each)]
     found = {
         text(leaf)
         for node in (*_outermost(body, ("binary_expression",)), *values)
@@ -142,7 +138,8 @@ def _changed_arguments(call: Node) -> Iterator[Node]:
 
 
 def _read_statement(statement: Node | None, varying: set[str]) -> None:
-    if statement and (statement.type in _BLOCKS or _is_constexpr(statement)):
+    """Add the variables that depend on the counter to `varying`, or raise _NotLinear."""
+    if statement and (statement.type in _BLOCKS or is_constexpr_if(statement)):
         for each in statement.named_children:
             if each.type != "condition_clause":
                 _read_statement(each, varying)
@@ -181,8 +178,9 @@ def _varies(node: Node | None, varying: set[str]) -> bool:
                 return varies
         case "binary_expression":
             left, right = (_varies(part(node, side), varying) for side in ("left", "right"))
-            most = {"+": 2, "-": 2, "*": 1}.get(text(part(node, "operator")), 0)
-            if left + right <= most:
+            operator = text(part(node, "operator"))
+            is_linear = operator in ("+", "-") or (operator == "*" and not (left and right))
+            if is_linear or not (left or right):
                 return left or right
         case "call_expression" if _is_instruction(node):
             given = part(node, "arguments")

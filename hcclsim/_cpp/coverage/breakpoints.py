@@ -114,7 +114,7 @@ def _line_starts(binary: Path) -> Lines:
     entry = build_cache.entry(build_cache.digest("lines", binary), read)
     # Of several rows for one offset, the last holds.
     rows = {offset: (file, n) for offset, file, n in json.loads((entry / "lines.json").read_text())}
-    return {at: row for at, row in rows.items() if row[0] and not row[0].startswith("/usr/")}
+    return {offset: (file, line) for offset, (file, line) in rows.items() if file}
 
 
 @cache

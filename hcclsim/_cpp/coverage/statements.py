@@ -136,8 +136,7 @@ def _is_choice(node: Node) -> bool:
             return False
     if not (branch := node.parent) or branch.type != "if_statement":
         return False
-    is_constexpr = any(each.type == "constexpr" for each in branch.children)
-    return not (is_constexpr or _CONSTANT.search(text(part(branch, "condition"))))
+    return not (syntax.is_constexpr_if(branch) or _CONSTANT.search(text(part(branch, "condition"))))
 
 
 def _is_constant_function(body: Node) -> bool:

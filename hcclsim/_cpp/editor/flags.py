@@ -40,7 +40,7 @@ class Wanted(NamedTuple):
 
 
 def flags_for(wanted: Wanted, note: Callable[[str], None]) -> list[str]:
-    """`note` is told of each guess."""
+    """The flags for a source or a folder. `note` is called with each guess that is made."""
     project = project_of(wanted.path)
     if wanted.operator and not project:
         raise UsageError(f"--operator needs a project, but {str(wanted.path)!r} is in none")

@@ -9,10 +9,10 @@ from hcclsim._cpp.compiler.build_request import PROGRAM, GeneratedTilings, HostR
 from hcclsim._cpp.compiler.toolchain import Compiler
 from hcclsim._cpp.host.platform import CONFIG_NAMES
 from hcclsim._cpp.host.program import HostProgram
+from hcclsim._cpp.operator.combinations import choose_combination
 from hcclsim._cpp.operator.definition import choose_operator, definition_of
 from hcclsim._cpp.operator.kernels import type_macros
 from hcclsim._cpp.operator.project import Project
-from hcclsim._cpp.operator.rows import choose_row
 from hcclsim._cpp.operator.tilings import RegisteredTilings
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.wording import series
@@ -30,7 +30,7 @@ class KernelBuild(NamedTuple):
 
 
 def project_of(path: Path) -> Project | None:
-    """That of a project's folder, or of anything in its op_host or op_kernel."""
+    """The project whose folder this is, or in whose op_host or op_kernel it lies."""
     inner = (
         each.parent for each in (path, *path.parents) if re.fullmatch("op_(host|kernel)", each.name)
     )
@@ -46,7 +46,7 @@ def kernel_build(
     defines: tuple[str, ...],
     key: int,
 ) -> KernelBuild:
-    """That for the OpDef's first row of types. A source may tell which operator is meant."""
+    """The build for the OpDef's first types. The source's name may tell the operator."""
     folders = *project.host_include_dirs(), *include_dirs
     request = HostRequest(
         str(project.host), project.host_sources(), operator, folders, defines, Compiler.find()
@@ -65,7 +65,7 @@ def kernel_build(
     definition = definition_of(registered, name, chip().name)
     options = project.kernel_options(name, CONFIG_NAMES[chip().name])
     return KernelBuild(
-        options.defines | type_macros(definition, choose_row(definition, ())),
+        options.defines | type_macros(definition, choose_combination(definition, ())),
         options.include_dirs,
         RegisteredTilings(program.path, registered["tilings"], name).for_kernel(key),
     )

@@ -74,12 +74,9 @@ def _graph_enums() -> Iterator[str]:
 def _tiling_structs() -> Iterator[str]:
     """The vendor has a class in optiling and a plain struct for each. One type serves as both."""
     for struct in records.TILING_STRUCTS:
-        name, code = struct.__name__, " ".join(records.declare_tiling(struct, has_accessors=True))
-        using = f"using AscendC::tiling::{name};"
-        code = f"namespace AscendC::tiling {{ {code} }} {using} namespace optiling {{ {using} }}"
-        yield f"#pragma pack(push, {struct._alignment})"
-        yield if_named([name], code)
-        yield "#pragma pack(pop)"
+        using = f"using AscendC::tiling::{struct.__name__};"
+        aliases = f"{using} namespace optiling {{ {using} }}"
+        yield from records.tiling_section(struct, aliases, has_accessors=True)
 
 
 def _functions_header() -> str:
@@ -121,7 +118,8 @@ def _methods(tiler: type) -> Iterator[str]:
         is_posted = is_matmul and name not in _WITH_RESULTS
         result = f"post_method({arguments})" if is_posted else f"call_method({arguments}).number"
         head = f"{'int32_t' if is_matmul else 'uint32_t'} {camel_case('_' + name)}({declared})"
-        yield f"{head} {'const ' * name.startswith('get_')}{{ return {result}; }}"
+        qualifier = " const" if name.startswith("get_") else ""
+        yield f"{head}{qualifier} {{ return {result}; }}"
 
 
 def _parameter(parameter: inspect.Parameter) -> str:

@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any, get_type_hints
 
 from hcclsim import asc
+from hcclsim._cpp.generate.on_demand import if_named
 from hcclsim._data.cpp_types import field_name, struct_style
 from hcclsim._data.dtypes import ArrayType
 
@@ -35,7 +36,15 @@ def names_of(kind: type) -> list[str]:
     return [name for name, each in vars(asc).items() if each is kind]
 
 
-def declare_tiling(struct: Any, has_accessors: bool = False) -> Iterator[str]:
+def tiling_section(struct: Any, aliases: str, has_accessors: bool = False) -> Iterator[str]:
+    """One of the library's tilings with its other names, for the sources that name it."""
+    code = " ".join(_declare_tiling(struct, has_accessors))
+    yield f"#pragma pack(push, {struct._alignment})"
+    yield if_named([struct.__name__], f"namespace AscendC::tiling {{ {code} }} {aliases}")
+    yield "#pragma pack(pop)"
+
+
+def _declare_tiling(struct: Any, has_accessors: bool) -> Iterator[str]:
     """On the host, it has the methods of a tiling definition, such as `set_` and `get_`."""
     base = f" : hcclsim::TilingMethods<{struct.__name__}>" if has_accessors else ""
     yield f"struct {struct.__name__}{base} {{"

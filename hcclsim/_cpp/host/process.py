@@ -26,8 +26,8 @@ _CHUNK_BYTES = 1 << 16
 _KEPT_LOG_BYTES = 16 << 20
 
 
-class Died(Exception):
-    """The program has ended in the middle of a request. `record` is empty if it said nothing."""
+class ProgramEnded(Exception):
+    """The program has ended in the middle of a request. `record` is its report, if any."""
 
     def __init__(self, record: bytes) -> None:
         self.record = record
@@ -110,7 +110,7 @@ class HostProcess:
                 if kind == "answer":
                     return message[0]
                 if kind == "crash":
-                    raise Died(message[0])
+                    raise ProgramEnded(message[0])
                 result = self._serve(*message)
                 if kind == "call":
                     self._send(result)
@@ -131,7 +131,7 @@ class HostProcess:
             except ConnectionError:
                 chunk = b""
             if not chunk:
-                raise Died(b"")
+                raise ProgramEnded(b"")
             self._unpacker.feed(chunk)
         return message
 

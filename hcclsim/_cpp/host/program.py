@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from hcclsim._cpp.host.platform import platform_entries
-from hcclsim._cpp.host.process import BadCall, Died, HostProcess, TilingOverrun
+from hcclsim._cpp.host.process import BadCall, HostProcess, ProgramEnded, TilingOverrun
 from hcclsim._cpp.host.reports import Line, fail, read_crash, warn
 from hcclsim._cpp.host.template_keys import TemplateInstance
 from hcclsim._cpp.structs import name_in
@@ -111,12 +111,12 @@ class HostProgram:
             process.stop()
             if isinstance(failure, BadCall):
                 _fail_for_bad_call(failure, log)
-            if isinstance(failure, Died):
+            if isinstance(failure, ProgramEnded):
                 self._fail_for_crash(failure.record, request, node, log)
             raise
         output, errors = process.take_output()
         if node:
-            _judge(answer, node, output + errors)
+            _report_problems(answer, node, output + errors)
         if output or errors:
             sys.stdout.write(output)
             sys.stderr.write(errors)
@@ -140,7 +140,7 @@ class HostProgram:
         fail(HOST_CRASH, f"{who} {cause}", [stack], log=log)
 
 
-def _judge(answer: dict[str, Any], node: Node, log: str) -> None:
+def _report_problems(answer: dict[str, Any], node: Node, log: str) -> None:
     for index, read_as, line in answer["misreads"]:
         name, kind = node.attribute_types[index]
         message = (

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from hcclsim._cpp.runtime.library import ILLEGAL_INSTRUCTION, user_lines
+from hcclsim._cpp.runtime.library import ILLEGAL_INSTRUCTION, SEGMENTATION_FAULT, user_lines
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._diagnostics.errors import Abort, SimulationError
 from hcclsim._diagnostics.source import here, positions, source_at
@@ -18,7 +18,7 @@ Line = tuple[str, int]
 _MAX_LOG_LINES, _MAX_LOG_WIDTH = 30, 1000
 _CAUSES = {
     0: "calls exit",
-    signal.SIGSEGV: "has a segmentation fault (a null or wild pointer, or a full stack)",
+    signal.SIGSEGV: f"has {SEGMENTATION_FAULT}",
     signal.SIGFPE: "divides an integer by zero",
     signal.SIGILL: f"reaches {ILLEGAL_INSTRUCTION}",
     signal.SIGTRAP: f"reaches {ILLEGAL_INSTRUCTION}",

@@ -32,7 +32,7 @@ class _Values(NamedTuple):
             before += len(each)
         return None
 
-    def allow(self, value: int) -> bool:
+    def allows(self, value: int) -> bool:
         follows_a_tensor = self.ranges and self.ranges[0].start >= _FIRST_TENSOR
         return bool(follows_a_tensor) or self.position_of(value) is not None
 
@@ -46,8 +46,9 @@ def encode(
         raise UsageError(f"GET_TPL_TILING_KEY is given {len(given)} values, but takes ({names})")
     key = used_bits = 0
     for (kind, name, numbers), value in zip(declared, given, strict=True):
-        bits, code = (1 if kind == "bool" else 8), value
-        if kind == "uint":
+        bits = 1 if kind == "bool" else 8
+        code = value
+        if kind == "uint":  # The key holds its position among the declared values.
             bits, position = numbers[0], listed_values(kind, numbers[1:]).position_of(value)
             if position is None:
                 raise UsageError(f"{name} is {value}, which its ASCENDC_TPL_UINT_DECL lacks")
@@ -80,14 +81,18 @@ def _instance(declared: list[Any], selections: list[Any], given: list[int]) -> T
     values = {name: value for (_, name, _), value in pairs}
     for selection in selections:
         named = [(kind, name, numbers) for kind, name, numbers in selection if name in values]
-        if all(listed_values(kind, numbers).allow(values[name]) for kind, name, numbers in named):
-            types = (values.get(name, n[0]) for kind, name, n in selection if kind == "kernel type")
-            kernel_type = next(
-                (KernelType(each) for each in types if each in list(KernelType)), None
-            )
+        if all(listed_values(kind, numbers).allows(values[name]) for kind, name, numbers in named):
             struct = next((name for kind, name, _ in selection if kind == "struct"), None)
-            return TemplateInstance(arguments, True, kernel_type, struct)
+            return TemplateInstance(arguments, True, _kernel_type(selection, values), struct)
     return TemplateInstance(arguments, False)
+
+
+def _kernel_type(selection: list[Any], values: dict[str, int]) -> KernelType | None:
+    """A selection names the type itself, or the template's parameter that holds it."""
+    for kind, name, numbers in selection:
+        if kind == "kernel type" and (number := values.get(name, numbers[0])) in list(KernelType):
+            return KernelType(number)
+    return None
 
 
 def _spelt(kind: str, value: int) -> str:

@@ -22,13 +22,13 @@ class Option(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Parameter:
-    """An input or an output. Each combination of types that the operator supports is a row."""
+    """An input or an output. Its lists have an entry for each combination that is supported."""
 
     name: str
     role: str  # "input" or "output"
     option: int = Option.REQUIRED
-    types: tuple[int, ...] = ()  # one for each row
-    any_type: tuple[int, ...] = ()  # These go with every row.
+    types: tuple[int, ...] = ()  # one for each combination
+    any_type: tuple[int, ...] = ()  # Each of these goes with every combination.
     formats: tuple[int, ...] = ()
     any_format: tuple[int, ...] = ()
     # The inputs that it follows.
@@ -39,7 +39,7 @@ class Parameter:
     is_scalar: bool = False
     auto_contiguous: bool = False
     has_computed_shape: bool = False
-    initial_values: tuple[float, ...] = ()  # one for all rows, or one for each
+    initial_values: tuple[float, ...] = ()  # one for all combinations, or one for each
 
     def __str__(self) -> str:
         return f"{self.role} {self.name!r}"

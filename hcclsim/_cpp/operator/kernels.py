@@ -1,4 +1,4 @@
-"""Compiles an operator's kernel for one row of types and one tiling key."""
+"""Compiles an operator's kernel for one combination of types and one tiling key."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,9 +11,9 @@ from hcclsim._cpp.host.platform import CONFIG_NAMES
 from hcclsim._cpp.host.program import TilingResult
 from hcclsim._cpp.host.reports import fail
 from hcclsim._cpp.kernel import NativeKernel
+from hcclsim._cpp.operator.combinations import Combination
 from hcclsim._cpp.operator.definition import Definition
 from hcclsim._cpp.operator.project import Project, snake_case
-from hcclsim._cpp.operator.rows import Row
 from hcclsim._cpp.operator.tilings import RegisteredTilings
 from hcclsim._data.enums import KernelType
 from hcclsim._data.usage import UsageError
@@ -32,15 +32,15 @@ class KernelSettings(NamedTuple):
     compiler: Compiler
 
 
-def type_macros(definition: Definition, row: Row) -> dict[str, str]:
+def type_macros(definition: Definition, combination: Combination) -> dict[str, str]:
     """ORIG_DTYPE_X follows from DTYPE_X, as it does for `load_kernel`."""
     macros, inputs = {}, [each.name for each in definition.inputs]
-    for each, number in row.types.items():
+    for each, number in combination.types.items():
         is_in_place = each.role == "output" and each.name in inputs
-        name = each.name.upper() + "_REF" * is_in_place
+        name = each.name.upper() + ("_REF" if is_in_place else "")
         if number in ELEMENT_TYPES and name.isidentifier():
             macros[f"DTYPE_{name}"] = ELEMENT_TYPES[number].cpp
-            macros[f"FORMAT_{name}"] = FORMAT_NAMES.get(row.formats[each], "FORMAT_ND")
+            macros[f"FORMAT_{name}"] = FORMAT_NAMES.get(combination.formats[each], "FORMAT_ND")
     # A parameter named "nd" would define FORMAT_ND as itself.
     return {name: value for name, value in macros.items() if name not in FORMAT_NUMBERS}
 

@@ -166,7 +166,7 @@ class Operator:
         tiling = (
             kind.unpack(result.data) if kind and kind.sizeof() == len(result.data) else result.data
         )
-        defines = type_macros(self._definition(), tensors.row)
+        defines = type_macros(self._definition(), tensors.combination)
         return OperatorCall(tiling, result.key, result.blocks, result.workspace, defines)
 
 

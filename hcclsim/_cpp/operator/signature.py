@@ -12,7 +12,9 @@ from hcclsim._diagnostics.wording import counted, series
 
 
 def signature_of(definition: Definition) -> str:
-    inputs = [each.name + "=None" * each.may_be_absent for each in definition.inputs]
+    inputs = [
+        f"{each.name}=None" if each.may_be_absent else each.name for each in definition.inputs
+    ]
     attributes = [
         each.name
         if each.option == Option.REQUIRED
@@ -34,7 +36,7 @@ def _spelt(kind: str, default: Any) -> str:
 def sort_inputs(
     definition: Definition, positional: tuple[Any, ...], named: dict[str, Any]
 ) -> dict[Parameter, Any]:
-    """The other named arguments must be attributes."""
+    """The value of each input. A named argument that is no input must be an attribute."""
     inputs, name = definition.inputs, definition.name
     if len(positional) > len(inputs):
         raise UsageError(
@@ -61,12 +63,14 @@ def sort_inputs(
 def sort_outputs(
     definition: Definition, out: Any, inputs: dict[Parameter, Any]
 ) -> dict[Parameter, Any]:
-    """Those that need not be made. None stands for an optional one that is not wanted."""
+    """The outputs that need not be allocated. None stands for an unwanted optional one."""
     outputs = definition.outputs
     names = [each.name for each in outputs]
     if isinstance(out, Mapping):
-        for keyword in out.keys() - names:
-            raise UsageError(f"{definition.name} has no output {keyword!r}; it has {series(names)}")
+        if unknown := [keyword for keyword in out if keyword not in names]:
+            raise UsageError(
+                f"{definition.name} has no output {unknown[0]!r}; it has {series(names)}"
+            )
         given = {each: out[each.name] for each in outputs if each.name in out}
     elif out is None:
         given = {}

@@ -7,8 +7,8 @@ import numpy as np
 
 from hcclsim._cpp.graph_types import ELEMENT_TYPES, type_name
 from hcclsim._cpp.host.program import HostProgram, Node
+from hcclsim._cpp.operator.combinations import Combination, Known, choose_combination
 from hcclsim._cpp.operator.definition import Definition, Option, Parameter
-from hcclsim._cpp.operator.rows import Known, Row, choose_row
 from hcclsim._data import dtypes
 from hcclsim._data.arrays import as_array, flat_array, is_array, new_like
 from hcclsim._data.dtypes import Array, DataType
@@ -35,7 +35,7 @@ class Tensors:
             for each, value in self.values.items()
             if each not in numbers
         }
-        self.row = self._choose_row({})
+        self.combination = self._choose_combination({})
         for each, value in numbers.items():
             self._arrays[each] = [self._array_of_numbers(each, value)]
 
@@ -62,7 +62,9 @@ class Tensors:
             for each, tensors in zip(definition.outputs, node.outputs, strict=True)
         }
         if definition.infers_types:
-            self.row = self._choose_row({each: inferred[each][0][0] for each in missing})
+            self.combination = self._choose_combination(
+                {each: inferred[each][0][0] for each in missing}
+            )
         for each in missing:
             shape = inferred[each][0][1] if definition.infers_shapes else self._followed_shape(each)
             self._allocate(each, shape)
@@ -72,7 +74,7 @@ class Tensors:
         for each in self._definition.outputs:
             for array in self._arrays[each] if each.initial_values else ():
                 self.to_be_filled.pop(self._name(each), None)
-                array[...] = each.initial_values[self.row.number % len(each.initial_values)]
+                array[...] = each.initial_values[self.combination.number % len(each.initial_values)]
 
     def kernel_arguments(self) -> list[Any]:
         """Outputs go as the caller holds them, so that their writers are known while they live."""
@@ -117,14 +119,14 @@ class Tensors:
         data = b"".join(scalar_bytes(each, dtype, self._name(parameter)) for each in numbers.flat)
         return np.frombuffer(bytearray(data), dtype.numpy).reshape(numbers.shape)
 
-    def _choose_row(self, inferred: dict[Parameter, int]) -> Row:
+    def _choose_combination(self, inferred: dict[Parameter, int]) -> Combination:
         known: dict[Parameter, Known] = {
             each: arrays[0].dtype for each, arrays in self._arrays.items() if arrays
         }
-        return choose_row(self._definition, tuple((known | inferred).items()))
+        return choose_combination(self._definition, tuple((known | inferred).items()))
 
     def _element_type(self, parameter: Parameter) -> DataType:
-        number = self.row.types[parameter]
+        number = self.combination.types[parameter]
         if number not in ELEMENT_TYPES:
             raise NotModelled(
                 f"hcclsim does not model {type_name(number)}, the type of {self._name(parameter)}"
@@ -139,7 +141,7 @@ class Tensors:
 
     def _described(self, parameter: Parameter) -> list[Any]:
         """Each tensor as read_tensors in main.cpp takes it."""
-        kind = self.row.types[parameter], self.row.formats[parameter]
+        kind = self.combination.types[parameter], self.combination.formats[parameter]
         if parameter not in self._arrays:
             return [(*kind, (), None)]
         is_on_host = parameter.is_value or parameter.is_scalar
@@ -175,8 +177,7 @@ class Tensors:
         self.values[output] = new_like(model, shape, dtype.numpy)
         self._arrays[output] = [array := as_array(name, self.values[output])]
         array.reshape(-1).view(np.uint8).fill(1 if dtype.name == "bool" else _UNWRITTEN_BYTE)
-        if not output.has_computed_shape:  # Such a shape is only an upper bound.
-            self.to_be_filled[name] = array
+        self.to_be_filled[name] = array
 
 
 def _is_plain_numbers(parameter: Parameter, value: Any) -> bool:

@@ -3,6 +3,9 @@
 The model makes an access that misses just as it does a Python kernel's. A core that keeps missing
 in one memory is then granted the bytes around it until its next call, and its accesses there
 arrive here in bulk. A grant leaves out each byte for which a check could find something.
+
+A raw access to GM is made by the compiled code after its hook, in the arena's staging view. For a
+load, the model first puts the bytes there. A store is open until the model fetches them from there.
 """
 
 import ctypes
@@ -71,7 +74,7 @@ class _Grant(NamedTuple):
     data: Bytes
     denied: Bytes
     version: tuple[int, bool]
-    is_free: bool
+    is_constant: bool  # Its bytes are a tiling's or a context's, whose loads are not recorded.
     words: tuple[int, ...]  # as the C++ side has it
 
 
@@ -91,7 +94,7 @@ class ScalarAccesses(Extension[Core]):
         self._log.serve, self._log.spans = _SERVE, ctypes.addressof(pages.RESERVED)
         self._grants: list[_Grant] = []
         self._misses: dict[tuple[Memory, int], int] = {}  # since the last call, by memory and key
-        self._ungranted = 0  # This many misses are still to get no grant.
+        self._ungranted = 0  # This many more misses get no grant, so that a spin can be seen.
         self.open_store: tuple[int, int] | None = None  # Its value is still in the staging view.
 
     def serve(self, miss: "ctypes._Pointer[_Word]") -> None:
@@ -107,8 +110,9 @@ class ScalarAccesses(Extension[Core]):
             return
         self._log.grant_count = self._log.has_open_store = 0
         self._take_entries()
-        if access[1] == _RAW_KEY and self._addresses.is_gm(access[2]):
-            self._arena.staged(access[2], 1 << 12)  # A destructor goes on to make its access.
+        _, key, address, *_ = access
+        if key == _RAW_KEY and self._addresses.is_gm(address):
+            self._arena.staged(address, 1 << 12)  # A destructor goes on to make its access.
 
     def _serve(
         self,
@@ -131,7 +135,8 @@ class ScalarAccesses(Extension[Core]):
         if self._ungranted:
             self._grants = []
         # In a copy of a struct, g++ announces the store and then the load before it makes either.
-        if kind == _RAW_LOAD and last_store[1] and self._addresses.is_gm(last_store[0]):
+        store_address, store_size = last_store
+        if kind == _RAW_LOAD and store_size and self._addresses.is_gm(store_address):
             self.open_store = last_store
         elif self._grants:
             core.extension(DataCache).make_room()
@@ -145,16 +150,16 @@ class ScalarAccesses(Extension[Core]):
             self._in_vector_function(call, kind, pointer, size)
             self._resume()
             return
-        is_free = kind == _RAW_LOAD and self._is_constant(pointer, size)
+        is_constant = kind == _RAW_LOAD and self._is_constant(pointer, size)
         data: Bytes | None
-        if is_free:
+        if is_constant:
             data = pointer.memory.data[pointer.offset : pointer.offset + size]
         else:
             data = self._access(call, kind, pointer, size, value)
         self._resume()
         if data is not None and pointer.memory.shared and (self._grants or not value):
             self._arena.staged(address, size)[:] = data
-        self._consider_grant(key, address, pointer, is_free)
+        self._consider_grant(key, address, pointer, is_constant)
 
     def _access(
         self, call: Call, kind: int, pointer: Pointer, size: int, value: int
@@ -231,7 +236,7 @@ class ScalarAccesses(Extension[Core]):
             core.extension(DataCache).overwrite(address, self._arena.staged(address, size))
             self.open_store, self._log.has_open_store = None, False
         for number, kind, count, first, callers, is_touched in self._take_entries():
-            if not (grant := self._grants[number]).is_free:
+            if not (grant := self._grants[number]).is_constant:
                 call = Call(_NAMES[kind], core, self._library.call_site(callers))
                 stored = grant.data[first:][: len(is_touched)].copy() if kind & _STORE else None
                 accesses.append((call, grant.pointer.shift(first), is_touched, count, stored))
@@ -253,7 +258,8 @@ class ScalarAccesses(Extension[Core]):
             self.owner.extension(DataCache).copy_to(address, self._arena.staged(address, size))
             self._log.has_open_store = True
 
-    def _consider_grant(self, key: int, address: int, pointer: Pointer, is_free: bool) -> None:
+    def _consider_grant(self, key: int, address: int, pointer: Pointer, is_constant: bool) -> None:
+        """Grant the bytes around a miss, if the core has missed often enough in their memory."""
         memory, buffer, offset = pointer.memory, pointer.buffer, pointer.offset
         misses = self._misses[memory, key] = self._misses.get((memory, key), 0) + 1
         if self._ungranted:
@@ -266,7 +272,7 @@ class ScalarAccesses(Extension[Core]):
             g for g in self._grants if g.key != key or not 0 <= address - g.start < g.data.size
         ]
         if len(others) < len(self._grants) and misses.bit_count() > 1:
-            return  # The byte is denied, and most likely would be again.
+            return  # The byte is denied, so a new grant is tried only when the misses double.
         size = min(_FIRST_GRANT_BYTES << min(misses - _MISSES_TO_GRANT, 16), _GRANT_BYTES)
         start = offset - offset % size
         end = min(start + size, memory.data.size)
@@ -281,10 +287,10 @@ class ScalarAccesses(Extension[Core]):
         if memory.shared:
             data, view = self._arena.staged(address, data.size), data
             data[:] = view
-        if is_free:
+        if is_constant:
             denied |= scalars.NO_STORE
         words = key, address, address + data.size, data.ctypes.data, denied.ctypes.data
-        grant = _Grant(key, address, pointer, data, denied, _version(memory), is_free, words)
+        grant = _Grant(key, address, pointer, data, denied, _version(memory), is_constant, words)
         self._grants = [*others[1 - _MAX_GRANTS :], grant]
         self._publish()
 
@@ -295,12 +301,10 @@ class ScalarAccesses(Extension[Core]):
 
 
 def _version(memory: Memory) -> tuple[int, bool]:
-    storage = memory.shared
-    return (
-        (storage.version, storage.history.is_written)
-        if isinstance(storage, Storage)
-        else (0, False)
-    )
+    """A grant holds for as long as this stays the same."""
+    if isinstance(storage := memory.shared, Storage):
+        return storage.version, storage.history.is_written
+    return 0, False
 
 
 @cache

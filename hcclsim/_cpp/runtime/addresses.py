@@ -65,7 +65,7 @@ class Addresses:
         memory = self._recent.get(address >> _REGION_BITS)
         if memory and 0 <= address - memory.origin < memory.data.size:
             return new_tuple(Pointer, (memory, address - memory.origin, dtype, None))
-        for margin in (0, _UB_MARGIN):
+        for margin in (0, _UB_MARGIN):  # A memory that holds the address beats one that is near.
             for memory, start in self._locals.items():
                 if -margin <= address - start <= memory.data.size + margin:
                     return self._in_local(memory, address - start, dtype)
@@ -131,7 +131,8 @@ class Addresses:
             (whole, at + address - to.start) for to, whole, at in self._copies if address in to
         ]
         alike = [(whole, whole.find(data)) for whole in self._tilings if data in whole]
-        whole, offset = (known[::-1] or alike or [(data, 0)])[0]
+        # The latest copy at that address counts, or else a tiling that has the same bytes.
+        whole, offset = [*reversed(known), *alike, (data, 0)][0]
         if whole not in self._originals:
             self._originals[whole] = KernelCopy(whole)
             self._originals[whole].original = whole

@@ -68,10 +68,10 @@ def _argument(label: str, parameter: Parameter, value: Any) -> bytes:
 
 
 def short_tiling(
-    argument: str, given: int, struct: str, size: int, first_lacked: str | None = None
+    argument: str, given: int, struct: str, size: int, first_missing: str | None = None
 ) -> str:
-    lack = f", so it ends before the member '{first_lacked}'" if first_lacked else ""
+    end = f", so it ends before the member '{first_missing}'" if first_missing else ""
     return (
-        f"{argument} has {given} bytes, but the C++ struct of {struct} has {size}{lack}; give both "
+        f"{argument} has {given} bytes, but the C++ struct of {struct} has {size}{end}; give both "
         "the same members, in the same order"
     )

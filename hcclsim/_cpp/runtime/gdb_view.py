@@ -23,7 +23,7 @@ from hcclsim._device.machine.data_cache import DataCache
 from hcclsim._device.memory.spaces import SPACE_OF, Region
 from hcclsim._device.memory.storage import Storage
 
-_MOST_REGISTERS = 64  # Each pass of a loop makes new ones, and only the latest are in scope.
+_MAX_REGISTERS = 64  # Each pass of a loop makes new ones, and only the latest are in scope.
 # gdb tells frames apart by their addresses, and all greenlets have their stacks at the same ones.
 # Without a gap for each core, `next` could end on another core that runs the same line.
 _STACK_GAP_BYTES = 4112
@@ -81,7 +81,7 @@ class GdbView:
             yield place | (_contents(storage, 0) if storage else {"absent": ON_ANOTHER_RANK})
 
     def _registers(self) -> Iterator[tuple[int, tuple[str, str]]]:
-        for handle, register in islice(reversed(self._values.registers.items()), _MOST_REGISTERS):
+        for handle, register in islice(reversed(self._values.registers.items()), _MAX_REGISTERS):
             if isinstance(value := register._cell.peek(), Region):
                 tags = b"" if value.poison is None else value.poison.tobytes()
                 yield handle, (value.data.tobytes().hex(), tags.hex())

@@ -14,6 +14,7 @@ from hcclsim._device.check.loops import CppLoops
 from hcclsim._diagnostics.source import STACK_SIGNAL, CallSite, StackFrame, intern
 
 _FAULTS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGTRAP)
+SEGMENTATION_FAULT = "a segmentation fault (a null or wild pointer, or a full stack)"
 # What is reported for the instruction with which a compiler ends a path that must not be reached.
 # It raises SIGILL on x86-64, and SIGTRAP on AArch64.
 ILLEGAL_INSTRUCTION = "an illegal instruction, as when a function lacks its return"
@@ -40,7 +41,7 @@ def user_lines(table: list[Any], return_offsets: Iterable[int]) -> Iterator[tupl
     for offset in return_offsets:
         # Index -1 is safe: the last row ends a sequence, so it has no file.
         _, file, line = table[bisect_right(table, offset - 1, key=lambda row: row[0]) - 1]
-        if file and not file.startswith("/usr/"):
+        if file:
             yield file, line
 
 
@@ -57,7 +58,7 @@ class Library:
         self._base = ctypes.c_int64.from_address(native._handle).value
         self._lines = lines
         self._loops = loops
-        self.decoded: dict[int, Any] = {}  # What the model knows of each opcode.
+        self.decoded: dict[int, Any] = {}  # The CallShape of each opcode.
         start, end = map(native.hcclsim_block_local_bound, (0, 1))
         self._block_local = (ctypes.c_char * (end - start)).from_address(start)
         self._initial = self._block_local.raw if end > start else b""

@@ -17,7 +17,7 @@ from hcclsim._cpp.runtime.accesses import ScalarAccesses
 from hcclsim._cpp.runtime.addresses import Addresses
 from hcclsim._cpp.runtime.arguments import PlacedArguments, short_tiling
 from hcclsim._cpp.runtime.gdb_view import GdbView
-from hcclsim._cpp.runtime.library import ILLEGAL_INSTRUCTION, Library
+from hcclsim._cpp.runtime.library import ILLEGAL_INSTRUCTION, SEGMENTATION_FAULT, Library
 from hcclsim._cpp.runtime.requests import REPLY, REQUEST_BYTES, CallShape, constructor
 from hcclsim._cpp.runtime.struct_check import check_struct, first_member_past
 from hcclsim._cpp.runtime.values import MEMORY, Values
@@ -47,12 +47,14 @@ _FAULTS = {
     signal.SIGILL: ILLEGAL_INSTRUCTION,
     signal.SIGTRAP: ILLEGAL_INSTRUCTION,
 }
-_MOST_STACK_BYTES = 1 << 20
+_MAX_STACK_BYTES = 1 << 20
 _SCOPES = "__VEC_SCOPE__", "VF_CALL"
+# What `enter_function` answers; see VectorFunction in registers.h.
+_SKIPPED, _ENTERED, _NESTED = 0, 1, 2
 
 
 def _as_written(instruction: Instruction, site: CallSite) -> str:
-    """A call of the C++ register API has two namespaces, and its line may give neither."""
+    """The call's name as its line spells it: with Reg::, with MicroAPI::, or with neither."""
     if instruction.api is not Api.REG:
         return instruction.name
     name = instruction.name.removeprefix(PREFIX)
@@ -68,8 +70,9 @@ class CoreSession(Extension[Core]):
         self._addresses = Addresses(self.owner, current().windows, placed.tilings)
         self._values = Values(self.owner, self._addresses)
         self._failure: BaseException | None = None
-        self._function, self._loops = ExitStack(), list[tuple[HardwareLoop, Generator[int]]]()
-        self._top = self._bottom = 0
+        self._function = ExitStack()  # It ends the vector function that is running.
+        self._loops: list[tuple[HardwareLoop, Generator[int]]] = []
+        self._top = self._bottom = 0  # The kernel's variables lie between these on the stack.
         self._slots = (ctypes.c_char_p * len(arguments))(*arguments)
         self.owner.extension(ScalarAccesses).start(library, self._addresses, self)
         library.load_block_local(None)
@@ -93,7 +96,7 @@ class CoreSession(Extension[Core]):
         if self._failure:
             return
         library = self._library
-        own = library.has_block_local and library.save_block_local()
+        block_local = library.has_block_local and library.save_block_local()
         try:
             shape = library.decoded.get(opcode) or self._decode(opcode, request, values)
             self._bottom = request + REQUEST_BYTES
@@ -104,8 +107,8 @@ class CoreSession(Extension[Core]):
                 self._view.refresh()
         except BaseException as error:
             self._failure = error
-        if own:
-            library.load_block_local(own)
+        if block_local:
+            library.load_block_local(block_local)
 
     def _decode(self, opcode: int, request: int, values: int) -> CallShape:
         decoded = self._library.decoded
@@ -120,10 +123,9 @@ class CoreSession(Extension[Core]):
         core, values, instruction = self.owner, self._values, shape.instruction
         arguments = shape.arguments(values, address)
         if instruction is None:
-            is_service = shape.target is Target.SERVICE
-            return (getattr(self, shape.name) if is_service else constructor(shape.name))(
-                *arguments
-            )
+            if shape.target is Target.SERVICE:
+                return getattr(self, shape.name)(*arguments)
+            return constructor(shape.name)(*arguments)
         call = Call(shape.name, core, shape.source)
         if not core.vector_function:
             return instruction.run(call, arguments)
@@ -136,14 +138,14 @@ class CoreSession(Extension[Core]):
         """Do work for the C++ code whose variables start at `stack`. False once it has failed."""
         if not self._failure:
             library, self._bottom = self._library, stack
-            own = library.save_block_local()
+            block_local = library.save_block_local()
             try:
                 at_cpp_site(library.call_site(callers), self.stack_checksum, work)
                 if self._view:
                     self._view.refresh()
             except BaseException as error:
                 self._failure = error
-            library.load_block_local(own)
+            library.load_block_local(block_local)
         return not self._failure
 
     def local_pointer(self, handle: int, position: int) -> Pointer:
@@ -154,7 +156,7 @@ class CoreSession(Extension[Core]):
     def stack_checksum(self) -> int:
         """A checksum of the C++ variables, to tell a stuck loop from one that makes progress."""
         start = self._bottom
-        size = min(max(self._top - start, 0), _MOST_STACK_BYTES)
+        size = min(max(self._top - start, 0), _MAX_STACK_BYTES)
         return zlib.crc32(self._values.without_handles(ctypes.string_at(start, size & -8)))
 
     # The methods below are services, which the headers call by name.
@@ -177,8 +179,8 @@ class CoreSession(Extension[Core]):
             check_struct(self.owner.kernel_run.findings, label, given, binary, struct)
         if pointer.room < size or pointer.offset < 0:
             room = max(pointer.room, 0)
-            lacked = first_member_past(room, binary, struct)
-            raise UsageError(short_tiling(label, room, name, size, lacked))
+            missing = first_member_past(room, binary, struct)
+            raise UsageError(short_tiling(label, room, name, size, missing))
 
     def note_tiling(self, address: GlobalAddress, start: int, size: int) -> None:
         pointer = address._pointer
@@ -203,13 +205,13 @@ class CoreSession(Extension[Core]):
 
     def enter_function(self, name: str, signature: str, *arguments: tuple[int, int]) -> int:
         if self.owner.vector_function:
-            return 2
+            return _NESTED
         inputs = (signature, self._addresses.key(arguments)) if signature else None
         if running := enter_function(
             name if name in _SCOPES else f"the vector function {name}", inputs
         ):
             self._function.enter_context(running)
-        return int(running is not None)
+        return _SKIPPED if running is None else _ENTERED
 
     def leave_function(self) -> None:
         self._function.close()
@@ -264,8 +266,7 @@ class CoreSession(Extension[Core]):
         if not what and (near := self.owner.kernel_run.gm.resolve(address)):
             where = f"byte {near.offset} of {near.memory.name}"
             what = f"an access to {where} that hcclsim cannot follow, as by a library function"
-        causes = "a null or wild pointer, or a full stack"
-        raise KernelFault(f"{self.owner.name} has {what or f'a segmentation fault ({causes})'}")
+        raise KernelFault(f"{self.owner.name} has {what or SEGMENTATION_FAULT}")
 
     def interrupt(self, number: int, _: int) -> None:
         if callable(handler := signal.getsignal(number)):

@@ -60,11 +60,11 @@ def _first_difference(given: type[Struct], binary: Path, name: str) -> tuple[str
     layout = find_layout(binary, name)
     if layout is None or (expected := struct_class(layout)) is given:
         return None
-    ours, theirs = list(_numbers(given)), list(_numbers(expected))
-    pairs = list(_pairs(ours, theirs))
+    passed, declared = list(_numbers(given)), list(_numbers(expected))
+    pairs = list(_pairs(passed, declared))
     retyped = next((pair for pair in pairs if not _is_alike(*pair)), None)
     # A member of another size moves all later ones, so only the first difference is the cause.
-    if difference := _misplaced(ours, theirs, retyped[0].offset if retyped else given.sizeof()):
+    if difference := _misplaced(passed, declared, retyped[0].offset if retyped else given.sizeof()):
         return difference, "error"
     if retyped:
         return _other_type(*retyped), "error"
@@ -96,13 +96,13 @@ def _offsets_of_any_sign(layout: Layout, offset: int = 0) -> Iterator[int]:
         yield from _offsets_of_any_sign(member, offset + at)
 
 
-def _pairs(ours: list[_Number], theirs: list[_Number]) -> Iterator[tuple[_Number, _Number]]:
-    """Each of ours, with the C++ member in which it starts. In a union, that is the closest."""
+def _pairs(passed: list[_Number], declared: list[_Number]) -> Iterator[tuple[_Number, _Number]]:
+    """Each passed member, with the C++ member in which it starts: in a union, the most alike."""
     by_byte: dict[int, list[_Number]] = {}
-    for other in theirs:
+    for other in declared:
         for byte in range(other.offset, other.offset + other.dtype.sizeof()):
             by_byte.setdefault(byte, []).append(other)
-    for own in ours:
+    for own in passed:
         if (there := by_byte.get(own.offset)) and not own.is_filler:
             other = max(there, key=lambda each: (each.dtype is own.dtype, _is_alike(own, each)))
             if not other.is_filler:
@@ -123,12 +123,12 @@ def _other_type(own: _Number, other: _Number) -> str:
     )
 
 
-def _misplaced(ours: list[_Number], theirs: list[_Number], last_offset: int) -> str | None:
+def _misplaced(passed: list[_Number], declared: list[_Number], last_offset: int) -> str | None:
     """Names need not agree. But a member whose name the C++ struct has must lie where that does."""
-    by_path = {letters_of(each.path): each for each in theirs}
-    by_name = _by_unique_name(theirs)
-    unique, placed = _by_unique_name(ours), {(each.name, each.offset) for each in ours}
-    for own in ours:
+    by_path = {letters_of(each.path): each for each in declared}
+    by_name = _by_unique_name(declared)
+    unique, placed = _by_unique_name(passed), {(each.name, each.offset) for each in passed}
+    for own in passed:
         other = by_path.get(letters_of(own.path)) or (own.name in unique and by_name.get(own.name))
         is_elsewhere = other and (other.name, other.offset) not in placed
         if other and is_elsewhere and own.offset <= last_offset and not own.is_filler:

@@ -1,4 +1,7 @@
-"""Chooses the row of an OpDef that fits a call's tensors, and with it each type and format."""
+"""Chooses each tensor's type and format, from the combinations that an OpDef lists.
+
+The nth entries of all the parameters' DataType and Format lists make up the nth combination.
+"""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -16,59 +19,67 @@ from hcclsim._diagnostics.wording import series
 Known = np.dtype[Any] | int
 
 
-class Row(NamedTuple):
+class Combination(NamedTuple):
     number: int
     types: Mapping[Parameter, int]
     formats: Mapping[Parameter, int]
 
 
 @lru_cache(maxsize=256)
-def choose_row(definition: Definition, known: tuple[tuple[Parameter, Known], ...]) -> Row:
-    """An array has no format, so rows of ND come first. After that, the OpDef's order decides."""
+def choose_combination(
+    definition: Definition, known: tuple[tuple[Parameter, Known], ...]
+) -> Combination:
+    """An array has no format, so ND is preferred. After that, the OpDef's order decides."""
     parameters = [*definition.inputs, *definition.outputs]
     count = max((len(each) for p in parameters for each in (p.types, p.formats)), default=0)
-    rows: list[tuple[int, dict[Parameter, int]]] = [(number, {}) for number in range(count or 1)]
+    # The combinations that still fit, each with its number and the types that are settled.
+    candidates: list[tuple[int, dict[Parameter, int]]] = [(at, {}) for at in range(count or 1)]
     for parameter, given in known:
-        allowed = [_allowed(definition, parameter, *row) for row in rows]
+        allowed = [_allowed(definition, parameter, *each) for each in candidates]
         matches = [_match(given, each) for each in allowed]
         if all(each is None for each in matches):
-            raise UsageError(_refusal(definition, parameter, given, allowed, rows[0][1], count))
-        rows = [
+            _, settled = candidates[0]
+            raise UsageError(_refusal(definition, parameter, given, allowed, settled, count))
+        candidates = [
             (number, chosen | {parameter: match})
-            for (number, chosen), match in zip(rows, matches, strict=True)
+            for (number, chosen), match in zip(candidates, matches, strict=True)
             if match is not None
         ]
 
-    def completed(number: int, chosen: dict[Parameter, int]) -> Row:
+    def completed(number: int, chosen: dict[Parameter, int]) -> Combination:
         for each in parameters:
             chosen.setdefault(each, _allowed(definition, each, number, chosen)[0])
-        return Row(number, chosen, {each: _format(definition, each, number) for each in parameters})
+        return Combination(
+            number, chosen, {each: _format(definition, each, number) for each in parameters}
+        )
 
-    def preference(row: Row) -> tuple[int, int]:
-        stand_ins = sum(not _is_exact(given, row.types[each]) for each, given in known)
-        return stand_ins, sum(each != ND for each in row.formats.values())
+    def preference(candidate: Combination) -> tuple[int, int]:
+        stand_ins = sum(not _is_exact(given, candidate.types[each]) for each, given in known)
+        return stand_ins, sum(each != ND for each in candidate.formats.values())
 
-    return min((completed(*row) for row in rows), key=preference)
+    return min((completed(*each) for each in candidates), key=preference)
 
 
 def _allowed(
-    definition: Definition, parameter: Parameter, row: int, chosen: dict[Parameter, int]
+    definition: Definition, parameter: Parameter, number: int, chosen: dict[Parameter, int]
 ) -> tuple[int, ...]:
     if parameter.type_of:
         leader = definition.input_named(parameter.type_of)
-        return (chosen[leader],) if leader in chosen else _allowed(definition, leader, row, chosen)
+        return (
+            (chosen[leader],) if leader in chosen else _allowed(definition, leader, number, chosen)
+        )
     if parameter.types and not parameter.any_type:
-        return (parameter.types[row % len(parameter.types)],)
+        return (parameter.types[number % len(parameter.types)],)
     if not parameter.any_type:
         raise UsageError(f"{definition.name}'s OpDef gives its {parameter} no DataType")
     return parameter.any_type
 
 
-def _format(definition: Definition, parameter: Parameter, row: int) -> int:
+def _format(definition: Definition, parameter: Parameter, number: int) -> int:
     if parameter.format_of:
-        return _format(definition, definition.input_named(parameter.format_of), row)
+        return _format(definition, definition.input_named(parameter.format_of), number)
     if parameter.formats:
-        return parameter.formats[row % len(parameter.formats)]
+        return parameter.formats[number % len(parameter.formats)]
     return ND if ND in parameter.any_format or not parameter.any_format else parameter.any_format[0]
 
 
@@ -97,11 +108,11 @@ def _refusal(
     given: Known,
     allowed: list[tuple[int, ...]],
     earlier: dict[Parameter, int],
-    row_count: int,
+    combination_count: int,
 ) -> str:
     actual = f"{type_name(given)}, as InferDataType says" if isinstance(given, int) else given
     names = series([type_name(each) for each in dict.fromkeys(sum(allowed, ()))], "or")
-    depends = earlier and (len(allowed) < row_count or parameter.type_of)
+    depends = earlier and (len(allowed) < combination_count or parameter.type_of)
     others = series([f"{each.name!r} as {type_name(number)}" for each, number in earlier.items()])
     return f"{definition.name}'s {parameter} is {actual}, but " + (
         f"with {others}, its OpDef takes {names}" if depends else f"its OpDef takes {names}"
