@@ -10,7 +10,8 @@ from pathlib import Path
 
 from hcclsim._cpp.compiler import cache
 from hcclsim._cpp.compiler.build_request import COMPILE_ERRORS, BuildRequest, HostRequest
-from hcclsim._cpp.compiler.toolchain import CompileError, explain
+from hcclsim._cpp.compiler.compile_errors import explain
+from hcclsim._cpp.compiler.toolchain import CompileError
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.errors import SimulationError
 from hcclsim._diagnostics.source import PACKAGE_FOLDER

@@ -12,6 +12,7 @@ from hcclsim._cpp.compiler.build_request import (
     BuildRequest,
     GeneratedTilings,
 )
+from hcclsim._cpp.compiler.compile_errors import ONLY_FOR_CLANG
 from hcclsim._cpp.compiler.debug_info import line_table
 from hcclsim._cpp.compiler.dialect import stand_in_templates, unfound_templates
 from hcclsim._cpp.compiler.kernel_type import inferred_type
@@ -23,7 +24,6 @@ from hcclsim._cpp.compiler.toolchain import (
     CODE,
     DEBUG_INFO,
     LANGUAGE,
-    ONLY_FOR_CLANG,
     SAME_ARITHMETIC,
     CompileError,
     Compiler,
