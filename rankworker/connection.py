@@ -14,6 +14,7 @@ from hcclsim._comm.transport import Socket, Transport
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._engine.scheduler import Need, Request
 from hcclsim._job.context import DeadlockVerdict
+from hcclsim._rankworker.failures import Failure
 from hcclsim._rankworker.other_threads import CpuWatch, OtherThreads
 from hcclsim._rankworker.service_thread import ServiceThread
 
@@ -59,7 +60,7 @@ class Connection(Mailbox):
         self._is_awaited = False  # The coordinator cannot go on until this rank reports again.
         self._next_answer = 0.0
         self._other_threads = OtherThreads()
-        self._untold: deque[dict[str, Any]] = deque()
+        self._unsent_failures: deque[Failure] = deque()
         self._service_thread = ServiceThread(self._serve_for_host_code)
         self._transport.watch(self._service_thread.wake_fd)
         self._nudge_fd = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
@@ -82,14 +83,17 @@ class Connection(Mailbox):
     def tell(self, kind: str, **fields: Any) -> None:
         self._control.send({"type": kind, "rank": self.rank, **fields})
 
-    def tell_soon(self, kind: str, **fields: Any) -> None:
-        """Like `tell`, for a thread that cannot wait until another has left the sockets."""
-        self._untold.append({"kind": kind, **fields})
+    def tell_failure(self, failure: Failure) -> None:
+        """Any thread may call it. If another is blocked in a call, that one sends the message."""
+        self._unsent_failures.append(failure)
         self.nudge()
+        with self.attended():
+            self._send_failures()
 
-    def tell_untold(self) -> None:
-        while self._untold:
-            self.tell(**self._untold.popleft())
+    def _send_failures(self) -> None:
+        while self._unsent_failures:
+            outcome, findings = self._unsent_failures.popleft()
+            self.tell("failing", outcome=outcome, findings=[each._to_dict() for each in findings])
 
     def transmit(self, peer: int, message: Message) -> None:
         if peer not in self._outboxes:
@@ -193,7 +197,7 @@ class Connection(Mailbox):
     def _dispatch(self, ready: list[Socket | int]) -> None:
         if self._nudge_fd in ready:
             os.eventfd_read(self._nudge_fd)
-            self.tell_untold()
+            self._send_failures()
         if self._inbox in ready:
             for _, message in self._inbox.drain():
                 self._take(message)

@@ -1,13 +1,25 @@
 """Says why a rank's code did not reach its end."""
 
 import traceback
+from typing import Literal, NamedTuple
 
 from hcclsim._diagnostics.diagnostic import Diagnostic, Site
-from hcclsim._diagnostics.errors import OUR_BUG, format_traceback, is_our_bug, user_traceback
+from hcclsim._diagnostics.errors import (
+    OUR_BUG,
+    SimulationError,
+    format_traceback,
+    is_our_bug,
+    user_traceback,
+)
 from hcclsim._diagnostics.source import is_users
 from hcclsim._rules.job import INTERNAL_ERROR, RANK_FAILED
 
 QUIT = 130  # The exit status of a rank whose user has left its debugger.
+
+
+class Failure(NamedTuple):
+    outcome: Literal["crashed", "broke a rule"]  # It decides how long the other ranks may run on.
+    findings: list[Diagnostic]
 
 
 class FormattedFailure(Exception):
@@ -22,7 +34,19 @@ def rank_failure(rank: int, what: str, sites: tuple[Site, ...] = (), hint: str =
     return Diagnostic(RANK_FAILED.name, "error", message, rank, None, sites, hint, (rank,))
 
 
-def explain(rank: int, error: BaseException) -> Diagnostic:
+def failure_of(rank: int, error: BaseException) -> Failure:
+    if isinstance(error, SimulationError):
+        return Failure("broke a rule", error.diagnostics)
+    return Failure("crashed", [_explain(rank, error)])
+
+
+def unfinished_call(rank: int) -> Failure:
+    what = "has ended while a daemon thread is still inside a collective or a launch"
+    hint = "join that thread before the job's code ends"
+    return Failure("crashed", [rank_failure(rank, what, hint=hint)])
+
+
+def _explain(rank: int, error: BaseException) -> Diagnostic:
     text = ""
     if isinstance(error, FormattedFailure):
         text, error = error.text, error.error

@@ -1,16 +1,44 @@
-"""Decides whether a rank that waits may count as blocked, although its job has other threads.
+"""The threads that a job starts itself: their errors, and their part in a deadlock.
 
-Another thread may yet make the call that ends the wait, and nothing tells whether it will. So the
-rank counts as blocked only once its threads have ended, or have done nothing for some seconds.
+While one thread waits, another may yet make a call, and nothing tells whether it will. So the
+rank counts as blocked only once its other threads have ended, or have been idle for some seconds.
 """
 
+import os
 import threading
 import time
+import traceback
+from collections.abc import Callable
 
 from hcclsim._comm.background import Task
+from hcclsim._data.usage import UsageError
+from hcclsim._diagnostics.errors import SimulationError
+from hcclsim._diagnostics.source import is_ours
 from hcclsim._rankworker.service_thread import THREAD_NAME
 
 ASLEEP_SECONDS = 5.0  # Code that uses no CPU for so long is waiting for something else.
+
+
+def report_errors(report: Callable[[BaseException], None]) -> None:
+    """Python only prints the exception that ends a thread, so a failed check would pass the job."""
+    previous, rank_process = threading.excepthook, os.getpid()
+
+    def hook(ending: threading.ExceptHookArgs) -> None:
+        error = ending.exc_value
+        if error and _comes_from_hcclsim(error) and os.getpid() == rank_process:
+            report(error)
+        else:
+            previous(ending)
+
+    threading.excepthook = hook
+
+
+def _comes_from_hcclsim(error: BaseException) -> bool:
+    """Whether one of our calls raised it, or a kernel under one. Other errors are the job's own."""
+    if isinstance(error, SimulationError | UsageError):
+        return True
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__))
+    return isinstance(error, Exception) and any(map(is_ours, files))
 
 
 class CpuWatch:
@@ -38,7 +66,7 @@ class OtherThreads:
 
     def may_act(self, progress: int) -> bool:
         """`progress` is a count that changes whenever the rank has moved on."""
-        threads = _other_threads()
+        threads = of_the_job()
         if not threads:
             return False
         if progress != self._progress:
@@ -51,7 +79,7 @@ class OtherThreads:
         return self._watch.seconds_left > 0
 
 
-def _other_threads() -> list[threading.Thread]:
+def of_the_job() -> list[threading.Thread]:
     """The job's own live threads, besides the caller."""
     return [
         thread

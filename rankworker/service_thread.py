@@ -15,12 +15,17 @@ _DELAY_SECONDS = 0.02  # Most stays in host code are shorter, and never start th
 
 
 class ServiceThread:
+    """A thread of the job enters it, as a context manager, to have the sockets to itself."""
+
     def __init__(self, serve: Callable[[], None]) -> None:
         """`serve` must return once `must_stop` is set and `wake_fd` can be read."""
         self.wake_fd = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
         self.must_stop = False
         self._serve = serve
-        self._lock = threading.RLock()
+        # The job's threads queue for `_turn`, so `wake_fd` is only ever set for the service thread.
+        # Any other thread that waited on the sockets would spin on it, and never count as blocked.
+        self._turn = threading.RLock()
+        self._sockets = threading.RLock()
         self._has_left = threading.Event()
 
     def start(self) -> None:
@@ -31,15 +36,17 @@ class ServiceThread:
         self._has_left.set()
 
     def __enter__(self) -> None:
-        if not self._lock.acquire(blocking=False):
+        self._turn.acquire()
+        if not self._sockets.acquire(blocking=False):
             self.must_stop = True
             os.eventfd_write(self.wake_fd, 1)
-            self._lock.acquire()
+            self._sockets.acquire()
             os.eventfd_read(self.wake_fd)
             self.must_stop = False
 
     def __exit__(self, *_: object) -> None:
-        self._lock.release()
+        self._sockets.release()
+        self._turn.release()
         if not self._has_left.is_set():
             self._has_left.set()
 
@@ -47,8 +54,8 @@ class ServiceThread:
         while self._has_left.wait():
             self._has_left.clear()
             time.sleep(_DELAY_SECONDS)
-            if not self._has_left.is_set() and self._lock.acquire(blocking=False):
+            if not self._has_left.is_set() and self._sockets.acquire(blocking=False):
                 try:
                     self._serve()
                 finally:
-                    self._lock.release()
+                    self._sockets.release()

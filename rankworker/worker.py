@@ -17,11 +17,10 @@ from hcclsim._comm.secret import Secret
 from hcclsim._comm.staging import Staging
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.diagnostic import Diagnostic
-from hcclsim._diagnostics.errors import SimulationError
 from hcclsim._job import context
 from hcclsim._job.async_calls import wait_for_all
 from hcclsim._options import RANK_VARIABLES, Options
-from hcclsim._rankworker import breakpoints, failures, line_coverage, stacks
+from hcclsim._rankworker import breakpoints, failures, line_coverage, other_threads, stacks
 from hcclsim._rankworker.connection import Connection
 from hcclsim._records.collection import PART_BYTES
 from hcclsim._records.progress_counter import ProgressCounter
@@ -115,45 +114,27 @@ def work(job: Assignment, rank: int, private: BinaryIO) -> None:
     if (debugger := job.debugger) and rank == job.options.debug:
         connection.last_prompt = lambda: debugger.last_prompt
     breakpoints.prepare(job.options, rank)
-    _fail_with_threads(connection)
+    other_threads.report_errors(
+        lambda error: connection.tell_failure(failures.failure_of(rank, error))
+    )
     connection.join()
     here.record_spans()
     process = os.getpid()
-    outcome, findings = _run(job.main, rank, lambda result: reply("result", result))
+    failure = _run(job.main, rank, lambda result: reply("result", result))
     if os.getpid() != process:  # The job forked, and this is its child reaching the end too.
         return
-    if outcome == "finished":
-        threading._shutdown()  # type: ignore[attr-defined]
-    else:  # Say so first, in case an exit handler hangs.
-        with connection.attended():
-            connection.tell("failing", outcome=outcome, findings=[f._to_dict() for f in findings])
+    if failure:  # Say so first, in case an exit handler hangs.
+        connection.tell_failure(failure)
     _tidy_up()
+    if connection.is_busy and not failure:
+        connection.tell_failure(failures.unfinished_call(rank))
     save_coverage()
     with connection.attended():
-        connection.tell_untold()
         connection.tell("totals", totals=vars(here.clock.totals))
         connection.tell("ended")
         # Peers may still send to this rank, and the coordinator must see those messages arrive.
         while not connection.dismissed:
             connection.listen(None)
-
-
-def _fail_with_threads(connection: Connection) -> None:
-    """Python only prints what ends a thread, so a rule that was broken there would pass the job."""
-    previous = threading.excepthook
-
-    def hook(ending: threading.ExceptHookArgs) -> None:
-        error = ending.exc_value
-        if isinstance(error, SimulationError):
-            outcome, findings = "broke a rule", error.diagnostics
-        elif isinstance(error, UsageError):
-            outcome, findings = "crashed", [failures.explain(connection.rank, error)]
-        else:
-            previous(ending)
-            return
-        connection.tell_soon("failing", outcome=outcome, findings=[f._to_dict() for f in findings])
-
-    threading.excepthook = hook
 
 
 def _keep_freed_memory() -> None:
@@ -165,15 +146,13 @@ def _keep_freed_memory() -> None:
 
 def _run(
     main: Callable[[], object], rank: int, deliver: Callable[[bytes], None]
-) -> tuple[str, list[Diagnostic]]:
+) -> failures.Failure | None:
     try:
         deliver(_pickled(_run_to_end(main)))
-    except SimulationError as error:
-        return "broke a rule", error.diagnostics
     except BaseException as error:
         if not _is_clean_exit(error):
-            return "crashed", [failures.explain(rank, error)]
-    return "finished", []
+            return failures.failure_of(rank, error)
+    return None
 
 
 def _is_clean_exit(error: BaseException) -> bool:
@@ -181,9 +160,10 @@ def _is_clean_exit(error: BaseException) -> bool:
 
 
 def _run_to_end(main: Callable[[], object]) -> object:
-    """Peers may need the asynchronous calls that the job's code has left unfinished."""
+    """Also wait for the job's threads, and then for the asynchronous calls that are left."""
 
     def finish() -> None:
+        threading._shutdown()  # type: ignore[attr-defined]
         wait_for_all(context.current())
 
     try:

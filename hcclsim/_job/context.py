@@ -67,7 +67,7 @@ class RankContext:
 
     @contextmanager
     def host_call(self, what: str) -> Iterator[None]:
-        """Give the rank to this thread. To wait for another thread's call could deadlock."""
+        """Run one call on this thread. A second is refused, since queueing it could deadlock."""
         self.require_host_code(what)
         if not self._calling_thread.acquire(blocking=False):
             raise _misplaced_call(what)
