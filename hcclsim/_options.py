@@ -8,6 +8,7 @@ from typing import Any
 
 from hcclsim._data.arithmetic import ceil_div
 from hcclsim._data.chips import Chip
+from hcclsim._data.paths import as_path, output_path, would_overwrite
 from hcclsim._data.profile_files import load_chip
 from hcclsim._data.rank_table import Cluster, read_rank_table
 from hcclsim._data.usage import UsageError, describe, integer, suggestion
@@ -17,7 +18,6 @@ MAX_RANKS = 256
 # What the launcher sets on each rank: its number in the job and on its host, and their sizes.
 RANK_VARIABLES = ("RANK", "RANK_ID", "LOCAL_RANK", "WORLD_SIZE", "RANK_SIZE", "LOCAL_WORLD_SIZE")
 OUTPUTS = ("report", "trace", "html")
-_SOURCE_SUFFIXES = (".py", ".ipynb", ".c", ".cc", ".cpp", ".asc", ".h", ".hpp", ".toml")
 CHOICES = {
     "check": ("all", "none"),
     "transport": ("auto", "zmq"),
@@ -64,11 +64,16 @@ class Options:
 
     def require_separate_files(self, job: str | None = None, json: str | None = None) -> None:
         """Refuse an output that is also an input or another output. `json` is a sweep's output."""
-        taken = {"the job": job, "the rank table": self.rank_table and self.rank_table.path}
+        profile = self.chip._spelling
+        taken = {
+            "the job": job,
+            "the rank table": self.rank_table and self.rank_table.path,
+            "the chip profile": None if profile == self.chip.name else profile,
+        }
         outputs = {f"--{name}": getattr(self, name) for name in OUTPUTS} | {"--json": json}
         for flag, path in outputs.items():
             for owner, other in taken.items():
-                if path and other and _is_same_file(path, other):
+                if path and other and would_overwrite(path, other):
                     name = os.path.basename(path)
                     raise UsageError(
                         f"{flag} needs a file of its own, but {name!r} is that of {owner}"
@@ -119,42 +124,6 @@ def _debugged_rank(value: object) -> int:
     return integer(value, "the rank to debug", 0)
 
 
-def _path(value: object) -> str:
-    if not isinstance(value, str | os.PathLike):
-        raise UsageError(f"a file needs a path, not {describe(value)}")
-    return os.fsdecode(value)
-
-
-def _is_same_file(one: str, other: str) -> bool:
-    if os.path.exists(one) and os.path.exists(other):
-        return os.path.samefile(one, other)
-    return os.path.realpath(one) == os.path.realpath(other)
-
-
-def result_path(value: Any) -> str:
-    """Like `output_path`, for a job's results. A forgotten name must not cost a source file."""
-    path = output_path(value)
-    if os.path.isfile(path) and os.path.realpath(path).lower().endswith(_SOURCE_SUFFIXES):
-        raise UsageError(
-            f"writing the results to {str(value)!r} would overwrite a source file; "
-            "name a file of their own, as in `--report report.json job.py`"
-        )
-    return path
-
-
-def output_path(value: Any) -> str:
-    """Refuse now what would fail to be written only after the job has run."""
-    path = os.path.abspath(_path(value))
-    folder = os.path.dirname(path)
-    if os.path.isdir(path):
-        raise UsageError(f"cannot write {str(value)!r}: it is a folder; name a file")
-    if not os.path.isdir(folder):
-        raise UsageError(f"cannot write {str(value)!r}: its folder does not exist")
-    if not os.access(path if os.path.exists(path) else folder, os.W_OK):
-        raise UsageError(f"cannot write {str(value)!r}: permission denied")
-    return path
-
-
 _PARSERS: dict[str, Any] = {
     "chip": load_chip,
     "seed": lambda value: integer(value, "seed", 0, 2**63 - 1),
@@ -163,6 +132,8 @@ _PARSERS: dict[str, Any] = {
     "timeout": _seconds,
     "debug": _debugged_rank,
     "gdb": bool,
-    **dict.fromkeys(OUTPUTS, result_path),
-    "rank_table": lambda value: read_rank_table(_path(value)),
+    "report": output_path,
+    "trace": output_path,
+    "html": lambda value: output_path(value, ".html"),
+    "rank_table": lambda value: read_rank_table(as_path(value)),
 }

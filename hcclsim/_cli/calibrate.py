@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from hcclsim._data.paths import output_path, would_overwrite
 from hcclsim._data.profile_files import load_chip, profile_text, with_figures
 from hcclsim._data.usage import UsageError
 from hcclsim._data.user_files import BadFile, read_text, replacing
 from hcclsim._diagnostics.terminal import printable
 from hcclsim._diagnostics.wording import counted
-from hcclsim._options import output_path
 
 if TYPE_CHECKING:
     from hcclsim._tuning.fitting import Point
@@ -53,8 +53,8 @@ def execute(arguments: argparse.Namespace) -> int:
             "calibrate needs SciPy, which is not installed; run `pip install scipy`, or in a clone "
             "of hcclsim `uv run --extra calibrate hcclsim calibrate ...`"
         )
-    chip, path = load_chip(arguments.chip), output_path(arguments.output)
-    if os.path.realpath(path) in map(os.path.realpath, arguments.files):
+    chip, path = load_chip(arguments.chip), output_path(arguments.output, ".toml")
+    if any(would_overwrite(path, _input_path(file)) for file in arguments.files):
         raise UsageError(f"-o would overwrite the measurements in {arguments.output!r}")
     points, variables = _read(arguments)
     source = f"hcclsim calibrate, from {len(points)} rows of hccl_test"
@@ -87,6 +87,10 @@ def execute(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _input_path(file: str) -> str:
+    return "/dev/stdin" if file == "-" else file
+
+
 def _read(arguments: argparse.Namespace) -> tuple[list["Point"], dict[str, str]]:
     from hcclsim._tuning.hccl_test import HEADER, read_variables
 
@@ -95,7 +99,7 @@ def _read(arguments: argparse.Namespace) -> tuple[list["Point"], dict[str, str]]
     for file in arguments.files:
         left_out: list[str] = []
         try:
-            text = read_text("/dev/stdin" if file == "-" else file, _MAX_BYTES)
+            text = read_text(_input_path(file), _MAX_BYTES)
             if not (own := list(_points(text, arguments, left_out.append))):
                 absent = f"it has no rows with the columns {HEADER!r}"
                 raise BadFile(left_out[0] if left_out else absent)

@@ -15,11 +15,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hcclsim._cli import jobs
+from hcclsim._data.paths import output_path
 from hcclsim._data.usage import UsageError, integer
 from hcclsim._data.user_files import replacing
 from hcclsim._diagnostics.terminal import printable
 from hcclsim._diagnostics.wording import counted
-from hcclsim._options import Options, result_path
+from hcclsim._options import Options
 
 if TYPE_CHECKING:
     from hcclsim._launcher.outcome import Outcome
@@ -142,7 +143,7 @@ def _rerun(
 
 
 def _json_path(given: str, options: Options, job_file: str) -> str:
-    path = result_path(given)
+    path = output_path(given)
     options.require_separate_files(job_file, json=path)
     return path
 

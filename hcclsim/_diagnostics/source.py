@@ -15,12 +15,13 @@ from itertools import islice
 from types import CodeType, FrameType, ModuleType, TracebackType
 from typing import Any, NamedTuple, TypeVar
 
+from hcclsim._data.paths import CPP_SUFFIXES
+
 T = TypeVar("T")
 CallSite = int  # 0 stands for an unknown place.
 PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 STACK_SIGNAL = signal.SIGRTMIN + 5  # It asks a rank where it is.
 _CODE_WIDTH = 88
-_CPP_SUFFIXES = (".asc", ".c", ".cc", ".cce", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inc", ".inl")
 
 
 class StackFrame(NamedTuple):
@@ -53,7 +54,7 @@ def is_users(filename: str) -> bool:
 
 
 def is_cpp(filename: str) -> bool:
-    return filename.endswith(_CPP_SUFFIXES)
+    return filename.endswith(CPP_SUFFIXES)
 
 
 def line_text(filename: str, line: int) -> str:

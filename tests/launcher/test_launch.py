@@ -116,6 +116,7 @@ def test_a_temporary_folder_too_long_for_a_socket_is_avoided(tmp_path):
         ("launch -n 2 --html job.py", "would overwrite a source file"),
         ("launch -n 2 --report a.json --trace ./a.json job.py", "that of --report"),
         ("sweep -n 2 --param x=1,2 --json job.py job.py", "would overwrite a source file"),
+        ("launch -n 2 --report absent/ job.py", "it is a folder"),
         ("explain dedlock", "did you mean deadlock?"),
         ("", "required: COMMAND"),
     ],
@@ -132,7 +133,7 @@ def test_bad_usage_gets_one_line(words, message, tmp_path, monkeypatch, capsys):
     assert (tmp_path / "job.py").read_text() == "print('ran')\n"
 
 
-@pytest.mark.parametrize("name", ["job", "linked", "ranks.json"])
+@pytest.mark.parametrize("name", ["job", "linked", "ranks.json", "profile"])
 def test_an_output_may_not_be_an_input_under_any_name(name, tmp_path, monkeypatch, capsys):
     from hcclsim._cli.main import main
 
@@ -140,11 +141,24 @@ def test_an_output_may_not_be_an_input_under_any_name(name, tmp_path, monkeypatc
     os.link(write_job(tmp_path, "print('ran')", "job"), "linked")
     table = {"server_list": [{"server_id": "a", "device": [{"device_id": "0", "rank_id": "0"}]}]}
     (tmp_path / "ranks.json").write_text(json.dumps(table))
+    (tmp_path / "profile").write_text('format = 1\nbase = "A3"\n')
     before = (tmp_path / name).read_text()
-    words = ["launch", "--rank-table", "ranks.json", "--trace", name, "job"]
+    words = ["launch", "--rank-table", "ranks.json", "--chip", "profile", "--trace", name, "job"]
     assert run(lambda: main(words)) == [2]
     assert "--trace needs a file of its own" in capsys.readouterr().err
     assert (tmp_path / name).read_text() == before
+
+
+@pytest.mark.parametrize("name", ["add.cxx", "add.cce", "add.inl", "CMakeLists.txt", "build.sh"])
+def test_no_output_replaces_a_source_file(name, tmp_path):
+    (tmp_path / name).write_text("source")
+    with pytest.raises(ValueError, match="would overwrite a source file"):
+        run(lambda: None, html=tmp_path / name)
+    assert (tmp_path / name).read_text() == "source"
+
+
+def test_outputs_may_share_a_device():
+    assert run(lambda: 5, report=os.devnull, trace=os.devnull) == [5]
 
 
 @pytest.mark.slow
