@@ -26,7 +26,7 @@ class Progress:
             rank: ProgressCounter(memory[at * COUNTER_BYTES :][:COUNTER_BYTES])
             for at, rank in enumerate(ranks)
         }
-        self._is_wanted = sys.stderr and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._is_wanted = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._started = time.monotonic()
         self._due = self._started + QUIET_SECONDS
         self._is_shown = False

@@ -191,9 +191,11 @@ def report(outcome: "Outcome", options: Options, again: str) -> None:
     """`again` is the command that repeats the job."""
     from hcclsim._reports.summary import summary
 
-    if outcome.diagnostics:
-        found = SimulationError(outcome.diagnostics, f"Reproduce with: {again}")
-        print(found._render(wants_colour(sys.stderr)), file=sys.stderr)
-    outcome.write(options, again)
+    try:
+        if outcome.diagnostics:
+            found = SimulationError(outcome.diagnostics, f"Reproduce with: {again}")
+            print(found._render(wants_colour(sys.stderr)), file=sys.stderr)
+    finally:  # The files are wanted all the more if nobody reads stderr.
+        outcome.write(options, again)
     if not outcome.failed:
         print(summary(outcome.records, outcome.size, options.chip), file=sys.stderr)

@@ -14,7 +14,11 @@ from hcclsim._data.usage import UsageError
 from hcclsim._data.version import __version__
 from hcclsim._diagnostics.errors import OUR_BUG
 from hcclsim._diagnostics.terminal import printable
-from hcclsim._launcher.standard_streams import discard_output, replace_closed_streams
+from hcclsim._launcher.standard_streams import (
+    flush_or_discard,
+    print_if_possible,
+    replace_closed_streams,
+)
 
 _BAD_USAGE = 2
 _SIGNALLED = 128  # Shells report death by a signal as this plus the signal's number.
@@ -50,19 +54,23 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = arguments.execute(arguments)
         sys.stdout.flush()
     except UsageError as error:
-        print(f"hcclsim: {printable(str(error))}", file=sys.stderr)
+        _complain(str(error))
         return _BAD_USAGE
     except KeyboardInterrupt:
-        print("hcclsim: interrupted", file=sys.stderr)
+        _complain("interrupted")
         return _SIGNALLED + signal.SIGINT
     except BrokenPipeError:  # The reader has gone, as with `| head`.
-        discard_output()
         return _SIGNALLED + signal.SIGPIPE
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            discard_output()
-            print(f"hcclsim: cannot write: {error.strerror}; free some space", file=sys.stderr)
+            _complain(f"cannot write: {error.strerror}; free some space")
             return _BAD_USAGE
         error.add_note(OUR_BUG)
         raise
+    finally:
+        flush_or_discard()
     return status
+
+
+def _complain(text: str) -> None:
+    print_if_possible(f"hcclsim: {printable(text)}", sys.stderr)

@@ -1,10 +1,11 @@
 """Run the coordinator service, for jobs that span hosts."""
 
 import argparse
+import sys
 import time
 
 from hcclsim._diagnostics.terminal import printable
-from hcclsim._launcher.standard_streams import discard_output
+from hcclsim._launcher.standard_streams import print_if_possible
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +41,5 @@ def execute(arguments: argparse.Namespace) -> int:
 
 
 def _log(line: str) -> None:
-    try:
-        print(time.strftime("%Y-%m-%d %H:%M:%S"), printable(line), flush=True)
-    except OSError:  # The jobs must outlive the log's reader, its terminal and its disk.
-        discard_output()
+    """The jobs must outlive the log's reader, its terminal and its disk."""
+    print_if_possible(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {printable(line)}", sys.stdout)

@@ -106,6 +106,8 @@ def _chain(summary: traceback.TracebackException | None) -> Iterator[traceback.T
 
 
 def print_uncaught(error: BaseException) -> None:
+    if not sys.stderr:
+        return
     if isinstance(error, SimulationError):
         print(error._render(wants_colour(sys.stderr)), file=sys.stderr)
     else:

@@ -174,7 +174,8 @@ class RankContext:
             self.announce(list(new.values()))
 
     def announce(self, diagnostics: list[Diagnostic]) -> None:
-        print(render(diagnostics, wants_colour(sys.stderr)), end="\n\n", file=sys.stderr)
+        if sys.stderr:  # It is None in a process that was started with it closed.
+            print(render(diagnostics, wants_colour(sys.stderr)), end="\n\n", file=sys.stderr)
 
     def record_launch(self, describe: Callable[[], dict[str, Any]]) -> None:
         """Offer a launch to the job's report."""
