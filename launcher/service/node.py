@@ -23,6 +23,7 @@ from hcclsim._launcher.service.protocol import PROTOCOL
 from hcclsim._launcher.service.uplink import Uplink
 from hcclsim._options import Options
 from hcclsim._records.collection import KINDS, Records, wanted
+from hcclsim._rules.allowances import parse_allowance
 
 T = TypeVar("T")
 Fields = dict[str, Any]
@@ -89,12 +90,18 @@ def terms_of(size: int, nodes: int, options: Options) -> Fields:
     """What all nodes of a job must agree on, in words that a refusal can show."""
     table = options.rank_table
     layout = zlib.crc32(repr((table.servers, table.pods)).encode()) if table else None
+    # The sources may lie in different folders on different hosts.
+    allowed = {
+        str(each._replace(file=os.path.basename(each.file)))
+        for each in map(parse_allowance, options.allow)
+    }
     return {
         "-n": size,
         "--nnodes": nodes,
         "--chip": fingerprint(options.chip),
         "--seed": options.seed,
         "--check": options.check,
+        "--allow": ",".join(sorted(allowed)) or "unset",
         "--strict": "on" if options.strict else "off",
         "--addr-reg-order": options.addr_reg_order or "unset",
         "--rank-table": "unset" if layout is None else f"with layout {layout:08x}",

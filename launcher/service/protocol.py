@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from hcclsim._records.collection import KINDS
 from hcclsim._records.totals import Totals
 
-PROTOCOL = 5
+PROTOCOL = 6
 
 
 class Either(NamedTuple):
@@ -74,8 +74,8 @@ _COUNTS = MapOf(int, int)
 # All nodes of a job must agree on these, since each changes the job's numbers or its verdict.
 _TERMS = {
     **dict.fromkeys(("-n", "--nnodes", "--seed"), int),
-    **dict.fromkeys(("--chip", "--check", "--strict", "--addr-reg-order", "--rank-table"), str),
-    "version": str,
+    **dict.fromkeys(("--chip", "--check", "--allow", "--strict"), str),
+    **dict.fromkeys(("--addr-reg-order", "--rank-table", "version"), str),
 }
 
 _SHAPES: dict[str, dict[str, Any]] = {

@@ -123,6 +123,9 @@ def test_nodes_that_do_not_fit_are_refused_by_name(cluster, tmp_path):
         "it has --chip A3, but node 0": cluster.node(1, "--chip", "A3", job),
         "it has --seed 5, but node 0": cluster.node(1, "--seed", 5, job),
         "it has --check none, but node 0": cluster.node(1, "--check", "none", job),
+        "it has --allow pipe-race:add.cpp, but node 0": cluster.node(
+            1, "--allow", "pipe-race:/src/add.cpp", job
+        ),
         "it has --strict on, but node 0": cluster.node(1, "--strict", job),
         "it has --addr-reg-order outermost-first, but node 0": cluster.node(
             1, "--addr-reg-order", "outermost-first", job
