@@ -5,7 +5,7 @@ from hcclsim._device.isa.copy import c_api as copies
 from hcclsim._device.isa.cube import pointer_calls
 from hcclsim._device.isa.register import registers
 
-# Of two families that share a name, the first describes it.
+# When two families share a name, its docstring starts with that of the first to be imported.
 from hcclsim._device.isa.register.rows import rearrange, aligned, indexed, masks  # isort: skip
 from hcclsim._device.isa.register.rows import addr_reg, conversions, unaligned
 from hcclsim._device.isa.register.rows.system import MemType

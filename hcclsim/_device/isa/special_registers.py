@@ -21,7 +21,7 @@ _BIT_FIELD = Cpp("int8_t start_bit, int8_t end_bit")
 _ALL_BITS = 2**64 - 1
 _HIFLOAT8_OPERANDS = 1 << 45  # Mmad reads fp8_e4m3fn operands as hifloat8.
 _COUNTER_MODE = 1 << 56  # The vector mask is a count of elements.
-_SINGLE_BITS = (45, 48, 50, 53, 59, 60)
+_SINGLE_BITS = (45, 48, 50, 53, 59, 60)  # SetCtrlSpr may set each of these alone on the 950.
 
 
 class SaturationMode(Enum):
@@ -65,12 +65,13 @@ def control_bits(call: Call) -> int:
 @builtin("set_ctrl")
 @c_api("asc_set_ctrl")
 def set_control_bits(call: Call, config: int) -> None:
-    """Bits 48, 50, 53, 59 and 60 choose between saturating and overflowing."""
+    """Set the control register. Bits 48, 50, 53, 59 and 60 decide whether results saturate."""
     _write(call, config, _ALL_BITS)
 
 
 def _write(call: Call, bits: int, mask: int) -> None:
-    bits = control_bits(call) & ~mask | bits & mask
+    """Change the bits in `mask`. The atomic mode and the mask's mode are kept by their families."""
+    bits = (control_bits(call) & ~mask) | (bits & mask)
     if bits & _HIFLOAT8_OPERANDS:
         call.report(
             UNSUPPORTED,
@@ -79,8 +80,11 @@ def _write(call: Call, bits: int, mask: int) -> None:
         )
     call.core.extension(Atomics).set_bits(call, bits & ATOMIC_BITS)
     call.core.extension(ControlRegister).write(bits & ~ATOMIC_BITS & ~_COUNTER_MODE)
-    lanes = call.core.extension(MaskRegister)
-    lanes.counter_set_by = (lanes.counter_set_by or call) if bits & _COUNTER_MODE else None
+    mask_register = call.core.extension(MaskRegister)
+    if not bits & _COUNTER_MODE:
+        mask_register.counter_set_by = None
+    elif not mask_register.counter_set_by:
+        mask_register.counter_set_by = call
 
 
 @ascendc("SetCtrlSpr", cpp=_BIT_FIELD)
@@ -145,14 +149,16 @@ def _flag(call: Call, mode: SaturationMode) -> tuple[int, bool]:
 @ascendc("SetSaturationStrategy", cpp=Cpp("OverrideStrategy strategy"), chips=_is_wide)
 def set_saturation_strategy(call: Call, strategy: OverrideStrategy) -> None:
     """Choose whether each conversion or the control register decides on saturation."""
-    _write(call, control.OVERRIDE_SUFFIX * strategy.value, control.OVERRIDE_SUFFIX)
+    bit = control.OVERRIDE_SUFFIX
+    _write(call, bit if strategy is OverrideStrategy.USE_GLOBAL else 0, bit)
 
 
 @c_api("asc_get_saturation_strategy", chips=_is_wide)
 @ascendc("GetSaturationStrategy", chips=_is_wide)
 def get_saturation_strategy(call: Call) -> OverrideStrategy:
     """Whether each conversion or the control register decides on saturation."""
-    return OverrideStrategy(int(bool(control_bits(call) & control.OVERRIDE_SUFFIX)))
+    is_global = control_bits(call) & control.OVERRIDE_SUFFIX
+    return OverrideStrategy.USE_GLOBAL if is_global else OverrideStrategy.USE_API
 
 
 @c_api("asc_init")

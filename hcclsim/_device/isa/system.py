@@ -140,6 +140,8 @@ def trap(call: Call) -> None:
 
 
 class _SyncBase(Extension[Core]):
+    """The address of the cross-core flags' registers, which is only kept to be read back."""
+
     address = 0
 
 

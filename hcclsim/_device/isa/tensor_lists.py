@@ -24,11 +24,13 @@ _WORD_BYTES, _LOW_HALF = 8, 0xFFFFFFFF
 
 
 def new_table(shapes: Sequence[tuple[int, ...]]) -> Array:
-    """Its last words are left for the addresses."""
+    """The table for tensors of these shapes. `fill_addresses` sets its last words."""
     words = []
     for index, shape in enumerate(shapes):
-        words += [(index or len(shapes)) << 32 | len(shape), *(shape or _NO_AXES)]
-    return np.array([_WORD_BYTES * (1 + len(words)), *words, *(0 for _ in shapes)], np.uint64)
+        high_half = len(shapes) if index == 0 else index
+        words += [high_half << 32 | len(shape), *(shape or _NO_AXES)]
+    offset_of_addresses, addresses = _WORD_BYTES * (1 + len(words)), [0] * len(shapes)
+    return np.array([offset_of_addresses, *words, *addresses], np.uint64)
 
 
 def fill_addresses(table: Array, addresses: Sequence[int]) -> None:
@@ -56,13 +58,13 @@ class TensorDesc:
         return self._shape[integer(offset, "GetShape's axis", 0, len(self._shape) - 1)]
 
     def get_data_ptr(self) -> GlobalAddress:
-        """GetDataPtr."""
+        """GetDataPtr: the address of its data."""
         if self._data is None:
             raise UsageError("this TensorDesc is empty; give it to get_desc first")
         return self._data
 
     def get_data_obj(self) -> GlobalTensor:
-        """GetDataObj."""
+        """GetDataObj: its data as a GlobalTensor."""
         tensor = GlobalTensor()
         tensor.set_global_buffer(self.get_data_ptr(), math.prod(self._shape))
         return tensor

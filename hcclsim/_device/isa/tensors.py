@@ -1,4 +1,8 @@
-"""Addresses and tensors: typed views of flat memory. Copying one copies no data."""
+"""Addresses and tensors: typed views of flat memory. Copying one copies no data.
+
+A row's body does not see a tensor, but the `Pointer` inside it. The annotations at the end of this
+file, such as `Local`, are the kinds of parameter that check a tensor and take its pointer out.
+"""
 
 import copy
 from dataclasses import replace
@@ -75,6 +79,8 @@ class GlobalAddress:
 
 
 class Tensor:
+    """What GlobalTensor and LocalTensor have in common."""
+
     __slots__ = ("_pointer", "_shape_info", "_size")
     _pointer: Pointer | None
     _position: TPosition
@@ -82,6 +88,7 @@ class Tensor:
     _size: int
 
     def _moved(self, pointer: Pointer, size: int) -> Self:
+        """A tensor like this one, with another pointer and size."""
         raise NotImplementedError
 
     @property
@@ -185,7 +192,7 @@ class GlobalTensor(Tensor):
         member(mode, CacheMode, "SetL2CacheHint's mode")
 
     def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
-        """GetPhyAddr."""
+        """GetPhyAddr: the address of the element at `offset`."""
         return GlobalAddress(pointer_of(self, "GetPhyAddr's tensor")) + offset
 
 
@@ -229,7 +236,7 @@ class LocalTensor(TensorOperators, Tensor):
         self._size = integer(size, "SetSize's size", 0)
 
     def get_position(self) -> TPosition:
-        """GetPosition."""
+        """GetPosition: the position that the tensor was made for."""
         return self._position
 
     def set_buffer_len(self, data_len: int) -> None:
@@ -250,7 +257,7 @@ class LocalTensor(TensorOperators, Tensor):
 
     @method("LocalTensor::GetUserTag")
     def get_user_tag(self, call: Call) -> int:
-        """That number, or -1."""
+        """The number that SetUserTag has kept with the tensor's buffer, or else -1."""
         return call.core.extension(Allocator).user_tags.get(self._tag_key(call), -1)
 
     def _tag_key(self, call: Call) -> object:
@@ -307,18 +314,18 @@ def address_of(address: object, what: str) -> Pointer | None:
     return instance(address, GlobalAddress, what)._pointer
 
 
-def tensor_kind(classes: type[Tensor], element: str = "T") -> Kind:
+def tensor_kind(tensor_class: type[Tensor], element: str = "T") -> Kind:
     """A tensor whose C++ element type is `element`. The instruction gets its pointer."""
-    python, cpp = classes.__name__, f"const {classes.__name__}<{element}>&"
+    python, cpp = tensor_class.__name__, f"const {tensor_class.__name__}<{element}>&"
     deduces: tuple[str, ...] = (element,) if len(element) == 1 else ()
-    if classes is Tensor:
+    if tensor_class is Tensor:  # C++ takes either kind of tensor, and deduces which as Of_name.
         python, cpp = "LocalTensor | GlobalTensor", f"const hcclsim::Typed<{element}, Of_{{}}>&"
         deduces += ("Of_{}",)
     return Kind(
-        (classes,),
+        (tensor_class,),
         python,
         cpp,
-        lambda call, name, given: pointer_of(given, f"{call.name}'s {name}", classes),
+        lambda call, name, given: pointer_of(given, f"{call.name}'s {name}", tensor_class),
         deduces=deduces,
         key=attrgetter("_pointer.dtype", "_position"),
         operand=attrgetter("_pointer"),
@@ -326,21 +333,23 @@ def tensor_kind(classes: type[Tensor], element: str = "T") -> Kind:
 
 
 class Shaped(NamedTuple):
+    """A tensor argument, for the instructions that need more of it than its pointer."""
+
     pointer: Pointer
     shape_info: ShapeInfo
-    size: int  # GetSize
+    size: int  # In elements, as GetSize gives it.
 
 
-def shaped_kind(classes: type[Tensor], element: str = "T") -> Kind:
+def shaped_kind(tensor_class: type[Tensor], element: str = "T") -> Kind:
     """A tensor whose ShapeInfo the instruction reads. It is not for calls that are decoded once."""
 
     def check(call: Call, name: str, given: Tensor) -> Shaped:
-        pointer = pointer_of(given, f"{call.name}'s {name}", classes)
+        pointer = pointer_of(given, f"{call.name}'s {name}", tensor_class)
         return Shaped(pointer, given.get_shape_info(), given._size)
 
     shape_info = passed_shape_info("{}.shapeInfo_")
     passed = f'hcclsim::made_of("{_with_shape_info.__name__}", 2), {{}}, {shape_info}'
-    return replace(tensor_kind(classes, element), check=check, passed=passed)
+    return replace(tensor_kind(tensor_class, element), check=check, passed=passed)
 
 
 def _with_shape_info(tensor: Tensor, shape_info: ShapeInfo) -> Tensor:
@@ -370,6 +379,7 @@ def _null_or_pointer(call: Call, name: str, given: object) -> Pointer | None:
     return address_of(given, f"{call.name}'s {name}")
 
 
+# In C++, a `Local` is a LocalTensor<T>. A `LocalOfU` may have another element type, U.
 Local = Annotated[Pointer, tensor_kind(LocalTensor)]
 LocalOfU = Annotated[Pointer, tensor_kind(LocalTensor, "U")]
 ShapedLocal = Annotated[Shaped, shaped_kind(LocalTensor)]

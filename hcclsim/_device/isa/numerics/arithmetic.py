@@ -28,7 +28,7 @@ class Arithmetic:
     overflows: bool = True  # If so, the control register can make it saturate.
     flushes: bool = False  # On some chips, subnormal operands and results count as zero.
     in_float64: bool = False  # Floats are widened for the formula, and its result is rounded.
-    # It cannot overflow, but the inf or NaN that it passes on saturates like any other half.
+    # The formula cannot overflow, but an inf or NaN that it passes on saturates as a half does.
     passes_on: bool = False
 
     def __call__(self, dtype: DataType, *operands: Array, control: Control = IEEE) -> Array:

@@ -64,12 +64,11 @@ class ControlRegister(Extension[Core]):
         # The hardware's own value has bit 48 clear. The boundary-value tables give inf and NaN as
         # the default, so the runtime is taken to set that bit at launch.
         self.reset_value = OVERRIDE_SUFFIX if owner.chip._has.wide_control_register else 0
-        self.bits = 0
         self.write(self.reset_value | KEEP_INF_NAN)
 
-    def write(self, bits: int, mask: int = 2**64 - 1) -> None:
+    def write(self, bits: int) -> None:
         has = self.owner.chip._has
-        self.bits = self.bits & ~mask | bits & mask
+        self.bits = bits
         # Without bit 60, a chip has no way to leave the choice to each call.
         effective = self.bits if has.wide_control_register else self.bits | OVERRIDE_SUFFIX
         self.value = Control(effective, has.flushes_subnormals, has.fused_multiply_add)

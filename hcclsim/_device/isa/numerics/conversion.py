@@ -152,10 +152,11 @@ def _signed_nibbles(codes: Array) -> Array:
 
 def _round_to_format(x: Array, source: DataType, target: DataType, rounding: Rounding) -> Array:
     """Round as if the exponent had no upper limit."""
-    form = FORMATS[target]
-    exponent = np.maximum(np.frexp(x)[1] - 1, form.min_exponent)
+    float_format = FORMATS[target]
+    exponent = np.maximum(np.frexp(x)[1] - 1, float_format.min_exponent)
     is_tapered = target is dtypes.hifloat8
-    last_place = exponent - (hifloat8.fraction_bits(exponent) if is_tapered else form.fraction_bits)
+    fraction_bits = hifloat8.fraction_bits(exponent) if is_tapered else float_format.fraction_bits
+    last_place = exponent - fraction_bits
     scaled = np.ldexp(x, -last_place)
     whole = (
         _hybrid(x, scaled, source)
@@ -186,13 +187,13 @@ def _hybrid(x: Array, scaled: Array, source: DataType) -> Array:
 
 
 def _limit(x: Array, target: DataType, saturate: bool, keep_nan: bool) -> Array:
-    form = FORMATS[target]
-    beyond = form.largest if saturate else form.overflow
-    x = np.where(np.abs(x) > form.largest, np.copysign(beyond, x), x)
+    float_format = FORMATS[target]
+    beyond = float_format.largest if saturate else float_format.overflow
+    x = np.where(np.abs(x) > float_format.largest, np.copysign(beyond, x), x)
     if (saturate and not keep_nan) or target in _FP4_MAGNITUDES:
         x = np.where(np.isnan(x), 0.0, x)
     if target is dtypes.fp8_e8m0:  # It has neither a sign nor a zero.
-        x = np.maximum(np.abs(x), 2.0**form.min_exponent)
+        x = np.maximum(np.abs(x), 2.0**float_format.min_exponent)
     return x
 
 

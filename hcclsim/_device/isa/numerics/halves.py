@@ -1,7 +1,8 @@
 """Long float16 and bfloat16 arrays, through the CPU's own instructions rather than NumPy's loops.
 
-The bits are NumPy's for every finite result. NaN payloads differ, so a caller that gets None or
-finds anything else that is not finite takes the plain path.
+This is a fast path, through the optional package numkong. It gives NumPy's bits for every finite
+result, but other NaN payloads. So a caller falls back on NumPy when `cast` returns None, or when
+the result of `add` is not all finite.
 """
 
 from importlib.util import find_spec
@@ -18,11 +19,13 @@ _HAS_NUMKONG = bool(find_spec("numkong"))  # It is not installed where it has no
 
 
 def serves(values: Array) -> bool:
+    """Whether the functions here can take this array."""
     is_long = values.size >= FEWEST
     return _HAS_NUMKONG and is_long and values.itemsize == 2 and _name(values) in _INFINITY
 
 
 def are_finite(values: Array) -> bool:
+    """Compare bit patterns: as int16 the largest is positive, and as uint16 it is negative."""
     infinity = _INFINITY[_name(values)]
     positive, negative = values.view(np.int16).max(), values.view(np.uint16).max()
     return bool(positive < infinity and negative < 0x8000 | infinity)

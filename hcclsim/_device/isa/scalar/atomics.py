@@ -1,7 +1,8 @@
 """Atomic updates of one word of GM by scalar code. They go past the data cache.
 
-Cores take their turns in virtual time. Each comes after the updates that went before it, and after
-all that those came after, so a counter or a lock orders the work that it guards.
+Cores update a word in order of virtual time. Each update happens after the earlier updates of that
+word, and so after everything that happened before those. That is how a counter or a lock orders
+the work that it guards.
 """
 
 from collections.abc import Callable

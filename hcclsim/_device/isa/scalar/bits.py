@@ -49,7 +49,8 @@ def count_leading_zero(call: Call, value_in: int) -> int:
 @_ascendc("CountBitsCntSameAsSignBit")
 def count_bits_cnt_same_as_sign_bit(call: Call, value_in: int) -> int:
     """How many bits below the sign equal it, or -1 if they all do."""
-    differing = _matching(value_in, 1 - (value_in >> 63 & 1))
+    sign = (value_in >> 63) & 1
+    differing = _matching(value_in, 1 - sign)
     return 63 - differing.bit_length() if differing else -1
 
 

@@ -22,16 +22,17 @@ def _values(dtype: DataType) -> dict[str, Any]:
         return {"Max": highest, "Lowest": lowest, "Min": lowest}
     if dtype not in types("f16 bf16 f32"):
         return {}
-    one, sign = 1 << FORMATS[dtype].fraction_bits, 1 << dtype.bits - 1
-    infinity = sign - one
+    # These are bit patterns. The smallest normal number has only the exponent's lowest bit set.
+    smallest_normal, sign = 1 << FORMATS[dtype].fraction_bits, 1 << (dtype.bits - 1)
+    infinity = sign - smallest_normal
     patterns = {
         "Max": infinity - 1,
-        "Lowest": sign | infinity - 1,
-        "Min": one,
+        "Lowest": sign | (infinity - 1),
+        "Min": smallest_normal,
         "Infinity": infinity,
         "NegativeInfinity": sign | infinity,
-        "QuietNaN": infinity | one >> 1,
-        "SignalingNaN": infinity | one >> 2,
+        "QuietNaN": infinity | (smallest_normal >> 1),
+        "SignalingNaN": infinity | (smallest_normal >> 2),
         "DeNormMin": 1,
     }
     word = f"u{dtype.sizeof()}"

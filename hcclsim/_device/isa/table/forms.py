@@ -21,8 +21,10 @@ from hcclsim._device.timing.costs import VectorCost
 _MAX_PLANS = 1 << 14
 
 Chips = Callable[[Chip], bool]
-Plan = Callable[..., Any]  # It takes the call, and then the operands that vary.
-Runner = Callable[[Call, Sequence[Any]], Any]  # It takes the arguments as they were given.
+# A plan takes the call, and then the operands that vary from call to call: pointers and scalars.
+Plan = Callable[..., Any]
+# A runner takes the call, and the arguments in the order in which the kernel gave them.
+Runner = Callable[[Call, Sequence[Any]], Any]
 # For each parameter, the index of its argument, or None if it takes its default.
 Places = list[int | None]
 
@@ -42,7 +44,7 @@ class Cpp(NamedTuple):
     refused unless it is left at its default.
     """
 
-    templates: str = ""
+    templates: str = ""  # The template parameters, as C++ writes them.
     returns: str = ""  # The type, if it is not the result's usual one.
     out: str = ""  # The type of a last parameter that takes the result.
     first: tuple[str, ...] = ()  # The parameters that come first, if C++ has another order.
@@ -53,36 +55,43 @@ _PLAIN = Cpp()
 
 @dataclass(frozen=True, eq=False)
 class Form:
+    """One overload. A row's decorator takes the fields from `decodes` onwards as its options."""
+
     parameters: tuple[Parameter, ...]
     body: Callable[..., Any]
     result: Kind | None = None
-    decodes: bool = False
+    decodes: bool = False  # The body returns a plan, and leaves the work to it.
     is_high_level: bool = False  # The vendor's library builds it from other instructions.
     is_method: bool = False  # Its body takes its object before the call.
     scope: Scope = Scope.SCALAR_CODE
     chips: Chips = any_chip
     vector_only: bool = False  # On a cube core it returns without effect.
     cpp: Cpp | None = _PLAIN  # None if C++ lacks it, or a header declares it by hand.
+    # The next two only describe the form, for the coverage page. The body applies them itself.
     types: Types | None = None
     cost: VectorCost | None = None
     # Keywords of earlier releases, each with the parameter that it means, or "" if it is ignored.
     old_keywords: Mapping[str, str] = field(default_factory=dict)
 
-    def places(self, kinds: Sequence[type], keywords: Sequence[str]) -> Places | None:
+    def places(self, classes: Sequence[type], keywords: Sequence[str]) -> Places | None:
         """Where each parameter's argument is; None if these arguments cannot be its own.
 
-        `kinds` are the types of all arguments, the last of which were given by `keywords`.
+        `classes` are the types of all the arguments. The last `len(keywords)` arguments were given
+        by those keywords. An argument that is None counts as left out, unless its parameter takes
+        None.
         """
         names = [each.name for each in self.parameters]
-        positional = len(kinds) - len(keywords)
-        given = [*names, *[None] * positional][:positional]
+        positional = len(classes) - len(keywords)
+        # This is the parameter that each argument is meant for, or None for a surplus argument.
+        given = [names[at] if at < len(names) else None for at in range(positional)]
         given += [self.old_keywords.get(keyword, keyword) for keyword in keywords]
         by_name = {each.name: each for each in self.parameters}
         found: dict[str, int] = {}
-        for at, (name, kind) in enumerate(zip(given, kinds, strict=True)):
+        for at, (name, given_class) in enumerate(zip(given, classes, strict=True)):
             parameter = by_name.get(name or "")
             takes_none = parameter and issubclass(NoneType, parameter.kind.classes)
-            if name == "" or (kind is NoneType and not takes_none):  # It counts as left out.
+            is_ignored_keyword = name == ""
+            if is_ignored_keyword or (given_class is NoneType and not takes_none):
                 continue
             if parameter is None or name in found:
                 return None
@@ -91,48 +100,57 @@ class Form:
             if each.name not in found and each.default is REQUIRED:
                 if each.name not in given:
                     return None
+                # A required argument is None. It is passed on, so that its check can refuse it.
                 found[each.name] = at if at < positional else given.index(each.name)
         return [found.get(name) for name in names]
 
-    def mismatches(self, kinds: Sequence[type], places: Places) -> list[Parameter]:
+    def mismatches(self, classes: Sequence[type], places: Places) -> list[Parameter]:
+        """The parameters whose arguments have the wrong type."""
         return [
             each
             for each, at in zip(self.parameters, places, strict=True)
-            if at is not None and not issubclass(kinds[at], each.kind.classes)
+            if at is not None and not issubclass(classes[at], each.kind.classes)
         ]
 
-    def runner(self, kinds: Sequence[type], places: Places) -> Runner:
+    def runner(self, classes: Sequence[type], places: Places) -> Runner:
         """The quickest way to call this form with arguments of these types."""
-        given = len(kinds)
-        if places == [*range(given), *[None] * (len(places) - given)]:
-            return self._runner(kinds, places, [each.default for each in self.parameters[given:]])
-        run = self._runner(kinds, places, [])
+        given = len(classes)
+        is_in_order = places == [*range(given), *[None] * (len(places) - given)]
+        if is_in_order:
+            return self._runner(classes, places, [each.default for each in self.parameters[given:]])
+        run = self._runner(classes, places, [])
         defaults = [(at, each.default) for each, at in zip(self.parameters, places, strict=True)]
         return lambda call, arguments: run(
             call, [default if at is None else arguments[at] for at, default in defaults]
         )
 
-    def _runner(self, kinds: Sequence[type], places: Places, rest: list[Any]) -> Runner:
-        """It takes the arguments in order, and adds `rest` to them."""
+    def _runner(self, classes: Sequence[type], places: Places, rest: list[Any]) -> Runner:
+        """A runner for arguments in the parameters' order. `rest` are the remaining defaults."""
         if self.decodes:
             return self._plan_runner(rest)
-        body, is_method = self.body, self.is_method
+        body = self.body
+        place_of_call = 1 if self.is_method else 0
         checks = [
             (index, each.name, each.kind.check)
             for index, (each, at) in enumerate(zip(self.parameters, places, strict=True))
-            if each.kind.check and at is not None and kinds[at] not in each.kind.trusted
+            if each.kind.check and at is not None and classes[at] not in each.kind.trusted
         ]
 
         def run(call: Call, arguments: Sequence[Any]) -> Any:
             given = [*arguments, *rest]
             for index, name, check in checks:
                 given[index] = check(call, name, given[index])
-            given.insert(is_method, call)
+            given.insert(place_of_call, call)
             return body(*given)
 
         return run
 
     def _plan_runner(self, rest: list[Any]) -> Runner:
+        """A runner that looks its plan up, and decodes the call only if there is none yet.
+
+        This is the hottest path of the table. `map(apply, functions, values)` calls each function
+        on its value without a Python frame.
+        """
         keys = [each.kind.key for each in self.parameters]
         varying = [at for at, each in enumerate(self.parameters) if each.kind.operand]
         operands: list[Any] = [self.parameters[at].kind.operand for at in varying]

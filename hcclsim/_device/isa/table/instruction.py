@@ -30,10 +30,12 @@ class Api(Enum):
 
 
 class Instruction:
+    """One name of the API with all its overloads. It is also the function that Python calls."""
+
     def __init__(self, name: str, api: Api, python_name: str) -> None:
         self.name = name  # As the vendor spells it, which is what users search for.
         self.api = api
-        self.__name__ = self.__qualname__ = python_name  # It is empty if Python lacks the call.
+        self.__name__ = self.__qualname__ = python_name  # Empty if Python lacks the call.
         self.__doc__ = f"{name}:"
         self.makers: list[Callable[[], Iterable[Form]]] = []
         self._runners: dict[tuple[object, ...], Runner] = {}
@@ -47,7 +49,7 @@ class Instruction:
 
     @cached_property
     def forms(self) -> list[Form]:
-        """They are made on first use: there are thousands in all, and a job needs a few."""
+        """The forms are made on first use: there are thousands in all, and a job needs a few."""
         return [form for make in self.makers for form in make()]
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
@@ -55,7 +57,7 @@ class Instruction:
         return self.run(call, (*arguments, *keywords.values()) if keywords else arguments, keywords)
 
     def run(self, call: Call, arguments: Sequence[Any], keywords: Iterable[str] = ()) -> Any:
-        """The last of the arguments were given by `keywords`."""
+        """Make the call. The last `len(keywords)` arguments were given by those keywords."""
         core = call.core
         key = core.chip.name, core.kind, not core.vector_function, *map(type, arguments), *keywords
         runner = self._runners.get(key)
@@ -68,66 +70,84 @@ class Instruction:
             scheduler.preempt()
         return runner(call, arguments)
 
-    def _choose(self, call: Call, kinds: list[type], keywords: list[str]) -> Runner:
-        """The first form that takes these types, or else the nearest, whose checks then decide."""
+    def _choose(self, call: Call, classes: list[type], keywords: list[str]) -> Runner:
+        """Choose the first form that takes these types, or else the nearest one.
+
+        The nearest form will do only if each mismatched parameter has a check, which then converts
+        its argument or says what is wrong with it.
+        """
         core = call.core
-        fitting = {f: at for f in self.forms if (at := f.places(kinds, keywords)) is not None}
+        fitting = {
+            form: places
+            for form in self.forms
+            if (places := form.places(classes, keywords)) is not None
+        }
         wrong_scope = Scope.SCALAR_CODE if core.vector_function else Scope.VECTOR_FUNCTION
         in_scope = [form for form in self.forms if form.scope is not wrong_scope]
         if not in_scope:
             _report_scope(call)
         offered = [form for form in in_scope if form.chips(core.chip)]
-        ranked = sorted(
-            (form for form in fitting if form in offered),
-            key=lambda form: len(form.mismatches(kinds, fitting[form])),
-        )
-        if ranked and all(
-            each.kind.check for each in ranked[0].mismatches(kinds, fitting[ranked[0]])
-        ):
-            form = ranked[0]
-            is_skipped = form.vector_only and core.kind is CoreKind.AIC
-            return does_nothing if is_skipped else form.runner(kinds, fitting[form])
-        raise self._refusal(call, kinds, keywords, fitting, offered)
+        mismatches = {
+            form: form.mismatches(classes, places)
+            for form, places in fitting.items()
+            if form in offered
+        }
+        nearest = min(mismatches, key=lambda form: len(mismatches[form]), default=None)
+        if nearest is None or not all(each.kind.check for each in mismatches[nearest]):
+            raise self._refusal(call, classes, keywords, fitting, offered)
+        if nearest.vector_only and core.kind is CoreKind.AIC:
+            return does_nothing
+        return nearest.runner(classes, fitting[nearest])
 
     def _refusal(
         self,
         call: Call,
-        kinds: list[type],
+        classes: list[type],
         keywords: list[str],
         fitting: Mapping[Form, Places],
         offered: list[Form],
     ) -> UsageError:
-        """If the call would do on another chip or in another scope, that is reported at once."""
-        elsewhere = [form for form, at in fitting.items() if not form.mismatches(kinds, at)]
+        """The error for a call that no form takes.
+
+        If the call would do on another chip or in another scope, that is reported instead.
+        """
+        elsewhere = [form for form, at in fitting.items() if not form.mismatches(classes, at)]
         if wanted := elsewhere or ([] if offered else self.forms):
             feature = self.prototype(wanted[0]) if offered else ""
             call.require_chip(lambda chip: any(form.chips(chip) for form in wanted), feature)
             _report_scope(call)
-        skipped = self.api is Api.METHOD  # A method's first argument is its object.
+        skipped = self._hidden_parameters
         if not any(form in fitting for form in offered) and len(offered) <= _MAX_FORMS_SHOWN:
-            given = counted(len(kinds) - len(keywords) - skipped, "argument")
+            given = counted(len(classes) - len(keywords) - skipped, "argument")
             given += "".join(f" and {keyword}=" for keyword in keywords)
             prototypes = series(list(dict.fromkeys(map(self.prototype, offered))), "or")
             chip = call.core.chip.name
             return UsageError(f"{self.name} is given {given}; on the {chip} it is {prototypes}")
 
         def distance(form: Form) -> int:
-            classes = [each.kind.classes for each in form.parameters]
-            return max(len(kinds), len(classes)) - sum(map(issubclass, kinds, classes))
+            taken = [each.kind.classes for each in form.parameters]
+            return max(len(classes), len(taken)) - sum(map(issubclass, classes, taken))
 
-        names = ("None" if kind is NoneType else kind.__name__ for kind in kinds[skipped:])
+        names = ("None" if each is NoneType else each.__name__ for each in classes[skipped:])
         nearest = list(dict.fromkeys(map(self.prototype, sorted(offered, key=distance))))
         return UsageError(
             f"{self.name} has no overload for ({', '.join(names)}); the nearest:"
             + "".join(f"\n  {each}" for each in nearest[:_MAX_FORMS_SHOWN])
         )
 
+    @property
+    def _hidden_parameters(self) -> int:
+        """A method's first parameter is its object, which messages neither count nor show."""
+        return 1 if self.api is Api.METHOD else 0
+
     def prototype(self, form: Form) -> str:
-        parameters = form.parameters[self.api is Api.METHOD :]
-        parameters = tuple(
-            each for each in parameters if not each.is_keyword_only or each.default is REQUIRED
-        )
-        is_by_type = form.scope is Scope.VECTOR_FUNCTION  # Such overloads share their names.
+        """How a message shows a form."""
+        parameters = [
+            each
+            for each in form.parameters[self._hidden_parameters :]
+            if not each.is_keyword_only or each.default is REQUIRED
+        ]
+        is_by_type = form.scope is Scope.VECTOR_FUNCTION  # Only types tell these overloads apart.
         words = (each.kind.python if is_by_type else each.name for each in parameters)
         return f"{self.name}({', '.join(words)})"
 

@@ -19,7 +19,8 @@ from hcclsim._data.usage import UsageError, describe, instance, integer, member,
 from hcclsim._device.machine.call import Call
 
 REQUIRED = inspect.Parameter.empty
-Check = Callable[[Call, str, Any], Any]  # It takes a parameter's name and its argument.
+# A check takes the call, a parameter's name and its argument. It returns what the body is to get.
+Check = Callable[[Call, str, Any], Any]
 
 
 def same(value: Any) -> Any:
@@ -28,12 +29,12 @@ def same(value: Any) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Kind:
-    """In the C++ texts, `{}` stands for the parameter's name."""
+    """The type of a parameter. In the C++ texts, `{}` stands for the parameter's name."""
 
     classes: tuple[type, ...]  # Arguments of these types choose a form that has this kind.
-    python: str
-    cpp: str = ""  # It is empty if the C++ function leaves the parameter out.
-    check: Check | None = None  # It gives what the instruction is to get.
+    python: str  # The annotation in the stubs.
+    cpp: str = ""  # The type in C++, or "" if the C++ function leaves the parameter out.
+    check: Check | None = None
     trusted: tuple[type, ...] = ()  # Arguments of exactly these types need no check.
     passed: str = "{}"  # How the C++ function hands it to the model.
     deduces: tuple[str, ...] = ()  # The template arguments that it determines.
@@ -60,18 +61,19 @@ def whole(low: int | None = None, high: int | None = None) -> Kind:
 
 
 def _flag_id(call: Call, name: str, given: Any) -> int:
-    """Pipes and events are integers too, so swapped arguments would pass."""
+    """Refuse enums. Pipes and events are integers too, so swapped arguments would pass."""
     if isinstance(given, Enum):
         raise UsageError(f"{call.name}'s id is {describe(given)}; check the order of the arguments")
     return integer(given, f"{call.name}'s id")
 
 
 def _flag(call: Call, name: str, given: Any) -> bool:
-    """Any object is true or false, so a misplaced tensor would pass."""
+    """Take only numbers. Any object is true or false, so a misplaced tensor would pass."""
     return given is not None and bool(number(given, f"{call.name}'s {name}"))
 
 
 def _described(check: Callable[..., Any], *fixed: Any) -> Check:
+    """Make a `Check` of a function from `usage`, whose last argument names what is checked."""
     return lambda call, name, given: check(given, *fixed, f"{call.name}'s {name}")
 
 
@@ -99,6 +101,7 @@ FlagId = Annotated[int, replace(INTEGER, check=_flag_id)]
 
 
 def optional(kind: Kind) -> Kind:
+    """The same kind, which also takes None."""
     check = kind.check
     return replace(
         kind,
@@ -135,7 +138,10 @@ def tiling(kind: type[Struct]) -> Kind:
 
 @cache
 def kind_of(annotation: Any) -> Kind:
-    """The kind that a parameter's annotation stands for. With any other, the body must check."""
+    """The kind that a parameter's annotation stands for.
+
+    An annotation that stands for none gives `ANYTHING`, and the body must check the argument.
+    """
     members = get_args(annotation)
     if get_origin(annotation) is Annotated:
         kind: Kind = members[1]

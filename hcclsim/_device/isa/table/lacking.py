@@ -18,14 +18,14 @@ NAMESPACES = {"Simt": "SIMT", "Te": "the Tensor API"}  # Nothing in them is mode
 
 
 def lacking(name: str) -> str | None:
-    """The Ascend C name that `name` spells, in either convention."""
+    """The unmodelled Ascend C name that `name` spells, in CamelCase or in snake_case."""
+    if name.startswith("_"):
+        return None
     letters = name.replace("_", "").lower()
-    return (
-        None if name.startswith("_") else next((n for n in LACKING if n.lower() == letters), None)
-    )
+    return next((each for each in LACKING if each.lower() == letters), None)
 
 
-# The C API's, as regular expressions without their asc_.
+# The calls of the C API that are not modelled, as regular expressions without the prefix asc_.
 OTHER_C_CALLS = (
     r"copy_(l12(bt|fb|ub|l0c|l0[ab]_(mx|sparse|transpose))|l0c2ub|gm2l1_(align|dn2nz|pad))\w*",
     r"enable_(fp8|hif8)|get_l0c2gm_\w+",

@@ -2,7 +2,11 @@
 
 The function takes the call, and then the instruction's parameters, whose annotations give their
 kinds. Its docstring describes the instruction. A decorator's `fixed` arguments go to the function
-before the call, and its options are the fields of a `Form`.
+before the call, so that one function can serve several names. Its options are the fields of a
+`Form`, and `kinds`, which replaces some of the annotations.
+
+The decorators return the function unchanged, so they can be stacked, and one row can call another.
+Only `method` returns the instruction, which then stands in its class.
 """
 
 import inspect
@@ -55,6 +59,8 @@ def define_c(name: str, summary: str, make: Callable[[], Iterator[Form]], sync: 
 
 
 def _then_drain(form: Form) -> Form:
+    """The form of a _sync twin, which ends with a barrier over all pipes."""
+
     def drained(plan: Plan) -> Plan:
         def run(call: Call, *operands: Any) -> None:
             plan(call, *operands)
@@ -82,7 +88,8 @@ def method(
 ) -> Callable[[Callable[Concatenate[S, Call, P], R]], Callable[Concatenate[S, P], R]]:
     """A method, whose key is Class::Name. Its class's header declares it by hand.
 
-    Messages call it by its bare name, unless that says too little and `name` is given.
+    Messages call it by its bare name, unless that says too little and `name` is given. `owner` is
+    the kind of its object.
     """
 
     def decorate(body: Callable[..., R]) -> Any:
@@ -118,7 +125,7 @@ def forms_of(
 
 
 def _parameter(declared: inspect.Parameter, kind: Kind) -> Parameter:
-    """A default of None holds only for those of a body's forms that take None there."""
+    """Several forms may share one body. A default of None holds only in those that take None."""
     is_required = declared.default is None and not isinstance(None, kind.classes)
     default = REQUIRED if is_required else declared.default
     return Parameter(declared.name, kind, default, declared.kind is declared.KEYWORD_ONLY)

@@ -35,6 +35,7 @@ _GROUPS = {"int": "i8 u8 i16 u16 i32 u32 i64 u64", "int16+": "i16 u16 i32 u32 i6
 
 
 def types(names: str) -> tuple[DataType, ...]:
+    """The types that a text such as "int16+ f16 f32" lists."""
     words = " ".join(_GROUPS.get(word, word) for word in names.split())
     return tuple(_NAMES[word] for word in words.split())
 
