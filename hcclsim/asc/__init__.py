@@ -83,8 +83,12 @@ from hcclsim._device.isa.tensors import GlobalAddress, GlobalTensor, LocalTensor
 from hcclsim._device.isa.vector import casts as _casts
 from hcclsim._device.isa.vector import fills as _fills
 from hcclsim._device.isa.vector import selection as _selection
-from hcclsim._device.isa.vector.forms import BinaryRepeatParams, BrcbRepeatParams, UnaryRepeatParams
 from hcclsim._device.isa.vector.gathering import GatherMaskParams
+from hcclsim._device.isa.vector.repeat_params import (
+    BinaryRepeatParams,
+    BrcbRepeatParams,
+    UnaryRepeatParams,
+)
 from hcclsim._device.library.matmul import staged_copy as _staged_copy
 from hcclsim._device.library.matmul.types import (
     CFG_IBSHARE_NORM,

@@ -1,4 +1,4 @@
-"""Which memory a position names on this core, and TPipe's allocator of it."""
+"""Which memory a position names on this core, and the checks of what is placed in it."""
 
 from dataclasses import replace
 
@@ -75,6 +75,15 @@ def in_vector_cores_ub(call: Call, pointer: Pointer, sub_block: int) -> Pointer:
             f"each cube core {counted(count, 'vector core')}"
         )
     return pointer._replace(memory=vector_cores_ub(call.core, sub_block))
+
+
+def require_owner(call: Call, pointer: Pointer) -> None:
+    """UB belongs to the vector cores, and every other local memory to the cube cores."""
+    space = pointer.memory.space
+    if space is not Space.GM:
+        kind = CoreKind.AIV if space is Space.UB else CoreKind.AIC
+        if call.core.kind is not kind:
+            call.require_core(kind, f"{space.name} in {call.name}")
 
 
 def require_room(call: Call, memory: Memory, used: int) -> None:

@@ -11,7 +11,7 @@ from hcclsim._device.isa.buffers.allocator import Allocator
 from hcclsim._device.isa.buffers.bindings import REVERSE, Binding
 from hcclsim._device.isa.sync.events import Events, Signal
 from hcclsim._device.machine.call import Call
-from hcclsim._device.memory.spaces import Buffer, Pointer, Space
+from hcclsim._device.memory.spaces import Buffer, Pointer
 from hcclsim._diagnostics.wording import counted
 from hcclsim._engine.tuples import new_tuple
 from hcclsim._rules import sync as rules
@@ -162,12 +162,3 @@ def _report_not_leased(call: Call, tensor: Pointer) -> None:
         hint="a tensor goes through alloc_tensor, enque, deque and free_tensor of one queue",
         also=[(freed, "freed here")] if freed else [],
     )
-
-
-def require_owner(call: Call, pointer: Pointer) -> None:
-    """UB belongs to the vector cores, and every other local memory to the cube cores."""
-    space = pointer.memory.space
-    if space is not Space.GM:
-        kind = CoreKind.AIV if space is Space.UB else CoreKind.AIC
-        if call.core.kind is not kind:
-            call.require_core(kind, f"{space.name} in {call.name}")

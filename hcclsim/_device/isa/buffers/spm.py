@@ -1,6 +1,5 @@
 """The SPM buffer: a place in GM where a kernel parks data that UB has no room for."""
 
-from hcclsim._data.dtypes import DATA_BLOCK
 from hcclsim._data.enums import HardEvent
 from hcclsim._data.usage import UsageError, integer
 from hcclsim._device.isa.copy import copies
@@ -12,11 +11,9 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._rules import resources as rules
 
-_UINT16 = 2**16 - 1
-
 
 class SpmBuffer:
-    """Its copies wait for the vector pipe and for the other copy pipe, which then wait for them."""
+    """Each of its copies is ordered both ways with the vector pipe and the other copy pipe."""
 
     def __init__(self, call: Call, workspace: Pointer, size: int) -> None:
         self._made, self._workspace, self._size = call.source, workspace, size
@@ -55,12 +52,7 @@ class SpmBuffer:
 
 def _bursts(call: Call, tensor: Shaped, amount: int | DataCopyParams) -> copies.Bursts:
     if isinstance(amount, DataCopyParams):
-        rows = copies.field(call, "block_count", amount.block_count, copies.MAX_BURSTS)
-        length, src_gap, dst_gap = (
-            copies.field(call, name, getattr(amount, name), _UINT16) * DATA_BLOCK
-            for name in ("block_len", "src_stride", "dst_stride")
-        )
-        return copies.Bursts(length, rows, length + dst_gap, length + src_gap)
+        return copies.bursts_in_blocks(call, amount)
     count = integer(amount, f"{call.name}'s size", 0) or get_shape_size(tensor.shape_info)
     dtype = tensor.pointer.dtype
     what = f"{count} {dtype} elements"

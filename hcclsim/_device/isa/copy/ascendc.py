@@ -12,7 +12,7 @@ from hcclsim._data.enums import PaddingMode, TPosition
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import UsageError, integer
 from hcclsim._device.isa.copy import copies, nz_copies
-from hcclsim._device.isa.copy.copies import MAX_BURSTS, Bursts, Padding, field
+from hcclsim._device.isa.copy.copies import MAX_BURSTS, Bursts, Padding, in_range
 from hcclsim._device.isa.copy.params import (
     DataCopyEnhancedParams,
     DataCopyExtParams,
@@ -26,13 +26,13 @@ from hcclsim._device.isa.cube import from_l1
 from hcclsim._device.isa.table.forms import Cpp, Plan, does_nothing
 from hcclsim._device.isa.table.kinds import COUNT, SCALAR, struct
 from hcclsim._device.isa.table.rows import ascendc
+from hcclsim._device.isa.table.widths import UINT16, UINT32, UINT40
 from hcclsim._device.isa.tensors import Tensor, pointer_of, tensor_kind
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import SPACE_OF, Pointer, Space
 from hcclsim._rules import movement as rules
 from hcclsim._rules.job import UNSUPPORTED
 
-_UINT16, _UINT32 = 2**16 - 1, 2**32 - 1
 _WITHOUT_SMALL_C0 = Cpp("typename T, bool enableSmallC0 = false")
 ONLY_EXT_FORMS = "DataCopyPad to L1 takes only the Ext forms of its params"
 ONLY_TO_TSCM = (
@@ -116,12 +116,7 @@ def copy_bursts(call: Call, dst: Target, src: Source, repeat_params: DataCopyPar
     if target := _target_beyond_l1(call, dst, src):
         return from_l1.copy_bursts(call, target, src, repeat_params)
     target = target_of(call, dst, src)
-    rows = field(call, "block_count", repeat_params.block_count, MAX_BURSTS)
-    length, src_gap, dst_gap = (
-        field(call, name, getattr(repeat_params, name), _UINT16) * DATA_BLOCK
-        for name in ("block_len", "src_stride", "dst_stride")
-    )
-    return copies.copy(call, target, src, Bursts(length, rows, length + dst_gap, length + src_gap))
+    return copies.copy(call, target, src, copies.bursts_in_blocks(call, repeat_params))
 
 
 @ascendc("DataCopy", old_keywords={"count": "repeat_params"}, cpp=_WITHOUT_SMALL_C0)
@@ -221,23 +216,23 @@ def padded_bursts(
     inward: bool,
 ) -> Bursts:
     wide = isinstance(params, DataCopyExtParams)
-    rows = field(call, "block_count", params.block_count, MAX_BURSTS)
-    longest = copies.MAX_BURST_BYTES if wide else _UINT16
+    rows = in_range(call, "block_count", params.block_count, MAX_BURSTS)
+    longest = copies.MAX_BURST_BYTES if wide else UINT16
     length = copies.whole_elements(call, "block_len", params.block_len, longest, local)
     gm_name, ub_name = ("src_stride", "dst_stride") if inward else ("dst_stride", "src_stride")
-    gm_high = ub_high = _UINT32 if wide else _UINT16
+    gm_high = ub_high = UINT32 if wide else UINT16
     gm_low, gm_gap = 0, integer(getattr(params, gm_name), f"DataCopyPad's {gm_name}")
     if wide and inward and -length <= gm_gap < 0:
         call.require_chip(
             lambda chip: chip._has.byte_copies, "a negative src_stride in DataCopyPad"
         )
     if wide and call.core.chip._has.byte_copies:
-        gm_low, gm_high, ub_high = -length * inward, 2**40 - 1, _UINT16
-    gm_pitch = length + field(call, gm_name, gm_gap, gm_high, gm_low)
+        gm_low, gm_high, ub_high = -length * inward, UINT40, UINT16
+    gm_pitch = length + in_range(call, gm_name, gm_gap, gm_high, gm_low)
     ub_pitch = length
     if not padding.compact:
         ub_pitch = round_up(padding.left + length + padding.right, DATA_BLOCK)
-        ub_pitch += field(call, ub_name, getattr(params, ub_name), ub_high) * DATA_BLOCK
+        ub_pitch += in_range(call, ub_name, getattr(params, ub_name), ub_high) * DATA_BLOCK
     return Bursts(length, rows, *((ub_pitch, gm_pitch) if inward else (gm_pitch, ub_pitch)))
 
 

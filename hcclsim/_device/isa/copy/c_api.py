@@ -11,16 +11,15 @@ from hcclsim._data.arithmetic import round_up
 from hcclsim._data.chips import on_950, on_a2_a3
 from hcclsim._data.dtypes import DATA_BLOCK, DataType, uint8, uint16, uint32
 from hcclsim._device.isa.copy import copies
-from hcclsim._device.isa.copy.copies import MAX_BURST_BYTES, MAX_BURSTS, Bursts, Padding, field
+from hcclsim._device.isa.copy.copies import MAX_BURST_BYTES, MAX_BURSTS, Bursts, Padding, in_range
 from hcclsim._device.isa.table.forms import Plan
 from hcclsim._device.isa.table.kinds import Count
 from hcclsim._device.isa.table.rows import F, builtin, c_api
+from hcclsim._device.isa.table.widths import UINT16, UINT32, UINT40
 from hcclsim._device.isa.tensors import pointer_kind
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._rules import movement as rules
-
-_UINT16, _UINT32, _UINT40 = 2**16 - 1, 2**32 - 1, 2**40 - 1
 
 
 def _between(
@@ -57,7 +56,7 @@ def _whole_blocks(call: Call, dst: Pointer, src: Pointer, size: Count) -> Plan:
 @_store("asc_copy_ub2gm", chips=on_950, sync=True)
 def _exact_bytes(call: Call, dst: Pointer, src: Pointer, size: int) -> Plan:
     """A size in bytes."""
-    length = field(call, "size", size, MAX_BURST_BYTES)
+    length = in_range(call, "size", size, MAX_BURST_BYTES)
     if length % DATA_BLOCK and call.core.chip._has.byte_copies:
         call.report(
             rules.COPY_TAIL_DROPPED,
@@ -76,10 +75,10 @@ def _blocks_with_gaps(
     call: Call, dst: Pointer, src: Pointer, n_burst: int, len_burst: int, src_gap: int, dst_gap: int
 ) -> Plan:
     """With bursts and gaps, the length and the gaps are in 32-byte blocks."""
-    rows = field(call, "n_burst", n_burst, MAX_BURSTS)
-    length = field(call, "len_burst", len_burst, _UINT16) * DATA_BLOCK
-    dst_pitch = length + field(call, "dst_gap", dst_gap, _UINT16) * DATA_BLOCK
-    src_pitch = length + field(call, "src_gap", src_gap, _UINT16) * DATA_BLOCK
+    rows = in_range(call, "n_burst", n_burst, MAX_BURSTS)
+    length = in_range(call, "len_burst", len_burst, UINT16) * DATA_BLOCK
+    dst_pitch = length + in_range(call, "dst_gap", dst_gap, UINT16) * DATA_BLOCK
+    src_pitch = length + in_range(call, "src_gap", src_gap, UINT16) * DATA_BLOCK
     return _move(call, dst, src, Bursts(length, rows, dst_pitch, src_pitch), Padding())
 
 
@@ -99,7 +98,7 @@ def _bytes_with_gaps(
     """With bursts and gaps, it is as DataCopyPad: a gap is in bytes in GM, and in 32-byte blocks in
     UB.
     """
-    rows = field(call, "n_burst", n_burst, MAX_BURSTS)
+    rows = in_range(call, "n_burst", n_burst, MAX_BURSTS)
     length = copies.whole_elements(call, "len_burst", len_burst, MAX_BURST_BYTES, dst)
     padding = Padding()
     if src.space is Space.GM and (left_padding_num or right_padding_num):
@@ -107,7 +106,7 @@ def _bytes_with_gaps(
     in_ub = round_up(padding.left + length + padding.right, DATA_BLOCK)
 
     def pitch(pointer: Pointer, name: str, given: int) -> int:
-        gap = field(call, name, given, _UINT32)
+        gap = in_range(call, name, given, UINT32)
         return length + gap if pointer.space is Space.GM else in_ub + gap * DATA_BLOCK
 
     pitches = pitch(dst, "dst_gap", dst_gap), pitch(src, "src_gap", src_gap)
@@ -132,9 +131,7 @@ def _load_with_pitches(
     src_stride: int,
     dst_stride: int,
 ) -> Plan:
-    return _pitched(
-        call, dst, src, (n_burst, len_burst, dst_stride, src_stride), Padding(), _UINT16
-    )
+    return _pitched(call, dst, src, (n_burst, len_burst, dst_stride, src_stride), Padding(), UINT16)
 
 
 @_store("asc_copy_ub2gm", chips=on_950)
@@ -165,7 +162,7 @@ def _padded_load_with_pitches(
     dst_stride: int,
 ) -> Plan:
     padding = _padding(call, dst, left_padding_num, right_padding_num, enable_constant_pad)
-    return _pitched(call, dst, src, (n_burst, len_burst, dst_stride, src_stride), padding, _UINT40)
+    return _pitched(call, dst, src, (n_burst, len_burst, dst_stride, src_stride), padding, UINT40)
 
 
 @_store("asc_copy_ub2gm_align", chips=on_950)
@@ -179,19 +176,17 @@ def _long_store_with_pitches(
     dst_stride: int,
     src_stride: int,
 ) -> Plan:
-    return _pitched(
-        call, dst, src, (n_burst, len_burst, dst_stride, src_stride), Padding(), _UINT40
-    )
+    return _pitched(call, dst, src, (n_burst, len_burst, dst_stride, src_stride), Padding(), UINT40)
 
 
 def _pitched(
     call: Call, dst: Pointer, src: Pointer, given: tuple[int, ...], padding: Padding, high: int
 ) -> Plan:
     """`given` is n_burst, len_burst, dst_stride and src_stride; `high` limits the last three."""
-    rows = field(call, "n_burst", given[0], MAX_BURSTS)
-    length = field(call, "len_burst", given[1], min(high, MAX_BURST_BYTES))
-    dst_pitch = field(call, "dst_stride", given[2], high)
-    src_pitch = field(call, "src_stride", given[3], high)
+    rows = in_range(call, "n_burst", given[0], MAX_BURSTS)
+    length = in_range(call, "len_burst", given[1], min(high, MAX_BURST_BYTES))
+    dst_pitch = in_range(call, "dst_stride", given[2], high)
+    src_pitch = in_range(call, "src_stride", given[3], high)
     ub_pitch, fault = dst_pitch if dst.space is Space.UB else src_pitch, ""
     if ub_pitch == length:
         padding = padding._replace(left=0, right=0, compact=True) if rows > 1 else padding

@@ -18,11 +18,13 @@ from hcclsim._data.enums import PipeID
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import integer
 from hcclsim._device.check import uninitialised
-from hcclsim._device.isa.buffers.queues import require_owner
+from hcclsim._device.isa.buffers.local_memory import require_owner
 from hcclsim._device.isa.copy.atomics import Atomics
 from hcclsim._device.isa.copy.loop_mode import looped
+from hcclsim._device.isa.copy.params import DataCopyParams
 from hcclsim._device.isa.table.forms import Plan
 from hcclsim._device.isa.table.rows import c_api
+from hcclsim._device.isa.table.widths import UINT16
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
@@ -84,7 +86,7 @@ def set_pad_register(call: Call, padding_value: float) -> None:
     call.core.extension(PadRegister).number = padding_value
 
 
-def field(
+def in_range(
     call: Call,
     name: str,
     given: object,
@@ -92,7 +94,10 @@ def field(
     low: int = 0,
     rule: Rule = rules.BAD_COPY_PARAMS,
 ) -> int:
-    """An instruction's field, as the hardware would take it."""
+    """Check a field of an instruction, and give the value that the hardware would use.
+
+    If the report is allowed, a value that is too large goes on with its low bits alone.
+    """
     value = integer(given, f"{call.name}'s {name}")
     if low <= value <= high:
         return value
@@ -102,6 +107,15 @@ def field(
         hint="split the work over several calls" if value > high else "check how it is computed",
     )
     return max(value, low) % 2 ** high.bit_length() if value > 0 else low
+
+
+def bursts_in_blocks(call: Call, params: DataCopyParams) -> Bursts:
+    """The bursts of a DataCopyParams whose length and gaps count 32-byte blocks."""
+    rows = in_range(call, "block_count", params.block_count, MAX_BURSTS)
+    length = in_range(call, "block_len", params.block_len, UINT16) * DATA_BLOCK
+    src_gap = in_range(call, "src_stride", params.src_stride, UINT16) * DATA_BLOCK
+    dst_gap = in_range(call, "dst_stride", params.dst_stride, UINT16) * DATA_BLOCK
+    return Bursts(length, rows, length + dst_gap, length + src_gap)
 
 
 def whole_blocks(call: Call, length: int, what: str, instead: str, unit: int = DATA_BLOCK) -> int:
@@ -139,7 +153,7 @@ def padding_bytes(call: Call, name: str, elements: object, pointer: Pointer) -> 
 
 def whole_elements(call: Call, name: str, given: object, high: int, pointer: Pointer) -> int:
     """A burst's length in bytes."""
-    length, size = field(call, name, given, high), pointer.dtype.sizeof()
+    length, size = in_range(call, name, given, high), pointer.dtype.sizeof()
     if length % size:
         call.report(
             rules.BAD_COPY_PARAMS,

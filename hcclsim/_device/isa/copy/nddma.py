@@ -15,7 +15,7 @@ from hcclsim._data.usage import UsageError, instance
 from hcclsim._device.check import uninitialised
 from hcclsim._device.isa.copy import copies
 from hcclsim._device.isa.copy.ascendc import Source, Target, target_of
-from hcclsim._device.isa.copy.copies import Bursts, field
+from hcclsim._device.isa.copy.copies import Bursts, in_range
 from hcclsim._device.isa.copy.grids import Grid
 from hcclsim._device.isa.table.rows import ascendc
 from hcclsim._device.isa.table.types import Types
@@ -128,7 +128,7 @@ def _loops(call: Call, info: NdDmaLoopInfo, config: NdDmaConfig) -> list[list[in
     if not 1 <= axes <= MAX_AXES or any(len(each) != axes for each in lists.values()):
         raise UsageError(f"the lists of an NdDmaLoopInfo need one length, from 1 to {MAX_AXES}")
     return [
-        [field(call, f"{name}[{at}]", value, limit) for at, value in enumerate(values)]
+        [in_range(call, f"{name}[{at}]", value, limit) for at, value in enumerate(values)]
         for (name, values), limit in zip(lists.items(), _LIMITS, strict=True)
     ]
 

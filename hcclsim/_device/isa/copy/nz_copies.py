@@ -11,20 +11,20 @@ from hcclsim._device.isa.copy.copies import (
     MAX_BURST_BYTES,
     MAX_BURSTS,
     Bursts,
-    field,
+    in_range,
     lattice_overlaps,
     starter,
 )
 from hcclsim._device.isa.copy.params import Dn2NzParams, Nd2NzParams
 from hcclsim._device.isa.cube.fractals import to_nz
 from hcclsim._device.isa.cube.matrix import Matrix
+from hcclsim._device.isa.table.widths import UINT16, UINT32, UINT40
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.poison import POISON_BYTE, PoisonOrigin
 from hcclsim._device.memory.spaces import Pointer, Region
 from hcclsim._rules import movement as rules
 
-_UINT16, _UINT32, _UINT40 = 2**16 - 1, 2**32 - 1, 2**40 - 1
 _MAX_NZ = 16384  # The most rows, and the longest stride in the destination.
 
 
@@ -48,11 +48,11 @@ def _layout(
     A stride that is never taken may be 0, as shipped kernels have it for a single row.
     """
     pieces = ceil_div(length, DATA_BLOCK) if count and rows else 0
-    piece = field(call, "dst_nz_c0_stride", params.dst_nz_c0_stride, _MAX_NZ, int(pieces > 1))
+    piece = in_range(call, "dst_nz_c0_stride", params.dst_nz_c0_stride, _MAX_NZ, int(pieces > 1))
     is_taken = pieces > 0 and rows > 1
-    row = field(call, "dst_nz_n_stride", params.dst_nz_n_stride, _MAX_NZ, int(is_taken))
-    most = _MAX_NZ if count > 1 else _UINT16
-    matrix = field(call, "dst_nz_matrix_stride", params.dst_nz_matrix_stride, most)
+    row = in_range(call, "dst_nz_n_stride", params.dst_nz_n_stride, _MAX_NZ, int(is_taken))
+    most = _MAX_NZ if count > 1 else UINT16
+    matrix = in_range(call, "dst_nz_matrix_stride", params.dst_nz_matrix_stride, most)
     is_as_given = (piece, row) == (params.dst_nz_c0_stride, params.dst_nz_n_stride)
     if is_as_given and pieces and lattice_overlaps(rows, row, pieces, piece):
         call.report(
@@ -68,13 +68,13 @@ def matrices(
     call: Call, dst: Pointer, src: Pointer, params: Nd2NzParams, most: int
 ) -> Iterator[tuple[Pointer, Pointer, Bursts, NzLayout]]:
     dst, src = _as_whole_bytes(dst), _as_whole_bytes(src)
-    count, size = field(call, "nd_num", params.nd_num, most), src.dtype.sizeof()
-    rows = field(call, "n_value", params.n_value, _MAX_NZ)
-    length = field(call, "d_value", params.d_value, _UINT16) * size
-    src_matrix = field(call, "src_nd_matrix_stride", params.src_nd_matrix_stride, _UINT16)
-    longest = _UINT32 if call.core.chip._has.byte_copies else _UINT16
+    count, size = in_range(call, "nd_num", params.nd_num, most), src.dtype.sizeof()
+    rows = in_range(call, "n_value", params.n_value, _MAX_NZ)
+    length = in_range(call, "d_value", params.d_value, UINT16) * size
+    src_matrix = in_range(call, "src_nd_matrix_stride", params.src_nd_matrix_stride, UINT16)
+    longest = UINT32 if call.core.chip._has.byte_copies else UINT16
     is_taken = count * length > 0 and rows > 1
-    src_row = field(call, "src_d_value", params.src_d_value, longest, int(is_taken))
+    src_row = in_range(call, "src_d_value", params.src_d_value, longest, int(is_taken))
     layout, dst_matrix = _layout(call, params, count, rows, length)
     bursts = Bursts(length, rows, src_pitch=src_row * size)
     for index in range(count):
@@ -91,11 +91,11 @@ def copy_to_nz(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, nz: NzLay
 
 def copy_columns_to_nz(call: Call, dst: Pointer, src: Pointer, params: Dn2NzParams) -> None:
     dst, src = _as_whole_bytes(dst), _as_whole_bytes(src)
-    count, size = field(call, "dn_num", params.dn_num, MAX_BURSTS), src.dtype.sizeof()
-    rows = field(call, "n_value", params.n_value, _MAX_NZ)
-    columns = field(call, "d_value", params.d_value, MAX_BURST_BYTES)
-    src_matrix = field(call, "src_dn_matrix_stride", params.src_dn_matrix_stride, _UINT40)
-    src_column = field(call, "src_d_value", params.src_d_value, _UINT40, int(columns > 1))
+    count, size = in_range(call, "dn_num", params.dn_num, MAX_BURSTS), src.dtype.sizeof()
+    rows = in_range(call, "n_value", params.n_value, _MAX_NZ)
+    columns = in_range(call, "d_value", params.d_value, MAX_BURST_BYTES)
+    src_matrix = in_range(call, "src_dn_matrix_stride", params.src_dn_matrix_stride, UINT40)
+    src_column = in_range(call, "src_d_value", params.src_d_value, UINT40, int(columns > 1))
     layout, dst_matrix = _layout(call, params, count, rows, columns * size)
     bursts = Bursts(rows * size, columns, src_pitch=src_column * size)
     for index in range(count):

@@ -12,7 +12,7 @@ from hcclsim._data.dtypes import DATA_BLOCK
 from hcclsim._data.usage import UsageError, instance, integer
 from hcclsim._device.isa.copy import copies
 from hcclsim._device.isa.copy.ascendc import Source, Target, target_of
-from hcclsim._device.isa.copy.copies import MAX_BURSTS, Bursts, field
+from hcclsim._device.isa.copy.copies import MAX_BURSTS, Bursts, in_range
 from hcclsim._device.isa.table.kinds import Kind, whole
 from hcclsim._device.isa.table.rows import ascendc
 from hcclsim._device.isa.table.types import Types
@@ -128,7 +128,7 @@ def _lines(call: Call, side: str, tensor: Tensor, axes: list[SliceInfo], has_siz
         step *= below
         indexes = axis.start_index + np.arange(pieces) * (axis.stride + 1)
         starts = np.add.outer(indexes * step, starts).ravel()
-    length, bursts = first.burst_len * DATA_BLOCK, field(call, "bursts", counts[0], MAX_BURSTS)
+    length, bursts = first.burst_len * DATA_BLOCK, in_range(call, "bursts", counts[0], MAX_BURSTS)
     return _Lines((starts * size).tolist(), bursts, length, length + first.stride * size)
 
 
@@ -181,7 +181,7 @@ def copy_from_nz(call: Call, dst: Target, src: Source, repeat_params: Nz2NdParam
     _NZ_TYPES.require(call, src.dtype)
     is_alone = repeat_params.nd_num == 1  # One matrix has no use for the strides between them.
     count, rows, columns, src_matrix, strip, dst_row, dst_matrix = (
-        field(call, name, value, high, 0 if is_alone and "matrix" in name else low)
+        in_range(call, name, value, high, 0 if is_alone and "matrix" in name else low)
         for (name, value), (low, high) in zip(vars(repeat_params).items(), _NZ_RANGES, strict=True)
     )
     if columns % _FRACTAL:

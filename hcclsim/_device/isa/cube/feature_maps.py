@@ -20,9 +20,6 @@ from hcclsim._device.isa.cube import costs
 from hcclsim._device.isa.cube.fractals import FRACTAL_BYTES, FRACTAL_ROWS, c0_of, to_nz, to_zz
 from hcclsim._device.isa.cube.matrix import Matrix, joined
 from hcclsim._device.isa.cube.operands import (
-    UINT8,
-    UINT15,
-    UINT16,
     field,
     is_skipped,
     require,
@@ -42,6 +39,7 @@ from hcclsim._device.isa.table.forms import Cpp
 from hcclsim._device.isa.table.kinds import struct
 from hcclsim._device.isa.table.rows import ascendc
 from hcclsim._device.isa.table.types import Types
+from hcclsim._device.isa.table.widths import UINT8, UINT15, UINT16
 from hcclsim._device.isa.tensors import Local
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call

@@ -21,21 +21,14 @@ from hcclsim._device.isa.cube.fixpipe_params import (
     QuantMode_t,
 )
 from hcclsim._device.isa.cube.fractals import FRACTAL_ROWS, SUM_FRACTAL_BYTES, SUM_ROW_BYTES
-from hcclsim._device.isa.cube.operands import (
-    UINT16,
-    UINT32,
-    AnyTensor,
-    LocalOfS,
-    field,
-    is_skipped,
-    require_space,
-)
+from hcclsim._device.isa.cube.operands import AnyTensor, LocalOfS, field, is_skipped, require_space
 from hcclsim._device.isa.cube.settings import CubeSettings, missing
 from hcclsim._device.isa.cube.transfers import Transfer
 from hcclsim._device.isa.cube.unit_flags import unit_flag_of
 from hcclsim._device.isa.table.forms import Cpp
 from hcclsim._device.isa.table.rows import ascendc
 from hcclsim._device.isa.table.types import Types
+from hcclsim._device.isa.table.widths import UINT16, UINT32
 from hcclsim._device.isa.tensors import LocalOfU
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, Space

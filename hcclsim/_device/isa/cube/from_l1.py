@@ -11,7 +11,6 @@ from hcclsim._device.isa.copy.params import DataCopyParams
 from hcclsim._device.isa.cube import arithmetic, costs
 from hcclsim._device.isa.cube.matrix import Matrix
 from hcclsim._device.isa.cube.operands import (
-    UINT16,
     field,
     is_skipped,
     require_multiple,
@@ -22,6 +21,7 @@ from hcclsim._device.isa.table.forms import Cpp, Plan, does_nothing
 from hcclsim._device.isa.table.kinds import Count
 from hcclsim._device.isa.table.rows import ascendc
 from hcclsim._device.isa.table.types import Types
+from hcclsim._device.isa.table.widths import UINT16
 from hcclsim._device.isa.tensors import Local
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, Space

@@ -21,10 +21,6 @@ from hcclsim._device.isa.cube.fractals import (
 )
 from hcclsim._device.isa.cube.matrix import Matrix, joined
 from hcclsim._device.isa.cube.operands import (
-    UINT8,
-    UINT15,
-    UINT16,
-    UINT32,
     AnyTensor,
     LocalOfS,
     field,
@@ -47,6 +43,7 @@ from hcclsim._device.isa.table.forms import Cpp, Plan, does_nothing
 from hcclsim._device.isa.table.kinds import struct
 from hcclsim._device.isa.table.rows import ascendc
 from hcclsim._device.isa.table.types import Types
+from hcclsim._device.isa.table.widths import UINT8, UINT15, UINT16, UINT32
 from hcclsim._device.isa.tensors import Local, LocalOfU
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call

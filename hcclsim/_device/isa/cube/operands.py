@@ -12,8 +12,6 @@ from hcclsim._diagnostics.wording import series
 from hcclsim._rules import cube as rules
 from hcclsim._rules.job import UNSUPPORTED
 
-UINT8, UINT15, UINT16, UINT32 = 2**8 - 1, 2**15 - 1, 2**16 - 1, 2**32 - 1
-
 AnyTensor = Annotated[Pointer, tensor_kind(Tensor)]
 LocalOfS = Annotated[Pointer, tensor_kind(LocalTensor, "S")]
 LocalOfV = Annotated[Pointer, tensor_kind(LocalTensor, "V")]
@@ -48,7 +46,7 @@ def require_same_type(call: Call, dst: Pointer, src: Pointer) -> None:
 
 
 def in_range(call: Call, name: str, given: object, high: int, low: int = 0) -> int:
-    return copies.field(call, name, given, high, low, rules.BAD_CUBE_PARAMS)
+    return copies.in_range(call, name, given, high, low, rules.BAD_CUBE_PARAMS)
 
 
 def field(call: Call, params: object, name: str, high: int, low: int = 0) -> int:

@@ -20,11 +20,11 @@ from hcclsim._device.isa.copy import ascendc as data_copy
 from hcclsim._device.isa.copy.params import DataCopyParams, Nd2NzParams
 from hcclsim._device.isa.cube import fixpipe, loads, mmad, settings
 from hcclsim._device.isa.cube.fixpipe_params import DataCopyCO12DstParams, QuantMode_t
-from hcclsim._device.isa.cube.operands import UINT16
 from hcclsim._device.isa.cube.params import LoadData2DParams, LoadData2dTransposeParams, MmadParams
 from hcclsim._device.isa.table.forms import Plan
 from hcclsim._device.isa.table.kinds import FLAG
 from hcclsim._device.isa.table.rows import F, builtin, c_api
+from hcclsim._device.isa.table.widths import UINT16
 from hcclsim._device.isa.tensors import GlobalTensor, LocalTensor, pointer_kind
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core

@@ -8,17 +8,7 @@ from hcclsim._data import dtypes
 from hcclsim._data.chips import on_950, on_a2_a3
 from hcclsim._data.usage import UsageError, describe
 from hcclsim._device.isa.cube.fixpipe_params import Nz2NdParams
-from hcclsim._device.isa.cube.operands import (
-    UINT8,
-    UINT15,
-    UINT16,
-    UINT32,
-    field,
-    in_range,
-    is_skipped,
-    require,
-    require_space,
-)
+from hcclsim._device.isa.cube.operands import field, in_range, is_skipped, require, require_space
 from hcclsim._device.isa.cube.params import (
     FmatrixMode,
     HF32Mode,
@@ -30,6 +20,7 @@ from hcclsim._device.isa.cube.unit_flags import UnitFlags
 from hcclsim._device.isa.table.forms import Cpp
 from hcclsim._device.isa.table.kinds import SCALAR, Kind
 from hcclsim._device.isa.table.rows import ascendc
+from hcclsim._device.isa.table.widths import UINT8, UINT15, UINT16, UINT32
 from hcclsim._device.isa.tensors import Local, LocalTensor, tensor_kind
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core

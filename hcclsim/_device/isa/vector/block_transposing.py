@@ -16,6 +16,7 @@ from hcclsim._device.isa.buffers.local_memory import own_ub
 from hcclsim._device.isa.table.forms import Cpp
 from hcclsim._device.isa.table.rows import ascendc, c_api
 from hcclsim._device.isa.table.types import Types
+from hcclsim._device.isa.table.widths import UINT16
 from hcclsim._device.isa.tensors import LocalTensor, pointer_of, tensor_kind
 from hcclsim._device.isa.vector.execution import (
     MAX_REPEATS,
@@ -26,7 +27,6 @@ from hcclsim._device.isa.vector.execution import (
 )
 from hcclsim._device.isa.vector.operands import Dense
 from hcclsim._device.isa.vector.pointers import array_kind, pointer_array, require_type
-from hcclsim._device.isa.vector.repeat_params import UINT16
 from hcclsim._device.isa.vector.scattered import (
     first_overwritten,
     report_overwritten,

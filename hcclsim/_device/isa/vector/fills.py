@@ -24,7 +24,6 @@ from hcclsim._device.isa.vector.execution import (
 )
 from hcclsim._device.isa.vector.forms import (
     REPEATS,
-    BrcbRepeatParams,
     UbPointer,
     counted,
     define_body_in_c,
@@ -32,7 +31,7 @@ from hcclsim._device.isa.vector.forms import (
     with_dst_strides,
 )
 from hcclsim._device.isa.vector.operands import Dense, Element, Lanes, spread_tags
-from hcclsim._device.isa.vector.repeat_params import strides
+from hcclsim._device.isa.vector.repeat_params import BrcbRepeatParams, strides
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
 from hcclsim._device.timing.costs import VectorCost

@@ -23,21 +23,20 @@ from hcclsim._device.isa.table.kinds import (
     whole,
 )
 from hcclsim._device.isa.table.rows import F, define_c, forms_of, summary_of
+from hcclsim._device.isa.table.widths import UINT16
 from hcclsim._device.isa.tensors import pointer_kind
 from hcclsim._device.isa.vector.execution import MAX_REPEATS, Extent, Mask, in_range
 from hcclsim._device.isa.vector.mask import Masking, Planner
 from hcclsim._device.isa.vector.operands import Stride
-from hcclsim._device.isa.vector.repeat_params import UINT8 as UINT8
-from hcclsim._device.isa.vector.repeat_params import UINT16 as UINT16
-from hcclsim._device.isa.vector.repeat_params import BinaryRepeatParams as BinaryRepeatParams
-from hcclsim._device.isa.vector.repeat_params import BrcbRepeatParams as BrcbRepeatParams
 from hcclsim._device.isa.vector.repeat_params import (
+    BinaryRepeatParams,
+    BrcbRepeatParams,
     CopyRepeatParams,
     RepeatParams,
+    UnaryRepeatParams,
     named_strides,
     strides,
 )
-from hcclsim._device.isa.vector.repeat_params import UnaryRepeatParams as UnaryRepeatParams
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, Space
 

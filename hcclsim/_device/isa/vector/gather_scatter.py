@@ -14,6 +14,7 @@ from hcclsim._device.isa.table.forms import Form, Plan
 from hcclsim._device.isa.table.kinds import Count, Parameter, whole
 from hcclsim._device.isa.table.rows import ascendc, c_api
 from hcclsim._device.isa.table.types import Types
+from hcclsim._device.isa.table.widths import UINT8, UINT16
 from hcclsim._device.isa.tensors import Local
 from hcclsim._device.isa.vector.execution import (
     MAX_REPEATS,
@@ -45,7 +46,6 @@ from hcclsim._device.isa.vector.operands import (
     encode,
 )
 from hcclsim._device.isa.vector.pointers import Uint32Pointer, Uint32s, require_type
-from hcclsim._device.isa.vector.repeat_params import UINT8, UINT16
 from hcclsim._device.isa.vector.scattered import Scattered, report_shared
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call

@@ -14,6 +14,7 @@ from hcclsim._device.isa.table.forms import Cpp
 from hcclsim._device.isa.table.kinds import Count
 from hcclsim._device.isa.table.rows import ascendc, c_api
 from hcclsim._device.isa.table.types import Types
+from hcclsim._device.isa.table.widths import UINT8, UINT16
 from hcclsim._device.isa.tensors import Local, LocalOfU
 from hcclsim._device.isa.vector.execution import (
     in_range,
@@ -25,7 +26,6 @@ from hcclsim._device.isa.vector.execution import (
 from hcclsim._device.isa.vector.forms import UbPointer
 from hcclsim._device.isa.vector.mask import MaskRegister
 from hcclsim._device.isa.vector.operands import Dense, Lanes, Stride, Strided, load_bits
-from hcclsim._device.isa.vector.repeat_params import UINT8, UINT16
 from hcclsim._device.isa.vector.results import Result, ResultRegister, leave_result
 from hcclsim._device.isa.vector.scattered import first_overwritten, report_overwritten
 from hcclsim._device.machine.access import Operation

@@ -13,6 +13,7 @@ from hcclsim._device.isa.numerics.arithmetic import ADD, MUL, specialise
 from hcclsim._device.isa.numerics.control import ControlRegister
 from hcclsim._device.isa.table.rows import ascendc
 from hcclsim._device.isa.table.types import Types
+from hcclsim._device.isa.table.widths import UINT16
 from hcclsim._device.isa.tensors import Local, LocalTensor, tensor_kind
 from hcclsim._device.isa.vector.execution import (
     MAX_REPEATS,
@@ -23,7 +24,7 @@ from hcclsim._device.isa.vector.execution import (
     require_ub,
     starter,
 )
-from hcclsim._device.isa.vector.forms import MASK, UINT16, field
+from hcclsim._device.isa.vector.forms import MASK, field
 from hcclsim._device.isa.vector.mask import MaskRegister, words_of
 from hcclsim._device.isa.vector.operands import Dense, Lanes, Stride, Strided, spoil
 from hcclsim._device.machine.access import Operation

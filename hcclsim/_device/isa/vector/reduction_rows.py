@@ -13,13 +13,13 @@ from hcclsim._device.isa.numerics.arithmetic import ADD, MAX, MIN, Arithmetic
 from hcclsim._device.isa.table.forms import Cpp, Plan
 from hcclsim._device.isa.table.kinds import Count
 from hcclsim._device.isa.table.rows import F, ascendc, builtin, c_api
+from hcclsim._device.isa.table.widths import UINT16
 from hcclsim._device.isa.tensors import Local, LocalOfU
 from hcclsim._device.isa.vector.execution import Mask
 from hcclsim._device.isa.vector.forms import MASK, REPEATS, UbPointer, field
 from hcclsim._device.isa.vector.mask import plan_with_count, plan_with_mask
 from hcclsim._device.isa.vector.operands import Stride
 from hcclsim._device.isa.vector.partial_reductions import Group, Reduction, plan_reduction
-from hcclsim._device.isa.vector.repeat_params import UINT16
 from hcclsim._device.machine.call import Call
 
 _Mask = Annotated[Mask, MASK]

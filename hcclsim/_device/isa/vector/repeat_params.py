@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from hcclsim._data.cpp_types import CppStruct
 from hcclsim._data.usage import integer
+from hcclsim._device.isa.table.widths import UINT8, UINT16
 from hcclsim._device.isa.vector.execution import in_range
 from hcclsim._device.isa.vector.operands import Stride
 from hcclsim._device.machine.call import Call
-
-UINT8, UINT16 = 2**8 - 1, 2**16 - 1
 
 # C++ has these members too. No instruction of these chips reads them.
 _RESERVED = "uint32_t blockNumber = 8; bool repeatStrideMode = false, strideSizeMode = false;"

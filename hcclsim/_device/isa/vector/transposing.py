@@ -10,6 +10,7 @@ from hcclsim._data.usage import integer, member
 from hcclsim._device.isa.table.forms import Plan, does_nothing
 from hcclsim._device.isa.table.rows import ascendc, c_api
 from hcclsim._device.isa.table.types import Types
+from hcclsim._device.isa.table.widths import UINT16
 from hcclsim._device.isa.tensors import Local, LocalTensor, tensor_kind
 from hcclsim._device.isa.vector.execution import (
     in_range,
@@ -21,7 +22,6 @@ from hcclsim._device.isa.vector.execution import (
 from hcclsim._device.isa.vector.forms import UbPointer
 from hcclsim._device.isa.vector.operands import Lanes
 from hcclsim._device.isa.vector.reductions import spoil_scratch
-from hcclsim._device.isa.vector.repeat_params import UINT16
 from hcclsim._device.isa.vector.scattered import require_disjoint
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
