@@ -23,7 +23,7 @@ class Allocator(Extension[Core]):
 
     def __init__(self, owner: Core) -> None:
         super().__init__(owner)
-        self.pipe: object = None  # the user's TPipe object
+        self.pipe: object = None  # A weak reference to the user's TPipe.
         self.opened: Call | None = None
         self.first_buffer: Call | None = None
         self.generation = object()  # Queues of an earlier generation have lost their buffers.
@@ -49,7 +49,7 @@ class Allocator(Extension[Core]):
                 self.owner.extension(Events).take_id(call, HardEvent.M_MTE1)
 
     def reset(self, call: Call) -> None:
-        """It waits only for the flags of freed buffers, and is no barrier."""
+        """Release every buffer and event id. This waits only for the flags of freed buffers."""
         for await_freed in self.queue_waits:
             await_freed(call)
         self.queue_waits.clear()
@@ -71,21 +71,22 @@ class Allocator(Extension[Core]):
     def reserve(
         self, call: Call, position: TPosition, length: int, name: str, is_shared: bool = False
     ) -> Pointer:
+        """As `take`, for a buffer that counts towards the kernel's limit. A pool does not."""
         self.count_buffer(call)
         return self.take(call, position, length, name, is_shared)
 
     def take(
         self, call: Call, position: TPosition, length: int, name: str, is_shared: bool = False
     ) -> Pointer:
-        """With `is_shared`, a block's vector cores get the same place in TSCM."""
+        """Take `length` bytes. With `is_shared`, a block's vector cores get one place in TSCM."""
         core, memory = self.owner, local_memory(call, position)
         space, size = memory.space, round_up(length, DATA_BLOCK)
         if position is TPosition.TSCM:
             # TSCM grows down from the top of L1, with a share for each core.
-            self._tscm_used += size * (
-                1 if is_shared else core.kernel_run.cores_per_block(core.kind)
-            )
-            start = memory.data.size - self._tscm_used + (0 if is_shared else size * core.sub_block)
+            shares = 1 if is_shared else core.kernel_run.cores_per_block(core.kind)
+            own_share = 0 if is_shared else core.sub_block
+            self._tscm_used += size * shares
+            start = memory.data.size - self._tscm_used + size * own_share
         else:
             start = round_up(self._used.get(space, 0), space.alignment)
             self._used[space] = start + size

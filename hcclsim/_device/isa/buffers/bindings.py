@@ -29,9 +29,10 @@ _READY_EVENTS = {
     ("L1", "FB"): HardEvent.MTE1_FIX,
     ("L0C", "GM"): HardEvent.M_FIX,
 }
-# A TQue leads to its position from here. Those at VECOUT and CO1 lead from their position to GM.
+# Where the data of a TQue at each position comes from, if not from GM.
 _SOURCES = {"VECCALC": "VECCALC", "A2": "A1", "B2": "B1", "C2": "C1", "C2PIPE2GM": "B1"}
 
+# For each event, the one between the same two pipes in the other direction.
 REVERSE = {
     event: other
     for event, pipes in EVENT_PIPES.items()
@@ -51,6 +52,6 @@ def binding_of(src: object, dst: object) -> Binding:
 
 def route_of(position: TPosition) -> tuple[TPosition, TPosition]:
     """The source and destination that TQue<position> stands for."""
-    if position in (TPosition.VECOUT, TPosition.CO1):
+    if position in (TPosition.VECOUT, TPosition.CO1):  # These two hold results on their way out.
         return position, TPosition.GM
     return TPosition[_SOURCES.get(position.name, "GM")], position

@@ -81,6 +81,7 @@ class TBufPool:
         self._next = self._buffers = 0
 
     def _start(self, call: Call, region: Pointer) -> None:
+        """Become an empty pool in `region`."""
         self._region, self._next, self._buffers = region, region.offset, 0
         self._generation = call.core.extension(Allocator).generation
 
@@ -138,6 +139,7 @@ class TBufPool:
             self._queues.append(queue)
 
     def _note_use(self, call: Call, pointer: Pointer) -> None:
+        """Report a tensor whose memory another pool has used, and has not reset since."""
         busy = call.core.extension(_BusyPools).since
         generation = call.core.extension(Allocator).generation
         for other, first in busy.items():

@@ -1,4 +1,9 @@
-"""Queues: buffers that carry their own pair of events."""
+"""The state behind TQue and TQueBind.
+
+A queue orders two pipes with a pair of events. EnQue sets the "ready" event, such as MTE2_V, and
+DeQue waits for it. FreeTensor sets the reverse event, and the next AllocTensor of that buffer waits
+for it.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,14 +27,15 @@ class Slot:
     """One buffer: the vendor's handle."""
 
     pointer: Pointer | None = None  # A custom pool gives it memory later.
-    lease: Buffer | None = None  # Each AllocTensor makes a new one, so old tensors stay freed.
-    freed: Signal | None = None  # It is None until the buffer has been used.
+    # The buffer while it is allocated. Each AllocTensor makes a new one, so old tensors stay freed.
+    lease: Buffer | None = None
+    freed: Signal | None = None  # The flag that FreeTensor has set, until something waits for it.
 
 
 class Queue:
     """A queue. With depth 0 it is used in place: DeQue names its tensor, in any order."""
 
-    _events: Events  # Those of the core that gave it buffers.
+    _events: Events  # The events of the core that gave it buffers.
 
     def __init__(self, binding: Binding, depth: int, is_shared: bool = False) -> None:
         self.is_shared = is_shared
@@ -37,7 +43,8 @@ class Queue:
         self.depth = depth
         self.queued: list[tuple[Pointer, Signal]] = []
         self.slots: list[Slot] = []
-        self.on_alloc: Callable[[Call, Pointer], None] | None = None  # Its pool watches with it.
+        # A pool sets this, to learn when its memory is used.
+        self.on_alloc: Callable[[Call, Pointer], None] | None = None
         self._leased: dict[Buffer | None, Slot] = {}
         self._next = 0
         self._generation: object = None

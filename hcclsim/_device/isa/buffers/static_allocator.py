@@ -12,6 +12,7 @@ from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import SPACE_OF, Space
 
 _SPACE_NAMES = {"BIAS": "BT", "FIXBUF": "FB"}
+# The first position that is listed for a memory is its usual one.
 _USUAL_FIRST = {TPosition.VECCALC: Space.UB, **SPACE_OF}
 
 

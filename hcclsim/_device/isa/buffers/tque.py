@@ -19,7 +19,8 @@ from hcclsim._rules import sync as rules
 from hcclsim._rules.memory import USE_AFTER_RESET
 
 _TO_NZ, _TO_ND, _SHARED = 1, 2, 4  # The bits of a queue's mask.
-# It takes a position, a length, the buffer's name, and whether a block's cores share the buffer.
+# A function that finds memory for one buffer. It takes the call, a position, a length, the buffer's
+# name, and whether a block's cores share the buffer.
 Reserve = Callable[[Call, TPosition, int, str, bool], Pointer]
 
 
@@ -57,7 +58,7 @@ class TQueBind:
         src_user_pos: TPosition | None = None,
         dst_user_pos: TPosition | None = None,
     ) -> bool:
-        """False if the queue is full. Two positions pick the event of that stage."""
+        """Queue a filled tensor, or give False if full. Two positions pick that stage's event."""
         is_plain = src_user_pos is None and dst_user_pos is None
         event = None if is_plain else binding_of(src_user_pos, dst_user_pos).ready
         return self._queue.enque(call, pointer_of(tensor, "EnQue's tensor", LocalTensor), event)
@@ -70,7 +71,7 @@ class TQueBind:
         src_user_pos: TPosition | None = None,
         dst_user_pos: TPosition | None = None,
     ) -> LocalTensor:
-        """The oldest tensor."""
+        """Take the oldest tensor. The pipe that reads it waits until it is filled."""
         is_plain = src_user_pos is None and dst_user_pos is None
         event = None if is_plain else binding_of(src_user_pos, dst_user_pos).ready
         element = self._element_type(call, dtype)
@@ -85,7 +86,7 @@ class TQueBind:
         in_place, depth = isinstance(given, LocalTensor), self._queue.depth
         if depth and isinstance(given, DataType):
             return given
-        if in_place == bool(depth):
+        if in_place != (depth == 0):
             call.report(
                 rules.QUEUE_MISUSE,
                 f"{call.name} is given a {'tensor' if in_place else 'type'}, but the queue's "
@@ -215,7 +216,7 @@ class TBuf:
 def give_memory(
     call: Call, reserve: Reserve, owner: object, num: object, len: object
 ) -> Queue | None:
-    """InitBuffer. Returns the queue, unless the owner is a TBuf."""
+    """Do InitBuffer's work for a TPipe or a pool. Return the queue, unless `owner` is a TBuf."""
     if isinstance(owner, TBuf):
         if (num is None) == (len is None):
             raise UsageError("a TBuf has one buffer: write init_buffer(buf, length_in_bytes)")

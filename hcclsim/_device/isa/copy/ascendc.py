@@ -66,6 +66,7 @@ _TypedPad = Annotated[
 
 
 def target_of(call: Call, dst: Tensor, src: Pointer) -> Pointer:
+    """Check that `src` may be copied to `dst`, and give the pointer of `dst`."""
     target, position = pointer_of(dst, f"{call.name}'s dst"), dst._position
     if target.dtype is not src.dtype:
         raise UsageError(
@@ -152,7 +153,7 @@ def copy_enhanced(
     intri_params: DataCopyParams,
     enhanced_params: DataCopyEnhancedParams,
 ) -> Plan:
-    """These chips accept DataCopyEnhancedParams, and ignore them."""
+    """DataCopyEnhancedParams are accepted and ignored, as on all the modelled chips."""
     return copy_bursts(call, dst, src, intri_params)
 
 
@@ -171,7 +172,9 @@ def copy_padded(
     target, compact = target_of(call, dst, src), mode is PaddingMode.Compact
     path = f"{src.space.name} to {target.space.name}"
     if target.space is Space.L1 and src.space in (Space.GM, Space.UB):
-        if DataCopyParams is type(data_copy_params) or DataCopyPadParams is type(pad_params):
+        if isinstance(data_copy_params, DataCopyParams) or isinstance(
+            pad_params, DataCopyPadParams
+        ):
             raise UsageError(ONLY_EXT_FORMS)
         if src.space is Space.UB:
             raise UsageError(ONLY_TO_TSCM)
@@ -215,25 +218,33 @@ def padded_bursts(
     padding: Padding,
     inward: bool,
 ) -> Bursts:
-    wide = isinstance(params, DataCopyExtParams)
+    """The bursts of a DataCopyPad, which is `inward` if it goes from GM to the `local` memory.
+
+    A gap counts bytes in GM, and 32-byte blocks in the local memory. The 950 has other limits for
+    the Ext params, and there a load's gap may be negative, so that its bursts overlap in GM.
+    """
+    is_ext = isinstance(params, DataCopyExtParams)
     rows = in_range(call, "block_count", params.block_count, MAX_BURSTS)
-    longest = copies.MAX_BURST_BYTES if wide else UINT16
+    longest = copies.MAX_BURST_BYTES if is_ext else UINT16
     length = copies.whole_elements(call, "block_len", params.block_len, longest, local)
     gm_name, ub_name = ("src_stride", "dst_stride") if inward else ("dst_stride", "src_stride")
-    gm_high = ub_high = UINT32 if wide else UINT16
+    gm_high = ub_high = UINT32 if is_ext else UINT16
     gm_low, gm_gap = 0, integer(getattr(params, gm_name), f"DataCopyPad's {gm_name}")
-    if wide and inward and -length <= gm_gap < 0:
+    if is_ext and inward and -length <= gm_gap < 0:
         call.require_chip(
             lambda chip: chip._has.byte_copies, "a negative src_stride in DataCopyPad"
         )
-    if wide and call.core.chip._has.byte_copies:
-        gm_low, gm_high, ub_high = -length * inward, UINT40, UINT16
+    if is_ext and call.core.chip._has.byte_copies:
+        gm_low = -length if inward else 0
+        gm_high, ub_high = UINT40, UINT16
     gm_pitch = length + in_range(call, gm_name, gm_gap, gm_high, gm_low)
     ub_pitch = length
     if not padding.compact:
         ub_pitch = round_up(padding.left + length + padding.right, DATA_BLOCK)
         ub_pitch += in_range(call, ub_name, getattr(params, ub_name), ub_high) * DATA_BLOCK
-    return Bursts(length, rows, *((ub_pitch, gm_pitch) if inward else (gm_pitch, ub_pitch)))
+    if inward:
+        return Bursts(length, rows, dst_pitch=ub_pitch, src_pitch=gm_pitch)
+    return Bursts(length, rows, dst_pitch=gm_pitch, src_pitch=ub_pitch)
 
 
 def _padding(

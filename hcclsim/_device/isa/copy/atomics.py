@@ -52,7 +52,7 @@ def atomic_update(core: Core, operator: str, dtype: DataType) -> Atomic:
 
 class Atomics(Extension[Core]):
     mode: AtomicMode | None = None
-    operator = "sum"  # It outlasts the mode, and SetAtomicType turns it on again.
+    operator = "sum"  # The operator outlasts the mode, and SetAtomicType uses it again.
 
     def enable(self, call: Call, operator: str, dtype: DataType) -> None:
         call.require_chip(lambda chip: dtype in TYPE_CODES, f"{call.name} of {dtype}")
@@ -76,7 +76,7 @@ class Atomics(Extension[Core]):
         self.mode = AtomicMode(self.operator, dtype, call) if dtype else None
 
     def update(self, op: Operation, dst: Pointer, value: Region, pitch: int) -> None:
-        """The mode's type decides how the bytes are combined, whatever the tensor's is."""
+        """Combine `value` with GM. The mode's type decides how, whatever the tensor's type is."""
         assert self.mode
         operator, dtype, set_by = self.mode
         # Signed and unsigned integers add alike.

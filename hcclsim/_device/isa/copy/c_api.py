@@ -45,7 +45,7 @@ def _move(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding: Paddi
 @_load("asc_copy_gm2ub", chips=on_a2_a3, sync=True)
 @_store("asc_copy_ub2gm", chips=on_a2_a3, sync=True)
 def _whole_blocks(call: Call, dst: Pointer, src: Pointer, size: Count) -> Plan:
-    """A size in bytes."""
+    """Copy `size` bytes."""
     length = copies.whole_blocks(call, size, f"{size} bytes", "an _align copy")
     return _move(call, dst, src, Bursts(length), Padding())
 
@@ -55,7 +55,7 @@ def _whole_blocks(call: Call, dst: Pointer, src: Pointer, size: Count) -> Plan:
 @_load("asc_copy_gm2ub", chips=on_950, sync=True)
 @_store("asc_copy_ub2gm", chips=on_950, sync=True)
 def _exact_bytes(call: Call, dst: Pointer, src: Pointer, size: int) -> Plan:
-    """A size in bytes."""
+    """Copy `size` bytes."""
     length = in_range(call, "size", size, MAX_BURST_BYTES)
     if length % DATA_BLOCK and call.core.chip._has.byte_copies:
         call.report(
@@ -95,14 +95,12 @@ def _bytes_with_gaps(
     src_gap: int,
     dst_gap: int,
 ) -> Plan:
-    """With bursts and gaps, it is as DataCopyPad: a gap is in bytes in GM, and in 32-byte blocks in
-    UB.
-    """
+    """With bursts, it is as DataCopyPad: a gap counts bytes in GM, and 32-byte blocks in UB."""
     rows = in_range(call, "n_burst", n_burst, MAX_BURSTS)
     length = copies.whole_elements(call, "len_burst", len_burst, MAX_BURST_BYTES, dst)
     padding = Padding()
     if src.space is Space.GM and (left_padding_num or right_padding_num):
-        padding = _padding(call, dst, left_padding_num, right_padding_num, True)
+        padding = _padding(call, dst, left_padding_num, right_padding_num, constant=True)
     in_ub = round_up(padding.left + length + padding.right, DATA_BLOCK)
 
     def pitch(pointer: Pointer, name: str, given: int) -> int:
@@ -131,7 +129,8 @@ def _load_with_pitches(
     src_stride: int,
     dst_stride: int,
 ) -> Plan:
-    return _pitched(call, dst, src, (n_burst, len_burst, dst_stride, src_stride), Padding(), UINT16)
+    bursts = _pitched_bursts(call, n_burst, len_burst, dst_stride, src_stride, UINT16)
+    return _move_pitched(call, dst, src, bursts, Padding())
 
 
 @_store("asc_copy_ub2gm", chips=on_950)
@@ -162,7 +161,8 @@ def _padded_load_with_pitches(
     dst_stride: int,
 ) -> Plan:
     padding = _padding(call, dst, left_padding_num, right_padding_num, enable_constant_pad)
-    return _pitched(call, dst, src, (n_burst, len_burst, dst_stride, src_stride), padding, UINT40)
+    bursts = _pitched_bursts(call, n_burst, len_burst, dst_stride, src_stride, UINT40)
+    return _move_pitched(call, dst, src, bursts, padding)
 
 
 @_store("asc_copy_ub2gm_align", chips=on_950)
@@ -176,19 +176,26 @@ def _long_store_with_pitches(
     dst_stride: int,
     src_stride: int,
 ) -> Plan:
-    return _pitched(call, dst, src, (n_burst, len_burst, dst_stride, src_stride), Padding(), UINT40)
+    bursts = _pitched_bursts(call, n_burst, len_burst, dst_stride, src_stride, UINT40)
+    return _move_pitched(call, dst, src, bursts, Padding())
 
 
-def _pitched(
-    call: Call, dst: Pointer, src: Pointer, given: tuple[int, ...], padding: Padding, high: int
-) -> Plan:
-    """`given` is n_burst, len_burst, dst_stride and src_stride; `high` limits the last three."""
-    rows = in_range(call, "n_burst", given[0], MAX_BURSTS)
-    length = in_range(call, "len_burst", given[1], min(high, MAX_BURST_BYTES))
-    dst_pitch = in_range(call, "dst_stride", given[2], high)
-    src_pitch = in_range(call, "src_stride", given[3], high)
-    ub_pitch, fault = dst_pitch if dst.space is Space.UB else src_pitch, ""
-    if ub_pitch == length:
+def _pitched_bursts(
+    call: Call, n_burst: int, len_burst: int, dst_stride: int, src_stride: int, high: int
+) -> Bursts:
+    """The bursts of a copy on the 950. `high` is the limit of the length and the strides."""
+    rows = in_range(call, "n_burst", n_burst, MAX_BURSTS)
+    length = in_range(call, "len_burst", len_burst, min(high, MAX_BURST_BYTES))
+    dst_pitch = in_range(call, "dst_stride", dst_stride, high)
+    src_pitch = in_range(call, "src_stride", src_stride, high)
+    return Bursts(length, rows, dst_pitch, src_pitch)
+
+
+def _move_pitched(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding: Padding) -> Plan:
+    length, rows, dst_pitch, src_pitch = bursts
+    ub_pitch = dst_pitch if dst.space is Space.UB else src_pitch
+    fault = ""
+    if ub_pitch == length:  # The bursts lie end to end in UB, so only the last can be padded.
         padding = padding._replace(left=0, right=0, compact=True) if rows > 1 else padding
     elif ub_pitch % DATA_BLOCK:
         fault = f"in UB is {ub_pitch}, which is neither len_burst nor a multiple of 32"
@@ -201,7 +208,7 @@ def _pitched(
             hint="on the 950 a stride is in bytes from one burst's start to the next, and a copy "
             "to GM takes dst_stride first",
         )
-    return _move(call, dst, src, Bursts(length, rows, dst_pitch, src_pitch), padding)
+    return _move(call, dst, src, bursts, padding)
 
 
 # The compiler's own copies are those of the A2 and A3 with a stream id, which has no effect.

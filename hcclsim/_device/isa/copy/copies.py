@@ -1,7 +1,7 @@
 """Copies between memories, in bytes and pitches. Each API converts its own units to these.
 
-A function that gives a plan looks only at the types and memories of its pointers. The plan takes
-the call, dst and src.
+`copy` and `copy_padded` check a copy once, and give a plan that takes the call, dst and src. The
+plan is reused at other addresses, so they may look only at the types and memories of the pointers.
 """
 
 import math
@@ -75,7 +75,7 @@ class PadRegister(Extension[Core]):
     number: float | None = None
 
     def element(self, dtype: DataType) -> Array | None:
-        """A value as one element. A Python number has no C type, so it takes that of the copy."""
+        """The value as one element. A Python number has no C type, so it takes that of the copy."""
         number = self.number
         return None if number is None else dtypes.scalar(number, dtype, "the padding value")
 
@@ -172,10 +172,16 @@ def copy(
     any_gm_address: bool = False,
     auto_sync: bool = True,
 ) -> Plan:
-    """Move the bursts as they are. With `auto_sync`, the compiler orders V after V."""
+    """The plan that moves the bursts as they are.
+
+    With `auto_sync`, a copy within UB waits for earlier vector instructions, as the compiler
+    arranges for AscendC.
+    """
     issue, stores = starter(call, dst, src, bursts, auto_sync), dst.space is Space.GM
     length, rows, dst_pitch, src_pitch = bursts
-    src_align, dst_align = any_gm_address and src.space is Space.GM, any_gm_address and stores
+    # An alignment of 0 stands for the memory's usual one.
+    src_align = 1 if any_gm_address and src.space is Space.GM else 0
+    dst_align = 1 if any_gm_address and stores else 0
     runs = None if rows == 1 and Space.GM not in (src.space, dst.space) else rows
 
     def run(call: Call, dst: Pointer, src: Pointer) -> None:
@@ -199,32 +205,34 @@ def copy(
 def copy_padded(call: Call, dst: Pointer, src: Pointer, bursts: Bursts, padding: Padding) -> Plan:
     """GM to UB or L1, from any byte. The local memory is written in whole blocks."""
     length, rows, dst_pitch, src_pitch = bursts
-    given = (1, rows * length) if padding.compact else (rows, length)
-    start, end = padding.left, padding.left + given[1]
-    shape = given[0], round_up(end + padding.right, DATA_BLOCK)
-    if shape == given == (rows, length):
+    # The bytes are read in rows of one length, and written in longer rows, between start and end.
+    count, width = (1, rows * length) if padding.compact else (rows, length)
+    start, end = padding.left, padding.left + width
+    padded_width = round_up(end + padding.right, DATA_BLOCK)
+    if padded_width == width and (count, width) == (rows, length):
         return copy(call, dst, src, bursts, any_gm_address=True)
-    issue, dtype = starter(call, dst, src, bursts), dst.dtype
+    issue, dtype, shape = starter(call, dst, src, bursts), dst.dtype, (count, padded_width)
 
     def run(call: Call, dst: Pointer, src: Pointer) -> None:
         if not (op := issue(call, dst, src)):
             return
         data, tags = moved(op, op.read(src, length, rows, src_pitch, align=1, may_poll=True))
-        if shape[0] * shape[1] > dst.memory.data.size:  # Refuse it before allocating so much.
-            op.check(WRITE, dst, box(dst.offset, shape[1], shape[0], max(dst_pitch, shape[1])))
+        if count * padded_width > dst.memory.data.size:  # Refuse it before allocating so much.
+            op.check(WRITE, dst, box(dst.offset, padded_width, count, max(dst_pitch, padded_width)))
         padded, poison = np.full(shape, POISON_BYTE, np.uint8), np.zeros(shape, np.uint8)
-        data, value = data.reshape(given), padding.value
+        data, value = data.reshape(count, width), padding.value
         if padding.uses_register:
             value = call.core.extension(PadRegister).element(dtype)
         if value is not None:
             padded.view(value.dtype)[...] = value
-        elif shape != given:
+        elif padded_width != width:
             poison[...] = op.kernel_run.poison.tag(_filler(call, padding))
             size = dtype.sizeof()
-            if not (padding.left or padding.right) and given[1] >= size:
-                padded.reshape(shape[0], -1, size)[...] = data[:, None, :size]
+            if not (padding.left or padding.right) and width >= size:
+                # The rest of the last block repeats the burst's first element.
+                padded.reshape(count, -1, size)[...] = data[:, None, :size]
         padded[:, start:end] = data
-        poison[:, start:end] = 0 if tags is None else tags.reshape(given)
+        poison[:, start:end] = 0 if tags is None else tags.reshape(count, width)
         op.write(dst, Region(padded, poison), dst_pitch)
 
     return looped(call, dst, src, run)
@@ -252,7 +260,10 @@ def _filler(call: Call, padding: Padding) -> PoisonOrigin:
 def starter(
     call: Call, dst: Pointer, src: Pointer, bursts: Bursts, auto_sync: bool = True
 ) -> Callable[[Call, Pointer, Pointer], Operation | None]:
-    """Check the path, and give the function that issues the copy. An empty one gives None."""
+    """Check the path, and give the function that issues the copy on its pipe.
+
+    That function gives the operation, or None if the copy has no bytes.
+    """
     core, path = call.core, (src.space, dst.space)
     pipe = _PIPES.get(path)
     if pipe is None:
@@ -289,7 +300,7 @@ def starter(
 def bus_starter(
     call: Call, pipe: PipeID, runs: Runs, is_read: bool, in_order: bool = False
 ) -> Callable[[Call, Pointer, Pointer], Operation]:
-    """The function that issues a copy of `runs`, which are those of src if it `is_read`."""
+    """As `starter`, for a copy over a bus. `runs` are in src if it `is_read`, or else in dst."""
     buses = call.core.kernel_run.buses
 
     def issue(call: Call, dst: Pointer, src: Pointer) -> Operation:
@@ -307,10 +318,8 @@ def _issue_empty(pipe: PipeID, in_order: bool, call: Call, dst: Pointer, src: Po
 
 def _require_apart(call: Call, dst: Pointer, src: Pointer, bursts: Bursts) -> None:
     length, rows, dst_pitch, src_pitch = bursts
-    written, read = (
-        box(dst.offset, length, rows, dst_pitch),
-        box(src.offset, length, rows, src_pitch),
-    )
+    written = box(dst.offset, length, rows, dst_pitch)
+    read = box(src.offset, length, rows, src_pitch)
     if written != read and (shared := first_overlap(written, read)):
         call.report(
             rules.OPERANDS_OVERLAP,

@@ -11,9 +11,11 @@ from hcclsim._device.memory.spaces import Pointer, Region
 
 
 class Grid:
-    """Its values have an axis for each of its own, and a last one for the bytes of an element.
+    """A strided array in memory, which is read and written in as few accesses as it can be.
 
-    Memory is reached in runs of `length` bytes, and each access takes `rows` runs, `pitch` apart.
+    Axes that lie end to end are merged into runs of `length` bytes. The longest other axis becomes
+    the `rows` of each access, `pitch` apart, and the remaining axes are looped over. The arrays
+    that `read` gives and `write` takes have the grid's axes, and a last one for an element's bytes.
     """
 
     def __init__(self, shape: Sequence[int], strides: Sequence[int], size: int) -> None:

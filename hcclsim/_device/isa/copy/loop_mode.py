@@ -18,7 +18,8 @@ from hcclsim._device.memory.spaces import Pointer, Space
 from hcclsim._rules.movement import BAD_COPY_PARAMS
 from hcclsim._rules.rearranging import LOOP_MODE_LEFT_ON
 
-_NARROW, _WIDE = 2**21, 2**40  # Sizes and strides in UB lie below one, and strides in GM the other.
+_NARROW = 2**21  # The sizes and the strides in UB are below this.
+_WIDE = 2**40  # The strides in GM are below this.
 _MAX_ITERATIONS = 1 << 16
 
 
@@ -46,12 +47,16 @@ class LoopModeParams:
 
 
 class LoopMode(Extension[Core]):
-    """While a loop is on, the core has plans of its own, so other copies need never look here."""
+    """One core's loops.
+
+    Cores normally share their plans. While a loop is on, this core uses plans of its own, which
+    `looped` has wrapped. So the plans of ordinary copies need not ask whether a loop is on.
+    """
 
     def __init__(self, owner: Core) -> None:
         super().__init__(owner)
         self.loops = {direction: LoopModeParams(1, 1) for direction in DataCopyMVType}
-        self.set_by: dict[DataCopyMVType, Call] = {}  # It has the directions whose loops are on.
+        self.set_by: dict[DataCopyMVType, Call] = {}  # Only the directions whose loops are on.
         self._shared_plans = owner.plans
         self._own_plans: dict[Any, Any] = {}
 

@@ -19,6 +19,7 @@ from hcclsim._device.isa.copy.copies import Bursts, in_range
 from hcclsim._device.isa.copy.grids import Grid
 from hcclsim._device.isa.table.rows import ascendc
 from hcclsim._device.isa.table.types import Types
+from hcclsim._device.isa.table.widths import UINT40
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension
@@ -34,7 +35,8 @@ MAX_AXES = 5
 _UNSET_PAD = 0xFFFF
 _MAX_PAD = 255
 _CACHE_BYTES = 32 << 10
-_LIMITS = 2**40 - 1, 2**20 - 1, 2**20 - 1, _MAX_PAD, _MAX_PAD
+# The largest value in each list of an NdDmaLoopInfo, in the order of its fields.
+_LIMITS = UINT40, 2**20 - 1, 2**20 - 1, _MAX_PAD, _MAX_PAD
 
 
 @dataclass
@@ -118,13 +120,17 @@ def fetch(
 
 
 def _loops(call: Call, info: NdDmaLoopInfo, config: NdDmaConfig) -> list[list[int]]:
+    """The five lists of `info`, checked, with the paddings that `config` overrides."""
     lists = dict(vars(instance(info, NdDmaLoopInfo, f"{call.name}'s loop_info")))
     if not all(isinstance(each, Sequence) for each in lists.values()):
         raise UsageError("each field of an NdDmaLoopInfo is a list, with a number for each axis")
     axes = len(info.loop_size)
     for name in ("loop_lp_size", "loop_rp_size"):
         common = getattr(config, name)
-        lists[name] = (lists[name] or [0] * axes) if common == _UNSET_PAD else [common] * axes
+        if common != _UNSET_PAD:
+            lists[name] = [common] * axes
+        elif not lists[name]:
+            lists[name] = [0] * axes
     if not 1 <= axes <= MAX_AXES or any(len(each) != axes for each in lists.values()):
         raise UsageError(f"the lists of an NdDmaLoopInfo need one length, from 1 to {MAX_AXES}")
     return [

@@ -43,9 +43,9 @@ def _as_whole_bytes(pointer: Pointer) -> Pointer:
 def _layout(
     call: Call, params: Nd2NzParams | Dn2NzParams, count: int, rows: int, length: int
 ) -> tuple[NzLayout, int]:
-    """It also gives the elements from one matrix to the next.
+    """The destination's layout, and the number of elements from one matrix to the next.
 
-    A stride that is never taken may be 0, as shipped kernels have it for a single row.
+    A stride that is never used may be 0, which shipped kernels give for a single row.
     """
     pieces = ceil_div(length, DATA_BLOCK) if count and rows else 0
     piece = in_range(call, "dst_nz_c0_stride", params.dst_nz_c0_stride, _MAX_NZ, int(pieces > 1))
@@ -67,6 +67,7 @@ def _layout(
 def matrices(
     call: Call, dst: Pointer, src: Pointer, params: Nd2NzParams, most: int
 ) -> Iterator[tuple[Pointer, Pointer, Bursts, NzLayout]]:
+    """The arguments of `copy_to_nz` for each matrix, of which there may be up to `most`."""
     dst, src = _as_whole_bytes(dst), _as_whole_bytes(src)
     count, size = in_range(call, "nd_num", params.nd_num, most), src.dtype.sizeof()
     rows = in_range(call, "n_value", params.n_value, _MAX_NZ)

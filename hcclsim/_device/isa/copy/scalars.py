@@ -25,12 +25,15 @@ _PIPE_S = PipeID.PIPE_S
 
 
 class _Times(Extension[Core]):
+    """How long one scalar access takes, by where it finds its bytes."""
+
     def __init__(self, owner: Core) -> None:
         super().__init__(owner)
         owner.kernel_run.use("scalar")
         rates = owner.chip._timing.scalar
-        cycles = 1, rates.cache_cycles, rates.gm_cycles
-        self.of_access = [costs.cycles(owner.chip, each) for each in cycles]
+        self.in_ub = costs.cycles(owner.chip, 1)
+        self.in_cache = costs.cycles(owner.chip, rates.cache_cycles)
+        self.in_gm = costs.cycles(owner.chip, rates.gm_cycles)
 
 
 def load_scalar(call: Call, pointer: Pointer, cached: bool = True) -> Array:
@@ -84,9 +87,11 @@ def announce_store(call: Call, pointer: Pointer, size: int) -> None:
 
 
 def preview(core: Core, pointer: Pointer, size: int) -> tuple[Bytes, Bytes]:
-    """The core's view of this rank's bytes, and for each, the accesses that need their checks.
+    """The bytes as this core would read them, and for each, its NO_LOAD and NO_STORE flags.
 
-    The others can be made on the view, and told to `note_accesses` before the next instruction.
+    This serves the fast path of C++ kernels. A flag says that a check could find something, so the
+    access must go through the model. Native code makes the other accesses on these bytes, and
+    tells them to `note_accesses` before the next instruction.
     """
     memory, pipe, rank = pointer.memory, core.scalar, core.kernel_run.device.rank
     extent, storage = Box(memory.base + pointer.offset, size), memory.shared
@@ -102,11 +107,9 @@ def preview(core: Core, pointer: Pointer, size: int) -> tuple[Bytes, Bytes]:
         data, tags = view(pointer, size)
         assert memory.history
         assert tags is not None
-        needs_check, unordered = (
-            tags != 0,
-            memory.history.conflicts(WRITE, extent, pipe.vector_clock),
-        )
-    denied = needs_check.view(np.uint8)
+        needs_check = tags != 0
+        unordered = memory.history.conflicts(WRITE, extent, pipe.vector_clock)
+    denied = needs_check.view(np.uint8)  # True is NO_LOAD: poison may be overwritten, but not read.
     if not memory.data.flags.writeable:
         denied |= NO_STORE
     for each in unordered:
@@ -171,6 +174,7 @@ def _begin(call: Call, pointer: Pointer, size: int, cached: bool) -> tuple[Opera
 
 
 def _issue(call: Call, memory: Memory, count: int, misses: int) -> Operation:
-    in_ub, in_cache, in_gm = call.core.extension(_Times).of_access
+    times = call.core.extension(_Times)
     hits = count - misses if count > misses else 0
-    return call.issue(_PIPE_S, hits * (in_cache if memory.shared else in_ub) + misses * in_gm)
+    hit_time = times.in_cache if memory.shared else times.in_ub
+    return call.issue(_PIPE_S, hits * hit_time + misses * times.in_gm)

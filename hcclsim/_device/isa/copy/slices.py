@@ -50,8 +50,12 @@ def _slices(call: Call, name: str, given: Any) -> list[SliceInfo]:
     what = f"each of {call.name}'s {name}"
     if not isinstance(given, Sequence):
         raise UsageError(f"{call.name}'s {name} must be a list with a SliceInfo for each axis")
-    fields = (vars(instance(each, SliceInfo, what)).items() for each in given)
-    return [SliceInfo(*(integer(x, f"{call.name}'s {n}", 0) for n, x in each)) for each in fields]
+    checked = []
+    for each in given:
+        fields = vars(instance(each, SliceInfo, what)).items()
+        numbers = [integer(value, f"{call.name}'s {field}", 0) for field, value in fields]
+        checked.append(SliceInfo(*numbers))
+    return checked
 
 
 _Slices = Annotated[list[SliceInfo], Kind((list, tuple), "Sequence[SliceInfo]", check=_slices)]
@@ -168,6 +172,7 @@ class Nz2NdParamsFull:
     dst_nd_matrix_stride: int = 1
 
 
+# The lowest and highest value of each field of an Nz2NdParamsFull, in order.
 _NZ_RANGES = (0, 4095), (1, 8192), (1, 8192), (1, 512), (0, 4096), (1, 65535), (1, 65535)
 
 

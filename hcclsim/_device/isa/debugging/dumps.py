@@ -56,7 +56,7 @@ def _dump(
     _TYPES.require(call, dtype)
     if space is not Space.GM and space not in _OWNERS:
         call.report(UNSUPPORTED, f"{call.name} reaches GM, UB, L1 and L0C, but not {space.name}")
-    if _OWNERS.get(space, core.kind) is not core.kind:
+    if _OWNERS.get(space, core.kind) is not core.kind:  # Only the memory's owner prints it.
         return
     length = count * dtype.sizeof()
     if length > _MAX_BYTES:
@@ -85,6 +85,7 @@ def _as_the_vendor_prints(value: Any) -> str:
 
 
 def _in_rows(texts: list[str], shape: tuple[int, ...]) -> list[str]:
+    """The elements in nested brackets. The notes on a size that differs are the vendor's."""
     size, notes = math.prod(shape), []
     if size != len(texts):
         fault = "data is not enough" if size > len(texts) else "dumpSize is greater than shapeSize"

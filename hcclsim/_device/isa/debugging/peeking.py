@@ -32,9 +32,11 @@ def element_type(dtype: DataType) -> ElementType:
 
 
 def describe_memory(kind: str, pointer: Pointer, size: int | None, position: str = "") -> str:
-    """Without a size, the values go on to the end of the allocation."""
+    """The `repr` of a tensor or address. Without a size, it goes on to the allocation's end."""
     element, memory = element_type(pointer.dtype), pointer.memory
-    where = f"{position and f'in {position}, '}at byte {pointer.offset} of {memory.name}"
+    where = f"at byte {pointer.offset} of {memory.name}"
+    if position:
+        where = f"in {position}, {where}"
     room = min(pointer.room, memory.data.size - pointer.offset)
     storage = memory.shared if isinstance(memory.shared, Storage) else None
     if pointer.offset < 0 or room < 0:
@@ -55,7 +57,7 @@ def list_lanes(value: Region, dtype: DataType) -> str:
 
 
 def stale_tags(core: Core) -> list[int]:
-    """They mark what a poll has read too early, which is old but is a value."""
+    """The poison tags of bytes that a poll has read too early. Those are old, but are values."""
     return [tag for tag, origin in enumerate(core.kernel_run.poison.origins) if origin.is_stale]
 
 

@@ -50,7 +50,11 @@ class _Watch(NamedTuple):
 
 
 class _Watchpoints(Extension[Core]):
-    """It stands in for UB's history, which sees every access, so other kernels pay nothing."""
+    """One core's watchpoints.
+
+    UB's history is told of every access, so this takes its place and passes each access on to it.
+    Kernels that set no watchpoint then pay nothing for them.
+    """
 
     def __init__(self, owner: Core) -> None:
         super().__init__(owner)
@@ -64,7 +68,7 @@ class _Watchpoints(Extension[Core]):
     def __getattr__(self, name: str) -> Any:
         return getattr(self._history, name)
 
-    def add(self, access: Access, known: Any) -> list[Access]:
+    def add(self, access: Access, vector_clock: Any) -> list[Access]:
         verb, issuer = "read" if access.mode is READ else "write", access.issuer
         kind = f"is_{self._units.get(access.agent)}_{verb}"
         for watch in self.watches.values():
@@ -74,7 +78,7 @@ class _Watchpoints(Extension[Core]):
                     f"{issuer.call} {verb}s {span(self._memory, *hit)}, which is being watched",
                     also=[(watch.set_by.source, "the watch is set here")],
                 )
-        return self._history.add(access, known)
+        return self._history.add(access, vector_clock)
 
     def finish(self) -> None:
         for watch in self.watches.values():

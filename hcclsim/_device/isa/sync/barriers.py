@@ -27,7 +27,7 @@ from hcclsim._engine.scheduler import Condition
 from hcclsim._engine.timeline import Awaited
 from hcclsim._rules import sync as rules
 
-_FLAG_IDS = range(11, 15)
+_FLAG_IDS = range(11, 15)  # The cross-core flags that the vendor's SyncAll uses.
 _ALL = PipeID.PIPE_ALL
 _WHICH_CORES = Cpp("bool is_aiv_only = true")
 _GmWords = Annotated[Pointer | None, optional(kind_of(workspaces.GmWords))]
@@ -50,6 +50,8 @@ _ALL_PIPES = SyncAllConfig()
 
 @dataclass
 class _Round:
+    """One use of a barrier. It has a `release` once all its members have arrived."""
+
     members: list[str]
     arrived: dict[str, SyncPoint] = field(default_factory=dict)
     release: SyncPoint | None = None
@@ -60,6 +62,8 @@ class _Round:
 
 
 class Barriers(Extension[KernelRun]):
+    """A launch's barriers. One is known by the kind of its cores, or by its workspace's address."""
+
     def __init__(self, owner: KernelRun) -> None:
         super().__init__(owner)
         self._rounds: dict[tuple[object, int], _Round] = {}
@@ -84,9 +88,9 @@ class Barriers(Extension[KernelRun]):
             )
         kernel_run.extension(CrossCoreFlags).reserve(call, _FLAG_IDS)
         if aiv_only:
-            self._join_in(call, kind, self._cores[kind], config)
+            self._arrive(call, kind, self._cores[kind], config)
         else:
-            self._join_in(call, None, self._all)
+            self._arrive(call, None, self._all)
 
     def software_sync_all(self, call: Call, gm: Pointer, ub: Pointer, used_cores: int) -> None:
         if call.core.kind is CoreKind.AIC:
@@ -106,11 +110,11 @@ class Barriers(Extension[KernelRun]):
                 fault = "needs a GM workspace that starts zeroed, and this one does not"
                 workspaces.report(call, fault, _WORKSPACE_HINT)
         if call.core.index < cores:
-            self._join_in(call, gm.address, aivs[:cores])
+            self._arrive(call, gm.address, aivs[:cores])
             if fits:
                 workspaces.spoil(call, ub, needed)
 
-    def _join_in(
+    def _arrive(
         self, call: Call, barrier: object, members: list[str], config: SyncAllConfig = _ALL_PIPES
     ) -> None:
         core = call.core
@@ -119,25 +123,25 @@ class Barriers(Extension[KernelRun]):
         # A core whose scalar unit does not wait may arrive again before the others have.
         self._arrivals[barrier, core.name] += 1
         key = barrier, self._arrivals[barrier, core.name]
-        meeting = self._rounds.setdefault(key, _Round(members))
-        meeting.arrived[core.name] = sync_point
-        if len(meeting.arrived) == len(members):
-            meeting.release = latest(meeting.arrived.values())
+        this_round = self._rounds.setdefault(key, _Round(members))
+        this_round.arrived[core.name] = sync_point
+        if len(this_round.arrived) == len(members):
+            this_round.release = latest(this_round.arrived.values())
             del self._rounds[key]
             self._released.notify()
         core.wait_for(
-            config.wait_pipe, partial(self._release, call, meeting), call, meeting.awaited
+            config.wait_pipe, partial(self._release, call, this_round), call, this_round.awaited
         )
 
-    def _release(self, call: Call, meeting: _Round) -> SyncPoint | None:
+    def _release(self, call: Call, this_round: _Round) -> SyncPoint | None:
         why = Waiting(
             call.name,
             call.source,
-            lambda: [name for name in meeting.members if name not in meeting.arrived],
+            lambda: [name for name in this_round.members if name not in this_round.arrived],
             hint="every core must call sync_all the same number of times, even one with no work",
         )
-        self._released.wait(lambda: meeting.release, why)
-        return meeting.release
+        self._released.wait(lambda: this_round.release, why)
+        return this_round.release
 
 
 @ascendc("SyncAll", "sync_all", cpp=_WHICH_CORES, old_keywords={"used_cores": ""})

@@ -28,18 +28,18 @@ class _BlockFlags(Extension[KernelRun]):
         self._changed = Condition(owner.scheduler)
         self._last_change: dict[int, tuple[SyncPoint, str]] = {}  # With its core, by address.
 
-    def flip(self, call: Call, flag: Pointer, new: int, why: Waiting) -> None:
-        """Wait until the flag has the other value, and then give it this one."""
+    def flip(self, call: Call, flag: Pointer, raises: bool, why: Waiting) -> None:
+        """Wait until the flag is down and raise it, or wait until it is up and lower it."""
         core = call.core
         if flag.address not in self._last_change and workspaces.peek(flag) != 0:
             workspaces.report(call, "needs a flag that starts zeroed, and this one does not", _HINT)
-        self._changed.wait(lambda: (workspaces.peek(flag) == 1) != new, why)
+        self._changed.wait(lambda: (workspaces.peek(flag) == 1) != raises, why)
         if earlier := self._last_change.get(flag.address):
             changed, by = earlier
-            verb = "lower" if new else "raise"
+            verb = "lower" if raises else "raise"
             core.scalar.join(changed, call, lambda: Awaited(f"{by} to {verb} the flag", by))
         workspaces.access_gm(call, PipeID.PIPE_S)
-        workspaces.access_gm(call, PipeID.PIPE_MTE3).write(flag, workspaces.words(new))
+        workspaces.access_gm(call, PipeID.PIPE_MTE3).write(flag, workspaces.words(int(raises)))
         done = core.sync_point(PipeID.PIPE_MTE3)
         self._last_change[flag.address] = done, core.name
         core.scalar.join(done, call)

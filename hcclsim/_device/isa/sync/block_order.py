@@ -34,7 +34,12 @@ class _Turns:
     def ahead_of(self, index: int) -> list[int]:
         """The cores that must notify before this one's turn comes."""
         own = self.taken[index]
-        return [other for other, taken in enumerate(self.taken) if taken < own + (other < index)]
+        # A core before this one must be a turn ahead of it, and a core after it must be level.
+        return [
+            other
+            for other, taken in enumerate(self.taken)
+            if taken < (own + 1 if other < index else own)
+        ]
 
 
 class _BlockOrder(Extension[KernelRun]):
@@ -45,7 +50,7 @@ class _BlockOrder(Extension[KernelRun]):
 
 
 def _begin(call: Call, gm: Pointer, ub: Pointer) -> _Turns | None:
-    """None if the call cannot work, which has been reported."""
+    """Check the workspaces and drain the pipes. None means a fault, which has been reported."""
     kernel_run = call.core.kernel_run
     require_sync_support(call, None, whole_device=True)
     if kernel_run.shape.aivs > 1:
@@ -76,6 +81,7 @@ def _store_counter(call: Call, ub: Pointer, turns: _Turns) -> None:
 
 
 def _resume(call: Call, gm: Pointer, ub: Pointer) -> _Turns | None:
+    """As `_begin`, for the calls that need the workspaces to have been initialised."""
     turns = _begin(call, gm, ub)
     if turns and workspaces.peek(_counter(call, ub)) != turns.taken[call.core.index] + 1:
         workspaces.report(

@@ -54,7 +54,7 @@ def full_barrier(call: Call) -> None:
 @c_api("asc_sync_mte2", PipeID.PIPE_MTE2, PipeID.PIPE_MTE3)
 @c_api("asc_sync_mte3", PipeID.PIPE_MTE3, PipeID.PIPE_MTE2)
 def after_copies(pipe: PipeID, other: PipeID, call: Call, id: FlagId) -> None:
-    """Every pipe of a vector core waits for that one, except the scalar unit."""
+    """Every pipe of a vector core but the scalar unit waits for the pipe in the call's name."""
     if call.core.kind is CoreKind.AIV:
         for target in (PipeID.PIPE_V, other):
             notify(call, pipe, target, id)

@@ -1,9 +1,19 @@
-"""Synchronisation between the cores of a device: counting flags."""
+"""CrossCoreSetFlag and CrossCoreWaitFlag: counting flags between the cores of a device.
+
+Each core has a counter for each flag id. The mode of a set gives its route:
+
+    mode 0  from all cores of one kind, to all of them
+    mode 1  from the vector cores of a block, to both of them
+    mode 2  from a block's cores of one kind, to its cores of the other kind
+    mode 4  between the cube core and one vector core of a block (950 only)
+
+A set is kept until every sender of its route has set the flag. Then each receiver's counter rises
+by one, and a wait consumes that increment. A counter holds at most 15.
+"""
 
 from collections import deque
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 from hcclsim._data.enums import PipeID
@@ -49,9 +59,9 @@ class _Counter:
     rises: int = 0
     waits: int = 0
     untaken: dict[int, _Increment] = field(default_factory=dict)
-    # Each is kept until 15 increments later.
+    # When each wait was issued. The n-th must precede increment n + 15, or the counter overflows.
     wait_events: dict[int, Event] = field(default_factory=dict)
-    last_setter: str = ""  # That of the increment that was taken last.
+    last_setter: str = ""  # The `last_setter` of the increment that was taken last.
 
     def awaited(self, flag: int) -> Awaited:
         return Awaited(f"flag {flag} from {self.last_setter}", self.last_setter)
@@ -60,11 +70,12 @@ class _Counter:
 class CrossCoreFlags(Extension[KernelRun]):
     def __init__(self, owner: KernelRun) -> None:
         super().__init__(owner)
-        self._reports: dict[_Route, dict[str, deque[tuple[SyncPoint, Call]]]] = {}
+        # The sets that still wait for those of other senders, by route and then by sender.
+        self._pending_sets: dict[_Route, dict[str, deque[tuple[SyncPoint, Call]]]] = {}
         self._counters: dict[tuple[str, int], _Counter] = {}
         self._changed = Condition(owner.scheduler)
-        self._used: dict[int, Call] = {}
-        self._reserved: dict[int, Call] = {}
+        self._used: dict[int, Call] = {}  # The kernel's first use of each id.
+        self._reserved: dict[int, Call] = {}  # The first library call to use each id.
         self._everyone = {kind: tuple(owner.core_names(kind)) for kind in CoreKind}
 
     def set(self, call: Call, flag: int, mode: int, pipe: PipeID) -> None:
@@ -79,13 +90,14 @@ class CrossCoreFlags(Extension[KernelRun]):
         call.core.extension(Polling).note_work(call.source)
         route = self._route(call.core, flag, mode)
         sync_point = call.core.sync_point(pipe)
-        reports = self._reports.setdefault(route, {})
-        reports.setdefault(call.core.name, deque()).append((sync_point, call))
-        if len(reports) == len(route.senders):
-            sets = [queue.popleft() for queue in reports.values()]
+        by_sender = self._pending_sets.setdefault(route, {})
+        by_sender.setdefault(call.core.name, deque()).append((sync_point, call))
+        if len(by_sender) == len(route.senders):
+            sets = [queue.popleft() for queue in by_sender.values()]
             sync_point = latest([point for point, _ in sets])
-            last = max(sets, key=lambda each: each[0].time)[1].core.name
-            self._reports[route] = {name: queue for name, queue in reports.items() if queue}
+            _, last_call = max(sets, key=lambda each: each[0].time)
+            last = last_call.core.name
+            self._pending_sets[route] = {name: queue for name, queue in by_sender.items() if queue}
             for receiver in route.receivers:
                 self._raise(receiver, _Increment(sync_point, call, route, last))
             self._changed.notify()
@@ -102,10 +114,10 @@ class CrossCoreFlags(Extension[KernelRun]):
                 f"its counter holds {_MAX_COUNT} and overflows",
                 hint="have the receiver signal back with another flag at least every 15 sets",
             )
-        for _, earlier, other, _ in islice(counter.untaken.values(), 1):
-            if other.mode != route.mode and counter.waits < counter.rises:
-                what = f"mode {route.mode} while a set in mode {other.mode} is pending"
-                self._clash(call, route.flag, what, earlier)
+        oldest = next(iter(counter.untaken.values()), None)
+        if oldest and oldest.route.mode != route.mode and counter.waits < counter.rises:
+            what = f"mode {route.mode} while a set in mode {oldest.route.mode} is pending"
+            self._clash(call, route.flag, what, oldest.call)
         counter.untaken[counter.rises] = increment
         counter.rises += 1
 
@@ -131,30 +143,31 @@ class CrossCoreFlags(Extension[KernelRun]):
             hint="every core that must report has to set the flag once for each wait",
         )
         self._changed.wait(lambda: counter.rises > ticket, why)
-        sync_point, _, _, counter.last_setter = counter.untaken.pop(ticket)
-        return sync_point
+        increment = counter.untaken.pop(ticket)
+        counter.last_setter = increment.last_setter
+        return increment.sync_point
 
     def _awaited(self, core: Core, flag: int, mode: int) -> list[str]:
         """The cores that have not set the flag. A wait names no route, so the sets decide."""
-        routes = [r for r in self._reports if r.flag == flag and core.name in r.receivers]
+        routes = [r for r in self._pending_sets if r.flag == flag and core.name in r.receivers]
         if routes:
-            route = max(routes, key=lambda route: len(self._reports[route]))
-            return [name for name in route.senders if name not in self._reports[route]]
-        peers = self.owner.core_names(core.kind.other, core.block)
-        if mode == 1 or not peers:
+            route = max(routes, key=lambda route: len(self._pending_sets[route]))
+            return [name for name in route.senders if name not in self._pending_sets[route]]
+        other_kind = self.owner.core_names(core.kind.other, core.block)
+        if mode == 1 or not other_kind:
             return self.owner.core_names(core.kind, core.block if mode == 1 else None)
-        return peers
+        return other_kind
 
     def _route(self, core: Core, flag: int, mode: int) -> _Route:
         if mode == 0:
             return _Route(self._everyone[core.kind], self._everyone[core.kind], flag, mode)
-        mates = tuple(self.owner.core_names(core.kind, core.block))
-        peers = tuple(self.owner.core_names(core.kind.other, core.block))
+        own_kind = tuple(self.owner.core_names(core.kind, core.block))
+        other_kind = tuple(self.owner.core_names(core.kind.other, core.block))
         if mode != 4:
-            return _Route(mates, mates if mode == 1 else peers, flag, mode)
+            return _Route(own_kind, own_kind if mode == 1 else other_kind, flag, mode)
         if core.kind is CoreKind.AIC:  # The AIC sees the second AIV's flag k as 16 + k.
-            return _Route(mates, (peers[flag // _FLAG_IDS],), flag % _FLAG_IDS, mode)
-        return _Route((core.name,), peers, flag + _FLAG_IDS * core.sub_block, mode)
+            return _Route(own_kind, (other_kind[flag // _FLAG_IDS],), flag % _FLAG_IDS, mode)
+        return _Route((core.name,), other_kind, flag + _FLAG_IDS * core.sub_block, mode)
 
     def _check(self, call: Call, flag: int, mode: int, waiting: bool = False) -> int:
         """Return the id that the hardware would use."""
@@ -193,12 +206,15 @@ class CrossCoreFlags(Extension[KernelRun]):
 
     def finish(self) -> None:
         for (receiver, flag), counter in self._counters.items():
-            for _, call, _, _ in islice(counter.untaken.values(), 1):
-                self._left_set(call, f"flag {flag} is set, but {receiver} never waits for it")
-        for route, reports in self._reports.items():
-            for queue in islice(reports.values(), 1):
-                silent = core_list(set(route.senders) - set(reports))
-                self._left_set(queue[0][1], f"flag {route.flag} is set here, but not by {silent}")
+            if oldest := next(iter(counter.untaken.values()), None):
+                self._left_set(
+                    oldest.call, f"flag {flag} is set, but {receiver} never waits for it"
+                )
+        for route, by_sender in self._pending_sets.items():
+            if by_sender:
+                _, call = next(iter(by_sender.values()))[0]
+                silent = core_list(set(route.senders) - set(by_sender))
+                self._left_set(call, f"flag {route.flag} is set here, but not by {silent}")
 
     def _left_set(self, call: Call, what: str) -> None:
         call.report(
@@ -209,14 +225,19 @@ class CrossCoreFlags(Extension[KernelRun]):
 
 
 def require_sync_support(call: Call, mode: int | None, whole_device: bool) -> None:
-    """`mode` is None for the software barrier, which any kernel type can use."""
+    """Check that the kernel's type has flags of this mode, and that its blocks can all meet.
+
+    `mode` is None for the calls that synchronise through GM, which any kernel type can use.
+    """
     kernel_run = call.core.kernel_run
     if mode is not None and mode not in kernel_run.shape.flag_modes:
-        fit = "MIX_AIC_1_2" if mode else "MIX_AIC_1_0" if kernel_run.shape.aics else "MIX_AIV_1_0"
+        if mode == 0:
+            what, fit = call.name, "MIX_AIC_1_0" if kernel_run.shape.aics else "MIX_AIV_1_0"
+        else:
+            what, fit = f"{call.name} in mode {mode}", "MIX_AIC_1_2"
         call.report(
             rules.SYNC_UNAVAILABLE,
-            f"{call.name}{f' in mode {mode}' if mode else ''} does not work in a kernel of type "
-            f"{kernel_run.kernel_type.name}",
+            f"{what} does not work in a kernel of type {kernel_run.kernel_type.name}",
             hint=f"declare it with @asc.jit(kernel_type=asc.KernelType.{fit})",
         )
     if whole_device and kernel_run.blocks > kernel_run.capacity:

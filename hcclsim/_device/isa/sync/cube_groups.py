@@ -19,7 +19,7 @@ def _check_group(
     call.require_chip(lambda chip: chip._has.core_groups)
     require_sync_support(call, None, whole_device=True)
     kernel_run, cubes = call.core.kernel_run, block_size // 2
-    each = ceil_div(msg_queue_size, cubes or 1)
+    queues_per_core = ceil_div(msg_queue_size, cubes or 1)
     faults = {
         "needs a kernel of type MIX_AIC_1_2": kernel_run.kernel_type is not KernelType.MIX_AIC_1_2,
         "counts vector cores, so blockStart and blockSize must be even, and blockSize not 0": (
@@ -29,9 +29,10 @@ def _check_group(
             block_start // 2 + cubes > kernel_run.blocks
         ),
         f"leaves the last of {cubes} cube cores none of the {msg_queue_size} queues": (
-            (cubes - 1) * each >= msg_queue_size
+            (cubes - 1) * queues_per_core >= msg_queue_size
         ),
-        f"gives a cube core more than {_MAX_QUEUES_PER_CORE} queues": each > _MAX_QUEUES_PER_CORE,
+        f"gives a cube core more than {_MAX_QUEUES_PER_CORE} queues": queues_per_core
+        > _MAX_QUEUES_PER_CORE,
         f"needs a message of a multiple of {_LINE_BYTES} bytes, not {message_bytes}": (
             message_bytes % _LINE_BYTES
         ),

@@ -30,6 +30,12 @@ Signal = tuple[HardEvent, SyncPoint | None, int]
 
 
 class Events(Extension[Core]):
+    """One core's event flags. A set records a sync point, which the waiting pipe then joins.
+
+    A kernel's own SetFlag and WaitFlag use `set` and `wait`. Queues and library calls use `signal`
+    and `receive`, which choose the id themselves.
+    """
+
     def __init__(self, owner: Core) -> None:
         super().__init__(owner)
         # The flags that are set or awaited, but not both.
@@ -47,7 +53,7 @@ class Events(Extension[Core]):
             self._clash(call, holder, event, event_id)
         sync_point = core.catch_up(core.pipes[EVENT_PIPES[event][0]]).sync_point()
         flags = self._open[key]
-        if flags and not flags[0].set_by:
+        if flags and not flags[0].set_by:  # A pipe is waiting for it already.
             flag = flags.pop(0)
             flag.set_by, flag.sync_point = call, sync_point
             return
@@ -70,7 +76,9 @@ class Events(Extension[Core]):
             self.owner.pipes[pipe].join(sync_point, call, event)
         else:
             flags.append(flag := _Flag())
-            self.owner.wait_for(pipe, partial(self._pass, call, event, event_id, flag), call, event)
+            self.owner.wait_for(
+                pipe, partial(self._sync_point_of, call, event, event_id, flag), call, event
+            )
 
     def signal(self, call: Call, event: HardEvent) -> Signal:
         """Set a flag for a queue, which holds the lowest free id until `receive`.
@@ -98,7 +106,10 @@ class Events(Extension[Core]):
         for event in events:
             self.receive(call, self.signal(call, event))
 
-    def _pass(self, call: Call, event: HardEvent, event_id: int, flag: _Flag) -> SyncPoint | None:
+    def _sync_point_of(
+        self, call: Call, event: HardEvent, event_id: int, flag: _Flag
+    ) -> SyncPoint | None:
+        """End a wait that came before its set. Its pipe is needed, so the set must have come."""
         if not flag.set_by:
             call.report(
                 rules.FLAG_NEVER_SET,

@@ -28,7 +28,7 @@ from hcclsim._rules.memory import LOCAL_MEMORY_FULL
 
 # Each member of a group has a line with two counters: the arrivals, and then the finished waits.
 _LINE_BYTES, _WAITS_AT = 512, 64
-_UB_BYTES = 1600  # It keeps the addends of its counters at the top of UB.
+_UB_BYTES = 1600  # The vendor's barrier keeps what it adds to the counters at the top of UB.
 _HINT = f"give it {_LINE_BYTES} zeroed bytes for each core of the larger group, aligned to 512"
 
 
@@ -58,10 +58,8 @@ class _Counters(Extension[KernelRun]):
         self._counters: dict[int, _Counter] = {}
 
     def at(self, call: Call, place: Pointer) -> _Counter:
-        counter, found = (
-            self._counters.setdefault(place.address, _Counter(place)),
-            workspaces.peek(place),
-        )
+        counter = self._counters.setdefault(place.address, _Counter(place))
+        found = workspaces.peek(place)
         if found == 0 and counter.value:  # The kernel has zeroed it for a new barrier.
             counter = self._counters[place.address] = _Counter(place)
         if found != counter.value:
@@ -93,7 +91,8 @@ class GroupBarrier:
         self._wait_size = integer(wait_size, "GroupBarrier's wait_size", 1, cores)
         self._lines = max(self._arrive_size, self._wait_size)
         self._workspace = workspace
-        self._round, self._has_arrived = 0, False  # The rounds that this core has joined.
+        self._round = 0  # The rounds that this core has joined.
+        self._has_arrived = False  # Whether it has called Arrive since its last Wait.
         require_sync_support(call, None, whole_device=True)
         if workspace.address % _LINE_BYTES:
             workspaces.report(call, "needs a workspace that is aligned to 512 bytes", _HINT)
@@ -115,7 +114,9 @@ class GroupBarrier:
         """Stall the scalar unit until the other group has arrived."""
         if self._is_active:
             integer(wait_index, "Wait's index", 0, self._wait_size - 1)
-            self._round, self._has_arrived = self._round + (not self._has_arrived), False
+            if not self._has_arrived:  # A core of both groups has joined this round already.
+                self._round += 1
+            self._has_arrived = False
             arrivals, waits = self._counters(call)
             self._await(call, arrivals, self._round, self._arrive_size, waits)
             self._raise(call, waits, self._wait_size)
@@ -134,15 +135,16 @@ class GroupBarrier:
                 hint="use smaller tiles or fewer buffers",
             )
         counters = core.kernel_run.extension(_Counters)
-        return counters.at(call, self._workspace), counters.at(
-            call, self._workspace.shift(_WAITS_AT)
-        )
+        arrivals = counters.at(call, self._workspace)
+        waits = counters.at(call, self._workspace.shift(_WAITS_AT))
+        return arrivals, waits
 
     def _await(self, call: Call, counter: _Counter, rounds: int, size: int, own: _Counter) -> None:
+        """Wait until the other group's `size` cores have each raised `counter` `rounds` times."""
         core = call.core
 
         def awaited() -> list[str]:
-            """Nothing lists a group's cores, so any that is not known to be of this one may do."""
+            """A barrier is not told its cores, so guess the other group from who has called."""
             others = [n for n in core.kernel_run.core_names(CoreKind.AIV) if n != core.name]
             late = [name for name in others if counter.by.get(name, 0) < rounds]
             known = [name for name in late if name in counter.by]
@@ -171,7 +173,7 @@ class GroupBarrier:
         ones, add = workspaces.words(1, self._lines, 1), Atomic("int32", "sum")
         op = workspaces.access_gm(call, PipeID.PIPE_MTE3)
         op.write(counter.place, ones, _LINE_BYTES, workspaces.WORD_BYTES, add)
-        core.extension(Atomics).disable()  # The vendor's leaves the atomic mode off.
+        core.extension(Atomics).disable()  # The vendor's barrier leaves the atomic mode off.
         done = core.sync_point(PipeID.PIPE_MTE3)
         counter.raised = latest([counter.raised or done, done])
         if counter.raised.time == done.time:

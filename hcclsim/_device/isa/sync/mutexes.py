@@ -26,7 +26,7 @@ class Mutexes(Extension[Core]):
     def __init__(self, owner: Core) -> None:
         super().__init__(owner)
         self._held: dict[int, _Hold] = {}
-        self._released: dict[int, dict[PipeID, SyncPoint]] = {}  # each pipe's last unlock
+        self._released: dict[int, dict[PipeID, SyncPoint]] = {}  # Each pipe's last unlock.
         self._allocated: set[int] = set()
 
     def lock(self, call: Call, pipe: PipeID, mutex: int, blocking: bool = True) -> None:

@@ -54,14 +54,14 @@ def words(value: int, *shape: int) -> Region:
 
 
 def access_gm(call: Call, pipe: PipeID) -> Operation:
-    """It takes as long as a scalar access to GM (inferred)."""
+    """Issue an access to a word, which takes as long as a scalar access to GM (inferred)."""
     chip = call.core.chip
     call.core.kernel_run.use("scalar")
     return call.issue(pipe, costs.cycles(chip, chip._timing.scalar.gm_cycles))
 
 
 def spoil(call: Call, workspace: Pointer, length: int) -> None:
-    """The call polls through these bytes of UB. All pipes must be idle."""
+    """Poison the bytes of UB that the vendor's call polls through. All pipes must be idle."""
     what = f"what {call.name} left in its UB workspace"
     hint = "give it a workspace of its own, or fill this one again"
     operands.spoil(call, call.issue(PipeID.PIPE_S), workspace, length, what, hint)
