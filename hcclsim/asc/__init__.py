@@ -83,7 +83,7 @@ from hcclsim._device.isa.tensors import GlobalAddress, GlobalTensor, LocalTensor
 from hcclsim._device.isa.vector import casts as _casts
 from hcclsim._device.isa.vector import fills as _fills
 from hcclsim._device.isa.vector import selection as _selection
-from hcclsim._device.isa.vector.gathering import GatherMaskParams
+from hcclsim._device.isa.vector.gather_mask import GatherMaskParams
 from hcclsim._device.isa.vector.repeat_params import (
     BinaryRepeatParams,
     BrcbRepeatParams,

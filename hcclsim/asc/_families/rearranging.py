@@ -8,8 +8,8 @@ from hcclsim._device.isa.vector import interleaving as _interleaving
 from hcclsim._device.isa.vector.block_transposing import (
     TransDataTo5HDParams,
 )
+from hcclsim._device.isa.vector.gather_mask import GatherMaskMode
 from hcclsim._device.isa.vector.gather_scatter import GatherRepeatParams
-from hcclsim._device.isa.vector.gathering import GatherMaskMode
 from hcclsim._device.isa.vector.pointers import _tuple_of
 from hcclsim._device.isa.vector.reduction_rows import ReduceType
 from hcclsim._device.isa.vector.sorting import MrgSort4Info, MrgSortSrcList

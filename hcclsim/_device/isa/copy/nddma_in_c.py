@@ -10,7 +10,7 @@ from hcclsim._device.isa.table.kinds import whole
 from hcclsim._device.isa.table.rows import c_api
 from hcclsim._device.isa.tensors import GmPointer
 from hcclsim._device.isa.vector.execution import require_same_type
-from hcclsim._device.isa.vector.forms import UbPointer
+from hcclsim._device.isa.vector.pointers import UbPointer
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.extension import Extension

@@ -17,6 +17,8 @@ from hcclsim._device.isa.table.types import Types, types
 from hcclsim._device.isa.tensors import Local, LocalOfU, pointer_kind
 from hcclsim._device.isa.vector.deq_scale import scaled_to_half
 from hcclsim._device.isa.vector.execution import (
+    AUTO_SYNC,
+    NO_AUTO_SYNC,
     Extent,
     locate,
     map_lanes,
@@ -97,7 +99,7 @@ def _casts(chip: Chip) -> Casts:
     return _CASTS_950 if on_950(chip) else CASTS
 
 
-@vector("Cast", "cast", UNARY, True, typenames="typename T, typename U", cost=_COST)
+@vector("Cast", "cast", UNARY, AUTO_SYNC, typenames="typename T, typename U", cost=_COST)
 def cast(
     auto_sync: bool, call: Call, dst: Local, src: LocalOfU, round_mode: RoundMode, extent: Extent
 ) -> Plan:
@@ -158,7 +160,7 @@ def _convert_in_c(
         raise UsageError(
             f"{call.name} converts {pair[0]} to {pair[1]}, not {src.dtype} to {dst.dtype}"
         )
-    return cast(False, call, dst, src, mode, extent)
+    return cast(NO_AUTO_SYNC, call, dst, src, mode, extent)
 
 
 def _form_in_c(pair: tuple[DataType, DataType], mode: RoundMode) -> Form:

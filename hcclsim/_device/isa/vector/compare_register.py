@@ -7,9 +7,9 @@ from hcclsim._data.chips import on_a2_a3
 from hcclsim._data.dtypes import Array, DataType
 from hcclsim._device.isa.table.rows import ascendc, c_api
 from hcclsim._device.isa.tensors import Local
-from hcclsim._device.isa.vector.execution import require_ub, starter
-from hcclsim._device.isa.vector.forms import UbPointer
+from hcclsim._device.isa.vector.execution import AUTO_SYNC, NO_AUTO_SYNC, require_ub, starter
 from hcclsim._device.isa.vector.operands import Dense, Lanes, load_bits, poison_tag, store_bits
+from hcclsim._device.isa.vector.pointers import UbPointer
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
@@ -56,8 +56,8 @@ def _start(call: Call, pointer: Pointer, auto_sync: bool) -> Operation:
     return op
 
 
-@c_api("asc_set_cmp_mask", False, kinds={"src": UbPointer}, chips=on_a2_a3, vector_only=True)
-@ascendc("SetCmpMask", "set_cmp_mask", True, cost=_COST)
+@c_api("asc_set_cmp_mask", NO_AUTO_SYNC, kinds={"src": UbPointer}, chips=on_a2_a3, vector_only=True)
+@ascendc("SetCmpMask", "set_cmp_mask", AUTO_SYNC, cost=_COST)
 def set_cmp_mask(auto_sync: bool, call: Call, src: Local) -> None:
     """Load the compare register from 16 bytes, for a Select that is given no sel_mask or src1."""
     numbers = np.arange(_BITS)
@@ -65,8 +65,8 @@ def set_cmp_mask(auto_sync: bool, call: Call, src: Local) -> None:
     call.core.extension(CompareRegister).write(numbers, bits)
 
 
-@c_api("asc_get_cmp_mask", False, kinds={"dst": UbPointer}, chips=on_a2_a3, vector_only=True)
-@ascendc("GetCmpMask", "get_cmp_mask", True, cost=_COST)
+@c_api("asc_get_cmp_mask", NO_AUTO_SYNC, kinds={"dst": UbPointer}, chips=on_a2_a3, vector_only=True)
+@ascendc("GetCmpMask", "get_cmp_mask", AUTO_SYNC, cost=_COST)
 def get_cmp_mask(auto_sync: bool, call: Call, dst: Local) -> None:
     """Store the 16 bytes of the compare register."""
     bits = call.core.extension(CompareRegister).read(call, np.arange(_BITS))

@@ -18,6 +18,8 @@ from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.tensors import Local, LocalOfU
 from hcclsim._device.isa.vector.compare_register import CompareRegister
 from hcclsim._device.isa.vector.execution import (
+    AUTO_SYNC,
+    NO_AUTO_SYNC,
     Counted,
     Extent,
     Mask,
@@ -33,8 +35,6 @@ from hcclsim._device.isa.vector.forms import (
     SET_MASK,
     UNARY,
     Stepping,
-    UbPointer,
-    UbPointerOfU,
     count_form,
     define_body_in_c,
     masked_form,
@@ -51,6 +51,7 @@ from hcclsim._device.isa.vector.operands import (
     spread_tags,
     store_bits,
 )
+from hcclsim._device.isa.vector.pointers import UbPointer, UbPointerOfU
 from hcclsim._device.isa.vector.repeat_params import BinaryRepeatParams, strides
 from hcclsim._device.isa.vector.scalar_operands import (
     CONFIG,
@@ -244,7 +245,7 @@ _ONE_REPEAT = Stepping(
     "Compare",
     "compare",
     lambda form: [masked_form(form, _ONE_REPEAT, f"typename T, {SET_MASK}")],
-    True,
+    AUTO_SYNC,
     types=_FLOATS,
     cost=_COST,
 )
@@ -305,7 +306,7 @@ def _compare_into_register_in_c(
     mode: CMPMODE, call: Call, src0: UbPointer, src1: UbPointer, extent: Extent
 ) -> Plan:
     """Without a dst, one repeat goes into the compare register."""
-    return compare_into_register(False, call, src0, src1, mode, extent)
+    return compare_into_register(NO_AUTO_SYNC, call, src0, src1, mode, extent)
 
 
 for _mode in _RELATIONS:

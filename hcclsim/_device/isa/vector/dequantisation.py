@@ -15,6 +15,8 @@ from hcclsim._device.isa.tensors import Local, LocalOfU, LocalTensor, tensor_kin
 from hcclsim._device.isa.vector.casts import SCALED, cast
 from hcclsim._device.isa.vector.deq_scale import Quantisation, quantisation, scaled_to_half
 from hcclsim._device.isa.vector.execution import (
+    AUTO_SYNC,
+    NO_AUTO_SYNC,
     Extent,
     locate,
     map_lanes,
@@ -26,8 +28,6 @@ from hcclsim._device.isa.vector.forms import (
     BINARY,
     SET_MASK,
     UNARY,
-    UbPointer,
-    UbPointerOfU,
     count_form,
     define_body_in_c,
     masked_form,
@@ -35,6 +35,7 @@ from hcclsim._device.isa.vector.forms import (
     vector_row,
 )
 from hcclsim._device.isa.vector.operands import Dense, Lanes, Spread, Stride, Strided
+from hcclsim._device.isa.vector.pointers import UbPointer, UbPointerOfU
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, merged_tags
 from hcclsim._device.timing.costs import REPEAT_BYTES, VectorCost
@@ -52,8 +53,8 @@ def _cast_dequant_forms(form: Form) -> Iterator[Form]:
     yield masked_form(form, UNARY, f"{typenames}, {SET_MASK}, {flags}")
 
 
-@vector_row("CastDeq", "cast_deq", _cast_dequant_forms, True, cost=_COST)
-@vector_row("CastDequant", "cast_dequant", _cast_dequant_forms, True, cost=_COST)
+@vector_row("CastDeq", "cast_deq", _cast_dequant_forms, AUTO_SYNC, cost=_COST)
+@vector_row("CastDequant", "cast_dequant", _cast_dequant_forms, AUTO_SYNC, cost=_COST)
 def cast_dequant(
     auto_sync: bool,
     call: Call,
@@ -147,7 +148,9 @@ def _dequant_in_c(
     extent: Extent,
 ) -> Plan:
     """Scale int16 to 8 bits, into the high (_h) or low (_l) half of each block."""
-    return cast_dequant(False, call, dst, src, extent, is_vec_deq=from_table, half_block=is_second)
+    return cast_dequant(
+        NO_AUTO_SYNC, call, dst, src, extent, is_vec_deq=from_table, half_block=is_second
+    )
 
 
 for _stem, _from_table in ("deq", False), ("vdeq", True):

@@ -32,6 +32,8 @@ from hcclsim._rules import movement as rules
 from hcclsim._rules.job import UNSUPPORTED
 
 MAX_REPEATS = 255
+# The compiler makes a vector call of AscendC wait for the earlier ones, but not one of the C API.
+AUTO_SYNC, NO_AUTO_SYNC = True, False
 
 Mask = int | tuple[int, ...]  # how many lanes are active, or 64 lanes' flags in each word
 

@@ -1,7 +1,5 @@
 """Instructions that fill lanes: with a scalar, with their numbers, or with elements of a source."""
 
-from typing import Annotated
-
 import numpy as np
 
 from hcclsim._data import dtypes
@@ -12,6 +10,8 @@ from hcclsim._device.isa.table.rows import ascendc, c_api
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.tensors import Local
 from hcclsim._device.isa.vector.execution import (
+    AUTO_SYNC,
+    NO_AUTO_SYNC,
     Extent,
     Repeats,
     locate,
@@ -23,14 +23,14 @@ from hcclsim._device.isa.vector.execution import (
     starter,
 )
 from hcclsim._device.isa.vector.forms import (
-    REPEATS,
-    UbPointer,
+    RepeatCount,
     counted,
     define_body_in_c,
     vector,
     with_dst_strides,
 )
 from hcclsim._device.isa.vector.operands import Dense, Element, Lanes, spread_tags
+from hcclsim._device.isa.vector.pointers import UbPointer
 from hcclsim._device.isa.vector.repeat_params import BrcbRepeatParams, strides
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
@@ -46,7 +46,7 @@ _COST = VectorCost()
     "Duplicate",
     "duplicate",
     with_dst_strides("dst_block_stride", "dst_repeat_stride"),
-    True,
+    AUTO_SYNC,
     types=_FILLS,
     cost=_COST,
 )
@@ -82,7 +82,7 @@ def duplicate_element(call: Call, dst: Local, src: Local, extent: Extent) -> Pla
 
 def _duplicate_in_c(call: Call, dst: UbPointer, value: float, extent: Extent) -> Plan:
     """Fill the lanes with `value`."""
-    return duplicate(False, call, dst, value, extent)
+    return duplicate(NO_AUTO_SYNC, call, dst, value, extent)
 
 
 define_body_in_c("asc_duplicate", _duplicate_in_c, ["dst"], types=_FILLS, cost=_COST)
@@ -114,13 +114,13 @@ def create_index(call: Call, dst: Local, first_value: float, extent: Extent) -> 
     return map_lanes(call, _COST, compute, [target])
 
 
-@ascendc("Brcb", "brcb", True, decodes=True, types=_FILLS, cost=_COST)
+@ascendc("Brcb", "brcb", AUTO_SYNC, decodes=True, types=_FILLS, cost=_COST)
 def brcb(
     auto_sync: bool,
     call: Call,
     dst: Local,
     src0: Local,
-    repeat_times: Annotated[int, REPEATS],
+    repeat_times: RepeatCount,
     repeat_params: BrcbRepeatParams,
 ) -> Plan:
     """Each repeat takes 8 elements, and fills a 32-byte block with each."""
@@ -150,9 +150,9 @@ def _brcb_in_c(
     src: UbPointer,
     dst_block_stride: int,
     dst_repeat_stride: int,
-    repeat: Annotated[int, REPEATS],
+    repeat: RepeatCount,
 ) -> Plan:
     """Each repeat takes 8 elements, and fills a 32-byte block with each."""
     return brcb(
-        False, call, dst, src, repeat, BrcbRepeatParams(dst_block_stride, dst_repeat_stride)
+        NO_AUTO_SYNC, call, dst, src, repeat, BrcbRepeatParams(dst_block_stride, dst_repeat_stride)
     )

@@ -24,9 +24,8 @@ from hcclsim._device.isa.table.kinds import (
 )
 from hcclsim._device.isa.table.rows import F, define_c, forms_of, summary_of
 from hcclsim._device.isa.table.widths import UINT16
-from hcclsim._device.isa.tensors import pointer_kind
 from hcclsim._device.isa.vector.execution import MAX_REPEATS, Extent, Mask, in_range
-from hcclsim._device.isa.vector.mask import Masking, Planner
+from hcclsim._device.isa.vector.mask import MASK_PLACEHOLDER, Masking, Planner
 from hcclsim._device.isa.vector.operands import Stride
 from hcclsim._device.isa.vector.repeat_params import (
     BinaryRepeatParams,
@@ -38,10 +37,9 @@ from hcclsim._device.isa.vector.repeat_params import (
     strides,
 )
 from hcclsim._device.machine.call import Call
-from hcclsim._device.memory.spaces import Pointer, Space
 
 
-def field(high: int, low: int = 0) -> Kind:
+def field_kind(high: int, low: int = 0) -> Kind:
     """A field of the instruction. A value out of range is reported, and loses its high bits."""
 
     def check(call: Call, name: str, given: Any) -> int:
@@ -90,9 +88,8 @@ MASK = Kind(
     _mask,
     key=lambda given: tuple(given) if type(given) is list else given,
 )
-REPEATS = field(MAX_REPEATS)
-UbPointer = Annotated[Pointer, pointer_kind(Space.UB)]
-UbPointerOfU = Annotated[Pointer, pointer_kind(Space.UB, "U")]
+REPEATS = field_kind(MAX_REPEATS)
+RepeatCount = Annotated[int, REPEATS]
 SET_MASK = "bool is_set_mask = true"
 WITH_SCALAR_TYPE = "typename T, typename S"
 _USUAL = Masking()
@@ -121,7 +118,10 @@ def with_dst_strides(block: str, repeat: str) -> Stepping:
 
 UNARY, BINARY = with_params(UnaryRepeatParams), with_params(BinaryRepeatParams)
 REDUCING = Stepping(
-    (Parameter("repeat_time", whole(0, UINT16)), Parameter("src_rep_stride", field(UINT16), 8)),
+    (
+        Parameter("repeat_time", whole(0, UINT16)),
+        Parameter("src_rep_stride", field_kind(UINT16), 8),
+    ),
     lambda call, times, stride: (times, (Stride(1, stride),)),
 )
 
@@ -244,7 +244,9 @@ def define_in_c(
 
     def masked(call: Call, plan_for: Planner, times: int, *values: int) -> Plan:
         each_operand = named_strides(call, dict(zip(steps, values, strict=True)), kind)
-        return masking.with_mask(call, plan_for, 0, times, each_operand, is_set_mask=False)
+        return masking.with_mask(
+            call, plan_for, MASK_PLACEHOLDER, times, each_operand, is_set_mask=False
+        )
 
     if has_count:
         counted = partial(forms, [Parameter("count", COUNT)], masking.with_count)

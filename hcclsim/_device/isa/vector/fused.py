@@ -18,6 +18,8 @@ from hcclsim._device.isa.table.rows import summary_of
 from hcclsim._device.isa.table.types import Types, types
 from hcclsim._device.isa.tensors import Local, LocalOfU
 from hcclsim._device.isa.vector.execution import (
+    AUTO_SYNC,
+    NO_AUTO_SYNC,
     Extent,
     locate,
     map_lanes,
@@ -26,16 +28,9 @@ from hcclsim._device.isa.vector.execution import (
     require_same_type,
     starter,
 )
-from hcclsim._device.isa.vector.forms import (
-    BINARY,
-    UbPointer,
-    UbPointerOfU,
-    count_form,
-    counted,
-    define_body_in_c,
-    vector,
-)
+from hcclsim._device.isa.vector.forms import BINARY, count_form, counted, define_body_in_c, vector
 from hcclsim._device.isa.vector.operands import Lanes
+from hcclsim._device.isa.vector.pointers import UbPointer, UbPointerOfU
 from hcclsim._device.isa.vector.scalar_operands import (
     CONFIG,
     DEFAULT_BINARY_CONFIG,
@@ -83,7 +78,7 @@ _converting = partial(vector, typenames=_TWO_TYPES, cost=_COST)
 _FROM_INT64 = "i64 f32, i64 i32"
 
 
-@_converting("MulCast", "mul_cast", BINARY, True)
+@_converting("MulCast", "mul_cast", BINARY, AUTO_SYNC)
 def mul_cast(
     auto_sync: bool, call: Call, dst: Local, src0: LocalOfU, src1: LocalOfU, extent: Extent
 ) -> Plan:
@@ -109,7 +104,7 @@ def _mul_cast_in_c(
     """Multiply halves, and convert the products."""
     if dst.dtype is not target:
         raise UsageError(f"{call.name} converts to {target}, not {dst.dtype}")
-    return mul_cast(False, call, dst, src0, src1, extent)
+    return mul_cast(NO_AUTO_SYNC, call, dst, src0, src1, extent)
 
 
 for _target in dtypes.int8, dtypes.uint8:

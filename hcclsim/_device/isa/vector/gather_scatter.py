@@ -28,14 +28,14 @@ from hcclsim._device.isa.vector.execution import (
 )
 from hcclsim._device.isa.vector.forms import (
     REPEATS,
+    RepeatCount,
     Stepping,
-    UbPointer,
     count_form,
-    field,
+    field_kind,
     masked_form,
     vector_row,
 )
-from hcclsim._device.isa.vector.mask import plan_with_count, plan_with_mask
+from hcclsim._device.isa.vector.mask import MASK_PLACEHOLDER, plan_with_count, plan_with_mask
 from hcclsim._device.isa.vector.operands import (
     Dense,
     Lanes,
@@ -45,7 +45,7 @@ from hcclsim._device.isa.vector.operands import (
     decode,
     encode,
 )
-from hcclsim._device.isa.vector.pointers import Uint32Pointer, Uint32s, require_type
+from hcclsim._device.isa.vector.pointers import UbPointer, Uint32Pointer, Uint32s, require_type
 from hcclsim._device.isa.vector.scattered import Scattered, report_shared
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
@@ -65,12 +65,11 @@ _BLOCKS = REPEAT_BYTES // DATA_BLOCK
 _NARROW_INDEXES = 2**16  # The 950 numbers elements of 8 or 16 bits with 16 bits.
 
 _Base = Annotated[int, whole(0, 2**32 - 1)]
-_Repeats = Annotated[int, REPEATS]
 
 
 def _forms(stride: str, high: int, form: Form) -> list[Form]:
     """Only the operand that is taken in order has a stride, and there is no isSetMask."""
-    parameters = Parameter("repeat_time", REPEATS), Parameter(stride, field(high))
+    parameters = Parameter("repeat_time", REPEATS), Parameter(stride, field_kind(high))
     stepping = Stepping(parameters, lambda call, times, step: (times, (Stride(1, step),)))
     return [count_form(form, "typename T"), masked_form(form, stepping, "typename T")]
 
@@ -211,12 +210,12 @@ def gather_repeats_in_c(
     dst: UbPointer,
     src: UbPointer,
     src_offset: Uint32Pointer,
-    dst_repeat_stride: Annotated[int, field(UINT16)],
-    repeat: _Repeats,
+    dst_repeat_stride: Annotated[int, field_kind(UINT16)],
+    repeat: RepeatCount,
 ) -> Plan:
     plan_for = partial(_plan_gather, dst=dst, src=src, src_offset=src_offset, auto_sync=False)
     strides = (Stride(1, dst_repeat_stride),)
-    return plan_with_mask(call, plan_for, 0, repeat, strides, is_set_mask=False)
+    return plan_with_mask(call, plan_for, MASK_PLACEHOLDER, repeat, strides, is_set_mask=False)
 
 
 @dataclass
@@ -233,7 +232,7 @@ def gatherb(
     dst: Local,
     src: Local,
     offset: Uint32s,
-    repeat_time: _Repeats,
+    repeat_time: RepeatCount,
     repeat_params: GatherRepeatParams,
 ) -> Plan:
     """Each repeat fetches eight 32-byte blocks, block i from `offset[i]` bytes after src."""
@@ -250,9 +249,9 @@ def gather_blocks_in_c(
     dst: UbPointer,
     src: UbPointer,
     src_offset: Uint32Pointer,
-    dst_repeat_stride: Annotated[int, field(UINT16)],
-    dst_block_stride: Annotated[int, field(UINT8)],
-    repeat: _Repeats,
+    dst_repeat_stride: Annotated[int, field_kind(UINT16)],
+    dst_block_stride: Annotated[int, field_kind(UINT8)],
+    repeat: RepeatCount,
 ) -> Plan:
     """In memory, each repeat fetches eight blocks, block i from `src_offset[i]` bytes after src."""
     stride = Stride(dst_block_stride, dst_repeat_stride)

@@ -14,7 +14,7 @@ from hcclsim._device.isa.numerics.control import ControlRegister
 from hcclsim._device.isa.table.rows import ascendc
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.table.widths import UINT16
-from hcclsim._device.isa.tensors import Local, LocalTensor, tensor_kind
+from hcclsim._device.isa.tensors import Local
 from hcclsim._device.isa.vector.execution import (
     MAX_REPEATS,
     Mask,
@@ -24,9 +24,10 @@ from hcclsim._device.isa.vector.execution import (
     require_ub,
     starter,
 )
-from hcclsim._device.isa.vector.forms import MASK, field
+from hcclsim._device.isa.vector.forms import MASK, field_kind
 from hcclsim._device.isa.vector.mask import MaskRegister, words_of
 from hcclsim._device.isa.vector.operands import Dense, Lanes, Stride, Strided, spoil
+from hcclsim._device.isa.vector.pointers import Scratch, Uint32s
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, Region, merged_tags
@@ -37,7 +38,7 @@ _HALF = dtypes.float16
 _TYPES = Types("f16")
 _COST = VectorCost(VectorRate(5), is_documented=False)  # A gather, a product and a sum.
 _BLOCKS, _PER_BLOCK, _LANES = 8, 16, 128
-_Repeats = Annotated[int, field(MAX_REPEATS, 1)]
+_AtLeastOneRepeat = Annotated[int, field_kind(MAX_REPEATS, 1)]
 
 
 @ascendc("BilinearInterpolation", types=_TYPES, cost=_COST)
@@ -45,15 +46,15 @@ def bilinear_interpolation(
     call: Call,
     dst: Local,
     src0: Local,
-    src0_offset: Annotated[Pointer, tensor_kind(LocalTensor, "uint32_t")],
+    src0_offset: Uint32s,
     src1: Local,
     mask: Annotated[Mask, MASK],
-    h_repeat: _Repeats,
+    h_repeat: _AtLeastOneRepeat,
     repeat_mode: bool,
-    dst_blk_stride: Annotated[int, field(UINT16, 1)],
-    v_r_offset: Annotated[int, field(UINT16, _LANES)],
-    v_repeat: _Repeats,
-    shared_tmp_buffer: Annotated[Pointer, tensor_kind(LocalTensor, "uint8_t")],
+    dst_blk_stride: Annotated[int, field_kind(UINT16, 1)],
+    v_r_offset: Annotated[int, field_kind(UINT16, _LANES)],
+    v_repeat: _AtLeastOneRepeat,
+    shared_tmp_buffer: Scratch,
 ) -> None:
     """Each of `v_repeat` results is a sum of `h_repeat` repeats, each 8 blocks of `src0`.
 

@@ -5,7 +5,6 @@ Most take the same arguments as the C API's form with repeats, and are that form
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Annotated
 
 from hcclsim._data.chips import on_a2_a3
 from hcclsim._data.dtypes import DataType
@@ -14,10 +13,11 @@ from hcclsim._device.isa.table.forms import Form, Plan, Scope
 from hcclsim._device.isa.table.instruction import TABLE, Api, define
 from hcclsim._device.isa.table.rows import builtin
 from hcclsim._device.isa.vector.casts import CASTS, SCALED, name_in_c
-from hcclsim._device.isa.vector.execution import Extent
+from hcclsim._device.isa.vector.execution import NO_AUTO_SYNC, Extent
 from hcclsim._device.isa.vector.fills import duplicate
-from hcclsim._device.isa.vector.forms import REPEATS, UbPointer
-from hcclsim._device.isa.vector.mask import plan_with_mask
+from hcclsim._device.isa.vector.forms import RepeatCount
+from hcclsim._device.isa.vector.mask import MASK_PLACEHOLDER, plan_with_mask
+from hcclsim._device.isa.vector.pointers import UbPointer
 from hcclsim._device.isa.vector.repeat_params import BrcbRepeatParams, CopyRepeatParams, strides
 from hcclsim._device.isa.vector.shifts import shift_right_or_round
 from hcclsim._device.machine.call import Call
@@ -85,7 +85,7 @@ def vector_dup(
     call: Call,
     dst: UbPointer,
     value: float,
-    repeat: Annotated[int, REPEATS],
+    repeat: RepeatCount,
     dst_block_stride: int,
     src_block_stride: int,
     dst_repeat_stride: int,
@@ -95,9 +95,9 @@ def vector_dup(
     steps = strides(call, BrcbRepeatParams(dst_block_stride, dst_repeat_stride))
 
     def plan_for(call: Call, extent: Extent) -> Plan:
-        return duplicate(False, call, dst, value, extent)
+        return duplicate(NO_AUTO_SYNC, call, dst, value, extent)
 
-    return plan_with_mask(call, plan_for, 0, repeat, steps, is_set_mask=False)
+    return plan_with_mask(call, plan_for, MASK_PLACEHOLDER, repeat, steps, is_set_mask=False)
 
 
 @_row("vshr")
@@ -106,7 +106,7 @@ def vshr(
     dst: UbPointer,
     src: UbPointer,
     value: float,
-    repeat: Annotated[int, REPEATS],
+    repeat: RepeatCount,
     dst_block_stride: int,
     src_block_stride: int,
     dst_repeat_stride: int,
@@ -119,6 +119,8 @@ def vshr(
     )
 
     def plan_for(call: Call, extent: Extent) -> Plan:
-        return shift_right_or_round(False, call, dst, src, value, extent, round_en)
+        return shift_right_or_round(NO_AUTO_SYNC, call, dst, src, value, extent, round_en)
 
-    return plan_with_mask(call, plan_for, 0, repeat, strides(call, params), is_set_mask=False)
+    return plan_with_mask(
+        call, plan_for, MASK_PLACEHOLDER, repeat, strides(call, params), is_set_mask=False
+    )

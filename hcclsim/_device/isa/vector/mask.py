@@ -79,7 +79,9 @@ def plan_with_count(call: Call, plan_for: Planner, count: int, is_set_mask: bool
         def plan_without_gaps(call: Call, extent: Extent) -> Plan:
             return plan_for(call, extent.elements if isinstance(extent, Counted) else extent)
 
-        return plan_with_mask(call, plan_without_gaps, 0, 1, _NO_GAPS, is_set_mask=False)
+        return plan_with_mask(
+            call, plan_without_gaps, MASK_PLACEHOLDER, 1, _NO_GAPS, is_set_mask=False
+        )
     plan = plan_for(call, count)
 
     def run(call: Call, *operands: Any) -> Any:

@@ -7,6 +7,8 @@ from hcclsim._device.isa.table.forms import Plan
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.tensors import Local
 from hcclsim._device.isa.vector.execution import (
+    AUTO_SYNC,
+    NO_AUTO_SYNC,
     Counted,
     Extent,
     locate,
@@ -18,7 +20,6 @@ from hcclsim._device.isa.vector.execution import (
 )
 from hcclsim._device.isa.vector.forms import (
     SET_MASK,
-    UbPointer,
     counted,
     define_body_in_c,
     masked_form,
@@ -26,6 +27,7 @@ from hcclsim._device.isa.vector.forms import (
     with_params,
 )
 from hcclsim._device.isa.vector.operands import Layout, Strided
+from hcclsim._device.isa.vector.pointers import UbPointer
 from hcclsim._device.isa.vector.repeat_params import CopyRepeatParams
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
@@ -37,12 +39,12 @@ _COST = VectorCost(is_documented=False)
 _TEMPLATES = f"typename T, {SET_MASK}"
 
 
-@counted("Copy", "copy", True, templates=_TEMPLATES, chips=on_950, types=_TYPES, cost=_COST)
+@counted("Copy", "copy", AUTO_SYNC, templates=_TEMPLATES, chips=on_950, types=_TYPES, cost=_COST)
 @vector_row(
     "Copy",
     "copy",
     lambda form: [masked_form(form, with_params(CopyRepeatParams), _TEMPLATES)],
-    True,
+    AUTO_SYNC,
     types=_TYPES,
     cost=_COST,
 )
@@ -69,7 +71,7 @@ def _long_repeats(call: Call, extent: Counted, dst: Pointer, src: Pointer) -> li
 
 def _copy_in_c(call: Call, dst: UbPointer, src: UbPointer, extent: Extent) -> Plan:
     """Copy lanes."""
-    return copy(False, call, dst, src, extent)
+    return copy(NO_AUTO_SYNC, call, dst, src, extent)
 
 
 define_body_in_c("asc_copy", _copy_in_c, ["dst", "src"], types=_TYPES, cost=_COST)

@@ -39,6 +39,13 @@ def spoil(call: Call, op: Operation, scratch: Pointer, length: int, what: str, h
     op.write(scratch, Region(np.full(length, POISON_BYTE, np.uint8), tags))
 
 
+def spoil_scratch(call: Call, op: Operation, scratch: Pointer, length: int) -> None:
+    if length:
+        what = f"what {call.name} left in its temporary buffer"
+        hint = "give the call a buffer of its own, or refill this one"
+        spoil(call, op, scratch, length, what, hint)
+
+
 def spread_tags(values: Array, tags: Bytes | None) -> Lanes:
     """Lanes whose tags may have come from a single element."""
     return Lanes(values, None if tags is None else np.broadcast_to(tags, values.shape))

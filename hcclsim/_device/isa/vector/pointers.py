@@ -11,8 +11,11 @@ from hcclsim._device.isa.vector.execution import require_ub
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, Space
 
+UbPointer = Annotated[Pointer, pointer_kind(Space.UB)]
+UbPointerOfU = Annotated[Pointer, pointer_kind(Space.UB, "U")]
 Uint32Pointer = Annotated[Pointer, pointer_kind(Space.UB, "uint32_t")]
 Uint32s = Annotated[Pointer, tensor_kind(LocalTensor, "uint32_t")]
+Scratch = Annotated[Pointer, tensor_kind(LocalTensor, "uint8_t")]
 
 
 def require_type(call: Call, name: str, pointer: Pointer, dtype: DataType) -> None:

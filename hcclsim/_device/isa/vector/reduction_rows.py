@@ -16,15 +16,15 @@ from hcclsim._device.isa.table.rows import F, ascendc, builtin, c_api
 from hcclsim._device.isa.table.widths import UINT16
 from hcclsim._device.isa.tensors import Local, LocalOfU
 from hcclsim._device.isa.vector.execution import Mask
-from hcclsim._device.isa.vector.forms import MASK, REPEATS, UbPointer, field
-from hcclsim._device.isa.vector.mask import plan_with_count, plan_with_mask
+from hcclsim._device.isa.vector.forms import MASK, RepeatCount, field_kind
+from hcclsim._device.isa.vector.mask import MASK_PLACEHOLDER, plan_with_count, plan_with_mask
 from hcclsim._device.isa.vector.operands import Stride
 from hcclsim._device.isa.vector.partial_reductions import Group, Reduction, plan_reduction
+from hcclsim._device.isa.vector.pointers import UbPointer
 from hcclsim._device.machine.call import Call
 
 _Mask = Annotated[Mask, MASK]
-_Repeats = Annotated[int, REPEATS]
-_Stride = Annotated[int, field(UINT16)]
+_Stride = Annotated[int, field_kind(UINT16)]
 
 
 @cpp_enum()
@@ -62,7 +62,7 @@ def whole_reduce(
     dst: Local,
     src: Local,
     mask: _Mask,
-    repeat_time: _Repeats,
+    repeat_time: RepeatCount,
     dst_rep_stride: _Stride,
     src_blk_stride: _Stride,
     src_rep_stride: _Stride,
@@ -86,7 +86,7 @@ def block_reduce(
     dst: Local,
     src: Local,
     mask: _Mask,
-    repeat_time: _Repeats,
+    repeat_time: RepeatCount,
     dst_rep_stride: _Stride,
     src_blk_stride: _Stride,
     src_rep_stride: _Stride,
@@ -103,7 +103,7 @@ def pair_reduce_sum(
     call: Call,
     dst: Local,
     src: Local,
-    repeat_time: _Repeats,
+    repeat_time: RepeatCount,
     mask: _Mask,
     dst_rep_stride: _Stride,
     src_blk_stride: _Stride,
@@ -121,7 +121,7 @@ def repeat_reduce_sum(
     call: Call,
     dst: LocalOfU,
     src: Local,
-    repeat_time: _Repeats,
+    repeat_time: RepeatCount,
     mask: _Mask,
     dst_blk_stride: int,
     src_blk_stride: _Stride,
@@ -141,7 +141,7 @@ def reduce_repeat(
     dst: Local,
     src: LocalOfU,
     mask: _Mask,
-    repeat_time: _Repeats,
+    repeat_time: RepeatCount,
     dst_rep_stride: _Stride,
     src_blk_stride: _Stride,
     src_rep_stride: _Stride,
@@ -164,7 +164,7 @@ def reduce_groups(
     dst: Local,
     src: LocalOfU,
     mask: _Mask,
-    repeat_time: _Repeats,
+    repeat_time: RepeatCount,
     dst_rep_stride: _Stride,
     src_blk_stride: _Stride,
     src_rep_stride: _Stride,
@@ -219,13 +219,15 @@ def _masked_in_c(
     call: Call,
     dst: UbPointer,
     src: UbPointer,
-    repeat: _Repeats,
+    repeat: RepeatCount,
     dst_repeat_stride: _Stride,
     src_block_stride: _Stride,
     src_repeat_stride: _Stride,
 ) -> Plan:
     steps = repeat, dst_repeat_stride, src_block_stride, src_repeat_stride
-    return _plan(call, reduction, dst, src, 0, steps, is_set_mask=False, auto_sync=False)
+    return _plan(
+        call, reduction, dst, src, MASK_PLACEHOLDER, steps, is_set_mask=False, auto_sync=False
+    )
 
 
 _IN_C = {
@@ -255,7 +257,7 @@ def _built_in(
     call: Call,
     dst: UbPointer,
     src: UbPointer,
-    repeat: _Repeats,
+    repeat: RepeatCount,
     dst_repeat_stride: _Stride,
     src_block_stride: _Stride,
     src_repeat_stride: _Stride,
@@ -267,7 +269,7 @@ def _built_in(
     elif mode:
         raise NotModelled(f"hcclsim does not model {call.name} with a mode other than 0")
     steps = repeat, dst_repeat_stride, src_block_stride, src_repeat_stride
-    return _plan(call, reduction, dst, src, 0, steps, is_set_mask=False)
+    return _plan(call, reduction, dst, src, MASK_PLACEHOLDER, steps, is_set_mask=False)
 
 
 _BUILT_IN = {"vcpadd": Reduction(Group.PAIR, ADD)} | {

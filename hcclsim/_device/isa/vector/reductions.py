@@ -28,7 +28,7 @@ from hcclsim._device.isa.vector.execution import (
     starter,
 )
 from hcclsim._device.isa.vector.forms import REDUCING, vector
-from hcclsim._device.isa.vector.operands import Dense, Lanes, Layout, encode, spoil
+from hcclsim._device.isa.vector.operands import Dense, Lanes, Layout, encode, spoil_scratch
 from hcclsim._device.isa.vector.results import (
     NO_INDEX,
     Result,
@@ -36,7 +36,6 @@ from hcclsim._device.isa.vector.results import (
     leave_result,
     wait_for_vector_pipe,
 )
-from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
 from hcclsim._device.timing.costs import REPEAT_BYTES, VectorCost
@@ -184,10 +183,3 @@ def _sum(call: Call, dtype: DataType, rows: Array, counted: bool) -> tuple[Array
     if counted and (len(rows) <= _FOLDED_REPEATS or dtype.bits == 64):
         return tree(in_sequence(rows)[None]), 0
     return tree(tree(rows)[None]), 1
-
-
-def spoil_scratch(call: Call, op: Operation, scratch: Pointer, length: int) -> None:
-    if length:
-        what = f"what {call.name} left in its temporary buffer"
-        hint = "give the call a buffer of its own, or refill this one"
-        spoil(call, op, scratch, length, what, hint)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Annotated
 
 import numpy as np
 
@@ -18,6 +17,8 @@ from hcclsim._device.isa.tensors import Local, LocalOfU
 from hcclsim._device.isa.vector.compare_register import CompareRegister
 from hcclsim._device.isa.vector.comparison import load_pair, require_bits
 from hcclsim._device.isa.vector.execution import (
+    AUTO_SYNC,
+    NO_AUTO_SYNC,
     Extent,
     Mask,
     locate,
@@ -28,16 +29,22 @@ from hcclsim._device.isa.vector.execution import (
 )
 from hcclsim._device.isa.vector.forms import (
     BINARY,
-    REPEATS,
     SET_MASK,
-    UbPointer,
+    RepeatCount,
     count_form,
     define_body_in_c,
     masked_form,
     vector,
 )
-from hcclsim._device.isa.vector.mask import Masking, Planner, plan_with_count, plan_with_mask
+from hcclsim._device.isa.vector.mask import (
+    MASK_PLACEHOLDER,
+    Masking,
+    Planner,
+    plan_with_count,
+    plan_with_mask,
+)
 from hcclsim._device.isa.vector.operands import Dense, Element, Lanes, Stride, load_bits, spoil
+from hcclsim._device.isa.vector.pointers import UbPointer
 from hcclsim._device.isa.vector.repeat_params import BinaryRepeatParams, strides
 from hcclsim._device.isa.vector.scalar_operands import (
     CONFIG,
@@ -230,7 +237,9 @@ def _by_register(
 def _under_mask_register(
     call: Call, plan_for: Planner, times: int, params: BinaryRepeatParams
 ) -> Plan:
-    return plan_with_mask(call, plan_for, 0, times, strides(call, params), is_set_mask=False)
+    return plan_with_mask(
+        call, plan_for, MASK_PLACEHOLDER, times, strides(call, params), is_set_mask=False
+    )
 
 
 _unmasked = partial(ascendc, "Select", "select", decodes=True, types=_TYPES, cost=_COST)
@@ -242,7 +251,7 @@ def select_by_register(
     dst: Local,
     src0: Local,
     src1: Local,
-    repeat_times: Annotated[int, REPEATS],
+    repeat_times: RepeatCount,
     repeat_params: BinaryRepeatParams,
     *,
     sel_mode: SELMODE,
@@ -252,7 +261,7 @@ def select_by_register(
         raise UsageError(f"in {sel_mode.name}, {call.name} takes a sel_mask and no src1")
 
     def plan_for(call: Call, extent: Extent) -> Plan:
-        return _by_register(sel_mode, True, call, dst, [src0, src1], extent)
+        return _by_register(sel_mode, AUTO_SYNC, call, dst, [src0, src1], extent)
 
     return _under_mask_register(call, plan_for, repeat_times, repeat_params)
 
@@ -263,7 +272,7 @@ def select_scalar_in_register(
     dst: Local,
     sel_mask: LocalOfU,
     src0: Local,
-    repeat_times: Annotated[int, REPEATS],
+    repeat_times: RepeatCount,
     repeat_params: BinaryRepeatParams,
 ) -> Plan:
     """Without a `src1` too, the compare register holds the scalar."""
@@ -288,7 +297,7 @@ def _select_in_c(
     call: Call, dst: UbPointer, src0: UbPointer, src1: UbPointer, extent: Extent
 ) -> Plan:
     """`src0` where a bit of the compare register is 1, and `src1` elsewhere."""
-    return _by_register(SELMODE.VSEL_CMPMASK_SPR, False, call, dst, [src0, src1], extent)
+    return _by_register(SELMODE.VSEL_CMPMASK_SPR, NO_AUTO_SYNC, call, dst, [src0, src1], extent)
 
 
 define_body_in_c("asc_select", _select_in_c, ["dst", "src0", "src1"], types=_FLOATS, cost=_COST)

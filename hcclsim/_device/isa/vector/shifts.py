@@ -14,6 +14,8 @@ from hcclsim._device.isa.table.forms import Form, Plan
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.tensors import Local, LocalOfU
 from hcclsim._device.isa.vector.execution import (
+    AUTO_SYNC,
+    NO_AUTO_SYNC,
     Extent,
     locate,
     map_lanes,
@@ -25,7 +27,6 @@ from hcclsim._device.isa.vector.forms import (
     SET_MASK,
     UNARY,
     WITH_SCALAR_TYPE,
-    UbPointer,
     count_form,
     counted,
     define_body_in_c,
@@ -34,6 +35,7 @@ from hcclsim._device.isa.vector.forms import (
     with_scalar_type,
 )
 from hcclsim._device.isa.vector.operands import Lanes, poison_tag
+from hcclsim._device.isa.vector.pointers import UbPointer
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import merged_tags
 from hcclsim._device.timing.costs import VectorCost
@@ -66,9 +68,9 @@ _left = partial(vector_row, "ShiftLeft", "shift_left", types=_TYPES, cost=_COST)
 _right = partial(vector_row, "ShiftRight", "shift_right", types=_TYPES, cost=_COST)
 
 
-@_right(_with_count, shift_right, True)
-@_left(_with_mask, shift_left, True)
-@_left(_with_count, shift_left, True)
+@_right(_with_count, shift_right, AUTO_SYNC)
+@_left(_with_mask, shift_left, AUTO_SYNC)
+@_left(_with_count, shift_left, AUTO_SYNC)
 def shift_by_scalar(
     shift: Shift, auto_sync: bool, call: Call, dst: Local, src: Local, scalar: float, extent: Extent
 ) -> Plan:
@@ -91,7 +93,7 @@ def shift_by_scalar(
     return map_lanes(call, _COST, on_values(shifted), locate(call, extent, dst, src), auto_sync)
 
 
-@_right(_with_mask, True)
+@_right(_with_mask, AUTO_SYNC)
 def shift_right_or_round(
     auto_sync: bool,
     call: Call,
@@ -139,7 +141,7 @@ def _shift_in_c(
     shift: Shift, call: Call, dst: UbPointer, src: UbPointer, value: float, extent: Extent
 ) -> Plan:
     """Shift each lane by `value` bits."""
-    return shift_by_scalar(shift, False, call, dst, src, value, extent)
+    return shift_by_scalar(shift, NO_AUTO_SYNC, call, dst, src, value, extent)
 
 
 for _name, _shift in {

@@ -19,15 +19,23 @@ from hcclsim._device.isa.table.rows import ascendc, c_api
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.tensors import Local, LocalTensor, pointer_of
 from hcclsim._device.isa.vector.execution import (
+    AUTO_SYNC,
     MAX_REPEATS,
+    NO_AUTO_SYNC,
     in_range,
     require_same_type,
     require_ub,
     starter,
 )
-from hcclsim._device.isa.vector.forms import REPEATS, UbPointer
+from hcclsim._device.isa.vector.forms import RepeatCount
 from hcclsim._device.isa.vector.operands import Dense
-from hcclsim._device.isa.vector.pointers import Uint32Pointer, Uint32s, pointer_array, require_type
+from hcclsim._device.isa.vector.pointers import (
+    UbPointer,
+    Uint32Pointer,
+    Uint32s,
+    pointer_array,
+    require_type,
+)
 from hcclsim._device.isa.vector.results import QUEUES, Result, ResultRegister, leave_result
 from hcclsim._device.isa.vector.scattered import report_overwritten, require_disjoint, tags_or_zeros
 from hcclsim._device.machine.access import Operation
@@ -100,10 +108,10 @@ def require_scores(call: Call, *pointers: Pointer) -> DataType:
 _options: dict[str, Any] = {"vector_only": True, "types": SCORE_TYPES, "cost": SORT_COST}
 
 
-@ascendc("Sort32", "sort32", True, decodes=True, **_options)
+@ascendc("Sort32", "sort32", AUTO_SYNC, decodes=True, **_options)
 @c_api(
     "asc_bitsort",
-    False,
+    NO_AUTO_SYNC,
     sync=True,
     decodes=True,
     kinds={"dst": UbPointer, "src0": UbPointer, "src1": Uint32Pointer},
@@ -115,7 +123,7 @@ def sort_groups(
     dst: Local,
     src0: Local,
     src1: Uint32s,
-    repeat_time: Annotated[int, REPEATS],
+    repeat_time: RepeatCount,
 ) -> Plan:
     """Each repeat sorts 32 scores of src0 downwards, and pairs them with their indexes in src1."""
     dtype, count = require_scores(call, dst, src0), repeat_time * GROUP

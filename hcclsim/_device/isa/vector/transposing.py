@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial
-from typing import Annotated
 
 from hcclsim._data.dtypes import DATA_BLOCK, Bytes
 from hcclsim._data.usage import integer, member
@@ -11,17 +10,18 @@ from hcclsim._device.isa.table.forms import Plan, does_nothing
 from hcclsim._device.isa.table.rows import ascendc, c_api
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.table.widths import UINT16
-from hcclsim._device.isa.tensors import Local, LocalTensor, tensor_kind
+from hcclsim._device.isa.tensors import Local
 from hcclsim._device.isa.vector.execution import (
+    AUTO_SYNC,
+    NO_AUTO_SYNC,
     in_range,
     locate,
     require_same_type,
     require_ub,
     starter,
 )
-from hcclsim._device.isa.vector.forms import UbPointer
-from hcclsim._device.isa.vector.operands import Lanes
-from hcclsim._device.isa.vector.reductions import spoil_scratch
+from hcclsim._device.isa.vector.operands import Lanes, spoil_scratch
+from hcclsim._device.isa.vector.pointers import Scratch, UbPointer
 from hcclsim._device.isa.vector.scattered import require_disjoint
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer
@@ -80,10 +80,10 @@ _options = {"decodes": True, "vector_only": True, "cost": _COST}
 _row = partial(ascendc, "Transpose", "transpose", **_options)
 
 
-@_row(True, types=_MATRIX_TYPES)
+@_row(AUTO_SYNC, types=_MATRIX_TYPES)
 @c_api(
     "asc_transpose",
-    False,
+    NO_AUTO_SYNC,
     sync=True,
     kinds={"dst": UbPointer, "src": UbPointer},
     types=_MATRIX_TYPES,
@@ -109,7 +109,7 @@ def transpose_with_params(
     call: Call,
     dst: Local,
     src: Local,
-    shared_tmp_buffer: Annotated[Pointer, tensor_kind(LocalTensor, "uint8_t")],
+    shared_tmp_buffer: Scratch,
     transpose_params: TransposeParamsExt,
 ) -> Plan:
     """With TransposeParamsExt, it can also go from NCHW to NHWC and back."""
@@ -124,7 +124,7 @@ def transpose_with_params(
             if (h, w) != (_SIDE, _SIDE):
                 message = f"{call.name} with {kind.name} is given a matrix of {h} by {w}"
                 call.report(BAD_VECTOR_PARAMS, message, f"set h_size and w_size to {_SIDE}")
-            plan = transpose_matrix(True, call, dst, src)
+            plan = transpose_matrix(AUTO_SYNC, call, dst, src)
             return lambda call, dst, src, scratch: plan(call, dst, src)
         case TransposeType.TRANSPOSE_NCHW2NHWC | TransposeType.TRANSPOSE_NHWC2NCHW:
             require_ub(call, shared_tmp_buffer)

@@ -23,9 +23,9 @@ from hcclsim._device.isa.vector.execution import (
     require_ub,
     starter,
 )
-from hcclsim._device.isa.vector.forms import UbPointer
 from hcclsim._device.isa.vector.mask import MaskRegister
 from hcclsim._device.isa.vector.operands import Dense, Lanes, Stride, Strided, load_bits
+from hcclsim._device.isa.vector.pointers import UbPointer
 from hcclsim._device.isa.vector.results import Result, ResultRegister, leave_result
 from hcclsim._device.isa.vector.scattered import first_overwritten, report_overwritten
 from hcclsim._device.machine.access import Operation
