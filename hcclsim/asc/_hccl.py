@@ -55,7 +55,7 @@ def set_hccl_context(call: Call, index: int, context: tensors.Address) -> None:
 class Hccl:
     """Hccl<serverType, config>: one core's client of a group's server.
 
-    A Prepare (`all_reduce` and its kin) describes `repeat` turns and returns a handle, or -1.
+    A Prepare (such as `all_reduce`) describes `repeat` turns and returns a handle, or -1.
     Each `commit` releases one turn, `commit=True` releases them all, and each `wait` consumes
     one. Counts and strides are in elements, and both buffers advance by the count per turn.
     """
@@ -72,7 +72,7 @@ class Hccl:
 
     @method("Hccl::InitV2")
     def init_v2(self, call: Call, context: Address, init_tiling: Struct | None) -> None:
-        """InitV2. `init_tiling` is the kernel's tiling struct, which starts with Mc2InitTiling."""
+        """Connect to the server. `init_tiling` is the struct that starts with Mc2InitTiling."""
         if isinstance(init_tiling, Struct):
             self._connect(call, context, init_tiling)
             return
@@ -139,7 +139,7 @@ class Hccl:
         *,
         commit: bool = False,
     ) -> int:
-        """The two buffers may be the same."""
+        """Prepare an AllReduce of `count` elements. The two buffers may be the same."""
         buffers = send_buf, recv_buf
         return self._prepare(
             call, operations.ALL_REDUCE, buffers, data_type, repeat, commit, count, op=op
@@ -158,7 +158,7 @@ class Hccl:
         *,
         commit: bool = False,
     ) -> int:
-        """Rank q's block starts at `q * stride_count`; 0 packs them."""
+        """Prepare an AllGather. Rank r's block goes to `r * stride_count`; 0 packs the blocks."""
         buffers, sizes = (send_buf, recv_buf), (send_count, stride_count)
         return self._prepare(
             call, operations.ALL_GATHER, buffers, data_type, repeat, commit, *sizes
@@ -178,7 +178,7 @@ class Hccl:
         *,
         commit: bool = False,
     ) -> int:
-        """Rank r's block starts at `r * stride_count`; 0 packs them."""
+        """Prepare a ReduceScatter. Rank r's block is at `r * stride_count`; 0 packs the blocks."""
         buffers, sizes = (send_buf, recv_buf), (recv_count, stride_count)
         operation = operations.REDUCE_SCATTER
         return self._prepare(call, operation, buffers, data_type, repeat, commit, *sizes, op=op)
@@ -196,7 +196,7 @@ class Hccl:
         *,
         commit: bool = False,
     ) -> int:
-        """Blocks are `stride_count` apart in both buffers; 0 packs them."""
+        """Prepare an AlltoAll. Blocks are `stride_count` apart in both buffers; 0 packs them."""
         buffers, sizes = (send_buf, recv_buf), (data_count, stride_count)
         return self._prepare(
             call, operations.ALL_TO_ALL, buffers, data_type, repeat, commit, *sizes
@@ -218,7 +218,7 @@ class Hccl:
         *,
         commit: bool = False,
     ) -> int:
-        """The four arrays have an entry for each rank, and are copied now."""
+        """Prepare an AlltoAllV. The four arrays have an entry for each rank, and are copied now."""
         return self._prepare(
             call,
             operations.ALL_TO_ALL_V,
@@ -251,8 +251,9 @@ class Hccl:
             address_of(each, "an address of AlltoAllvWrite")
             for each in (usr_in, send_offsets, send_sizes)
         )
-        at, own = remote_win_offset, local_data_size
-        given = source and offsets and sizes and WriteArguments(source, offsets, sizes, at, own)
+        given = None  # The client reports a null address.
+        if source and offsets and sizes:
+            given = WriteArguments(source, offsets, sizes, remote_win_offset, local_data_size)
         return prepares.all_to_all_v_write(client, call, given, commit) if client else HCCL_FAILED
 
     @method("Hccl::BatchWrite")
@@ -268,11 +269,9 @@ class Hccl:
         """One-sided copies, described by records in GM. It is always committed."""
         client = self._live_client(call)
         records = address_of(batch_write_info, "BatchWrite's records")
-        return (
-            prepares.batch_write(client, call, records, item_num, queue_id)
-            if client
-            else HCCL_FAILED
-        )
+        if not client:
+            return HCCL_FAILED
+        return prepares.batch_write(client, call, records, item_num, queue_id)
 
     @method("Hccl::Commit")
     def commit(self, call: Call, handle_id: int) -> None:
@@ -311,7 +310,9 @@ class Hccl:
         if not hasattr(seq_slices, "__setitem__") or not hasattr(seq_slices, "__len__"):
             raise UsageError(f"Iterate fills a list, not {describe(seq_slices)}")
         length = len(seq_slices) if seq_slice_len is None else seq_slice_len
-        return iterate.iterate(client, call, handle_id, seq_slices, length, sync) if client else -1
+        if not client:
+            return HCCL_FAILED
+        return iterate.iterate(client, call, handle_id, seq_slices, length, sync)
 
     @method("Hccl::InterHcclGroupSync")
     def inter_hccl_group_sync(self, call: Call, src_group_id: int, src_handle_id: int) -> None:
@@ -342,12 +343,12 @@ class Hccl:
 
     @method("Hccl::GetWindowsInAddr")
     def get_windows_in_addr(self, call: Call, rank_id: int) -> Address:
-        """That rank's input window, as a uint8 address that cores use like GM."""
+        """The input window of rank `rank_id`, as a uint8 address that cores use like GM."""
         return self._window(call, rank_id, is_output=False)
 
     @method("Hccl::GetWindowsOutAddr")
     def get_windows_out_addr(self, call: Call, rank_id: int) -> Address:
-        """That rank's output window."""
+        """The output window of rank `rank_id`."""
         return self._window(call, rank_id, is_output=True)
 
     def _window(self, call: Call, rank_id: int, is_output: bool) -> Address:
@@ -375,7 +376,7 @@ class Hccl:
         return client.size if client else 0
 
     def _live_client(self, call: Call, communicates: bool = True) -> Client | None:
-        """None if the call must fail."""
+        """This object's client, or None if the call must fail, which has been reported."""
         name, client = call.name, self._client
         if not self._init:
             call.report(

@@ -38,7 +38,7 @@ class Kernel:
         self._name = getattr(_function, "__name__", "kernel")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        current_core(f"{self._name}, without [blocks],")
+        current_core(f"{self._name}, without [blocks],")  # This refuses a call from host code.
         return self._function(*args, **kwargs)
 
     def __get__(self, instance: object, owner: type) -> Any:
@@ -50,7 +50,7 @@ class Kernel:
     def _launch(
         self, blocks: int, /, *args: Any, groups: Sequence[Group] | None = None, **kwargs: Any
     ) -> Launch:
-        current()
+        current()  # This refuses a launch outside a job.
         try:
             signature = inspect.signature(self._function)
             signature.bind(*args, **kwargs)
@@ -61,8 +61,12 @@ class Kernel:
             for name, parameter in signature.parameters.items()
             if parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD)
         ]
-        labels = [*map(repr, names), *map(str, range(len(names), len(args)))][: len(args)]
-        labels = [f"argument {label}" for label in (*labels, *map(repr, kwargs))]
+        # Messages call an argument by its parameter's name, or by its index if it is in *args.
+        labels = [
+            f"argument {names[at]!r}" if at < len(names) else f"argument {at}"
+            for at in range(len(args))
+        ]
+        labels += [f"argument {keyword!r}" for keyword in kwargs]
         given = dict(zip(labels, (*args, *kwargs.values()), strict=True))
 
         def bind(kernel_run: KernelRun) -> Callable[[], None]:

@@ -26,7 +26,7 @@ from hcclsim._rules.job import UNSUPPORTED
 from hcclsim.asc._matmul_batch_loops import BatchLoopCalls
 from hcclsim.asc._matmul_settings import OWN_MATMUL
 
-_ATOMICS = "", "sum", "max", "min"
+_ATOMICS = "", "sum", "max", "min"  # The operator for each value of en_atomic.
 
 
 class Matmul(BatchLoopCalls):
@@ -249,7 +249,8 @@ def _enter_scope(call: Call, pipe: TPipe, objects: int) -> bool:
             also=[(outer.source, "the cube core serves this one")],
         )
     registration.open(call, objects)
-    return (call.core.kind is CoreKind.AIC) == call.core.kernel_run.cube_only
+    calling_kind = CoreKind.AIC if call.core.kernel_run.cube_only else CoreKind.AIV
+    return call.core.kind is calling_kind
 
 
 @_macro_step

@@ -16,6 +16,8 @@ from hcclsim.asc._matmul_settings import OWN_MATMUL, MatmulSettings
 
 
 class BatchLoopCalls(MatmulSettings):
+    """A base of Matmul, which only keeps these calls in a file of their own."""
+
     @method("Matmul::IterateNBatch", owner=OWN_MATMUL)
     def iterate_n_batch(
         self,

@@ -42,6 +42,12 @@ OWN_MATMUL = Kind((object,), "Matmul", check=_own_matmul)
 
 
 class MatmulSettings:
+    """The base of Matmul. A pass is one walk over the tiles of C, by Iterate or IterateAll.
+
+    The work is done by `_unit`. That is a `Cube` where a cube core calls Matmul itself, and a
+    `CubeClient` on the vector cores of a mixed kernel, which send their calls to the cube core.
+    """
+
     def __init__(
         self,
         a: MatmulType,
@@ -66,8 +72,8 @@ class MatmulSettings:
         if config.do_ib_share_norm and core.kernel_run.cube_only:
             hint = "call Matmul from the vector cores of a mixed kernel, or use CFG_NORM"
             checks.refuse(call, "the IBShare template on a cube core", hint)
-        self._unit: Cube | CubeClient | None = None  # None where the object's calls do nothing
-        self._pending: Call | None = None  # a setter of the pass that has not begun yet
+        self._unit: Cube | CubeClient | None = None  # None where the object's calls do nothing.
+        self._pending: Call | None = None  # The last setter, until its pass begins.
         self._batch_counts = 0, 0
         self._sub_block = core.sub_block
         if not core.kernel_run.shape.aics:
@@ -121,7 +127,7 @@ class MatmulSettings:
         org_kb: int | None = None,
         org_kc: int | None = None,
     ) -> None:
-        """The strides. `org_kc` is C's row stride, which defaults to N."""
+        """The whole matrices' sizes, which give the strides. C's is `org_kc`, or else N."""
         given = org_m, org_n, org_ka, org_ka if org_kb is None else org_kb, org_kc or 0
         org = OrgShape(*given)
         is_harmless = isinstance(self._unit, Cube) or call.core.chip._has.staged_matmul_calls

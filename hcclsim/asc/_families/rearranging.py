@@ -5,9 +5,7 @@ from hcclsim._device.isa.copy.loop_mode import DataCopyMVType, LoopModeParams
 from hcclsim._device.isa.copy.nddma import NdDmaConfig, NdDmaLoopInfo, NdDmaParams
 from hcclsim._device.isa.copy.slices import Nz2NdParamsFull, SliceInfo
 from hcclsim._device.isa.vector import interleaving as _interleaving
-from hcclsim._device.isa.vector.block_transposing import (
-    TransDataTo5HDParams,
-)
+from hcclsim._device.isa.vector.block_transposing import TransDataTo5HDParams
 from hcclsim._device.isa.vector.gather_mask import GatherMaskMode
 from hcclsim._device.isa.vector.gather_scatter import GatherRepeatParams
 from hcclsim._device.isa.vector.pointers import _tuple_of

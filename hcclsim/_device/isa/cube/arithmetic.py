@@ -5,7 +5,7 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array, DataType
 from hcclsim._device.isa.cube.matrix import Matrix
-from hcclsim._device.isa.numerics import bulk, halves
+from hcclsim._device.isa.numerics import bulk, halves, quant_words
 from hcclsim._device.isa.numerics.control import Control
 from hcclsim._device.isa.numerics.conversion import Rounding, convert
 from hcclsim._device.memory.spaces import merged_tags
@@ -13,7 +13,7 @@ from hcclsim._device.memory.spaces import merged_tags
 _LARGEST_INT8_TERM = 128 * 128
 _INT32 = np.iinfo(np.int32)
 _HF32_DROPPED_BITS = 13
-_HF32_MASK = 0xFFFFE000  # A quant word's scale keeps the same 10 bits of mantissa.
+_HF32_MASK = 0xFFFFE000
 
 
 def widen(matrix: Matrix, dtype: DataType) -> Matrix:
@@ -27,9 +27,10 @@ def widen(matrix: Matrix, dtype: DataType) -> Matrix:
 
 
 def to_hf32(matrix: Matrix, ties_away: bool) -> Matrix:
+    """Round floats to 10 bits of mantissa, with ties to even unless `ties_away`."""
     values = matrix.values
     bits = values.view(np.uint32)
-    tie = 1 if ties_away else bits >> _HF32_DROPPED_BITS & 1
+    tie = 1 if ties_away else (bits >> _HF32_DROPPED_BITS) & 1
     rounded = (bits + (2 ** (_HF32_DROPPED_BITS - 1) - 1) + tie) & _HF32_MASK
     return matrix._replace(values=np.where(np.isnan(values), values, rounded.view(np.float32)))
 
@@ -49,7 +50,7 @@ def multiply(a: Matrix, b: Matrix, start: Matrix | None, base_k: int) -> Matrix:
 
 
 def _multiply_integers(a: Array, b: Array, start: Array | int, base_k: int) -> Array:
-    """BLAS is exact while every partial sum fits in the mantissa."""
+    """Multiply as floats, since BLAS is fast, and exact while every partial sum fits a mantissa."""
     k, total = len(b), np.asarray(start, np.float64)
     # Only a sum that can saturate depends on how K is sliced.
     step = k if k * _LARGEST_INT8_TERM + np.abs(total).max() <= _INT32.max else base_k
@@ -76,17 +77,14 @@ def narrow(
         return sums._replace(values=_to_float(values, target, control))
     word = words.values
     if can_shift and values.dtype == np.int32:
-        values = values >> (((word & 0xF << 32) >> 32) + 1).astype(np.int32) * _bit(word, 36)
+        values = values >> quant_words.shift(word)
     with np.errstate(all="ignore"):
-        scale = (word & _HF32_MASK).astype(np.uint32).view(np.float32)
-        scaled = values.astype(np.float32) * scale
+        scaled = values.astype(np.float32) * quant_words.scale(word)
     if target.is_float:
         values = _to_float(scaled, target, control, is_hybrid)
     else:
-        offset = (word >> 37 & 0xFF).astype(np.int32) - 256 * _bit(word, 45)
-        low = -128 * _bit(word, 46)
-        shifted = np.rint(np.clip(np.nan_to_num(scaled), -256, 255)).astype(np.int32) + offset
-        values = np.clip(shifted, low, low + 255).astype(target.numpy)
+        offset, is_signed = quant_words.offset(word), quant_words.is_signed(word)
+        values = quant_words.to_8_bits(scaled, offset, is_signed).astype(target.numpy)
     return Matrix.broadcast(values, merged_tags([sums.tags, words.tags]))
 
 
@@ -98,8 +96,3 @@ def _to_float(values: Array, target: DataType, control: Control, is_hybrid: bool
     rounding = Rounding.HYBRID if is_hybrid else rounding
     overflow = control.saturates_matmul, control.keeps_nan(target)
     return convert(values, dtypes.float32, target, rounding, *overflow)
-
-
-def _bit(words: Array, index: int) -> Array:
-    bits: Array = (words >> index & 1).astype(np.int32)
-    return bits

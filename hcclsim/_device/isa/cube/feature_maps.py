@@ -144,10 +144,10 @@ def load_packed_feature_map(
     block = integer(packed.pop("ext_config"), f"{call.name}'s ext_config")
     filter_ = integer(packed.pop("filter_config"), f"{call.name}'s filter_config")
     for at, name in enumerate(("k_extension", "m_extension", "k_start_pt", "m_start_pt")):
-        packed[name] = block >> 16 * at & UINT16
+        packed[name] = (block >> (16 * at)) & UINT16
     for at, name in enumerate(("stride", "filter", "dilation_filter")):
-        packed[f"{name}_w"] = filter_ >> 16 * at & UINT8
-        packed[f"{name}_h"] = filter_ >> 16 * at + 8 & UINT8
+        packed[f"{name}_w"] = (filter_ >> (16 * at)) & UINT8
+        packed[f"{name}_h"] = (filter_ >> (16 * at + 8)) & UINT8
     _load(call, dst, src, LoadData3DParamsV2(**packed))
 
 
@@ -198,11 +198,12 @@ def _check_operands(
 def _unfolding(
     call: Call, params: LoadData3DParamsV2, feature_map: FeatureMap, c0: int
 ) -> _Unfolding | None:
-    """None if there is nothing to load."""
+    """How the filter slides over the map, or None if there is nothing to load."""
 
     def axis(letter: str, size: int, before: int, after: int) -> _Axis:
         taps = field(call, params, f"filter_{letter}", UINT8)
-        taps += _LARGE_FILTER * bool(getattr(params, f"filter_size_{letter}"))
+        if getattr(params, f"filter_size_{letter}"):
+            taps += _LARGE_FILTER
         # The hardware takes a stride or a dilation of 0 as 1 (inferred).
         stride = field(call, params, f"stride_{letter}", _MAX_STRIDE) or 1
         dilation = field(call, params, f"dilation_filter_{letter}", UINT8) or 1
@@ -226,7 +227,7 @@ def _unfolding(
 def _blocks(
     call: Call, params: LoadData3DParamsV2, unfolding: _Unfolding, dtype: dtypes.DataType
 ) -> list[_Block]:
-    """One for each repeat."""
+    """The block that each repeat loads."""
     c0, repeat = c0_of(dtype), call.core.extension(CubeSettings).repeat
     rows, columns, column = (
         field(call, params, name, UINT16) for name in ("m_extension", "k_extension", "k_start_pt")
@@ -314,7 +315,7 @@ def _padding(call: Call, dtype: dtypes.DataType) -> Array:
         missing(call, "a padding value", "set_load_data_padding_value")
     value = dtypes.scalar(padding, dtype, f"{call.name}'s padding value").view(np.uint8)
     if dtype.bits == 4:
-        value = (value & 0xF) * 0x11
+        value = (value & 0xF) * 0x11  # Each byte holds the element twice.
     return np.tile(value, DATA_BLOCK // value.size)
 
 

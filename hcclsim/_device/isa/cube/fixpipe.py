@@ -84,10 +84,10 @@ def _fixpipe(
         params, layout = _modernised(call, dst, params)
     if isinstance(params, FixpipeParamsV220):
         call.require_chip(lambda chip: dst.space is not Space.UB, "FixpipeParamsV220 for UB")
-        transfer = _in_blocks(call, dst, params, layout)
+        transfer = _of_v220(call, dst, params, layout)
     else:
         call.require_chip(on_950, "FixpipeParamsArch3510")
-        transfer = _in_elements(call, dst, params, layout)
+        transfer = _of_arch3510(call, dst, params, layout)
     if not transfers.check(call, dst, src, transfer):
         return
     if bool(config.is_to_ub) != (dst.space is Space.UB):
@@ -95,7 +95,7 @@ def _fixpipe(
             f"Fixpipe's dst is in {dst.space.name}, but its config's is_to_ub is {config.is_to_ub}"
         )
     words: Pointer | int | None = None
-    if quantisation.takes_words(transfer.mode) != (cbuf_workspace is not None):
+    if quantisation.takes_word_per_column(transfer.mode) != (cbuf_workspace is not None):
         takes = "needs a" if cbuf_workspace is None else "takes no"
         raise UsageError(f"Fixpipe with the quant_pre {transfer.mode.name} {takes} cbuf_workspace")
     if cbuf_workspace is not None:
@@ -131,7 +131,7 @@ def copy_sums(
         is_channel_split=given.channel_split,
     )
     config = CFG_ROW_MAJOR if given.nz2nd_en else CFG_NZ
-    transfer = _in_blocks(call, dst, params, config.format)
+    transfer = _of_v220(call, dst, params, config.format)
     if transfer.layout is CO2Layout.ROW_MAJOR:
         if settings.matrices is None:
             missing(call, "the number of matrices", "set_fixpipe_nz2nd_flag")
@@ -139,7 +139,10 @@ def copy_sums(
     if not transfers.check(call, dst, src, transfer):
         return
     words: Pointer | int | None = None
-    if quantisation.takes_words(transfer.mode) and (words := settings.quant_words) is None:
+    if (
+        quantisation.takes_word_per_column(transfer.mode)
+        and (words := settings.quant_words) is None
+    ):
         missing(call, "the place of its quant words", "set_fix_pipe_config")
     if quantisation.takes_one_word(transfer.mode) and (words := settings.quant_word) is None:
         missing(call, "a quant word", "set_fixpipe_pre_quant_flag")
@@ -167,7 +170,8 @@ def _common(
     )
 
 
-def _in_blocks(call: Call, dst: Pointer, params: FixpipeParamsV220, layout: CO2Layout) -> Transfer:
+def _of_v220(call: Call, dst: Pointer, params: FixpipeParamsV220, layout: CO2Layout) -> Transfer:
+    """The transfer of a FixpipeParamsV220, whose dst_stride counts 32-byte blocks for NZ."""
     feature = "COLUMN_MAJOR with FixpipeParamsV220"
     call.require_chip(lambda chip: layout is not CO2Layout.COLUMN_MAJOR, feature)
     # On the A2 and A3, L1 gets NZ whatever is asked for.
@@ -193,9 +197,10 @@ def _with_matrices(
     return transfer._replace(matrices=count, src_matrix_pitch=src_pitch, dst_matrix_pitch=dst_pitch)
 
 
-def _in_elements(
+def _of_arch3510(
     call: Call, dst: Pointer, params: FixpipeParamsArch3510, layout: CO2Layout
 ) -> Transfer:
+    """The transfer of a FixpipeParamsArch3510, whose dst_stride always counts elements."""
     size, what = dst.dtype.sizeof(), f"for {layout.name}, FixpipeParamsArch3510's params"
     transfer = _common(call, dst, params, layout, UINT16, size)
     if dst.space is Space.UB:
@@ -218,7 +223,7 @@ def _in_elements(
 def _modernised(
     call: Call, dst: Pointer, old: FixpipeParams
 ) -> tuple[FixpipeParamsV220, CO2Layout]:
-    """The early struct names its layout itself."""
+    """The FixpipeParamsV220 that means the same as the early struct, and the layout it names."""
     matrices, length = old.nz2nd_params, field(call, old, "burst_len", UINT16)
     rows = length * DATA_BLOCK // SUM_ROW_BYTES
     params = FixpipeParamsV220(

@@ -43,7 +43,7 @@ class CO2Layout(IntEnum):
 
 @dataclass(frozen=True)
 class FixpipeConfig:
-    """FixpipeConfig."""
+    """FixpipeConfig: the layout of the destination, and whether that is in UB."""
 
     _cpp = CppStruct(spellings={"is_to_ub": "isToUB"}, required=1)
 
@@ -95,7 +95,7 @@ class Nz2NdParams:
 
 @dataclass
 class Nz2DnParams:
-    """Nz2DnParams."""
+    """Nz2DnParams: the matrices that a Fixpipe to COLUMN_MAJOR moves."""
 
     dn_num: int = 1
     src_nz_matrix_stride: int = 0
@@ -128,7 +128,7 @@ class FixpipeParamsArch3510:
 
 @dataclass
 class QuantParams:
-    """QuantParams."""
+    """QuantParams: the conversion of a FixpipeParams, and its quant word."""
 
     _cpp = CppStruct(required=1)
 

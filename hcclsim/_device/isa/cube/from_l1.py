@@ -50,7 +50,7 @@ def copy_elements(call: Call, dst: Local, src: Local, count: Count, sub_block_id
 def copy_bursts(
     call: Call, dst: Local, src: Local, repeat_params: DataCopyParams, sub_block_id: int = 0
 ) -> Plan:
-    """The bursts are as DataCopy's."""
+    """With params, it moves bursts as DataCopy does."""
     if dst.space is Space.UB:
         call.require_chip(lambda chip: chip._has.cube_reaches_ub, f"{call.name} from L1 to UB")
     if is_skipped(call):

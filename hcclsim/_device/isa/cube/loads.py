@@ -58,7 +58,7 @@ _SQUARE_TYPES = Types("i4 i8 u8 f16 bf16 i32 u32 f32")
 MX_TYPES = Types("", "e2m1 e1m2 e4m3 e5m2")
 _FILL_TYPES = Types("i16 u16 f16 bf16 i32 u32 f32")
 
-_Issue = Callable[[Call, Pointer, Pointer], Operation]
+_Starter = Callable[[Call, Pointer, Pointer], Operation]
 _TypedFill = Annotated[
     InitConstValueParams,
     replace(struct(InitConstValueParams), cpp="const InitConstValueParams<T>&"),
@@ -79,9 +79,13 @@ def _check_path(call: Call, dst: Pointer, src: Pointer, transposes: bool) -> Non
         call.require_chip(lambda chip: src.space is Space.L1 and on_a2_a3(chip), f"{path} of int4")
 
 
-def _issuer(call: Call, dst: Pointer, src: Pointer, length: int, count: int, pitch: int) -> _Issue:
+def _starter(
+    call: Call, dst: Pointer, src: Pointer, length: int, count: int, pitch: int
+) -> _Starter:
     if src.space is Space.GM:
-        return copies.bus_starter(call, PipeID.PIPE_MTE2, Runs(length, count, abs(pitch)), True)
+        return copies.bus_starter(
+            call, PipeID.PIPE_MTE2, Runs(length, count, abs(pitch)), is_read=True
+        )
     chip = call.core.chip
     time = costs.move(chip, length * count, costs.load_rate(chip, dst.space))
     return lambda call, dst, src: call.issue(PipeID.PIPE_MTE1, time)
@@ -94,8 +98,9 @@ def _strips(
     length, count, dst_pitch, src_pitch = runs
     if not length or not count:
         return does_nothing
-    issue = _issuer(call, dst, src, length, count, src_pitch)
-    bits, c0, align = src.dtype.bits, c0_of(src.dtype), int(src.space is Space.GM)
+    issue = _starter(call, dst, src, length, count, src_pitch)
+    bits, c0 = src.dtype.bits, c0_of(src.dtype)
+    align = 1 if src.space is Space.GM else 0  # 0 stands for the memory's usual alignment.
 
     def run(call: Call, dst: Pointer, src: Pointer) -> None:
         src = src.shift(first * FRACTAL_BYTES)
@@ -139,7 +144,7 @@ def load_fractals(
     runs = copies.Bursts(FRACTAL_BYTES, count, (gap + 1) * FRACTAL_BYTES, stride * FRACTAL_BYTES)
     if transposes:
         rate = costs.load_rate(call.core.chip, dst.space)
-        return _squares(call, src, first, runs, 0, 0, rate)
+        return _squares(call, src, first, runs, src_gap=0, dst_gap=0, rate=rate)
     return _strips(call, dst, src, first, runs, transposes=False)
 
 
@@ -271,7 +276,8 @@ def load_squares(
         src_gap = field(call, params, "src_frac_gap", UINT16)
     else:
         first, stride, src_gap = first * parts, stride * parts, 0
-    stride *= -1 if field(call, params, "addr_mode", 1) else 1
+    if field(call, params, "addr_mode", 1):
+        stride = -stride
     require(
         call,
         not copies.lattice_overlaps(count, gap + 1, parts, part_gap + 1),

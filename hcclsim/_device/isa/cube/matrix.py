@@ -54,14 +54,15 @@ class Matrix(NamedTuple):
 
     def widened(self, unit: int, tag: int) -> "Matrix":
         """A copy padded with zero columns, tagged `tag`, up to a multiple of `unit`."""
-        padding = (0, 0), (0, -self.values.shape[1] % unit)
-        if not padding[1][1]:
+        missing = -self.values.shape[1] % unit
+        if not missing:
             return self
+        padding = (0, 0), (0, missing)
         tags = np.zeros(self.values.shape, np.uint8) if self.tags is None else self.tags
         return Matrix(np.pad(self.values, padding), np.pad(tags, padding, constant_values=tag))
 
     def heightened(self, unit: int, tag: int) -> "Matrix":
-        """The same with rows."""
+        """As `widened`, with rows in place of columns."""
         return self.transposed().widened(unit, tag).transposed()
 
 

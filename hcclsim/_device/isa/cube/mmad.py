@@ -146,14 +146,16 @@ def mmad_with_bias(
 def _decode(
     variant: Variant, call: Call, dst: Pointer, a: Pointer, b: Pointer, params: MmadParams
 ) -> Plan:
-    """The plan also takes what the sum starts from: L0C, the bias table, or None for zero."""
+    """The plan takes dst, a, b, and what the sum starts from: L0C, the bias table or None."""
     _check_operands(variant, call, dst, a, b)
     shape, flag = _shape(variant, call, a.dtype, params), unit_flag_of(call, params)
-    rows, columns, k = shape[:3]
-    if not rows * columns * k:
+    rows, columns, k = shape.rows, shape.columns, shape.k
+    if 0 in (rows, columns, k):
         return does_nothing
     chip, is_float32 = call.core.chip, a.dtype is dtypes.float32
-    times = [costs.mmad(chip, rows, columns, k, a.dtype, is_hf32) for is_hf32 in (False, True)]
+    # Whether HF32 is on is known only when the plan runs.
+    plain_time = costs.mmad(chip, rows, columns, k, a.dtype, is_hf32=False)
+    hf32_time = costs.mmad(chip, rows, columns, k, a.dtype, is_hf32=True)
     start_time = cycles(chip, costs.MMAD_START_CYCLES)
     is_long = rows * columns >= _SELF_ORDERING_FRACTALS * FRACTAL_ROWS**2
     result = Runs(rows * SUM_ROW_BYTES, columns // FRACTAL_ROWS, rows * SUM_ROW_BYTES)
@@ -163,7 +165,9 @@ def _decode(
         settings = core.extension(CubeSettings)
         is_hf32 = is_float32 and settings.is_hf32
         with core.extension(UnitFlags).held(call, pipe, [dst.offset], result, flag, fills=True):
-            time = times[is_hf32] + (start_time if pipe.time > pipe.worked_until else 0)
+            time = hf32_time if is_hf32 else plain_time
+            if pipe.time > pipe.worked_until:  # The pipe has been idle.
+                time += start_time
             op = call.issue(pipe, time, in_order=is_long)
         left, right = _read_a(op, a, shape), _read_b(op, b, shape, variant)
         if variant is Variant.SCALED:
@@ -251,7 +255,7 @@ def _read_a(op: Operation, a: Pointer, shape: _Shape) -> Matrix:
 
 
 def _read_b(op: Operation, b: Pointer, shape: _Shape, variant: Variant) -> Matrix:
-    """B transposed."""
+    """Read B, and give its transpose, which is how L0B holds it."""
     if variant is not Variant.SPARSE:
         return _read_nz(op, b, shape.columns, shape.k, shape.align)
     kept = _read_nz(op, b, shape.columns, 2 * ceil_div(shape.k, _SPARSE_GROUP), shape.align)
@@ -267,7 +271,7 @@ def _expanded(op: Operation, b: Pointer, kept: Matrix) -> Matrix:
     strips = op.read(start, columns * width, ceil_div(count, DATA_BLOCK), columns * width, align=1)
     packed = Matrix(*strips).arranged(from_nz, width).arranged(np.repeat, INDEX_RATIO, 1)
     indices, index_tags = packed.cut(slice(None), slice(count))
-    indices = indices >> np.arange(count) % INDEX_RATIO * 2 & 3
+    indices = (indices >> (2 * (np.arange(count) % INDEX_RATIO))) & 0b11
     # The first of a pair counts from its group's first element, and the other from the second.
     first = indices[:, ::2]
     second = np.maximum(indices[:, 1::2] + 1, first)
@@ -279,7 +283,7 @@ def _expanded(op: Operation, b: Pointer, kept: Matrix) -> Matrix:
 
 
 def _scaled(op: Operation, operand: Pointer, matrix: Matrix, is_gemv: bool) -> Matrix:
-    """Doubles hold the product of any element and any scale."""
+    """An operand times its MX scales, in doubles, which hold any such product exactly."""
     assert op.core
     rows, k = matrix.values.shape
     start = op.core.extension(SideMemories).beside(operand, SCALE_RATIO)
@@ -319,9 +323,8 @@ def _reached(a: Matrix, b: Matrix) -> Array | None:
     if a.tags is None:
         return None
     may_count = b.values != 0 if b.tags is None else (b.values != 0) | (b.tags != 0)
-    meetings = (a.tags != 0).astype(np.float32) @ may_count.astype(np.float32)
-    tags: Array = a.tags.max(1, keepdims=True) * (meetings > 0)
-    return tags
+    poisoned_terms = (a.tags != 0).astype(np.float32) @ may_count.astype(np.float32)
+    return np.where(poisoned_terms > 0, a.tags.max(1, keepdims=True), np.uint8(0))
 
 
 def _not_computed(call: Call) -> PoisonOrigin:

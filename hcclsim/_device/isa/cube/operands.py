@@ -50,6 +50,7 @@ def in_range(call: Call, name: str, given: object, high: int, low: int = 0) -> i
 
 
 def field(call: Call, params: object, name: str, high: int, low: int = 0) -> int:
+    """The field `name` of a parameter struct, checked against its range."""
     return in_range(call, name, getattr(params, name), high, low)
 
 

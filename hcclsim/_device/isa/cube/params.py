@@ -167,7 +167,7 @@ class LoadDataRepeatParam:
 
 @dataclass
 class LoadDataRepeatParamWithStride(LoadDataRepeatParam):
-    """LoadDataRepeatParamWithStride."""
+    """LoadDataRepeatParamWithStride: the same fields, for SetLoadDataRepeatWithStride."""
 
 
 @dataclass

@@ -35,18 +35,23 @@ _IsVoid = Annotated[bool, replace(FLAG, cpp="", passed="std::is_void_v<T>")]
 
 
 def _pointer(position: TPosition, element: str) -> Any:
+    """The annotation of a pointer into the memory at `position`."""
     space = SPACE_OF[position]
     kind = pointer_kind(space, element)
     if space is Space.GM:
         return Annotated[Pointer, kind]
 
     def placed(tensor: LocalTensor) -> Any:
-        """asc_get_phy_buf_addr cannot know the memory, and gives that offset in UB."""
+        """asc_get_phy_buf_addr cannot know the memory and names UB, so move its offset here."""
         pointer = tensor._pointer
         core = pointer and pointer.memory.owner
         if pointer and pointer.space is Space.UB and isinstance(core, Core):
             is_cube = core.kind is CoreKind.AIC
-            return Pointer(memory_of(core, space), *pointer[1:3]) if is_cube else pointer
+            return (
+                Pointer(memory_of(core, space), pointer.offset, pointer.dtype)
+                if is_cube
+                else pointer
+            )
         return pointer
 
     def check(call: Call, name: str, given: object) -> Any:
@@ -62,7 +67,7 @@ def _pointer(position: TPosition, element: str) -> Any:
 
 
 def _operands(**positions: TPosition) -> dict[str, Any]:
-    """C takes pointers of any types."""
+    """The annotations of the named pointers. Each has an element type of its own, as in C."""
     return {name: _pointer(each, "TUS"[at]) for at, (name, each) in enumerate(positions.items())}
 
 
@@ -71,7 +76,7 @@ def _builtin(name: str, **positions: TPosition) -> Callable[[F], F]:
 
 
 def _c_api(name: str, **positions: TPosition) -> Callable[[F], F]:
-    """The 950 has most of these names too, with other parameters."""
+    """A row that the 950 refuses as not modelled: it has the name, with other parameters."""
 
     def decorate(body: F) -> F:
         @wraps(body)
@@ -94,7 +99,7 @@ def _as_tensor(pointer: Pointer) -> GlobalTensor | LocalTensor:
 
 @_c_api("asc_copy_gm2l1", dst=L1, src=GM)
 def _copy_bytes(call: Call, dst: Pointer, src: Pointer, size: int) -> Plan:
-    """A size in bytes."""
+    """Copy `size` bytes."""
     target = _as_tensor(dst.cast(dtypes.uint8))
     return data_copy.copy_elements(call, target, src.cast(dtypes.uint8), size)
 
@@ -246,7 +251,7 @@ def _copy_sums(
 
 
 def _with_sid(body: Callable[..., Plan]) -> Callable[..., Plan]:
-    """A builtin has a stream id after its pointers, which has no effect."""
+    """The same body with a builtin's stream id after its pointers. The id has no effect."""
 
     def ignoring(call: Call, dst: Pointer, src: Pointer, sid: int, *others: Any) -> Plan:
         return body(call, dst, src, *others)

@@ -49,7 +49,7 @@ def takes_one_word(mode: QuantMode_t) -> bool:
     return mode in _BY_ONE_WORD
 
 
-def takes_words(mode: QuantMode_t) -> bool:
+def takes_word_per_column(mode: QuantMode_t) -> bool:
     return mode in _BY_COLUMN
 
 

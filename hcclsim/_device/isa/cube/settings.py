@@ -73,7 +73,7 @@ def missing(call: Call, what: str, setter: str) -> NoReturn:
     raise AssertionError("the rule is fatal")
 
 
-# The form nearest the function comes first, so that a plain 1 means true.
+# Decorators apply from the bottom up. The bool form thus comes first, and a plain 1 means true.
 @ascendc("SetHF32Mode", kinds={"mode": HF32Mode})
 @ascendc("SetHF32Mode", kinds={"mode": bool})
 def set_hf32_mode(call: Call, mode: HF32Mode | bool) -> None:
@@ -178,5 +178,5 @@ def set_quant_words(call: Call, pre_data: Local, is_unit_flag: bool = False) -> 
 def set_relu_and_quant_words(
     call: Call, relu_pre: _Reserved, quant_pre: Local, is_unit_flag: bool = False
 ) -> None:
-    """`relu_pre` is reserved."""
+    """With two tensors, the first is reserved and has no effect."""
     set_quant_words(call, quant_pre, is_unit_flag)

@@ -27,7 +27,7 @@ _BY_ROWS, _BY_COLUMNS = 1, 2  # The values of dual_dst_ctl.
 
 
 class Transfer(NamedTuple):
-    """A pitch is in bytes."""
+    """What a Fixpipe moves. Every pitch is in bytes, from one start to the next."""
 
     layout: CO2Layout
     rows: int
@@ -47,7 +47,7 @@ class Transfer(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return not self.rows * self.columns * self.matrices
+        return 0 in (self.rows, self.columns, self.matrices)
 
     @property
     def source(self) -> Runs:
@@ -59,7 +59,11 @@ class Transfer(NamedTuple):
     def part(self) -> tuple[int, int]:
         """The rows and columns that each destination gets."""
         rows, columns = self.rows, self.columns
-        return rows // (1 + (self.dual == _BY_ROWS)), columns // (1 + (self.dual == _BY_COLUMNS))
+        if self.dual == _BY_ROWS:
+            return rows // 2, columns
+        if self.dual == _BY_COLUMNS:
+            return rows, columns // 2
+        return rows, columns
 
     def strip_width(self, size: int) -> int:
         """In an NZ destination. Strips of bytes are merged in pairs, so that a row has 32."""
@@ -77,7 +81,7 @@ class Transfer(NamedTuple):
 
 
 def check(call: Call, dst: Pointer, src: Pointer, transfer: Transfer) -> bool:
-    """Whether there is anything to do."""
+    """Check the transfer, and say whether it should run: it is not empty, and it makes sense."""
     require_space(call, "src", src, Space.L0C)
     require_space(call, "dst", dst, Space.GM, Space.L1, Space.UB)
     path = f"{call.name} from L0C to {dst.space.name}"
@@ -145,7 +149,7 @@ def _check_shape(call: Call, dst: Pointer, transfer: Transfer) -> bool:
 def run(
     call: Call, dst: Pointer, src: Pointer, transfer: Transfer, words: Pointer | int | None
 ) -> None:
-    """`words` is the one quant word, or where those of the columns lie."""
+    """Make a checked transfer. `words` is the one quant word, or where the columns' words lie."""
     core, size = call.core, dst.dtype.sizeof()
     atomics = core.extension(Atomics) if dst.space is Space.GM else None
     if atomics and atomics.mode:
@@ -179,7 +183,9 @@ def _issue(call: Call, dst: Pointer, src: Pointer, transfer: Transfer) -> Operat
     # Whole fractals are read, and the rows beyond the matrix are dropped.
     source = transfer.source._replace(length=round_up(transfer.rows, FRACTAL_ROWS) * SUM_ROW_BYTES)
     starts = [src.offset + at * transfer.src_matrix_pitch for at in range(transfer.matrices)]
-    with core.extension(UnitFlags).held(call, pipe, starts, source, transfer.unit_flag, False):
+    with core.extension(UnitFlags).held(
+        call, pipe, starts, source, transfer.unit_flag, fills=False
+    ):
         if dst.space is Space.GM:
             on_bus, work = core.kernel_run.buses.copy(core, pipe, dst, runs, is_read=False)
             time = max(time, on_bus)

@@ -45,13 +45,14 @@ ROUNDINGS = {
     RoundMode.CAST_ODD: Rounding.ODD,
     RoundMode.CAST_HYBRID: Rounding.HYBRID,
 }
-SCALED = dtypes.int32, dtypes.float16
-_FIVE = "RINT FLOOR CEIL ROUND TRUNC"
+SCALED = dtypes.int32, dtypes.float16  # The one cast that multiplies by SetDeqScale's half.
+_USUAL_MODES = "RINT FLOOR CEIL ROUND TRUNC"
 
 Casts = dict[tuple[DataType, DataType], tuple[RoundMode, ...]]
 
 
 def _table(*rows: tuple[str, str, str]) -> Casts:
+    """Each row lists source types, target types, and the modes that all those pairs have."""
     return {
         pair: tuple(RoundMode[f"CAST_{mode}"] for mode in modes.split())
         for sources, targets, modes in rows
@@ -64,15 +65,15 @@ CASTS = _table(
     ("i4 i8 u8", "f16", "NONE"),
     ("i32", "i16 i64", "NONE"),
     ("i64", "i32", "NONE"),
-    ("f32", "f16", f"NONE {_FIVE} ODD"),
-    ("f32", "bf16 f32 i16 i32 i64", _FIVE),
-    ("f16", "i16 i32", _FIVE),
-    ("bf16", "i32", _FIVE),
-    ("i64", "f32", _FIVE),
-    ("f16", "i4 i8 u8", f"NONE {_FIVE}"),
-    ("i16", "f16", f"NONE {_FIVE}"),
-    ("i32", "f32", f"NONE {_FIVE}"),
-    ("i32", "f16", f"NONE {_FIVE} ODD"),  # It is scaled, and the mode is ignored.
+    ("f32", "f16", f"NONE {_USUAL_MODES} ODD"),
+    ("f32", "bf16 f32 i16 i32 i64", _USUAL_MODES),
+    ("f16", "i16 i32", _USUAL_MODES),
+    ("bf16", "i32", _USUAL_MODES),
+    ("i64", "f32", _USUAL_MODES),
+    ("f16", "i4 i8 u8", f"NONE {_USUAL_MODES}"),
+    ("i16", "f16", f"NONE {_USUAL_MODES}"),
+    ("i32", "f32", f"NONE {_USUAL_MODES}"),
+    ("i32", "f16", f"NONE {_USUAL_MODES} ODD"),  # It is scaled, and the mode is ignored.
 )
 _CASTS_950 = CASTS | _table(
     ("i4", "i16 bf16", "NONE"),
@@ -85,12 +86,12 @@ _CASTS_950 = CASTS | _table(
     ("e2m1 e1m2", "bf16", "NONE"),
     ("hif8", "f16 f32", "NONE"),
     ("e4m3 e5m2", "f32", "NONE"),
-    ("f16", "bf16", _FIVE),
-    ("bf16", "f16 e2m1 e1m2", _FIVE),
+    ("f16", "bf16", _USUAL_MODES),
+    ("bf16", "f16 e2m1 e1m2", _USUAL_MODES),
     ("f16 f32", "hif8", "ROUND HYBRID"),
     ("f32", "e4m3 e5m2", "RINT"),
-    ("i64", "f64", _FIVE),
-    ("f64", "bf16 f32", _FIVE),
+    ("i64", "f64", _USUAL_MODES),
+    ("f64", "bf16 f32", _USUAL_MODES),
     ("f64", "i32 i64", "TRUNC"),
 )
 

@@ -183,7 +183,8 @@ def _plan(
             f"{dropped} of its {extent} {dtype} elements",
             hint=f"round the count up to a multiple of {lanes}, and the buffers with it",
         )
-        if not (extent := extent - dropped):
+        extent -= dropped
+        if not extent:
             return does_nothing
     layouts = locate(call, extent, *vectors, first=READ)
     start, holds = starter(call, _COST, layouts[0], auto_sync), _relation(call, mode)
@@ -259,7 +260,8 @@ def compare_into_register(
     lanes = REPEAT_BYTES // dtype.sizeof()
     mask = min(extent.elements, lanes) if isinstance(extent, Counted) else extent.mask
     layouts = locate(call, Repeats(mask, 1, extent.strides[1:]), src0, src1, first=READ)
-    start, holds = starter(call, _COST, first := layouts[0], auto_sync), _relation(call, cmp_mode)
+    first = layouts[0]
+    start, holds = starter(call, _COST, first, auto_sync), _relation(call, cmp_mode)
     assert not isinstance(first, Dense)
     numbers = np.flatnonzero(first.active)[None]
 
@@ -275,7 +277,7 @@ def compare_into_register(
 def load_pair(
     op: Operation, layouts: list[Layout], src0: Pointer, src1: Source
 ) -> tuple[Lanes, Lanes]:
-    """If there is only one layout, `src1` is a scalar."""
+    """Load both sources. With only one layout, `src1` is a number or a tensor's first element."""
     first = layouts[0].load(op, src0)
     if not isinstance(src1, Pointer):
         return first, Lanes(dtypes.scalar(src1, src0.dtype, f"{op.name}'s scalar"))
@@ -310,8 +312,8 @@ def _compare_into_register_in_c(
 
 
 for _mode in _RELATIONS:
-    _name, _three = f"asc_{_mode.name.lower()}", ["dst", "src0", "src1"]
+    _name, _pointers = f"asc_{_mode.name.lower()}", ["dst", "src0", "src1"]
     _define = partial(define_body_in_c, has_count=False, types=_FLOATS, cost=_COST)
-    _define(_name, _compare_in_c, _three, _mode, masking=_INTO_UB)
-    _define(_name, _compare_into_register_in_c, _three, _mode)
+    _define(_name, _compare_in_c, _pointers, _mode, masking=_INTO_UB)
+    _define(_name, _compare_into_register_in_c, _pointers, _mode)
     _define(f"{_name}_scalar", _compare_scalar_in_c, ["dst", "src"], _mode, masking=_INTO_UB)

@@ -10,6 +10,7 @@ from hcclsim._data.chips import on_a2_a3
 from hcclsim._data.dtypes import Array
 from hcclsim._data.usage import UsageError, instance, integer
 from hcclsim._device.isa.copy.scalars import store_scalar
+from hcclsim._device.isa.numerics import quant_words
 from hcclsim._device.isa.numerics.control import ControlRegister
 from hcclsim._device.isa.numerics.conversion import Rounding, convert
 from hcclsim._device.isa.table.kinds import Kind
@@ -25,10 +26,6 @@ from hcclsim._device.memory.spaces import Pointer
 
 VDEQ_TENSOR_SIZE = 16
 
-# A word has a float's bits at the low end, then a signed offset, and then a flag.
-_OFFSET_SHIFT, _OFFSET_BITS, _SIGNED_SHIFT = 37, 9, 46
-_USED_OF_SCALE = 0xFFFFE000  # The hardware keeps 10 bits of the mantissa.
-
 
 class VdeqInfo(NamedTuple):
     """VdeqInfo: a scale, an offset and a signedness for each of the 16 lanes of a block."""
@@ -43,8 +40,8 @@ def _vdeq_info_of_fields(*fields: Any) -> VdeqInfo:
     return VdeqInfo(fields[::3], fields[1::3], fields[2::3])
 
 
-class DeqScale(Extension[Core]):
-    """Setting one form overwrites any other."""
+class DeqScaleRegister(Extension[Core]):
+    """It holds a half, a quant word, or the address of a table of words, but only one of them."""
 
     half: Array | None = None
     word: int | None = None
@@ -60,14 +57,16 @@ class DeqScale(Extension[Core]):
 @ascendc("SetDeqScale")
 def set_deq_scale(call: Call, scale: float) -> None:
     """The half by which a conversion from int32 to half multiplies."""
-    call.core.extension(DeqScale).set(half=dtypes.scalar(scale, dtypes.float16, "the scale"))
+    call.core.extension(DeqScaleRegister).set(
+        half=dtypes.scalar(scale, dtypes.float16, "the scale")
+    )
 
 
 @c_api("asc_set_deq_scale", chips=on_a2_a3, vector_only=True)
 @ascendc("SetDeqScale", "set_deq_scale")
 def set_deq_word(call: Call, scale: float, offset: int, sign_mode: bool) -> None:
     """With an offset and a signedness, it serves conversions from int16 to 8 bits."""
-    call.core.extension(DeqScale).set(word=_word(scale, offset, sign_mode))
+    call.core.extension(DeqScaleRegister).set(word=_word(scale, offset, sign_mode))
 
 
 _VDEQ_INFO = Kind(
@@ -87,7 +86,7 @@ def set_deq_table(call: Call, vdeq: Local, vdeq_info: Annotated[VdeqInfo, _VDEQ_
         raise UsageError(f"{call.name} needs {VDEQ_TENSOR_SIZE} scales, offsets and sign modes")
     for index, word in enumerate(map(_word, *vdeq_info)):
         store_scalar(call, vdeq.advance(index), np.array([word], np.uint64))
-    call.core.extension(DeqScale).set(table=vdeq)
+    call.core.extension(DeqScaleRegister).set(table=vdeq)
 
 
 @c_api("asc_set_deq_scale", cpp=None, chips=on_a2_a3, vector_only=True)
@@ -104,8 +103,7 @@ def _set_deq_table_in_c(
 
 def _word(scale: float, offset: int, is_signed: bool) -> int:
     bits: int = dtypes.scalar(scale, dtypes.float32, "the scale").view(np.uint32).item()
-    field: int = integer(offset, "the offset") % 2**_OFFSET_BITS
-    return bits | field << _OFFSET_SHIFT | bool(is_signed) << _SIGNED_SHIFT
+    return quant_words.packed(bits, integer(offset, "the offset"), bool(is_signed))
 
 
 def _never_set(call: Call, what: str, arguments: str) -> np.uint8:
@@ -118,7 +116,7 @@ def _never_set(call: Call, what: str, arguments: str) -> np.uint8:
 
 def scaled_to_half(call: Call, lanes: Lanes) -> Lanes:
     """The product of an int32 and a half is exact in float64, so it is rounded once."""
-    scale, shape = call.core.extension(DeqScale).half, lanes.values.shape
+    scale, shape = call.core.extension(DeqScaleRegister).half, lanes.values.shape
     if scale is None:
         tag = _never_set(call, "int32 values that were scaled to half", "")
         return Lanes(np.full(shape, np.nan, np.float16), np.full(shape, tag))
@@ -139,7 +137,7 @@ class Quantisation(NamedTuple):
 
 def quantisation(call: Call, op: Operation, from_table: bool) -> Quantisation:
     """What the register says about a conversion from int16 to 8 bits."""
-    register, tags = call.core.extension(DeqScale), None
+    register, tags = call.core.extension(DeqScaleRegister), None
     if from_table and register.table:
         words, tags = Dense(dtypes.uint64, VDEQ_TENSOR_SIZE).load(op, register.table)
     elif not from_table and register.word is not None:
@@ -148,7 +146,6 @@ def quantisation(call: Call, op: Operation, from_table: bool) -> Quantisation:
         arguments = "(vdeq, vdeq_info)" if from_table else "(scale, offset, sign_mode)"
         tag = _never_set(call, "int16 values that were scaled to 8 bits", arguments)
         words, tags = np.zeros(VDEQ_TENSOR_SIZE, np.uint64), np.full(VDEQ_TENSOR_SIZE, tag)
-    fields = words.astype(np.int64)
-    scale = (fields & _USED_OF_SCALE).astype(np.uint32).view(np.float32)
-    offset = fields << (64 - _OFFSET_SHIFT - _OFFSET_BITS) >> (64 - _OFFSET_BITS)
-    return Quantisation(scale, offset, fields >> _SIGNED_SHIFT & 1 == 1, tags)
+    return Quantisation(
+        quant_words.scale(words), quant_words.offset(words), quant_words.is_signed(words), tags
+    )

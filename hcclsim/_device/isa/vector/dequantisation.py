@@ -9,6 +9,7 @@ import numpy as np
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array, DataType
 from hcclsim._data.enums import RoundMode
+from hcclsim._device.isa.numerics import quant_words
 from hcclsim._device.isa.numerics.arithmetic import RELU
 from hcclsim._device.isa.table.forms import Form, Plan
 from hcclsim._device.isa.tensors import Local, LocalOfU, LocalTensor, tensor_kind
@@ -44,7 +45,6 @@ from hcclsim._rules.movement import BAD_VECTOR_PARAMS
 _COST = VectorCost()
 _ADD_COST = VectorCost(is_documented=False)  # The vendor's library makes it of several.
 _LANES, _PER_BLOCK = REPEAT_BYTES // 2, 16  # Both count int16 elements.
-_NINE_BITS = -256, 255
 
 
 def _cast_dequant_forms(form: Form) -> Iterator[Form]:
@@ -78,6 +78,7 @@ def cast_dequant(
     # The results take whole blocks, as if they were int16 too.
     target, source = locate(call, extent, dst.cast(dtypes.int16), src)
     start = starter(call, _COST, source, auto_sync)
+    # Each lane's place within its block chooses its scale and offset.
     if isinstance(target, Strided):
         places = np.flatnonzero(target.active) % _PER_BLOCK
     else:
@@ -94,7 +95,9 @@ def cast_dequant(
             _require_signedness(call, how, places, dtype)
         else:
             tags = merged_tags([tags, np.broadcast_to(how.tags[places], values.shape)])
-        results = _quantised(values, how, places).astype(dtype.numpy)
+        scaled = values.astype(np.float32) * how.scale[places]
+        results = quant_words.to_8_bits(scaled, how.offset[places], how.is_signed[places])
+        results = results.astype(dtype.numpy)
         for layout, offset, part in stores:
             its_tags = None if tags is None else tags[part].reshape(layout.shape)
             layout.store(
@@ -119,14 +122,6 @@ def _half_blocks(
         active[:, int(is_second)] = layout.active.reshape(-1, _PER_BLOCK)
         narrow = Strided(dst.dtype, active.ravel(), layout.repeats, layout.stride)
         yield narrow, start.offset - dst.offset, part
-
-
-def _quantised(values: Array, how: Quantisation, places: Array) -> Array:
-    """The scaled value saturates to 9 bits before the offset is added."""
-    product = np.nan_to_num(values.astype(np.float32) * how.scale[places])
-    total = np.clip(np.rint(product), *_NINE_BITS).astype(np.int64) + how.offset[places]
-    lowest = np.where(how.is_signed[places], -128, 0)
-    return np.clip(total, lowest, lowest + 255)
 
 
 def _require_signedness(call: Call, how: Quantisation, places: Array, dtype: DataType) -> None:
@@ -160,9 +155,8 @@ for _stem, _from_table in ("deq", False), ("vdeq", True):
 
 
 _add_deq_relu = partial(vector_row, "AddDeqRelu", "add_deq_relu", cost=_ADD_COST)
-_Halves, _Words = (
-    Annotated[Pointer, tensor_kind(LocalTensor, each)] for each in ("half", "int32_t")
-)
+_Halves = Annotated[Pointer, tensor_kind(LocalTensor, "half")]
+_Words = Annotated[Pointer, tensor_kind(LocalTensor, "int32_t")]
 
 
 @_add_deq_relu(

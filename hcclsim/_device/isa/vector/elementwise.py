@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array
 from hcclsim._device.isa.numerics.arithmetic import (
@@ -17,7 +19,7 @@ from hcclsim._device.isa.numerics.arithmetic import (
 )
 from hcclsim._device.isa.numerics.control import ControlRegister
 from hcclsim._device.isa.table.forms import Form, Plan
-from hcclsim._device.isa.table.kinds import SCALAR, Kind, Parameter, kind_of
+from hcclsim._device.isa.table.kinds import ANYTHING, SCALAR, Kind, Parameter
 from hcclsim._device.isa.table.types import Types
 from hcclsim._device.isa.vector import precision
 from hcclsim._device.isa.vector.execution import (
@@ -50,11 +52,11 @@ class InMemory(NamedTuple):
 
     types: Types
     cost: VectorCost = VectorCost()
-    then: Arithmetic | None = None  # It is applied to the result.
+    then: Arithmetic | None = None  # A second formula, which is applied to the result.
     widens: bool = False  # Half sources may go with a float destination.
     config: type | None = None  # The struct with which the 950 chooses an algorithm.
     is_flexible: bool = False  # On the 950, its scalar may come first, or from a tensor.
-    has_repeats: bool = True
+    has_repeats: bool = True  # If not, it has only the form with a count.
     splits_words: bool = False  # The A2 and A3 take 32-bit integers as 16-bit lanes, with a count.
 
 
@@ -71,16 +73,21 @@ def form_in_memory(
     auto_sync: bool,
     config: type | None = None,
 ) -> Form:
-    """`kinds` are those of dst and of the sources, and `scalar` is that parameter's name."""
+    """A row's form on UB, which still has an extent.
+
+    `kinds` are those of dst and of the sources, and `scalar` is the name of the scalar parameter.
+    """
     dst, *sources = pointer_names(inputs)
     parameters = [Parameter(dst, kinds[0]), *(Parameter(each, kinds[1]) for each in sources)]
-    parameters += [Parameter(scalar, SCALAR)] if "s" in inputs else []
-
-    parameters += [Parameter("extent", kind_of(object))]
-    parameters += [precision.parameter(config)] if config else []
+    if "s" in inputs:
+        parameters.append(Parameter(scalar, SCALAR))
+    place_of_extent = len(parameters)
+    parameters.append(Parameter("extent", ANYTHING))
+    if config:
+        parameters.append(precision.parameter(config))
 
     def decode(call: Call, *given: Any) -> Plan:
-        pointers, extent = given[: 1 + len(sources)], given[-2 if config else -1]
+        pointers, extent = given[: 1 + len(sources)], given[place_of_extent]
         dtype = pointers[0].dtype
         if row.splits_words and _is_split(call, dtype, extent):
             require_same_type(call, *pointers)
@@ -137,14 +144,16 @@ def _computation(
     extent: Extent,
     dst: Pointer,
     *sources: Pointer,
-) -> Any:
+) -> Callable[..., Lanes]:
+    """Check the operands' types, and give the `compute` function for `map_lanes`."""
     dtype, given = dst.dtype, require_same_type(call, *sources)
     widens = row.widens and (given, dtype) == (dtypes.float16, dtypes.float32)
     if not widens:
         require_same_type(call, dst, *sources)
     row.types.require(call, dtype)
     require_count_form(call, dtype, extent)
-    order = [sorted(inputs).index(letter) for letter in inputs]  # They arrive as a, b, d and s.
+    # The operands arrive in alphabetical order (a, b, d, s), and the formula takes `inputs`.
+    order = [sorted(inputs).index(letter) for letter in inputs]
     may_be_undefined = formula in (DIV, RECIPROCAL) and not dtype.is_float
     what = f"{call.name}'s scalar"
 
@@ -170,5 +179,4 @@ def _undefined_quotients(call: Call, divisors: Array) -> Array | None:
     if divisors.all():
         return None
     tag = poison_tag(call, "an integer divided by zero", "check the divisor")
-    tags: Array = (divisors == 0) * tag
-    return tags
+    return np.where(divisors == 0, tag, np.uint8(0))

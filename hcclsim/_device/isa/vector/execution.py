@@ -35,7 +35,7 @@ MAX_REPEATS = 255
 # The compiler makes a vector call of AscendC wait for the earlier ones, but not one of the C API.
 AUTO_SYNC, NO_AUTO_SYNC = True, False
 
-Mask = int | tuple[int, ...]  # how many lanes are active, or 64 lanes' flags in each word
+Mask = int | tuple[int, ...]  # A number of active lanes, or words with a bit for each lane.
 
 
 class Repeats(NamedTuple):
@@ -43,7 +43,7 @@ class Repeats(NamedTuple):
 
     mask: Mask
     times: int
-    strides: tuple[Stride, ...]  # by operand, the destination first
+    strides: tuple[Stride, ...]  # One for each operand, the destination first.
 
 
 class Counted(NamedTuple):
@@ -54,12 +54,13 @@ class Counted(NamedTuple):
     times: int = 1  # Only Copy heeds it.
 
 
-Extent = int | Repeats | Counted
-Starter = Callable[[Call], Operation | None]  # It gives None if there is nothing to do.
+Extent = int | Repeats | Counted  # Which elements a call works on.
+# A starter issues an instruction on the vector pipe. It gives None if there are no lanes to do.
+Starter = Callable[[Call], Operation | None]
 
 
 def in_range(call: Call, name: str, value: int, high: int, low: int = 0) -> int:
-    """A field of the instruction, as the hardware would take it."""
+    """Check a field of an instruction, and give the value that the hardware would use."""
     if not low <= value <= high:
         call.report(
             rules.BAD_VECTOR_PARAMS,
@@ -94,7 +95,10 @@ def require_count_form(call: Call, dtype: DataType, extent: Extent) -> None:
 
 
 def locate(call: Call, extent: Extent, *pointers: Pointer, first: Mode = WRITE) -> list[Layout]:
-    """The lanes of each operand. A repeat has as many as 256 bytes hold of the widest type."""
+    """The layout of each operand. A repeat has as many lanes as 256 bytes of the widest type.
+
+    `first` says whether the first operand is written or read. The others are read.
+    """
     require_ub(call, *pointers)
     widths = [pointer.dtype.bits for pointer in pointers]
     layouts: list[Layout]
@@ -118,8 +122,9 @@ def locate(call: Call, extent: Extent, *pointers: Pointer, first: Mode = WRITE) 
             Strided(pointer.dtype, active, extent.times, stride)
             for pointer, stride in zip(pointers, extent.strides, strict=False)
         ]
-    for at in (*range(1, len(pointers)), 0):
-        require_room(call, READ if at else first, pointers[at], layouts[at].length)
+    for pointer, layout in zip(pointers[1:], layouts[1:], strict=True):
+        require_room(call, READ, pointer, layout.length)
+    require_room(call, first, pointers[0], layouts[0].length)
     return layouts
 
 
@@ -151,7 +156,7 @@ def _active_lanes(call: Call, mask: Mask, lanes: int) -> Array:
 
 
 def starter(call: Call, cost: VectorCost, layout: Layout, auto_sync: bool = True) -> Starter:
-    """It issues an instruction as long as `layout`.
+    """The starter of an instruction that takes as long as `cost` says for the lanes of `layout`.
 
     With `auto_sync`, the compiler makes it wait for earlier vector instructions.
     """
@@ -197,6 +202,7 @@ def map_lanes(
     read = [*sources, target] if reads_dst else sources
     count, loads = len(sources), [each.load for each in read]
     stepped = _in_repeats(target)
+    # With a repeat stride of 0, each repeat may read what the one before it wrote, as in a sum.
     may_accumulate = isinstance(stepped, Strided) and not stepped.pitch and stepped.repeats > 1
 
     def run(call: Call, dst: Pointer, *operands: Any) -> None:
@@ -277,7 +283,7 @@ def require_apart(call: Call, target: Layout, dst: Pointer, source: Layout, src:
 
 @lru_cache(maxsize=1024)
 def _is_harmful(target: Layout, source: Layout, ahead: int) -> bool:
-    """`target` starts `ahead` bytes after `source`, and the two overlap."""
+    """Whether an overlap can change the result. `target` starts `ahead` bytes after `source`."""
     target, source = _in_repeats(target), _in_repeats(source)
     interleaves = isinstance(target, Strided) and 0 < target.pitch < target.reach
     if not ahead and not interleaves and _same_lanes(target, source):
@@ -285,6 +291,7 @@ def _is_harmful(target: Layout, source: Layout, ahead: int) -> bool:
     converts = target.dtype.bits != source.dtype.bits
     if isinstance(target, Strided) and isinstance(source, Strided):
         return _overtakes(target, source, ahead, converts)
+    # A conversion is safe if its writes stay behind its reads, from start to end.
     return not (converts and ahead <= 0 and ahead + target.length <= source.length)
 
 
@@ -295,6 +302,7 @@ def _overtakes(target: Strided, source: Strided, ahead: int, converts: bool) -> 
     addresses, first = np.unique(written, return_index=True)
     found = np.searchsorted(addresses, read.ravel()).clip(max=addresses.size - 1)
     shared = addresses[found] == read.ravel()
+    # For each shared byte, these are the numbers of the lanes that write it and read it.
     writer = first[found[shared]] * (repeats * lanes) // written.size
     reader = np.flatnonzero(shared) * (repeats * lanes) // read.size
     same_repeat = (writer // lanes == reader // lanes) & (writer != reader)

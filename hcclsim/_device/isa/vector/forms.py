@@ -1,6 +1,11 @@
 """The two forms of a vector call: a count, or a mask, a number of repeats and strides.
 
-A vector row's body has one parameter named `extent`, which stands for either.
+A vector row's body has one parameter named `extent`, which stands for either. The functions here
+make the real forms from such a body, by putting the parameters of each in that one's place. So
+`add(dst, src0, src1, extent)` would give both of these:
+
+    Add(dst, src0, src1, count)
+    Add(dst, src0, src1, mask, repeat_times, repeat_params)
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -139,13 +144,16 @@ def _with_extent(
     """
     start = [each.name for each in form.parameters].index("extent")
     everything = *form.parameters[:start], *parameters, *form.parameters[start + 1 :]
-    end, own = start + len(parameters), len(everything)
+    end = start + len(parameters)
 
     def body(call: Call, *given: Any) -> Plan:
-        def plan_for(call: Call, extent: Extent) -> Any:
-            return form.body(call, *given[:start], extent, *given[end:own])
+        before, for_extent = given[:start], given[start:end]
+        after, for_last = given[end : len(everything)], given[len(everything) :]
 
-        return decode(call, plan_for, *given[start:end], *given[own:])
+        def plan_for(call: Call, extent: Extent) -> Any:
+            return form.body(call, *before, extent, *after)
+
+        return decode(call, plan_for, *for_extent, *for_last)
 
     return replace(form, parameters=(*everything, *last), body=body, decodes=True, **changes)
 
@@ -155,7 +163,7 @@ def _flag_in(templates: str) -> list[Parameter]:
 
 
 def count_form(form: Form, templates: str, masking: Masking = _USUAL, **changes: Any) -> Form:
-    """`templates` are the template parameters in C++. They may have `SET_MASK` among them."""
+    """The form with a count. `templates` are its C++ template parameters, maybe with `SET_MASK`."""
     parameters = [Parameter("count", COUNT)]
     return _with_extent(
         form, parameters, masking.with_count, _flag_in(templates), cpp=Cpp(templates), **changes
@@ -163,6 +171,7 @@ def count_form(form: Form, templates: str, masking: Masking = _USUAL, **changes:
 
 
 def masked_form(form: Form, stepping: Stepping, templates: str, masking: Masking = _USUAL) -> Form:
+    """The form with a mask, which is followed by the parameters of `stepping`."""
     size = len(stepping.parameters)
 
     def decode(call: Call, plan_for: Planner, mask: Mask, *rest: Any) -> Plan:
@@ -177,6 +186,7 @@ def masked_form(form: Form, stepping: Stepping, templates: str, masking: Masking
 def ascendc_forms(
     form: Form, stepping: Stepping, typenames: str = "typename T", masking: Masking = _USUAL
 ) -> Iterator[Form]:
+    """Both forms. The one with a count ignores the keywords of strides, for compatibility."""
     templates = f"{typenames}, {SET_MASK}"
     ignored = {each.name: "" for each in stepping.parameters[1:] if isinstance(each.default, int)}
     yield count_form(form, templates, masking, old_keywords=ignored)
@@ -234,7 +244,12 @@ def define_in_c(
     has_count: bool = True,
     masking: Masking = _USUAL,
 ) -> None:
-    """The forms of a C vector call, which only the A2 and A3 have. Nothing orders them."""
+    """Define the forms of a C vector call on UB, which only the A2 and A3 have.
+
+    `pointers` names its operands. The form with repeats has a block stride and a repeat stride for
+    each, and takes its mask from the register.
+    """
+    # The strides have the limits of the AscendC struct for as many operands.
     kind = (BrcbRepeatParams, CopyRepeatParams, BinaryRepeatParams)[len(pointers) - 1]
     steps = [f"{each}_{step}_stride" for step in ("block", "repeat") for each in pointers]
     stepping = Parameter("repeat", REPEATS), *(Parameter(each, INTEGER) for each in steps)

@@ -37,9 +37,9 @@ from hcclsim._engine.history import READ
 _TYPES = Types("i16 u16 i32 u32 f16 bf16 f32", "i8 u8")
 _C_TYPES = Types("u16 u32")
 _COST = VectorCost(VectorRate(2))
-# The built-in patterns: each keeps one lane of every few.
+# The built-in patterns. (1, 4) keeps lane 1 of every 4.
 _PATTERNS = {1: (0, 2), 2: (1, 2), 3: (0, 4), 4: (1, 4), 5: (2, 4), 6: (3, 4), 7: (0, 1)}
-_FIELD_LIMITS = UINT8, UINT16, UINT16, UINT8
+_FIELD_LIMITS = UINT8, UINT16, UINT16, UINT8  # For the fields of GatherMaskParams, in order.
 _MAX_LANES = 1 << 24  # Only repeats that read the same bytes many times over can have more.
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from hcclsim._data import dtypes
 from hcclsim._data.chips import on_950, on_a2_a3
-from hcclsim._data.dtypes import DATA_BLOCK, Array
+from hcclsim._data.dtypes import DATA_BLOCK, Array, Bytes
 from hcclsim._data.usage import integer
 from hcclsim._device.isa.table.forms import Form, Plan
 from hcclsim._device.isa.table.kinds import Count, Parameter, whole
@@ -75,7 +75,7 @@ def _forms(stride: str, high: int, form: Form) -> list[Form]:
 
 
 def _layouts(call: Call, extent: Extent, in_order: Pointer, mode: Mode) -> tuple[Layout, Layout]:
-    """Those of the operand that is taken in order, and of the offsets, which have no stride."""
+    """The layouts of the operand that is taken in order, and of the offsets, which have no gaps."""
     if in_order.dtype.bits == 8 and not isinstance(extent, int):
         call.require_chip(lambda chip: False, f"{call.name} of {in_order.dtype} with a mask")
     [layout] = locate(call, extent, in_order, first=mode)
@@ -114,7 +114,7 @@ def _require_aligned_base(call: Call, base: int, size: int) -> None:
 
 
 def _require_apart(
-    call: Call, name: str, pieces: Scattered, base: Pointer, layout: Layout, other: Pointer
+    call: Call, pieces: Scattered, base: Pointer, layout: Layout, other: Pointer
 ) -> None:
     """No byte may belong both to one of the pieces and to the operand that is taken in order."""
     starts = pieces.offsets + (base.offset - other.offset)
@@ -126,19 +126,26 @@ def _require_apart(
         shared = starts[(starts >= 0) & (starts < layout.length)]
     if shared.size:
         start = other.offset + int(shared[0])
-        report_shared(call, name, other, start, start + pieces.size)
+        report_shared(call, "source", other, start, start + pieces.size)
 
 
-def _gathered(op: Operation, pieces: Scattered, src: Pointer, offsets: Lanes) -> Region:
+def _gather(
+    call: Call,
+    op: Operation,
+    dst: Pointer,
+    target: Layout,
+    src: Pointer,
+    pieces: Scattered,
+    offset_tags: Bytes | None,
+) -> None:
+    """Move the pieces of `src` to the lanes of `dst`. A poisoned offset poisons its piece."""
     data, tags = pieces.read(op, src)
-    spoilt = None if offsets.tags is None else offsets.tags[:, None].repeat(pieces.size, 1)
-    return Region(data, merged_tags([tags, spoilt]))
-
-
-def _as_lanes(value: Region, layout: Layout) -> Lanes:
-    shape = *layout.shape[:-1], -1
-    tags = None if value.poison is None else value.poison.reshape(shape)
-    return decode(Region(value.data.reshape(shape), tags), layout.dtype)
+    if offset_tags is not None:
+        tags = merged_tags([tags, offset_tags[:, None].repeat(pieces.size, 1)])
+    _require_apart(call, pieces, src, target, dst)
+    shape = *target.shape[:-1], -1
+    value = Region(data.reshape(shape), None if tags is None else tags.reshape(shape))
+    target.store(op, dst, decode(value, target.dtype))
 
 
 def _plan_gather(
@@ -154,18 +161,18 @@ def _plan_gather(
     require_ub(call, src)
     require_type(call, "src_offset", src_offset, dtypes.uint32)
     _GATHER_TYPES.require(call, dtype)
-    _require_aligned_base(call, base, size := dtype.sizeof())
-    target, numbers = _layouts(call, extent, dst, WRITE)
-    require_room(call, READ, src_offset, numbers.length)
+    size = dtype.sizeof()
+    _require_aligned_base(call, base, size)
+    target, offset_layout = _layouts(call, extent, dst, WRITE)
+    require_room(call, READ, src_offset, offset_layout.length)
     start = starter(call, _GATHER_COST, Dense(dtypes.uint32, int(np.prod(target.shape))), auto_sync)
 
     def run(call: Call, dst: Pointer, src: Pointer, src_offset: Pointer) -> None:
         if op := start(call):
-            offsets = _load_offsets(call, op, numbers, src_offset, size)
-            pieces = Scattered(offsets.values + base, size)
-            value = _gathered(op, pieces, src, offsets)
-            _require_apart(call, "source", pieces, src, target, dst)
-            target.store(op, dst, _as_lanes(value, target))
+            offsets = _load_offsets(call, op, offset_layout, src_offset, size)
+            _gather(
+                call, op, dst, target, src, Scattered(offsets.values + base, size), offsets.tags
+            )
 
     return run
 
@@ -274,16 +281,13 @@ def _plan_blocks(
         stride = stride._replace(block=stride.block or 1)
     target = Strided(dtypes.uint8, np.ones(REPEAT_BYTES, bool), repeats, stride)
     require_room(call, WRITE, dst, target.length)
-    numbers = Dense(dtypes.uint32, repeats * _BLOCKS)
+    offset_layout = Dense(dtypes.uint32, repeats * _BLOCKS)
     start = starter(call, _BLOCK_COST, target, auto_sync)
 
     def run(call: Call, dst: Pointer, src: Pointer, offset: Pointer) -> None:
         if op := start(call):
-            offsets = _load_offsets(call, op, numbers, offset, DATA_BLOCK)
-            pieces = Scattered(offsets.values, DATA_BLOCK)
-            value = _gathered(op, pieces, src, offsets)
-            _require_apart(call, "source", pieces, src, target, dst)
-            target.store(op, dst, _as_lanes(value, target))
+            offsets = _load_offsets(call, op, offset_layout, offset, DATA_BLOCK)
+            _gather(call, op, dst, target, src, Scattered(offsets.values, DATA_BLOCK), offsets.tags)
 
     return run
 
@@ -305,20 +309,21 @@ def scatter(
     require_ub(call, dst)
     require_type(call, "dst_offset", dst_offset, dtypes.uint32)
     _SCATTER_TYPES.require(call, dtype)
-    _require_aligned_base(call, dst_base_addr, size := dtype.sizeof())
-    source, numbers = _layouts(call, extent, src, READ)
-    require_room(call, READ, dst_offset, numbers.length)
+    size = dtype.sizeof()
+    _require_aligned_base(call, dst_base_addr, size)
+    source, offset_layout = _layouts(call, extent, src, READ)
+    require_room(call, READ, dst_offset, offset_layout.length)
     start = starter(call, _SCATTER_COST, Dense(dtypes.uint32, int(np.prod(source.shape))))
 
     def run(call: Call, dst: Pointer, src: Pointer, dst_offset: Pointer) -> None:
         if not (op := start(call)):
             return
-        offsets, spoilt = _load_offsets(call, op, numbers, dst_offset, size)
+        offsets, spoilt = _load_offsets(call, op, offset_layout, dst_offset, size)
         if spoilt is None:
             _require_distinct(call, offsets)
         data, tags = encode(source.load(op, src), dtype)
         pieces = Scattered(offsets + dst_base_addr, size)
-        _require_apart(call, "source", pieces, dst, source, src)
+        _require_apart(call, pieces, dst, source, src)
         tags = None if tags is None else tags.reshape(-1, size)
         pieces.write(op, dst, Region(data.reshape(-1, size), tags))
 

@@ -79,8 +79,7 @@ def _plan(
         read = [source.load(op, each) for each in sources]
         values, tags = arrange(np.stack([each.values for each in read])), None
         if any(each.tags is not None for each in read):
-            clean = np.zeros(count, np.uint8)
-            tags = arrange(np.stack([clean if each.tags is None else each.tags for each in read]))
+            tags = arrange(np.stack([each.tags_or_zeros() for each in read]))
         require_disjoint(call, dst0, target.length, dst1=(dst1, target.length))
         for at, dst in enumerate((dst0, dst1)):
             for src in sources:

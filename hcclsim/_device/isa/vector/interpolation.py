@@ -132,8 +132,5 @@ def _gathered(op: Operation, src: Pointer, offsets: Pointer, count: int) -> Lane
     def by_row(pieces: list[Array]) -> Array:
         return np.concatenate(pieces).reshape(-1, _PER_BLOCK)[rows]
 
-    clean = [np.zeros(each.values.shape, np.uint8) for each in parts]
-    tags = by_row(
-        [c if each.tags is None else each.tags for each, c in zip(parts, clean, strict=True)]
-    )
+    tags = by_row([each.tags_or_zeros() for each in parts])
     return Lanes(by_row([each.values for each in parts]), tags if tags.any() else None)

@@ -22,7 +22,7 @@ from hcclsim._device.isa.vector.repeat_params import BrcbRepeatParams, CopyRepea
 from hcclsim._device.isa.vector.shifts import shift_right_or_round
 from hcclsim._device.machine.call import Call
 
-# Each is followed by its name in the C API, without the asc_.
+# Each intrinsic is followed by its twin in the C API, without the prefix asc_.
 _TWINS = """
     vadd add, vsub sub, vmul mul, vdiv div, vmax max, vmin min, vand and, vor or, vnot not,
     vaddrelu add_relu, vsubrelu sub_relu, vadds add_scalar, vmuls mul_scalar, vmaxs max_scalar,
@@ -46,6 +46,7 @@ _ROUNDING_LETTERS = {
 
 
 def _forms_of_twin(twin: str, without: str = "", having: str = "") -> Iterator[Form]:
+    """The twin's forms with repeats. `without` or `having` a parameter picks among several."""
     for form in TABLE[twin].forms:
         names = [each.name for each in form.parameters]
         is_wanted = without not in names and (not having or having in names)

@@ -36,7 +36,7 @@ _NO_GAPS = (Stride(),) * 3
 _MAX_COUNT = 2**32 - 1
 _MAX_PLANS = 256  # For one call, whose plan depends on what the register holds.
 
-Planner = Callable[[Call, Extent], Plan]
+Planner = Callable[[Call, Extent], Plan]  # A row's body, with all its other arguments bound.
 
 
 class MaskMode(IntEnum):
@@ -74,7 +74,7 @@ def plan_with_count(call: Call, plan_for: Planner, count: int, is_set_mask: bool
     """The plan of a call that is given a count, which passes through the register."""
     if call.core.chip._has.register_unit:
         return plan_for(call, count)
-    if not is_set_mask:
+    if not is_set_mask:  # The count is ignored, and the register gives the lanes.
 
         def plan_without_gaps(call: Call, extent: Extent) -> Plan:
             return plan_for(call, extent.elements if isinstance(extent, Counted) else extent)
@@ -131,7 +131,8 @@ def plan_with_mask(
         register = call.core.extension(MaskRegister)
         if written:
             register.words = written
-        key = is_set_mask or register.words, register.counter_set_by is None
+        # The plan depends on the mode, and on the register's words unless the call has a mask.
+        key = None if is_set_mask else register.words, register.counter_set_by is None
         return (plans.get(key) or decode(call, register, key))(call, *operands)
 
     return run

@@ -1,6 +1,7 @@
-"""Where an operand's lanes lie from its pointer.
+"""Layouts, which say where an operand's lanes lie from its pointer, and load and store them.
 
-Loads and stores carry a poison tag for each lane.
+`Dense` serves a count, `Strided` a mask with repeats and strides, and `Spread` a count with
+strides, as in counter mode. Values travel as `Lanes`, with a poison tag for each.
 """
 
 from collections.abc import Iterator
@@ -25,7 +26,10 @@ from hcclsim._engine.tuples import new_tuple
 
 class Lanes(NamedTuple):
     values: Array
-    tags: Bytes | None = None  # None if every lane is clean
+    tags: Bytes | None = None  # None if every lane is clean.
+
+    def tags_or_zeros(self) -> Bytes:
+        return np.zeros(self.values.shape, np.uint8) if self.tags is None else self.tags
 
 
 def poison_tag(call: Call, what: str, hint: str) -> np.uint8:
@@ -52,6 +56,7 @@ def spread_tags(values: Array, tags: Bytes | None) -> Lanes:
 
 
 def decode(region: Region, dtype: DataType) -> Lanes:
+    """Bytes as lanes of `dtype`. A lane is poison if any of its bytes is."""
     data, tags = region
     if dtype.bits == 4:
         return Lanes(unpack_nibbles(data), None if tags is None else tags.repeat(2, -1))
@@ -61,6 +66,7 @@ def decode(region: Region, dtype: DataType) -> Lanes:
 
 
 def encode(lanes: Lanes, dtype: DataType) -> Region:
+    """The reverse of `decode`."""
     values, tags = lanes
     if dtype.bits == 4:
         pairs = None if tags is None else np.maximum(tags[..., ::2], tags[..., 1::2])
@@ -118,9 +124,10 @@ class Strided:
         flags = active[::2] if dtype.bits == 4 else active.repeat(dtype.bits // 8)
         blocks, within = np.divmod(np.flatnonzero(flags), DATA_BLOCK)
         self._first = blocks * stride.block * DATA_BLOCK + within  # The bytes of repeat 0.
-        self.reach = int(self._first.max(initial=-1)) + 1
+        self.reach = int(self._first.max(initial=-1)) + 1  # The length of one repeat.
         self.length = self.reach + (repeats - 1) * self.pitch if self.reach and repeats else 0
         is_one_run = np.array_equal(self._first, np.arange(self.reach))
+        # A box of equal runs can be read and written at once, with no array of offsets.
         self._is_box = is_one_run and (repeats == 1 or self.pitch >= self.reach)
 
     def as_bytes(self) -> "Strided":

@@ -95,19 +95,23 @@ def plan_reduction(
     [source] = locate(call, extent, src, first=READ)
     start, neutral = starter(call, group.cost, source, auto_sync), identity(operation, dtype)
     active = _active_lanes(source)
-    shape = len(active), active.shape[1] // group.lanes(src.dtype), group.lanes(src.dtype)
+    repeats, group_lanes = len(active), group.lanes(src.dtype)
+    groups = active.shape[1] // group_lanes  # In each repeat.
+    shape = repeats, groups, group_lanes
     # The A2 and A3 skip the result of a group that has no active lane, and the 950 writes it.
     is_written = np.asarray(active.reshape(shape).any(2)) | call.core.chip._has.register_unit
     runs, size = list(_runs(is_written)), reduction.result_bytes(dtype)
-    pitch, alignment = dst_rep_stride * shape[1] * size, min(shape[1] * size, DATA_BLOCK)
-    dst_length = (shape[0] - 1) * pitch + shape[1] * size
+    repeat_bytes = groups * size  # The results of one repeat.
+    pitch, alignment = dst_rep_stride * repeat_bytes, min(repeat_bytes, DATA_BLOCK)
+    dst_length = (repeats - 1) * pitch + repeat_bytes
 
     @cache
     def overwritten(ahead: int) -> int | None:
-        repeats, groups = np.nonzero(is_written)
-        written = (repeats * pitch + groups * size + ahead)[:, None] + np.arange(size)
+        """The first lane that a result overwrites too early, if dst is `ahead` bytes after src."""
+        in_repeat, in_group = np.nonzero(is_written)
+        written = (in_repeat * pitch + in_group * size + ahead)[:, None] + np.arange(size)
         read, steps = _addresses(source), np.nonzero(active)[0]
-        return first_overwritten(written, repeats[:, None], read, steps)
+        return first_overwritten(written, in_repeat[:, None], read, steps)
 
     def run(call: Call, dst: Pointer, src: Pointer) -> None:
         if not (op := start(call)):
@@ -122,10 +126,10 @@ def plan_reduction(
             tags = by_repeat(source, tags, np.uint8(0)).reshape(shape).max(2)
         if reduction.finds_extremes:
             extremes = _Extremes(operation, rows, active, results)
-            left = (
+            for_scalar_code = (
                 Result(op, dtype, extremes.overall, tags) if isinstance(source, Strided) else None
             )
-            leave_result(call, ResultRegister.EXTREME, left)
+            leave_result(call, ResultRegister.EXTREME, for_scalar_code)
             results = extremes.in_order(reduction.order)
         else:
             results = results[..., None]

@@ -24,41 +24,42 @@ from hcclsim._device.isa.table.kinds import Parameter
 from hcclsim._device.isa.vector.forms import config_kind
 from hcclsim._device.machine.call import Call
 
-_LARGEST_FOR_ROOTS = 85070596800837026223494223584045301760.0  # That of the exact algorithms.
+# The exact algorithms for Sqrt and Rsqrt go wrong above this.
+_LARGEST_FOR_ROOTS = 85070596800837026223494223584045301760.0
 
 
 class ExpConfig(NamedTuple):
-    """ExpConfig."""
+    """ExpConfig: the algorithm that Exp uses on the 950."""
 
     algo: ExpAlgo = ExpAlgo.INTRINSIC
 
 
 class LnConfig(NamedTuple):
-    """LnConfig."""
+    """LnConfig: the algorithm that Ln uses on the 950."""
 
     algo: LnAlgo = LnAlgo.INTRINSIC
 
 
 class ReciprocalConfig(NamedTuple):
-    """ReciprocalConfig."""
+    """ReciprocalConfig: the algorithm that Reciprocal uses on the 950."""
 
     algo: ReciprocalAlgo = ReciprocalAlgo.INTRINSIC
 
 
 class SqrtConfig(NamedTuple):
-    """SqrtConfig."""
+    """SqrtConfig: the algorithm that Sqrt uses on the 950."""
 
     algo: SqrtAlgo = SqrtAlgo.INTRINSIC
 
 
 class RsqrtConfig(NamedTuple):
-    """RsqrtConfig."""
+    """RsqrtConfig: the algorithm that Rsqrt uses on the 950."""
 
     algo: RsqrtAlgo = RsqrtAlgo.INTRINSIC
 
 
 class DivConfig(NamedTuple):
-    """DivConfig."""
+    """DivConfig: the algorithm that Div uses on the 950."""
 
     algo: DivAlgo = DivAlgo.INTRINSIC
 
@@ -75,7 +76,9 @@ def template_parameter(config: type) -> str:
 
 
 def formula_for(call: Call, formula: Arithmetic, dtype: DataType, config: Any) -> Arithmetic:
-    kind = type(type(config)().algo)
+    """The formula as the algorithm in `config` computes it."""
+    default_config = type(config)()
+    kind = type(default_config.algo)
     algo: Algorithm = member(config.algo, kind, f"{call.name}'s algo")
     if algo.name == "INTRINSIC":
         return formula

@@ -66,7 +66,7 @@ def reduce(
     extent: Extent,
     cal_index: bool = False,
 ) -> Plan:
-    """That element goes to `dst[0]`.
+    """The largest element (ReduceMax) or the smallest (ReduceMin) goes to `dst[0]`.
 
     With `cal_index`, `dst[1]` gets its lowest index, as the bits of an unsigned integer.
     """
@@ -94,13 +94,13 @@ def reduce(
         if operation is ADD:
             result, partial_sums = _sum(call, dtype, rows[:, :width], is_counted)
             scratch_bytes = whole * partial_sums * size
-            left = Result(op, dtype, result.item, tags) if is_counted else None
-            leave_result(call, ResultRegister.SUM, left)
+            for_scalar_code = Result(op, dtype, result.item, tags) if is_counted else None
+            leave_result(call, ResultRegister.SUM, for_scalar_code)
         else:
             result = extreme_of(operation, dtype, rows, call.core.extension(ControlRegister).value)
             scratch_bytes = 0 if on_registers else _extreme_scratch(whole, size, cal_index)
-            left = Result(op, dtype, lambda: (result[0].item(), NO_INDEX), tags)
-            leave_result(call, ResultRegister.EXTREME, left)
+            for_scalar_code = Result(op, dtype, lambda: (result[0].item(), NO_INDEX), tags)
+            leave_result(call, ResultRegister.EXTREME, for_scalar_code)
             if cal_index:
                 index = _position(source, int(best_lane(operation, values.ravel())))
                 result = np.append(result, as_element(np.array([index]), result))
@@ -171,7 +171,12 @@ def by_repeat(source: Layout, values: Array, neutral: Array | np.uint8) -> Array
 
 
 def _sum(call: Call, dtype: DataType, rows: Array, counted: bool) -> tuple[Array, int]:
-    """The sum, and how many elements of scratch each repeat took."""
+    """The sum, and how many elements of scratch each repeat took.
+
+    The order of the additions decides the rounding. With a count, the A2 and A3 add each repeat as
+    a tree and then the repeats in sequence, and the 950 first adds a few repeats lane by lane.
+    Otherwise the repeats' sums form a second tree.
+    """
     control = call.core.extension(ControlRegister).value
     tree = functools.partial(reduce_pairwise, ADD, dtype, control=control)
 

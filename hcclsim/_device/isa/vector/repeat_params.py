@@ -86,10 +86,15 @@ def strides(call: Call, params: RepeatParams) -> tuple[Stride, ...]:
 def named_strides(
     call: Call, fields: Mapping[str, int], kind: type[RepeatParams], lowest: int = 1
 ) -> tuple[Stride, ...]:
-    """The block strides come first among the fields. `lowest` is the destination's least."""
-    limits = [each for each in _STRIDE_LIMITS[kind] for _ in range(len(fields) // 2)]
-    values = [
-        in_range(call, name, integer(value, f"{call.name}'s {name}"), high, 0 if at else lowest)
-        for at, ((name, value), high) in enumerate(zip(fields.items(), limits, strict=True))
-    ]
-    return tuple(map(Stride, values, values[len(values) // 2 :]))
+    """Check the strides in `fields`: first each operand's block stride, then each repeat stride.
+
+    `lowest` is the least block stride that the destination may have.
+    """
+    operands = len(fields) // 2
+    block_limit, repeat_limit = _STRIDE_LIMITS[kind]
+    values = []
+    for at, (name, given) in enumerate(fields.items()):
+        high = block_limit if at < operands else repeat_limit
+        low = lowest if at == 0 else 0
+        values.append(in_range(call, name, integer(given, f"{call.name}'s {name}"), high, low))
+    return tuple(map(Stride, values[:operands], values[operands:]))

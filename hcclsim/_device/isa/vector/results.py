@@ -25,7 +25,7 @@ NO_INDEX = 2**32 - 1
 
 
 class ResultRegister(Enum):
-    """Each has the calls that fill it, and what stands in for a result that is missing."""
+    """A member's value is the calls that fill it, and what stands in for a missing result."""
 
     SUM = "ReduceSum with a count", float("nan")
     EXTREME = "a maximum or minimum of each repeat, in normal mode", (float("nan"), NO_INDEX)

@@ -87,7 +87,7 @@ class _Choice:
         target, *self.layouts = locate(call, extent, dst, *vectors)
         self.target, self.start = target, starter(call, _COST, target, auto_sync)
         lanes = REPEAT_BYTES // dtype.sizeof()
-        self.numbers: Array  # For each lane, that of its bit.
+        self.numbers: Array  # For each lane, the number of the bit that selects it.
         if isinstance(target, Dense):
             self.numbers = np.arange(target.count)
         else:

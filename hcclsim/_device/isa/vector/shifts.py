@@ -131,7 +131,8 @@ def shift_by_lane(
         undefined = None
         if (is_negative := distances < 0).any():
             what = "values shifted by a negative distance"
-            undefined = is_negative * poison_tag(call, what, "shift the other way instead")
+            tag = poison_tag(call, what, "shift the other way instead")
+            undefined = np.where(is_negative, tag, np.uint8(0))
         return Lanes(shift(values, distances), merged_tags([tags, their_tags, undefined]))
 
     return map_lanes(call, _COST, compute, locate(call, extent, dst, src0, src1))

@@ -220,7 +220,7 @@ def merge_in_c(
 def merge(
     call: Call, dst: Pointer, tensors: Sequence[object], info: MrgSort4Info, auto_sync: bool = True
 ) -> list[int]:
-    """It gives the number of pairs that it took from each queue."""
+    """Merge the queues. If it stops at an exhausted one, give how many pairs each has lost."""
     queues, lengths = _valid_queues(call, tensors, info)
     dtype, repeats = require_scores(call, dst, *queues), _repeats(call, queues, lengths, info)
     total, taken = sum(lengths), [0] * QUEUES
@@ -290,7 +290,10 @@ def _repeats(call: Call, queues: list[Pointer], lengths: list[int], info: MrgSor
 
 
 def _merged_order(call: Call, scores: Array, lengths: list[int], is_clean: bool) -> Array:
-    """A pair cannot pass those before it in its queue, so its key is the last of all theirs."""
+    """The order in which the pairs leave their queues, even if a queue is not sorted.
+
+    A pair cannot pass those before it in its queue, so it sorts by the lowest score so far.
+    """
     queues = np.split(descending_keys(scores), np.cumsum(lengths[:-1]), 1)
     held_up = [np.maximum.accumulate(keys, 1) for keys in queues]
     for at, (keys, ordered) in enumerate(zip(queues, held_up, strict=True)):
