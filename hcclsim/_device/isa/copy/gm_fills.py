@@ -33,7 +33,7 @@ class _LastFill(Extension[Core]):
 @ascendc("InitGlobalMemory", "init_global_memory", types=_FILL_TYPES, vector_only=True)
 @ascendc("Fill", types=_FILL_TYPES, vector_only=True)
 def fill(call: Call, gm_workspace_addr: _Target, size: Count, value: float) -> None:
-    """Set `size` elements of GM. Until PIPE_MTE3 is done, it uses the TPipe's spare UB."""
+    """On GM, set `size` elements. Until PIPE_MTE3 is done, it uses the TPipe's spare UB."""
     _FILL_TYPES.require(call, gm_workspace_addr.dtype)
     _fill(call, gm_workspace_addr, size, value, _MAX_REPEATS * costs.REPEAT_BYTES)
     call.core.barrier(PipeID.PIPE_MTE3)

@@ -117,7 +117,7 @@ def _strips(
 def load_fractals(
     call: Call, dst: Local, src: AnyTensor, load_data_params: LoadData2DParams
 ) -> Plan:
-    """Fractals from L1 to L0A or L0B, or from GM. Those of 16 bits can each be transposed."""
+    """With LoadData2DParams, fractals from L1 or GM. Those of 16 bits can each be transposed."""
     if is_skipped(call):
         return does_nothing
     params, transposes = load_data_params, bool(load_data_params.if_transpose)

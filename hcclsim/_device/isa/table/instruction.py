@@ -1,5 +1,6 @@
 """An instruction, the table of them all, and the choice between overloads."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
@@ -173,14 +174,33 @@ TABLE: dict[str, Instruction] = {}  # A method's key is Class::Name.
 def define(
     api: Api, key: str, python_name: str, summary: str, make: Callable[[], Iterable[Form]]
 ) -> Instruction:
-    """Give an instruction more forms. If it is new, add it to the table."""
+    """Give an instruction more forms. If it is new, add it to the table.
+
+    Its docstring is its name and a colon, followed by each summary that says something new.
+    """
     if key not in TABLE:
         TABLE[key] = Instruction(key, api, python_name)
     instruction = TABLE[key]
     instruction.makers.append(make)
-    if summary not in (instruction.__doc__ or ""):
-        instruction.__doc__ = f"{instruction.__doc__} {summary}"
+    docstring = instruction.__doc__ or ""
+    if summary.lower() not in docstring.lower():
+        is_first = docstring.endswith(":")
+        sentence = uncapitalised(summary) if is_first else _capitalised(summary)
+        instruction.__doc__ = f"{docstring} {sentence}"
     return instruction
+
+
+def _capitalised(sentence: str) -> str:
+    """A sentence as it goes after a full stop. A formula such as dst = a + b stays as it is."""
+    starts_with_word = re.match(r"[a-z]{2,} [^=]", sentence)
+    return sentence[0].upper() + sentence[1:] if starts_with_word else sentence
+
+
+def uncapitalised(sentence: str) -> str:
+    """A sentence as it goes after a colon. A name such as IBSet or DataCopy keeps its capital."""
+    first_word = sentence.partition(" ")[0]
+    is_name = any(letter.isupper() for letter in first_word[1:])
+    return sentence if is_name else sentence[:1].lower() + sentence[1:]
 
 
 def python_names(api: Api) -> dict[str, Instruction]:

@@ -54,7 +54,7 @@ def c_api(name: str, *fixed: Any, sync: bool = False, **options: Any) -> Callabl
 def define_c(name: str, summary: str, make: Callable[[], Iterator[Form]], sync: bool) -> None:
     define(Api.C, name, name, summary, make)
     if sync:
-        summary = f"as {name}, and then a barrier over all pipes."
+        summary = f"As {name}, and then a barrier over all pipes."
         define(Api.C, f"{name}_sync", f"{name}_sync", summary, lambda: map(_then_drain, make()))
 
 
@@ -106,9 +106,7 @@ def method(
 
 
 def summary_of(body: Callable[..., Any]) -> str:
-    text = inspect.cleandoc(body.__doc__ or "")
-    is_name = text[1:2].isupper()
-    return text if is_name else text[:1].lower() + text[1:]
+    return inspect.cleandoc(body.__doc__ or "")
 
 
 def forms_of(

@@ -16,7 +16,7 @@ from typing import Annotated, Any, NamedTuple
 from hcclsim._data.chips import on_a2_a3
 from hcclsim._data.usage import UsageError, instance, integer
 from hcclsim._device.isa.table.forms import Cpp, Form, Plan
-from hcclsim._device.isa.table.instruction import Api, define
+from hcclsim._device.isa.table.instruction import Api, define, uncapitalised
 from hcclsim._device.isa.table.kinds import (
     COUNT,
     FLAG,
@@ -278,4 +278,6 @@ def define_body_in_c(
     def make() -> Form:
         return next(forms_of(body, *fixed, decodes=True, **options))
 
-    define_in_c(name, f"On UB pointers: {summary_of(body)}", make, pointers, **extent)
+    define_in_c(
+        name, f"On UB pointers: {uncapitalised(summary_of(body))}", make, pointers, **extent
+    )
