@@ -11,7 +11,7 @@ from hcclsim._data.usage import integer
 from hcclsim._data.workspace import SYSTEM_WORKSPACE_BYTES
 from hcclsim._device.isa.buffers.local_memory import own_ub
 from hcclsim._device.isa.table.forms import Cpp, Scope
-from hcclsim._device.isa.table.kinds import Count, Kind
+from hcclsim._device.isa.table.kinds import Kind, whole
 from hcclsim._device.isa.table.rows import ascendc, builtin, c_api
 from hcclsim._device.isa.tensors import AddressResult, GlobalAddress, LocalTensor
 from hcclsim._device.machine.call import Call
@@ -116,7 +116,7 @@ def get_program_counter(call: Call) -> int:
 
 
 @ascendc("Nop", chips=on_950, cpp=Cpp("int count = 1"))
-def nop(call: Call, count: Count = 1) -> None:
+def nop(call: Call, count: Annotated[int, whole(0, 2**31 - 1)] = 1) -> None:
     """Let the scalar unit idle for `count` cycles."""
     call.issue(PipeID.PIPE_S, costs.cycles(call.core.chip, count))
 

@@ -52,6 +52,11 @@ def _count(call: Call, name: str, given: Any) -> Any:
     return integer(given, "DataCopy's count", 0)
 
 
+def _key_of_padding(params: DataCopyPadExtParams) -> object:
+    """0.0 and -0.0 are equal but pad with different bits, so the value counts by its text."""
+    return (*vars(params).values(), repr(params.padding_value))
+
+
 Source = Annotated[Pointer, tensor_kind(Tensor)]
 # The checks of a destination need its position, which a pointer lacks.
 Target = Annotated[Tensor, replace(tensor_kind(Tensor), check=_as_tensor)]
@@ -61,6 +66,7 @@ _TypedPad = Annotated[
         struct(DataCopyPadExtParams),
         cpp="const DataCopyPadExtParams<T>&",
         passed=struct(DataCopyPadExtParams).passed.replace("{}.dtype", "hcclsim::type_of<T>()"),
+        key=_key_of_padding,
     ),
 ]
 

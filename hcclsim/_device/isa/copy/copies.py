@@ -16,7 +16,7 @@ from hcclsim._data.arithmetic import round_up
 from hcclsim._data.dtypes import DATA_BLOCK, Array, DataType
 from hcclsim._data.enums import PipeID
 from hcclsim._data.kernel_types import CoreKind
-from hcclsim._data.usage import integer
+from hcclsim._data.usage import UsageError, integer
 from hcclsim._device.check import uninitialised
 from hcclsim._device.isa.buffers.local_memory import require_owner
 from hcclsim._device.isa.copy.atomics import Atomics
@@ -24,7 +24,7 @@ from hcclsim._device.isa.copy.loop_mode import looped
 from hcclsim._device.isa.copy.params import DataCopyParams
 from hcclsim._device.isa.table.forms import Plan
 from hcclsim._device.isa.table.rows import c_api
-from hcclsim._device.isa.table.widths import UINT16
+from hcclsim._device.isa.table.widths import UINT16, UINT40
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.core import Core
@@ -120,6 +120,11 @@ def bursts_in_blocks(call: Call, params: DataCopyParams) -> Bursts:
 
 def whole_blocks(call: Call, length: int, what: str, instead: str, unit: int = DATA_BLOCK) -> int:
     """`length` rounded down, as the calls that move only whole blocks do."""
+    if length > UINT40:  # Its predicted time would overflow before its bounds were checked.
+        raise UsageError(
+            f"{call.name} is given {what}, more than any memory holds; check for an unsigned count "
+            "that has gone below zero"
+        )
     if dropped := length % unit:
         call.report(
             rules.COPY_TAIL_DROPPED,

@@ -19,6 +19,7 @@ from hcclsim._device.isa.cube.fixpipe_params import (
     Nz2DnParams,
     Nz2NdParams,
     QuantMode_t,
+    QuantParams,
 )
 from hcclsim._device.isa.cube.fractals import FRACTAL_ROWS, SUM_FRACTAL_BYTES, SUM_ROW_BYTES
 from hcclsim._device.isa.cube.operands import AnyTensor, LocalOfS, field, is_skipped, require_space
@@ -224,7 +225,9 @@ def _modernised(
     call: Call, dst: Pointer, old: FixpipeParams
 ) -> tuple[FixpipeParamsV220, CO2Layout]:
     """The FixpipeParamsV220 that means the same as the early struct, and the layout it names."""
-    matrices, length = old.nz2nd_params, field(call, old, "burst_len", UINT16)
+    quant = instance(old.quant_params, QuantParams, "FixpipeParams's quant_params")
+    matrices = instance(old.nz2nd_params, Nz2NdParams, "FixpipeParams's nz2nd_params")
+    length = field(call, old, "burst_len", UINT16)
     rows = length * DATA_BLOCK // SUM_ROW_BYTES
     params = FixpipeParamsV220(
         field(call, old, "cburst_num", UINT16) * FRACTAL_ROWS,
@@ -232,8 +235,8 @@ def _modernised(
         field(call, old, "src_stride", UINT16) * FRACTAL_ROWS + round_up(rows, FRACTAL_ROWS),
         field(call, old, "dst_stride", UINT32),
         old.relu_en,
-        old.quant_params.quant_pre,
-        old.quant_params.deq_scalar,
+        quant.quant_pre,
+        quant.deq_scalar,
         matrices.nd_num,
         matrices.src_nd_stride,
         matrices.dst_nd_stride,

@@ -22,7 +22,7 @@ from hcclsim._device.isa.cube import fixpipe, loads, mmad, settings
 from hcclsim._device.isa.cube.fixpipe_params import DataCopyCO12DstParams, QuantMode_t
 from hcclsim._device.isa.cube.params import LoadData2DParams, LoadData2dTransposeParams, MmadParams
 from hcclsim._device.isa.table.forms import Plan
-from hcclsim._device.isa.table.kinds import FLAG
+from hcclsim._device.isa.table.kinds import FLAG, Count
 from hcclsim._device.isa.table.rows import F, builtin, c_api
 from hcclsim._device.isa.table.widths import UINT16
 from hcclsim._device.isa.tensors import GlobalTensor, LocalTensor, pointer_kind
@@ -98,7 +98,7 @@ def _as_tensor(pointer: Pointer) -> GlobalTensor | LocalTensor:
 
 
 @_c_api("asc_copy_gm2l1", dst=L1, src=GM)
-def _copy_bytes(call: Call, dst: Pointer, src: Pointer, size: int) -> Plan:
+def _copy_bytes(call: Call, dst: Pointer, src: Pointer, size: Count) -> Plan:
     """Copy `size` bytes."""
     target = _as_tensor(dst.cast(dtypes.uint8))
     return data_copy.copy_elements(call, target, src.cast(dtypes.uint8), size)

@@ -105,7 +105,9 @@ def set_fmatrix(
     call: Call, l1_h: int, l1_w: int, pad_list: _PadList, fmatrix_mode: FmatrixMode
 ) -> None:
     """The shape and padding of the feature map, for 3D loads that do not set their own."""
-    pads = pad_list.to_bytes(4, "little") if isinstance(pad_list, int) else pad_list
+    pads = pad_list
+    if isinstance(pad_list, int) and 0 <= pad_list <= UINT32:
+        pads = pad_list.to_bytes(4, "little")
     if not isinstance(pads, Sequence) or len(pads) != 4:
         raise UsageError(f"{call.name}'s pad_list must be four numbers, not {describe(pad_list)}")
     call.core.extension(CubeSettings).feature_maps[fmatrix_mode] = FeatureMap(

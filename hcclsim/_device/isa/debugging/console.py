@@ -46,7 +46,7 @@ def printf(desc: str, *params: object) -> None:
     core = current_core("printf")
     try:
         text = _CONVERSION.sub(_in_python, instance(desc, str, "printf's format")) % params
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise UsageError(f"printf cannot format its values with {desc!r}: {error}") from None
     write(core, text)
 

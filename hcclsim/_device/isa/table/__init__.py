@@ -5,7 +5,7 @@ each parameter has a kind, which knows its type in both languages and how to che
 A row is the source that defines some forms. Usually it is one decorated function:
 
     @ascendc("Nop", chips=on_950, cpp=Cpp("int count = 1"))
-    def nop(call: Call, count: Count = 1) -> None:
+    def nop(call: Call, count: int = 1) -> None:
         call.issue(PipeID.PIPE_S, costs.cycles(call.core.chip, count))
 
 This gives `asc.nop` in Python and `AscendC::Nop` in C++. The decorator (rows.py) reads the kind of

@@ -106,10 +106,10 @@ def cast(
 ) -> Plan:
     """Convert to the type of `dst`. What is out of its range saturates."""
     source, target = pair = src.dtype, dst.dtype
-    what, rounding = f"{call.name} from {source} to {target}", ROUNDINGS[round_mode]
+    what = f"{call.name} from {source} to {target}"
     call.require_chip(lambda chip: pair in _casts(chip), what)
     _require_mode(call, what, round_mode, _casts(call.core.chip)[pair])
-    is_scaled = pair == SCALED
+    rounding, is_scaled = ROUNDINGS[round_mode], pair == SCALED
 
     def compute(call: Call, sources: list[Lanes]) -> Lanes:
         values, tags = sources[0]

@@ -101,7 +101,8 @@ def _read_in_c(call: Call, register: ResultRegister, dtype: DataType | None = No
 
 
 def _four_counts(call: Call, name: str, given: Any) -> Any:
-    if not hasattr(given, "__setitem__") or len(given) != QUEUES:
+    is_list = hasattr(given, "__setitem__") and hasattr(given, "__len__")
+    if not is_list or len(given) != QUEUES:
         raise UsageError(f"{call.name}'s {name} must be a list of {QUEUES} numbers, to be filled")
     return given
 
