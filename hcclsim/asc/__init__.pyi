@@ -35,8 +35,8 @@ from hcclsim._device.isa.tensor_lists import ListTensorDesc as ListTensorDesc, T
 from hcclsim._device.isa.tensors import CacheMode as CacheMode, GlobalAddress as GlobalAddress, GlobalTensor as GlobalTensor, LocalTensor as LocalTensor
 from hcclsim._device.isa.vector.block_transposing import TransDataTo5HDParams as TransDataTo5HDParams
 from hcclsim._device.isa.vector.deq_scale import VdeqInfo as VdeqInfo
+from hcclsim._device.isa.vector.gather_mask import GatherMaskMode as GatherMaskMode, GatherMaskParams as GatherMaskParams
 from hcclsim._device.isa.vector.gather_scatter import GatherRepeatParams as GatherRepeatParams
-from hcclsim._device.isa.vector.gathering import GatherMaskMode as GatherMaskMode, GatherMaskParams as GatherMaskParams
 from hcclsim._device.isa.vector.mask import MaskMode as MaskMode
 from hcclsim._device.isa.vector.precision import DivConfig as DivConfig, ExpConfig as ExpConfig, LnConfig as LnConfig, ReciprocalConfig as ReciprocalConfig, RsqrtConfig as RsqrtConfig, SqrtConfig as SqrtConfig
 from hcclsim._device.isa.vector.reduction_rows import ReduceType as ReduceType
@@ -712,14 +712,14 @@ def clear_spr(spr: SpecialPurposeReg) -> None:
     """ClearSpr: reset the count of squeezed bytes."""
 @overload
 def compare(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, cmp_mode: CMPMODE, count: int, *, is_set_mask: bool = True) -> None:
-    """Compare: one bit for each element, lowest first. It takes whole groups of 256 bytes. without a dst, it compares one repeat into the compare register."""
+    """Compare: one bit for each element, lowest first. It takes whole groups of 256 bytes. Without a dst, it compares one repeat into the compare register."""
 @overload
 def compare(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, cmp_mode: CMPMODE, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, *, is_set_mask: bool = True) -> None: ...
 @overload
 def compare(src0: LocalTensor, src1: LocalTensor, cmp_mode: CMPMODE, mask: int | Sequence[int], repeat_params: BinaryRepeatParams, *, is_set_mask: bool = True) -> None: ...
 @overload
 def compare_scalar(dst: LocalTensor, src0: LocalTensor, src1_scalar: float, cmp_mode: CMPMODE, count: int, *, is_set_mask: bool = True) -> None:
-    """CompareScalar: as Compare, against one value. on the 950, that value may come first, or from a tensor."""
+    """CompareScalar: as Compare, against one value. On the 950, that value may come first, or from a tensor."""
 @overload
 def compare_scalar(dst: LocalTensor, src0: LocalTensor, src1_scalar: float, cmp_mode: CMPMODE, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, *, is_set_mask: bool = True) -> None: ...
 @overload
@@ -736,7 +736,7 @@ def compare_scalar(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, cmp_m
 def compare_scalar(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, cmp_mode: CMPMODE, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, *, config: BinaryConfig = ..., is_set_mask: bool = True) -> None: ...
 @overload
 def compares(dst: LocalTensor, src0: LocalTensor, src1_scalar: float, cmp_mode: CMPMODE, count: int, *, is_set_mask: bool = True) -> None:
-    """Compares: as Compare, against one value. on the 950, that value may come first, or from a tensor."""
+    """Compares: as Compare, against one value. On the 950, that value may come first, or from a tensor."""
 @overload
 def compares(dst: LocalTensor, src0: LocalTensor, src1_scalar: float, cmp_mode: CMPMODE, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, *, is_set_mask: bool = True) -> None: ...
 @overload
@@ -798,7 +798,7 @@ def data_cache_preload(src: GlobalTensor, cache_offset: int) -> None:
     """DataCachePreload: bring in the line that is `cache_offset` bytes on, which may then grow stale."""
 @overload
 def data_copy(dst: LocalTensor | GlobalTensor, src: LocalTensor | GlobalTensor, count: int) -> None:
-    """DataCopy: `count` elements, rounded down to 32 bytes. with params, it moves the bursts or the matrices that they describe. with Dn2NzParams, column-major matrices from GM to NZ in L1. these chips accept DataCopyEnhancedParams, and ignore them. with DataCopyCO12DstParams, it is a Fixpipe whose other settings are made beforehand. with NdDmaParams, it fetches up to five axes with any strides, and pads each. with a SliceInfo for each axis, it moves a slice between GM and UB. with Nz2NdParamsFull, it joins strips of 16 columns in UB into rows in GM."""
+    """DataCopy: `count` elements, rounded down to 32 bytes. With params, it moves the bursts or the matrices that they describe. With Dn2NzParams, column-major matrices from GM to NZ in L1. DataCopyEnhancedParams are accepted and ignored, as on all the modelled chips. With DataCopyCO12DstParams, it is a Fixpipe whose other settings are made beforehand. With NdDmaParams, it fetches up to five axes with any strides, and pads each. With a SliceInfo for each axis, it moves a slice between GM and UB. With Nz2NdParamsFull, it joins strips of 16 columns in UB into rows in GM."""
 @overload
 def data_copy(dst: LocalTensor | GlobalTensor, src: LocalTensor | GlobalTensor, repeat_params: DataCopyParams) -> None: ...
 @overload
@@ -817,12 +817,12 @@ def data_copy(dst: LocalTensor | GlobalTensor, src: LocalTensor | GlobalTensor, 
 def data_copy(dst: LocalTensor | GlobalTensor, src: LocalTensor | GlobalTensor, repeat_params: Nz2NdParamsFull) -> None: ...
 @overload
 def data_copy_l1_to_ub(dst: LocalTensor, src: LocalTensor, count: int, sub_block_id: int = 0) -> None:
-    """DataCopyL1ToUB: from a cube core's L1 to the UB of one of its vector cores. the bursts are as DataCopy's."""
+    """DataCopyL1ToUB: from a cube core's L1 to the UB of one of its vector cores. With params, it moves bursts as DataCopy does."""
 @overload
 def data_copy_l1_to_ub(dst: LocalTensor, src: LocalTensor, repeat_params: DataCopyParams, sub_block_id: int = 0) -> None: ...
 @overload
 def data_copy_pad(dst: LocalTensor | GlobalTensor, src: LocalTensor | GlobalTensor, data_copy_params: DataCopyExtParams, pad_params: DataCopyPadExtParams, mode: PaddingMode = ...) -> None:
-    """DataCopyPad: bursts of any length between GM and UB, or to L1. In local memory each burst takes whole 32-byte blocks, unless the mode is Compact (950 only). from UB to TSCM, `pad_params` is a Nd2NzParams."""
+    """DataCopyPad: bursts of any length between GM and UB, or to L1. In local memory each burst takes whole 32-byte blocks, unless the mode is Compact (950 only). From UB to TSCM, `pad_params` is a Nd2NzParams."""
 @overload
 def data_copy_pad(dst: LocalTensor | GlobalTensor, src: LocalTensor | GlobalTensor, data_copy_params: DataCopyExtParams, pad_params: None = None, mode: PaddingMode = ...) -> None: ...
 @overload
@@ -846,7 +846,7 @@ def de_interleave(dst0: LocalTensor, dst1: LocalTensor, src0: LocalTensor, src1:
 def de_interleave(dst0: LocalTensor, dst1: LocalTensor, src: LocalTensor, src_count: int) -> None: ...
 @overload
 def deep_norm(dst: LocalTensor, mean: LocalTensor, rstd: LocalTensor, src: LocalTensor, gx: LocalTensor, beta: LocalTensor, gamma: LocalTensor, alpha: float, epsilon: float, tiling: DeepNormTiling, *, is_reuse_src: bool = False, is_basic_block: bool = False, shared_tmp_buffer: LocalTensor | None = None) -> None:
-    """DeepNorm: layerNorm of `alpha * src + gx`. Despite its name, `rstd` gets the variance."""
+    """DeepNorm: LayerNorm of `alpha * src + gx`. Despite its name, `rstd` gets the variance."""
 @overload
 def deep_norm(dst: LocalTensor, mean: LocalTensor, rstd: LocalTensor, src: LocalTensor, gx: LocalTensor, beta: LocalTensor, gamma: LocalTensor, shared_tmp_buffer: LocalTensor, alpha: float, epsilon: float, tiling: DeepNormTiling, *, is_reuse_src: bool = False, is_basic_block: bool = False) -> None: ...
 @overload
@@ -888,12 +888,12 @@ def dump_acc_chk_point(tensor: LocalTensor | GlobalTensor, index: int, count_off
     """DumpAccChkPoint: as DumpTensor, from the element `count_off`."""
 @overload
 def dump_tensor(tensor: LocalTensor | GlobalTensor, desc: int, dump_size: int) -> None:
-    """DumpTensor: drain the core's pipes, and print `dump_size` elements under the label `desc`. with a shape, they are printed in rows."""
+    """DumpTensor: drain the core's pipes, and print `dump_size` elements under the label `desc`. With a shape, they are printed in rows."""
 @overload
 def dump_tensor(tensor: LocalTensor | GlobalTensor, desc: int, dump_size: int, shape_info: ShapeInfo) -> None: ...
 @overload
 def duplicate(dst: LocalTensor, scalar: float, count: int, *, is_set_mask: bool = True) -> None:
-    """Duplicate: fill the lanes with `scalar`. on the 950, the first element of `src` can stand for the scalar."""
+    """Duplicate: fill the lanes with `scalar`. On the 950, the first element of `src` can stand for the scalar."""
 @overload
 def duplicate(dst: LocalTensor, scalar: float, mask: int | Sequence[int], repeat_times: int, dst_block_stride: int = 1, dst_repeat_stride: int = 8, *, is_set_mask: bool = True) -> None: ...
 @overload
@@ -935,7 +935,7 @@ def gelu(dst: LocalTensor, src: LocalTensor, count: int, *, high_precision: bool
 def gelu(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, count: int, *, high_precision: bool = False, high_performance: bool = False) -> None: ...
 @overload
 def fill(dst: LocalTensor, init_const_value_params: InitConstValueParams) -> None:
-    """Fill: with InitConstValueParams, it sets blocks of L1, L0A or L0B to one value. set `size` elements of GM. Until PIPE_MTE3 is done, it uses the TPipe's spare UB."""
+    """Fill: with InitConstValueParams, it sets blocks of L1, L0A or L0B to one value. On GM, set `size` elements. Until PIPE_MTE3 is done, it uses the TPipe's spare UB."""
 @overload
 def fill(gm_workspace_addr: GlobalTensor, size: int, value: float) -> None: ...
 @overload
@@ -1080,7 +1080,7 @@ def notify_next_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> 
 def wait_pre_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
     """WaitPreBlock: wait for the core before this one to notify. Core 0 follows the last core's previous turn."""
 def init_global_memory(gm_workspace_addr: GlobalTensor, size: int, value: float) -> None:
-    """InitGlobalMemory: set `size` elements of GM. Until PIPE_MTE3 is done, it uses the TPipe's spare UB."""
+    """InitGlobalMemory: on GM, set `size` elements. Until PIPE_MTE3 is done, it uses the TPipe's spare UB."""
 def init_output(gm_workspace_addr: GlobalTensor, size: int, value: float = 0) -> None:
     """InitOutput: as Fill on GM, through less of UB. Later copies out may overtake it."""
 def interleave(dst0: LocalTensor, dst1: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
@@ -1103,7 +1103,7 @@ def is_nan(dst: LocalTensor, src: LocalTensor, count: int, *, config: IsNanConfi
 def is_nan(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, count: int, *, config: IsNanConfig = ...) -> None: ...
 @overload
 def layer_norm(output: LocalTensor, output_mean: LocalTensor, output_variance: LocalTensor, input_x: LocalTensor, gamma: LocalTensor, beta: LocalTensor, epsilon: float, tiling: LayerNormTiling, *, is_reuse_source: bool = False, shared_tmp_buffer: LocalTensor | None = None) -> None:
-    """LayerNorm: give each row a mean of 0 and a variance of 1, and then apply `gamma` and `beta`. with a LayerNormPara, it gives one over the standard deviation, not the variance."""
+    """LayerNorm: give each row a mean of 0 and a variance of 1, and then apply `gamma` and `beta`. With a LayerNormPara, it gives one over the standard deviation, not the variance."""
 @overload
 def layer_norm(output: LocalTensor, output_mean: LocalTensor, output_variance: LocalTensor, input_x: LocalTensor, gamma: LocalTensor, beta: LocalTensor, shared_tmp_buffer: LocalTensor, epsilon: float, tiling: LayerNormTiling, *, is_reuse_source: bool = False) -> None: ...
 @overload
@@ -1132,7 +1132,7 @@ def ln(dst: LocalTensor, src: LocalTensor, count: int, *, config: LnConfig = ...
 def ln(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, *, config: LnConfig = ..., is_set_mask: bool = True) -> None: ...
 @overload
 def load_data(dst: LocalTensor, src: LocalTensor, load_data_params: LoadData3DParamsV2, default_config: IsResetLoad3dConfig = ...) -> None:
-    """LoadData: with LoadData3DParamsV2, a block of an unfolded feature map. L0B gets it transposed. with LoadData3DParamsV2Pro, the map is the one that SetFmatrix described. fractals from L1 to L0A or L0B, or from GM. Those of 16 bits can each be transposed. with LoadData2DParamsV2, a block of an NZ matrix, which can be transposed as a whole. with `src_mx`, it also loads the scales for MmadMx."""
+    """LoadData: with LoadData3DParamsV2, a block of an unfolded feature map. L0B gets it transposed. With LoadData3DParamsV2Pro, the map is the one that SetFmatrix described. With LoadData2DParams, fractals from L1 or GM. Those of 16 bits can each be transposed. With LoadData2DParamsV2, a block of an NZ matrix, which can be transposed as a whole. With `src_mx`, it also loads the scales for MmadMx."""
 @overload
 def load_data(dst: LocalTensor, src: LocalTensor, load_data_params: LoadData3DParamsV2Pro) -> None: ...
 @overload
@@ -1198,14 +1198,14 @@ def mmad_with_sparse(dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, mma
     """MmadWithSparse: `fm` in L0A times `filter` in L0B, added to zero, to `dst` in L0C or to the bias table."""
 @overload
 def mrg_sort(dst: LocalTensor, src: MrgSortSrcList, params: MrgSort4Info) -> None:
-    """MrgSort: merge two to four queues of pairs, each in descending order of score, into one. if it stops at an exhausted queue, `sorted_num` gets how many pairs it took from each."""
+    """MrgSort: merge two to four queues of pairs, each in descending order of score, into one. If it stops at an exhausted queue, `sorted_num` gets how many pairs it took from each."""
 @overload
 def mrg_sort(dst: LocalTensor, sort_list: MrgSortSrcList, element_count_list: Sequence[int], sorted_num: list[int], valid_bit: int, repeat_time: int, *, is_exhausted_suspension: bool = False) -> None: ...
 def nop(count: int = 1) -> None:
     """Nop: let the scalar unit idle for `count` cycles."""
 @overload
 def normalize(output: LocalTensor, output_rstd: LocalTensor, input_mean: LocalTensor, input_variance: LocalTensor, input_x: LocalTensor, gamma: LocalTensor | None, beta: LocalTensor | None, epsilon: float, para: NormalizePara, *, is_reuse_source: bool = False, config: NormalizeConfig = ..., shared_tmp_buffer: LocalTensor | None = None) -> None:
-    """Normalize: layerNorm of rows whose means and variances are known."""
+    """Normalize: LayerNorm of rows whose means and variances are known."""
 @overload
 def normalize(output: LocalTensor, output_rstd: LocalTensor, input_mean: LocalTensor, input_variance: LocalTensor, input_x: LocalTensor, gamma: LocalTensor | None, beta: LocalTensor | None, shared_tmp_buffer: LocalTensor, epsilon: float, para: NormalizePara, *, is_reuse_source: bool = False, config: NormalizeConfig = ...) -> None: ...
 def notify_event(flag_id: int, pipe: PipeID) -> None:
@@ -1291,7 +1291,7 @@ def reduce_pair_elem(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[in
     """ReducePairElem: the new name of the reductions of blocks or of pairs, with the mask before the repeats."""
 @overload
 def reduce_max(dst: LocalTensor, src: LocalTensor, src_shape: Sequence[int], src_inner_pad: bool, *, pattern: ReducePattern, is_reuse_source: bool = False, shared_tmp_buffer: LocalTensor | None = None) -> None:
-    """ReduceMax: with a shape and a `pattern`, one result for each row (AR) or column (RA) of a matrix. that element goes to `dst[0]`. With `cal_index`, `dst[1]` gets its lowest index, as the bits of an unsigned integer."""
+    """ReduceMax: with a shape and a `pattern`, one result for each row (AR) or column (RA) of a matrix. The largest element (ReduceMax) or the smallest (ReduceMin) goes to `dst[0]`. With `cal_index`, `dst[1]` gets its lowest index, as the bits of an unsigned integer."""
 @overload
 def reduce_max(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, src_shape: Sequence[int], src_inner_pad: bool, *, pattern: ReducePattern, is_reuse_source: bool = False) -> None: ...
 @overload
@@ -1300,7 +1300,7 @@ def reduce_max(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTenso
 def reduce_max(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, mask: int | Sequence[int], repeat_time: int, src_rep_stride: int = 8, cal_index: bool = False, *, is_set_mask: bool = True) -> None: ...
 @overload
 def reduce_min(dst: LocalTensor, src: LocalTensor, src_shape: Sequence[int], src_inner_pad: bool, *, pattern: ReducePattern, is_reuse_source: bool = False, shared_tmp_buffer: LocalTensor | None = None) -> None:
-    """ReduceMin: with a shape and a `pattern`, one result for each row (AR) or column (RA) of a matrix. that element goes to `dst[0]`. With `cal_index`, `dst[1]` gets its lowest index, as the bits of an unsigned integer."""
+    """ReduceMin: with a shape and a `pattern`, one result for each row (AR) or column (RA) of a matrix. The largest element (ReduceMax) or the smallest (ReduceMin) goes to `dst[0]`. With `cal_index`, `dst[1]` gets its lowest index, as the bits of an unsigned integer."""
 @overload
 def reduce_min(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, src_shape: Sequence[int], src_inner_pad: bool, *, pattern: ReducePattern, is_reuse_source: bool = False) -> None: ...
 @overload
@@ -1311,7 +1311,7 @@ def reduce_repeat(dst: LocalTensor, src: LocalTensor, mask: int | Sequence[int],
     """ReduceRepeat: the new name of WholeReduceSum, WholeReduceMax and WholeReduceMin."""
 @overload
 def reduce_sum(dst: LocalTensor, src: LocalTensor, src_shape: Sequence[int], src_inner_pad: bool, *, pattern: ReducePattern, is_reuse_source: bool = False, shared_tmp_buffer: LocalTensor | None = None) -> None:
-    """ReduceSum: with a shape and a `pattern`, one result for each row (AR) or column (RA) of a matrix. the sum, added in the chip's order, goes to `dst[0]`."""
+    """ReduceSum: with a shape and a `pattern`, one result for each row (AR) or column (RA) of a matrix. The sum, added in the chip's order, goes to `dst[0]`."""
 @overload
 def reduce_sum(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, src_shape: Sequence[int], src_inner_pad: bool, *, pattern: ReducePattern, is_reuse_source: bool = False) -> None: ...
 @overload
@@ -1360,7 +1360,7 @@ def scatter(dst: LocalTensor, src: LocalTensor, dst_offset: LocalTensor, dst_bas
 def scatter(dst: LocalTensor, src: LocalTensor, dst_offset: LocalTensor, dst_base_addr: int, mask: int | Sequence[int], repeat_time: int, src_rep_stride: int) -> None: ...
 @overload
 def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: LocalTensor, sel_mode: SELMODE, count: int, *, is_set_mask: bool = True) -> None:
-    """Select: `src0` where a bit of `sel_mask` is 1, and `src1` elsewhere. In VSEL_CMPMASK_SPR mode, every 256 bytes use the same first bits. on the 950, the scalar may come first, or with a `config` from a tensor. without a mask, it uses the mask register, and the compare register stands for `sel_mask`. without a `src1` too, the compare register holds the scalar. with a shape, `src0` where an element of the mask is 0, and else `src1`. One is a scalar."""
+    """Select: `src0` where a bit of `sel_mask` is 1, and `src1` elsewhere. In VSEL_CMPMASK_SPR mode, every 256 bytes use the same first bits. On the 950, the scalar may come first, or with a `config` from a tensor. Without a mask, it uses the mask register, and the compare register stands for `sel_mask`. Without a `src1` too, the compare register holds the scalar. With a shape, `src0` where an element of the mask is 0, and else `src1`. One is a scalar."""
 @overload
 def select(dst: LocalTensor, sel_mask: LocalTensor, src0: LocalTensor, src1: LocalTensor, sel_mode: SELMODE, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, *, is_set_mask: bool = True) -> None: ...
 @overload
@@ -1414,14 +1414,14 @@ def set_ctrl_spr(start_bit: int, end_bit: int, value: int) -> None:
     """SetCtrlSpr: store to bits of the control register. With bit 48 clear, half results saturate."""
 @overload
 def set_deq_scale(scale: float) -> None:
-    """SetDeqScale: the half by which a conversion from int32 to half multiplies. with an offset and a signedness, it serves conversions from int16 to 8 bits. with a VdeqInfo, it fills the 128 bytes of `vdeq`, which such conversions then read."""
+    """SetDeqScale: the half by which a conversion from int32 to half multiplies. With an offset and a signedness, it serves conversions from int16 to 8 bits. With a VdeqInfo, it fills the 128 bytes of `vdeq`, which such conversions then read."""
 @overload
 def set_deq_scale(scale: float, offset: int, sign_mode: bool) -> None: ...
 @overload
 def set_deq_scale(vdeq: LocalTensor, vdeq_info: VdeqInfo) -> None: ...
 @overload
 def set_fix_pipe_config(pre_data: LocalTensor, is_unit_flag: bool = False) -> None:
-    """SetFixPipeConfig: where a DataCopy from L0C finds its quant words. `is_unit_flag` clears all unit flags. `relu_pre` is reserved."""
+    """SetFixPipeConfig: where a DataCopy from L0C finds its quant words. `is_unit_flag` clears all unit flags. With two tensors, the first is reserved and has no effect."""
 @overload
 def set_fix_pipe_config(relu_pre: LocalTensor, quant_pre: LocalTensor, is_unit_flag: bool = False) -> None: ...
 def set_fixpipe_nz2nd_flag(nd_num: int, src_nd_stride: int, dst_nd_stride: int) -> None:
@@ -1475,14 +1475,14 @@ def set_vector_mask(length: int, dtype: DataType = ..., mode: MaskMode = ...) ->
 def set_vector_mask(mask_high: int, mask_low: int, dtype: DataType = ..., mode: MaskMode = ...) -> None: ...
 @overload
 def shift_left(dst: LocalTensor, src: LocalTensor, scalar: float, count: int, *, is_set_mask: bool = True) -> None:
-    """ShiftLeft: shift each lane by `scalar` bits. on the 950, `src1` can give each lane a distance of its own."""
+    """ShiftLeft: shift each lane by `scalar` bits. On the 950, `src1` can give each lane a distance of its own."""
 @overload
 def shift_left(dst: LocalTensor, src: LocalTensor, scalar: float, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, *, is_set_mask: bool = True) -> None: ...
 @overload
 def shift_left(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None: ...
 @overload
 def shift_right(dst: LocalTensor, src: LocalTensor, scalar: float, count: int, *, is_set_mask: bool = True) -> None:
-    """ShiftRight: shift each lane by `scalar` bits. with `round_en`, signed results are rounded to nearest. on the 950, `src1` can give each lane a distance of its own."""
+    """ShiftRight: shift each lane by `scalar` bits. With `round_en`, signed results are rounded to nearest. On the 950, `src1` can give each lane a distance of its own."""
 @overload
 def shift_right(dst: LocalTensor, src: LocalTensor, scalar: float, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, round_en: bool = False, *, is_set_mask: bool = True) -> None: ...
 @overload
@@ -1519,7 +1519,7 @@ def softmax(dst: LocalTensor, src: LocalTensor, tiling: SoftMaxTiling, shape_inf
 def softmax(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, tiling: SoftMaxTiling, shape_info: SoftMaxShapeInfo = ..., *, is_reuse_source: bool = False, is_basic_block: bool = False, config: SoftmaxConfig = ...) -> None: ...
 @overload
 def softmax_flash(dst: LocalTensor, sum: LocalTensor, max: LocalTensor, src: LocalTensor, exp_max: LocalTensor | None, in_sum: LocalTensor | None, in_max: LocalTensor | None, tiling: SoftMaxTiling, is_update: bool = False, shape_info: SoftMaxShapeInfo = ..., *, is_reuse_source: bool = False, is_basic_block: bool = False, shared_tmp_buffer: LocalTensor | None = None) -> None:
-    """SoftmaxFlash: softMax over these columns and earlier ones. `exp_max` rescales the earlier results."""
+    """SoftmaxFlash: SoftMax over these columns and earlier ones. `exp_max` rescales the earlier results."""
 @overload
 def softmax_flash(dst: LocalTensor, sum: LocalTensor, max: LocalTensor, src: LocalTensor, exp_max: LocalTensor | None, in_sum: LocalTensor | None, in_max: LocalTensor | None, shared_tmp_buffer: LocalTensor, tiling: SoftMaxTiling, is_update: bool = False, shape_info: SoftMaxShapeInfo = ..., *, is_reuse_source: bool = False, is_basic_block: bool = False) -> None: ...
 @overload
@@ -1550,7 +1550,7 @@ def softmax_grad_front(dst: LocalTensor, grad: LocalTensor, src: LocalTensor, ti
 def softmax_grad_front(dst: LocalTensor, grad: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, tiling: SoftMaxTiling, shape_info: SoftMaxShapeInfo = ..., *, is_basic_block: bool = False, is_data_format_nz: bool = False) -> None: ...
 @overload
 def sort(dst: LocalTensor, concat: LocalTensor, index: LocalTensor, tmp: LocalTensor | None, repeat_time: int, *, is_full_sort: bool = False) -> None:
-    """Sort: sort scores downwards into pairs with their indexes: each 32, or all with `is_full_sort`. on the 950, with a count, it sorts values of any type either way, and indexes with them."""
+    """Sort: sort scores downwards into pairs with their indexes: each 32, or all with `is_full_sort`. On the 950, with a count, it sorts values of any type either way, and indexes with them."""
 @overload
 def sort(dst: LocalTensor, src: LocalTensor, cal_count: int, *, dst_index: LocalTensor | None = None, src_index: LocalTensor | None = None, shared_tmp_buffer: LocalTensor | None = None, is_reuse_source: bool = False, config: SortConfig = ...) -> None: ...
 def sort32(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat_time: int) -> None:
@@ -1578,7 +1578,7 @@ def swish(dst: LocalTensor, src: LocalTensor, count: int, scalar_value: float, *
     """Swish: dst = x / (1 + e ** (-scalar_value * x)), for each element."""
 @overload
 def sync_all(*, is_aiv_only: bool = True) -> None:
-    """SyncAll: a barrier over all pipes of the vector cores, or of all cores. on the 950, a config narrows the vector cores' barrier to two pipes. with workspaces it is the software barrier, over the first `used_cores` (0 for all)."""
+    """SyncAll: a barrier over all pipes of the vector cores, or of all cores. On the 950, a config narrows the vector cores' barrier to two pipes. With workspaces it is the software barrier, over the first `used_cores` (0 for all)."""
 @overload
 def sync_all(*, config: SyncAllConfig, is_aiv_only: bool = True) -> None: ...
 @overload
@@ -1615,7 +1615,7 @@ def trans_data_to_5hd(dst_list: Sequence[int], src_list: Sequence[int], params: 
 def trans_data_to_5hd(dst_list: LocalTensor, src_list: LocalTensor, params: TransDataTo5HDParams, dtype: DataType) -> None: ...
 @overload
 def transpose(dst: LocalTensor, src: LocalTensor) -> None:
-    """Transpose: transpose a 16 by 16 matrix of 16-bit elements. It can work in place. with TransposeParamsExt, it can also go from NCHW to NHWC and back. with a ConfusionTransposeTiling, reorder the axes of a tensor in ND or NZ."""
+    """Transpose: transpose a 16 by 16 matrix of 16-bit elements. It can work in place. With TransposeParamsExt, it can also go from NCHW to NHWC and back. With a ConfusionTransposeTiling, reorder the axes of a tensor in ND or NZ."""
 @overload
 def transpose(dst: LocalTensor, src: LocalTensor, shared_tmp_buffer: LocalTensor, transpose_params: TransposeParamsExt) -> None: ...
 @overload

@@ -389,7 +389,7 @@ def asc_vdeq_int162b8_l_sync(dst: LocalTensor, src: LocalTensor, count: int) -> 
     """asc_vdeq_int162b8_l_sync: as asc_vdeq_int162b8_l, and then a barrier over all pipes."""
 @overload
 def asc_add(dst0: vector_bool, dst1: _V2, src0: _V2, src1: _V2, mask: vector_bool) -> None:
-    """asc_add: With a mask before dst, that takes the carry. dst = a + b, for each lane of the sources a and b. On UB pointers, dst = a + b, for each lane of the sources a and b."""
+    """asc_add: with a mask before dst, that takes the carry. dst = a + b, for each lane of the sources a and b. On UB pointers, dst = a + b, for each lane of the sources a and b."""
 @overload
 def asc_add(dst: _V3, src0: _V3, src1: _V3, mask: vector_bool) -> None: ...
 @overload
@@ -400,7 +400,7 @@ def asc_add(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) 
 def asc_add(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
 @overload
 def asc_sub(dst0: vector_bool, dst1: _V2, src0: _V2, src1: _V2, mask: vector_bool) -> None:
-    """asc_sub: With a mask before dst, that takes the carry. dst = a - b, for each lane of the sources a and b. On UB pointers, dst = a - b, for each lane of the sources a and b."""
+    """asc_sub: with a mask before dst, that takes the carry. dst = a - b, for each lane of the sources a and b. On UB pointers, dst = a - b, for each lane of the sources a and b."""
 @overload
 def asc_sub(dst: _V3, src0: _V3, src1: _V3, mask: vector_bool) -> None: ...
 @overload
@@ -612,7 +612,7 @@ asc_bfloat162e2m1x2_rz_v3: _Like_asc_bfloat162e2m1x2_rd_v2
 asc_bfloat162e2m1x2_rz_v4: _Like_asc_bfloat162e2m1x2_rd_v2
 @overload
 def asc_bfloat162float(dst: LocalTensor, src: LocalTensor, count: int) -> None:
-    """asc_bfloat162float: On UB pointers, it converts bfloat16 to float32. convert bfloat16 to float, with the narrow one in lanes 2i + 0."""
+    """asc_bfloat162float: on UB pointers, it converts bfloat16 to float32. Convert bfloat16 to float, with the narrow one in lanes 2i + 0."""
 @overload
 def asc_bfloat162float(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 @overload
@@ -790,7 +790,7 @@ def asc_sflbits(value_in: int) -> int:
     """asc_sflbits: how many bits below the sign equal it, or -1 if they all do."""
 @overload
 def asc_copy(dst: LocalTensor, src: LocalTensor, count: int) -> None:
-    """asc_copy: On UB pointers: copy lanes. a in the active lanes; the rest keep their value. A mask may be copied whole, or under a mask, or from a part of a vector."""
+    """asc_copy: on UB pointers: copy lanes. a in the active lanes; the rest keep their value. A mask may be copied whole, Or under a mask, Or from a part of a vector."""
 @overload
 def asc_copy(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 @overload
@@ -815,7 +815,7 @@ def asc_copy_gm2l0b_sync(dst: LocalTensor, src: GlobalAddress | GlobalTensor, st
     """asc_copy_gm2l0b_sync: as asc_copy_gm2l0b, and then a barrier over all pipes."""
 @overload
 def asc_copy_gm2l1(dst: LocalTensor, src: GlobalAddress | GlobalTensor, size: int) -> None:
-    """asc_copy_gm2l1: a size in bytes. with four numbers it loads fractals, or copies bursts if its pointers are void."""
+    """asc_copy_gm2l1: copy `size` bytes. With four numbers it loads fractals, or copies bursts if its pointers are void."""
 @overload
 def asc_copy_gm2l1(dst: LocalTensor, src: GlobalAddress | GlobalTensor, start_index: int, repeat: int, src_stride: int, dst_gap: int, as_bursts: bool = False) -> None: ...
 @overload
@@ -829,14 +829,14 @@ def asc_copy_gm2l1_nd2nz_sync(dst: LocalTensor, src: GlobalAddress | GlobalTenso
     """asc_copy_gm2l1_nd2nz_sync: as asc_copy_gm2l1_nd2nz, and then a barrier over all pipes."""
 @overload
 def asc_copy_gm2ub(dst: LocalTensor, src: GlobalAddress | GlobalTensor, size: int) -> None:
-    """asc_copy_gm2ub: a size in bytes. with bursts and gaps, the length and the gaps are in 32-byte blocks."""
+    """asc_copy_gm2ub: copy `size` bytes. With bursts and gaps, the length and the gaps are in 32-byte blocks."""
 @overload
 def asc_copy_gm2ub(dst: LocalTensor, src: GlobalAddress | GlobalTensor, n_burst: int, len_burst: int, src_gap: int, dst_gap: int) -> None: ...
 @overload
 def asc_copy_gm2ub(dst: LocalTensor, src: GlobalAddress | GlobalTensor, n_burst: int, len_burst: int, src_stride: int, dst_stride: int) -> None: ...
 @overload
 def asc_copy_gm2ub_align(dst: LocalTensor, src: GlobalAddress | GlobalTensor, size: int) -> None:
-    """asc_copy_gm2ub_align: a size in bytes. with bursts and gaps, it is as DataCopyPad: a gap is in bytes in GM, and in 32-byte blocks in UB."""
+    """asc_copy_gm2ub_align: copy `size` bytes. With bursts, it is as DataCopyPad: a gap counts bytes in GM, and 32-byte blocks in UB."""
 @overload
 def asc_copy_gm2ub_align(dst: LocalTensor, src: GlobalAddress | GlobalTensor, n_burst: int, len_burst: int, left_padding_num: int, right_padding_num: int, src_gap: int, dst_gap: int) -> None: ...
 @overload
@@ -875,14 +875,14 @@ def asc_copy_l12l0b_trans_sync(dst: LocalTensor, src: LocalTensor, index_id: int
     """asc_copy_l12l0b_trans_sync: as asc_copy_l12l0b_trans, and then a barrier over all pipes."""
 @overload
 def asc_copy_ub2gm(dst: GlobalAddress | GlobalTensor, src: LocalTensor, size: int) -> None:
-    """asc_copy_ub2gm: a size in bytes. with bursts and gaps, the length and the gaps are in 32-byte blocks."""
+    """asc_copy_ub2gm: copy `size` bytes. With bursts and gaps, the length and the gaps are in 32-byte blocks."""
 @overload
 def asc_copy_ub2gm(dst: GlobalAddress | GlobalTensor, src: LocalTensor, n_burst: int, len_burst: int, src_gap: int, dst_gap: int) -> None: ...
 @overload
 def asc_copy_ub2gm(dst: GlobalAddress | GlobalTensor, src: LocalTensor, n_burst: int, len_burst: int, dst_stride: int, src_stride: int) -> None: ...
 @overload
 def asc_copy_ub2gm_align(dst: GlobalAddress | GlobalTensor, src: LocalTensor, size: int) -> None:
-    """asc_copy_ub2gm_align: a size in bytes. with bursts and gaps, it is as DataCopyPad: a gap is in bytes in GM, and in 32-byte blocks in UB."""
+    """asc_copy_ub2gm_align: copy `size` bytes. With bursts, it is as DataCopyPad: a gap counts bytes in GM, and 32-byte blocks in UB."""
 @overload
 def asc_copy_ub2gm_align(dst: GlobalAddress | GlobalTensor, src: LocalTensor, n_burst: int, len_burst: int, left_padding_num: int, right_padding_num: int, src_gap: int, dst_gap: int) -> None: ...
 @overload
@@ -893,7 +893,7 @@ def asc_copy_ub2gm_sync(dst: GlobalAddress | GlobalTensor, src: LocalTensor, siz
     """asc_copy_ub2gm_sync: as asc_copy_ub2gm, and then a barrier over all pipes."""
 @overload
 def asc_copy_ub2ub(dst: LocalTensor, src: LocalTensor, size: int) -> None:
-    """asc_copy_ub2ub: a size in bytes. with bursts and gaps, the length and the gaps are in 32-byte blocks."""
+    """asc_copy_ub2ub: copy `size` bytes. With bursts and gaps, the length and the gaps are in 32-byte blocks."""
 @overload
 def asc_copy_ub2ub(dst: LocalTensor, src: LocalTensor, n_burst: int, len_burst: int, src_gap: int, dst_gap: int) -> None: ...
 def asc_copy_ub2ub_sync(dst: LocalTensor, src: LocalTensor, size: int) -> None:
@@ -1004,7 +1004,7 @@ def asc_div(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) 
 def asc_div(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
 @overload
 def asc_duplicate(dst: LocalTensor, value: float, count: int) -> None:
-    """asc_duplicate: On UB pointers: fill the lanes with `value`. lane 0 of a, in each active lane."""
+    """asc_duplicate: on UB pointers: fill the lanes with `value`. Lane 0 of a, in each active lane."""
 @overload
 def asc_duplicate(dst: LocalTensor, value: float, repeat: int, dst_block_stride: int, dst_repeat_stride: int) -> None: ...
 @overload
@@ -1464,7 +1464,7 @@ asc_float2int32_ru_sat: _Like_asc_float2int32_rd_sat
 asc_float2int32_rz_sat: _Like_asc_float2int32_rd_sat
 @overload
 def asc_float2int32_rz(dst: LocalTensor, src: LocalTensor, count: int) -> None:
-    """asc_float2int32_rz: On UB pointers, it converts float32 to int32. convert float to int32."""
+    """asc_float2int32_rz: on UB pointers, it converts float32 to int32. Convert float to int32."""
 @overload
 def asc_float2int32_rz(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 @overload
@@ -1520,7 +1520,7 @@ asc_float2int64_rz_sat_v2: _Like_asc_float2int64_rd_sat_v2
 asc_float2int64_rz_v2: _Like_asc_float2int64_rd_sat_v2
 @overload
 def asc_fma(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
-    """asc_fma: On UB pointers, dst = a * b + dst, for each lane of the sources a and b. dst = a * b + c, for each lane of the sources a and b."""
+    """asc_fma: on UB pointers, dst = a * b + dst, for each lane of the sources a and b. dst = a * b + c, for each lane of the sources a, b and c."""
 @overload
 def asc_fma(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
 @overload
@@ -1529,7 +1529,7 @@ def asc_fma(dst: _V5, src0: _V5, src1: _V5, src2: _V5, mask: vector_bool) -> Non
 def asc_fma(src0: _V5, src1: _V5, src2: _V5, mask: vector_bool) -> _V5: ...
 @overload
 def asc_gather(dst: LocalTensor, src: LocalTensor, src_offset: LocalTensor, count: int) -> None:
-    """asc_gather: in memory, element i comes from `src_offset[i]` bytes after src. lane index[i] of a register, in lane i. From UB, element index[i] in lane i; bytes are zero-extended."""
+    """asc_gather: in memory, element i comes from `src_offset[i]` bytes after src. Lane index[i] of a register, in lane i. From UB, element index[i] in lane i; bytes are zero-extended."""
 @overload
 def asc_gather(dst: LocalTensor, src: LocalTensor, src_offset: LocalTensor, dst_repeat_stride: int, repeat: int) -> None: ...
 @overload
@@ -1558,7 +1558,7 @@ def asc_gather(src: LocalTensor, index: _V7, mask: vector_bool) -> Any: ...
 def asc_gather(dst: _V13, src: LocalTensor, index: vector_uint32_t, mask: vector_bool) -> None: ...
 @overload
 def asc_gather_datablock(dst: LocalTensor, src: LocalTensor, src_offset: LocalTensor, dst_repeat_stride: int, dst_block_stride: int, repeat: int) -> None:
-    """asc_gather_datablock: in memory, each repeat fetches eight blocks, block i from `src_offset[i]` bytes after src. block k from byte index[k]."""
+    """asc_gather_datablock: in memory, each repeat fetches eight blocks, block i from `src_offset[i]` bytes after src. Block k from byte index[k]."""
 @overload
 def asc_gather_datablock(dst: _V14, src: LocalTensor, index: vector_uint32_t) -> None: ...
 @overload
@@ -1629,7 +1629,7 @@ asc_half2bfloat16_ru: _Like_asc_half2bfloat16_rd
 asc_half2bfloat16_rz: _Like_asc_half2bfloat16_rd
 @overload
 def asc_half2float(dst: LocalTensor, src: LocalTensor, count: int) -> None:
-    """asc_half2float: On UB pointers, it converts float16 to float32. convert half to float, with the narrow one in lanes 2i + 0."""
+    """asc_half2float: on UB pointers, it converts float16 to float32. Convert half to float, with the narrow one in lanes 2i + 0."""
 @overload
 def asc_half2float(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 @overload
@@ -1900,7 +1900,7 @@ def asc_hif82half_v2(dst: vector_half, src: vector_hifloat8_t, mask: vector_bool
 def asc_hif82half_v2(src: vector_hifloat8_t, mask: vector_bool) -> vector_half: ...
 @overload
 def asc_int162float(dst: LocalTensor, src: LocalTensor, count: int) -> None:
-    """asc_int162float: On UB pointers, it converts int16 to float32. convert int16 to float, with the narrow one in lanes 2i + 0."""
+    """asc_int162float: on UB pointers, it converts int16 to float32. Convert int16 to float, with the narrow one in lanes 2i + 0."""
 @overload
 def asc_int162float(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 @overload
@@ -2002,7 +2002,7 @@ asc_int322float_ru: _Like_asc_int322float_rd
 asc_int322float_rz: _Like_asc_int322float_rd
 @overload
 def asc_int322int16(dst: LocalTensor, src: LocalTensor, count: int) -> None:
-    """asc_int322int16: On UB pointers, it converts int32 to int16. convert int32 to int16, with the narrow one in lanes 2i + 0."""
+    """asc_int322int16: on UB pointers, it converts int32 to int16. Convert int32 to int16, with the narrow one in lanes 2i + 0."""
 @overload
 def asc_int322int16(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 @overload
@@ -2034,7 +2034,7 @@ def asc_int322int16_v2(dst: vector_int16_t, src: vector_int32_t, mask: vector_bo
 def asc_int322int16_v2(src: vector_int32_t, mask: vector_bool) -> vector_int16_t: ...
 @overload
 def asc_int322int64(dst: LocalTensor, src: LocalTensor, count: int) -> None:
-    """asc_int322int64: On UB pointers, it converts int32 to int64. convert int32 to int64, with the narrow one in lanes 2i + 0."""
+    """asc_int322int64: on UB pointers, it converts int32 to int64. Convert int32 to int64, with the narrow one in lanes 2i + 0."""
 @overload
 def asc_int322int64(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 @overload
@@ -2188,7 +2188,7 @@ asc_int642float_ru_v2: _Like_asc_int642float_rd_v2
 asc_int642float_rz_v2: _Like_asc_int642float_rd_v2
 @overload
 def asc_int642int32(dst: LocalTensor, src: LocalTensor, count: int) -> None:
-    """asc_int642int32: On UB pointers, it converts int64 to int32. convert int64 to int32, with the narrow one in lanes 2i + 0."""
+    """asc_int642int32: on UB pointers, it converts int64 to int32. Convert int64 to int32, with the narrow one in lanes 2i + 0."""
 @overload
 def asc_int642int32(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 @overload
@@ -2220,7 +2220,7 @@ def asc_int642int32_v2(dst: vector_int32_t, src: vector_int64_t, mask: vector_bo
 def asc_int642int32_v2(src: vector_int64_t, mask: vector_bool) -> vector_int32_t: ...
 @overload
 def asc_int82half(dst: LocalTensor, src: LocalTensor, count: int) -> None:
-    """asc_int82half: On UB pointers, it converts int8 to float16. convert int8 to half, with the narrow one in lanes 2i + 0."""
+    """asc_int82half: on UB pointers, it converts int8 to float16. Convert int8 to half, with the narrow one in lanes 2i + 0."""
 @overload
 def asc_int82half(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 @overload
@@ -2723,7 +2723,7 @@ def asc_scatter(dst: LocalTensor, src: _V13, index: vector_uint32_t, mask: vecto
 def asc_scatter(src: _V13, dst: LocalTensor, index: vector_uint32_t, mask: vector_bool) -> None: ...
 @overload
 def asc_select(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
-    """asc_select: On UB pointers: `src0` where a bit of the compare register is 1, and `src1` elsewhere. a in the active lanes, and b in the rest. On masks, it works bit by bit."""
+    """asc_select: on UB pointers: `src0` where a bit of the compare register is 1, and `src1` elsewhere. a in the active lanes, and b in the rest. On masks, it works bit by bit."""
 @overload
 def asc_select(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat: int, dst_block_stride: int, src0_block_stride: int, src1_block_stride: int, dst_repeat_stride: int, src0_repeat_stride: int, src1_repeat_stride: int) -> None: ...
 @overload
@@ -2739,7 +2739,7 @@ def asc_set_cmp_mask(src: LocalTensor) -> None:
 def asc_set_copy_pad_val(padding_value: float) -> None:
     """asc_set_copy_pad_val: what a copy pads with when it is given no value of its own."""
 def asc_set_ctrl(config: int) -> None:
-    """asc_set_ctrl: bits 48, 50, 53, 59 and 60 choose between saturating and overflowing."""
+    """asc_set_ctrl: set the control register. Bits 48, 50, 53, 59 and 60 decide whether results saturate."""
 def asc_set_ffts_base_addr(config: int) -> None:
     """asc_set_ffts_base_addr: where the registers of cross-core flags are. The model's flags work without it."""
 def asc_set_l0c_copy_prequant(config: int) -> None:
@@ -2748,7 +2748,7 @@ def asc_set_ndim_pad_count(config: int) -> None:
     """asc_set_ndim_pad_count: a byte for the left padding and one for the right, for axes 1 to 4, from the lowest up."""
 @overload
 def asc_set_deq_scale(scale: float) -> None:
-    """asc_set_deq_scale: the half by which a conversion from int32 to half multiplies. with an offset and a signedness, it serves conversions from int16 to 8 bits. with 16 of each, it fills the 128 bytes of `tmp`, which such conversions then read."""
+    """asc_set_deq_scale: the half by which a conversion from int32 to half multiplies. With an offset and a signedness, it serves conversions from int16 to 8 bits. With 16 of each, it fills the 128 bytes of `tmp`, which such conversions then read."""
 @overload
 def asc_set_deq_scale(scale: float, offset: int, sign_mode: bool) -> None: ...
 @overload
@@ -2845,12 +2845,12 @@ def asc_shiftright_scalar(dst: _V28, src: _V28, count: int, mask: vector_bool) -
 def asc_shiftright_scalar(src: _V28, count: int, mask: vector_bool) -> _V28: ...
 @overload
 def asc_shiftright_round(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
-    """asc_shiftright_round: On UB pointers: shift each lane by `value` bits."""
+    """asc_shiftright_round: on UB pointers: shift each lane by `value` bits."""
 @overload
 def asc_shiftright_round(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 @overload
 def asc_sub_scalar(dst: LocalTensor, src: LocalTensor, value: float, count: int) -> None:
-    """asc_sub_scalar: On UB pointers, dst = a - scalar, for each lane of the source a."""
+    """asc_sub_scalar: on UB pointers, dst = a - scalar, for each lane of the source a."""
 @overload
 def asc_sub_scalar(dst: LocalTensor, src: LocalTensor, value: float, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 def asc_squeeze_and_storeunalign(dst: LocalTensor, squeezed: _V8, carrier: vector_store_unalign, src: _V8, mask: vector_bool) -> None:
@@ -2984,9 +2984,9 @@ def asc_sync_subblock_wait(pipe: PipeID, flag_id: int) -> None:
 def asc_sync_data_barrier(arg0: MemDsbT) -> None:
     """asc_sync_data_barrier: everything later waits for earlier accesses to that memory."""
 def asc_sync_mte2(id: int) -> None:
-    """asc_sync_mte2: every pipe of a vector core waits for that one, except the scalar unit."""
+    """asc_sync_mte2: every pipe of a vector core but the scalar unit waits for the pipe in the call's name."""
 def asc_sync_mte3(id: int) -> None:
-    """asc_sync_mte3: every pipe of a vector core waits for that one, except the scalar unit."""
+    """asc_sync_mte3: every pipe of a vector core but the scalar unit waits for the pipe in the call's name."""
 def asc_sync_notify(pipe: PipeID, tpipe: PipeID, id: int) -> None:
     """asc_sync_notify: raise the flag to `tpipe` once `pipe` has done its earlier work."""
 def asc_sync_wait(pipe: PipeID, tpipe: PipeID, id: int) -> None:
@@ -3138,7 +3138,7 @@ asc_uint322uint8_v3: _Like_asc_uint322uint8_sat_v2
 asc_uint322uint8_v4: _Like_asc_uint322uint8_sat_v2
 @overload
 def asc_uint82half(dst: LocalTensor, src: LocalTensor, count: int) -> None:
-    """asc_uint82half: On UB pointers, it converts uint8 to float16. convert uint8 to half, with the narrow one in lanes 2i + 0."""
+    """asc_uint82half: on UB pointers, it converts uint8 to float16. Convert uint8 to half, with the narrow one in lanes 2i + 0."""
 @overload
 def asc_uint82half(dst: LocalTensor, src: LocalTensor, repeat: int, dst_block_stride: int, src_block_stride: int, dst_repeat_stride: int, src_repeat_stride: int) -> None: ...
 @overload

@@ -40,12 +40,12 @@ def shift_right(dst: Vector, src0: Vector, src1: Vector, mask: vector_bool, *, m
     """Reg::ShiftRight: dst = a >> b, in each active lane."""
 @overload
 def add(dst: Vector, src0: Vector, src1: Vector, mask: vector_bool, *, mode: MaskMergeMode = ...) -> None:
-    """Reg::Add: dst = a + b, in each active lane. with a mask before dst, that takes the carry."""
+    """Reg::Add: dst = a + b, in each active lane. With a mask before dst, that takes the carry."""
 @overload
 def add(carry: vector_bool, dst: Vector, src0: Vector, src1: Vector, mask: vector_bool) -> None: ...
 @overload
 def sub(dst: Vector, src0: Vector, src1: Vector, mask: vector_bool, *, mode: MaskMergeMode = ...) -> None:
-    """Reg::Sub: dst = a - b, in each active lane. with a mask before dst, that takes the carry."""
+    """Reg::Sub: dst = a - b, in each active lane. With a mask before dst, that takes the carry."""
 @overload
 def sub(carry: vector_bool, dst: Vector, src0: Vector, src1: Vector, mask: vector_bool) -> None: ...
 def add_c(carry: vector_bool, dst: Vector, src0: Vector, src1: Vector, carry_src: vector_bool, mask: vector_bool) -> None:
@@ -107,12 +107,12 @@ def create_mask(*, dtype: DataType, mode: MaskPattern = ..., reg_trait: RegTrait
     """Reg::CreateMask: a mask from a pattern."""
 @overload
 def de_interleave(dst0: Vector, dst1: Vector, src0: Vector, src1: Vector) -> None:
-    """Reg::DeInterleave: the even and the odd lanes of a, then b. on masks, it moves the bits of each lane of `dtype`."""
+    """Reg::DeInterleave: the even and the odd lanes of a, then b. On masks, it moves the bits of each lane of `dtype`."""
 @overload
 def de_interleave(dst0: vector_bool, dst1: vector_bool, src0: vector_bool, src1: vector_bool, *, dtype: DataType) -> None: ...
 @overload
 def interleave(dst0: Vector, dst1: Vector, src0: Vector, src1: Vector) -> None:
-    """Reg::Interleave: a0 b0 a1 b1 ..., in two registers. on masks, it moves the bits of each lane of `dtype`."""
+    """Reg::Interleave: a0 b0 a1 b1 ..., in two registers. On masks, it moves the bits of each lane of `dtype`."""
 @overload
 def interleave(dst0: vector_bool, dst1: vector_bool, src0: vector_bool, src1: vector_bool, *, dtype: DataType) -> None: ...
 def div(dst: Vector, src0: Vector, src1: Vector, mask: vector_bool, *, mode: MaskMergeMode = ..., algo: DivAlgo = ...) -> None:
@@ -130,7 +130,7 @@ def exp_sub(dst: Vector, src0: Vector, src1: Vector, mask: vector_bool, *, layou
     """Reg::ExpSub: the floats exp(a - b). Of halves, it takes the even or the odd lanes."""
 @overload
 def gather(dst: Vector, src: Vector, index: Vector) -> None:
-    """Reg::Gather: lane index[i] of a register, in lane i. from UB, element index[i] in lane i; bytes are zero-extended."""
+    """Reg::Gather: lane index[i] of a register, in lane i. From UB, element index[i] in lane i; bytes are zero-extended."""
 @overload
 def gather(dst: Vector, src: LocalTensor, index: Vector, mask: vector_bool) -> None: ...
 def gather_b(dst: Vector, src: LocalTensor, index: Vector, mask: vector_bool) -> None:
@@ -143,7 +143,7 @@ def load(dst: Vector, src: LocalTensor) -> None:
     """Reg::Load: load a register from any element."""
 @overload
 def load_align(dst: Vector, src: LocalTensor, *, dist: LoadDist = ...) -> None:
-    """Reg::LoadAlign: load a register, two registers or a mask from an aligned address, as `dist` lays it out. with DATA_BLOCK_COPY, it takes eight separate blocks."""
+    """Reg::LoadAlign: load a register, two registers or a mask from an aligned address, as `dist` lays it out. With DATA_BLOCK_COPY, it takes eight separate blocks."""
 @overload
 def load_align(dst: Vector, src: LocalTensor, stride: int, *, post_mode: PostLiteral, dist: LoadDist = ...) -> None: ...
 @overload
@@ -188,7 +188,7 @@ def mask_gen_with_reg_tensor(dst: vector_bool, src: Vector, *, offset: int) -> N
     """Reg::MaskGenWithRegTensor: a mask from one bit for each lane, in the part of a register that `offset` names."""
 @overload
 def move(dst: Vector, src: Vector) -> None:
-    """Reg::Move: copy a register. under a mask, the inactive lanes keep their value. a mask may be copied whole. under a mask, its other bits become 0."""
+    """Reg::Move: copy a register. Under a mask, the inactive lanes keep their value. A mask may be copied whole. Under a mask, its other bits become 0."""
 @overload
 def move(dst: Vector, src: Vector, mask: vector_bool, *, mode: MaskMergeMode = ...) -> None: ...
 @overload
@@ -203,12 +203,12 @@ def muls_cast(dst: Vector, src: Vector, scalar: float, mask: vector_bool, *, lay
     """Reg::MulsCast: floats times a scalar, rounded to halves in the even or the odd lanes."""
 @overload
 def pack(dst: Vector, src: Vector, *, part: HighLowPart = ...) -> None:
-    """Reg::Pack: each lane's low half, into one half of the result. of a mask, it takes the even bits."""
+    """Reg::Pack: each lane's low half, into one half of the result. Of a mask, it takes the even bits."""
 @overload
 def pack(dst: vector_bool, src: vector_bool, *, part: HighLowPart = ...) -> None: ...
 @overload
 def un_pack(dst: Vector, src: Vector, *, part: HighLowPart = ...) -> None:
-    """Reg::UnPack: one half of the lanes, each widened. in a mask, they become the even bits."""
+    """Reg::UnPack: one half of the lanes, each widened. In a mask, they become the even bits."""
 @overload
 def un_pack(dst: vector_bool, src: vector_bool, *, part: HighLowPart = ...) -> None: ...
 def pair_reduce_elem(dst: Vector, src: Vector, mask: vector_bool, *, type: PairReduce = ..., mode: MaskMergeMode = ...) -> None:
@@ -239,7 +239,7 @@ def store(dst: LocalTensor, src: Vector) -> None:
 def store(dst: LocalTensor, src: Vector, count: int) -> None: ...
 @overload
 def store_align(dst: LocalTensor, src: Vector, mask: vector_bool, *, dist: StoreDist = ...) -> None:
-    """Reg::StoreAlign: store a register, two registers or a mask at an aligned address, as `dist` lays it out. with DATA_BLOCK_COPY, it stores eight separate blocks."""
+    """Reg::StoreAlign: store a register, two registers or a mask at an aligned address, as `dist` lays it out. With DATA_BLOCK_COPY, it stores eight separate blocks."""
 @overload
 def store_align(dst: LocalTensor, src: Vector, stride: int, mask: vector_bool, *, post_mode: PostLiteral, dist: StoreDist = ...) -> None: ...
 @overload
@@ -260,7 +260,7 @@ def store_align(dst: LocalTensor, src: Vector, block_stride: int, mask: vector_b
 def store_align(dst: LocalTensor, src: Vector, block_stride: int, repeat_stride: int, mask: vector_bool, *, data_mode: DataCopyMode, post_mode: PostLiteral) -> None: ...
 @overload
 def store_un_align(dst: LocalTensor, src: Vector, ureg: vector_store_unalign, stride: int, *, post_mode: PostLiteral = ...) -> None:
-    """Reg::StoreUnAlign: store `stride` lanes, or those last squeezed. What follows the last block boundary waits. of a mask, it stores a bit for each lane."""
+    """Reg::StoreUnAlign: store `stride` lanes, or those last squeezed. What follows the last block boundary waits. Of a mask, it stores a bit for each lane."""
 @overload
 def store_un_align(dst: LocalTensor, src: Vector, ureg: vector_store_unalign, offset: addr_reg, *, post_mode: PostLiteral = ...) -> None: ...
 @overload

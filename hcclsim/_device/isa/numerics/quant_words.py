@@ -21,7 +21,7 @@ _SIGNED_AT = 46
 
 def packed(scale_bits: int, offset: int, is_signed: bool) -> int:
     """A word that asks for no shift."""
-    return scale_bits | (offset % 2**_OFFSET_BITS) << _OFFSET_AT | int(is_signed) << _SIGNED_AT
+    return scale_bits | (offset % (1 << _OFFSET_BITS)) << _OFFSET_AT | int(is_signed) << _SIGNED_AT
 
 
 def scale(words: Array) -> Array:
