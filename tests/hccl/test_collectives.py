@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import hcclsim
 from hcclsim import asc
-from support import error, run
+from support import error, run, slow
 from support.hccl import FP16, FP32, INT32, SUM, launch, make_tiling
 
 TYPES = {
@@ -169,7 +169,7 @@ def summed_in_order(values, algorithm):
 
 
 @pytest.mark.parametrize("algorithm", ["fullmesh", "ring", "doublering"])
-@pytest.mark.parametrize(("ranks", "count"), [(3, 64), (8, 203)])
+@pytest.mark.parametrize(("ranks", "count"), [(3, 67), *slow((3, 64), (8, 203))])
 def test_the_selected_algorithm_fixes_the_bits(algorithm, ranks, count):
     values = np.random.default_rng(1).normal(size=(ranks, count)).astype(np.float16)
     arguments = "AllReduce", values, count, "FP16", "SUM", 0, 1, algorithm
@@ -191,7 +191,7 @@ def test_2048_plus_1_plus_1_depends_on_the_order(chip, algorithm, sums):
     np.testing.assert_array_equal(run(lambda: collective(*arguments), 3, chip=chip), [sums] * 3)
 
 
-@pytest.mark.parametrize("transport", ["auto", "zmq"])
+@pytest.mark.parametrize("transport", ["auto", *slow("zmq")])
 def test_buffers_longer_than_one_round(transport):
     count = 5_000_001  # 20 MB, against rounds of 8 MiB
 

@@ -11,7 +11,7 @@ import tracemalloc
 import pytest
 
 from hcclsim import asc
-from support import GENEROUS_SECONDS, drain, gm, run, ub
+from support import GENEROUS_SECONDS, drain, gm, run, slow, ub
 from support.cpp import KERNELS, needs_compiler
 from support.hccl import launch
 from support.windows import FLAGS, all_gather, await_flag, barrier, get, put, window
@@ -54,7 +54,7 @@ def first_come_first_served(hccl, order):
                 order.append(peer)
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize("seed", [1, *slow(0, 2)])
 def test_results_reports_and_times_repeat(seed):
     def job():
         return launch(first_come_first_served, order := []), order

@@ -9,7 +9,7 @@ import pytest
 import hcclsim
 import support
 from hcclsim import asc
-from support import drain, gm, lines_of, ub
+from support import drain, gm, lines_of, slow, ub
 from support.hccl import INT32, SUM, connect, launch, make_tiling, mixed
 from support.windows import FLAGS, all_gather, await_flag, get, put, window
 
@@ -23,7 +23,7 @@ def errors(job, ranks, **options):
 
 
 @pytest.mark.parametrize("options", [{}, {"seed": 3}, {"check": "none"}], ids=str)
-@pytest.mark.parametrize("ranks", [1, 2, 5])
+@pytest.mark.parametrize("ranks", [1, 3, *slow(2, 5)])
 def test_a_flag_protocol_over_repeated_launches(ranks, options):
     def job():
         seen = []

@@ -19,25 +19,25 @@ from support.processes import read_line, started
     ("fault", "cause"),
     [
         ("raise KeyError('lost')", "KeyError: 'lost'"),
-        ("sys.exit(3)", "rank 5 exited with status 3"),
-        ("sys.exit('no input')", "rank 5 exited: no input"),
-        ("os._exit(4)", "rank 5 exited with status 4"),
-        ("os.kill(os.getpid(), signal.SIGKILL)", "rank 5 was killed by SIGKILL"),
-        ("os.kill(os.getpid(), signal.SIGSEGV)", "rank 5 was killed by SIGSEGV"),
+        ("sys.exit(3)", "rank 1 exited with status 3"),
+        ("sys.exit('no input')", "rank 1 exited: no input"),
+        ("os._exit(4)", "rank 1 exited with status 4"),
+        ("os.kill(os.getpid(), signal.SIGKILL)", "rank 1 was killed by SIGKILL"),
+        ("os.kill(os.getpid(), signal.SIGSEGV)", "rank 1 was killed by SIGSEGV"),
     ],
 )
 def test_one_root_cause_and_no_echoes(fault, cause, tmp_path):
     source = f"""
         import os, signal, sys, hcclsim
-        if hcclsim.world().rank == 5:
+        if hcclsim.world().rank == 1:
             print("last words", end="")
             {fault}
         hcclsim.world().barrier()
         """
-    result = command("launch", "-n", 8, write_job(tmp_path, source))
-    assert (result.returncode, result.stdout) == (1, "[rank 5] last words\n")
+    result = command("launch", "-n", 3, write_job(tmp_path, source))
+    assert (result.returncode, result.stdout) == (1, "[rank 1] last words\n")
     assert result.stderr.count("error[") == 1
-    assert result.stderr.startswith("error[rank-failed]: rank 5 ")
+    assert result.stderr.startswith("error[rank-failed]: rank 1 ")
     assert cause in result.stderr
     assert "hcclsim/" not in result.stderr
 

@@ -10,20 +10,22 @@ import hcclsim
 from hcclsim._launcher.supervisor import supervise
 from hcclsim._options import Options
 from hcclsim._reports.spans import join_segments
-from support import error, run
+from support import error, run, slow
 
 DTYPES = [np.bool_, np.int8, np.uint64, np.float16, np.float64, np.complex64, ml_dtypes.bfloat16]
 OPS = {"sum": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minimum}
 
 
+@pytest.mark.parametrize("sizes", [[1, 2, 3], *slow([4, 5, 6])], ids=["few", "many"])
 @given(
-    ranks=st.integers(1, 6),
+    data=st.data(),
     dtype=st.sampled_from(DTYPES),
     op=st.sampled_from(list(OPS)),
     tail=st.sampled_from([(1,), (0,), (3, 5), (20_000,)]),
     transport=st.sampled_from(["auto", "zmq"]),
 )
-def test_collectives_match_numpy(ranks, dtype, op, tail, transport):
+def test_collectives_match_numpy(sizes, data, dtype, op, tail, transport):
+    ranks = data.draw(st.sampled_from(sizes))
     inputs = np.random.default_rng(0).integers(0, 3, (ranks, ranks, *tail)).astype(dtype)
     combined = OPS[op].reduce(inputs, dtype=dtype)
 

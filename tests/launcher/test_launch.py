@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import hcclsim
-from support import GENEROUS_SECONDS, HCCLSIM, command, complaints, error, run, write_job
+from support import GENEROUS_SECONDS, HCCLSIM, command, complaints, error, run, slow, write_job
 from support.processes import execute
 
 
@@ -182,7 +182,7 @@ def test_a_job_runs_with_closed_standard_streams(starter, closed, tmp_path):
     assert (result.returncode, (tmp_path / "sum").read_text()) == (0, "2"), result.stderr
 
 
-@pytest.mark.parametrize(("hard", "status"), [(64, 2), (4096, 0)])
+@pytest.mark.parametrize(("hard", "status"), [(64, 2), *slow((4096, 0))])
 def test_a_low_descriptor_limit_is_raised_or_named(hard, status, tmp_path):
     def limit():
         resource.setrlimit(resource.RLIMIT_NOFILE, (64, hard))
