@@ -1,4 +1,4 @@
-"""The words for an access at a wrong address."""
+"""Builds the reports of accesses at wrong addresses."""
 
 from hcclsim._device.check.race_reports import VERBS, Report
 from hcclsim._device.memory.records import Issuer

@@ -9,8 +9,8 @@ from typing import Any
 
 from hcclsim._diagnostics.source import StackFrame, line_text
 
-_LINES_TO_THE_LOOP = 8
-_WORDS_OF_A_TYPE = 2  # A declaration has these more than an assignment.
+_LINES_TO_THE_LOOP = 8  # How far below its first read a wait's loop may begin.
+_WORDS_OF_A_TYPE = 2  # A declaration may have this many more words than the assignment.
 
 
 class CppLoops:
@@ -29,8 +29,9 @@ def loops_around(frame: StackFrame) -> list[Collection[int]]:
 
 
 def loops_that_repeat(frame: StackFrame) -> list[Collection[int]]:
-    """Those that begin just after the line and repeat it, as in `x = read(); while (...) x =
-    read()`.
+    """The loops that begin just after the line and repeat its statement.
+
+    An example is `x = read(); while (x == 0) x = read();`.
     """
     own = _names(frame, frame.line)
 
@@ -60,7 +61,10 @@ def _names(frame: StackFrame, line: int) -> set[str]:
 
 @lru_cache(maxsize=256)
 def _python_loops(code: CodeType, first_line: int) -> list[set[int]]:
-    """They come from the bytecode's backward jumps, so no source text is needed."""
+    """The lines of each loop, from the bytecode's backward jumps, so no source text is needed.
+
+    `first_line` is only part of the cache's key.
+    """
     instructions = list(dis.get_instructions(code))
     by_header: dict[int, set[int]] = {}
     for jump in instructions:

@@ -1,4 +1,4 @@
-"""The words for a race, and for its likely cause."""
+"""Builds the report of a race, with a hint at its likely cause."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol
@@ -24,9 +24,25 @@ class Conflict(NamedTuple):
     earlier: Access
     later: Access
     storage: Storage
-    is_same_bytes: bool
+    is_same_bytes: bool  # Both write the same values.
     is_issued: bool  # The later one has seen a flag that was issued with or after the earlier.
     is_unflushed: bool  # They are ordered, but the earlier one still lies in a data cache.
+
+    @property
+    def accesses(self) -> tuple[Access, Access]:
+        return self.earlier, self.later
+
+    @property
+    def both_orders(self) -> tuple[tuple[Access, Access], ...]:
+        return (self.earlier, self.later), (self.later, self.earlier)
+
+    def other(self, access: Access) -> Access:
+        return self.later if access is self.earlier else self.earlier
+
+    def with_role(self, role: Role) -> Access | None:
+        if self.earlier.role is role:
+            return self.earlier
+        return self.later if self.later.role is role else None
 
     @property
     def is_window(self) -> bool:
@@ -34,10 +50,8 @@ class Conflict(NamedTuple):
 
     @property
     def poll(self) -> Access | None:
-        """The one that may be a wait."""
-        return next(
-            (each for each in (self.earlier, self.later) if each.role is Role.MAY_POLL), None
-        )
+        """The read that may be a wait, if there is one."""
+        return self.with_role(Role.MAY_POLL)
 
     @property
     def where(self) -> str:
@@ -57,6 +71,8 @@ class Conflict(NamedTuple):
 
 
 class Report(NamedTuple):
+    """The arguments of `Findings.report`, in its order."""
+
     rule: Rule
     message: str
     notes: Notes
@@ -84,7 +100,11 @@ def describe(access: Access) -> str:
 
 
 def side(access: Access, rank: int | None, work: ServerWork | None = None) -> Side:
-    """An access to local memory does not know its rank. `work` is what a server made it for."""
+    """Where to mark an access on the timeline.
+
+    `rank` is None for local memory, whose records hold no rank. `work` is the Hccl server's work
+    that made the access, if no core did.
+    """
     issuer = access.issuer
     call = str(work) if work else issuer.call
     note = f"{call} {VERBS[access.mode]}"
@@ -100,10 +120,14 @@ def local_race(memory: Memory, earlier: Access, later: Access, is_same_bytes: bo
 
 
 def shared_race(conflict: Conflict, flags: Iterable[Flag], waits: list[Conflict]) -> Report:
-    """`flags` have been shown to pollers, and `waits` have gone ahead of a flag's write."""
+    """The report of a race in GM or a window.
+
+    `flags` are the writes that pollers have been shown, and `waits` are the conflicts between a
+    wait and its flag. They serve only to find the likely cause.
+    """
     earlier, later = conflict.earlier, conflict.later
-    if Role.REST_OF_LINE in (earlier.role, later.role):
-        return _line_clash(conflict)
+    if write_back := conflict.with_role(Role.REST_OF_LINE):
+        return _line_clash(conflict, write_back)
     if conflict.is_unflushed:
         return _unflushed(conflict)
     if conflict.is_window:
@@ -159,7 +183,7 @@ def _in_window(conflict: Conflict) -> Report:
 
 
 def _with_early_flag(report: Report, conflict: Conflict, flags: Iterable[Flag]) -> Report | None:
-    """The writer has sent a flag after the data, but without waiting for the data to land."""
+    """Add the cause, if the writer sent a flag without waiting for its data to land."""
     data = conflict.earlier
     if data.mode is READ or data.actor == conflict.later.actor:
         return None
@@ -187,10 +211,12 @@ def _with_early_flag(report: Report, conflict: Conflict, flags: Iterable[Flag]) 
 
 
 def _with_early_wait(report: Report, conflict: Conflict, waits: list[Conflict]) -> Report | None:
-    """A wait has ended before the flag that announces this data was written."""
+    """Add the cause, if an earlier launch's flag ended the wait for this data."""
     for wait in waits:
-        poll, flag = wait[:2] if wait.earlier is wait.poll else wait[1::-1]
-        for data, use in (conflict[:2], conflict[1::-1]):
+        poll = wait.poll
+        assert poll
+        flag = wait.other(poll)
+        for data, use in conflict.both_orders:
             is_its_flag = data.actor == flag.actor and data.issuer.serial < flag.issuer.serial
             is_its_wait = use.actor == poll.actor and poll.issuer.serial < use.issuer.serial
             if data.mode is READ or not (is_its_flag and is_its_wait):
@@ -208,6 +234,7 @@ def _with_early_wait(report: Report, conflict: Conflict, waits: list[Conflict]) 
 
 
 def as_guess(report: Report) -> Report:
+    """The report as a warning, for a read that may have been a wait."""
     doubt = "if the read is a wait that was satisfied at once, this is harmless"
     message = f"{report.message}\n{doubt}"
     hint = (
@@ -223,7 +250,7 @@ def _as_harmless(report: Report) -> Report:
 
 def never_flushed(conflict: Conflict) -> Report | None:
     """A wait is harmless, unless its flag is still in the writer's data cache at the end."""
-    store = next((each for each in conflict[:2] if each.role is Role.CACHED_STORE), None)
+    store = conflict.with_role(Role.CACHED_STORE)
     if store is None or conflict.storage.history.last_write(store.box.start) is not store:
         return None
     assert conflict.poll
@@ -245,9 +272,8 @@ def _unflushed(conflict: Conflict) -> Report:
     )
 
 
-def _line_clash(conflict: Conflict) -> Report:
-    is_first = conflict.earlier.role is Role.REST_OF_LINE
-    line, write = conflict[:2] if is_first else conflict[1::-1]
+def _line_clash(conflict: Conflict, line: Access) -> Report:
+    write = conflict.other(line)
     message = (
         f"{conflict.name(line)} can undo a write of {conflict.name(write)} to {conflict.where}, "
         "when it writes back the cache line around them"
@@ -281,4 +307,5 @@ def barrier_between(first: Issuer, other_core: str | None) -> str:
     kinds = {(core or "").partition(" ")[0] for core in (first.core, other_core)}
     if kinds == {"AIC"}:
         return f"{flags} in mode 0"
-    return f"sync_all({'is_aiv_only=False' if len(kinds) > 1 else ''}) or {flags}"
+    barrier = "sync_all(is_aiv_only=False)" if len(kinds) > 1 else "sync_all()"
+    return f"{barrier} or {flags}"

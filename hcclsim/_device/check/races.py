@@ -1,7 +1,8 @@
-"""The one checker for conflicting accesses, in local memory, GM and windows alike.
+"""Judges the conflicts in GM and in windows. Those in local memory are reported at once.
 
 A conflict is a race unless its read turns out to be a wait. That is known only when the reader's
-launch is over, so conflicts in shared memory are judged then.
+launch is over, so conflicts are kept until then. The owner of a window judges its conflicts, once
+the rank that read it has said which of its reads were waits.
 """
 
 from collections import deque
@@ -18,7 +19,8 @@ from hcclsim._engine.boxes import Box
 from hcclsim._engine.clock import run_of
 
 _FLAG_BYTES = 64  # A write of this size or less is itself a flag, which others may overtake.
-_REMEMBERED = 4096  # Flags and polls, which only serve to explain a race.
+_REMEMBERED = 4096  # How many flags and polls are kept. They only serve to explain a race.
+_LAUNCHES_KEPT = 4  # For this many launches, the polled blocks of a write are remembered.
 
 
 class RaceChecker:
@@ -28,9 +30,11 @@ class RaceChecker:
         self._rank, self._sites = rank, sites
         self._pending: dict[object, Conflict] = {}
         self._polls: deque[Conflict] = deque(maxlen=_REMEMBERED)
-        self._arrived: dict[tuple[int, int], set[int]] = {}  # Each large write's polled blocks.
-        self._kinds: dict[tuple[int, CallSite], ReadKind] = {}  # Of reads of windows, by rank.
-        self._concluded: dict[int, int] = {}  # The last launch whose kinds each rank has told.
+        # The blocks of each large write that have been polled, by its agent and epoch.
+        self._arrived: dict[tuple[int, int], set[int]] = {}
+        # What each rank has found its reads of our windows to be, and up to which of its launches.
+        self._kinds: dict[tuple[int, CallSite], ReadKind] = {}
+        self._concluded: dict[int, int] = {}
 
     def observe(
         self,
@@ -40,6 +44,7 @@ class RaceChecker:
         conflicts: list[Access],
         same_bytes: list[bool],
     ) -> None:
+        """Keep the conflicts of a new access. Of those that read alike, only the first is kept."""
         for earlier, is_same in zip(conflicts, same_bytes, strict=True):
             if _is_ordered_within_core(earlier, access):
                 continue
@@ -49,14 +54,18 @@ class RaceChecker:
             is_after_store = viewpoint.item(earlier.agent) >= earlier.issuer.epoch
             is_unflushed = earlier.role in (Role.CACHED_STORE, Role.WRITE_BACK) and is_after_store
             conflict = Conflict(earlier, access, storage, is_same, is_issued, is_unflushed)
+            poll = conflict.poll
             lines = earlier.issuer.source, access.issuer.source, earlier.role, access.role
-            parties = access.rank, access.issuer.core, conflict.poll and conflict.poll.rank
-            self._pending.setdefault((lines, parties, conflict[3:]), conflict)
-            if conflict.poll:
+            parties = access.rank, access.issuer.core, poll.rank if poll else None
+            self._pending.setdefault((lines, parties, is_same, is_issued, is_unflushed), conflict)
+            if poll:
                 self._polls.append(conflict)
 
     def _has_arrived(self, write: Access, access: Access) -> bool:
-        """Of a write that is only known to be issued, the blocks that were polled have."""
+        """Whether the bytes that `access` needs have landed, if `write` is only known as issued.
+
+        A small write lands as a whole. Of a large one, only the blocks that were polled have.
+        """
         if write.box.size <= _FLAG_BYTES:
             return True
         polled = self._arrived.setdefault((write.agent, write.epoch), set())
@@ -73,7 +82,10 @@ class RaceChecker:
         self._concluded[rank] = launch
 
     def judge(self, findings: Findings, own_kind: Callable[[CallSite], ReadKind] | None) -> None:
-        """Report the conflicts that can be judged. `own_kind` is for the present launch."""
+        """Report the conflicts that can be judged by now.
+
+        `own_kind` classifies the reads of this rank's present launch, if that is over.
+        """
 
         def kind_of(read: Access | None, is_window: bool) -> ReadKind | None:
             if read is None:
@@ -89,7 +101,7 @@ class RaceChecker:
             if (kind := kind_of(conflict.poll, conflict.is_window)) is not None:
                 del self._pending[key]
                 if report := self._report(conflict, kind, waits):
-                    report._replace(sides=map(self._side, conflict[:2])).send(findings)
+                    report._replace(sides=map(self._side, conflict.accesses)).send(findings)
 
     def _side(self, access: Access) -> Side:
         is_own = access.rank == self._rank
@@ -99,7 +111,7 @@ class RaceChecker:
     def _report(self, conflict: Conflict, kind: ReadKind, waits: list[Conflict]) -> Report | None:
         if kind is ReadKind.WAIT:
             return race_reports.never_flushed(conflict)
-        for own, other in (conflict[:2], conflict[1::-1]):
+        for own, other in conflict.both_orders:
             work = None if conflict.is_window else self.server_work.get((own.slot, own.epoch))
             if work and not own.issuer.core and other.role is not Role.REST_OF_LINE:
                 others_work = self.server_work.get((other.slot, other.epoch))
@@ -115,7 +127,11 @@ class RaceChecker:
         self._polls.clear()
         self._pending = {key: each for key, each in self._pending.items() if each.is_window}
         newest = max((run_of(epoch) for _, epoch in self._arrived), default=0)
-        self._arrived = {k: v for k, v in self._arrived.items() if run_of(k[1]) >= newest - 4}
+        self._arrived = {
+            (agent, epoch): blocks
+            for (agent, epoch), blocks in self._arrived.items()
+            if run_of(epoch) >= newest - _LAUNCHES_KEPT
+        }
 
 
 def _is_ordered_within_core(earlier: Access, later: Access) -> bool:

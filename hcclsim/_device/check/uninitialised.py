@@ -21,7 +21,7 @@ from hcclsim._rules.rule import Severity
 
 
 def first_read(table: PoisonTable, tags: Bytes, pointer: Pointer, reader: Issuer) -> Bytes:
-    """Bytes that were never written take note of who first reads them, and who stopped short."""
+    """New tags, in which never-written bytes name this reader, and a write that stopped short."""
     first = tags.tobytes().find(NEVER_WRITTEN)
     if first < 0:
         return tags
@@ -48,7 +48,8 @@ def _notes(issuer: Issuer, origin: PoisonOrigin) -> Notes:
 def used(
     table: PoisonTable, tags: Bytes, user: Issuer, effect: str, severity: Severity | None
 ) -> Report:
-    first, last = first_run(tags := tags.reshape(-1))
+    tags = tags.reshape(-1)
+    first, last = first_run(tags)
     origin = table.origins[tags[first]]
     message = f"bytes {first}..{last} of {user.call}'s data {effect}, but they hold {origin.what}"
     return Report(
@@ -57,12 +58,15 @@ def used(
 
 
 def leftovers(table: PoisonTable, memory: Memory) -> Iterator[Report]:
-    """An array that the launch reads back is probably scratch, so it only earns a warning."""
+    """Report the poison that a launch has left in an array.
+
+    An array that the launch has also read back is probably scratch, so that is only a warning.
+    """
+    if memory.is_scratch:
+        return
     assert isinstance(memory.shared, Storage)
     shadow, size = memory.shared.shadow, memory.data.size
-    for store, address, tags in (
-        () if memory.is_scratch else shadow.leftovers(Box(memory.base, size))
-    ):
+    for store, address, tags in shadow.leftovers(Box(memory.base, size)):
         start, origin = address - memory.base, table.origins[tags[0]]
         where = span(memory, start, start + first_run(tags)[1] + 1)
         message = f"{store.call} writes {where}, and they hold {origin.what}"

@@ -1,7 +1,8 @@
 """Whether the reads at a call site wait for a flag, or race with it.
 
-What a site is seen to do decides. A wait that is satisfied at its first read looks just like a
-race, and only then does the shape of the code choose between a warning and an error.
+What a site is seen to do at run time decides; see machine/polling.py. A wait that is satisfied at
+its first read looks just like a race. Only in that case does the shape of the code matter, and it
+then chooses between a warning and an error.
 """
 
 from collections.abc import Collection
@@ -12,7 +13,7 @@ from hcclsim._diagnostics.source import CallSite, StackFrame, frames_of
 
 
 class ReadKind(IntEnum):
-    """Of two findings about one site, the higher holds."""
+    """If a site is seen to be of two kinds, the higher one holds."""
 
     RACY = 0
     UNSURE = 1
@@ -27,9 +28,9 @@ class WaitSites:
         self.spinning: set[CallSite] = set()  # A core has read the same bytes there many times.
         self.tested: set[CallSite] = set()  # What is read there reaches scalar code.
         self._kinds: dict[CallSite, ReadKind] = {}
-        # These are about the present launch.
+        # The call sites of the present launch, by what they do.
         self.workers: set[CallSite] = set()  # They write GM, or synchronise with other cores.
-        self.scalar_reads: set[CallSite] = set()
+        self.scalar_reads: set[CallSite] = set()  # They hand a value to scalar code.
         self.came_round: set[CallSite] = set()  # A core has read there twice with no work between.
 
     def begin_launch(self) -> None:
@@ -63,7 +64,7 @@ class WaitSites:
     def _is_in_idle_loop(self, site: CallSite) -> bool:
         """Whether a loop around it reads a scalar and does no work, and was left after one pass.
 
-        If the site came round, one such loop did not end there, so it takes another.
+        If the site came round, one such loop made several passes, so there must be a second.
         """
         stack = frames_of(site)[::-1]
         idle_loops = sum(
@@ -72,7 +73,7 @@ class WaitSites:
             for depth, frame in enumerate(stack)
             for lines in loops_around(frame)
         )
-        return idle_loops > (site in self.came_round)
+        return idle_loops >= (2 if site in self.came_round else 1)
 
 
 def _any_inside(

@@ -1,4 +1,13 @@
-"""The one path to memory. Each access has its address checked, and leaves a record."""
+"""The one path to memory. Each access has its address checked, and leaves a record.
+
+A local memory, such as UB, belongs to one core. An access to it is added to the memory's history,
+and any race is reported at once. GM and windows are shared, so an access to them is submitted to a
+`Storage`. The storage decides which bytes a read gets, and the race checker judges its conflicts
+when the launch ends.
+
+Every instruction passes through here, so some code is inlined, and records are made with
+`new_tuple`. tests/table/test_budgets.py limits the Python calls that an instruction may make.
+"""
 
 import numpy as np
 
@@ -40,7 +49,7 @@ from hcclsim._engine.tuples import new_tuple
 from hcclsim._rules.rule import Rule, Severity
 
 _Change = tuple[Region, Region]  # A write's new and old bytes.
-_MAX_PLACES = 256  # For each local memory.
+_MAX_PLACES = 256  # How many places of one local memory keep their views.
 # Looking up an enum's member takes as long as a call.
 _GM, _PLAIN, _MAY_POLL, _CACHED_STORE = Space.GM, Role.PLAIN, Role.MAY_POLL, Role.CACHED_STORE
 
@@ -64,7 +73,7 @@ class Operation:
         self.issuer = new_tuple(Issuer, fields)
 
     def part(self, name: str, source: CallSite) -> "Operation":
-        """The same operation, for accesses that a report should place at another line."""
+        """A copy of this operation, for accesses that a report should place at another line."""
         part = object.__new__(Operation)
         part.kernel_run, part.core, part.pipe = self.kernel_run, self.core, self.pipe
         part.epoch, part.name, part.source = self.epoch, name, source
@@ -81,7 +90,11 @@ class Operation:
         may_poll: bool = False,
         is_cached: bool = False,
     ) -> Region:
-        """`length` bytes, or a 2-D view of `rows` such runs that start `pitch` bytes apart."""
+        """Read `length` bytes, or a 2-D view of `rows` such runs that start `pitch` bytes apart.
+
+        `align` replaces the memory's own alignment. `may_poll` says that the call could be part of
+        a loop that waits for a flag, and `is_cached` that it hits the core's data cache.
+        """
         if not length or rows == 0:
             return view(pointer, length, rows, pitch)
         memory, core = pointer.memory, self.core
@@ -97,8 +110,8 @@ class Operation:
         extent = extent._replace(start=memory.base + extent.start) if memory.base else extent
         if core and may_poll and extent.length * extent.rows <= MAX_FLAG_BYTES:
             polling = core.extension(Polling)
-            fetched, is_new = polling.read(self.source, self.pipe, memory, extent, is_cached)
-            if is_new:
+            fetched, must_record = polling.read(self.source, self.pipe, memory, extent, is_cached)
+            if must_record:
                 self.submit(READ, memory, extent, _MAY_POLL)
             if fetched.too_old:
                 polling.see(self.pipe, list(fetched.too_old), self)
@@ -107,12 +120,13 @@ class Operation:
             self.submit(READ, memory, extent)
         data = fetched.data
         tags = fetched.tags if is_inside else self._with_slack_tags(fetched, memory, extent)
-        if rows != extent.rows:
+        if rows != extent.rows:  # The caller wants 1-D data, or the box has merged its runs.
             runs = Runs(length, rows, pitch)
             data, tags = runs.from_box(data), None if tags is None else runs.from_box(tags)
         return new_tuple(Region, (data, tags))
 
     def _with_slack_tags(self, fetched: Fetched, memory: Memory, extent: Box) -> Bytes | None:
+        """The tags of a read that runs into the allocator's slack, whose bytes are poison."""
         end = memory.base + memory.data.size
         origin = PoisonOrigin(
             f"bytes from beyond the end of {memory.name}, or values computed from them",
@@ -134,7 +148,8 @@ class Operation:
     ) -> None:
         """Store `value`. If it is 2-D, its rows start `pitch` bytes apart.
 
-        Call `scheduler.give_way()` before issuing an atomic one, so that sums follow virtual time.
+        Call `scheduler.give_way()` before issuing an atomic write, so that the cores' updates are
+        summed in the order of virtual time.
         """
         data, tags = value
         if not data.size:
@@ -163,7 +178,7 @@ class Operation:
             place.poison[...] = tags
 
     def _for_shared_memory(self, tags: Bytes) -> Bytes | None:
-        """The tags that go with the bytes."""
+        """The tags to store in GM. Old bytes of a poll are no poison, but make that poll racy."""
         if is_clean(tags):
             return None
         stale_sources = self._stale_sources(tags)
@@ -180,7 +195,7 @@ class Operation:
         pitch: int = 0,
         align: int = 0,
     ) -> Region:
-        """Check an access, and give a view of its bytes. `align` replaces the memory's own."""
+        """Check and record an access, and return a view through which the caller makes it."""
         memory = pointer.memory
         if not length or rows == 0:
             return view(pointer, length, rows, pitch)
@@ -205,7 +220,7 @@ class Operation:
         align: int,
         value: Region | None = None,
     ) -> Place:
-        """`value` is what a write is about to store."""
+        """Check and record an access to local memory. `value` is what a write will store."""
         memory, start, buffer, pipe = pointer.memory, pointer.offset, pointer.buffer, self.pipe
         place = memory.places.get((start, length, rows, pitch))
         if place is None:
@@ -215,7 +230,7 @@ class Operation:
                 memory.places.clear()
             place = Place(extent, view(pointer, length, rows, pitch))
             memory.places[start, length, rows, pitch] = place
-        elif (  # It lies within the memory, so only these can fail the check.
+        elif (  # A known place lies within the memory, so only these can fail the check.
             start % (align or memory.space.alignment)
             or memory.owner is not self.core
             or (
@@ -228,15 +243,17 @@ class Operation:
         fields = mode, place.extent, pipe.slot, self.epoch, self.issuer, _PLAIN, False
         access = new_tuple(Access, fields)
         if conflicts := memory.history.add(access, pipe.vector_clock):
-            self._report_races(memory, access, conflicts, value and (value, place.region))
+            change = None if value is None else (value, place.region)
+            self._report_races(memory, access, conflicts, change)
         return place
 
     def check(
         self, mode: Mode, pointer: Pointer, extent: Box, align: int = 0, may_round: bool = False
     ) -> bool:
-        """The checks that depend on the address alone.
+        """Make the checks that depend on the address alone.
 
-        With `may_round`, the bytes may run on into the memory's slack, and it then returns False.
+        With `may_round`, the bytes may run on into the slack that the allocator adds to the memory.
+        Returns False if they do.
         """
         memory, _, dtype, buffer = pointer
         start, length, rows, pitch = extent
@@ -277,11 +294,12 @@ class Operation:
         self, memory: Memory, access: Access, conflicts: list[Access], change: _Change | None
     ) -> None:
         for earlier in conflicts:
-            if not self._waits_for(earlier):
-                is_same = bool(
-                    change and earlier.mode is WRITE and _is_same(access, earlier, *change)
-                )
-                self._send(race_reports.local_race(memory, earlier, access, is_same))
+            if self._auto_sync_with(earlier):
+                continue
+            is_same = False
+            if change and earlier.mode is WRITE:
+                is_same = _writes_the_same(access, earlier, *change)
+            self._send(race_reports.local_race(memory, earlier, access, is_same))
 
     def submit(
         self,
@@ -308,7 +326,7 @@ class Operation:
         request = new_tuple(MemoryRequest, (access, after, data, tags, atomic))
         for earlier in memory.shared.submit(request):
             if earlier.actor == access.actor:
-                self._waits_for(earlier)
+                self._auto_sync_with(earlier)
 
     @property
     def viewpoint(self) -> Viewpoint:
@@ -322,7 +340,8 @@ class Operation:
         is_scalar = core is not None and self.pipe is core.scalar and core.kind is CoreKind.AIV
         return is_scalar and self.kernel_run.auto_sync
 
-    def _waits_for(self, earlier: Access) -> bool:
+    def _auto_sync_with(self, earlier: Access) -> bool:
+        """Wait for the pipe of `earlier`, if the compiler would. Returns whether it did."""
         core, issuer = self.core, earlier.issuer
         if not (core and self._follows_own_core and issuer.core == core.name):
             return False
@@ -333,13 +352,14 @@ class Operation:
         return True
 
     def snapshot(self, pointer: Pointer, runs: Runs) -> Snapshot:
-        """Of bytes of GM that this operation has just read."""
+        """Start to watch for a change in bytes of GM that this operation has just read."""
         memory, extent = pointer.memory, runs.at(pointer.memory.base + pointer.offset)
         storage = memory.shared
         if not isinstance(storage, Storage):  # Another rank's window would race if it changed.
             return Snapshot(extent, lambda: np.empty(0, np.uint8), {})
         snapshot = Snapshot(extent, lambda: storage.view(extent), storage.snapshots)
-        # The bytes of a collective that races with this read come unannounced.
+        # A collective that races with this read has already made its record, so the storage will
+        # not hear of it again when its bytes arrive.
         if storage.history.conflicts(READ, extent, self.viewpoint):
             snapshot.take()
         return snapshot
@@ -356,6 +376,7 @@ class Operation:
             self._send(uninitialised.used(run.poison, tags, self.issuer, effect, severity))
 
     def _stale_sources(self, tags: Bytes) -> list[CallSite]:
+        """The polls whose old bytes these tags mark."""
         origins = self.kernel_run.poison.origins
         return [origins[tag].source for tag in tags_in(tags) if origins[tag].is_stale]
 
@@ -371,7 +392,7 @@ class Operation:
         self.kernel_run.findings.report(rule, message, notes, hint, self.issuer.core)
 
 
-def _is_same(access: Access, earlier: Access, new: Region, old: Region) -> bool:
+def _writes_the_same(access: Access, earlier: Access, new: Region, old: Region) -> bool:
     """Whether a write leaves the bytes that it shares with an earlier one as they are."""
     if new.data.size != access.box.size:
         return False

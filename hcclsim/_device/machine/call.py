@@ -48,13 +48,13 @@ class Call:
         """Start a call that is no row of the table, such as a constructor."""
         core = current_core(name)
         call = cls(name, core, source_of(sys._getframe(1)))
-        if call.core.vector_function:
+        if core.vector_function:
             call.report(
                 VECTOR_FUNCTION_MISUSE,
                 f"{name} is called inside a vector function, which can only use the register API",
                 hint="move the call out of the @reg.simd_vf function",
             )
-        call.core.kernel_run.scheduler.preempt()
+        core.kernel_run.scheduler.preempt()
         return call
 
     def report(
@@ -92,7 +92,7 @@ class Call:
         """The pipe, at the time when it can start what is issued now."""
         core = self.core
         agent = pipe if isinstance(pipe, Pipe) else core.pipes.get(pipe)
-        if agent is None:
+        if agent is None:  # Only the other kind of core has this pipe, so the report raises.
             self.require_core(core.kind.other)
             raise AssertionError(f"no core has {pipe!r}")
         return core.catch_up(agent)

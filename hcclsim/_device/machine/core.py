@@ -1,4 +1,4 @@
-"""One core running one block: its pipes, its local memories and the state of its features."""
+"""One core running one block: its pipes, its local memories and its extensions."""
 
 from collections.abc import Callable
 from typing import Any
@@ -37,11 +37,14 @@ class Core(Extensible):
         self.name = f"{kind.name} {self.index}"
         self.pipes = pipes
         self.scalar = pipes[PipeID.PIPE_S]
-        self.work_issued = 0  # It counts the operations that are not scalar.
-        self.serial = 0  # It numbers the core's instructions.
-        self.booked = 0  # Its bus time since it last let other cores book theirs.
-        self.scalar_reads = 0  # Only what reaches scalar code can end a polling loop.
-        self.vector_function: Any = None  # The one that is running, if any.
+        self.work_issued = (
+            0  # How many operations it has issued to pipes other than the scalar one.
+        )
+        self.serial = 0  # The number of its latest instruction.
+        self.booked = 0  # Its time on the buses since it last let other cores book theirs.
+        # How many values scalar code has read. Until it has read one, no loop can be polling.
+        self.scalar_reads = 0
+        self.vector_function: Any = None  # The vector function that is running, if any.
         self.plans = kernel_run.plans[kind]
         self._memories: dict[Space, Memory] = {}
 
@@ -51,7 +54,7 @@ class Core(Extensible):
         return self._memories[space]
 
     def catch_up(self, pipe: Pipe) -> Pipe:
-        """Prepare `pipe` for something issued now: it follows its gates and the scalar unit."""
+        """Order `pipe` after its pending waits and after the scalar unit, for a new instruction."""
         if pipe.gates:
             pipe.pass_gates()
         scalar = self.scalar
@@ -91,7 +94,7 @@ class Core(Extensible):
             self.pipes[pipe].drain()
 
     def mark(self) -> Event:
-        """This point in the scalar unit's program."""
+        """An event for this point in the scalar unit's program."""
         event = self.scalar.mark()
         self.scalar.drain()
         return event
@@ -100,6 +103,6 @@ class Core(Extensible):
         self.barrier(PipeID.PIPE_ALL)
         for extension in list(self.extensions.values()):
             extension.finish()
-        self.barrier(PipeID.PIPE_ALL)  # They may have issued work of their own
+        self.barrier(PipeID.PIPE_ALL)  # The extensions may have issued work of their own.
         self._memories.clear()
         self.extensions.clear()

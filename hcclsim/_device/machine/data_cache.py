@@ -1,4 +1,12 @@
-"""A core's write-back cache for scalar access to GM. It is coherent with nothing."""
+"""A core's write-back cache for scalar access to GM. It is coherent with nothing.
+
+A load returns the cached bytes, and is reported if memory may hold newer ones. A store stays in the
+cache until its line is written back. A write-back puts back the whole line, so it can undo another
+core's write to the bytes that this core did not store.
+
+Lines that were filled together are kept as one array, so that a loop over a large tensor stays
+quick. Positions are device addresses, except in a box that has been through `_in_storage`.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -24,21 +32,21 @@ from hcclsim._rules import memory as rules
 
 LINE_BYTES = 64
 _CAPACITY = 1 << 20  # It is far more than any chip has, so eviction hides no likely fault.
-_MAX_DROPPED = 1 << 14
+_MAX_DROPPED = 1 << 14  # How many invalidated lines are remembered.
 
 
 @dataclass(eq=False, slots=True)
 class _Lines:
-    """Neighbouring lines that were filled at once. Places in the cache are addresses."""
+    """Neighbouring lines that were filled at once."""
 
     memory: Memory
     start: int
     end: int
     data: Bytes
     filled_by: CallSite
-    filled_after: Viewpoint
+    filled_after: Viewpoint  # The writes that the fill came after.
     stores: dict[Box, Operation]
-    is_stored: Array | None = None  # For each byte.
+    is_stored: Array | None = None  # For each byte, whether the core has stored to it.
     polls: set[tuple[CallSite, int]] | None = None  # The site and address of each hit so far.
 
     def part(self, start: int, end: int) -> "_Lines":
@@ -58,10 +66,10 @@ class DataCache(Extension[Core]):
 
     def __init__(self, owner: Core) -> None:
         super().__init__(owner)
-        self._starts: list[int] = []  # These are sorted.
+        self._starts: list[int] = []  # The keys of `_held`, sorted.
         self._held: dict[int, _Lines] = {}  # By their start, with the oldest first.
         self._size = 0
-        self._dropped: set[int] = set()  # The numbers of lines that it may be polling.
+        self._dropped: set[int] = set()  # Lines that the core has invalidated, and may be polling.
 
     @property
     def now(self) -> Viewpoint:
@@ -70,12 +78,12 @@ class DataCache(Extension[Core]):
         return Viewpoint(core.kernel_run.device.rank, core.name, pipe.vector_clock, pipe.remote)
 
     def holds(self, start: int, size: int) -> bool:
-        """A quick test, which may fail for bytes in several lines."""
+        """Whether one group of lines holds all these bytes. False does not prove a miss."""
         held = self._within(start, start + size)
         return len(held) == 1 and held[0].start <= start and start + size <= held[0].end
 
     def misses(self, extents: Sequence[Box]) -> int:
-        """How many lines of these boxes, which are in order, it does not hold."""
+        """How many lines of these boxes are not cached. The boxes must be in address order."""
         count = 0
         for start, end in _line_ranges(extents):
             count += (end - start) // LINE_BYTES
@@ -87,17 +95,18 @@ class DataCache(Extension[Core]):
         start, seen = pointer.address, op.kernel_run.device.races.flags_seen
         last_seen = seen[-1] if seen else None
         fresh, tags = op.read(pointer, size, may_poll=True, is_cached=is_hit)
+        was_shown_a_write = bool(seen) and seen[-1] is not last_seen
         data = fresh.copy()
         for lines in self._within(start, start + size):
             own, theirs = _overlap(start, start + size, lines)
             is_new_poll = self._dropped and self._is_new_poll(op, lines, start)
-            if is_new_poll and seen and seen[-1] is not last_seen:
+            if is_new_poll and was_shown_a_write:
                 self._refill(op, lines)
             data[own] = lines.data[theirs]
             if tags is not None and lines.is_stored is not None:
                 tags = tags.copy()
                 tags[own][lines.is_stored[theirs]] = 0
-            if self._is_stale(lines, theirs, fresh[own]) is not None:
+            if self._stale_bytes(lines, theirs, fresh[own]) is not None:
                 op.report(
                     rules.STALE_CACHE_LINE,
                     f"{op.name} may return an old, cached value of "
@@ -120,8 +129,10 @@ class DataCache(Extension[Core]):
         return is_new
 
     def _refill(self, op: Operation, lines: _Lines) -> None:
-        """A loop may poll several words of a line, so a write that it is shown came before the
-        fill.
+        """Fill the lines again, now that a poll has been shown a write.
+
+        A loop may invalidate a line once and then poll several of its words. The write must then
+        count as having come before the fill, or the loop would never see it.
         """
         storage, lines.filled_after = lines.memory.shared, op.viewpoint
         assert storage
@@ -129,8 +140,8 @@ class DataCache(Extension[Core]):
         is_clean = True if lines.is_stored is None else ~lines.is_stored
         np.copyto(lines.data, storage.fetch(extent, op.viewpoint).data[0], where=is_clean)
 
-    def _is_stale(self, lines: _Lines, part: slice, fresh: Bytes) -> Array | None:
-        """Which bytes differ from memory, or have been written since they were cached, if any."""
+    def _stale_bytes(self, lines: _Lines, part: slice, fresh: Bytes) -> Array | None:
+        """Which bytes differ from memory, or were written since the fill. None if none are."""
         cached, storage = lines.data[part], lines.memory.shared
         is_stale = None if cached.tobytes() == fresh.tobytes() else cached != fresh
         if isinstance(storage, Storage) and storage.history.is_written:
@@ -147,10 +158,11 @@ class DataCache(Extension[Core]):
         return is_stale if is_stale is not None and is_stale.any() else None
 
     def fill(self, op: Operation, memory: Memory, extents: Sequence[Box]) -> None:
+        """Cache the lines of these boxes that are not cached yet."""
         shared = memory.shared
         assert shared
         size = shared.data.size + shared.slack.size if isinstance(shared, Storage) else 0
-        limit = memory.origin - memory.base + (size or memory.data.size)
+        limit = memory.origin - memory.base + (size or memory.data.size)  # The storage ends here.
         for start, end in _line_ranges(extents):
             held = [(lines.start, lines.end) for lines in self._within(start, end)]
             for gap_end, next_start in [*held, (min(end, limit), 0)]:
@@ -196,21 +208,26 @@ class DataCache(Extension[Core]):
                 yield lines.start, lines.data, lines.is_stored
 
     def preview(self, start: int, data: Bytes, needs_check: Array) -> None:
-        """Turn bytes of memory, and which of them a load must check, into the core's own view."""
+        """Turn `data` from the bytes of memory into those that this core would load.
+
+        `needs_check` marks the bytes whose load could be reported, and is updated likewise. C++
+        kernels load the other bytes without calling the model.
+        """
         end = start + data.size
         for lines in self._within(start, end):
             own, theirs = _overlap(start, end, lines)
             if lines.is_stored is not None:
                 needs_check[own] &= ~lines.is_stored[theirs]
-            if (is_stale := self._is_stale(lines, theirs, data[own])) is not None:
+            if (is_stale := self._stale_bytes(lines, theirs, data[own])) is not None:
                 needs_check[own] |= is_stale
             data[own] = lines.data[theirs]
-        for number in self._dropped.intersection(_numbers(start, end)) if self._dropped else ():
-            first = number * LINE_BYTES - start
-            needs_check[max(first, 0) : first + LINE_BYTES] = True
+        if self._dropped:
+            for number in self._dropped.intersection(_line_numbers(start, end)):
+                first = number * LINE_BYTES - start
+                needs_check[max(first, 0) : first + LINE_BYTES] = True
 
     def clean_and_invalidate(self, pointer: Pointer | None) -> None:
-        """One line, or with None all of them."""
+        """Write back and drop the line at `pointer`, or every line if it is None."""
         if pointer is None:
             dropped = list(self._held.values())
         else:
@@ -219,7 +236,7 @@ class DataCache(Extension[Core]):
         for lines in dropped:
             if len(self._dropped) > _MAX_DROPPED:
                 self._dropped.clear()
-            self._dropped.update(_numbers(lines.start, lines.end))
+            self._dropped.update(_line_numbers(lines.start, lines.end))
             self._drop(lines)
 
     def make_room(self) -> None:
@@ -232,6 +249,7 @@ class DataCache(Extension[Core]):
             self._write_back(lines)
 
     def _within(self, start: int, end: int) -> list[_Lines]:
+        """The cached lines that overlap these addresses, in order."""
         starts, held = self._starts, self._held
         first = bisect_right(starts, start)
         if first and (lines := held[starts[first - 1]]).end > start:
@@ -274,23 +292,23 @@ class DataCache(Extension[Core]):
         own = storage.data if isinstance(storage, Storage) and not storage.is_window else None
         offset = lines.start - memory.origin + memory.base
         is_rest = ~lines.is_stored
-        if is_rest.size > LINE_BYTES:
+        if is_rest.size > LINE_BYTES:  # A line with no store is not written back.
             is_dirty = np.logical_or.reduceat(lines.is_stored, range(0, is_rest.size, LINE_BYTES))
             is_rest &= is_dirty.repeat(LINE_BYTES)[: is_rest.size]
         end = None if own is None else max(own.size - offset, 0)
         for extent in boxes_of(is_rest[:end].tobytes(), offset):
             op.submit(READ, memory, extent, Role.REST_OF_LINE, after=filled)
-            if own is not None:  # If the clash is allowed, it shows.
+            if own is not None:  # If the rule is allowed, the other core's write is really undone.
                 _rows(own, 0, extent)[...] = _rows(lines.data, offset, extent)
         for extent, store in lines.stores.items():
             data = _rows(lines.data, lines.start, extent).copy()
             part = op.part(store.name, store.source)
-            part.issuer = store.issuer  # Whoever comes after the store expected these bytes.
+            part.issuer = store.issuer  # A report should name the store, not its write-back.
             part.submit(WRITE, memory, _in_storage(memory, extent), Role.WRITE_BACK, data)
 
 
 def boxes_of(is_in: bytes, start: int) -> list[Box]:
-    """The bytes from `start` on that have a 1. Evenly spaced words become one box."""
+    """Boxes for the bytes, from `start` on, that have a 1. Evenly spaced words become one box."""
     first, end = is_in.find(1), is_in.rfind(1) + 1
     if first < 0 or is_in.find(0, first, end) < 0:
         return [Box(start + first, end - first)] if end else []
@@ -315,10 +333,10 @@ def _rows(data: Array, start: int, extent: Box) -> Array:
 
 
 def _overlap(start: int, end: int, lines: _Lines) -> tuple[slice, slice]:
-    first, last = (
-        start if start > lines.start else lines.start,
-        end if end < lines.end else lines.end,
-    )
+    """The common bytes, counted from `start` and from the start of `lines`."""
+    # Every scalar access comes here, and `max` and `min` are slower.
+    first = start if start > lines.start else lines.start
+    last = end if end < lines.end else lines.end
     return slice(first - start, last - start), slice(first - lines.start, last - lines.start)
 
 
@@ -336,7 +354,7 @@ def _clipped(extent: Box, start: int, end: int) -> Box | None:
     return Box(first + top * pitch, length, bottom - top, pitch) if top < bottom else None
 
 
-def _numbers(start: int, end: int) -> range:
+def _line_numbers(start: int, end: int) -> range:
     return range(start // LINE_BYTES, ceil_div(end, LINE_BYTES))
 
 

@@ -14,7 +14,7 @@ class Device(Extensible):
         super().__init__()
         self.options = options
         self.rank = rank
-        self.launch = 0  # The number of the one that is running, or else of the last.
+        self.launch = 0  # The number of the running launch, or else of the last one.
         self.remote = NO_REMOTE_CLOCKS  # What host code knows of other ranks.
         self.uses_windows = False
         self.poison = PoisonTable()

@@ -1,4 +1,4 @@
-"""State that one feature keeps for each core, each run of a kernel, or the device."""
+"""State that a family of instructions keeps for each core, each run of a kernel, or the device."""
 
 import weakref
 from typing import Any, Generic, Protocol, TypeVar
@@ -8,7 +8,7 @@ E = TypeVar("E", bound="Extension[Any]")
 
 
 class Extension(Generic[Owner]):
-    """It is made on first use, so the machine need not know of the features above it."""
+    """`owner.extension(Kind)` makes one on first use, so the machine need not import its class."""
 
     def __init__(self, owner: Owner) -> None:
         self.owner = owner

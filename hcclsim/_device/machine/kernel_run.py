@@ -45,7 +45,8 @@ class KernelRun(Extensible):
         self.auto_sync = build.auto_sync
         self.cube_only = build.cube_only or not self.shape.aivs  # Matmul takes its direct path.
         self.blocks = blocks
-        self.capacity = chip.aic_count if self.shape.aics else chip.aiv_count  # Blocks at once.
+        # How many blocks can run at once.
+        self.capacity = chip.aic_count if self.shape.aics else chip.aiv_count
         self.gm = GlobalMemory(chip, device.races.observe)
         self.left: set[str] = set()  # The cores that have finished.
         self.failed_core: str | None = None  # The one whose exception ended the launch.
@@ -108,7 +109,7 @@ class KernelRun(Extensible):
         return Memory.local(space, data, core)
 
     def use(self, section: str) -> None:
-        """The predicted time rests on this section of the profile's timing."""
+        """Note that the predicted time rests on this section of the profile's timing."""
         if section not in self._sections:
             self._sections.add(section)
             self.timeline.sections.add(section)

@@ -1,11 +1,13 @@
 """Decides when a loop that keeps getting the same answers will never end by itself."""
 
 import sys
+from collections.abc import Collection
 from types import FrameType
 
 from hcclsim._diagnostics.source import CPP_FRAME, is_ours
 
-MAX_ROUNDS = 10_000  # A loop that is still counting after these is taken to count for nothing.
+MAX_ROUNDS = 10_000  # After this many, a loop counts as endless even if its variables still change.
+# Reading the variables is slow, so it starts late and is not done in every round.
 _FEWEST_ROUNDS = 256
 _ROUNDS_BETWEEN_LOOKS = 16
 _MAX_ITEMS = 64
@@ -23,11 +25,13 @@ class LivelockDetector:
         self._states.clear()
 
     def repeats_itself(self, is_known_loop: bool = False) -> bool:
-        """Count a round with no news. Another core may have shown this loop to be endless."""
+        """Count a round with no news, and tell whether the variables have had these values before.
+
+        `is_known_loop` says that another core has already found this loop to be endless.
+        """
         self.rounds += 1
-        if not is_known_loop and (
-            self.rounds < _FEWEST_ROUNDS or self.rounds % _ROUNDS_BETWEEN_LOOKS
-        ):
+        is_due = self.rounds >= _FEWEST_ROUNDS and self.rounds % _ROUNDS_BETWEEN_LOOKS == 0
+        if not (is_known_loop or is_due):
             return False
         state = hash(_variables(sys._getframe(1)))
         if state in self._states:
@@ -38,7 +42,7 @@ class LivelockDetector:
 
 
 def _variables(frame: FrameType | None) -> tuple[object, ...]:
-    """Those of each of the user's frames, and the globals that they name."""
+    """The position and variables of each of the user's frames, with the globals that it names."""
     state: list[object] = []
     while frame:
         code = frame.f_code
@@ -52,15 +56,18 @@ def _variables(frame: FrameType | None) -> tuple[object, ...]:
 
 
 def _fingerprint(value: object, depth: int = 2) -> object:
+    """A hashable summary of a value. It leaves out our own objects, and what lies too deep."""
     if isinstance(value, int | float | str) or hasattr(value, "flat"):
         return repr(value)
     if type(value).__module__.startswith("hcclsim") or callable(value) or not depth:
         return None
+    items: Collection[object]
     if isinstance(value, dict):
-        value = list(value.values())
-    items = (
-        value if isinstance(value, list | tuple | set) else getattr(value, "__dict__", {}).values()
-    )
+        items = value.values()
+    elif isinstance(value, list | tuple | set):
+        items = value
+    else:
+        items = getattr(value, "__dict__", {}).values()
     if len(items) > _MAX_ITEMS:
         return len(items)
     return tuple(_fingerprint(item, depth - 1) for item in items)

@@ -7,7 +7,8 @@ from typing import Any
 from hcclsim._device.memory.records import agent_id
 from hcclsim._engine.clock import Agent, SyncPoint, VectorClock
 
-# What gives the sync point, the call that waits, what it waits for, and when it was issued.
+# A pending wait: the function that gives its sync point, the call that waits, what it waits for,
+# and the time at which it was issued.
 Gate = tuple[Callable[[], SyncPoint | None], Any, Any, int]
 
 
@@ -19,7 +20,7 @@ class Pipe(Agent):
     ) -> None:
         super().__init__(slot, origin, track)
         self.name = name
-        self.agent_id = agent_id(rank, slot)  # GM and windows know it by this.
+        self.agent_id = agent_id(rank, slot)  # Its id in the histories of GM and windows.
         self.scalar_clock = origin  # The issuing core's clock when this pipe last joined it.
         # Waits that stall this pipe but not the scalar unit. Instructions run here as they are
         # issued, so the core has to block only when it next uses the pipe.
@@ -27,5 +28,6 @@ class Pipe(Agent):
 
     def pass_gates(self) -> None:
         while self.gates:
-            if sync_point := self.gates.popleft()[0]():
+            gate, _, _, _ = self.gates.popleft()
+            if sync_point := gate():
                 self.join(sync_point)

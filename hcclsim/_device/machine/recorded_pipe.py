@@ -4,7 +4,7 @@ A call that waits hands itself to `join`, with what it waits for. That is one of
 
 - None, for the pipe of its own core that was the last to finish;
 - a HardEvent, for that event's flag;
-- an Awaited, or a function that gives one, so that no other job pays for the words.
+- an Awaited, or a function that gives one, so that a job with no trace builds no text.
 """
 
 from collections.abc import Callable

@@ -44,13 +44,13 @@ class GlobalMemory:
         self._scratch: dict[str, Memory] = {}
 
     def move_to(self, backing: Backing) -> None:
-        """Before anything is allocated."""
+        """Use other addresses. Call it before anything is allocated."""
         self.backing, self._next_address = backing, backing.first_address
 
     def adopt(self, arrays: Mapping[str, Array], given: Mapping[str, object]) -> dict[str, Memory]:
         """Make each array an allocation, in place. Arrays that overlap share a storage.
 
-        `given` has the arrays or tensors that they were made from, if those are the caller's.
+        `given` has the caller's own array or tensor behind each name, where there is one.
         """
         clusters: list[list[str]] = []
         end = 0
@@ -79,7 +79,8 @@ class GlobalMemory:
     def scratch(self, name: str, size: int, is_cleared: bool = True) -> Pointer:
         """An allocation that only kernels see, made on first use."""
         if name not in self._scratch:
-            storage, address = self._allocate(size, 0 if is_cleared else NEVER_WRITTEN_IN_GM)
+            tag = 0 if is_cleared else NEVER_WRITTEN_IN_GM
+            storage, address = self._allocate(_fresh_pages(size), tag)
             memory = self._add(name, storage, address, 0, size)
             memory.is_scratch, self._scratch[name] = True, memory
         return Pointer(self._scratch[name], 0, uint8)
@@ -92,9 +93,9 @@ class GlobalMemory:
                     return Pointer(memory, address - memory.origin, uint8)
         return None
 
-    def _allocate(self, original: Bytes | int, initial_tag: int = 0) -> tuple[Storage, int]:
+    def _allocate(self, data: Bytes, initial_tag: int = 0) -> tuple[Storage, int]:
+        """A storage over `data`, and its address."""
         address = self._next_address
-        data = _fresh_pages(original) if isinstance(original, int) else original
         if address + data.size > self.backing.end_address:
             raise UsageError("a C++ kernel takes at most 120 arrays")
         self._next_address = round_up(address + data.size, SPACING) + SPACING

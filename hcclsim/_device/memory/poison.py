@@ -23,9 +23,9 @@ class PoisonOrigin(NamedTuple):
     what: str  # It completes "they hold ...".
     hint: str
     source: CallSite = 0
-    trail: tuple[tuple[CallSite, str], ...] = ()  # The lines that they have passed, earliest first.
+    trail: tuple[tuple[CallSite, str], ...] = ()  # The lines that moved the bytes, earliest first.
     bits: int = 0xFF  # A comparison of a tail spoils only some bits of its mask's last byte.
-    is_stale: bool = False  # They are no poison, but what a poll at `source` read too early.
+    is_stale: bool = False  # The bytes are no poison, but old values that a poll at `source` read.
 
     def by_way_of(self, source: CallSite, note: str) -> "PoisonOrigin":
         if self.is_stale or source == self.source or len(self.trail) == _MAX_TRAIL:
@@ -104,7 +104,8 @@ class Shadow:
         self.is_read_back = False  # Some of what such a call stored has been read since.
         self.is_used = bool(initial_tag)  # Until it is, every byte is clean.
         self._size, self._initial = size, np.uint8(initial_tag)
-        # Row 0 has each tag XOR the initial one. Row 1 numbers the stores from 1.
+        # Row 0 has each tag XOR the initial one, so that untouched pages of zeros mean that tag.
+        # Row 1 has the number of the store that put the poison there, counted from 1.
         self._marks: Bytes = np.zeros((2, size if initial_tag else 0), np.uint8)
 
     def peek(self, extent: Box) -> Bytes | None:
@@ -115,6 +116,7 @@ class Shadow:
         return None if is_clean(tags) else tags
 
     def read(self, extent: Box) -> Bytes | None:
+        """Like `peek`, but notes that the launch has read what a store of poison left there."""
         if self.stores and not self.is_read_back:
             self.is_read_back = not is_clean(self._view(1, extent))
         return self.peek(extent)

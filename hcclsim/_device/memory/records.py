@@ -85,17 +85,21 @@ class Viewpoint(NamedTuple):
     """
 
     rank: int
-    core: str | None  # It gets all the writes of this core, whether or not they are ordered.
+    core: str | None  # A read gets all the writes of this core, ordered or not.
     vector_clock: VectorClock
     remote: RemoteClocks
 
     def item(self, agent: int, /) -> int:
-        """The agent's last epoch that is known to be complete."""
+        """The agent's last epoch that is known to be complete.
+
+        It has the name of NumPy's method, so that a history takes a viewpoint as it takes a clock.
+        """
         rank, slot = agent >> _SLOT_BITS, agent & _SLOT_MASK
         clock = self.vector_clock if rank == self.rank else self.remote.get(rank)
         return 0 if clock is None else clock.item(slot if slot < clock.size else 0)
 
     def last_issued(self, agent: int) -> int:
+        """The agent's last epoch that is known to have been issued, if not to be complete."""
         complete, issued = self.item(agent), self.remote.get(~(agent >> _SLOT_BITS))
         if issued is None:
             return complete
@@ -103,13 +107,16 @@ class Viewpoint(NamedTuple):
         return max(complete, issued.item(slot if slot < issued.size else 0))
 
     def last_visible(self, write: Access) -> int:
-        """The last epoch of that write's agent whose bytes it gets."""
+        """The last epoch of that write's agent whose bytes a read from here gets."""
         is_own = write.agent >> _SLOT_BITS == self.rank and write.issuer.core == self.core
         return UNFLUSHED if is_own and self.core else self.last_issued(write.agent)
 
 
 def adopt(remote: RemoteClocks, time: int, rank: int, own: VectorClock) -> SyncPoint:
-    """What this rank learns from others, who may know more of its launch than `own` does."""
+    """A sync point for this rank, from the clocks that a flag carries.
+
+    Those may include a clock of this rank's own, which is used if it is of the present launch.
+    """
     others = {peer: clock for peer, clock in remote.items() if peer != rank} or NO_REMOTE_CLOCKS
     told = remote.get(rank)
     is_current = told is not None and (told.item(0), told.size) == (own.item(0), own.size)
@@ -127,6 +134,7 @@ class Flag(NamedTuple):
         access, (_, before, remote) = self
         issued = before.copy()
         issued[access.slot] = access.epoch
+        # The write is complete if its pipe had nothing else in flight, and it arrives as a whole.
         is_alone = before.item(access.slot) >= access.epoch - 1 and access.box.size <= FLAG_BLOCK
         if is_alone or not access.issuer.core:  # A server writes in order (inferred).
             return merge_remote(remote, {access.rank: issued})

@@ -13,7 +13,7 @@ class Snapshot:
     def __init__(
         self, extent: Box, read: Callable[[], Bytes], untaken: dict["Snapshot", None]
     ) -> None:
-        """The storage takes those in `untaken` before their bytes are written."""
+        """`untaken` is the storage's set of snapshots, which it takes just before a write there."""
         self.extent = extent
         self._read, self._untaken = read, untaken
         self._checksum: int | None = None

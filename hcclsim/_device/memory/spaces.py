@@ -82,7 +82,7 @@ class Memory:
     base: int = 0  # Where it starts in its storage, which overlapping arguments share.
     slack: int = 0  # The bytes that the allocator adds after its end.
     is_scratch: bool = False  # Nobody looks at it after the launch.
-    advice: Callable[[int], str] | None = None  # How to make it reach a given end.
+    advice: Callable[[int], str] | None = None  # Gives the hint for an overrun to that offset.
 
     @classmethod
     def local(cls, space: Space, data: Bytes, owner: object) -> "Memory":
@@ -97,7 +97,7 @@ class Memory:
 
 
 class Region(NamedTuple):
-    """Bytes in memory or on their way, and a poison tag for each; None if they are clean."""
+    """Bytes in memory or on their way there. `poison` has a tag for each, or is None if clean."""
 
     data: Bytes
     poison: Bytes | None = None
@@ -138,7 +138,7 @@ class Runs(NamedTuple):
         return np.ndarray((self.rows, self.length), np.uint8, rows[0], 0, (self.pitch, 1))
 
     def to_box(self, runs: Bytes) -> Bytes:
-        """The reverse. Where runs overlap, the later one holds."""
+        """The reverse of `from_box`. Where runs overlap, the later one wins."""
         length, count, pitch = self
         if count is None or count == 1 or pitch == length:
             return runs.reshape(1, -1)

@@ -21,7 +21,7 @@ from hcclsim._engine.clock import SyncPoint
 from hcclsim._engine.history import READ, WRITE, History
 from hcclsim._engine.tuples import new_tuple
 
-MAX_FLAG_BYTES = 64 << 10  # The most that a poll may read, and a write to GM that it waits for.
+MAX_FLAG_BYTES = 64 << 10  # The largest read that can poll, and write to GM that can be a flag.
 _UNDO_BYTES = 8 << 20
 _ATOMIC_OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
     "sum": np.add,
@@ -66,7 +66,7 @@ class Fetched(NamedTuple):
     data: Bytes  # One row for each run of the box.
     tags: Bytes | None = None
     is_stale: Array | None = None  # For each byte, whether a write to it is withheld.
-    too_old: tuple[Flag, ...] = ()  # They stand for writes that could no longer be withheld.
+    too_old: tuple[Flag, ...] = ()  # Writes that the undo log had dropped, and could not withhold.
 
 
 class SharedMemory(Protocol):
@@ -85,7 +85,8 @@ class SharedMemory(Protocol):
     def submit(self, request: MemoryRequest) -> list[Access]:
         """Returns the accesses that it conflicts with, if they are known here."""
 
-    def withheld(self, extent: Box, reader: Viewpoint, newest: bool) -> list[Flag]: ...
+    def withheld(self, extent: Box, reader: Viewpoint, newest: bool) -> list[Flag]:
+        """The writes that the reader could be shown next, or with `newest`, the latest ones."""
 
 
 Observer = Callable[["Storage", Access, Viewpoint, list[Access], list[bool]], None]
@@ -103,7 +104,7 @@ class Storage:
         initial_tag: int = 0,
         undo_bytes: int = _UNDO_BYTES,
     ) -> None:
-        """`observer` hears of each access that has conflicts, and which wrote the same bytes."""
+        """`observer` is told each access's conflicts, and which of them wrote the same values."""
         self.data = data
         self.slack = np.full(slack, POISON_BYTE, np.uint8)  # What the allocator adds at the end.
         self.names: list[tuple[str, range]] = []  # Arguments that overlap share one storage.
@@ -112,8 +113,8 @@ class Storage:
         self.writes: Writes = {}  # Unlike the history, it knows which of two came last.
         self.log = UndoLog(undo_bytes)
         self.snapshots: dict[Snapshot, None] = {}  # They are taken before their bytes change.
-        self.round = 0
-        self.version = 0
+        self.round = 0  # The coordinator's present round, for a window.
+        self.version = 0  # It counts the writes that have been logged.
         self._observer = observer
 
     def describe(self, start: int, end: int) -> str:
@@ -122,7 +123,7 @@ class Storage:
         return f"bytes {start - extent.start}..{end - 1 - extent.start} of {name}"
 
     def view(self, extent: Box) -> Bytes:
-        """It is a copy if the box runs into the slack, which lies apart from the user's array."""
+        """The bytes of a box. They are a copy if it runs into the slack, which is kept apart."""
         start, length, rows, pitch = extent
         data = self.data
         if start + (rows - 1) * pitch + length > data.size:
@@ -191,7 +192,7 @@ class Storage:
         access, after, data, tags, atomic = request
         extent = access.box
         if not self.is_window:
-            if extent in self.writes:
+            if extent in self.writes:  # It must move to the end.
                 del self.writes[extent]
             self.writes[extent] = access
         if self.snapshots:
@@ -218,6 +219,7 @@ class Storage:
             shadow.write(extent, tags, bool(atomic), access.issuer)
 
     def _put_back(self, start: int, changed: Bytes) -> None:
+        """Store the copy that `view` made of the array's end and the slack."""
         inside = self.data[start:]
         inside[:], beyond = changed[: inside.size], changed[inside.size :]
         self.slack[self.slack.size - beyond.size :] = beyond

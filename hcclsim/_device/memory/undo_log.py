@@ -1,7 +1,7 @@
 """Keeps what recent writes replaced, so that a read gets only the writes that come before it.
 
-That is as late as a write may legally arrive. It also tells a wait from a race, whichever core ran
-first: a core that waits for a flag comes round again, and one that races does not.
+Each write thus arrives as late as it legally can. That also tells a wait from a race, whichever
+core ran first: a core that waits for a flag comes round again, and one that races does not.
 """
 
 from bisect import bisect_left, bisect_right
@@ -18,8 +18,10 @@ from hcclsim._device.memory.records import FLAG_BLOCK, Access, Flag, Viewpoint
 from hcclsim._engine.boxes import Box, common_bytes, first_overlap
 from hcclsim._engine.tuples import new_tuple
 
-_MAX_SMALL_WRITES, _MAX_LARGE_WRITES = 16384, 4096  # So a stream of data pushes out no flag.
-_BUCKET_BITS, _MAX_BUCKETS = 12, 32
+# Small and large writes are limited separately, so that a stream of data pushes out no flag.
+_MAX_SMALL_WRITES, _MAX_LARGE_WRITES = 16384, 4096
+# Writes are indexed by the pages that they touch. Those that touch too many share one bucket.
+_BUCKET_BITS, _MAX_BUCKETS, _WIDE = 12, 32, -1
 _MAX_SEARCHES = 256
 
 Combine = Callable[[Bytes, Bytes], None]
@@ -68,9 +70,9 @@ class UndoLog:
         self._small: deque[_LoggedWrite] = deque()
         self._large: deque[_LoggedWrite] = deque()
         self._series: dict[tuple[Box, int], _Series] = {}
-        # By page, with the wide ones under -1. Most memories are never searched, and need none.
+        # The index is built at the first search, since most memories are never searched.
         self._buckets: dict[int, dict[_Series, None]] | None = None
-        self._searches: dict[Box, list[_Series]] = {}  # A poller repeats its own many times.
+        self._searches: dict[Box, list[_Series]] = {}  # A poller repeats one search many times.
 
     def add(
         self, flag: Flag, round: int, old: Contents, new: Contents | None, combine: Combine | None
@@ -140,9 +142,9 @@ class UndoLog:
                 self._index(series)
         buckets = _buckets_of(extent)
         near: dict[_Series, None] = {}
-        for bucket in (-1, *buckets):
+        for bucket in (_WIDE, *buckets):
             near |= self._buckets.get(bucket, {})
-        found = self._series.values() if buckets == [-1] else near
+        found = self._series.values() if buckets == [_WIDE] else near
         return [each for each in found if first_overlap(each.latest.box, extent)]
 
     def withheld(self, extent: Box, reader: Viewpoint, round: int, newest: bool) -> Iterator[Flag]:
@@ -155,10 +157,11 @@ class UndoLog:
                 yield series.writes[end - 1 if newest else first].flag
 
     def lost_agents(self, extent: Box, reader: Viewpoint) -> list[int]:
-        """Those whose writes there should be withheld from the reader, but are in part gone."""
-        touching = self._touching(extent)
+        """The agents whose writes there should be withheld, but have in part been dropped."""
         return [
-            s.latest.agent for s in touching if s.forgotten_epoch > reader.last_visible(s.latest)
+            series.latest.agent
+            for series in self._touching(extent)
+            if series.forgotten_epoch > reader.last_visible(series.latest)
         ]
 
     def write_before(self, write: Access) -> Access | None:
@@ -212,5 +215,5 @@ def _redo(write: _LoggedWrite, extent: Box, data: Bytes, tags: Bytes, now: Conte
 
 
 def _buckets_of(extent: Box) -> list[int]:
-    buckets = range(extent.start >> _BUCKET_BITS, (extent.end - 1 >> _BUCKET_BITS) + 1)
-    return list(buckets) if len(buckets) <= _MAX_BUCKETS else [-1]
+    buckets = range(extent.start >> _BUCKET_BITS, ((extent.end - 1) >> _BUCKET_BITS) + 1)
+    return list(buckets) if len(buckets) <= _MAX_BUCKETS else [_WIDE]

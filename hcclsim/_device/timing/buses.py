@@ -18,8 +18,8 @@ from hcclsim._engine.timeline import Timeline, Work
 # A core books this much of its own time before it lets earlier cores book theirs. Without turns,
 # whichever core the host ran first would have the bus to itself.
 _TURN = picoseconds(2)
-_MAX_TURNS = 1024  # the limit for one operation
-_MAX_CACHED = 1 << 14  # blocks that L2 is known to hold
+_MAX_TURNS = 1024  # One operation is booked in at most this many turns.
+_MAX_CACHED = 1 << 14  # At most this many blocks are remembered as lying in L2.
 
 _GM, _COMPUTE = Space.GM, Work.COMPUTE  # Looking up an enum's member takes as long as a call.
 _CopyTimes = tuple[int, int, int]  # The core's time, and the bus's from HBM and from L2.
@@ -47,7 +47,7 @@ class Buses:
         self._latency = picoseconds(self._rates.latency_us)
 
     def is_cached(self, pointer: Pointer, runs: Runs) -> bool:
-        """Whether L2 holds exactly this block, which is then cached. L2 is empty at a launch."""
+        """Whether L2 holds exactly this block. Afterwards it does. Each launch starts L2 empty."""
         key, cached = (pointer.memory.origin + pointer.offset, runs), self._cached
         if key in cached:
             cached.move_to_end(key)
@@ -83,10 +83,11 @@ class Buses:
         if memory.shared and (crossing := memory.shared.crossing):
             nbytes = runs.length * (runs.rows or 1)
             return self._cross(core, pipe, crossing, nbytes, is_read, is_spin), Work.COMMUNICATION
-        shape = core.kind, runs, pointer.offset % DATA_BLOCK == 0
+        is_aligned = pointer.offset % DATA_BLOCK == 0
+        shape = core.kind, runs, is_aligned
         times = self._copy_times.get(shape)
         if times is None:
-            times = self._copy_times[shape] = self._times_of(core, runs, is_aligned=shape[2])
+            times = self._copy_times[shape] = self._times_of(core, runs, is_aligned)
         own, from_hbm, from_l2 = times
         if start > pipe.worked_until:
             own += self._latency
@@ -96,7 +97,7 @@ class Buses:
         return self.occupy(core, start, own, shared) - start, _COMPUTE
 
     def _times_of(self, core: BusUser, runs: Runs, is_aligned: bool) -> _CopyTimes:
-        """They leave out the latency, and so depend only on the copy's shape."""
+        """A copy's times without its latency, which depend only on its shape."""
         rows = runs.rows or 1
         nbytes, is_whole = runs.length * rows, rows == 1 or runs.pitch == runs.length
         weight: float = nbytes + self._rates.row_overhead_bytes * (1 if is_whole else rows)
@@ -152,8 +153,11 @@ class Buses:
         return end + picoseconds(link.latency_us)
 
     def _link(self, crossing: Crossing, nbytes: int, is_read: bool) -> tuple[BusSchedule, int]:
+        """Count the bytes on a link. Returns its schedule, and how long they occupy it."""
         rank, peer, name, link = crossing
         self._timeline.sections.add(name)
-        self._timeline.count_bytes(*((peer, rank) if is_read else (rank, peer)), name, nbytes)
+        sender, receiver = (peer, rank) if is_read else (rank, peer)
+        self._timeline.count_bytes(sender, receiver, name, nbytes)
+        # Either all peers share this rank's port, or each has a link of its own.
         schedule = self._links[name, None if link.port_gb_s else peer, is_read]
         return schedule, round(transfer_time(nbytes, link.port_gb_s or link.gb_s))
