@@ -155,8 +155,9 @@ class Operation:
         if not data.size:
             return
         rows, length = (None, data.size) if data.ndim == 1 else data.shape
-        memory, mode = pointer.memory, UPDATE if atomic else WRITE
+        memory = pointer.memory
         if memory.shared:
+            mode = UPDATE if atomic else WRITE
             extent = box(pointer.offset, length, rows or 1, pitch)
             self.check(mode, pointer, extent, align, may_round=True)
             extent = extent._replace(start=memory.base + extent.start) if memory.base else extent
@@ -167,11 +168,9 @@ class Operation:
                 data, tags = runs.to_box(data), None if tags is None else runs.to_box(tags)
             self.submit(mode, memory, extent, role, data, tags, atomic)
             return
-        place = self._access_local(mode, pointer, length, rows, pitch, align, value)
-        if atomic:
-            atomic.combine(place.data, data)
-        else:
-            place.data[...] = data
+        assert atomic is None, "atomics act only on GM"
+        place = self._access_local(WRITE, pointer, length, rows, pitch, align, value)
+        place.data[...] = data
         if tags is None:
             place.poison.fill(0)
         else:
