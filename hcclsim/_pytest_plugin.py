@@ -43,7 +43,9 @@ def _marks(node: Any) -> dict[str, Any] | None:
     marks = list(node.iter_markers("hcclsim"))
     settings: dict[str, Any] = {}
     for mark in reversed(marks):
-        settings |= dict(zip(["ranks"], mark.args, strict=False)) | mark.kwargs
+        if mark.args:
+            settings["ranks"] = mark.args[0]
+        settings |= mark.kwargs
     return settings if marks else None
 
 
@@ -75,7 +77,8 @@ def pytest_runtest_setup(item: pytest.Item) -> Iterator[None]:
     names, definitions = item.fixturenames, item._fixtureinfo.name2fixturedefs
     per_rank = set(_RANK_FIXTURES)
     uses = {
-        name: {a for each in definitions.get(name, ()) for a in each.argnames} for name in names
+        name: {used for each in definitions.get(name, ()) for used in each.argnames}
+        for name in names
     }
     for _ in names:  # This is enough rounds for the longest chain of fixtures.
         per_rank |= {name for name in names if uses[name] & per_rank}

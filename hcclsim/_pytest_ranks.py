@@ -25,16 +25,19 @@ _VERDICTS: dict[str, Any] = {"skip": pytest.skip, "xfail": pytest.xfail}
 def run_test(
     item: pytest.Function,
     rank_fixtures: list[str],
+    /,
     ranks: int | None = None,
-    expect: str | Iterable[str] = (),
+    expect: str | Iterable[str] | None = None,
     **given: Any,
 ) -> None:
     __tracebackhide__ = True
     complaint = ""
     try:
-        expected = {
-            find_rule(name).name for name in ([expect] if isinstance(expect, str) else expect)
-        }
+        if any(len(mark.args) > 1 for mark in item.iter_markers("hcclsim")):
+            raise UsageError(
+                "only ranks can be given without a keyword; name the others, as in chip='A3'"
+            )
+        expected = _expected_rules(expect)
         options = Options.parse(**given)
         size = options.rank_count(1 if ranks is None and not options.rank_table else ranks)
         if inspect.iscoroutinefunction(item.obj):
@@ -44,7 +47,7 @@ def run_test(
             outcome = run_forked(main, size, options, item.nodeid)
     except UsageError as error:
         complaint = f"@pytest.mark.hcclsim: {error}"
-    if complaint:
+    if complaint:  # Failing inside the handler would chain our own traceback to the report.
         pytest.fail(complaint, pytrace=False)
     surprises = [each for each in outcome.diagnostics if each.rule not in expected]
     if any(each.severity == "error" for each in surprises):
@@ -61,6 +64,17 @@ def run_test(
         pytest.fail(f"the test was expected to break {series(missing)}, but did not", pytrace=False)
     for each in surprises:
         item.warn(pytest.PytestWarning(render([each])))
+
+
+def _expected_rules(expect: object) -> set[str]:
+    if expect is None:
+        return set()
+    names: list[Any] = [expect]
+    if isinstance(expect, Iterable) and not isinstance(expect, str):
+        names = list(expect)
+    if not all(isinstance(name, str) for name in names):
+        raise UsageError(f"expect must be a rule's name or a list of names, not {expect!r}")
+    return {find_rule(name).name for name in names}
 
 
 @contextmanager

@@ -177,6 +177,47 @@ def test_failures_are_shown_by_rank_and_stay_apart(workers, pytester):
     assert len(list(pytester.path.glob("teardown-*"))) == 4
 
 
+BAD_MARKERS = """
+import pytest
+
+@pytest.mark.hcclsim(2, "A3")
+def test_chip_without_its_keyword():
+    pass
+
+@pytest.mark.hcclsim(expect=True)
+def test_expectation_without_a_name():
+    pass
+
+@pytest.mark.hcclsim(expect=[["pipe-race"]])
+def test_nested_expectation():
+    pass
+
+@pytest.mark.hcclsim(item=1)
+def test_option_named_like_our_own_argument():
+    pass
+
+@pytest.mark.hcclsim(expect=None)
+def test_no_expectation():
+    pass
+"""
+
+
+@pytest.mark.slow
+def test_a_bad_marker_fails_its_own_test_and_says_why(pytester):
+    pytester.makepyfile(BAD_MARKERS)
+    result = pytester.runpytest_subprocess("-p", "no:hypothesispytest", timeout=GENEROUS_SECONDS)
+    result.assert_outcomes(passed=1, failed=4)
+    output = result.stdout.str()
+    for text in [
+        "only ranks can be given without a keyword; name the others, as in chip='A3'",
+        "expect must be a rule's name or a list of names, not True",
+        "expect must be a rule's name or a list of names, not [['pipe-race']]",
+        "unknown option 'item'",
+    ]:
+        assert text in output
+    assert "TypeError" not in output
+
+
 def test_loading_the_plugin_imports_none_of_the_simulator():
     script = "import sys, hcclsim._pytest_plugin; print([m for m in sys.modules if m[:3] == 'hcc'])"
     assert python("-c", script) == "['hcclsim', 'hcclsim._pytest_plugin']\n"
