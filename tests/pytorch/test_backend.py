@@ -50,6 +50,17 @@ def test_uneven_gathers_and_scatters():
 
 
 @pytest.mark.hcclsim(ranks=2)
+@pytest.mark.parametrize("sizes", [[2, 2], [1, 3]])
+def test_a_gather_into_a_channels_last_tensor(sizes):
+    rank = start()
+    expected = torch.arange(4 * 3 * 2 * 2.0).reshape(4, 3, 2, 2)
+    whole = npu(4, 3, 2, 2).contiguous(memory_format=torch.channels_last)
+    own = expected.split(sizes)[rank].npu()
+    torch_npu.distributed.all_gather_into_tensor_uneven(whole, own, sizes)
+    assert torch.equal(whole.cpu(), expected)
+
+
+@pytest.mark.hcclsim(ranks=2)
 def test_ops_that_torch_npu_builds_from_a_sum():
     rank = start()
     flags, whole, scaled = torch.tensor([0, rank, 1]).bool().npu(), npu(2).long(), npu(2).half()

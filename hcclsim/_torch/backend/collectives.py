@@ -70,9 +70,17 @@ def all_gather_single(group: Group, output: Any, tensor: Any, sizes: Sequence[in
     if not sizes:
         _check_whole(call, group, "output", whole, x)
     counts = checks.split_sizes(call, output, sizes, group.size) if sizes else [x.size] * group.size
-    if not whole.flags.c_contiguous:
-        return Step([x], [whole], lambda: _store([whole], group.all_gather(x.reshape(-1))))
-    return _all_gather(call, group, _split(whole, counts), x)
+    if whole.flags.c_contiguous:
+        return _all_gather(call, group, _split(whole, counts), x)
+    # The parts of a channels-last tensor are no flat views of it, so they are gathered elsewhere.
+    flat = np.empty(whole.size, whole.dtype)
+    gathering = _all_gather(call, group, _split(flat, counts), x)
+
+    def run() -> None:
+        gathering.run()
+        _store([whole], flat)
+
+    return Step([x], [whole], run)
 
 
 def _all_gather(call: str, group: Group, parts: list[Array], x: Array) -> Step:
