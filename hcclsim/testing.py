@@ -33,8 +33,9 @@ _TOLERANCES = {
     "float8_e5m2": _Tolerance(2**-2, 2**-16, 0),
 }
 _NO_TOLERANCE = _Tolerance(0, 0, 0)
+# How many times the baseline's figure each statistic may be.
 _RATIOS = {"maximum error": 10, "mean error": 2, "RMS error": 2, "count of wrong small values": 2}
-_SMALL_VALUE, _SMALL_ERROR = 1e-3, 1e-5
+_SMALL_VALUE, _SMALL_ERROR = 1e-3, 1e-5  # A value below the first is wrong if off by the second.
 _CHUNK = 1 << 16  # elements that are widened at a time
 _RANGES_SHOWN, _WORST_SHOWN = 8, 5
 
@@ -90,7 +91,7 @@ def assert_close(
         elif baseline is not None:
             mismatch = _by_ratio(got, wanted, _as_array(baseline, "baseline"))
         elif got.dtype.kind in "biu" and not given:
-            mismatch = _unless_none(got != wanted, "differ")
+            mismatch = _mismatch_if_any(got != wanted, "differ")
         else:
             mismatch = _by_tolerance(got, wanted, _tolerance(got, given))
         if mismatch:
@@ -134,7 +135,9 @@ def _tile_shape(tile: Sequence[int] | None, ndim: int) -> list[int]:
 
 def _tolerance(got: Array, given: dict[str, float]) -> _Tolerance:
     default = _TOLERANCES.get(got.dtype.name, _NO_TOLERANCE)
-    return default._replace(**{"outliers": 0, "reach": math.inf, **given}) if given else default
+    if not given:
+        return default
+    return default._replace(outliers=0, reach=math.inf)._replace(**given)
 
 
 def _errors(got: Array, wanted: Array) -> Iterator[tuple[slice, Array, Array]]:
@@ -153,13 +156,13 @@ def _errors(got: Array, wanted: Array) -> Iterator[tuple[slice, Array, Array]]:
         yield part, error, size
 
 
-def _unless_none(wrong: Array, how: str) -> _Mismatch | None:
+def _mismatch_if_any(wrong: Array, how: str) -> _Mismatch | None:
     return _Mismatch(np.asarray(wrong), how) if wrong.any() else None
 
 
 def _by_bits(got: Array, wanted: Array) -> _Mismatch | None:
     x, y = (each.view(f"u{each.itemsize}") for each in (got, wanted))
-    return _unless_none(x != y, "differ in their bits")
+    return _mismatch_if_any(x != y, "differ in their bits")
 
 
 def _by_tolerance(got: Array, wanted: Array, tolerance: _Tolerance) -> _Mismatch | None:
@@ -206,8 +209,9 @@ def _by_ratio(got: Array, wanted: Array, baseline: Array) -> _Mismatch | None:
     if not broken:
         return None
     # The statistics name no element, so mark those beyond the widest bound that is exceeded.
-    bounds = 10 * theirs[0], 2 * theirs[0], 2 * theirs[1], _SMALL_ERROR, 0
-    bound = next(each for each in bounds if ours[0] > each)
+    (own_largest, *_), (base_largest, base_mean, *_) = ours, theirs
+    bounds = 10 * base_largest, 2 * base_largest, 2 * base_mean, _SMALL_ERROR, 0
+    bound = next(each for each in bounds if own_largest > each)
     wrong = np.concatenate([error > bound for _, error, _ in _errors(got, wanted)])
     return _Mismatch(wrong, "\n  ".join([f"are off by more than {bound:.4g}", *broken]))
 

@@ -176,7 +176,7 @@ def _settings(parameters: list[str]) -> list[list[str]]:
 def _run(
     job: list[str], size: int, flags: list[str], options: Options, shown: str
 ) -> tuple["Trial", "Outcome"]:
-    from hcclsim._reports.summary import duration
+    from hcclsim._records.figures import duration
     from hcclsim._tuning.sweep_result import Trial
 
     print(f"{printable(shown)}: ", end="", file=sys.stderr, flush=True)

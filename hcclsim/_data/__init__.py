@@ -1,1 +1,1 @@
-"""Facts with no behaviour of their own: types, enums, struct layouts and chip profiles."""
+"""The lowest layer: types, enums, structs, chip profiles, argument checks and users' files."""

@@ -48,8 +48,9 @@ def _from_dlpack(name: str, tensor: Any) -> Array:
         if kind.startswith(("torch.bfloat16", "torch.float8")):  # NumPy's DLPack lacks these types.
             import ml_dtypes
 
+            type_name = kind.removeprefix("torch.")
             bytewise = tensor.view(inspect.getmodule(type(tensor)).uint8)  # type: ignore[union-attr]
-            return np.asarray(np.from_dlpack(bytewise).view(getattr(ml_dtypes, kind[6:])))
+            return np.asarray(np.from_dlpack(bytewise).view(getattr(ml_dtypes, type_name)))
         return np.from_dlpack(tensor)
     except Exception as error:
         raise UsageError(f"{name} cannot be shared as a CPU array: {error}") from None

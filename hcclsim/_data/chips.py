@@ -175,9 +175,16 @@ class Chip:
 
     @cached_property
     def _calibrated(self) -> set[str]:
-        bases = [(name.split(".")[-2:][0], each.basis) for name, each in self._figures.items()]
+        """The sections that have a measured figure, and no assumed one."""
+        bases = [(section_of(name), each.basis) for name, each in self._figures.items()]
         measured = {section for section, basis in bases if basis in MEASURED}
         return measured - {section for section, basis in bases if basis == "assumed"}
+
+
+def section_of(name: str) -> str:
+    """The innermost table of a figure's dotted name, such as "copy" for timing.copy.l2_size."""
+    table, _, _ = name.rpartition(".")
+    return table.rpartition(".")[2]
 
 
 def any_chip(chip: Chip) -> bool:

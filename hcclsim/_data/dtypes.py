@@ -121,7 +121,7 @@ def data_type(value: object, what: str) -> DataType:
 def limits(dtype: DataType) -> tuple[int, int]:
     """The lowest and highest value of an integer type."""
     if dtype.name.startswith("int"):
-        return -(1 << dtype.bits - 1), (1 << dtype.bits - 1) - 1
+        return -(1 << (dtype.bits - 1)), (1 << (dtype.bits - 1)) - 1
     return 0, (1 << dtype.bits) - 1
 
 

@@ -86,7 +86,6 @@ def number_text(element: ElementType, pattern: bytes) -> str:
 
 def _value(element: ElementType, pattern: bytes) -> float:
     """A bfloat16 is the upper half of a float."""
-    value: float = struct.unpack(element.code, pattern.rjust(struct.calcsize(element.code), b"\0"))[
-        0
-    ]
+    padded = pattern.rjust(struct.calcsize(element.code), b"\0")
+    value: float = struct.unpack(element.code, padded)[0]
     return value

@@ -41,6 +41,8 @@ def _magnitude(code: int) -> float:
         if bits.startswith(prefix):
             field, fraction = bits[len(prefix) :][:width], bits[len(prefix) + width :]
             # The exponent is a sign and a magnitude whose leading 1 is not stored.
-            exponent = int("1" + field[1:], 2) * (-1 if field[0] == "1" else 1) if field else 0
+            exponent = int("1" + field[1:], 2) if field else 0
+            if field.startswith("1"):
+                exponent = -exponent
             return math.ldexp(int("1" + fraction, 2), exponent - len(fraction))
-    return math.ldexp(1, code - 23) if code else 0.0
+    return math.ldexp(1, code - 23) if code else 0.0  # The subnormal numbers are powers of two.

@@ -20,10 +20,7 @@ RESERVED = (_Word * 8192)()
 
 
 def reserve(address: int, size: int) -> int:
-    """Addresses for device memory.
-
-    Returns where they are, which is elsewhere if these are taken.
-    """
+    """Reserve addresses for device memory. Returns their start, which differs if they are taken."""
     start, bounds = _map(address, size, 0, 0), np.ctypeslib.as_array(RESERVED)
     count = np.count_nonzero(bounds)
     if count and bounds[count - 1] == start:
@@ -39,7 +36,7 @@ def clear(address: int, size: int, is_readable: bool = False) -> None:
 
 
 def zeros(size: int) -> Bytes:
-    """They take no memory until they are touched."""
+    """Zero bytes that take no memory until they are touched."""
     return bytes_at(_map(0, size, mmap.PROT_READ | mmap.PROT_WRITE, 0), size)
 
 

@@ -33,7 +33,7 @@ def load_chip(spelling: object) -> Chip:
     if not (text.lower().endswith(".toml") or os.path.isfile(text)):
         raise UsageError(f"unknown chip {spelling!r}; choose from {_CHOICE}, or give a .toml file")
     try:
-        name, figures = _overrides(_read(text))
+        name, figures = _parse_profile(_read(text))
         return _build(name, {**_built_in(name)._figures, **figures}, text, _built_in(name)._has)
     except BadFile as fault:
         raise UsageError(f"the chip profile {text!r} cannot be used: {fault}") from None
@@ -48,7 +48,15 @@ def with_figures(chip: Chip, figures: Mapping[str, Figure]) -> Chip:
     return _build(chip.name, {**chip._figures, **figures}, chip._spelling, chip._has)
 
 
+def figure_value(chip: Chip, name: str) -> float:
+    """The value of a figure that is a number, by its dotted name."""
+    value = chip._figures[name].value
+    assert not isinstance(value, tuple)
+    return value
+
+
 def overrides(chip: Chip) -> dict[str, Figure]:
+    """The figures in which a chip differs from its built-in profile."""
     built_in = _built_in(chip.name)._figures
     return {name: each for name, each in chip._figures.items() if each != built_in[name]}
 
@@ -62,6 +70,7 @@ def fingerprint(chip: Chip) -> str:
 
 
 def bounds(name: str) -> tuple[float, float]:
+    """The least and the most that a profile may give a figure."""
     _, low, high = get_args(_TYPES[name])
     return low, high
 
@@ -69,13 +78,14 @@ def bounds(name: str) -> tuple[float, float]:
 def profile_text(chip: Chip) -> str:
     """A file that gives this chip."""
     lines, changed = [f"format = {PROFILE_FORMAT}", f'base = "{chip.name}"'], overrides(chip)
-    parts = [name.rpartition(".") for name in _TYPES if name in changed]
-    for table, members in groupby(parts, lambda part: part[0]):
-        lines += ["", f"[{table}]"] if table else []
-        for part in members:
-            given = changed["".join(part)]._asdict().items()
+    names = [name for name in _TYPES if name in changed]
+    for table, members in groupby(names, lambda name: name.rpartition(".")[0]):
+        if table:
+            lines += ["", f"[{table}]"]
+        for name in members:
+            given = changed[name]._asdict().items()
             pairs = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in given)
-            lines.append(f"{part[2]} = {{ {', '.join(pairs)} }}")
+            lines.append(f"{name.rpartition('.')[2]} = {{ {', '.join(pairs)} }}")
     return "\n".join(lines) + "\n"
 
 
@@ -83,7 +93,7 @@ def profile_text(chip: Chip) -> str:
 def _built_in(name: str) -> Chip:
     table = _read(os.path.join(_FOLDER, f"{name}.toml"))
     features = Features(**dict.fromkeys(table.pop("features"), True))
-    return _build(*_overrides(table), name, features)
+    return _build(*_parse_profile(table), name, features)
 
 
 def _members(kind: Any, prefix: str) -> Iterator[tuple[str, str, Any]]:
@@ -94,6 +104,7 @@ def _members(kind: Any, prefix: str) -> Iterator[tuple[str, str, Any]]:
 
 
 def _leaves(kind: Any, prefix: str) -> Iterator[tuple[str, Any]]:
+    """The dotted name and the type of every figure below a dataclass."""
     for _, name, member in _members(kind, prefix):
         yield from _leaves(member, f"{name}.") if is_dataclass(member) else [(name, member)]
 
@@ -132,7 +143,7 @@ def _read(path: str) -> dict[str, Any]:
         raise BadFile(f"it is not TOML: {error}{line}") from None
 
 
-def _overrides(table: dict[str, Any]) -> tuple[str, dict[str, Figure]]:
+def _parse_profile(table: dict[str, Any]) -> tuple[str, dict[str, Figure]]:
     """The chip that a profile starts from, and its own figures. Features follow that chip."""
     table.pop("features", None)  # A user may have started from a copy of a built-in file.
     version, base = table.pop("format", PROFILE_FORMAT), str(table.pop("base", "")).strip().upper()

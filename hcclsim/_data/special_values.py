@@ -49,8 +49,8 @@ def python_number(element: Array) -> Any:
     if value == value or not (fraction := _FRACTION_BITS.get(element.dtype.name)):
         return value
     bits = bits_of(element).item()
-    sign, payload = bits >> 8 * element.itemsize - 1, bits % (1 << fraction)
-    wide = sign << 63 | _DOUBLE_INFINITY | payload << _DOUBLE_FRACTION_BITS - fraction
+    sign, payload = bits >> (8 * element.itemsize - 1), bits % (1 << fraction)
+    wide = (sign << 63) | _DOUBLE_INFINITY | (payload << (_DOUBLE_FRACTION_BITS - fraction))
     return struct.unpack("d", struct.pack("Q", wide))[0]
 
 
@@ -59,7 +59,7 @@ def narrowed_nan(nan: float, target: np.dtype[Any]) -> Array:
     if not (fraction := _FRACTION_BITS.get(target.name)):
         return np.array([nan]).astype(target)
     [wide] = struct.unpack("Q", struct.pack("d", nan))
-    payload = wide % (1 << _DOUBLE_FRACTION_BITS) >> _DOUBLE_FRACTION_BITS - fraction
+    payload = (wide % (1 << _DOUBLE_FRACTION_BITS)) >> (_DOUBLE_FRACTION_BITS - fraction)
     element = np.array([-np.inf if wide >> 63 else np.inf], target)
-    bits_of(element)[0] |= payload or 1 << fraction - 1
+    bits_of(element)[0] |= payload or (1 << (fraction - 1))  # With no payload it would be infinite.
     return element

@@ -36,8 +36,9 @@ class Records:
 
     def slowest(self) -> tuple[int, Totals]:
         """The rank that a job is judged by, and its totals."""
-        ranks = sorted(self.totals.items()) or [(0, Totals())]
-        return max(ranks, key=lambda each: (each[1].in_kernels, each[1].in_host_calls))
+        totals = self.totals or {0: Totals()}
+        rank = max(sorted(totals), key=lambda at: (totals[at].in_kernels, totals[at].in_host_calls))
+        return rank, totals[rank]
 
     def caveats(self) -> tuple[list[str], list[str]]:
         """What is uncalibrated, and what is a what-if, on any rank."""

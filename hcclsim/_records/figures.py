@@ -27,12 +27,15 @@ class Figures(NamedTuple):
 
     @property
     def parts(self) -> tuple[int, int, int, int]:
-        """Those of PART_TITLES."""
+        """The times of the parts that PART_TITLES names."""
         time, compute, hidden, exposed = self
         return compute - hidden, hidden, exposed, time - compute - exposed
 
     def shown(self) -> list[str]:
-        """The parts and then their sum, rounded so that they still add up."""
+        """The parts and then their sum, rounded so that they still add up.
+
+        Each part is rounded down, and those that lost most are then given a step back.
+        """
         steps = [part // _SHOWN_STEP for part in self.parts]
         missing = round(round(self.time / PICOSECONDS_PER_US, 1) * 10) - sum(steps)
         by_remainder = sorted(range(len(steps)), key=lambda at: -(self.parts[at] % _SHOWN_STEP))

@@ -6,7 +6,7 @@ _NAME_START = 32
 
 
 class ProgressCounter:
-    """Reads are not synchronised with writes, so they are only good for showing."""
+    """Reads are not synchronised with writes, so the launcher may only display them."""
 
     def __init__(self, memory: memoryview | None = None) -> None:
         memory = memory or memoryview(bytearray(COUNTER_BYTES))

@@ -14,6 +14,8 @@ HOST_STREAM = "stream"  # The host's other tracks hold asynchronous calls.
 
 
 class Label(NamedTuple):
+    """What a span stands for. Many spans share one label."""
+
     work: int
     name: str
     file: str
@@ -40,6 +42,8 @@ class Period(NamedTuple):
 
 
 class TraceSegment(NamedTuple):
+    """The spans of one launch or host call on one rank."""
+
     rows: bytes  # as in a Recording
     tracks: list[tuple[str, str]]
     labels: list[Label]
@@ -68,7 +72,7 @@ class TraceSegment(NamedTuple):
         )
 
     def pack(self) -> bytes:
-        return _pack(False, self)
+        return _pack(self, is_mark=False)
 
 
 class Mark(NamedTuple):
@@ -84,14 +88,14 @@ class Mark(NamedTuple):
     note: str
 
     def pack(self) -> bytes:
-        return _pack(True, self)
+        return _pack(self, is_mark=True)
 
 
 def first_line(source: int) -> tuple[str, int]:
     return (positions(source) or [("", 0)])[0]
 
 
-def _pack(is_mark: bool, record: tuple[Any, ...]) -> bytes:
+def _pack(record: tuple[Any, ...], is_mark: bool) -> bytes:
     return msgpack.packb((is_mark, record), unicode_errors="backslashreplace")
 
 
@@ -112,9 +116,14 @@ def unpack(data: bytes | bytearray) -> tuple[list[TraceSegment], list[Mark]]:
 
 
 def _segment(fields: Any) -> TraceSegment:
+    """msgpack gives plain tuples, so the nested records are made again."""
     raw = TraceSegment(*fields)
-    period = raw.period and Period(*raw.period)
-    return raw._replace(
-        labels=[Label(*each[:4], each[4] and Awaited(*each[4])) for each in raw.labels],
-        period=period and period._replace(figures=Figures(*period.figures)),
-    )
+    labels = [
+        Label(work, name, file, line, Awaited(*awaited) if awaited else None)
+        for work, name, file, line, awaited in raw.labels
+    ]
+    period = None
+    if raw.period:
+        period = Period(*raw.period)
+        period = period._replace(figures=Figures(*period.figures))
+    return raw._replace(labels=labels, period=period)

@@ -29,7 +29,10 @@ class CriticalPaths:
         owners = np.unique([f"{each.rank} {each.owner}" for each in tracks], return_inverse=True)
         # Ties go to the same track, then the same core, then the same rank.
         self._groupings = spans.track, owners[1][spans.track], spans.rank
-        self._is_beside = np.array([each.is_asynchronous for each in tracks], bool)[spans.track]
+        self._is_asynchronous = np.array([each.is_asynchronous for each in tracks], bool)[
+            spans.track
+        ]
+        # For each span that an arrow points to, the span that it comes from.
         self._causes = dict(spans.arrows[:, ::-1].tolist())
 
     def of_job(self) -> CriticalPath:
@@ -52,13 +55,14 @@ class CriticalPaths:
         return CriticalPath(numbers, times, end - start)
 
     def _before(self, span: int) -> int | None:
+        """The span that held this one up, if any."""
         spans, ends = self._spans, self._ends
         time, track = int(spans.start[span]), spans.tracks[spans.track[span]]
         if not (last := int(ends.searchsorted(time, "right"))):
             return None
         candidates = self._by_end[ends.searchsorted(ends[last - 1]) : last]
         if track.owner != HOST_TRACK:  # No core waits for an asynchronous call.
-            candidates = candidates[~self._is_beside[candidates]]
+            candidates = candidates[~self._is_asynchronous[candidates]]
         # After a gap, another rank's work is the cause only if this rank was waiting.
         is_exact = ends[last - 1] == time
         if not (candidates.size and (is_exact or self._wait_ends_at(track.rank, time))):
@@ -70,19 +74,20 @@ class CriticalPaths:
         return int(candidates[0])
 
     def _last_on(self, rank: int, time: int) -> int | None:
+        """The rank's last working span that has ended by `time`."""
         numbers, ends, _ = self._of_rank(rank)
         last = int(ends.searchsorted(time, "right"))
         return int(numbers[ends.searchsorted(ends[last - 1])]) if last else None
 
     def _wait_ends_at(self, rank: int, time: int) -> bool:
-        ends = self._of_rank(rank)[2]
+        _, _, ends = self._of_rank(rank)
         return bool(ends.searchsorted(time) < ends.searchsorted(time, "right"))
 
     def _of_rank(self, rank: int) -> tuple[Times, Times, Times]:
         """Its working spans in order of their ends, those ends, and the ends of its waits."""
         if rank not in self._ranks:
             spans, by_end = self._spans, self._by_end
-            numbers = by_end[(spans.rank[by_end] == rank) & ~self._is_beside[by_end]]
+            numbers = by_end[(spans.rank[by_end] == rank) & ~self._is_asynchronous[by_end]]
             waits = np.sort(spans.end[(spans.rank == rank) & (spans.work == Work.WAIT)])
             self._ranks[rank] = numbers, spans.end[numbers], waits
         return self._ranks[rank]

@@ -19,11 +19,14 @@ class Place(NamedTuple):
     note: str
 
 
-_Found = tuple[int | Instant | None, str]
+_Found = tuple[int | Instant | None, str]  # A span's number or a span to add, and a note.
 
 
 def place_diagnostics(spans: Spans, diagnostics: Sequence[Diagnostic]) -> tuple[Spans, list[Place]]:
-    """What has no span of its own, such as a scalar access, gets one of no length."""
+    """The places of all diagnostics, and the spans with those added that the places need.
+
+    What has no span of its own, such as a scalar access, gets one of no length.
+    """
     marks = defaultdict(list)
     for mark in spans.marks:
         marks[mark.finding].append(mark)
@@ -50,7 +53,10 @@ def place_diagnostics(spans: Spans, diagnostics: Sequence[Diagnostic]) -> tuple[
 
 
 def _blocked_calls(spans: Spans, deadlock: Diagnostic) -> Iterator[_Found]:
-    """The one at fault comes first. A server that only waits for work counts if it is named."""
+    """The blocked calls, with the one at fault first.
+
+    A server that only waits for work is included if the report names its line.
+    """
     lines = {(at.file, at.line) for at in deadlock.sites}
     is_named = np.array([(each.file, each.line) in lines for each in spans.labels], bool)
     is_idle = (spans.work == Work.WAIT) & (spans.start == spans.end) & is_named[spans.label]
@@ -66,6 +72,7 @@ def _blocked_calls(spans: Spans, deadlock: Diagnostic) -> Iterator[_Found]:
 
 
 def _span_of(spans: Spans, mark: Mark) -> int | Instant | None:
+    """The span in which a mark lies, or else an instant for it. None if its launch is missing."""
     slots = spans.slots.get((mark.rank, mark.launch), ())
     if not 0 < mark.slot <= len(slots):
         return None
@@ -101,9 +108,9 @@ def _last_moments(spans: Spans, diagnostic: Diagnostic) -> Iterator[_Found]:
     """An error with no better place is where its ranks' timelines end."""
     if diagnostic.severity != "error":
         return
-    file, line = (
-        (diagnostic.sites[0].file, diagnostic.sites[0].line) if diagnostic.sites else ("", 0)
-    )
+    file, line = "", 0
+    if diagnostic.sites:
+        file, line = diagnostic.sites[0].file, diagnostic.sites[0].line
     for rank in sorted(diagnostic.ranks, key=lambda rank: rank != diagnostic.rank):
         track = Track(rank, HOST_TRACK, HOST_STREAM)
         time = max((each.end for each in spans.periods.get(rank, ())), default=0)

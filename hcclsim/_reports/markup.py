@@ -33,10 +33,12 @@ def table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> Markup:
 
 
 def bar(whole: float, **parts: float) -> Markup:
-    widths = ((kind, 100 * part / (whole or 1)) for kind, part in parts.items())
-    return tag(
-        "div", *(tag("i", kind=kind, style=f"width:{w:.2f}%") for kind, w in widths), kind="bar"
-    )
+    """A bar whose full width is `whole`. Each keyword is the class that colours its part."""
+    pieces = [
+        tag("i", kind=kind, style=f"width:{100 * part / (whole or 1):.2f}%")
+        for kind, part in parts.items()
+    ]
+    return tag("div", *pieces, kind="bar")
 
 
 def lacking(text: str) -> Markup:

@@ -3,24 +3,29 @@
 import base64
 import gzip
 import json
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from typing import Any
 
 import numpy as np
 
 from hcclsim._diagnostics.terminal import printable
 from hcclsim._engine.clock import PICOSECONDS_PER_US
-from hcclsim._engine.timeline import Work, union
+from hcclsim._engine.timeline import Times, Work, union
 from hcclsim._records.segments import Label
 from hcclsim._reports.job_result import JobResult
 from hcclsim._reports.launches import Scope
 from hcclsim._reports.markup import where
+from hcclsim._reports.spans import Spans
 
 _UNIONS = {Work.COMPUTE: "cores computing", Work.COMMUNICATION: "cores sending"}
 
 
 def packed(job: JobResult, scopes: list[Scope], shown: int) -> str:
-    """The length of a JSON header, the header, each span's start, end and label, and the paths."""
+    """The data of page/job.js, gzipped and in base 64.
+
+    It holds the length of a JSON header, the header, an array each of the spans' starts, ends and
+    labels, and the critical paths.
+    """
     spans = job.spans
     starts, ends, labels = [spans.start], [spans.end], [spans.label]
     rows: list[dict[str, Any]] = [
@@ -35,18 +40,13 @@ def packed(job: JobResult, scopes: list[Scope], shown: int) -> str:
         for track, extent in spans.extents.items()
     ]
     names = [*spans.labels, *(Label(work, "any core", "", 0) for work in Work)]
-    count, is_core = spans.track.size, np.array([each.is_core for each in spans.tracks], bool)
-    for rank in sorted({each.rank for each in spans.tracks if each.is_core}):
-        own = slice(*spans.rank.searchsorted([rank, rank + 1]))
-        for work, name in _UNIONS.items():
-            chosen = is_core[spans.track[own]] & (spans.work[own] == work)
-            if chosen.any():
-                start, end = union(spans.start[own][chosen], spans.end[own][chosen])
-                starts.append(start)
-                ends.append(end)
-                labels.append(np.full(start.size, len(spans.labels) + work))
-                rows.append({"rank": rank, "name": name, "spans": [count, count + start.size]})
-                count += start.size
+    count = spans.track.size
+    for rank, work, start, end in _unions(spans):
+        starts.append(start)
+        ends.append(end)
+        labels.append(np.full(start.size, len(spans.labels) + work))
+        rows.append({"rank": rank, "name": _UNIONS[work], "spans": [count, count + start.size]})
+        count += start.size
     paths = [each.path.spans if each.path else np.empty(0, np.int64) for each in scopes]
     header = {
         "count": count,
@@ -61,12 +61,23 @@ def packed(job: JobResult, scopes: list[Scope], shown: int) -> str:
         "scope": shown,
     }
     text = json.dumps(header).encode()
-    text += b" " * (-len(text) % 8)
+    text += b" " * (-len(text) % 8)  # A Float64Array must be aligned.
     times = (np.concatenate(each) / PICOSECONDS_PER_US for each in (starts, ends))
     columns = [each.astype("<f8") for each in times]
     columns += [np.concatenate(each).astype("<u4") for each in (labels, paths)]
     data = b"".join([len(text).to_bytes(8, "little"), text, *(each.tobytes() for each in columns)])
     return base64.b64encode(gzip.compress(data, 3, mtime=0)).decode()
+
+
+def _unions(spans: Spans) -> Iterator[tuple[int, Work, Times, Times]]:
+    """When any core of a rank computes, or sends. These rows stand in for its folded cores."""
+    is_core = np.array([each.is_core for each in spans.tracks], bool)
+    for rank in sorted({each.rank for each in spans.tracks if each.is_core}):
+        own = slice(*spans.rank.searchsorted([rank, rank + 1]))
+        for work in _UNIONS:
+            chosen = is_core[spans.track[own]] & (spans.work[own] == work)
+            if chosen.any():
+                yield rank, work, *union(spans.start[own][chosen], spans.end[own][chosen])
 
 
 def _rank_notes(job: JobResult) -> list[str]:

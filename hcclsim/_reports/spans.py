@@ -86,7 +86,7 @@ class Spans:
         return {each: range(*firsts[at : at + 2]) for at, each in enumerate(self.tracks)}
 
     def with_instants(self, instants: Sequence[Instant]) -> tuple["Spans", Times]:
-        """Also gives the new number of each span, and after those, of each instant."""
+        """These spans and the instants in one table, and the new number of each, in that order."""
         tracks = {each: number for number, each in enumerate(self.tracks)}
         labels = {each: number for number, each in enumerate(self.labels)}
         rows = [
@@ -99,7 +99,11 @@ class Spans:
 
 
 def _sorted(spans: Spans, table: Times) -> tuple[Spans, Times]:
-    """Number everything by what it is, since the order in which it was recorded may vary."""
+    """Sort tracks, labels and spans by value, since the order of recording may vary.
+
+    `table` has a row of track, label, start and end for each span. Also returns each row's new
+    number.
+    """
 
     def renumbered(column: Times, old: Sequence[object], new: Sequence[object]) -> Times:
         numbers = {each: number for number, each in enumerate(new)}

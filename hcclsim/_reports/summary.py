@@ -6,7 +6,7 @@ from hcclsim._data.chips import Chip
 from hcclsim._diagnostics.terminal import printable
 from hcclsim._diagnostics.wording import counted
 from hcclsim._records.collection import Records
-from hcclsim._records.figures import duration as duration
+from hcclsim._records.figures import duration
 
 
 def caveats(uncalibrated: Iterable[str], what_if: Iterable[str]) -> str:

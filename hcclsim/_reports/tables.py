@@ -1,4 +1,4 @@
-"""The page's tables. Each is right, or says what it lacks."""
+"""The page's tables. If a job was cut or stopped, each table says what it is missing."""
 
 import re
 from collections import Counter
@@ -17,6 +17,7 @@ from hcclsim._reports.markup import Markup, bar, lacking, table, tag, where
 from hcclsim._reports.spans import Spans
 
 _MAX_ROWS = 12  # The limit for the tables of the critical path and of the busiest links.
+_MAX_PAIRS = 16  # The pairs of ranks that one row of the links' table names.
 _TURN = re.compile(r"^turn \d+ of ")
 _LINK_TITLES = {"die_link": "die to die", "server_link": "server", "network_link": "network"}
 _PART_KINDS = "compute", "both", "communication", "wait"
@@ -37,17 +38,12 @@ def overlap(job: JobResult) -> Markup:
     for rank, own in job.all_ranks.totals.items():
         figures = Figures(own.in_kernels, own.compute, own.hidden, own.exposed)
         grouped.setdefault((figures, own.in_host_calls, rank in stopped), []).append(rank)
-    ordered = sorted(grouped, key=lambda key: (-key[0].time, -key[1]))
-    rows = [
-        [
-            rank_list(grouped[figures, in_calls, is_stopped])
-            + (" (stopped)" if is_stopped else ""),
-            *figures.shown(),
-            duration(in_calls),
-            _parts_bar(figures, ordered[0][0].time),
-        ]
-        for figures, in_calls, is_stopped in ordered
-    ]
+    longest = max((figures.time for figures, _, _ in grouped), default=0)
+    rows = []
+    for key in sorted(grouped, key=lambda key: (-key[0].time, -key[1])):
+        figures, in_calls, is_stopped = key
+        ranks = rank_list(grouped[key]) + (" (stopped)" if is_stopped else "")
+        rows.append([ranks, *figures.shown(), duration(in_calls), _parts_bar(figures, longest)])
     notes = []
     if stopped:
         notes.append(lacking("A stopped rank's figures cover only what it had reported by then."))
@@ -129,7 +125,7 @@ def _critical_path(spans: Spans, path: CriticalPath) -> Markup:
         rows.append((counted(len(rest), "other"), sum(time for _, time in rest), "wait", ""))
     if (gaps := whole - times.total()) > 0:
         rows.append(("latency between them", gaps, "wait", ""))
-    longest = max((row[1] for row in rows), default=0)
+    longest = max((time for _, time, _, _ in rows), default=0)
     cells = (
         [name, duration(t), f"{t / whole:.1%}", bar(longest, **{kind: t}), tag("code", source)]
         for name, t, kind, source in rows
@@ -139,24 +135,25 @@ def _critical_path(spans: Spans, path: CriticalPath) -> Markup:
 
 def links(job: JobResult) -> Markup:
     """Pairs that carry the same bytes on the same kind of link share a row."""
-    grouped: dict[tuple[int, str], list[tuple[int, int]]] = {}
+    grouped: dict[tuple[int, str], list[str]] = {}
     totals: Counter[str] = Counter()
     for (src, dst, link), nbytes in sorted(job.spans.sent.items()):
-        grouped.setdefault((nbytes, link), []).append((src, dst))
+        grouped.setdefault((nbytes, link), []).append(f"{src}\u2192{dst}")
         totals[link] += nbytes
+    busiest_first = sorted(grouped.items(), reverse=True)
+    most = max((nbytes for nbytes, _ in grouped), default=0)
     rows = [
         [
             _LINK_TITLES.get(link, link),
             f"{nbytes:,}",
             str(len(pairs)),
-            bar(max(grouped)[0], communication=nbytes),
-            ", ".join(f"{src}\u2192{dst}" for src, dst in pairs[:16])
-            + (", ..." if len(pairs) > 16 else ""),
+            bar(most, communication=nbytes),
+            ", ".join(pairs[:_MAX_PAIRS]) + (", ..." if len(pairs) > _MAX_PAIRS else ""),
         ]
-        for (nbytes, link), pairs in sorted(grouped.items(), reverse=True)[:_MAX_ROWS]
+        for (nbytes, link), pairs in busiest_first[:_MAX_ROWS]
     ]
     sums = ", ".join(f"{n:,} {_LINK_TITLES.get(link, link)}" for link, n in totals.items())
-    left_out = sum(len(grouped[key]) for key in sorted(grouped, reverse=True)[_MAX_ROWS:])
+    left_out = sum(len(pairs) for _, pairs in busiest_first[_MAX_ROWS:])
     note = f" Not listed: {counted(left_out, 'quieter pair')}." if left_out else ""
     notes = [tag("p", f"Bytes in all: {sums}.{note}")] if sums else []
     if cuts := job.spans.cuts:

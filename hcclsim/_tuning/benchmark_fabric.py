@@ -40,7 +40,13 @@ class BenchmarkFabric(Fabric):
         route = super().host_route(pattern, nbytes, operation)
         if algorithm is None or algorithm == route.plan.algorithm:
             return route
-        return Route(schedule(pattern, algorithm, self.size), "host_engine", nbytes, False, True)
+        return Route(
+            schedule(pattern, algorithm, self.size),
+            "host_engine",
+            nbytes,
+            is_default=False,
+            is_what_if=True,
+        )
 
 
 @lru_cache(maxsize=64)

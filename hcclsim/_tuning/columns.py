@@ -1,4 +1,8 @@
-"""Finds the size and the time in a row of hccl_test's table, by the headings above it."""
+"""Finds the size and the time in a row of hccl_test's table, by the headings above it.
+
+Users paste the table from a terminal, a log or a spreadsheet. Its lines may thus have a prefix,
+another separator, or columns in another order. Each heading gives one or two layouts to try.
+"""
 
 import csv
 import re
@@ -59,7 +63,8 @@ def read_heading(line: str) -> list[Columns] | None:
         sizes = [(at, found) for at, cell in enumerate(cells) if (found := _SIZE.search(cell))]
         if not sizes or not (_matching(_TIME, cells) or is_hccl_tests) or len(cells) < 2:
             continue
-        size, unit = sizes[0][0], sizes[0][1][1]
+        size, heading = sizes[0]
+        unit = heading[1]
         if not is_hccl_tests and any(map(_NUMBER.fullmatch, cells)):
             return None  # It is a log's line that mentions a size and a time.
         if unit.lower() not in ("bytes", "byte", "b", ""):
@@ -90,13 +95,15 @@ def _readings(cells: list[str], size: int) -> list[Columns]:
 def read_row(line: str, readings: list[Columns]) -> Row | None:
     """None for any other line, such as a log's or one of npu-smi's table."""
     splits = list(_splits(line))
-    for reader, columns, (separator, cells) in product((_checked, _unchecked), readings, splits):
+    for reader, columns, (separator, cells) in product(
+        (_row_by_verdict, _row_by_heading), readings, splits
+    ):
         if row := reader(cells, columns, separator):
             return row
     return None
 
 
-def _checked(cells: list[str], columns: Columns, separator: str) -> Row | None:
+def _row_by_verdict(cells: list[str], columns: Columns, separator: str) -> Row | None:
     """A row is found from its verdict, since what comes before it may have bars of its own."""
     if columns.check is None:
         return None
@@ -116,7 +123,7 @@ def _checked(cells: list[str], columns: Columns, separator: str) -> Row | None:
     return None
 
 
-def _unchecked(cells: list[str], columns: Columns, separator: str) -> Row | None:
+def _row_by_heading(cells: list[str], columns: Columns, separator: str) -> Row | None:
     """A row with no verdict that we know must match its heading, cell for cell."""
     values = [*map(_without_prefix, cells)] if separator == "|" else cells
     if len(cells) != columns.width or not all(_are_numbers(values, columns)):

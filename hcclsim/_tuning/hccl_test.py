@@ -24,7 +24,8 @@ TYPES = {
 }
 HEADER = "data_size(Bytes): | aveg_time(us): | alg_bandwidth(GB/s): | check_result:"
 
-_TIMES_US = 0.01, 1e9
+_SIZE_UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30}
+_SHORTEST_US, _LONGEST_US = 0.01, 1e9
 _LONGEST_LINE = 4000
 # Before three digits, a comma could also mark the thousands.
 _DECIMAL_COMMA = re.compile(r"^(\d+),(?!\d{3}$)")
@@ -60,7 +61,7 @@ def pattern_named(name: str) -> Pattern:
 
 def size_named(text: str, flag: str) -> int:
     match = re.fullmatch(r"(\d{1,20})([KMG]?)(I?B)?", text.strip().upper(), re.ASCII)
-    size = int(match[1]) << 10 * " KMG".index(match[2] or " ") if match else -1
+    size = int(match[1]) * _SIZE_UNITS[match[2]] if match else -1
     if not 0 <= size <= MAX_BYTES:
         raise UsageError(f"{flag} must be a size such as 512, 8K or 64M, up to 1024G, not {text!r}")
     return size
@@ -87,8 +88,9 @@ def read_rows(text: str, leave_out: Callable[[str], None]) -> Iterator[tuple[int
     for number, line in _lines(text):
         try:
             if heading := read_heading(line):
-                # A second table may be of anything, as from a loop over group sizes.
-                run, has_rows, readings = Run() if has_rows else run, False, heading
+                if has_rows:  # A second table may be of anything, as from a loop over group sizes.
+                    run = Run()
+                has_rows, readings = False, heading
             elif program := _PROGRAM.search(line):
                 before, after = line[: program.start()], line[program.end() :]
                 # Its table may be pasted without a heading, in either form.
@@ -122,7 +124,7 @@ def _measurement(cells: Row) -> tuple[int, float]:
     if cells.verdict == "failed":
         raise BadFile("says that the check failed; remove that row, or rerun it")
     time = _number(_DECIMAL_COMMA.sub(r"\1.", cells.time)) * cells.time_unit_us
-    if not _TIMES_US[0] <= time <= _TIMES_US[1]:
+    if not _SHORTEST_US <= time <= _LONGEST_US:
         raise BadFile(f"has {cells.time[:40]!r} where a time such as 95.08 belongs{_ADVICE}")
     size = cells.size.removesuffix(".00").removesuffix(".0")
     if not (size.isdecimal() and 0 < _number(size) <= MAX_BYTES):

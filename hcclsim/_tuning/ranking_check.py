@@ -4,6 +4,9 @@ Each kind of figure in turn goes to one end of its range, while all the others g
 end. Changing one kind at a time would miss many ties: a kernel takes as long as its slowest part,
 so a figure may matter only once another has moved. Every tie is shown by a pair of real runs. That
 a setting is slower means only that this search found no such pair.
+
+A rival is a setting that was slower than the best with the profile as it is. A corner is one such
+choice of ends for all the kinds.
 """
 
 from collections.abc import Callable, Iterator
@@ -46,12 +49,13 @@ class RankingCheck:
         self._known: dict[tuple[int, Changes], int] = {(at, ()): t for at, t in enumerate(times)}
         self._rivals = [at for at, time in enumerate(times) if time > times[0]]
         self.runs = 0
-        self.verdicts = [Verdict("best")] + [
-            Verdict("unchecked", reason="the check was stopped or turned off")
-            if at in self._rivals
-            else Verdict("tie", self._compare(at, ()))
-            for at in range(1, len(times))
-        ]
+        self.verdicts = [Verdict("best")]
+        for at in range(1, len(times)):
+            if at in self._rivals:
+                reason = "the check was stopped or turned off"
+                self.verdicts.append(Verdict("unchecked", reason=reason))
+            else:
+                self.verdicts.append(Verdict("tie", self._compare(at, ())))
 
     @property
     def most_runs(self) -> int:
@@ -64,8 +68,10 @@ class RankingCheck:
 
     def check(self) -> None:
         """The closest rivals go first. If it is interrupted, `verdicts` keeps what is known."""
+        if not self.most_runs:
+            return
         ties = []
-        for rival in self._rivals if self.most_runs else []:
+        for rival in self._rivals:
             try:
                 if corner := self._search(rival):
                     ties.append((rival, corner))
@@ -106,6 +112,7 @@ class RankingCheck:
             self._note_tie(rival, self._compare(rival, sum(strongest[:2], ())))
 
     def _name_figure(self, rival: int, changes: Changes) -> None:
+        """Look for a single figure among `changes` that makes the tie."""
         for change in changes:
             alone: Changes = (change,)
             # A slower figure speeds nothing up, nor does a faster one slow anything down. So one

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from hcclsim._data.chips import MEASURED, Chip
 from hcclsim._diagnostics.terminal import printable
 from hcclsim._diagnostics.wording import counted, series
-from hcclsim._reports.summary import caveats, duration
+from hcclsim._records.figures import duration
+from hcclsim._reports.summary import caveats
 from hcclsim._tuning.ranking_check import Comparison
 from hcclsim._tuning.sweep_result import SweepResult
-from hcclsim._tuning.uncertainty import FACTORS, Changes
+from hcclsim._tuning.uncertainty import FACTORS, Changes, is_rate
 
 _WIDTH = 100
 _MOST_NAMED = 5
@@ -73,7 +74,7 @@ def trust(result: SweepResult) -> Iterator[str]:
             margin = f", by {closest.ratio - 1:.1%} at the closest" if closest.best_time else ""
             yield f"  {label}{margin}."
     for reason, labels in unchecked.items():
-        more = f" and {len(labels) - _MOST_NAMED} more" * (len(labels) > _MOST_NAMED)
+        more = f" and {len(labels) - _MOST_NAMED} more" if len(labels) > _MOST_NAMED else ""
         yield _wrapped(f"Not checked: {', '.join(labels[:_MOST_NAMED])}{more}, because {reason}.")
     deciding = [each.changes for _, each in ties if each.changes]
     for advice in dict.fromkeys(_advice(changes, result.chip) for changes in deciding):
@@ -87,8 +88,7 @@ def described(changes: Changes) -> str:
         return f"{changes[0].name} = {changes[0].varied:g}"
     kinds = list(dict.fromkeys((each.kind, each.is_slower) for each in changes))
     words = [
-        f"{'lower' if is_slower == kind.endswith('rates') else 'higher'} {kind}"
-        for kind, is_slower in kinds
+        f"{'lower' if is_slower == is_rate(kind) else 'higher'} {kind}" for kind, is_slower in kinds
     ]
     others = {is_slower for _, is_slower in kinds[1:]}
     if len(kinds) > 2 and len(others) == 1:

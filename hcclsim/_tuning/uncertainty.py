@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from hcclsim._data.chips import Chip, Figure
-from hcclsim._data.profile_files import bounds, with_figures
+from hcclsim._data.chips import Chip, Figure, section_of
+from hcclsim._data.profile_files import bounds, figure_value, with_figures
 from hcclsim._network.topology import LINKS, NETWORK
 
 # A figure may be this many times too high or too low. These factors are assumptions.
@@ -61,17 +61,17 @@ def kinds_used(chip: Chip, sections: Collection[str]) -> list[Kind]:
     for kind, patterns in _KINDS.items():
         factors = {name: _factor(chip, name, names) for name in names if _is_any(name, patterns)}
         varied = [name for name, factor in factors.items() if factor > 1]
-        is_rate = kind.endswith("rates")
-        varied.sort(key=lambda name: -_weight(chip, name, factors[name], is_rate))
-        ends = [
-            tuple(
-                _change(chip, name, factors[name] ** power, kind, is_slower=(power > 0) != is_rate)
-                for name in varied
-            )
-            for power in ((-1, 1) if is_rate else (1, -1))
-        ]
-        kinds += [Kind(*ends)] if varied else []
+        varied.sort(key=lambda name: -_weight(chip, name, factors[name], kind))
+        if varied:
+            slower = tuple(_change(chip, name, factors[name], kind, True) for name in varied)
+            faster = tuple(_change(chip, name, factors[name], kind, False) for name in varied)
+            kinds.append(Kind(slower, faster))
     return kinds
+
+
+def is_rate(kind: str) -> bool:
+    """Whether higher figures of this kind make a kernel faster."""
+    return kind.endswith("rates")
 
 
 def with_changes(chip: Chip, changes: Iterable[Change]) -> Chip:
@@ -79,7 +79,7 @@ def with_changes(chip: Chip, changes: Iterable[Change]) -> Chip:
 
 
 def _is_used(chip: Chip, name: str, sections: Collection[str]) -> bool:
-    section, figure = _parts(name)
+    section, figure = section_of(name), name.rpartition(".")[2]
     if not name.startswith("timing.") or not chip._figures[name].value:
         return False  # No factor changes a 0, which marks what the model leaves out.
     if _is_any(name, _DESIGN) and chip._figures[name].basis == "documented":
@@ -92,7 +92,8 @@ def _is_used(chip: Chip, name: str, sections: Collection[str]) -> bool:
 
 
 def _factor(chip: Chip, name: str, used: list[str]) -> float:
-    figure, basis = _parts(name)[1], chip._figures[name].basis
+    """How many times too high or too low a figure is assumed to be."""
+    figure, basis = name.rpartition(".")[2], chip._figures[name].basis
     if basis in ("documented", "inferred") and _was_held_in_a_fit(chip, name, used):
         basis = "fitted"
     if figure not in _SHARES:
@@ -103,7 +104,10 @@ def _factor(chip: Chip, name: str, used: list[str]) -> float:
 
 
 def _was_held_in_a_fit(chip: Chip, name: str, used: list[str]) -> bool:
-    """A fit of a link's rate holds its port and the host's shares still, and makes up for them."""
+    """Whether a fitted link rate already makes up for any error in this figure.
+
+    A fit of a link's rate holds its port and the host's shares still.
+    """
     if _is_any(name, ["host_engine.*_share"]):
         rates = [each for each in used if _is_any(each, ["*_link.gb_s"])]
     elif name.endswith(".port_gb_s"):
@@ -113,33 +117,27 @@ def _was_held_in_a_fit(chip: Chip, name: str, used: list[str]) -> bool:
     return all(chip._figures[each].basis == "fitted" for each in rates)
 
 
-def _weight(chip: Chip, name: str, factor: float, is_rate: bool) -> float:
+def _weight(chip: Chip, name: str, factor: float, kind: str) -> float:
     """A guess at how much a figure's error matters. It only decides which is tried first."""
-    value = _value(chip, name)
-    cost = 1 / value if is_rate else value
-    return (factor - 1) * (
-        cost if is_rate or name.endswith("_us") else cost / chip._timing.clock_mhz
-    )
+    value = figure_value(chip, name)
+    if is_rate(kind):
+        cost = 1 / value
+    elif name.endswith("_us"):
+        cost = value
+    else:
+        cost = value / chip._timing.clock_mhz
+    return (factor - 1) * cost
 
 
 def _change(chip: Chip, name: str, factor: float, kind: str, is_slower: bool) -> Change:
-    value, (low, high) = _value(chip, name), bounds(name)
+    value, (low, high) = figure_value(chip, name), bounds(name)
+    if is_slower == is_rate(kind):  # A slower rate is a lower one, as is a faster latency.
+        factor = factor**-1
     if name == _EFFICIENCY:
         high = max(value, 1)  # The cube cannot beat its peak rate.
     varied = min(max(float(f"{value * factor:.4g}"), low), high)
     whole = round(varied) if isinstance(value, int) else varied
     return Change(name, chip._figures[name].basis, value, whole, kind, is_slower)
-
-
-def _value(chip: Chip, name: str) -> float:
-    value = chip._figures[name].value
-    assert not isinstance(value, tuple)
-    return value
-
-
-def _parts(name: str) -> tuple[str, str]:
-    table, _, figure = name.rpartition(".")
-    return table.rpartition(".")[2], figure
 
 
 def _is_any(name: str, patterns: list[str]) -> bool:
