@@ -58,7 +58,8 @@ def check(array: Array, is_write: bool, operator: str, queue: str = "", stream: 
 
 def _report(buffer: Buffer, is_write: bool, operator: str) -> None:
     context, call = current(), buffer.call
-    use, role = "writes" if is_write else "reads", "writing" if buffer.is_written else "reading"
+    use = "writes" if is_write else "reads"
+    role = "writing" if buffer.is_written else "reading"
     findings = context.new_findings()
     findings.report(
         MISSING_WORK_WAIT,

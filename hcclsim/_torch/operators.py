@@ -54,8 +54,10 @@ def _by_op_def(operator: Operator, schema: Any) -> Callable[..., Any]:
     def call(*positional: Any, **keywords: Any) -> Any:
         inputs, attributes, out = [], {}, {}
         for at, each in enumerate(schema.arguments):
-            value = positional[at] if at < len(positional) else None
-            value = keywords.get(each.name, each.default_value) if at >= len(positional) else value
+            if at < len(positional):
+                value = positional[at]
+            else:
+                value = keywords.get(each.name, each.default_value)
             if each.name in outputs:
                 out[each.name] = value
             elif each.name not in named and "Tensor" in str(each.type):
@@ -76,19 +78,22 @@ def _signature_of(definition: Definition) -> str:
     last_required = max(
         (at for at, (_, is_needed) in enumerate(arguments) if is_needed), default=-1
     )
-    texts = [text + "=None" * (at > last_required) for at, (text, _) in enumerate(arguments)]
+    texts = [
+        f"{text}=None" if at > last_required else text for at, (text, _) in enumerate(arguments)
+    ]
     results = [_tensor_type(each) for each in definition.outputs]
     return f"({', '.join(texts)}) -> ({', '.join(results)})"
 
 
 def _tensor_type(parameter: Parameter, annotation: str = "") -> str:
-    suffix = "[]" if parameter.option == Option.DYNAMIC else "?" * parameter.may_be_absent
-    return f"Tensor{annotation}{suffix}"
+    if parameter.option == Option.DYNAMIC:
+        return f"Tensor{annotation}[]"
+    return f"Tensor{annotation}?" if parameter.may_be_absent else f"Tensor{annotation}"
 
 
 def _input(parameter: Parameter, is_written: bool) -> tuple[str, bool]:
     """Its declaration, and whether it is required."""
-    kind = _tensor_type(parameter, f"({parameter.name}!)" * is_written)
+    kind = _tensor_type(parameter, f"({parameter.name}!)" if is_written else "")
     return f"{kind} {parameter.name}", not parameter.may_be_absent
 
 

@@ -60,10 +60,13 @@ def _as_child(
             each.share_memory_()
 
     def main(index: int) -> None:
-        # Such scripts take these for the node's number and the number of nodes.
+        # Such scripts read RANK and WORLD_SIZE as the node's number and the number of nodes, so
+        # the variables get back the values that the script started with.
         for name, value in inherited.items():
-            os.environ.pop(name)
-            os.environ.update({} if value is None else {name: value})
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
         torch.set_num_threads(1)  # OpenMP's threads do not survive a fork.
         multiprocessing.util._run_after_forkers()  # type: ignore[attr-defined]
         if imports_again and script:

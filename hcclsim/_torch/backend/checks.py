@@ -23,7 +23,7 @@ def type_name(tensor: Any) -> str:
 
 
 def carrier_of(tensor: Any) -> str:
-    """For a message about something that Gloo itself has."""
+    """What carries this tensor, for a message that refuses something that real Gloo allows."""
     return "HCCL" if tensor.device.type == "npu" else "hcclsim's stand-in for Gloo"
 
 
@@ -38,7 +38,7 @@ def check_tensors(call: str, tensors: Sequence[Any], is_copied: bool = False) ->
         require(tensor.layout == torch.strided, f"{call} needs dense tensors, not {tensor.layout}")
         if tensor.device.type != "npu":
             continue
-        known = _MOVED + _EIGHT_BIT_FLOATS * chip()._has.fp8_collectives
+        known = _MOVED + _EIGHT_BIT_FLOATS if chip()._has.fp8_collectives else _MOVED
         if type_name(tensor) not in known:
             raise Refusal(
                 f"HCCL on the {chip().name} cannot carry {tensor.dtype} in {call}; view the "
@@ -64,7 +64,11 @@ def _is_dense(tensor: Any) -> bool:
 def check_reduction(call: str, tensor: Any, op: str) -> None:
     """`op` is the name of a ReduceOp. These limits are those of HCCL's reference pages."""
     name, dtype, has_wide = chip().name, type_name(tensor), chip()._has.wide_reductions
-    known = _REDUCED + _WIDE * has_wide + [*WIDENED] * ("reduce_scatter" not in call)
+    known = list(_REDUCED)
+    if has_wide:
+        known += _WIDE
+    if "reduce_scatter" not in call:
+        known += WIDENED
     if dtype not in known:
         raise Refusal(
             f"HCCL on the {name} cannot reduce {tensor.dtype} in {call}; convert the tensor to "

@@ -46,9 +46,11 @@ class ProcessGroupHCCL(ProcessGroupBase):
         name = getattr(options, "hccl_config", {}).get("group_name")
         self._hcclsim_group = world()
         if ranks or name:
-            number = _number("npu", torch_name, members)
+            number = _group_number("npu", torch_name, members)
             self._hcclsim_group = joined_group(number, name or f"group_name_{torch_name}", members)
-        on_cpu = joined_group(_number("cpu", torch_name, members), f"gloo_{torch_name}", members)
+        on_cpu = joined_group(
+            _group_number("cpu", torch_name, members), f"gloo_{torch_name}", members
+        )
         self._cpu_group = Group(on_cpu._communicator.carried_by(Carrier.CPU))
         self._names = {"name": torch_name, "description": "undefined"}
         self._batch: list[Call] | None = None
@@ -59,10 +61,13 @@ class ProcessGroupHCCL(ProcessGroupBase):
     def serve_as(self, backend: str) -> None:
         """`backend` is a name such as "gloo", or a list such as "cpu:gloo,npu:hccl"."""
         self._backend = backend
-        serves_cpu = "gloo" in backend or backend == "undefined"
-        serves_npu = backend not in ("gloo", "cpu:gloo")
-        self.device_types = ["cpu"] * serves_cpu + ["npu"] * serves_npu
-        self.backend_config = ",".join(["cpu:gloo"] * serves_cpu + ["npu:hccl"] * serves_npu)
+        carriers = {}
+        if "gloo" in backend or backend == "undefined":
+            carriers["cpu"] = "gloo"
+        if backend not in ("gloo", "cpu:gloo"):
+            carriers["npu"] = "hccl"
+        self.device_types = list(carriers)
+        self.backend_config = ",".join(f"{device}:{name}" for device, name in carriers.items())
 
     def backend_for(self, device: Any) -> "ProcessGroupHCCL":
         device_type = "npu" if is_npu(torch.device(device)) else torch.device(device).type
@@ -256,7 +261,8 @@ class ProcessGroupHCCL(ProcessGroupBase):
             stream = queue = f"{queue}, tag {tag}"
         else:
             # HCCL has no tags. A batch runs on the group's stream, and others on their pair's.
-            tag, batch, pair = 0, self._current_batch(), f"{communicator.name}, with rank {peer}"
+            tag, batch = 0, self._current_batch()
+            pair = f"{communicator.name}, with rank {peer}"
             stream = pair if batch is None else communicator.queue
             count = communicator.context.mailbox.next_position(pair)
             position = count if batch is None else None
@@ -268,7 +274,11 @@ class ProcessGroupHCCL(ProcessGroupBase):
         return Work(calls, [tensor])
 
     def _current_batch(self) -> list[Call] | None:
-        """torch does not tell a group that is written in Python of batch_isend_irecv."""
+        """The calls so far of the batch that this one belongs to, if any.
+
+        torch does not tell a group that is written in Python when batch_isend_irecv begins, so the
+        stack is searched for it.
+        """
         frame = inspect.currentframe()
         for _ in range(_BATCH_DEPTH):
             frame = frame.f_back if frame else None
@@ -279,10 +289,10 @@ class ProcessGroupHCCL(ProcessGroupBase):
         return self._batch
 
 
-def _number(kind: str, torch_name: str, members: list[int]) -> int:
-    """All members come to the same number, and it is above those of `hcclsim.new_group`."""
+def _group_number(kind: str, torch_name: str, members: list[int]) -> int:
+    """All members compute the same number, and it is above those of `hcclsim.new_group`."""
     digest = hashlib.blake2b(repr((kind, torch_name, members)).encode(), digest_size=6).digest()
-    return 1 << 48 | int.from_bytes(digest)
+    return (1 << 48) | int.from_bytes(digest)
 
 
 def _listed(tensors: Any) -> Tensors:

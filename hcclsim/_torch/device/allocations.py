@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import torch
 
+from hcclsim._data.arithmetic import round_up
+
 _BLOCK_BYTES = 512  # The caching allocator hands out multiples of this.
 
 
@@ -18,7 +20,7 @@ class Counter:
 
 
 class Allocation:
-    """It is an attribute of an npu storage, and so lives exactly as long."""
+    """The host memory of an npu storage. It is an attribute of that, and so lives as long."""
 
     __slots__ = "__weakref__", "has_shrunk", "host"
 
@@ -26,7 +28,7 @@ class Allocation:
         self.host = host
         self.has_shrunk = False  # If so, a tensor may reach beyond its storage.
         if is_counted:
-            nbytes = -(-host.nbytes() // _BLOCK_BYTES) * _BLOCK_BYTES
+            nbytes = round_up(host.nbytes(), _BLOCK_BYTES)
             counter = bytes_in_use(index)
             counter.current += nbytes
             counter.allocated += nbytes

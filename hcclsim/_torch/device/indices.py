@@ -110,7 +110,7 @@ def index_of(device: Any) -> int:
 
 
 def checked(index: int) -> int:
-    """A job may use fewer devices than its server has, so the server's others are valid too."""
+    """Refuse an index that this host lacks. A device that the job leaves unused is valid too."""
     if index in _used:
         return index
     if not 0 <= index < device_count():

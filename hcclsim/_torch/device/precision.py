@@ -21,6 +21,7 @@ def run_widened(overload: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Run one of the cube's operators on CPU tensors, and round its results once."""
     tensors = [each for each in args if isinstance(each, torch.Tensor)]
     is_product = overload.__name__.endswith("mm.default")
+    # The left matrix is the last tensor but one. Its shape is sliced, in case it is no matrix.
     has_few_rows = is_product and tensors[-2].shape[-2:-1] < (_FEWEST_ROWS,)
     if has_few_rows or {each.dtype for each in tensors} not in _HALVES:
         return overload(*args, **kwargs)

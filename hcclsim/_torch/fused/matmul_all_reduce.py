@@ -97,7 +97,9 @@ def npu_mm_all_reduce_base(
         check_tensor("bias", bias, [x1.dtype.name], shape[-1:])
         weight = x2
         if x2.dtype == np.int8:
-            weight = _restored(x2, x1, antiquant_scale, antiquant_offset, antiquant_group_size)
+            weight = _dequantised_weight(
+                x2, x1, antiquant_scale, antiquant_offset, antiquant_group_size
+            )
         partial = product(rows, weight, bias).astype(x1.dtype)
     check_tensor("x3", x3, [partial.dtype.name], shape)
     if x3 is not None:
@@ -116,7 +118,9 @@ def npu_mm_all_reduce_base(
     return _all_reduce_in_int8(group, partial, *scales).reshape(shape)
 
 
-def _restored(x2: Array, x1: Array, scale: Array | None, offset: Array | None, size: int) -> Array:
+def _dequantised_weight(
+    x2: Array, x1: Array, scale: Array | None, offset: Array | None, size: int
+) -> Array:
     """An int8 weight in the type of `x1`. Each `size` rows share a row of scales, or all do."""
     scale = required("antiquant_scale", scale, "when x2 alone is int8")
     k, n = x2.shape
@@ -172,7 +176,11 @@ def _communication_scales(first: Array | None, second: Array | None, output: Arr
 
 
 def _all_reduce_in_int8(group: Group, partial: Array, first: Array, second: Array) -> Array:
-    """Each rank sums a share of the rows. They come by the first scale, and go by the second."""
+    """Each rank sums a share of the rows.
+
+    The rows are quantised by the first scale on their way to that rank, and the sums by the second
+    on their way back.
+    """
     m, n = partial.shape
     padded = np.zeros((round_up(m, group.size), n), np.int8)
     padded[:m] = to_int8(widened(partial) / first)

@@ -256,7 +256,7 @@ def _check_local_inputs(batch: Batch, local: _LocalInputs, expand_x: Array) -> N
 
 
 def _segments(batch: Batch, ep_send_counts: Array) -> Array:
-    """For each valid row of expand_x, its local expert times the group's size, plus its home."""
+    """For each valid row of expand_x: its local expert * the group's size + its token's rank."""
     check_type("ep_send_counts", ep_send_counts, ["int32"])
     length = batch.layout.local_experts * batch.layout.ep_world_size
     ends = ep_send_counts.reshape(-1)[:length].astype(np.int64)

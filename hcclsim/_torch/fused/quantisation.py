@@ -69,14 +69,14 @@ def npu_trans_quant_param(
         raise UsageError("scale may not be empty")
     bits = scale.view(np.uint32).astype(np.int64)
     if round_mode:
-        is_odd = bits >> _DROPPED_BITS & 1
-        bits += (1 << _DROPPED_BITS - 1) - 1 + is_odd
-    words: Array = bits & _SCALE_MASK | _SIGNED_FLAG
+        is_odd = (bits >> _DROPPED_BITS) & 1
+        bits += (1 << (_DROPPED_BITS - 1)) - 1 + is_odd  # This rounds halves to even.
+    words: Array = (bits & _SCALE_MASK) | _SIGNED_FLAG
     if offset is None:
         return words
     n = offset.size if scale.shape == (1,) else scale.shape[-1]
     check_tensor("scale", scale, ["float32"], (1,), (n,), (1, n))
     check_tensor("offset", offset, ["float32"], (1,), (n,), (1, n))
     whole = np.rint(offset.reshape(-1)).clip(-256, 255).astype(np.int64)
-    with_offsets: Array = words | (whole & _OFFSET_MASK) << _OFFSET_SHIFT
+    with_offsets: Array = words | ((whole & _OFFSET_MASK) << _OFFSET_SHIFT)
     return with_offsets

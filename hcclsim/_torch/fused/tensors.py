@@ -96,12 +96,10 @@ def _call(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
                 f"{key} is on {tensor.device}"
             )
     arrays = {key: as_numpy(tensor) for key, tensor in tensors.items()}
-    if in_flight.buffers:
-        for array in arrays.values():
-            in_flight.check(array, False, name)
+    in_flight.check_all(name, reads=list(arrays.values()), writes=[])
 
     def compute() -> Any:
-        with np.errstate(all="ignore"):  # The device overflows without a word.
+        with np.errstate(all="ignore"):  # The device overflows silently.
             result = function(**arguments | arrays)
         if isinstance(result, tuple):
             return tuple(from_numpy(np.ascontiguousarray(each), like=first) for each in result)
