@@ -131,7 +131,10 @@ def scalar(value: Any, dtype: DataType, what: str) -> Array:
         if type(value) is dtype.numpy.type:  # A detour through float would change a NaN's bits.
             return np.array([value])
         value = number(value, what)
-    as_float = float(value)
+    try:
+        as_float = float(value)
+    except OverflowError:
+        raise UsageError(f"{what} has {value.bit_length()} bits, too large for any type") from None
     if dtype.is_float or dtype is bool_:
         if dtype.numpy.kind == "u" and not (0 <= as_float <= 0xFF and as_float.is_integer()):
             raise UsageError(f"{what} is {value}, but a {dtype} is given as its bits, 0 to 255")

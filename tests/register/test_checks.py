@@ -407,6 +407,8 @@ def test_vector_function_misuse(misuse):
     ("body", "words"),
     [
         (lambda p: reg.asc_add(constant(), reg.vector_half(), everything()), "no overload for"),
+        (lambda p: reg.asc_add(p, constant(), everything()), r"no overload for \(LocalTensor, "),
+        (lambda p: reg.asc_add_scalar(constant(), 10**400, everything()), "too large for any"),
         (lambda p: reg.asc_exp(reg.vector_int32_t(), everything()), r"asc_exp\(vector_half, "),
         (lambda p: reg.asc_update_mask_b32(100), r"asc_update_mask_b32\(uint32\)"),
         (lambda p: reg.asc_loadalign(reg.vector_half(), p), "float16 and a pointer to float32"),
@@ -419,6 +421,30 @@ def test_vector_function_misuse(misuse):
 def test_calls_that_would_not_compile(body, words):
     with pytest.raises(TypeError, match=words):
         launch(reg.simd_vf(body), floats())
+
+
+def zero_indices():
+    indices = reg.vector_uint32_t()
+    reg.asc_duplicate_scalar(indices, 0)
+    return indices
+
+
+@pytest.mark.parametrize("offset", [2**70, -(2**70)])
+@pytest.mark.parametrize(
+    "access",
+    [
+        lambda p, mask: reg.asc_gather(reg.vector_float(), p, zero_indices(), mask),
+        lambda p, mask: reg.asc_scatter(p, constant(), zero_indices(), mask),
+        lambda p, mask: reg.asc_loadalign(reg.vector_float(), p, 1, 0, mask),
+        lambda p, mask: reg.asc_storealign(p, constant(), 1, 0, mask),
+        lambda p, mask: reg.asc_storealign(p, constant(), mask),
+    ],
+)
+def test_an_address_beyond_64_bits_is_out_of_bounds(access, offset):
+    def body(p):
+        access(p + offset, reg.asc_create_mask_b32(reg.PAT_VL8))
+
+    assert fault(reg.simd_vf(body), floats()).rule == "out-of-bounds"
 
 
 def test_post_update_of_a_captured_tensor_is_refused():

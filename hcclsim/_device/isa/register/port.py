@@ -21,6 +21,7 @@ from hcclsim._diagnostics.source import CallSite
 from hcclsim._engine.boxes import Box
 from hcclsim._engine.history import Mode
 
+_FARTHEST = 2**62
 # One record for the race detector: the call's name and site, the mode and the bytes.
 Record = tuple[str, CallSite, Mode, Box]
 
@@ -118,7 +119,12 @@ class UbPort:
     def require_aligned(
         self, step: InstructionSite, mode: Mode, pointer: Pointer, start: int, align: int
     ) -> None:
-        if start % align:
+        """Check the address that a masked or scattered access starts from.
+
+        It may lie outside UB, since only the active lanes count, but not so far outside that their
+        addresses would overflow an array of int64.
+        """
+        if start % align or not -_FARTHEST < start < _FARTHEST:
             self._part(step).check(mode, pointer._replace(buffer=None), Box(start, 0), align)
 
     def require_clean(self, step: InstructionSite, value: Region, effect: str) -> None:

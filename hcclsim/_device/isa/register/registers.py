@@ -238,6 +238,10 @@ class UbPointer(LocalTensor):
         self._size = max(self._size - nbytes * 8 // self._pointer.dtype.bits, 0)
 
 
+# Users pass a LocalTensor and never name this class, so messages and `repr` use the name they know.
+UbPointer.__name__ = LocalTensor.__name__
+
+
 def scalar(step: VectorStep, number: Any, dtype: DataType) -> Region:
     """A scalar operand, as one lane of `dtype`."""
     what = f"{step.name}'s scalar"

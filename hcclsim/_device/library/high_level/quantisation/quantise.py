@@ -66,7 +66,7 @@ _FP8 = dtypes.fp8_e4m3fn, dtypes.fp8_e5m2
 
 def _rounding(target: DataType, mode: RoundMode) -> Rounding:
     """A rounding mode that the target type lacks is replaced by that type's default."""
-    rounding = ROUNDINGS[mode]
+    rounding = ROUNDINGS.get(mode, Rounding.NEAREST_EVEN)
     if target is dtypes.hifloat8:
         return rounding if rounding is Rounding.HYBRID else Rounding.NEAREST_AWAY
     is_lacking = target in _FP8 or rounding in (Rounding.HYBRID, Rounding.ODD)
