@@ -68,8 +68,9 @@ def entry(key: str, fill: Callable[[Path], None], section: str = FOR_BUILDS) -> 
             with tempfile.TemporaryDirectory(dir=scratch_folder()) as scratch:
                 (draft := Path(scratch, "draft")).mkdir()
                 fill(draft)
-                (draft / _CONTENTS).write_text(_listing(draft))
                 shutil.move(draft, path)
+            # A move between file systems is a copy, so only this last step makes the entry whole.
+            (path / _CONTENTS).write_text(_listing(path))
         os.utime(path)
         return path
 
