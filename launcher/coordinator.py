@@ -18,9 +18,10 @@ from typing import Any
 from hcclsim._diagnostics.deadlock import WaitState, explain_deadlock
 from hcclsim._diagnostics.diagnostic import Diagnostic, merge
 from hcclsim._engine.scheduler import Need
+from hcclsim._rankworker.rank_state import RankState
 from hcclsim._records.collection import KINDS, Records
 
-Fields = dict[str, Any]
+Fields = dict[str, Any]  # A control message.
 
 # After a failure, how long the other ranks get to reach their own end or a wait. A broken rule
 # is usually broken on every rank, and its report should list them all even on a busy host.
@@ -127,7 +128,7 @@ class Coordinator:
     def undelivered(self) -> dict[tuple[int, int], int]:
         """The channels on which a blocked rank lacks messages, each with how many it has had."""
         reports, blocked = self._blocked, set(filter(self._is_blocked, self._present()))
-        blocked = {rank for rank in blocked if reports[rank]["place"] == "blocked"}
+        blocked = {rank for rank in blocked if reports[rank]["place"] == RankState.BLOCKED}
         return {
             (sender, receiver): received
             for sender in reports.keys() - self._vanished
@@ -150,18 +151,21 @@ class Coordinator:
 
     def _grant(self, reports: list[Fields]) -> None:
         """Grant the earliest launch's first request, once no rank has yet to start that launch."""
-        requests = [
-            (math.inf if need == Need.LAST_TOKEN else report["launch"], need, order, report["rank"])
-            for report in reports
-            for need, order in filter(None, [report["request"]])
-        ]
+        requests = []
+        for report in reports:
+            if report["request"]:
+                need, order = report["request"]
+                # A last token is the last resort, so it comes after the requests of every launch.
+                launch = math.inf if need == Need.LAST_TOKEN else report["launch"]
+                requests.append((launch, need, order, report["rank"]))
         if not requests:
-            if all(report["place"] == "blocked" for report in reports):
+            if all(report["place"] == RankState.BLOCKED for report in reports):
                 self._wait_states = {}
                 self._order_all("describe")
             return
         launch, need, _, rank = min(requests)
-        if all(report["launch"] >= launch for report in reports if report["place"] == "host code"):
+        in_host_code = [report for report in reports if report["place"] == RankState.HOST_CODE]
+        if all(report["launch"] >= launch for report in in_host_code):
             if need in (Need.ROUND, Need.LAST_ROUND):
                 self._order_all("round", launch=launch, need=need)
             else:
@@ -185,7 +189,9 @@ class Coordinator:
             return False
         sent = {(a, b): n for a in present for b, n in reports[a]["sent"].items()}
         received = {(a, b): n for b in present for a, n in reports[b]["received"].items()}
-        return all(self._vanished & set(pair) for pair, _ in sent.items() ^ received.items())
+        # Counts may differ only on a channel to a rank whose process has gone.
+        unequal = {channel for channel, _ in sent.items() ^ received.items()}
+        return all(self._vanished.intersection(channel) for channel in unequal)
 
     def _present(self) -> list[int]:
         return [rank for rank in range(self.size) if rank not in self._vanished]

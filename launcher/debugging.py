@@ -15,7 +15,7 @@ from hcclsim._data.usage import UsageError
 from hcclsim._launcher.coordinator import Coordinator, Fields
 from hcclsim._launcher.gdb import Gdb, require_gdb
 from hcclsim._launcher.janitor import Janitor
-from hcclsim._launcher.process import RankProcess, write_to
+from hcclsim._launcher.process import LAST_READS, RankProcess, write_to
 from hcclsim._launcher.terminal import Terminal, read_some
 from hcclsim._options import Options
 from hcclsim._rankworker.breakpoints import DebuggerState
@@ -23,7 +23,6 @@ from hcclsim._rankworker.breakpoints import DebuggerState
 # A debugger answers a command and prompts again sooner than this, unless the rank runs on.
 _ANSWER_SECONDS = 0.3
 _MAX_HELD_BYTES = 16 << 20
-_LAST_READS = 32
 # A line editor sends these after the newline that ends a command.
 _INVISIBLE = re.compile(rb"\x1b\[[\d;?]*[a-zA-Z]|\x1b[=>]|\r")
 
@@ -188,7 +187,7 @@ class DebugSession:
     def close(self) -> None:
         try:
             for descriptor, show in self._readers.items():
-                for _ in range(_LAST_READS):
+                for _ in range(LAST_READS):
                     if not (data := read_some(descriptor)):
                         break
                     show(data)

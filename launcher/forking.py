@@ -1,4 +1,4 @@
-"""Forks a child that never returns into its parent's code."""
+"""Forks a child that never returns into its parent's code, and ends it."""
 
 import contextlib
 import os
@@ -43,3 +43,15 @@ def fork(body: Callable[[], None]) -> int:
         traceback.print_exc()
     finally:
         os._exit(status)
+
+
+def kill_group(pid: int) -> None:
+    """Kill a child and whatever it has started. A new child may not lead its group yet."""
+    for send in (os.kill, os.killpg):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            send(pid, signal.SIGKILL)
+
+
+def reap(pid: int) -> None:
+    with contextlib.suppress(ChildProcessError):
+        os.waitpid(pid, 0)

@@ -1,11 +1,9 @@
 """`--gdb`: starts gdb on a rank. What runs inside gdb is in `_cpp/gdb`."""
 
-import contextlib
 import fcntl
 import json
 import os
 import shutil
-import signal
 import subprocess
 import termios
 from collections.abc import Callable
@@ -14,7 +12,7 @@ from pathlib import Path
 from hcclsim._cpp.runtime.gdb_view import element_types
 from hcclsim._data.usage import UsageError
 from hcclsim._diagnostics.source import PACKAGE_FOLDER
-from hcclsim._launcher.forking import fork
+from hcclsim._launcher.forking import fork, kill_group, reap
 
 _OLDEST = 12
 _PROBE = "python import sys; print(gdb.VERSION, sys.version_info >= (3, 8))"
@@ -87,8 +85,5 @@ class Gdb:
         return self._quit.exists() or bool(has_ended and not self._finished.exists())
 
     def end(self) -> None:
-        for send in (os.kill, os.killpg):
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                send(self._pid, signal.SIGKILL)
-        with contextlib.suppress(ChildProcessError):
-            os.waitpid(self._pid, 0)
+        kill_group(self._pid)
+        reap(self._pid)

@@ -8,7 +8,7 @@ import struct
 import tempfile
 import time
 
-from hcclsim._launcher.forking import fork
+from hcclsim._launcher.forking import fork, reap
 from hcclsim._launcher.sockets import socket_parent
 
 _PID = struct.Struct("i")
@@ -38,8 +38,7 @@ class Janitor:
     def dismiss(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
         os.kill(self._pid, signal.SIGKILL)
-        with contextlib.suppress(ChildProcessError):
-            os.waitpid(self._pid, 0)
+        reap(self._pid)
         os.close(self._pipe)
 
     def _wait_for_death(self, watched: int) -> None:

@@ -12,13 +12,13 @@ from typing import Any, BinaryIO
 
 from hcclsim._comm.transport import SILENCE_SECONDS
 from hcclsim._diagnostics.diagnostic import Diagnostic
-from hcclsim._launcher.forking import fork
+from hcclsim._launcher.forking import fork, kill_group, reap
 from hcclsim._rankworker.failures import QUIT, rank_failure
 
 _READ_BYTES = 1 << 16
 _LONGEST_LINE = 1 << 20
-# This is more than a pipe holds. A limit is needed, since a rank's child may write for ever.
-_LAST_READS = 32
+# So many reads empty any pipe. A limit is needed, since a rank's child may write for ever.
+LAST_READS = 32
 
 _Sink = Callable[[bytes], object]
 Output = Callable[[str, bytes], None]  # It is given "stdout" or "stderr", and what to show there.
@@ -113,7 +113,7 @@ class RankProcess:
     def flush(self) -> None:
         for descriptor, sink in self.pipes.items():
             with contextlib.suppress(BlockingIOError):
-                for _ in range(_LAST_READS):
+                for _ in range(LAST_READS):
                     if not (data := os.read(descriptor, _READ_BYTES)):
                         break
                     sink(data)
@@ -159,13 +159,10 @@ class RankProcess:
 
     def kill(self) -> None:
         """End the rank and whatever it has started."""
-        for send in (os.kill, os.killpg):
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                send(self.pid, signal.SIGKILL)
+        kill_group(self.pid)
 
     def reap(self) -> None:
-        with contextlib.suppress(ChildProcessError):
-            os.waitpid(self.pid, 0)
+        reap(self.pid)
 
     def close(self) -> None:
         for descriptor in self.pipes:

@@ -16,6 +16,7 @@ from hcclsim._engine.scheduler import Need, Request
 from hcclsim._job.context import DeadlockVerdict
 from hcclsim._rankworker.failures import Failure
 from hcclsim._rankworker.other_threads import CpuWatch, OtherThreads
+from hcclsim._rankworker.rank_state import RankState
 from hcclsim._rankworker.service_thread import ServiceThread
 
 _QUIET_SECONDS = 0.01  # Most waits are shorter than this, and never trouble the coordinator.
@@ -39,9 +40,10 @@ class Connection(Mailbox):
     ) -> None:
         super().__init__(rank, size, staging)
         self.dismissed = False
-        self.wants: list[str] = []  # the kinds of record that the launchers are to be sent
+        self.wants: list[str] = []  # The kinds of record that the launchers are to be sent.
         self.pending_findings: Callable[[], list[Diagnostic]] = list
-        self.last_prompt: Callable[[], float] = float  # When a debugger last had it stopped.
+        # When a debugger last had this rank stopped.
+        self.last_prompt: Callable[[], float] = lambda: 0.0
         self._transport = Transport(secret)
         self._inbox = self._transport.bind("inbox", address)
         self._control = self._transport.connect("client", coordinator)
@@ -102,9 +104,8 @@ class Connection(Mailbox):
         # Sending in parts lets the coordinator see that a slow link makes progress.
         if frames and self._addresses[peer].startswith("tcp"):
             whole = memoryview(frames[0]).cast("B") if len(frames[0]) else memoryview(b"")
-            *parts, last = (
-                whole[at : at + _PART_BYTES] for at in range(0, len(whole) or 1, _PART_BYTES)
-            )
+            starts = range(0, max(len(whole), 1), _PART_BYTES)
+            *parts, last = (whole[start : start + _PART_BYTES] for start in starts)
             for part in parts:
                 self._put(peer, {"box": (None, self.rank, "part")}, [part], zero_copy)
             frames = [last]
@@ -143,10 +144,10 @@ class Connection(Mailbox):
     def listen(self, request: Request | None) -> None:
         assert self.service
         self.service.send_posts()
-        if self.advance_background() | self.wake_receivers():
+        has_advanced, has_woken = self.advance_background(), self.wake_receivers()
+        if has_advanced or has_woken:
             return
-        if request is None and self.needs_round:
-            request = Request(Need.ROUND)
+        request = request or self._round_request()
         # A deferred fiber mostly gets its message long before it could get the token.
         is_urgent = self.token or self._is_awaited or (request and request.need is not Need.TOKEN)
         ready = [] if is_urgent else self._transport.wait(_QUIET_SECONDS)
@@ -155,10 +156,9 @@ class Connection(Mailbox):
         self.wake_receivers()
 
     def _report_and_wait(self, request: Request | None) -> list[Socket | int]:
-        """The coordinator proves a deadlock only among ranks whose place is "blocked"."""
         progress = self._sent.total() + self._received.total() + self.launch
         if self._other_threads.may_act(progress):
-            self._report(request, "blocked on one thread")
+            self._report(request, RankState.BLOCKED_ON_ONE_THREAD)
             while self._other_threads.may_act(progress):
                 if ready := self._transport.wait(_THREAD_CHECK_SECONDS):
                     return ready
@@ -166,33 +166,40 @@ class Connection(Mailbox):
         return self._transport.wait(None)
 
     def _serve_for_host_code(self) -> None:
-        place, watch = "host code", CpuWatch()
+        """The service thread's loop, which runs until a thread of the job wants the sockets."""
+        state, watch = RankState.HOST_CODE, CpuWatch()
         while not self._service_thread.must_stop:
             self.advance_background()
-            self._report(Request(Need.ROUND) if self.needs_round else None, place)
+            self._report(self._round_request(), state)
             ready: list[Socket | int] = []
-            while not ready and place != "asleep":
+            while not ready and state is not RankState.ASLEEP:
                 ready = self._transport.wait(watch.seconds_left)
                 if not watch.seconds_left:
                     if watch.was_idle and self.last_prompt() < watch.started:
-                        place = "asleep"
-                        self._report(Request(Need.ROUND) if self.needs_round else None, place)
+                        state = RankState.ASLEEP
+                        self._report(self._round_request(), state)
                     watch.restart()
             self._dispatch(ready or self._transport.wait(None))
-        if place == "asleep":
-            self._report(None, "host code")
+        if state is RankState.ASLEEP:
+            self._report(None, RankState.HOST_CODE)
 
-    def _report(self, request: Request | None, place: str = "blocked") -> None:
-        doing = ""
-        if self._must_describe and (
-            waiters := [w for w in self.wait_state().waiters if not w.idle]
-        ):
-            doing = f"{waiters[0].task} waits in {waiters[0].call} at {waiters[0].site}"
+    def _round_request(self) -> Request | None:
+        return Request(Need.ROUND) if self.needs_round else None
+
+    def _report(self, request: Request | None, state: RankState = RankState.BLOCKED) -> None:
+        doing = self._first_wait() if self._must_describe else ""
         self._must_describe = self._is_awaited = False
         counts = {"sent": self._sent, "received": self._received, "orders": self._orders}
         self.tell(
-            "blocked", place=place, launch=self.launch, request=request, doing=doing, **counts
+            "blocked", place=state, launch=self.launch, request=request, doing=doing, **counts
         )
+
+    def _first_wait(self) -> str:
+        """What `hcclsim status` shows for this rank."""
+        for waiter in self.wait_state().waiters:
+            if not waiter.idle:
+                return f"{waiter.task} waits in {waiter.call} at {waiter.site}"
+        return ""
 
     def _dispatch(self, ready: list[Socket | int]) -> None:
         if self._nudge_fd in ready:

@@ -39,10 +39,14 @@ class Endpoint(NamedTuple):
     @property
     def url(self) -> str:
         """Port 0 lets the system choose."""
-        return f"tcp://{self}" if self.port else f"tcp://{self}".removesuffix("0") + "*"
+        return f"tcp://{self._bracketed_host}:{self.port or '*'}"
+
+    @property
+    def _bracketed_host(self) -> str:
+        return f"[{self.host}]" if ":" in self.host else self.host
 
     def __str__(self) -> str:
-        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+        return f"{self._bracketed_host}:{self.port}"
 
 
 def listening_address(coordinator: Endpoint) -> Endpoint:
@@ -84,12 +88,14 @@ def _address_of_interface(setting: str, family: socket.AddressFamily) -> str:
             adapter.name == name if exact else adapter.name.startswith(name) for name in names
         ]
         if any(matches) != excludes:
-            rank = matches.index(True) if any(matches) else 0
+            # Loopback comes last, and the others in the order of their names in the setting.
+            order = adapter.name == "lo", matches.index(True) if any(matches) else 0
             candidates += [
-                (adapter.name == "lo", rank, ip.ip if isinstance(ip.ip, str) else ip.ip[0])
+                (order, ip.ip if isinstance(ip.ip, str) else ip.ip[0])
                 for ip in adapter.ips
                 if ip.is_IPv6 == (family is socket.AF_INET6)
             ]
     if not candidates:
         raise UsageError(f"HCCL_SOCKET_IFNAME is {setting!r}, but no such interface has an address")
-    return min(candidates, key=lambda candidate: candidate[:2])[2]
+    _, address = min(candidates, key=lambda candidate: candidate[0])
+    return address

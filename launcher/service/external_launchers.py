@@ -15,6 +15,8 @@ from hcclsim._launcher.sockets import socket_parent
 
 
 class _Launcher(NamedTuple):
+    """The names of the variables that one launcher sets."""
+
     name: str
     rank: str
     size: str
@@ -79,19 +81,23 @@ def rank_from_environment() -> RankInfo:
             "nothing says which rank this is; start it with `torchrun --no-python`, `mpiexec` or "
             "`srun`, or use `hcclsim launch`"
         )
-    rank, size, *local = (env.get(name, "").strip() for name in launcher[1:5])
+    variables = launcher.rank, launcher.size, launcher.local_rank, launcher.local_size
+    rank, size, local_rank, local_size = (env.get(name, "").strip() for name in variables)
     if not (rank.isdecimal() and size.isdecimal() and int(rank) < int(size)):
         raise UsageError(f"{launcher.rank}={rank!r} is no rank of {launcher.size}={size!r}")
-    known = all(each.isdecimal() for each in local)
-    several_hosts = env.get("SLURM_STEP_NUM_NODES", "1") != "1"
-    place = (int(local[0]), int(local[1])) if known else (0, 1) if several_hosts else None
+    local = None
+    if local_rank.isdecimal() and local_size.isdecimal():
+        local = int(local_rank), int(local_size)
+    elif env.get("SLURM_STEP_NUM_NODES", "1") != "1":
+        local = 0, 1  # The job spans hosts, but Slurm gives no plain count for this one.
     job = "-".join([launcher.name, *(env[name] for name in launcher.identity if name in env)])
-    return RankInfo(int(rank), int(size), place, job)
+    return RankInfo(int(rank), int(size), local, job)
 
 
 @contextlib.contextmanager
 def private_service(info: RankInfo) -> Iterator[str]:
     """The address of a coordinator for ranks on one host, which rank 0 starts. It needs no TCP."""
+    # A job's name has a dash if its launcher gave it an identity. Otherwise the parent is shared.
     has_identity = "-" in info.job
     key = hashlib.sha256(f"{info.job}/{0 if has_identity else os.getppid()}".encode()).hexdigest()
     name = f"hcclsim-{os.getuid()}-{key[:16]}"

@@ -2,17 +2,16 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hcclsim._comm.transport import SILENCE_SECONDS
 from hcclsim._diagnostics.diagnostic import Diagnostic
 from hcclsim._diagnostics.wording import ranges, rank_list
-from hcclsim._launcher.coordinator import Coordinator
+from hcclsim._launcher.coordinator import Coordinator, Fields
 from hcclsim._options import ranks_of_node
 from hcclsim._records.collection import KINDS
 from hcclsim._rules.job import NODE_LOST
 
-Fields = dict[str, Any]
 Send = Callable[[bytes, Fields], bool]
 
 
@@ -112,8 +111,10 @@ class HostedJob:
         now, late = time.monotonic(), {}
         for (sender, receiver), received in self.coordinator.undelivered().items():
             before, since = self._late.get((sender, receiver), (None, now))
-            late[sender, receiver] = received, since if received == before else now
-            if now - late[sender, receiver][1] >= SILENCE_SECONDS:
+            if received != before:
+                since = now
+            late[sender, receiver] = received, since
+            if now - since >= SILENCE_SECONDS:
                 source, target = self._node_of_rank[sender], self._node_of_rank[receiver]
                 message = f"messages from {source} do not reach {target}"
                 hint = "allow TCP between the nodes, or pick their addresses with HCCL_IF_IP"

@@ -8,7 +8,7 @@ import time
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from hcclsim._comm.secret import Secret, SecretFileMissing
 from hcclsim._comm.transport import Transport
@@ -17,6 +17,7 @@ from hcclsim._data.usage import UsageError
 from hcclsim._data.version import __version__
 from hcclsim._diagnostics.diagnostic import Diagnostic, merge
 from hcclsim._diagnostics.terminal import printable
+from hcclsim._launcher.coordinator import Fields
 from hcclsim._launcher.service.addresses import Endpoint, UnknownHost, listening_address
 from hcclsim._launcher.service.hosted_job import node_lost
 from hcclsim._launcher.service.protocol import PROTOCOL
@@ -26,7 +27,6 @@ from hcclsim._records.collection import KINDS, Records, wanted
 from hcclsim._rules.allowances import parse_allowance
 
 T = TypeVar("T")
-Fields = dict[str, Any]
 
 _DEFAULT_CONNECT_TIMEOUT = 120.0
 _RETRY_SECONDS = 0.2

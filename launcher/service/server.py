@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
 
 from hcclsim._comm.transport import Socket, Transport
 from hcclsim._data.version import __version__
+from hcclsim._launcher.coordinator import Fields
 from hcclsim._launcher.service.hosted_job import HostedJob, Node, Send, node_lost
 from hcclsim._launcher.service.protocol import fault_in
 from hcclsim._options import MAX_RANKS
@@ -15,8 +15,6 @@ MAX_NAME_LENGTH = 128
 _TICK_SECONDS = 1.0
 _WAKE_SECONDS = 0.1
 _STATUS_SECONDS = 0.2  # Blocked ranks get this long to say what they wait for.
-
-Fields = dict[str, Any]
 
 
 class Service:
