@@ -111,10 +111,8 @@ def execute(arguments: argparse.Namespace) -> int:
     fabric = BenchmarkFabric(
         options.chip, arguments.n, arguments.npus, arguments.algorithm, in_kernel
     )
-    dtype, (smallest, largest, sizes) = (
-        _dtype(arguments.datatype, pattern, fabric),
-        _sizes(arguments),
-    )
+    dtype = _dtype(arguments.datatype, pattern, fabric)
+    smallest, largest, sizes = _sizes(arguments)
     iters = integer(arguments.iters, "--iters", 1), integer(arguments.warmup_iters, "-w", 0)
     multiple = 1 if pattern == "all_reduce" else fabric.size
     counts = [round_up(max(size // dtype.sizeof(), 1), multiple) for size in sizes]
@@ -175,7 +173,7 @@ def _sizes(arguments: argparse.Namespace) -> tuple[int, int, list[int]]:
 
 
 def _check(
-    options: "Options",
+    options: Options,
     fabric: "BenchmarkFabric",
     pattern: "Pattern",
     dtype: "DataType",

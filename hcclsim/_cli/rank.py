@@ -35,7 +35,8 @@ def execute(arguments: argparse.Namespace) -> int:
             return
         with private_service(info) as url:
             title = "the coordinator that rank 0 runs"
-            yield Placement(info.job, info.rank, info.size, url, title, local_rank=info[:2])
+            local = info.rank, info.size
+            yield Placement(info.job, info.rank, info.size, url, title, local_rank=local)
 
     size = options.rank_count(info.size)
     outcome = jobs.run_job(arguments.job, size, options, place, lone_rank=info.rank)

@@ -104,9 +104,10 @@ def _rank(
                 best = trial, outcome
     finally:
         if best:
+            trial, outcome = best
             result.plan_check(partial(_rerun, result, run, options), limit)
             print(*sweep_text.ranking(result), sep="\n", flush=True)
-            best[1].write(options, best[0].command)
+            outcome.write(options, trial.command)
 
 
 def _check(result: "SweepResult", seconds_each: float) -> None:
@@ -195,10 +196,11 @@ def _run(
 def _failure(outcome: "Outcome", errors: str) -> str:
     for error in (each for each in outcome.diagnostics if each.severity == "error"):
         headline, *details = error.message.split("\n")
-        # argparse gives its reason on stderr.
-        said = errors.strip().rpartition("\n")[2].partition("] ")[2]
-        # A compiler gives its reason first, and a traceback last.
-        details = [line for line in details if " error: " in line][:1] or details
-        cause = details[-1].strip() if details else said if " exited" in headline else ""
+        cause = ""
+        if details:  # A compiler gives its reason first, and a traceback last.
+            cause = next((line for line in details if " error: " in line), details[-1]).strip()
+        elif " exited" in headline:  # argparse gives its reason on stderr, after the rank's prefix.
+            last_line = errors.strip().rpartition("\n")[2]
+            cause = last_line.partition("] ")[2]
         return f"[{error.rule}] {headline}" + (f": {cause}" if cause else "")
     return ""

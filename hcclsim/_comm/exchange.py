@@ -91,8 +91,8 @@ class CollectiveExchange:
         self._must_close = False
         self._source = source
 
-    def window(self, same_piece: bool = False) -> int:
-        """The most bytes that one piece of a swap may have."""
+    def max_piece_bytes(self, same_piece: bool = False) -> int:
+        """A swap's pieces share one staging slot, unless every rank gets the same piece."""
         return SLOT_BYTES // (1 if same_piece else self.size) // _ALIGNMENT * _ALIGNMENT
 
     def swap(self, pieces: Sequence[Bytes] = (), longest: int = 0) -> list[Bytes]:

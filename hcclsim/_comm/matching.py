@@ -23,7 +23,8 @@ class CollectiveSignature(NamedTuple):
     recv_counts: Sequence[int] = ()  # Without these, it takes whatever is sent.
 
     def to_list(self) -> list[Any]:
-        return [self.op, self.terms, site_to_wire(self.site), *self[3:]]
+        op, terms, at, *rest = self
+        return [op, terms, site_to_wire(at), *rest]
 
     @classmethod
     def from_list(cls, fields: list[Any]) -> "CollectiveSignature":
@@ -70,7 +71,8 @@ def _odd_ranks(
     majority, *minorities = sorted(by_terms.values(), key=lambda ranks: -len(ranks))
     usual, unusual = terms[majority[0]], terms[minorities[0][0]]
     keys = [key for key in usual if usual[key] != unusual.get(key)]
-    keys = keys[:1] if keys[:1] in (["op"], ["repeat"]) else keys
+    if keys and keys[0] in ("op", "repeat"):  # The other differences follow from this one.
+        keys = keys[:1]
 
     def describe(ranks: list[int]) -> str:
         values = series([f"{key} {terms[ranks[0]].get(key)}" for key in keys])

@@ -83,7 +83,7 @@ def _step_indexes(plan: Schedule, count: int) -> list[tuple[Array, Array]]:
     """For each addition in turn, where every element's sender and receiver have it."""
     elements, length = np.arange(count), ceil_div(count, plan.size)
     ranks, within = np.divmod(elements, length)
-    lane_lengths = -(-np.minimum(length, count - ranks * length) // plan.lanes)
+    lane_lengths = (np.minimum(length, count - ranks * length) + plan.lanes - 1) // plan.lanes
     chunks, places = np.unique(ranks * plan.lanes + within // lane_lengths, return_inverse=True)
     orders = np.array([plan.reductions(chunk) for chunk in chunks.tolist()], np.intp)[places]
     steps = orders.reshape(count, plan.size - 1, 2).transpose(1, 2, 0) * count + elements

@@ -19,7 +19,7 @@ MAX_PEER_BYTES = 64 << 20
 SILENCE_SECONDS = 8  # A connection is dropped after this long without an answer to a heartbeat.
 
 # PUSH blocks at its high-water mark and ROUTER drops, so there is none: collectives move in
-# bounded rounds, which limits what can be queued.
+# bounded parts, which limits what can be queued.
 _NO_LIMIT = 0
 _RECONNECT_MS = {"ipc": 5, "tcp": 100}  # Either end may start first.
 _HEARTBEAT_MS = 1000

@@ -43,6 +43,8 @@ def explained(reason: Reason) -> Waiting:
 
 @dataclass(frozen=True)
 class Waiter:
+    """A blocked task and its `Waiting`, as plain data that can be sent to the coordinator."""
+
     task: str
     call: str
     site: Site
@@ -52,6 +54,20 @@ class Waiter:
     members: Sequence[int]
     idle: bool
     is_suspect: bool
+
+    @classmethod
+    def of(cls, task: str, why: Waiting) -> "Waiter":
+        return cls(
+            task,
+            why.call,
+            site(why.source),
+            list(why.needs()),
+            why.hint,
+            why.exchange,
+            list(why.members),
+            why.idle,
+            why.is_suspect,
+        )
 
 
 @dataclass(frozen=True)
@@ -63,22 +79,7 @@ class WaitState:
 
     @classmethod
     def of(cls, rank: int, blocked: Iterable[tuple[str, Reason]]) -> "WaitState":
-        waiters = [
-            Waiter(
-                task,
-                why.call,
-                site(why.source),
-                list(why.needs()),
-                why.hint,
-                why.exchange,
-                list(why.members),
-                why.idle,
-                why.is_suspect,
-            )
-            for task, reason in blocked
-            for why in [explained(reason)]
-        ]
-        return cls(rank, waiters)
+        return cls(rank, [Waiter.of(task, explained(reason)) for task, reason in blocked])
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -107,8 +108,10 @@ class _Graph:
     def _blocker_on(self, rank: int, task: str) -> str:
         """Who holds up an absent rank: the waiter's counterpart there, or else anyone."""
         waiters = self._by_rank.get(rank, ())
-        if (rank, task) in self.waiters or not waiters:
-            return task if waiters else ""
+        if not waiters:
+            return ""
+        if (rank, task) in self.waiters:
+            return task
         return min(waiters, key=lambda waiter: waiter.idle).task
 
     def relevant(self) -> list[TaskId]:

@@ -81,11 +81,13 @@ class Findings:
     ) -> None:
         """Record a finding. The launch goes on as hardware would, unless the rule is fatal."""
         rank = self._rank if rank is None else rank
-        place = rule, severity, tuple(source for source, _ in notes)
+        sources = tuple(source for source, _ in notes)
+        place = rule, severity, sources
         if place not in self._severities:
-            self._severities[place] = self._severity(rule, tuple(map(site, place[2])), severity)
+            self._severities[place] = self._severity(rule, tuple(map(site, sources)), severity)
         counts_as = self._severities[place]
-        self.reports += rule.severity != "note"
+        if rule.severity != "note":
+            self.reports += 1
         repeats = 0
         if counts_as and not self.closed:
             key = (rule, counts_as, rank, tuple(frames_of(at)[:1] for at, _ in notes))

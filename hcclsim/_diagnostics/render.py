@@ -8,6 +8,7 @@ _MAX_SHOWN = 20
 
 
 def render(diagnostics: Sequence[Diagnostic], colour: bool = False) -> str:
+    """If there are too many, errors are kept before the others. The order stays as given."""
     ranked = sorted(diagnostics, key=lambda diagnostic: diagnostic.severity != "error")
     shown = [each for each in diagnostics if each in ranked[:_MAX_SHOWN]]
     blocks = [each._render(colour) for each in shown]

@@ -18,10 +18,11 @@ class BusSchedule:
         edges = self._edges
         first = last = bisect_right(edges, start)
         begin = end = start
-        if first % 2:
+        if first % 2:  # It starts while the bus is busy, and so extends that interval.
             first, last, begin, end = first - 1, last + 1, edges[first - 1], edges[first]
-        elif first and edges[first - 1] == start:
+        elif first and edges[first - 1] == start:  # It starts just as an interval ends.
             first, begin = first - 2, edges[first - 2]
+        # It fills each gap that is too short for the rest of it, and steps over what follows.
         while last < len(edges) and edges[last] - end < work:
             work, end, last = work - (edges[last] - end), edges[last + 1], last + 2
         end += work

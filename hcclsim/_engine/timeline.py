@@ -44,6 +44,12 @@ class Prediction(NamedTuple):
     sections: frozenset[str] = frozenset()  # The sections of the chip's profile that it rests on.
 
 
+class Overlap(NamedTuple):
+    compute: int  # The time in which any core works.
+    hidden: int  # The time in which data travels and a core works too.
+    exposed: int  # The time in which data travels and no core works.
+
+
 def union(starts: Times, ends: Times) -> tuple[Times, Times]:
     """The same instants, as intervals that are sorted and apart."""
     starts, ends = np.sort(starts), np.sort(ends)
@@ -66,7 +72,7 @@ class Recording:
     """Every span, for a trace. Each is a row of (track, label, start, end)."""
 
     def __init__(self, room: int) -> None:
-        self.room = room  # For more spans. It is negative once some have been dropped.
+        self.room = room  # How many more spans fit. It is negative once some have been dropped.
         self.rows = array("q")
         self.tracks: dict[tuple[str, str], int] = {}
         self.labels: dict[SpanLabel, int] = {}
@@ -79,6 +85,10 @@ class Recording:
         self.room -= 1
         return None if self.room < 0 else self.keep(agent, start, agent.time, label)
 
+    @property
+    def span_count(self) -> int:
+        return len(self.rows) // 4
+
     def keep(self, agent: Agent, start: int, end: int, label: SpanLabel) -> int:
         """A span that is kept whether or not there is room."""
         track = self.tracks.setdefault(agent.track, len(self.tracks))
@@ -87,7 +97,7 @@ class Recording:
 
 
 class Timeline:
-    """Of one launch, or of one call in host code."""
+    """The spans of one launch, or of one call in host code."""
 
     def __init__(
         self, start: int = 0, recording: Recording | None = None, clock: memoryview | None = None
@@ -133,15 +143,14 @@ class Timeline:
             self.recording.sent[src, dst, link] += nbytes
 
     @cached_property
-    def overlap(self) -> tuple[int, int, int]:
-        """Ask only at the end."""
+    def overlap(self) -> Overlap:
+        """It is cached, so ask for it only once the timeline has ended."""
         return self.overlap_so_far()
 
-    def overlap_so_far(self) -> tuple[int, int, int]:
-        """The time with any compute; and with communication, hidden and exposed."""
+    def overlap_so_far(self) -> Overlap:
         compute, communication = self._busy.values()
         computing = _length(compute)
         if not communication:
-            return computing, 0, 0
+            return Overlap(computing, 0, 0)
         exposed = _length(compute + communication) - computing
-        return computing, _length(communication) - exposed, exposed
+        return Overlap(computing, _length(communication) - exposed, exposed)

@@ -33,7 +33,8 @@ class Write:
     callers: tuple[tuple[str, int], ...]  # The lines that led to it, innermost first.
 
     def __str__(self) -> str:
-        at, call = place(self.file, self.line), "an atomic " * self.is_atomic + self.call
+        at = place(self.file, self.line)
+        call = f"an atomic {self.call}" if self.is_atomic else self.call
         if self.core:
             return f"rank {self.rank}, {self.core}, {at} ({call} in {self.kernel})"
         return f"rank {self.rank}, {call} in {self.kernel}, committed at {at}"
@@ -61,7 +62,7 @@ class LaunchWrites:
 
 
 def explain(device: Device, array: Array, index: Sequence[int]) -> Iterator[str]:
-    """Who wrote an element of an argument, of a view of one, or of a copy. Else it is empty."""
+    """Lines that say who wrote an element, if `array` is an argument, a view of one or a copy."""
     known, subject = device.writers.latest_first(), f"element {list(index)}"
     address, size = _address(array, index), array.itemsize
     if not _holders(known, address) and (original := _original_of(known, array)):

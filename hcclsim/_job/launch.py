@@ -100,7 +100,7 @@ def launch(
                 _run(run, name, kernel)
             finally:
                 timeline.spend(host, run.time - host.time, Work.WAIT, name, source)
-                if timeline.overlap[1]:
+                if timeline.overlap.hidden:
                     timeline.uncalibrated.add("overlap")
         tasks = [
             Task(each.handle, each.name, each.tiling_offset, each.algorithm, group)
@@ -165,10 +165,15 @@ def _wait_for_last_round(findings: Findings) -> None:
 
 
 def _report_mistake(mistake: Exception, run: KernelRun) -> None:
-    rule = BAD_CALL if isinstance(mistake, UsageError) else KERNEL_FAULT
-    rule = NOT_MODELLED if isinstance(mistake, NotModelled) else rule
+    message, hint = str(mistake), ""
+    if isinstance(mistake, NotModelled):
+        rule = NOT_MODELLED
+    elif isinstance(mistake, UsageError):
+        rule = BAD_CALL
+        message, _, hint = message.partition("; ")  # Its text is the cause, and then the fix.
+    else:
+        rule = KERNEL_FAULT
     source = source_of_traceback(mistake.__traceback__) or here()
-    message, _, hint = str(mistake).partition("; ") if rule is BAD_CALL else (str(mistake), "", "")
     with contextlib.suppress(Abort):
         run.findings.report(rule, message, [(source, "")], hint, run.failed_core)
 

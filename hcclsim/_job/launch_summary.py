@@ -12,7 +12,7 @@ _COLOURS = "#2f6fd0", "#1f9474", "#d9720b", "#aab2bd"  # Of the parts, as on the
 
 
 def as_html(launch: Any) -> str:
-    """Of a `Launch`. It has no script and no style sheet, since notebooks strip those."""
+    """A `Launch` as HTML with no script and no style sheet, since notebooks strip those."""
     times = launch.time_us, launch.compute_us, launch.hidden_us, launch.exposed_us
     figures = Figures(*map(picoseconds, times))
     *shown, whole = figures.shown()

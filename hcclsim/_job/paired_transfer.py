@@ -46,7 +46,8 @@ class PairedTransfer(NamedTuple):
             "position": self.position,
         }
         peer = communicator.members[self.peer]
-        mailbox.send(peer, f"{channel}/{self.op}", header, [array.tobytes()] * self.is_send)
+        frames = [array.tobytes()] if self.is_send else []
+        mailbox.send(peer, f"{channel}/{self.op}", header, frames)
         other_op = "recv" if self.is_send else "send"
         reply = mailbox.receive(peer, f"{channel}/{other_op}", self._why(call, channel, number))
         what = f"send number {number} from rank {src} to rank {dst} on group {communicator.name!r}"

@@ -19,7 +19,7 @@ _HOST_CLOCK = starting_clock(0)
 
 
 class RankClock:
-    """Host code itself takes no time."""
+    """Only launches and communication move it on. Host code itself takes no time."""
 
     def __init__(self) -> None:
         self.time = 0
@@ -34,11 +34,11 @@ class RankClock:
         self.recorder = Recorder(room, publish)
 
     def segment(self, kernel: str | None = None) -> "Segment":
-        """For a launch of that kernel, or else for a host call."""
+        """Start timing a launch of `kernel`, or without one, a host call."""
         return Segment(self, kernel)
 
     def beside(self, queue: str) -> tuple[Timeline, Agent]:
-        """For a call that starts now, and does not hold the host up."""
+        """A timeline and an agent for an asynchronous call, which does not hold the host up."""
         agent = Agent(0, _HOST_CLOCK, (HOST_TRACK, queue), self.time)
         recording = self.recorder.new_recording(is_launch=False) if self.recorder else None
         return Timeline(self.time, recording), agent
@@ -89,7 +89,7 @@ class Segment:
         clock.totals.add(self.timeline, clock.time, self._kernel is not None)
 
     def period(self) -> Period:
-        """As far as it has come."""
+        """The segment's figures so far, as a trace or a page shows them."""
         clock, timeline, is_launch = self._clock, self.timeline, self._kernel is not None
         assert timeline.recording
         end = max(each.time for each in (self.agent, *timeline.recording.agents))

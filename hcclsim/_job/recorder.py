@@ -16,7 +16,7 @@ Publish = Callable[[TraceSegment | Mark], None]
 
 class Recorder:
     def __init__(self, room: int, publish: Publish) -> None:
-        self._room = room  # For more spans. It is negative once some have been dropped.
+        self._room = room  # How many more spans fit. It is negative once some have been dropped.
         self._publish = publish
         self._marked: set[object] = set()
 
@@ -25,7 +25,7 @@ class Recorder:
         return Recording(self._room) if is_launch or self._room >= 0 else None
 
     def send(self, recording: Recording, period: Period | None) -> None:
-        self._room = recording.room = min(recording.room, self._room - len(recording.rows) // 4)
+        self._room = recording.room = min(recording.room, self._room - recording.span_count)
         self._publish(TraceSegment.of(recording, period))
         recording.agents.clear()  # They refer back to it.
 

@@ -35,7 +35,9 @@ def moves(src: Ranks, dst: Ranks, chunks: Ranks, reduce: bool = True) -> Step:
 
 
 def together(*steps: Step) -> Step:
-    src, dst, count = (np.concatenate([step[field] for step in steps]) for field in range(3))
+    src = np.concatenate([step.src for step in steps])
+    dst = np.concatenate([step.dst for step in steps])
+    count = np.concatenate([step.chunks for step in steps])
 
     def carries(chunk: int) -> Carried:
         return np.concatenate([step.carries(chunk) for step in steps])
@@ -111,7 +113,7 @@ def doubling(size: int, direction: int) -> Iterator[Step]:
 
 def survivors(size: int) -> int:
     """In RHD, the first ranks fold in pairs until a power of two is left."""
-    return 1 << size.bit_length() - 1
+    return 1 << (size.bit_length() - 1)
 
 
 def _fold(size: int, chunks: int) -> tuple[Ranks, list[Step]]:

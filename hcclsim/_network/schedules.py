@@ -80,7 +80,9 @@ def _level(pattern: Pattern, algorithm: str, size: int) -> tuple[int, list[Step]
 
 def _by_pattern(pattern: Pattern, scatter: list[Step]) -> list[Step]:
     gather = backwards(scatter)
-    return {"reduce_scatter": scatter, "all_gather": gather}.get(pattern, scatter + gather)
+    if pattern == "all_reduce":
+        return scatter + gather
+    return scatter if pattern == "reduce_scatter" else gather
 
 
 @lru_cache(maxsize=64)

@@ -44,7 +44,7 @@ class CcuClient(Client):
                 f"{call.name} asks for {_terms(given.data_type, given.reduce_op)}, but the CCU "
                 f"goes by the tiling, which says {_terms(data_type, reduce_op)}",
                 hint="give Mc2CcTilingConfig the same reduce_type, dst_data_type and src_data_type",
-                also=[(entry.set_by.source, "the tiling is selected here")],
+                also=[entry.note],
             )
         if data_type in ELEMENT_TYPES:
             counts = given.vectors[0] if given.vectors else [given.count]

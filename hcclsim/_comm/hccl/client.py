@@ -94,7 +94,8 @@ class Client:
         self._messages = 0
         self._seen: set[Turn] = set()  # finished turns that this core has waited for
         self._last_waited = 0
-        self._failure_cause = ""  # why a Prepare has returned the invalid handle
+        # A Prepare returns the invalid handle after an error, or harmlessly if it has no turns.
+        self._had_bad_prepare = self._had_empty_prepare = False
         self._communicates = session.debug_mode != _COMPUTE_ONLY
         core = init.core
         kind = _WORKER_KINDS.get(config.type, core.kind)
@@ -134,7 +135,10 @@ class Client:
         return given
 
     def fail_prepare(self, is_error: bool = True) -> int:
-        self._failure_cause = "error" if is_error else self._failure_cause or "no turns"
+        if is_error:
+            self._had_bad_prepare = True
+        else:
+            self._had_empty_prepare = True
         return INVALID_HANDLE_ID
 
     def prepare(self, task: HcclTask, commit: bool) -> int:
@@ -199,14 +203,14 @@ class Client:
     def handle(self, call: Call, number: int) -> Handle | None:
         if 0 <= number < len(self.handles):
             return self.handles[number]
-        cause = self._failure_cause if number == INVALID_HANDLE_ID else ""
-        if cause != "error":  # An error has already been reported at the Prepare.
+        is_invalid = number == INVALID_HANDLE_ID
+        if not (is_invalid and self._had_bad_prepare):  # That was reported at the Prepare.
             call.report(
                 BAD_HANDLE,
                 f"{call.name} is given handle {number}, but {call.core.name} has made "
                 f"{counted(len(self.handles), 'Prepare')} on this object",
                 hint="use the handle that this core's own Prepare returned, unless it is -1",
-                severity="warning" if cause else None,
+                severity="warning" if is_invalid and self._had_empty_prepare else None,
             )
         return None
 
@@ -352,15 +356,14 @@ class Client:
                     hint="commit once for each turn, or prepare with commit=True",
                     also=[(task.prepare.source, "prepared here")],
                 )
+        has_only_batch_writes = all(task.name == "BatchWrite" for task in session.tasks)
         if sync:
             if session.tasks:
                 self._await(call, len(session.tasks) - 1, session.tasks[-1].turn_count - 1)
             server.compare_totals(call)
             why = Waiting(call.name, call.source, lambda: [server.name])
             server.changed.wait(lambda: server.is_idle, why)
-        elif not call.core.chip._has.hccl_queues or any(
-            t.name != "BatchWrite" for t in session.tasks
-        ):
+        elif not (call.core.chip._has.hccl_queues and has_only_batch_writes):
             call.report(
                 EARLY_FINALIZE,
                 "Finalize<false> is only for BatchWrite on the A3: it leaves the counters dirty, "

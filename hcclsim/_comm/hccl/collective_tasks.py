@@ -150,7 +150,7 @@ class Steps(CollectiveTask):
         key = f"{stream.key}/{mailbox.next_position(stream.key)}/step"
         remote = causality.to_wire(server.windows.publish(agent.sync_point()))
         header = {"time": agent.time, "remote": remote, "type": dtype.name}
-        mailbox.send(stream.members[dst], key, header, [view(*send[:2]).data.data])
+        mailbox.send(stream.members[dst], key, header, [view(send.pointer, send.length).data.data])
         mailbox.send(stream.members[src], f"{key}/ready", header)
         for peer, box in ((dst, f"{key}/ready"), (src, key)):
             hint = "every rank must prepare it with a stepSize, and commit all its steps"
@@ -167,7 +167,7 @@ class Steps(CollectiveTask):
                 f"{self.rank}, which expects {recv.length} of {dtype}",
                 hint="sendCounts[j] on rank i must equal recvCounts[i] on rank j",
             )
-        view(*recv[:2]).data[...] = data
+        view(recv.pointer, recv.length).data[...] = data
         fabric, timeline, start = server.fabric, server.kernel_run.timeline, agent.time
         if turn.index % self.size == 0:
             agent.time += timeline.rest_on(fabric.predict_start("kernel_engine"))

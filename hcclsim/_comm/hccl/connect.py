@@ -69,7 +69,11 @@ def connect(
     if number == len(server.sessions):
         server.sessions.append(Session(call, 0 if is_ccu else slots.header.debug_mode))
         _note_size(call, len(server.stream.members))
-    kind = CcuClient if is_ccu else QueueClient if slots.header.queue_num else Client
+    kind: type[Client] = Client
+    if is_ccu:
+        kind = CcuClient
+    elif slots.header.queue_num:
+        kind = QueueClient
     objects[server] = kind(call, config, server, server.sessions[number], slots)
     return objects[server]
 

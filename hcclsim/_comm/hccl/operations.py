@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hcclsim._data.dtypes import DataType
 from hcclsim._data.hccl import HcclCMDType
 from hcclsim._device.memory.spaces import Pointer
+from hcclsim._engine.boxes import Box, box
 from hcclsim._network.schedules import Pattern
 
 
@@ -46,6 +47,9 @@ class BufferRun(NamedTuple):
     length: int
     rows: int = 1
     pitch: int = 0
+
+    def box_at(self, start: int) -> Box:
+        return box(start, self.length, self.rows, self.pitch)
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ def _exchange_task(
         call.report(
             BAD_STEPS,
             f"stepSize {step} must divide the {client.size} ranks, with algConfig {_PAIRWISE!r}",
-            also=[(entry.set_by.source, "the tiling is selected here")],
+            also=[entry.note],
         )
     steps = client.size * request.repeat
     task = Steps(call, entry.offset, "pairwise", steps, request, client.rank, size=client.size)

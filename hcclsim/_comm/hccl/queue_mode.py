@@ -52,7 +52,7 @@ class _Queues(Extension[KernelRun]):
     def finish(self) -> None:
         for backlogs in self._backlogs.values():
             absent = ranges(number for number, backlog in enumerate(backlogs) if not backlog)
-            for barrier in [backlog[0] for backlog in backlogs if backlog][:1]:
+            if barrier := next((backlog[0] for backlog in backlogs if backlog), None):
                 assert isinstance(barrier, Call)
                 barrier.report(
                     rules.BAD_QUEUE_MODE,

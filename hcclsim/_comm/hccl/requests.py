@@ -14,7 +14,7 @@ from hcclsim._data.enums import PipeID
 from hcclsim._data.hccl import ELEMENT_TYPES, HcclReduceOp
 from hcclsim._device.machine.call import Call, chip_hint
 from hcclsim._device.memory.spaces import Pointer
-from hcclsim._engine.boxes import box, first_overlap
+from hcclsim._engine.boxes import first_overlap
 from hcclsim._engine.history import Mode
 from hcclsim._rules import hccl as rules
 
@@ -137,7 +137,7 @@ def check_buffers(call: Call, request: CollectiveRequest, rank: int) -> None:
     op = call.issue(PipeID.PIPE_S)
     for mode, layout in ((Mode.READ, request.send), (Mode.WRITE, request.recv)):
         for run in layout.runs(turns=request.repeat):
-            op.check(mode, run.pointer, box(run.pointer.offset, *run[1:]))
+            op.check(mode, run.pointer, run.box_at(run.pointer.offset))
         _check_blocks_apart(call, request, layout, mode)
     _check_buffers_apart(call, request, rank)
 
@@ -174,7 +174,7 @@ def _check_buffers_apart(call: Call, request: CollectiveRequest, rank: int) -> N
         if own[0].address == own[1].address:  # This is one of the in-place forms.
             return
     reads, writes = (
-        [box(run.pointer.address, *run[1:]) for run in side.runs(turns=request.repeat)]
+        [run.box_at(run.pointer.address) for run in side.runs(turns=request.repeat)]
         for side in (send, recv)
     )
     if max((r.end for r in reads), default=0) <= min((w.start for w in writes), default=0):

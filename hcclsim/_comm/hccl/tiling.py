@@ -9,6 +9,7 @@ from hcclsim._data.hccl import (
     HCCL_SUCCESS,
     INIT_TILING_VERSION,
     MAX_TILING_BYTES,
+    NAME_BYTES,
     HcclCMDType,
     Mc2CcTiling,
     Mc2InitTiling,
@@ -16,6 +17,7 @@ from hcclsim._data.hccl import (
 from hcclsim._data.structs import KernelCopy, Struct
 from hcclsim._device.machine.call import Call
 from hcclsim._device.memory.spaces import Pointer, view
+from hcclsim._diagnostics.source import CallSite
 from hcclsim._diagnostics.wording import series
 from hcclsim._network.schedules import algorithms
 from hcclsim._rules import hccl_setup as rules
@@ -37,9 +39,18 @@ class Entry:
     set_by: Call
     used: bool = False
 
+    @property
+    def note(self) -> tuple[CallSite, str]:
+        """The line of a report that shows where the entry came from."""
+        return self.set_by.source, "the tiling is selected here"
+
     def text(self, field: str) -> str:
         start = self.fields._offset + Mc2CcTiling._fields[field].offset
-        return self.fields._storage[start:].partition(b"\0")[0][:127].decode(errors="replace")
+        return (
+            self.fields._storage[start:]
+            .partition(b"\0")[0][: NAME_BYTES - 1]
+            .decode(errors="replace")
+        )
 
 
 Blob = Struct | Pointer  # a tiling in the kernel's own copy, or in GM
@@ -163,7 +174,7 @@ class Slots:
                 f"{call.name}'s tiling names the group {entry.text('group_name')!r}, but the "
                 f"context is that of {group_name!r}",
                 hint="pass group.name to Mc2CcTilingConfig",
-                also=[(entry.set_by.source, "the tiling is selected here")],
+                also=[entry.note],
             )
         return entry
 
@@ -177,10 +188,7 @@ def algorithm_of(call: Call, operation: Collective, entry: Entry) -> str:
     if not call.core.chip._has.kernel_algorithms or not entry.fields.version:
         return "fullmesh"
     known = {f"{operation.config_name}=level0:{a}": a for a in algorithms(operation.pattern)}
-    config, selected = (
-        entry.text("alg_config"),
-        [(entry.set_by.source, "the tiling is selected here")],
-    )
+    config = entry.text("alg_config")
     algorithm = known.get(config.partition(";")[0])
     if algorithm not in _KNOWN_TO_SERVER:
         real = [repr(name) for name, each in known.items() if each in _KNOWN_TO_SERVER]
@@ -189,7 +197,7 @@ def algorithm_of(call: Call, operation: Collective, entry: Entry) -> str:
             f"the A3's server knows no algConfig {config!r} for {call.name}"
             + (", so this is a what-if run" if algorithm else ""),
             hint=f"use {series(real, 'or')}",
-            also=selected,
+            also=[entry.note],
             severity="warning" if algorithm else None,
         )
     return algorithm or "fullmesh"

@@ -104,11 +104,8 @@ class Turn:
     def release(self, commit: Call, span: int | None) -> None:
         assert self.state is TurnState.PREPARED
         self.span = span
-        self.state, self.commit, self.sync_point = (
-            TurnState.RELEASED,
-            commit,
-            commit.core.sync_point(),
-        )
+        self.state, self.commit = TurnState.RELEASED, commit
+        self.sync_point = commit.core.sync_point()
         self.issued_before = {pipe.slot: pipe.issued for pipe in commit.core.pipes.values()}
 
     def finish(self, sync_point: SyncPoint) -> None:

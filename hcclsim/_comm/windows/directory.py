@@ -167,16 +167,15 @@ class Windows:
             elif requests:
                 self._announce([_sizes_differ(*requests[0])])
             if kinds:
-                by_site = {decoder.sites[at]: ReadKind(kind) for at, kind in kinds[1].items()}
-                device.races.learn_kinds(sender, kinds[0], by_site)
+                launch, by_number = kinds
+                by_site = {decoder.sites[at]: ReadKind(kind) for at, kind in by_number.items()}
+                device.races.learn_kinds(sender, launch, by_site)
         return posts
 
     def answer(self, question: Message) -> Message:
         """A peer reads one of this rank's windows, or asks what it could be shown there."""
-        decoder, encoder = (
-            Decoder(question.frames[0], self._device.poison),
-            Encoder(self._device.poison),
-        )
+        decoder = Decoder(question.frames[0], self._device.poison)
+        encoder = Encoder(self._device.poison)
         window, size, extent, reader, newest = decoder.body
         if size != buffer_bytes():
             return Message({})

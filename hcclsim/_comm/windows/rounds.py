@@ -50,7 +50,7 @@ class Rounds:
         if request.access.role is Role.MAY_POLL:
             self.polled_at.setdefault(window.owner, set()).add(request.access.issuer.source)
 
-    def ask_for_one(self) -> None:
+    def request_round(self) -> None:
         """Others may have news now, so a poller here must not go on as if there were none."""
         self.mailbox.needs_round, self.mailbox.token = True, Need.NOTHING
 
@@ -70,7 +70,7 @@ class Rounds:
 
     def _batch(self, owner: int) -> _Batch:
         self.has_posted = True
-        self.ask_for_one()
+        self.request_round()
         if owner not in self._batches:
             self._batches[owner] = _Batch(self.device)
         return self._batches[owner]

@@ -42,7 +42,7 @@ class OwnWindow(Storage):
         if self.has_peers:
             self._rounds.join()
             if request.access.mode is not READ:
-                self._rounds.ask_for_one()
+                self._rounds.request_round()
         self._rounds.note_access(self._window, request)
         return super().submit(request)
 
