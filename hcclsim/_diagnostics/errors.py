@@ -3,6 +3,7 @@
 import functools
 import re
 import sys
+import threading
 import traceback
 from collections.abc import Iterable, Iterator
 from types import TracebackType
@@ -130,6 +131,15 @@ def report_uncaught_errors() -> None:
             previous(kind, error, trace)
 
     sys.excepthook = hook
+    if threading.excepthook is threading.__excepthook__:
+        threading.excepthook = _print_for_thread
+
+
+def _print_for_thread(ending: threading.ExceptHookArgs) -> None:
+    if isinstance(ending.exc_value, _VERDICTS):
+        print_uncaught(ending.exc_value)
+    else:
+        threading.__excepthook__(ending)
 
 
 OUR_BUG = "This is a bug in hcclsim, not in your code. Please report it with this traceback."

@@ -1,6 +1,7 @@
 """Jobs that call hcclsim from threads of their own."""
 
 import os
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,8 @@ import hcclsim
 import hcclsim.testing
 from hcclsim._job.context import current
 from hcclsim._rankworker import other_threads
-from support import GENEROUS_SECONDS, error, errors, lines_of, run
+from support import GENEROUS_SECONDS, error, errors, lines_of, run, write_job
+from support.processes import execute
 
 LONGER_THAN_A_PROOF = 0.5  # The slowness under test, in seconds: fifty times the quiet period.
 
@@ -177,3 +179,14 @@ def test_a_timeout_shows_the_thread_that_outlives_the_script():
 
     found = error(lambda: on_a_thread(stay), 1, timeout=2)
     assert (found.rule, lines_of(found)) == ("timeout", ["time.sleep(GENEROUS_SECONDS)"])
+
+
+@pytest.mark.slow
+def test_without_a_launcher_a_threads_bad_call_shows_no_frame_of_ours(tmp_path):
+    source = """
+        import threading, hcclsim
+        threading.Thread(target=lambda: hcclsim.world().all_reduce("text")).start()
+        """
+    complaint = execute(sys.executable, write_job(tmp_path, source)).stderr
+    assert "needs a numeric array" in complaint
+    assert "group.py" not in complaint
