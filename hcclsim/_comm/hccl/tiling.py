@@ -46,11 +46,8 @@ class Entry:
 
     def text(self, field: str) -> str:
         start = self.fields._offset + Mc2CcTiling._fields[field].offset
-        return (
-            self.fields._storage[start:]
-            .partition(b"\0")[0][: NAME_BYTES - 1]
-            .decode(errors="replace")
-        )
+        text, _, _ = self.fields._storage[start : start + NAME_BYTES - 1].partition(b"\0")
+        return text.decode(errors="replace")
 
 
 Blob = Struct | Pointer  # a tiling in the kernel's own copy, or in GM
