@@ -10,8 +10,9 @@ from hcclsim._data import dtypes
 from hcclsim._data.dtypes import Array
 from hcclsim._data.usage import UsageError
 
-# By device type, what gives the bytes of a tensor that DLPack cannot share.
-device_readers: dict[str, Callable[[Any], Array]] = {}
+# By device type, what gives the bytes of a tensor that DLPack cannot share. It is also told
+# whether they will be written.
+device_readers: dict[str, Callable[[Any, bool], Array]] = {}
 
 
 def is_array(value: object) -> bool:
@@ -20,11 +21,11 @@ def is_array(value: object) -> bool:
     )
 
 
-def as_array(name: str, value: Any) -> Array:
+def as_array(name: str, value: Any, is_written: bool = False) -> Array:
     if isinstance(value, np.ndarray):
         return np.asarray(value)
     reader = device_readers.get(getattr(getattr(value, "device", None), "type", ""))
-    return reader(value) if reader else _from_dlpack(name, value)
+    return reader(value, is_written) if reader else _from_dlpack(name, value)
 
 
 def flat_array(name: str, value: Any) -> Array:

@@ -63,6 +63,8 @@ class AsyncCall(BackgroundCall):
         super().__init__(name, body, queue)
         self.stream, self.is_on_device = stream, is_on_device
         self.on_waited: Callable[[], None] = lambda: None
+        # Until it is waited for, this is given the name of each kernel that has run.
+        self.on_launch: Callable[[str], None] = lambda kernel: None
         self._polls = 0
         if self.windows.rounds.has_posted:  # Publishing then has to wait for a round.
             context.call_from_host(name, HostCall.publish)

@@ -64,7 +64,7 @@ class Group:
         route = self._communicator.route("all_reduce", x.nbytes)
         reduction = _reduction(route, x, op)
         if out is not None:
-            out = instance(_unless_tensor(out), np.ndarray, "out")
+            out = instance(_unless_tensor(out, is_written=True), np.ndarray, "out")
             if (out.shape, out.dtype) != (x.shape, x.dtype) or not out.flags.writeable:
                 raise UsageError(f"out must be a writable {x.dtype} array of shape {x.shape}")
         result = out if out is not None and _can_receive(out, x) else np.empty_like(x)
@@ -294,9 +294,9 @@ def _reduction(route: Route, x: Array, op: str) -> Reduction:
     return Reduction(route.plan, op, x.dtype)
 
 
-def _unless_tensor(x: object) -> object:
+def _unless_tensor(x: object, is_written: bool = False) -> object:
     """NumPy cannot read a torch tensor that is bfloat16, on the NPU, or part of a graph."""
-    return as_array("a collective's tensor", x) if hasattr(x, "requires_grad") else x
+    return as_array("a collective's tensor", x, is_written) if hasattr(x, "requires_grad") else x
 
 
 def _numeric(x: object) -> Array:

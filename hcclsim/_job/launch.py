@@ -109,6 +109,8 @@ def launch(
         result = _result(name, timeline, host.time, tasks, findings.diagnostics())
         context.record_launch(lambda: asdict(result))
     context.conclude(result.diagnostics)
+    for call in context.unwaited:
+        call.on_launch(name)
     return result
 
 

@@ -1,5 +1,6 @@
 """The tensors of asynchronous calls that nobody has waited for, and who else touches them."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,8 @@ def hold(call: AsyncCall, reads: list[Array], writes: list[Array]) -> None:
         buffers[:] = [each for each in buffers if each.call is not call]
 
     call.on_waited = release
+    if call.is_on_device:
+        call.on_launch = partial(_check_launch, call, reads)
     buffers.extend(Buffer(array, True, call, *byte_bounds(array)) for array in writes)
     buffers.extend(Buffer(array, False, call, *byte_bounds(array)) for array in reads)
 
@@ -54,6 +57,21 @@ def check(array: Array, is_write: bool, operator: str, queue: str = "", stream: 
         if buffer.call.stream != stream and buffer.call in current().unwaited:
             _report(buffer, is_write, operator)
         buffer.call.wait()  # Even if the rule is allowed, timing must not decide the result.
+
+
+def _check_launch(call: AsyncCall, reads: list[Array], kernel: str) -> None:
+    """Report a kernel that has written what the call reads.
+
+    Its arguments were checked as reads before the launch. Which bytes it writes is known only now.
+    """
+    arguments = [each.argument for each in current().device.writers.latest]
+    for array in reads:
+        start, end = byte_bounds(array)
+        for argument in arguments:
+            first, stop = max(start, argument.address), min(end, argument.address + argument.nbytes)
+            if first < stop and argument.last_write(first - argument.address, stop - first):
+                _report(Buffer(array, False, call, start, end), True, f"the kernel {kernel}")
+                return
 
 
 def _report(buffer: Buffer, is_write: bool, operator: str) -> None:

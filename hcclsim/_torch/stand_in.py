@@ -94,9 +94,9 @@ def _lacks(module: str, name: str) -> str:
     return f"hcclsim's stand-in for {module} has no {name}{suggestion(name, known)}"
 
 
-def _shared_with_hcclsim(tensor: Any) -> Array:
+def _shared_with_hcclsim(tensor: Any, is_written: bool) -> Array:
     array = as_numpy(tensor)
-    in_flight.check(array, False, "this call")
+    in_flight.check(array, is_written, "this call")
     return array
 
 

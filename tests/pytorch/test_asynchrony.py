@@ -165,12 +165,19 @@ def does_nothing(x):
     pass
 
 
+@asc.jit
+def clears(x, at):
+    asc.write_gm_by_pass_dcache(x.cast(asc.int32) + at, 0)
+
+
 USES = {
     "a read": lambda x, y: y.sum(),
     "a write to the input": lambda x, y: x.zero_(),
     "a copy to the host": lambda x, y: y[5:].cpu(),
     "another group's call": lambda x, y: dist.all_reduce(y, group=dist.new_group()),
     "a kernel": lambda x, y: does_nothing[1](y),
+    "a kernel that writes the input": lambda x, y: clears[1](x, 3),
+    "our own collective's output": lambda x, y: hcclsim.world().all_reduce(x, out=x),
 }
 
 
@@ -198,6 +205,19 @@ def test_uses_that_do_not_race_are_silent():
     assert rank == 1 or x.sum() == 2
     torch.npu.synchronize()
     assert whole[:, 0].tolist() == [1, 2, 4 * (rank + 1), 4 * (rank + 1)]
+
+
+@pytest.mark.hcclsim(ranks=2, strict=True)
+def test_a_kernel_may_take_an_input_in_flight_and_write_beside_it():
+    start()
+    whole, y = ones(12), ones(8).zero_()
+    work = dist.all_gather_into_tensor(y, whole[4:8], async_op=True)
+    clears[1](whole, 3)
+    clears[1](whole[2:], 6)
+    work.wait()
+    assert y.tolist() == [1] * 8
+    assert whole.tolist() == [1, 1, 1, 0, 1, 1, 1, 1, 0, 1, 1, 1]
+    clears[1](whole, 4)
 
 
 @pytest.mark.hcclsim(ranks=2, strict=True)
