@@ -4,17 +4,14 @@ import numpy as np
 
 from hcclsim._data.dtypes import Array
 from hcclsim._data.usage import UsageError
+from hcclsim._device.isa.numerics import quant_words
 from hcclsim._torch.fused.checks import check_choice, check_dimensions, check_tensor, check_type
 from hcclsim._torch.fused.tensors import npu_operator
 
 INT8_MAX = np.float32(127)
 _BLOCK = 8  # In combine, this many elements share a scale (inferred from the A3's kernel).
 
-# A packed scale is the cube's quant word: the top 19 bits of a float32, an offset and a sign flag.
-_DROPPED_BITS = 13
-_SCALE_MASK = 0xFFFFE000
-_OFFSET_SHIFT, _OFFSET_MASK = 37, 0x1FF
-_SIGNED_FLAG = 1 << 46
+_DROPPED_BITS = 13  # A quant word's scale is a float32 without these low bits.
 
 
 def widened(x: Array) -> Array:
@@ -54,7 +51,7 @@ def scale_values(scale: Array) -> Array:
     """A dequantisation scale in float32. An integer one is packed by `npu_trans_quant_param`."""
     if scale.dtype.kind not in "iu":
         return widened(scale)
-    return (scale.astype(np.uint32) & np.uint32(_SCALE_MASK)).view(np.float32)
+    return quant_words.scale(scale)
 
 
 @npu_operator
@@ -71,12 +68,11 @@ def npu_trans_quant_param(
     if round_mode:
         is_odd = (bits >> _DROPPED_BITS) & 1
         bits += (1 << (_DROPPED_BITS - 1)) - 1 + is_odd  # This rounds halves to even.
-    words: Array = (bits & _SCALE_MASK) | _SIGNED_FLAG
-    if offset is None:
-        return words
-    n = offset.size if scale.shape == (1,) else scale.shape[-1]
-    check_tensor("scale", scale, ["float32"], (1,), (n,), (1, n))
-    check_tensor("offset", offset, ["float32"], (1,), (n,), (1, n))
-    whole = np.rint(offset.reshape(-1)).clip(-256, 255).astype(np.int64)
-    with_offsets: Array = words | ((whole & _OFFSET_MASK) << _OFFSET_SHIFT)
-    return with_offsets
+    offsets = np.zeros(1, np.int64)
+    if offset is not None:
+        n = offset.size if scale.shape == (1,) else scale.shape[-1]
+        check_tensor("scale", scale, ["float32"], (1,), (n,), (1, n))
+        check_tensor("offset", offset, ["float32"], (1,), (n,), (1, n))
+        offsets = np.rint(offset.reshape(-1)).clip(-256, 255).astype(np.int64)
+    kept = quant_words.scale(bits).view(np.uint32).astype(np.int64)
+    return quant_words.packed(kept, offsets, is_signed=True)

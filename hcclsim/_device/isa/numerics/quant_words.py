@@ -9,6 +9,8 @@ Fixpipe, Matmul and the vector unit's CastDequant share this layout:
     bit  46     whether an 8-bit result is signed
 """
 
+from typing import TypeVar
+
 import numpy as np
 
 from hcclsim._data.dtypes import Array
@@ -18,10 +20,14 @@ _SHIFT_AT, _SHIFT_BITS, _SHIFTS_AT = 32, 4, 36
 _OFFSET_AT, _OFFSET_BITS = 37, 9
 _SIGNED_AT = 46
 
+Words = TypeVar("Words", int, Array)
 
-def packed(scale_bits: int, offset: int, is_signed: bool) -> int:
-    """A word that asks for no shift."""
-    return scale_bits | (offset % (1 << _OFFSET_BITS)) << _OFFSET_AT | int(is_signed) << _SIGNED_AT
+
+def packed(scale_bits: Words, offset: Words, is_signed: bool) -> Words:
+    """A word that asks for no shift, or an int64 array of them."""
+    field = offset % (1 << _OFFSET_BITS)
+    words: Words = scale_bits | (field << _OFFSET_AT) | (int(is_signed) << _SIGNED_AT)
+    return words
 
 
 def scale(words: Array) -> Array:
