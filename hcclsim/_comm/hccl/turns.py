@@ -17,7 +17,8 @@ from hcclsim._comm.matching import CollectiveSignature
 from hcclsim._comm.windows.directory import Windows
 from hcclsim._comm.windows.layout import WindowKind
 from hcclsim._data.chips import Chip
-from hcclsim._device.check.race_reports import VERBS, Report, ServerWork, barrier_between, describe
+from hcclsim._device.check.race_reports import ServerWork, barrier_between, describe
+from hcclsim._device.check.report import VERBS, Report
 from hcclsim._device.machine.access import Operation
 from hcclsim._device.machine.call import Call
 from hcclsim._device.machine.kernel_run import KernelRun

@@ -1,6 +1,6 @@
 """Builds the reports of accesses at wrong addresses."""
 
-from hcclsim._device.check.race_reports import VERBS, Report
+from hcclsim._device.check.report import VERBS, Report
 from hcclsim._device.memory.records import Issuer
 from hcclsim._device.memory.spaces import Buffer, Memory, Pointer
 from hcclsim._diagnostics.findings import Notes

@@ -4,16 +4,15 @@ from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from hcclsim._data.enums import HardEvent
+from hcclsim._device.check.report import VERBS, Report
 from hcclsim._device.memory.records import FLAG_BLOCK, Access, Flag, Issuer, Role
 from hcclsim._device.memory.spaces import Memory, span
 from hcclsim._device.memory.storage import Storage
-from hcclsim._diagnostics.findings import Findings, Notes, Side
+from hcclsim._diagnostics.findings import Side
 from hcclsim._engine.boxes import first_overlap
 from hcclsim._engine.history import READ, UPDATE, WRITE
 from hcclsim._rules import memory as rules
-from hcclsim._rules.rule import Rule, Severity
 
-VERBS = {READ: "reads", UPDATE: "atomically updates", WRITE: "writes"}
 _PARTICIPLES = {READ: "read", UPDATE: "atomically updated", WRITE: "written"}
 _FLUSH_HINT = "call data_cache_clean_and_invalid on each 64-byte line, before the flag or barrier"
 
@@ -68,22 +67,6 @@ class Conflict(NamedTuple):
             return describe(access)
         how = f"in its launch {access.launch} ({access.issuer.call} on {access.issuer.pipe})"
         return f"{_PARTICIPLES[access.mode]} by {self.name(access)} {how}"
-
-
-class Report(NamedTuple):
-    """The arguments of `Findings.report`, in its order."""
-
-    rule: Rule
-    message: str
-    notes: Notes
-    hint: str
-    core: str | None
-    severity: Severity | None = None
-    rank: int | None = None
-    sides: Iterable[Side] = ()
-
-    def send(self, findings: Findings) -> None:
-        findings.report(*self)
 
 
 class ServerWork(Protocol):

@@ -9,7 +9,8 @@ from collections import deque
 from collections.abc import Callable
 
 from hcclsim._device.check import race_reports
-from hcclsim._device.check.race_reports import Conflict, Report, ServerWork
+from hcclsim._device.check.race_reports import Conflict, ServerWork
+from hcclsim._device.check.report import Report
 from hcclsim._device.check.waits import ReadKind, WaitSites
 from hcclsim._device.memory.records import FLAG_BLOCK, Access, Flag, Role, Viewpoint
 from hcclsim._device.memory.storage import Storage

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hcclsim._data.dtypes import Bytes
-from hcclsim._device.check.race_reports import Report
+from hcclsim._device.check.report import Report
 from hcclsim._device.memory.poison import (
     FRESH_MEMORY,
     NEVER_WRITTEN,

@@ -15,6 +15,7 @@ from hcclsim._data.dtypes import Bytes
 from hcclsim._data.kernel_types import CoreKind
 from hcclsim._data.usage import UsageError
 from hcclsim._device.check import addresses, race_reports, uninitialised
+from hcclsim._device.check.report import Report
 from hcclsim._device.check.waits import ReadKind
 from hcclsim._device.machine.core import Core
 from hcclsim._device.machine.kernel_run import KernelRun
@@ -383,7 +384,7 @@ class Operation:
         tags = self.kernel_run.poison.changed(tags, lambda each: None if each.is_stale else each)
         return None if is_clean(tags) else tags
 
-    def _send(self, report: race_reports.Report) -> None:
+    def _send(self, report: Report) -> None:
         report.send(self.kernel_run.findings)
 
     def report(self, rule: Rule, message: str, hint: str = "", also: Notes = ()) -> None:
