@@ -149,6 +149,10 @@ def _errors(got: Array, wanted: Array) -> Iterator[tuple[slice, Array, Array]]:
         part = slice(start, start + _CHUNK)
         x, y = (each.reshape(-1)[part].astype(np.float64) for each in (got, wanted))
         error, size = np.abs(x - y), np.abs(y)
+        if got.dtype == wanted.dtype and got.dtype in (np.int64, np.uint64):
+            # float64 would round away a small difference between large integers.
+            pair = got.reshape(-1)[part], wanted.reshape(-1)[part]
+            error = (np.maximum(*pair) - np.minimum(*pair)).view(np.uint64).astype(np.float64)
         if not np.isfinite(error).all():
             error[np.isnan(error)] = np.inf
             error[(x == y) | (np.isnan(x) & np.isnan(y))] = 0

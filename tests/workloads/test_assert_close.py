@@ -255,3 +255,13 @@ def test_a_mismatch_in_a_rank_is_shown_at_the_users_line():
     found = error(job)
     assert (found.rule, lines_of(found)) == ("rank-failed", ["assert_close([1, 2], [1, 3])"])
     assert "at [1]: 2, expected 3" in found.message
+
+
+@pytest.mark.parametrize("dtype", [np.int64, np.uint64])
+def test_a_tolerance_sees_small_differences_between_large_integers(dtype):
+    limits = np.iinfo(dtype)
+    large = np.array([limits.max, 2**60], dtype)
+    assert_close(large, large - 2, atol=2, rtol=0)
+    for other in (large - 3, np.array([limits.min, 2**60], dtype)):
+        with pytest.raises(AssertionError, match="outside rtol=0, atol=2"):
+            assert_close(large, other, atol=2, rtol=0)
