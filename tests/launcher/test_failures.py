@@ -12,7 +12,7 @@ import pytest
 import hcclsim
 from hcclsim import asc
 from support import GENEROUS_SECONDS, HCCLSIM, command, error, lines_of, run, write_job
-from support.processes import read_line, started
+from support.processes import ends_soon, read_line, started
 
 
 @pytest.mark.parametrize(
@@ -110,14 +110,14 @@ def test_ending_the_launcher_leaves_nothing_behind(number, status, tmp_path_fact
         assert read_line(launcher.stdout) == "[rank 0] ready\n"
         assert any(temporary.glob("*/rank-0"))
         with open(f"/proc/{launcher.pid}/task/{launcher.pid}/children") as file:
-            children = [os.pidfd_open(int(pid)) for pid in file.read().split()]
+            children = [int(pid) for pid in file.read().split()]
         launcher.send_signal(number)
         assert b"Traceback" not in launcher.communicate(timeout=GENEROUS_SECONDS)[1]
         assert launcher.returncode == status
     assert len(children) == 5  # the ranks and the janitor
-    for descriptor in (ended, *children):
-        assert select.select([descriptor], [], [], GENEROUS_SECONDS)[0]
-        os.close(descriptor)
+    assert select.select([ended], [], [], GENEROUS_SECONDS)[0]
+    os.close(ended)
+    assert all(map(ends_soon, children))
     assert list(temporary.iterdir()) == []
     assert set(os.listdir("/dev/shm")) <= shared_before
 

@@ -1,17 +1,16 @@
 """Mistakes in host code are reported at its lines, and leave nothing running."""
 
 import os
-import select
 import signal
 
 import numpy as np
 import pytest
 
 import hcclsim
-from support import GENEROUS_SECONDS, HCCLSIM, error, lines_of, write_job
+from support import HCCLSIM, error, lines_of, write_job
 from support.cpp import needs_compiler
 from support.operators import PROJECT, X, operator
-from support.processes import execute, started
+from support.processes import ends_soon, execute, started
 
 pytestmark = needs_compiler
 
@@ -123,6 +122,6 @@ def test_host_code_that_never_returns_ends_with_its_job(ending, tmp_path):
     os.mkfifo(begun := tmp_path / "begun")
     environment = os.environ | {"LOOP_HAS_BEGUN": str(begun)}
     with started(*HCCLSIM, "launch", "-n", 1, job, env=environment) as launcher:
-        host_process = os.pidfd_open(int(execute("head", "-n", 1, begun).stdout))
+        host_process = int(execute("head", "-n", 1, begun).stdout)
         launcher.send_signal(ending)
-        assert select.select([host_process], [], [], GENEROUS_SECONDS)[0]
+        assert ends_soon(host_process)

@@ -6,6 +6,7 @@ import select
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from support import GENEROUS_SECONDS
 
@@ -31,6 +32,19 @@ def started(*words, **how):
             yield process
         finally:
             process.kill()
+
+
+def ends_soon(pid):
+    """Whether another process's child ends. It polls, since some Pythons lack os.pidfd_open."""
+    deadline = time.monotonic() + GENEROUS_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            if "State:\tZ" in Path(f"/proc/{pid}/status").read_text():
+                return True
+        except (FileNotFoundError, ProcessLookupError):
+            return True
+        time.sleep(0.01)
+    return False
 
 
 def read_until(source, wanted):
