@@ -55,6 +55,7 @@ def test_faulty_example_is_reported_at_its_lines(rule, tmp_path):
     assert found[0]["sites"][0]["line"] in marked
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", ALL)
 def test_repaired_example_is_silent(rule, tmp_path):
     assert diagnostics_of(rule, True, tmp_path, timeout=GENEROUS_SECONDS) == []

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import hcclsim
+from support import slow
 from support.cpp import PRELUDE, load, needs_compiler
 from support.table import REGISTER_FORMS
 
@@ -23,7 +24,7 @@ SOURCE = """
     """
 
 
-@pytest.fixture(params=["g++", "clang++"])
+@pytest.fixture(params=["g++", *slow("clang++")])
 def compiler(request, monkeypatch):
     if not shutil.which(request.param):
         pytest.skip(f"no {request.param}")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import hcclsim
-from support import GENEROUS_SECONDS, ROOT, write_job
+from support import GENEROUS_SECONDS, ROOT, slow, write_job
 from support.cpp import load, needs_compiler
 from support.processes import execute
 
@@ -32,14 +32,16 @@ def with_call(folder, call):
     "call",
     [
         "Add(h, f, b, 64)",
-        "Add<half>(f, f, f, 64)",
-        "Add(f, f, gm(x), 64)",
-        "LeakyRelu(f, f, f, 64)",
-        "Exp<float, true, 3>(f, f, 64)",
-        "Cast<float, half>(h, f, RoundMode::CAST_RINT, 64)",
-        "DataCopy(h, gm(x), 64)",
-        "SetFlag<PIPE_V>(0)",
-        "queue.EnQue<half>(f)",
+        *slow(
+            "Add<half>(f, f, f, 64)",
+            "Add(f, f, gm(x), 64)",
+            "LeakyRelu(f, f, f, 64)",
+            "Exp<float, true, 3>(f, f, 64)",
+            "Cast<float, half>(h, f, RoundMode::CAST_RINT, 64)",
+            "DataCopy(h, gm(x), 64)",
+            "SetFlag<PIPE_V>(0)",
+            "queue.EnQue<half>(f)",
+        ),
     ],
 )
 def test_wrong_types_do_not_compile(tmp_path, call):

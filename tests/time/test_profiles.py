@@ -3,8 +3,9 @@
 import pytest
 
 import hcclsim
+from hcclsim._cli.main import main
 from hcclsim._data.profile_files import load_chip, profile_text
-from support import command, run
+from support import run
 
 PROFILE = """\
 format = 1
@@ -64,7 +65,8 @@ def test_ranks_get_the_profile(tmp_path):
         ("gb_s = { value = 28.5", "port_gb_s = { value = 1e-300", "at least 0.001"),
     ],
 )
-def test_a_bad_file_gets_one_line(tmp_path, old, new, complaint):
-    result = command("bench", "all_reduce", "--chip", saved(tmp_path, PROFILE.replace(old, new)))
-    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
-    assert complaint in result.stderr
+def test_a_bad_file_gets_one_line(tmp_path, old, new, complaint, capsys):
+    path = saved(tmp_path, PROFILE.replace(old, new))
+    assert main(["bench", "all_reduce", "--chip", str(path)]) == 2
+    [line] = capsys.readouterr().err.splitlines()
+    assert complaint in line
