@@ -189,6 +189,30 @@ def test_records_must_be_flushed():
     assert errors(lambda: queue_job(flush=False), 2, chip="A3")[0].rule == "unflushed-write"
 
 
+@pytest.mark.parametrize(
+    ("call", "severity", "words"),
+    [("wait", "warning", "says nothing about the data"), ("query", "error", "stays 0 for ever")],
+)
+def test_a_handle_tells_nothing_in_queue_mode(call, severity, words):
+    @asc.jit
+    def kernel(x, records, tiling):
+        hccl = connect(tiling)
+        peer = hccl.get_windows_in_addr(1 - hccl.get_rank_id())
+        store_records(records, a3_record(x, peer, 4))
+        asc.data_cache_clean_and_invalid(records)
+        getattr(hccl, call)(hccl.batch_write(records, 1, 0))
+        hccl.queue_barrier(0)
+        hccl.finalize(sync=False)
+
+    def job():
+        kernel[1](np.ones(1, np.int32), np.zeros(8, np.uint64), batch_tiling(1, 1))
+
+    with pytest.raises(hcclsim.SimulationError) as failure:
+        run(job, 2, chip="A3", strict=severity == "warning")
+    [found] = failure.value.diagnostics
+    assert (found.rule, words in found.message) == ("bad-queue-mode", True)
+
+
 def test_a_barrier_missing_on_some_queues():
     found = error(lambda: queue_job(barriers=[0]), 2, chip="A3", strict=False)
     assert (found.rule, "none on queue 1, 3" in found.message) == ("bad-queue-mode", True)

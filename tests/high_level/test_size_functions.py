@@ -106,6 +106,15 @@ def test_each_softmax_runs_in_the_least_scratch_with_the_hosts_tiling():
         softmax,
     )
 
+    nbytes = host.get_softmax_flash_v2_min_tmp_size(SHAPE, 4, 4, False)
+    host.softmax_flash_v2_tiling_func(SHAPE, 4, 4, nbytes, flash_v2 := asc.SoftMaxTiling(), False)
+    check(
+        lambda scratch, *tensors: asc.softmax_flash_v2(*tensors, scratch, flash_v2, info),
+        nbytes,
+        (x, sums, sums, x, sums, sums, sums),
+        powers / powers.max(1, keepdims=True),
+    )
+
     nbytes = host.get_softmax_grad_min_tmp_size(SHAPE, 4, False)
     host.softmax_grad_tiling_func(SHAPE, 4, nbytes, backward := asc.SoftMaxTiling())
     check(
