@@ -140,12 +140,12 @@ def a3_record(source, target, length):
     return struct.pack("<Q20xIQQ16x", 0, length, int(source), int(target))
 
 
-def batch_tiling(queues=0, cores=0):
+def batch_tiling(queues=0, cores=0, *other_ops):
     def configure(config):
         config.set_queue_num(queues)
         config.set_comm_block_num(cores)
 
-    return make_tiling(CMD.HCCL_CMD_BATCH_WRITE, configure=configure)
+    return make_tiling(CMD.HCCL_CMD_BATCH_WRITE, *other_ops, configure=configure)
 
 
 def queue_job(flush=True, barriers=(0, 1)):
@@ -211,6 +211,31 @@ def test_a_handle_tells_nothing_in_queue_mode(call, severity, words):
         run(job, 2, chip="A3", strict=severity == "warning")
     [found] = failure.value.diagnostics
     assert (found.rule, words in found.message) == ("bad-queue-mode", True)
+
+
+@pytest.mark.parametrize(
+    ("misuse", "rule", "words"),
+    [
+        (lambda hccl, records: hccl.batch_write(records, 0, 0), "bad-prepare", "no records"),
+        (lambda hccl, records: hccl.batch_write(records, 1, 5), "bad-batch-write", "has 1 queue"),
+        (
+            lambda hccl, x: hccl.all_reduce(x, x, 1, INT32, SUM),
+            "bad-queue-mode",
+            "AllReduce cannot be used in queue mode",
+        ),
+    ],
+    ids=["no records", "no such queue", "a collective"],
+)
+def test_a_prepare_that_does_not_suit_the_queues(misuse, rule, words):
+    @asc.jit
+    def kernel(records, tiling):
+        misuse(connect(tiling), records)
+
+    def job():
+        kernel[1](np.zeros(8, np.uint64), batch_tiling(1, 1, "AllReduce"))
+
+    found = errors(job, 2, chip="A3")
+    assert any(each.rule == rule and words in each.message for each in found), found
 
 
 def test_a_barrier_missing_on_some_queues():

@@ -5,6 +5,7 @@ import numpy as np
 
 from hcclsim import asc, host
 from hcclsim._data.dtypes import fp4_e2m1
+from support.buffers import in_buffers
 from support.high_level import blank, check_twins, findings, in_ub, least, look_at, normal, on_chips
 
 BAD, BF16, F16 = "bad-vector-params", ml_dtypes.bfloat16, np.float16
@@ -188,6 +189,23 @@ def test_narrow_floats():
     np.testing.assert_array_equal(
         back.reshape(4, 32), rounded.reshape(4, 32) * [[1], [2], [0.5], [8]]
     )
+
+
+@on_chips("A3", "950")
+def test_scales_with_counts_and_no_scratch_are_not_taken_for_a_scratch():
+    src, scale, offset = (
+        normal(4, 32, dtype=F16),
+        normal(32, dtype=F16) * 90,
+        normal(32, dtype=F16, seed=1),
+    )
+
+    def body(one_offset, offsets, x, scale, offset):
+        asc.ascend_quant(one_offset, x, scale, 2.0, 32, 128)
+        asc.ascend_quant(offsets, x, scale, offset, 32, 32, 128)
+
+    one_offset, offsets, *_ = in_buffers(body, *blank(2, 4, 32, dtype=np.int8), src, scale, offset)
+    np.testing.assert_array_equal(one_offset, to_int8(src * scale + F16(2)))
+    np.testing.assert_array_equal(offsets, to_int8(src * scale + offset))
 
 
 @on_chips("A3")

@@ -192,3 +192,12 @@ def test_interleaving_in_place(x, y, faulty):
 def test_interleaving_needs_the_950():
     [found] = on("A3", lambda: launch(lambda: asc.interleave(*local_floats(4), 8)))
     assert (found.rule, found.hint) == ("unsupported", "it needs --chip 950")
+
+
+def test_params_can_ask_for_a_matrix_of_halves():
+    def body(dst, src):
+        params = asc.TransposeParamsExt(0, 0, 16, 16, asc.TransposeType.TRANSPOSE_ND2ND_B16)
+        asc.transpose(dst, src, ub(asc.uint8, 4096, 8192), params)
+
+    matrix = np.arange(256, dtype=np.uint16).reshape(16, 16)
+    assert in_ub(body, matrix * 0, matrix)[0].tolist() == matrix.T.tolist()
