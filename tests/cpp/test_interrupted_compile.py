@@ -4,11 +4,10 @@ import os
 import select
 import shutil
 import signal
-import subprocess
 
 import pytest
 
-from support import GENEROUS_SECONDS, HCCLSIM, write_job
+from support import GENEROUS_SECONDS, HCCLSIM, processes, write_job
 from support.cpp import needs_compiler, write
 
 pytestmark = [needs_compiler, pytest.mark.slow]
@@ -34,11 +33,8 @@ def test_no_unfinished_file_is_left(number, tmp_path_factory):
     kernel = write(folder, "__global__ void kernel() {}")
     job = write_job(folder, f"import hcclsim; hcclsim.load_kernel({str(kernel)!r}, 'kernel')")
     variables = {"CXX": compiler, "TMPDIR": temporary, "HCCLSIM_CACHE": folder / "cache"}
-    with subprocess.Popen(
-        [*HCCLSIM, "launch", "-n", "2", job],
-        env=os.environ | variables,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as launcher:
+    words = *HCCLSIM, "launch", "-n", 2, job
+    with processes.started(*words, env=os.environ | variables) as launcher:
         has_started = select.select([started], [], [], GENEROUS_SECONDS)[0]
         launcher.send_signal(number)
         assert launcher.wait(GENEROUS_SECONDS) == 128 + number

@@ -239,7 +239,10 @@ def test_run_passes_arguments_and_options():
     def job(base):
         return base + hcclsim.world().rank, hcclsim.chip().name, hcclsim.chip().aic_count
 
-    assert hcclsim.run(job, 2, args=(10,), chip="a3") == [(10, "A3", 24), (11, "A3", 24)]
+    assert hcclsim.run(job, 2, args=(10,), chip="a3", timeout=GENEROUS_SECONDS) == [
+        (10, "A3", 24),
+        (11, "A3", 24),
+    ]
 
 
 def test_run_refuses_a_misspelt_option():

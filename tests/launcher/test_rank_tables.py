@@ -7,7 +7,7 @@ import pytest
 
 import hcclsim
 from hcclsim._data.rank_table import read_rank_table
-from support import command, write_job
+from support import command, run, write_job
 
 
 def servers_table(version="1.0"):
@@ -98,4 +98,4 @@ def test_the_table_gives_the_number_of_ranks(tmp_path):
     job = write_job(tmp_path, "import os; print(os.environ['RANK_SIZE'])")
     assert command("launch", "--rank-table", path, job).stdout.count(" 4\n") == 4
     assert "has 8 ranks, but" in command("launch", "-n", 8, "--rank-table", path, job).stderr
-    assert hcclsim.run(lambda: os.environ["RANK_TABLE_FILE"], 4, rank_table=path)[0] == str(path)
+    assert run(lambda: os.environ["RANK_TABLE_FILE"], 4, rank_table=path)[0] == str(path)
