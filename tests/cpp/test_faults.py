@@ -209,6 +209,7 @@ def test_a_trace_names_cpp_lines(faulty, tmp_path, path):
     assert f"{path}:{line}" in {event["args"].get("source") for event in events}
 
 
+@pytest.mark.slow
 def test_a_compile_error_is_shown_once(tmp_path):
     path = write(tmp_path, "__global__ void kernel() {\n    undeclared(1);\n}")
     job = write_job(tmp_path, f"import hcclsim; hcclsim.load_kernel({str(path)!r}, 'kernel')")

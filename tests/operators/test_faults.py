@@ -88,6 +88,7 @@ def test_a_template_key_that_has_no_kernel(factor, rule, message):
 
 
 @pytest.mark.parametrize("differs", ["count", "algorithm"])
+@pytest.mark.slow
 def test_ranks_whose_tilings_disagree_on_a_collective(differs):
     def job():
         row, column = hcclsim.new_group([0, 1]), hcclsim.new_group([0, 1])

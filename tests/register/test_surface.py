@@ -8,7 +8,7 @@ from register.harness import everything
 
 from hcclsim import asc, reg
 from hcclsim._device.isa.register.registers import Register, Vector
-from support import ROOT, command, complaints, drain, error, gm, run, ub
+from support import ROOT, command, complaints, drain, error, gm, run, slow, ub
 from support.processes import python
 from support.table import REGISTER_FORMS, classes_of
 
@@ -118,7 +118,7 @@ def test_cube_cores_skip_vector_functions_only_in_mixed_kernels():
     assert error(lambda: cube_only[1]()).rule == "wrong-core"
 
 
-@pytest.mark.parametrize("name", ["addr_reg_2d", "softmax"])
+@pytest.mark.parametrize("name", ["addr_reg_2d", *slow("softmax")])
 def test_example(name):
     options = "--strict", "--addr-reg-order", "innermost-first"
     done = command("launch", "-n", 1, *options, ROOT / "examples" / f"{name}.py")

@@ -5,6 +5,7 @@ import pytest
 
 from hcclsim._cli.main import main
 from hcclsim._device.isa.numerics.bulk import OPERATORS
+from support import slow
 from support.timing import microseconds, round_chip
 
 
@@ -57,9 +58,11 @@ def test_sizes(bench, flags, sizes):
     "words",
     [
         "allreduce -d int8 -o prod --algorithm rhd",
-        "all_reduce -d bfp16 -o min --engine kernel",
-        "reduce_scatter -d fp16 -o max -p 2",
-        "alltoall -d hif8 -p 3",
+        *slow(
+            "all_reduce -d bfp16 -o min --engine kernel",
+            "reduce_scatter -d fp16 -o max -p 2",
+            "alltoall -d hif8 -p 3",
+        ),
     ],
 )
 def test_the_check_moves_real_data(bench, words):
