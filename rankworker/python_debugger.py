@@ -23,6 +23,7 @@ _LIBRARIES = tuple(sysconfig.get_path(each) for each in ("stdlib", "purelib", "p
 
 def install(rank: int) -> None:
     """`breakpoint()` calls `pdb.set_trace`, unless PYTHONBREAKPOINT names something else."""
+    os.environ["PYTHON_BASIC_REPL"] = "1"  # Python 3.15's line editor would not show our prompt.
     debugger = RankDebugger(rank)
 
     def set_trace(*, header: str | None = None, **_: Any) -> None:
