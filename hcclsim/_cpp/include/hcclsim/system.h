@@ -93,6 +93,9 @@ inline void require(bool holds, const char* condition) {
     if (!holds) service("fail", {text("an assertion fails:"), text(condition)});
 }
 
+// This is the C library's free. <cstdlib> would add global names, and clang 11 has no builtin.
+void free_text(void* text) __asm__("free") __attribute__((visibility("default")));
+
 }  // namespace hcclsim
 
 // The simulator prints the text, so that each line is labelled with its core.
@@ -106,7 +109,7 @@ int hcclsim_printf(const char* format, const Values&... values) {
     int length = asprintf(&text, format, hcclsim::printable(values)..., 0);
     if (length < 0) return length;
     hcclsim::service("print", {(int64_t)text, length});
-    __builtin_free(text);
+    hcclsim::free_text(text);
     return length;
 #endif
 }
