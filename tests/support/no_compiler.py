@@ -42,3 +42,10 @@ def pytest_runtest_makereport(item, call):
         report.outcome = "skipped"
         report.longrepr = str(item.path), (item.location[1] or 0) + 1, NO_COMPILER
     return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    """pytest would give the reason only with -rs."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    if count := sum(NO_COMPILER in str(report.longrepr) for report in skipped):
+        terminalreporter.write_line(f"{count} tests were skipped: each {NO_COMPILER}")
