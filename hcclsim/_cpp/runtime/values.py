@@ -65,7 +65,7 @@ class Values:
     def encode(self, result: Any) -> tuple[int, int, int]:
         """A result as a word, a size and a place. It needs no tag: C++ knows what to expect."""
         if isinstance(result, int):
-            return result - (result >> 63 == 1) * 2**64, 0, 0
+            return (result - 2**64 if result >> 63 == 1 else result), 0, 0  # The word is signed.
         if isinstance(result, LocalTensor):
             return self._encode_tensor(result)
         if isinstance(result, tuple):  # Up to three numbers.
