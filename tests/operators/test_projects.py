@@ -114,7 +114,7 @@ def test_host_sources_replace_the_files_of_op_host(tmp_path):
 
 def test_a_kernel_whose_parameters_are_not_those_of_the_op_def(tmp_path):
     project = affine_project(tmp_path)
-    edit(project / "op_kernel/affine.cpp", "GM_ADDR workspace, ", "")
+    edit(project / "op_kernel/affine.cpp", "GM_ADDR workspace,", "")
     assert error(lambda: last_element(project)).message.endswith(
         "Affine's kernel takes (x, shift, y, tilingGM), but its OpDef gives it "
         "(x, shift, y, workspace, tiling)"
