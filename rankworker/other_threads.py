@@ -84,8 +84,11 @@ def of_the_job() -> list[threading.Thread]:
     return [
         thread
         for thread in threading.enumerate()
-        if thread is not threading.current_thread()
-        and thread.name != THREAD_NAME
-        and not isinstance(thread, Task)
-        and thread.is_alive()
+        if thread is not threading.current_thread() and not _is_ours(thread) and thread.is_alive()
     ]
+
+
+def _is_ours(thread: threading.Thread) -> bool:
+    """pyzmq starts a thread of its own, to free the buffers that it has sent without a copy."""
+    is_pyzmqs = type(thread).__module__.startswith("zmq.")
+    return thread.name == THREAD_NAME or isinstance(thread, Task) or is_pyzmqs

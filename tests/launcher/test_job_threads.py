@@ -190,3 +190,12 @@ def test_without_a_launcher_a_threads_bad_call_shows_no_frame_of_ours(tmp_path):
     complaint = execute(sys.executable, write_job(tmp_path, source)).stderr
     assert "needs a numeric array" in complaint
     assert "group.py" not in complaint
+
+
+def test_the_transports_own_thread_delays_no_verdict():
+    def job():
+        hcclsim.world().all_reduce(np.ones(1 << 20))
+        return len(threading.enumerate()), [each.name for each in other_threads.of_the_job()]
+
+    # Beside the job's thread and the service thread, pyzmq has one that frees sent buffers.
+    assert run(job, 2, transport="zmq") == [(3, [])] * 2
